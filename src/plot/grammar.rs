@@ -1,0 +1,185 @@
+//! Which elements, attributes and text may stand where. The reader checks a file against this
+//! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
+
+use crate::source::xml::Element;
+use crate::source::{Problem, Problems, nearest};
+
+/// An element in one of its uses. `<will>` has three.
+pub struct Shape {
+    pub name: &'static str,
+    pub required: &'static [&'static str],
+    pub optional: &'static [&'static str],
+    pub children: &'static [&'static [&'static Shape]],
+    pub has_text: bool,
+}
+
+type Names = &'static [&'static str];
+
+const fn shape(name: &'static str, required: Names, optional: Names) -> Shape {
+    Shape { name, required, optional, children: &[], has_text: false }
+}
+
+pub static PLOT: Shape = Shape {
+    children: &[&[
+        &shape("clock", &[], &["start", "step", "label"]),
+        &shape("colour", &["name"], &["states", "label"]),
+        &shape("variable", &["name", "max"], &["min", "initial", "label"]),
+        &Shape { has_text: true, ..shape("will", &["name"], &["label"]) },
+        &CONTAINER,
+        &Shape {
+            children: RULE,
+            ..shape("action", &["name"], &["times", "weight", "instant", "label"])
+        },
+        &CONFLICT,
+        &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["label"]) },
+        &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
+        &PLAYER,
+    ]],
+    ..shape("plot", &[], &["name", "version", "firing", "turns", "label"])
+};
+
+static CONTAINER: Shape = Shape {
+    children: &[&[
+        &shape("token", &[], &["token", "colour", "state", "count"]),
+        &Shape { children: &[&TESTS, &[&PUT], &BODY], ..shape("generate", &[], TRIGGER) },
+        &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
+        &Shape { children: &[&TESTS], ..shape("fire", &["action"], &["label"]) },
+        &CONFLICT,
+    ]],
+    ..shape("container", &["name"], &["type", "colour", "label"])
+};
+
+static CONFLICT: Shape =
+    Shape { children: &[&TESTS], ..shape("conflict", &["between"], &["resolve", "label"]) };
+
+static PLAYER: Shape = Shape {
+    children: &[&[&shape("will", &["name", "p"], &[])]],
+    ..shape("player", &["name"], &["label"])
+};
+
+static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT], &BODY];
+const TRIGGER: Names = &["name", "times", "weight", "instant", "label"];
+const PATTERN: Names = &["in", "token", "colour", "state", "age", "redraw", "count"];
+
+static TESTS: [&Shape; 10] = [
+    &shape("has", &[], PATTERN),
+    &shape("lacks", &[], PATTERN),
+    &shape("time", &[], &["reached", "before", "redraw"]),
+    &shape("will", &["name"], &[]),
+    &shape("fired", &["action"], &["times"]),
+    &shape("chance", &["p"], &[]),
+    &shape("if", &["test"], &[]),
+    &Shape { children: &[&TESTS], ..shape("all", &[], &[]) },
+    &Shape { children: &[&TESTS], ..shape("any", &[], &[]) },
+    &Shape { children: &[&TESTS], ..shape("not", &[], &[]) },
+];
+
+static TAKES: [&Shape; 3] = [
+    &shape("clear", &[], &["in", "token", "colour", "state", "age", "redraw"]),
+    &shape("take", &[], &["from", "token", "colour", "state", "age", "redraw", "count"]),
+    &shape(
+        "move",
+        &[],
+        &["from", "token", "colour", "state", "age", "redraw", "count", "to", "becomes"],
+    ),
+];
+
+static PUT: Shape = shape("put", &[], &["into", "token", "colour", "state", "count"]);
+
+static BODY: [&Shape; 5] = [
+    &shape("set", &["variable", "to"], &[]),
+    &SAY,
+    &Shape { children: &[&BODY, &[&ELSE]], ..shape("when", &["test"], &[]) },
+    &shape("require", &["test"], &[]),
+    &shape("stop", &[], &[]),
+];
+
+static ELSE: Shape = Shape { children: &[&BODY], ..shape("else", &[], &[]) };
+
+static SAY: Shape = Shape { has_text: true, ..shape("say", &[], &[]) };
+
+/// Words that are mixed up although they look nothing alike.
+const ALIKE: [Names; 6] = [
+    &["in", "from", "into", "container", "to"],
+    &["test", "condition", "expression"],
+    &["name", "id", "token", "action", "variable"],
+    &["p", "probability", "chance"],
+    &["times", "count", "once"],
+    &["reached", "after", "at"],
+];
+
+impl Shape {
+    pub fn attributes(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.required.iter().chain(self.optional).copied()
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &'static Shape> {
+        self.children.iter().copied().flatten().copied()
+    }
+
+    /// Reports all that does not fit. So that one slip gives one error, a misspelt name is then
+    /// mended and anything else removed.
+    pub fn enforce(&self, element: &mut Element, problems: &mut Problems) {
+        self.enforce_attributes(element, problems);
+        if let Some(span) = element.text_span.filter(|_| !self.has_text) {
+            let problem = Problem::error(span, format!("<{}> holds no text", self.name));
+            problems.add(match self.children().any(|child| child.name == "say") {
+                true => problem.hint("put text for the reader in <say>"),
+                false => problem.hint("a comment looks like <!-- this -->"),
+            });
+        }
+        element.children.retain_mut(|child| {
+            let shape = self.child(&child.name).or_else(|| self.misplaced(child, problems));
+            shape.map(|shape| shape.enforce(child, problems)).is_some()
+        });
+    }
+
+    fn child(&self, name: &str) -> Option<&'static Shape> {
+        self.children().find(|child| child.name == name)
+    }
+
+    /// Reports `child`, and returns what it was meant to be if it is only misspelt.
+    fn misplaced(&self, child: &mut Element, problems: &mut Problems) -> Option<&'static Shape> {
+        let (parent, name) = (self.name, &child.name);
+        let problem = Problem::error(child.name_span, format!("<{parent}> cannot hold <{name}>"));
+        let names = || self.children().map(|shape| shape.name);
+        let declared = PLOT.child(name).is_some();
+        let meant = nearest(name, names()).filter(|_| !declared).and_then(|name| self.child(name));
+        problems.add(match (parent, name.as_str()) {
+            ("generate", "take" | "move" | "clear") => {
+                problem.hint("a trigger that takes is a <consume>")
+            }
+            (_, "else") => problem.hint("it goes inside its <when>, at the end"),
+            _ if self.children.is_empty() => {
+                problem.hint(format!("is a `/>` or a </{parent}> missing before it?"))
+            }
+            _ if declared => problem.hint("it belongs directly in <plot>"),
+            _ => problem.suggest(name, names()),
+        });
+        meant.inspect(|shape| child.name = shape.name.into())
+    }
+
+    fn enforce_attributes(&self, element: &mut Element, problems: &mut Problems) {
+        for index in 0..element.attributes.len() {
+            let name = element.attributes[index].name.as_str();
+            if self.attributes().any(|known| known == name) {
+                continue;
+            }
+            let unused = self.attributes().filter(|known| element.attribute(known).is_none());
+            let alike =
+                |known: &&str| ALIKE.iter().any(|set| set.contains(&name) && set.contains(known));
+            let meant = nearest(name, unused.clone()).or_else(|| unused.clone().find(alike));
+            let message = format!("<{}> has no attribute `{name}`", self.name);
+            let problem = Problem::error(element.attributes[index].name_span, message);
+            problems.add(problem.suggest(meant.unwrap_or(name), self.attributes()));
+            if let Some(meant) = meant {
+                element.attributes[index].name = meant.into();
+            }
+        }
+        element.attributes.retain(|given| self.attributes().any(|known| known == given.name));
+        for name in self.required.iter().filter(|name| element.attribute(name).is_none()) {
+            let problem = Problem::error(element.tag, format!("<{}> needs `{name}`", self.name));
+            problems.add(problem.hint(format!(r#"add {name}="…""#)));
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The parts of a plot. `docs/format.md` says what each means.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Clock, Expression, Timing};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Manuscript {
+    pub name: String,
+    pub span: Span,
+    pub firing: Firing,
+    /// Each step is one will, and time stands still without one.
+    pub turns: bool,
+    /// Imported from a Petri net, so not a story: its endings do not stop a count of its states,
+    /// and it is spared the advice meant for authors.
+    pub bare_net: bool,
+    pub clock: Clock,
+    pub colours: Vec<Colour>,
+    pub variables: Vec<Variable>,
+    pub wills: Vec<Will>,
+    pub containers: Vec<Container>,
+    /// Actions and container triggers alike, in the order of the file.
+    pub rules: Vec<Rule>,
+    pub fires: Vec<Fire>,
+    pub conflicts: Vec<Conflict>,
+    pub endings: Vec<Goal>,
+    pub nevers: Vec<Goal>,
+    pub players: Vec<Player>,
+}
+
+/// A name where it is declared or used.
+#[derive(Clone, Debug, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Name {
+    pub fn new(text: &str, span: Span) -> Self {
+        Self { text: Self::normal(text), span }
+    }
+
+    /// The form in which names are compared.
+    pub fn normal(text: &str) -> String {
+        if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+    }
+
+    /// Whether `c` may stand in a name.
+    pub fn allows(c: char) -> bool {
+        unicode_ident::is_xid_continue(c) || c == '-' || c == '.'
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Firing {
+    #[default]
+    All,
+    One,
+}
+
+#[derive(Clone, Debug)]
+pub struct Colour {
+    pub name: Name,
+    pub label: Option<String>,
+    pub states: Vec<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub label: Option<String>,
+    pub min: i64,
+    pub max: i64,
+    pub initial: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Will {
+    pub name: Name,
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Container {
+    pub name: Name,
+    pub label: Option<String>,
+    pub is_actor: bool,
+    pub colour: Option<Name>,
+    pub tokens: Vec<Tokens>,
+}
+
+/// Some tokens of one container: those to make, or the pattern of those to find.
+#[derive(Clone, Debug, Default)]
+pub struct Tokens {
+    pub span: Span,
+    pub container: Name,
+    pub token: Option<Name>,
+    pub colour: Option<Name>,
+    pub state: Option<Name>,
+    /// Only in a pattern.
+    pub age: Option<Wait>,
+    pub count: u32,
+}
+
+impl Tokens {
+    /// `count` tokens of `container`, with nothing more said of them.
+    pub fn of(container: Name, count: u32, span: Span) -> Self {
+        Self { span, container, count, ..Self::default() }
+    }
+}
+
+/// The value of an `age`, `reached` or `before`.
+#[derive(Clone, Debug)]
+pub struct Wait {
+    pub span: Span,
+    pub timing: Timing,
+    pub redraw: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub span: Span,
+    pub asks: Asks,
+}
+
+#[derive(Clone, Debug)]
+pub enum Asks {
+    Has(Box<Tokens>),
+    Lacks(Box<Tokens>),
+    Reached(Wait),
+    Before(Wait),
+    Will(Name),
+    Fired { rule: Name, times: u32 },
+    Chance(f64),
+    If(Expression<Name>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rule {
+    pub name: Name,
+    pub span: Span,
+    pub label: Option<String>,
+    /// The container whose `<generate>` or `<consume>` this is. None for an action.
+    pub trigger_of: Option<Name>,
+    pub times: Option<u32>,
+    pub weight: Weight,
+    pub is_instant: bool,
+    pub tests: Vec<Test>,
+    pub takes: Vec<Take>,
+    pub clears: Vec<Tokens>,
+    pub puts: Vec<Tokens>,
+    pub body: Vec<Deed>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Weight<Variable = Name> {
+    Fixed(f64),
+    /// While it is not above 0 the rule is not ready.
+    Varying(Expression<Variable>),
+}
+
+impl Default for Weight {
+    fn default() -> Self {
+        Self::Fixed(1.0)
+    }
+}
+
+/// A `<take>`, or a `<move>` if the tokens go on.
+#[derive(Clone, Debug)]
+pub struct Take {
+    pub tokens: Tokens,
+    pub onward: Option<Onward>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Onward {
+    pub to: Name,
+    pub becomes: Option<Name>,
+}
+
+/// What a rule does at its turn, in order.
+#[derive(Clone, Debug)]
+pub enum Deed {
+    Set { span: Span, variable: Name, to: Expression<Name> },
+    Say(String),
+    When { test: Expression<Name>, then: Vec<Deed>, otherwise: Vec<Deed> },
+    Require { span: Span, test: Expression<Name> },
+    Stop,
+}
+
+/// A container's `<fire>`: one of the conditions under which an action may fire.
+#[derive(Clone, Debug)]
+pub struct Fire {
+    pub span: Span,
+    pub action: Name,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    pub span: Span,
+    pub label: Option<String>,
+    pub between: Vec<Name>,
+    pub resolve: Resolve,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Resolve {
+    First,
+    #[default]
+    Random,
+    Ask,
+}
+
+/// An ending or a `never`.
+#[derive(Clone, Debug, Default)]
+pub struct Goal {
+    pub name: Name,
+    pub span: Span,
+    pub label: Option<String>,
+    pub tests: Vec<Test>,
+    pub says: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub name: Name,
+    pub label: Option<String>,
+    pub wants: Vec<Want>,
+}
+
+/// How likely a simulated player is to have a will on, in each step.
+#[derive(Clone, Debug)]
+pub struct Want {
+    pub will: Name,
+    pub p: f64,
+}
+
+impl Manuscript {
+    /// Every test of the plot, the inner ones too.
+    pub fn each_test(&self, mut visit: impl FnMut(&Test)) {
+        let mut left: Vec<&Test> = self.rules.iter().flat_map(|rule| &rule.tests).collect();
+        left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
+        left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
+        left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
+        while let Some(test) = left.pop() {
+            visit(test);
+            match &test.asks {
+                Asks::All(inner) | Asks::Any(inner) => left.extend(inner),
+                Asks::Not(inner) => left.push(inner),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads a `<plot>` element. A part with an error is reported and left out, and reading goes on.
+
+mod rules;
+mod values;
+
+use super::grammar::PLOT;
+use super::{
+    Clock, Colour, Conflict, Container, Expression, Fire, Firing, Goal, Length, Manuscript, Name,
+    Player, Resolve, Variable, Want, Will,
+};
+use crate::source::xml::{Attribute, Element};
+use crate::source::{Problem, Problems};
+
+/// The newest version of the format.
+const VERSION: i64 = 1;
+
+/// The manuscript, unless it is in a format too new to make sense of.
+pub fn read(mut root: Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
+    check_version(&root, problems)?;
+    PLOT.enforce(&mut root, problems);
+    let mut reader = Reader { problems, plot: Manuscript::default(), home: None };
+    reader.plot(&root);
+    Ok(reader.plot)
+}
+
+fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem> {
+    let Some(attribute) = root.attribute("version") else {
+        let problem = Problem::warning(root.name_span, "the plot names no format version");
+        problems.add(problem.hint(r#"add version="1"; that is how it is read"#));
+        return Ok(());
+    };
+    match values::whole(attribute) {
+        Ok(1..=VERSION) => {}
+        Ok(newer @ 1..) => {
+            let message = format!("this plot is in format {newer}; the newest known is {VERSION}");
+            return Err(Problem::error(attribute.span, message)
+                .hint("update petriplot. `version` is the format's, not the story's"));
+        }
+        _ => problems.add(
+            Problem::error(attribute.span, format!("no format version `{}`", attribute.value))
+                .hint(format!(r#"write version="{VERSION}""#)),
+        ),
+    }
+    Ok(())
+}
+
+struct Reader<'a> {
+    problems: &'a mut Problems,
+    plot: Manuscript,
+    /// The container being read, which `in`, `from` and `into` default to.
+    home: Option<Name>,
+}
+
+impl Reader<'_> {
+    fn error(&mut self, problem: Problem) {
+        self.problems.add(problem);
+    }
+
+    /// An attribute's value, if it is there and can be read.
+    fn get<T>(
+        &mut self,
+        element: &Element,
+        name: &str,
+        parse: impl FnOnce(&Attribute) -> Result<T, Problem>,
+    ) -> Option<T> {
+        self.problems.keep(parse(element.attribute(name)?))
+    }
+
+    /// The name that `element` declares. An ill-formed one is kept, to spare its uses an error.
+    fn declared(&mut self, element: &Element) -> Option<Name> {
+        let name = mention(element, "name")?;
+        self.problems.keep(values::check_name(&name));
+        Some(name)
+    }
+
+    fn plot(&mut self, root: &Element) {
+        self.plot.name = root.value("name").unwrap_or_default().into();
+        self.plot.span = root.tag;
+        let firing = values::one_of(&[("all", Firing::All), ("one", Firing::One)]);
+        self.plot.firing = self.get(root, "firing", firing).unwrap_or_default();
+        self.plot.turns = self.get(root, "turns", values::boolean).unwrap_or_default();
+        for second in root.children("clock").skip(1) {
+            self.error(
+                Problem::error(second.tag, "a plot has one <clock>").hint("remove this one"),
+            );
+        }
+        for element in &root.children {
+            self.declaration(element);
+        }
+    }
+
+    fn declaration(&mut self, element: &Element) -> Option<()> {
+        match element.name.as_str() {
+            "clock" => self.clock(element),
+            "colour" => self.colour(element)?,
+            "variable" => self.variable(element)?,
+            "will" => self.will(element)?,
+            "container" => self.container(element)?,
+            "conflict" => self.conflict(element)?,
+            "player" => self.player(element)?,
+            "action" => {
+                let name = self.declared(element)?;
+                self.rule(element, name);
+            }
+            "ending" => self.goal(element).map(|goal| self.plot.endings.push(goal))?,
+            _ => self.goal(element).map(|goal| self.plot.nevers.push(goal))?,
+        }
+        Some(())
+    }
+
+    fn clock(&mut self, element: &Element) {
+        let start = self.get(element, "start", |attribute| match values::length(attribute)? {
+            Length::OnTheClock(ms) | Length::Milliseconds(ms) if ms <= Clock::LATEST_START => {
+                Ok(ms)
+            }
+            Length::Steps(0) => Ok(0),
+            _ => Err(Problem::error(attribute.span, "`start` is a time").hint("such as 15:00")),
+        });
+        let step = self.get(element, "step", |attribute| match values::length(attribute)? {
+            Length::Milliseconds(ms @ 1..=Clock::LONGEST_STEP) => Ok(ms),
+            _ => Err(Problem::error(attribute.span, "`step` is a duration from 1ms to 20d")
+                .hint("such as 1m or 30s")),
+        });
+        let clock = &mut self.plot.clock;
+        *clock = Clock { start: start.unwrap_or(clock.start), step: step.unwrap_or(clock.step) };
+    }
+
+    fn colour(&mut self, element: &Element) -> Option<()> {
+        let name = self.declared(element)?;
+        let states = element.attribute("states").map(values::names).unwrap_or_default();
+        for state in &states {
+            self.problems.keep(values::check_name(state));
+        }
+        self.plot.colours.push(Colour { name, label: label(element), states });
+        Some(())
+    }
+
+    fn variable(&mut self, element: &Element) -> Option<()> {
+        let name = self.declared(element)?;
+        let text = &name.text;
+        if text.contains('-') || text.starts_with(char::is_numeric) || Expression::reserves(text) {
+            let message = format!("`{text}` would be misread in an expression");
+            self.error(Problem::error(name.span, message).hint(
+                "a variable's name has no `-` (use `_`), starts with no digit and is no operator",
+            ));
+        }
+        let min = self.get(element, "min", values::whole).unwrap_or(0);
+        let max = self.get(element, "max", |attribute| match values::whole(attribute)? {
+            max if max >= min => Ok(max),
+            _ => Err(Problem::error(attribute.span, format!("`max` is below `min`, {min}"))),
+        });
+        let max = max.unwrap_or(i64::MAX);
+        let initial = self.get(element, "initial", |attribute| match values::whole(attribute)? {
+            initial if (min..=max).contains(&initial) => Ok(initial),
+            _ => {
+                Err(Problem::error(attribute.span, format!("`initial` is not from {min} to {max}")))
+            }
+        });
+        let initial = initial.unwrap_or(0.clamp(min, max));
+        self.plot.variables.push(Variable { name, label: label(element), min, max, initial });
+        Some(())
+    }
+
+    fn will(&mut self, element: &Element) -> Option<()> {
+        let name = mention(element, "name")?;
+        if name.text.is_empty() {
+            self.problems.keep(values::check_name(&name));
+        }
+        let text = Some(element.prose()).filter(|text| !text.is_empty());
+        self.plot.wills.push(Will { name, label: text.or_else(|| label(element)) });
+        Some(())
+    }
+
+    fn container(&mut self, element: &Element) -> Option<()> {
+        let name = self.declared(element)?;
+        self.home = Some(name.clone());
+        let (mut tokens, mut triggers) = (Vec::new(), 0);
+        for child in &element.children {
+            match child.name.as_str() {
+                "token" => tokens.extend(self.tokens(child, "into")),
+                "conflict" => _ = self.conflict(child),
+                "fire" => {
+                    let (span, tests) = (child.tag, self.tests(child));
+                    let fire = mention(child, "action").map(|action| Fire { span, action, tests });
+                    self.plot.fires.extend(fire);
+                }
+                _ => {
+                    triggers += 1;
+                    let numbered =
+                        || Name::new(&format!("{}#{triggers}", name.text), child.name_span);
+                    let name = self.declared(child).unwrap_or_else(numbered);
+                    self.rule(child, name);
+                }
+            }
+        }
+        self.home = None;
+        let is_actor =
+            self.get(element, "type", values::one_of(&[("actor", true), ("prec", false)]));
+        self.plot.containers.push(Container {
+            name,
+            label: label(element),
+            is_actor: is_actor.unwrap_or_default(),
+            colour: mention(element, "colour"),
+            tokens,
+        });
+        Some(())
+    }
+
+    fn conflict(&mut self, element: &Element) -> Option<()> {
+        let ways = [("first", Resolve::First), ("random", Resolve::Random), ("ask", Resolve::Ask)];
+        let resolve = self.get(element, "resolve", values::one_of(&ways)).unwrap_or_default();
+        let tests = self.tests(element);
+        let attribute = element.attribute("between")?;
+        let between = values::names(attribute);
+        if between.len() < 2 {
+            let problem =
+                Problem::error(attribute.span, "a conflict is between two or more actions");
+            self.error(problem.hint("list their names, with spaces between"));
+        }
+        let (span, label) = (element.tag, label(element));
+        self.plot.conflicts.push(Conflict { span, label, between, resolve, tests });
+        Some(())
+    }
+
+    fn goal(&mut self, element: &Element) -> Option<Goal> {
+        let tests = self.tests(element);
+        let says = element.children("say").map(Element::prose).collect();
+        let name = self.declared(element)?;
+        Some(Goal { name, span: element.tag, label: label(element), tests, says })
+    }
+
+    fn player(&mut self, element: &Element) -> Option<()> {
+        let want = |child| {
+            let p = self.get(child, "p", values::probability).unwrap_or_default();
+            Some(Want { will: mention(child, "name")?, p })
+        };
+        let wants = element.children.iter().filter_map(want).collect();
+        let name = self.declared(element)?;
+        self.plot.players.push(Player { name, label: label(element), wants });
+        Some(())
+    }
+}
+
+/// The name in an attribute, to be looked up when the plot is compiled.
+fn mention(element: &Element, attribute: &str) -> Option<Name> {
+    element.attribute(attribute).map(|attribute| Name::new(&attribute.value, attribute.span))
+}
+
+fn label(element: &Element) -> Option<String> {
+    element.value("label").map(str::to_owned)
+}

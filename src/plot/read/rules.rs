@@ -1,0 +1,176 @@
+//! Rules, and the tests and patterns in them.
+
+use super::{Reader, label, mention, values};
+use crate::plot::{Asks, Deed, Expression, Name, Onward, Rule, Take, Test, Timing, Tokens, Wait};
+use crate::source::Problem;
+use crate::source::xml::Element;
+
+impl Reader<'_> {
+    pub(super) fn rule(&mut self, element: &Element, name: Name) {
+        let mut rule = Rule {
+            name,
+            span: element.tag,
+            label: label(element),
+            trigger_of: self.home.clone(),
+            times: self.get(element, "times", values::count),
+            weight: self.get(element, "weight", values::weight).unwrap_or_default(),
+            is_instant: self.get(element, "instant", values::boolean).unwrap_or_default(),
+            tests: self.tests(element),
+            body: self.body(element),
+            ..Rule::default()
+        };
+        for child in &element.children {
+            match child.name.as_str() {
+                "take" | "move" => rule.takes.extend(self.take(child)),
+                "put" => rule.puts.extend(self.tokens(child, "into")),
+                "clear" => rule.clears.extend(self.tokens(child, "in")),
+                _ => {}
+            }
+        }
+        if element.name == "consume"
+            && ["take", "move", "clear"].iter().all(|it| element.child(it).is_none())
+        {
+            let problem = Problem::error(element.tag, "this <consume> takes nothing");
+            self.error(problem.hint("add a <take> or a <move>, or make it a <generate>"));
+        }
+        self.plot.rules.push(rule);
+    }
+
+    fn take(&mut self, element: &Element) -> Option<Take> {
+        let tokens = self.tokens(element, "from")?;
+        let onward = (element.name == "move").then(|| Onward {
+            to: mention(element, "to").unwrap_or_else(|| tokens.container.clone()),
+            becomes: mention(element, "becomes"),
+        });
+        Some(Take { tokens, onward })
+    }
+
+    /// Those children of `element` that are deeds.
+    fn body(&mut self, element: &Element) -> Vec<Deed> {
+        element.children.iter().filter_map(|child| self.deed(child)).collect()
+    }
+
+    fn deed(&mut self, element: &Element) -> Option<Deed> {
+        let mut expression =
+            |name| self.get(element, name, Expression::parse).unwrap_or(Expression::Number(0));
+        let span = element.tag;
+        Some(match element.name.as_str() {
+            "set" => {
+                Deed::Set { span, to: expression("to"), variable: mention(element, "variable")? }
+            }
+            "say" => Deed::Say(element.prose()),
+            "require" => Deed::Require { span, test: expression("test") },
+            "stop" => Deed::Stop,
+            "when" => Deed::When {
+                test: expression("test"),
+                then: self.body(element),
+                otherwise: self.otherwise(element),
+            },
+            _ => return None,
+        })
+    }
+
+    fn otherwise(&mut self, when: &Element) -> Vec<Deed> {
+        if let Some(late) = when.children.iter().skip_while(|child| child.name != "else").nth(1) {
+            let problem = Problem::error(late.tag, "nothing in a <when> comes after its <else>");
+            self.error(problem.hint("move this into the <else>, or before it"));
+        }
+        when.child("else").map(|otherwise| self.body(otherwise)).unwrap_or_default()
+    }
+
+    /// Tokens to make or to find, in the container that the attribute `place` names.
+    pub(super) fn tokens(&mut self, element: &Element, place: &str) -> Option<Tokens> {
+        let [age] = self.waits(element, ["age"]);
+        let count = self.get(element, "count", values::count).unwrap_or(1);
+        let token = mention(element, "token");
+        if let Some(token) = &token {
+            self.problems.keep(values::check_name(token));
+        }
+        let Some(container) = mention(element, place).or_else(|| self.home.clone()) else {
+            let problem =
+                Problem::error(element.tag, format!("<{}> needs `{place}`", element.name));
+            self.error(problem.hint(format!(r#"name the container: {place}="…""#)));
+            return None;
+        };
+        let (colour, state) = (mention(element, "colour"), mention(element, "state"));
+        Some(Tokens { span: element.tag, container, token, colour, state, age, count })
+    }
+
+    /// The waits in `attributes`, which share the element's `redraw`.
+    fn waits<const N: usize>(
+        &mut self,
+        element: &Element,
+        attributes: [&str; N],
+    ) -> [Option<Wait>; N] {
+        let redraw = self.get(element, "redraw", values::boolean).unwrap_or_default();
+        let drawn = |name: &&str| element.value(name).is_some_and(|value| value.contains('('));
+        if redraw && !attributes.iter().any(drawn) {
+            let problem = Problem::warning(element.tag, "there is nothing here to redraw");
+            self.error(problem.hint("`redraw` goes with a distribution, such as uniform(5m, 10m)"));
+        }
+        attributes.map(|name| {
+            self.get(element, name, |attribute| match values::timing(attribute)? {
+                Timing::Exponential { .. } if redraw => {
+                    Err(Problem::error(attribute.span, "an exponential wait cannot be redrawn")
+                        .hint("remove `redraw`, or use a <chance>"))
+                }
+                timing => Ok(Wait { span: attribute.span, timing, redraw }),
+            })
+        })
+    }
+
+    /// Those children of `element` that are tests.
+    pub(super) fn tests(&mut self, element: &Element) -> Vec<Test> {
+        let test = |child| self.test(child).map(|asks| Test { span: child.tag, asks });
+        element.children.iter().filter_map(test).collect()
+    }
+
+    fn test(&mut self, element: &Element) -> Option<Asks> {
+        Some(match element.name.as_str() {
+            "has" => Asks::Has(self.tokens(element, "in")?.into()),
+            "lacks" => Asks::Lacks(self.tokens(element, "in")?.into()),
+            "time" => self.time(element)?,
+            "will" => Asks::Will(mention(element, "name")?),
+            "fired" => Asks::Fired {
+                times: self.get(element, "times", values::count).unwrap_or(1),
+                rule: mention(element, "action")?,
+            },
+            "chance" => Asks::Chance(self.get(element, "p", values::probability)?),
+            "if" => Asks::If(self.get(element, "test", Expression::parse)?),
+            "all" => Asks::All(self.group(element)),
+            "any" => Asks::Any(self.group(element)),
+            "not" => {
+                if let Some(second) = element.children.get(1) {
+                    let problem = Problem::error(second.tag, "<not> holds one test");
+                    self.error(
+                        problem.hint("wrap several in <any> (none holds) or <all> (not all hold)"),
+                    );
+                }
+                Asks::Not(self.group(element).pop()?.into())
+            }
+            _ => return None,
+        })
+    }
+
+    fn group(&mut self, element: &Element) -> Vec<Test> {
+        if element.children.is_empty() {
+            let problem = Problem::error(element.tag, format!("this <{}> is empty", element.name));
+            self.error(problem.hint("put a test in it, or remove it"));
+        }
+        self.tests(element)
+    }
+
+    fn time(&mut self, element: &Element) -> Option<Asks> {
+        if element.attribute("reached").or(element.attribute("before")).is_none() {
+            let problem = Problem::error(element.tag, "this <time> is empty");
+            self.error(problem.hint("give it `reached`, `before` or both"));
+        }
+        let test = |asks| Test { span: element.tag, asks };
+        match self.waits(element, ["reached", "before"]) {
+            [Some(from), Some(to)] => {
+                Some(Asks::All(vec![test(Asks::Reached(from)), test(Asks::Before(to))]))
+            }
+            [from, to] => from.map(Asks::Reached).or(to.map(Asks::Before)),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The texts that were read, and places within them.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::decode::decode;
+use super::{Diagnostic, LoadError, Problem, Problems};
+
+/// The largest file that is read. It also keeps every offset within a `u32`.
+const MAX_FILE_BYTES: usize = 128 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A stretch of a file's decoded text, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The part of this span at `range`, counted from its start.
+    pub fn part(self, range: Range<usize>) -> Self {
+        let at = |offset: usize| (self.start as usize + offset).min(self.end as usize);
+        Self::new(self.file, at(range.start)..at(range.end))
+    }
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<u32>,
+}
+
+impl File {
+    /// The number, from 1, of the line at `offset`, and that line's extent without its end.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let number = self.line_starts.partition_point(|&start| start as usize <= offset);
+        let start = self.line_starts[number - 1] as usize;
+        let end = self.line_starts.get(number).map_or(self.text.len(), |&next| next as usize);
+        (number, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
+    }
+}
+
+/// Every file that went into one plot.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<Arc<File>>,
+}
+
+impl Sources {
+    pub fn read(&mut self, path: &Path) -> Result<FileId, LoadError> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| LoadError::unreadable(&name, &cause))?;
+        self.add(&name, &bytes)
+    }
+
+    /// Decodes `bytes` and keeps them as the file `name`.
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<FileId, LoadError> {
+        let file = FileId(self.files.len() as u32);
+        let (text, problem) = if bytes.len() > MAX_FILE_BYTES {
+            let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
+            (String::new(), Some(Problem::limit(Span::new(file, 0..0), message)))
+        } else {
+            decode(file, bytes)
+        };
+        self.files.push(Arc::new(File {
+            name: name.into(),
+            line_starts: line_starts(&text),
+            text,
+        }));
+        problem.map_or(Ok(file), |problem| Err(self.refuse(problem)))
+    }
+
+    pub fn file(&self, file: FileId) -> &Arc<File> {
+        &self.files[file.0 as usize]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        self.file(span.file).line_at(span.range().start).0
+    }
+
+    /// `file:line`, as editors and terminals link it.
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.file(span.file).name, self.line(span))
+    }
+
+    /// The error for a problem after which nothing more can be read.
+    pub fn refuse(&self, problem: Problem) -> LoadError {
+        LoadError::new(vec![Diagnostic::new(problem, self)])
+    }
+
+    /// The warnings, if there is nothing worse. Beside errors they are left out, since most would
+    /// be echoes of those.
+    pub fn judge(&self, problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
+        let failed = problems.has_errors();
+        let found = problems.into_sorted().map(|problem| Diagnostic::new(problem, self)).collect();
+        if failed { Err(LoadError::new(found)) } else { Ok(found) }
+    }
+}
+
+fn line_starts(text: &str) -> Vec<u32> {
+    let bytes = text.as_bytes();
+    let ends_line = |&at: &usize| {
+        bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    };
+    std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+}

@@ -1,0 +1,12 @@
+//! The one way in for every file: bytes to text, text to a tree that remembers where each part
+//! stood, and problems reported at those places.
+
+mod decode;
+mod diagnostic;
+mod files;
+mod problem;
+pub mod xml;
+
+pub use diagnostic::{Diagnostic, LoadError, Severity};
+pub use files::{FileId, Sources, Span};
+pub use problem::{Problem, Problems, list, nearest, printable};

@@ -1,0 +1,154 @@
+//! Luck with no shared stream: each draw is a fixed function of the seed, the place in the plot
+//! that draws, and the occasion. So no draw depends on which others were made, or in what order.
+
+use std::convert::Infallible;
+
+use rand::TryRng;
+
+use crate::plot::{MAX_STEPS, NEVER, Step};
+
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// A source of draws, and of further sources. The arithmetic is SplitMix64's.
+#[derive(Clone, Copy, Debug)]
+pub struct Key(u64);
+
+impl Key {
+    pub fn new(seed: u64) -> Self {
+        Self(0).at(seed)
+    }
+
+    /// The key for one site, or one occasion, under this one.
+    #[inline]
+    pub fn at(self, index: u64) -> Self {
+        let z = self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN_RATIO));
+        let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Self(z ^ z >> 31)
+    }
+
+    /// Uniform between 0 and 1, and never either.
+    pub fn unit(self) -> f64 {
+        ((self.0 >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+    }
+
+    /// Ordering by this draws one after another, each by its weight.
+    pub fn rank(self, weight: f64) -> f64 {
+        -libm::log(self.unit()) / weight
+    }
+}
+
+impl TryRng for Key {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        self.try_next_u64().map(|bits| (bits >> 32) as u32)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(std::mem::replace(self, self.at(0)).0)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        for chunk in bytes.chunks_mut(8) {
+            chunk.copy_from_slice(&self.try_next_u64()?.to_le_bytes()[..chunk.len()]);
+        }
+        Ok(())
+    }
+}
+
+/// The seed that plays one run of a simulation by itself. It survives a trip through JSON.
+pub fn run_seed(seed: u64, run: u64) -> u64 {
+    Key::new(seed).at(run).0 >> 11
+}
+
+/// Something that comes up in each step with the same probability, whatever came before.
+#[derive(Clone, Copy, Debug)]
+pub enum Rate {
+    Never,
+    Always,
+    /// Drawn step by step.
+    Often {
+        below: u64,
+    },
+    /// Drawn by the gaps between, starting afresh in each block of steps, so that any step can
+    /// be asked about without the ones before.
+    Seldom {
+        block_bits: u32,
+        ln_miss: f64,
+    },
+}
+
+impl Rate {
+    pub fn new(p: f64) -> Self {
+        if p <= 0.0 {
+            Self::Never
+        } else if p >= 1.0 {
+            Self::Always
+        } else if p >= 1.0 / 32.0 {
+            Self::Often { below: (p * u64::MAX as f64) as u64 }
+        } else {
+            Self::Seldom {
+                block_bits: ((1.0 / p) as u64).ilog2().min(32),
+                ln_miss: libm::log1p(-p),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn comes_up(self, key: Key, step: Step) -> bool {
+        match self {
+            Self::Often { below } => key.at(step as u64).0 < below,
+            _ => self.next(key, step) == step,
+        }
+    }
+
+    /// The first step from `from` on in which it comes up.
+    pub fn next(self, key: Key, from: Step) -> Step {
+        match self {
+            Self::Never => NEVER,
+            Self::Always => from,
+            Self::Often { .. } => {
+                (from..NEVER).find(|&step| self.comes_up(key, step)).unwrap_or(NEVER)
+            }
+            Self::Seldom { block_bits, ln_miss } => {
+                for block in from >> block_bits..=MAX_STEPS >> block_bits {
+                    let (key, mut step) = (key.at(block as u64), block << block_bits);
+                    for gap in 0.. {
+                        step =
+                            step.saturating_add((libm::log(key.at(gap).unit()) / ln_miss) as Step);
+                        if step >> block_bits != block {
+                            break;
+                        } else if step >= from {
+                            return step;
+                        }
+                        step += 1;
+                    }
+                }
+                NEVER
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn jumping_finds_the_steps_that_asking_one_by_one_does_and_as_often_as_it_should() {
+        let steps = 400_000;
+        for p in [0.9, 0.1, 0.03, 0.001] {
+            let (rate, key) = (Rate::new(p), Key::new(7));
+            let asked: Vec<Step> = (0..steps).filter(|&step| rate.comes_up(key, step)).collect();
+            let jumps =
+                std::iter::successors(Some(rate.next(key, 0)), |at| Some(rate.next(key, at + 1)));
+            assert_eq!(jumps.take_while(|&at| at < steps).collect::<Vec<_>>(), asked);
+            let expected = steps as f64 * p;
+            assert!(
+                (asked.len() as f64 - expected).abs() < 4.0 * (expected * (1.0 - p)).sqrt(),
+                "{p}"
+            );
+        }
+    }
+}

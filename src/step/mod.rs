@@ -1,0 +1,32 @@
+//! One step of a story, written once.
+//!
+//! [`Scheduler::step`] leaves all that the plot does not decide to some [`Choices`]. A [`Sampler`]
+//! draws them from a seed or follows a [`Script`]; `explore` tries them all. A [`Run`] strings
+//! sampled steps together, and jumps over those in which nothing can happen.
+
+mod agenda;
+mod body;
+mod choices;
+mod forecast;
+mod halt;
+mod holds;
+mod luck;
+mod opening;
+mod run;
+mod sampler;
+mod scheduler;
+mod script;
+mod state;
+mod ways;
+
+pub use choices::{Choices, Contender, Draws, Known};
+pub use halt::Halt;
+pub use holds::View;
+pub use luck::run_seed;
+pub use opening::Opening;
+pub use run::{Progress, Run};
+pub use sampler::{Sampler, Wills};
+pub use scheduler::{Outcome, Scheduler};
+pub use script::{Cue, Drawn, Script};
+pub use state::{Cohort, State};
+pub use ways::Taken;

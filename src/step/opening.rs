@@ -1,0 +1,68 @@
+//! What happens before step 0: the instant rules that are ready fire.
+
+use super::{Choices, Cohort, Contender, Draws, Halt, Outcome, Scheduler, State};
+use crate::net::{Chance, Conflict, Id, Net, Rule, Watch, Will};
+use crate::plot::Step;
+
+/// The same in every story, whatever its seed.
+pub struct Opening {
+    pub state: State,
+    pub outcome: Outcome,
+    /// A plot with one is refused when it is loaded.
+    pub halt: Option<Halt>,
+}
+
+impl Opening {
+    pub fn of(net: &Net) -> Self {
+        let (mut state, mut scheduler) = (State::declared(net), Scheduler::default());
+        let halt = scheduler.fire_instants(net, &mut state, &mut Luckless).err();
+        Self { state, outcome: scheduler.outcome, halt }
+    }
+}
+
+/// Instant rules test no luck, so all that they ask is which tokens to take. It is the first way.
+struct Luckless;
+
+impl Draws for Luckless {
+    fn will(&mut self, _: &Net, _: Id<Will>, _: Step) -> bool {
+        false
+    }
+
+    fn chance(&mut self, _: &Net, _: Id<Chance>, _: Step) -> bool {
+        false
+    }
+
+    fn has_run_out(&mut self, _: &Net, _: Watch, _: &Cohort, _: Step) -> bool {
+        false
+    }
+}
+
+impl Choices for Luckless {
+    const BRANCHES: bool = true;
+
+    fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
+        0
+    }
+
+    fn winner(&mut self, _: &Net, _: Id<Conflict>, _: &[Contender], _: Step) -> Option<usize> {
+        Some(0)
+    }
+
+    fn line_up(&mut self, _: &Net, _: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    fn next_turn(
+        &mut self,
+        _: &Net,
+        _: &[Contender],
+        _: &State,
+        _: &Outcome,
+    ) -> Result<usize, Halt> {
+        Ok(0)
+    }
+
+    fn pick(&mut self, _: &Net, _: Id<Rule>, _: &[f64]) -> usize {
+        0
+    }
+}

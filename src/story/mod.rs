@@ -1,0 +1,11 @@
+//! What a game sees: a loaded [`Plot`], and a [`Story`] played from it.
+
+mod error;
+mod event;
+mod manager;
+mod plot;
+
+pub use error::StoryError;
+pub use event::Event;
+pub use manager::Story;
+pub use plot::Plot;

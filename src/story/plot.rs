@@ -1,0 +1,77 @@
+//! The public face of a net.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::import;
+use crate::net::{Named, Net, compile};
+use crate::source::{Diagnostic, FileId, LoadError, Problems, Sources};
+use crate::step::Opening;
+
+/// A loaded plot. It never changes, and a clone shares it, so any number of stories on any
+/// threads can run from one.
+#[derive(Clone)]
+pub struct Plot {
+    pub(crate) net: Arc<Net>,
+    warnings: Arc<[Diagnostic]>,
+}
+
+impl Plot {
+    /// Reads a plot file, or a file that can be imported; they are told apart by content.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let mut sources = Sources::default();
+        let file = sources.read(path.as_ref())?;
+        Self::build(sources, file)
+    }
+
+    /// Reads the contents of such a file. Messages call it `file_name`.
+    pub fn parse(file_name: &str, contents: impl AsRef<[u8]>) -> Result<Self, LoadError> {
+        let mut sources = Sources::default();
+        let file = sources.add(file_name, contents.as_ref())?;
+        Self::build(sources, file)
+    }
+
+    fn build(sources: Sources, file: FileId) -> Result<Self, LoadError> {
+        let mut problems = Problems::default();
+        let manuscript =
+            import::read(&sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
+        let net = compile(&manuscript, sources, &mut problems);
+        let warnings = net.sources.judge(problems)?.into();
+        match Opening::of(&net).halt {
+            Some(halt) => Err(halt.error(&net)),
+            None => Ok(Self { net: Arc::new(net), warnings }),
+        }
+    }
+
+    /// The likely slips that were found while loading.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The plot's own name, or else its file's.
+    pub fn name(&self) -> &str {
+        &self.net.name
+    }
+
+    /// The names of the wills, in the order of the file.
+    pub fn wills(&self) -> impl Iterator<Item = &str> {
+        self.net.wills.iter().map(Named::name)
+    }
+
+    /// The names of the endings, in the order of the file.
+    pub fn endings(&self) -> impl Iterator<Item = &str> {
+        self.net.endings.iter().map(Named::name)
+    }
+
+    /// What the plot's clock shows in that step, such as `16:05` or `day 2 01:30`.
+    pub fn time(&self, step: u32) -> String {
+        self.net.clock.time(step.into())
+    }
+}
+
+impl fmt::Debug for Plot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Plot").field(&self.name()).finish()
+    }
+}
