@@ -1,11 +1,65 @@
 //! Game stories that run in time and in parallel.
+//!
+//! An author writes a [`Plot`] in XML, and plays, simulates and checks it with the `petriplot`
+//! program. A game runs it as a [`Story`]:
+//!
+//! ```
+//! use petriplot::{Event, Plot, Story};
+//!
+//! let plot = Plot::load("plots/first.xml")?;
+//! let mut story = Story::new(&plot, 7);
+//! story.want("board")?;
+//! story.advance(60)?;
+//! for event in story.take_events() {
+//!     if let Event::Said { step, text, .. } = event {
+//!         println!("{}  {text}", plot.time(step));
+//!     }
+//! }
+//! assert_eq!(story.ending(), Some("aboard"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With `default-features = false` the crate is this runtime alone: no terminal, no command
+//! line, no threads and no checker.
+
+// Much of the runtime's inside is there for the program's sake too.
+#![cfg_attr(not(feature = "cli"), allow(unused_imports))]
 #![allow(dead_code)]
-mod import;
-mod net;
-mod plot;
+
+// The runtime. Each layer uses only those before it; see `docs/architecture.md`.
 mod source;
+
+mod plot;
+
+mod import;
+
+mod net;
+
 mod step;
+
 mod story;
 
+// The program.
+#[cfg(feature = "cli")]
+mod explore;
+
+#[cfg(feature = "cli")]
+mod check;
+
+#[cfg(feature = "cli")]
+mod simulate;
+
+#[cfg(feature = "cli")]
+mod report;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(test)]
+mod testing;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
 pub use source::{Diagnostic, LoadError, Severity};
 pub use story::{Event, Plot, Story, StoryError};

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `petriplot` program.
+
+fn main() -> std::process::ExitCode {
+    petriplot::main()
+}

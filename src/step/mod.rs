@@ -12,6 +12,8 @@ mod halt;
 mod holds;
 mod luck;
 mod opening;
+#[cfg(test)]
+mod properties;
 mod run;
 mod sampler;
 mod scheduler;

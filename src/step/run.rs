@@ -61,6 +61,21 @@ impl Run {
         &self.state
     }
 
+    /// The state as a search holds it: with the waits that have run out marked in it.
+    pub fn known_state(&self, net: &Net) -> State {
+        let mut state = self.state.clone();
+        for cohort in &mut state.young {
+            for watch in
+                net.kinds[cohort.kind].watches.iter().filter(|it| !net.waits[it.wait].redraw)
+            {
+                if self.luck.length(net, watch.wait, cohort) < state.now - cohort.born {
+                    cohort.run_out |= watch.bit;
+                }
+            }
+        }
+        state
+    }
+
     /// Of the last step in which something fired, just after [`Progress::Fired`].
     pub fn outcome(&self) -> &Outcome {
         &self.scheduler.outcome

@@ -159,7 +159,8 @@ impl Ways {
                 }
             }
         }
-        fits &= bundle.iter().zip(given).all(|(take, given)| given == take.pattern.count.into());
+        fits &=
+            bundle.iter().zip(given).all(|(take, given)| given == u64::from(take.pattern.count));
         if !fits {
             self.way.clear();
         }

@@ -1,0 +1,117 @@
+//! Holds the checker to the sampling scheduler.
+
+use std::time::Duration;
+
+use super::{Answer, Findings, Question, check};
+use crate::explore::Limits;
+use crate::net::Net;
+use crate::step::{Opening, Progress, Run, View, Wills};
+use crate::testing::for_random_plots;
+
+const STEPS: i64 = 25;
+
+/// Memory bounds the work, so that no verdict here hangs on the speed of the machine.
+fn check_within(net: &Net, bytes: usize) -> Findings {
+    check(net, None, &Limits::new(Duration::MAX, bytes))
+}
+
+/// All that one play shows to be possible.
+fn witnessed(net: &Net, run: &mut Run) -> Vec<Question> {
+    let mut seen: Vec<_> =
+        Opening::of(net).outcome.fired.into_iter().map(Question::Action).collect();
+    for limit in 0..=STEPS {
+        let ending = loop {
+            match run.advance(net, limit).unwrap() {
+                Progress::Fired => {
+                    seen.extend(run.outcome().fired.iter().copied().map(Question::Action))
+                }
+                Progress::Ended(ending) => break Some(ending),
+                Progress::Waited => break None,
+            }
+        };
+        let view = View { net, state: run.state() };
+        seen.extend(
+            net.nevers.ids().filter(|&never| view.meets(&net.nevers[never])).map(Question::Never),
+        );
+        seen.extend(ending.map(Question::Ending));
+    }
+    seen
+}
+
+#[test]
+fn whatever_a_run_reaches_the_checker_calls_attainable() {
+    let (mut confirmed, mut impossible) = (0, 0);
+    for_random_plots(500, |plot, _| {
+        let net = &plot.net;
+        let findings = check_within(net, 1 << 20);
+        assert!(findings.stopped.is_some() || findings.unknowns() == 0);
+        for player in net.players.ids() {
+            let mut run = Run::new(net, 0, Wills::Simulated(player));
+            for seed in 0..12 {
+                run.restart(seed);
+                for question in witnessed(net, &mut run) {
+                    let answer = &findings.answers[&question];
+                    assert!(
+                        !matches!(answer, Answer::No),
+                        "{question:?}: seed {seed}, player {player:?}"
+                    );
+                    confirmed += usize::from(matches!(answer, Answer::Yes(_)));
+                }
+            }
+        }
+        impossible +=
+            findings.answers.values().filter(|answer| matches!(answer, Answer::No)).count();
+    });
+    assert!(confirmed > 10_000 && impossible > 300, "{confirmed}, {impossible}");
+}
+
+#[test]
+fn no_run_from_a_dead_end_ends() {
+    let mut dead_ends = 0;
+    for_random_plots(300, |plot, _| {
+        let net = &plot.net;
+        let Answer::Yes(Some(walkthrough)) =
+            &check_within(net, 1 << 20).answers[&Question::DeadEnd]
+        else {
+            return;
+        };
+        dead_ends += 1;
+        for (seed, player) in net.players.ids().cycle().take(12).enumerate() {
+            let mut run = Run::new(net, seed as u64, Wills::Simulated(player));
+            run.follow(walkthrough.script.clone());
+            while run.advance(net, walkthrough.steps()).unwrap() == Progress::Fired {}
+            loop {
+                match run.advance(net, walkthrough.steps() + STEPS).unwrap() {
+                    Progress::Fired => assert!(!net.endings.is_empty(), "seed {seed} fires"),
+                    Progress::Ended(_) => panic!("seed {seed} ends"),
+                    Progress::Waited => break,
+                }
+            }
+        }
+    });
+    assert!(dead_ends > 50, "{dead_ends}");
+}
+
+#[test]
+fn a_search_that_is_cut_short_says_nothing_that_the_whole_one_does_not() {
+    let mut unknowns = 0;
+    for_random_plots(300, |plot, seed| {
+        let (whole, part) =
+            (check_within(&plot.net, 1 << 20), check_within(&plot.net, 200 << (seed % 6)));
+        for (question, answer) in part.answers.iter().filter(|_| whole.stopped.is_none()) {
+            match (answer, &whole.answers[question]) {
+                (Answer::Unknown, _) => unknowns += 1,
+                (Answer::Yes(Some(ours)), Answer::Yes(Some(best))) if ours.is_shortest => {
+                    assert_eq!(
+                        (ours.wills(), ours.steps()),
+                        (best.wills(), best.steps()),
+                        "{question:?}"
+                    );
+                }
+                (Answer::Yes(_), Answer::Yes(_)) | (Answer::No, Answer::No) => {}
+                differing => panic!("{question:?}: {differing:?}"),
+            }
+        }
+    });
+    assert!(unknowns > 50, "{unknowns}");
+}

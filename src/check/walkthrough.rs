@@ -1,0 +1,61 @@
+//! A play that the checker found, as the real scheduler then played it.
+
+use crate::explore::Canon;
+use crate::net::{Conflict, Id, Net, Rule, Will};
+use crate::plot::{Resolve, Step};
+use crate::step::{Progress, Run, Script, State, Wills};
+
+#[derive(Clone, Debug)]
+pub struct Walkthrough {
+    /// Each step in which a will is on or a rule fires.
+    pub beats: Vec<Beat>,
+    /// Its `until` is the number of steps.
+    pub script: Script,
+    /// Whether it is proved that none has fewer wills, or as few and fewer steps.
+    pub is_shortest: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Beat {
+    pub step: Step,
+    pub wills: Vec<Id<Will>>,
+    pub answers: Vec<(Id<Conflict>, Id<Rule>)>,
+    pub fired: Vec<Id<Rule>>,
+}
+
+impl Walkthrough {
+    /// Plays `script`. None unless that comes to `end`, a state in the form for verdicts.
+    pub fn replay(net: &Net, script: Script, end: &State) -> Option<Self> {
+        let cued = script.cues.iter().filter(|(_, cue)| !cue.wills.is_empty());
+        let mut beats: std::collections::BTreeMap<Step, Beat> = cued
+            .map(|(&step, cue)| (step, Beat { step, wills: cue.wills.clone(), ..Beat::default() }))
+            .collect();
+        let mut run = Run::new(net, 0, Wills::Live);
+        run.follow(script.clone());
+        while run.advance(net, script.until).ok()? == Progress::Fired {
+            let (step, outcome) = (run.state().now - 1, run.outcome());
+            let beat = beats.entry(step).or_insert_with(|| Beat { step, ..Beat::default() });
+            beat.fired.clone_from(&outcome.fired);
+            let is_asked = |(conflict, _): &&(Id<Conflict>, _)| {
+                net.conflicts[*conflict].resolve == Resolve::Ask
+            };
+            beat.answers.extend(outcome.winners.iter().filter(is_asked));
+        }
+        let mut reached = run.known_state(net);
+        let is_on_time = reached.now == script.until;
+        Canon::for_verdicts(net).apply(&mut reached);
+        (is_on_time && reached == *end).then(|| Self {
+            beats: beats.into_values().collect(),
+            script,
+            is_shortest: false,
+        })
+    }
+
+    pub fn steps(&self) -> Step {
+        self.script.until
+    }
+
+    pub fn wills(&self) -> usize {
+        self.beats.iter().map(|beat| beat.wills.len()).sum()
+    }
+}

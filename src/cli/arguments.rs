@@ -1,0 +1,80 @@
+//! Arguments that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::exit::Failure;
+use super::output::show_diagnostics;
+use crate::Plot;
+use crate::net::{Id, Named, Net, Table};
+use crate::plot::{Length, MAX_STEPS, Step};
+use crate::source::{Problem, Span};
+
+#[derive(Args)]
+pub struct PlotFile {
+    /// A plot, or a file that can be imported
+    #[arg(value_name = "PLOT")]
+    pub path: PathBuf,
+}
+
+impl PlotFile {
+    /// Shows its warnings too.
+    pub fn load(&self) -> Result<Plot, Failure> {
+        let plot = Plot::load(&self.path)?;
+        show_diagnostics(plot.warnings());
+        Ok(plot)
+    }
+}
+
+#[derive(Args)]
+pub struct Seed {
+    /// Fixes the luck [default: a new one, which is shown]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+impl Seed {
+    /// A new one is short enough to type again.
+    pub fn get(&self) -> u64 {
+        self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000))
+    }
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// How many threads to use; the result is the same [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    /// Sets up the pool that all parallel work uses.
+    pub fn start(&self) -> Result<(), Failure> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, NonZeroUsize::get));
+        pool.build_global()
+            .map_err(|cause| Failure::Usage(format!("cannot start the threads: {cause}")))
+    }
+}
+
+/// What the plot calls `name`, where `what` is such as "will".
+pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>, Failure> {
+    table.find(name).ok_or_else(|| {
+        let hint = Problem::error(Span::default(), "").suggest(name, table.names()).hint;
+        let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+        Failure::Usage(format!("the plot has no {what} `{name}`{hint}"))
+    })
+}
+
+/// The step of a time, or of a duration since the start.
+pub fn step(net: &Net, text: &str) -> Result<Step, Failure> {
+    let cause = match Length::parse(text).map(|length| net.clock.steps(length)) {
+        Ok(Some(step @ 0..=MAX_STEPS)) => return Ok(step),
+        Ok(Some(_)) => format!("is more than {MAX_STEPS} steps away"),
+        Ok(None) => format!("is before the clock starts, at {}", net.clock.time(0)),
+        Err(cause) => cause.into(),
+    };
+    Err(Failure::Usage(format!("`{text}` {cause}")))
+}

@@ -1,0 +1,52 @@
+//! How a command ends.
+
+use std::io;
+use std::process::ExitCode;
+
+use super::output::{complain, show_diagnostics};
+use crate::report::text::counted;
+use crate::source::{LoadError, Severity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    Flawed = 1,
+    BadInput = 2,
+    Limited = 3,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    File(#[from] LoadError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write {0}: {1}")]
+    Write(String, io::Error),
+}
+
+pub type Ending = Result<Status, Failure>;
+
+pub fn conclude(ending: Ending) -> ExitCode {
+    ExitCode::from(ending.unwrap_or_else(explain) as u8)
+}
+
+fn explain(failure: Failure) -> Status {
+    match failure {
+        Failure::File(error) => {
+            let errors = error.diagnostics();
+            show_diagnostics(errors);
+            if errors.len() > 1 {
+                complain(counted(errors.len(), "error"));
+            }
+            let is_limit = errors.iter().all(|error| error.severity() == Severity::Limit);
+            if is_limit { Status::Limited } else { Status::BadInput }
+        }
+        // Whoever reads has seen enough.
+        Failure::Write(_, cause) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,
+        failure => {
+            complain(failure);
+            Status::BadInput
+        }
+    }
+}

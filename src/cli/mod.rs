@@ -1,0 +1,45 @@
+//! The `petriplot` program: a file for each command.
+
+mod arguments;
+mod check;
+mod exit;
+mod limits;
+mod new;
+mod output;
+mod run;
+mod schema;
+mod simulate;
+mod states;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Write, play, simulate and prove game stories that run in time and in parallel.
+#[derive(Parser)]
+#[command(name = "petriplot", version, after_help = EXAMPLE, max_term_width = 100)]
+enum Command {
+    New(new::New),
+    Run(run::Run),
+    Simulate(simulate::Simulate),
+    Check(check::Check),
+    States(states::States),
+    Schema(schema::Schema),
+}
+
+const EXAMPLE: &str = "Example:
+  petriplot new story.xml && petriplot play story.xml
+
+Exit status: 0 done, 1 a flaw was found, 2 bad input, 3 a limit left a question open.";
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    exit::conclude(match Command::parse() {
+        Command::New(command) => command.run(),
+        Command::Run(command) => command.run(),
+        Command::Simulate(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::States(command) => command.run(),
+        Command::Schema(command) => command.run(),
+    })
+}

@@ -1,0 +1,109 @@
+//! All that the program writes: reports, complaints, progress and files.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use annotate_snippets::Renderer;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+use super::exit::Failure;
+use crate::report::text::{BAD, styled};
+use crate::source::{Diagnostic, printable};
+
+/// For output that goes on and on: a closed pipe is a failure, which ends the command quietly.
+pub fn stream(text: &str) -> Result<(), Failure> {
+    let mut out = anstream::stdout().lock();
+    let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    written.map_err(|cause| Failure::Write("the output".into(), cause))
+}
+
+/// For a finished report: the exit status stands, whether it is read to its end or not.
+pub fn print(text: &str) -> Result<(), Failure> {
+    match stream(text) {
+        Err(Failure::Write(_, cause)) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub fn print_json(value: &Value) -> Result<(), Failure> {
+    print(&format!("{value:#}\n"))
+}
+
+// If standard error cannot be written, there is nowhere left to say so.
+pub fn complain(message: impl Display) {
+    _ = writeln!(
+        anstream::stderr(),
+        "{}: {}",
+        styled(BAD, "error"),
+        printable(&message.to_string())
+    );
+}
+
+pub fn show_diagnostics(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        _ = writeln!(anstream::stderr(), "{}\n", diagnostic.render(&Renderer::styled()));
+    }
+}
+
+/// Does `work`, showing on a terminal how many `things` it has `done`, out of `total` if known.
+pub fn with_progress<T>(
+    things: &str,
+    total: Option<u64>,
+    done: impl Fn() -> u64 + Send,
+    work: impl FnOnce() -> T,
+) -> T {
+    let template = match total {
+        Some(_) => format!("{{bar:30}} {{human_pos}} of {{human_len}} {things}, {{eta}} left"),
+        None => format!("{{spinner}} {{human_pos}} {things}, {{elapsed}}"),
+    };
+    let bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new);
+    bar.set_style(
+        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
+    if bar.is_hidden() {
+        return work();
+    }
+    let (_working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        // Dropped when the work returns or panics, which ends the other thread.
+        let _working = _working;
+        scope.spawn(move || {
+            while finished.recv_timeout(Duration::from_millis(150))
+                == Err(RecvTimeoutError::Timeout)
+            {
+                bar.set_position(done());
+            }
+            bar.finish_and_clear();
+        });
+        work()
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    Keep,
+    Replace,
+}
+
+/// Writes the whole file or nothing.
+pub fn write_file(path: &Path, contents: &[u8], existing: Existing) -> Result<(), Failure> {
+    let write = || -> io::Result<()> {
+        let folder =
+            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Not the private mode that a temporary file gets, since this one stays.
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        draft.write_all(contents)?;
+        draft.as_file().sync_all()?;
+        match existing {
+            Existing::Keep => draft.persist_noclobber(path)?,
+            Existing::Replace => draft.persist(path)?,
+        };
+        Ok(())
+    };
+    write().map_err(|cause| Failure::Write(path.display().to_string(), cause))
+}

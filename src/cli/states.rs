@@ -1,0 +1,45 @@
+//! `petriplot states`.
+
+use std::time::Duration;
+
+use clap::Args;
+
+use super::arguments::{PlotFile, Threads};
+use super::exit::{Ending, Status};
+use super::limits::LimitArguments;
+use super::output::{print, print_json};
+use crate::explore::{Stop, count_states};
+use crate::report::states as report;
+use crate::step::Halt;
+
+/// Count every state that a plot or a Petri net can reach
+#[derive(Args)]
+#[command(after_help = "Example:\n  petriplot states kanban.pnml --json")]
+pub struct States {
+    #[command(flatten)]
+    plot: PlotFile,
+    #[command(flatten)]
+    limits: LimitArguments,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl States {
+    pub fn run(self) -> Ending {
+        let net = &self.plot.load()?.net;
+        self.threads.start()?;
+        let census = self.limits.search(Duration::MAX, |limits| count_states(net, limits));
+        if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &census.stopped {
+            return Err(halt.error(net).into());
+        }
+        if self.json {
+            print_json(&report::json(&census))
+        } else {
+            print(&report::text(net, &census))
+        }?;
+        Ok(if census.stopped.is_some() { Status::Limited } else { Status::Done })
+    }
+}

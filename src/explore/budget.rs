@@ -1,0 +1,92 @@
+//! How much time and memory a search may use, and why it stopped.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::step::Halt;
+
+/// Reading the clock costs about as much as trying a step.
+const TICKS_BETWEEN_LOOKS: u32 = 256;
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    /// In bytes.
+    pub memory: usize,
+    /// Set from outside to stop the search.
+    pub interrupt: Arc<AtomicBool>,
+    /// Read from outside: how many states are stored.
+    pub progress: Arc<AtomicUsize>,
+}
+
+impl Limits {
+    pub fn new(time: Duration, memory: usize) -> Self {
+        Self { time, memory, interrupt: Arc::default(), progress: Arc::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Memory,
+    Interrupt,
+}
+
+/// Why a search ended before its work did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    At(Limit),
+    /// Some play comes to a step that cannot be completed.
+    Halted(Halt),
+}
+
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::At(limit)
+    }
+}
+
+/// What is left of some [`Limits`].
+#[derive(Clone)]
+pub struct Budget {
+    limits: Limits,
+    started: Instant,
+    ticks: u32,
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Self {
+        Self { limits: limits.clone(), started: Instant::now(), ticks: 0 }
+    }
+
+    /// A budget for one part of the work, with that share of the time that is left.
+    pub fn share(&self, share: f64) -> Self {
+        let left = self.limits.time.saturating_sub(self.started.elapsed());
+        let time = Duration::try_from_secs_f64(left.as_secs_f64() * share).unwrap_or(left);
+        Self::new(&Limits { time, ..self.limits.clone() })
+    }
+
+    /// To be called for each small piece of work.
+    #[inline]
+    pub fn tick(&mut self) -> Result<(), Limit> {
+        self.ticks += 1;
+        if self.ticks < TICKS_BETWEEN_LOOKS {
+            return Ok(());
+        }
+        self.ticks = 0;
+        if self.limits.interrupt.load(Ordering::Relaxed) {
+            Err(Limit::Interrupt)
+        } else if self.started.elapsed() >= self.limits.time {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether so many states may take so many bytes.
+    pub fn allow(&self, states: usize, bytes: usize) -> Result<(), Limit> {
+        self.limits.progress.store(states, Ordering::Relaxed);
+        if bytes > self.limits.memory { Err(Limit::Memory) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,199 @@
+//! The states found so far, breadth first, and the steps between them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Budget, Canon, Limit, StateId, Stop, Store, Successors};
+use crate::net::{Goal, Id, Net};
+use crate::step::{Outcome, State, View};
+
+/// What [`Graph::ways`] and [`Graph::leading_to`] will need, set aside while the graph grows.
+const SPARE_BYTES_PER_STATE: usize = 48;
+const SPARE_BYTES_PER_EDGE: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub to: StateId,
+    /// The fewest on which the step can be made.
+    pub wills: u32,
+}
+
+/// Hears of each state as it is expanded, and of each step from it.
+pub trait Watcher {
+    fn state(&mut self, id: StateId, view: View, ending: Option<Id<Goal>>);
+
+    fn step(&mut self, from: StateId, outcome: &Outcome);
+}
+
+/// State 0 is the start. Those not yet expanded, which come last, are the *frontier*.
+pub struct Graph<'a> {
+    pub net: &'a Net,
+    pub canon: Canon<'a>,
+    pub store: Store,
+    successors: Successors<'a>,
+    /// Where the edges of each expanded state start, and the last one's end.
+    starts: Vec<usize>,
+    edges: Vec<Edge>,
+}
+
+/// Wills, then steps: the order in which walkthroughs are compared.
+pub type Cost = (u32, u32);
+
+/// The cheapest way from the start to each state, along the edges that are known.
+pub struct Ways {
+    costs: Vec<Cost>,
+    parents: Vec<StateId>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(net: &'a Net, budget: &Budget) -> Result<Self, Limit> {
+        let (canon, mut store) = (Canon::for_verdicts(net), Store::new(net));
+        store.insert(&canon.start(), budget)?;
+        Ok(Self {
+            net,
+            canon,
+            store,
+            successors: Successors::new(net),
+            starts: vec![0],
+            edges: Vec::new(),
+        })
+    }
+
+    pub fn expanded(&self) -> StateId {
+        self.starts.len() as StateId - 1
+    }
+
+    pub fn frontier(&self) -> std::ops::Range<StateId> {
+        self.expanded()..self.store.len() as StateId
+    }
+
+    pub fn bytes(&self) -> usize {
+        bytes(&self.store, self.edges.len())
+    }
+
+    /// None from the frontier or from an ending, and none from a state to itself.
+    pub fn edges(&self, from: StateId) -> &[Edge] {
+        match self.starts.get(from as usize..from as usize + 2) {
+            Some(&[start, end]) => &self.edges[start..end],
+            _ => &[],
+        }
+    }
+
+    /// Expands states until `count` are, or all.
+    pub fn expand(
+        &mut self,
+        count: StateId,
+        budget: &mut Budget,
+        watcher: &mut impl Watcher,
+    ) -> Result<(), Stop> {
+        let (mut state, mut found, room) = (State::default(), Vec::new(), budget.clone());
+        while let Some(id) = self.frontier().next().filter(|&id| id < count) {
+            budget.tick()?;
+            self.store.fetch(id, &mut state);
+            let view = View { net: self.net, state: &state };
+            let ending = view.ending();
+            watcher.state(id, view, ending);
+            found.clear();
+            if ending.is_none() {
+                self.successors.each(&state, budget, |next| {
+                    watcher.step(id, next.outcome);
+                    self.canon.apply(next.state);
+                    let edge = Edge {
+                        to: self.store.insert(next.state, &room)?,
+                        wills: next.wills.len() as u32,
+                    };
+                    if found.len() == found.capacity() {
+                        keep_cheapest(&mut found);
+                        found.try_reserve(found.len()).map_err(|_| Limit::Memory)?;
+                    }
+                    found.extend((edge.to != id).then_some(edge));
+                    Ok(room.allow(
+                        self.store.len(),
+                        bytes(&self.store, self.edges.len() + found.len()),
+                    )?)
+                })?;
+            }
+            keep_cheapest(&mut found);
+            self.edges.try_reserve(found.len()).map_err(|_| Limit::Memory)?;
+            self.edges.extend_from_slice(&found);
+            self.starts.push(self.edges.len());
+        }
+        Ok(())
+    }
+
+    pub fn ways(&self) -> Ways {
+        let states = self.store.len();
+        let mut ways = Ways { costs: vec![(u32::MAX, u32::MAX); states], parents: vec![0; states] };
+        ways.costs[0] = (0, 0);
+        let mut open = BinaryHeap::from([Reverse(((0, 0), 0))]);
+        while let Some(Reverse((cost, from))) = open.pop() {
+            if cost > ways.cost(from) {
+                continue;
+            }
+            for &Edge { to, wills } in self.edges(from) {
+                let cost = (wills.saturating_add(cost.0), cost.1 + 1);
+                if cost < ways.cost(to) {
+                    (ways.costs[to as usize], ways.parents[to as usize]) = (cost, from);
+                    open.push(Reverse((cost, to)));
+                }
+            }
+        }
+        ways
+    }
+
+    /// For each state, whether one of `targets` can be reached from it.
+    pub fn leading_to(&self, targets: impl Iterator<Item = StateId>) -> Vec<bool> {
+        let mut starts = vec![0; self.store.len() + 1];
+        self.edges.iter().for_each(|edge| starts[edge.to as usize] += 1);
+        (1..starts.len()).for_each(|to| starts[to] += starts[to - 1]);
+        let mut sources = vec![0; self.edges.len()];
+        for from in 0..self.expanded() {
+            for edge in self.edges(from) {
+                starts[edge.to as usize] -= 1;
+                sources[starts[edge.to as usize]] = from;
+            }
+        }
+        let mut leads = vec![false; self.store.len()];
+        let mut is_new = |id: &StateId| !std::mem::replace(&mut leads[*id as usize], true);
+        let mut open: Vec<StateId> = targets.filter(&mut is_new).collect();
+        while let Some(to) = open.pop() {
+            open.extend(
+                sources[starts[to as usize]..starts[to as usize + 1]]
+                    .iter()
+                    .copied()
+                    .filter(&mut is_new),
+            );
+        }
+        leads
+    }
+}
+
+fn bytes(store: &Store, edges: usize) -> usize {
+    store.bytes()
+        + store.len() * SPARE_BYTES_PER_STATE
+        + edges * (size_of::<Edge>() + SPARE_BYTES_PER_EDGE)
+}
+
+fn keep_cheapest(edges: &mut Vec<Edge>) {
+    edges.sort_unstable();
+    edges.dedup_by_key(|edge| edge.to);
+}
+
+impl Ways {
+    pub fn cost(&self, to: StateId) -> Cost {
+        self.costs[to as usize]
+    }
+
+    /// The one of `states` that is cheapest to reach, if a way to any is known.
+    pub fn nearest(&self, states: impl Iterator<Item = StateId>) -> Option<StateId> {
+        states.filter(|&id| self.cost(id).1 < u32::MAX).min_by_key(|&id| self.cost(id))
+    }
+
+    /// The states on the way, from the start up to and with `to`.
+    pub fn path(&self, to: StateId) -> Vec<StateId> {
+        let parent = |&id: &StateId| (id != 0).then(|| self.parents[id as usize]);
+        let mut path: Vec<StateId> = std::iter::successors(Some(to), parent).collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,24 @@
+//! The states of a plot, and the steps between them.
+//!
+//! [`Successors`] runs the scheduler once for every way that a step can go. A [`Canon`] forgets
+//! what no test can tell, so that there are finitely many states, and a [`Store`] numbers them.
+
+mod budget;
+mod canon;
+mod count;
+mod graph;
+mod packing;
+#[cfg(test)]
+mod properties;
+mod ripen;
+mod store;
+mod successors;
+mod trail;
+mod tries;
+
+pub use budget::{Budget, Limit, Limits, Stop};
+pub use canon::Canon;
+pub use count::{Census, count_states};
+pub use graph::{Graph, Watcher};
+pub use store::{StateId, Store};
+pub use successors::{Successor, Successors};

@@ -1,0 +1,8 @@
+//! Results as text for a person and as JSON for a script. The text carries colours, which are
+//! stripped on the way out where they are not wanted.
+
+pub mod check;
+pub mod playthrough;
+pub mod simulation;
+pub mod states;
+pub mod text;

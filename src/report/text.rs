@@ -1,0 +1,65 @@
+//! What all reports are written with.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::explore::{Limit, Stop};
+use crate::source::printable;
+
+pub const HEADING: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub const WILL: Style = AnsiColor::Cyan.on_default();
+
+/// Text from a plot passes through here or [`padded`], so that a terminal obeys none of it.
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", printable(&text.to_string()))
+}
+
+/// `text`, with spaces after it up to `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = printable(text);
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+pub fn widest<'a>(texts: impl IntoIterator<Item = &'a str>) -> usize {
+    texts.into_iter().map(|text| printable(text).width()).max().unwrap_or(0)
+}
+
+/// `1,234,567`.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let comma_before =
+        |at: usize| if at > 0 && (digits.len() - at).is_multiple_of(3) { "," } else { "" };
+    digits.char_indices().map(|(at, digit)| format!("{}{digit}", comma_before(at))).collect()
+}
+
+/// `1 step`, `2,000 steps`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// What stopped a search: a word for scripts, and a phrase for people.
+pub fn cause(stop: &Stop) -> (&'static str, &'static str) {
+    match stop {
+        Stop::At(Limit::Time) => ("time", "at the time limit (--time-limit)"),
+        Stop::At(Limit::Memory) => ("memory", "at the memory limit (--memory-limit)"),
+        Stop::At(Limit::Interrupt) => ("interrupt", "on an interrupt"),
+        Stop::Halted(_) => ("tokens", "where a container overflows"),
+    }
+}
+
+/// Adds a line to a `String`, which cannot fail.
+macro_rules! say {
+    ($text:expr) => { $text.push('\n') };
+    ($text:expr, $($format:tt)*) => {{
+        $text.push_str(&format!($($format)*));
+        $text.push('\n');
+    }};
+}
+pub(crate) use say;

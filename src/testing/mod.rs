@@ -1,0 +1,28 @@
+//! What the tests inside the crate share.
+
+mod random_plot;
+
+pub use random_plot::random_plot;
+
+use crate::Plot;
+
+/// Tries `property` on so many random plots, or on `PETRIPLOT_CASES` times as many. A failure
+/// prints the plot, which its seed always gives again.
+pub fn for_random_plots(count: u64, mut property: impl FnMut(&Plot, u64)) {
+    let times = std::env::var("PETRIPLOT_CASES").map_or(1, |times| times.parse().unwrap());
+    for seed in 0..count * times {
+        let xml = random_plot(seed);
+        let _shown = ShownOnPanic(format!("random plot {seed}:\n{xml}"));
+        property(&Plot::parse("random.xml", &xml).unwrap(), seed);
+    }
+}
+
+struct ShownOnPanic(String);
+
+impl Drop for ShownOnPanic {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
+    }
+}
