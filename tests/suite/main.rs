@@ -1,0 +1,7 @@
+//! The program and the library, tried from outside. It is one binary, so that it links once.
+
+#![cfg(feature = "cli")]
+
+mod support;
+
+mod commands;
