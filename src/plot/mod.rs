@@ -5,6 +5,8 @@ mod expression;
 mod grammar;
 mod manuscript;
 mod read;
+#[cfg(test)]
+pub mod schema_test;
 mod time;
 
 pub use expression::Expression;
