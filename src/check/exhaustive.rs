@@ -18,14 +18,20 @@ const FIRST_LOOK_FOR_ONE: StateId = 1 << 10;
 /// A container that holds this many, and more than it did halfway, is named as growing.
 const MANY_TOKENS: i64 = 16;
 
-pub fn search(net: &Net, findings: &mut Findings, budget: &Budget) -> Result<(), Stop> {
-    let (mut graph, mut sightings) = (Graph::new(net, budget)?, Sightings::new(net));
+pub fn search(
+    net: &Net,
+    start: &State,
+    findings: &mut Findings,
+    budget: &Budget,
+) -> Result<(), Stop> {
+    let (mut graph, mut sightings) =
+        (Graph::starting_at(net, start.clone(), budget)?, Sightings::new(net));
     let mut visiting = budget.share(SHARE_FOR_VISITING);
     let mut count = if findings.answers.len() == 1 { FIRST_LOOK_FOR_ONE } else { FIRST_LOOK };
     loop {
         let visit = graph.expand(count, &mut visiting, &mut sightings);
         (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
-        read_answers(&mut graph, &sightings, findings);
+        read_answers(&mut graph, start, &sightings, findings);
         if visit.is_err() {
             findings.growing = growing(&mut graph);
             return visit;
@@ -108,16 +114,13 @@ impl StateSet {
     }
 }
 
-fn read_answers(graph: &mut Graph, sightings: &Sightings, findings: &mut Findings) {
+fn read_answers(graph: &mut Graph, start: &State, sightings: &Sightings, findings: &mut Findings) {
     let (net, ways) = (graph.net, graph.ways());
-    let opening = crate::step::Opening::of(net).outcome;
     // Any way that is not known yet leads through the frontier.
     let least_unknown = ways.nearest(graph.frontier()).map(|id| ways.cost(id));
     for question in findings.unsettled() {
         let (nearest, is_sure) = match question {
-            Question::Action(rule)
-                if sightings.has_fired[rule.index()] || opening.fired.contains(&rule) =>
-            {
+            Question::Action(rule) if sightings.has_fired[rule.index()] => {
                 findings.answers.insert(question, Answer::Yes(None));
                 continue;
             }
@@ -139,9 +142,10 @@ fn read_answers(graph: &mut Graph, sightings: &Sightings, findings: &mut Finding
             Some(id) => {
                 let is_shortest =
                     is_sure && least_unknown.is_none_or(|least| ways.cost(id) <= least);
-                let script = retrace(net, &graph.canon.clone(), &mut states(graph, ways.path(id)));
+                let script =
+                    retrace(net, &graph.canon.clone(), start, &mut states(graph, ways.path(id)));
                 let replayed =
-                    script.and_then(|(script, end)| Walkthrough::replay(net, script, &end));
+                    script.and_then(|(script, end)| Walkthrough::replay(net, start, script, &end));
                 debug_assert!(replayed.is_some(), "a way that was found does not replay");
                 replayed.map_or(Answer::Unknown, |it| {
                     Answer::Yes(Some(Walkthrough { is_shortest, ..it }))

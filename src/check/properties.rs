@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Answer, Findings, Question, check};
+use super::{Answer, Findings, Question, check, check_from};
 use crate::explore::Limits;
 use crate::net::Net;
 use crate::step::{Opening, Progress, Run, View, Wills};
@@ -114,4 +114,28 @@ fn a_search_that_is_cut_short_says_nothing_that_the_whole_one_does_not() {
         }
     });
     assert!(unknowns > 50, "{unknowns}");
+}
+
+#[test]
+fn what_a_run_goes_on_to_reach_is_attainable_from_where_it_stands() {
+    let mut hints = 0;
+    for_random_plots(300, |plot, seed| {
+        let net = &plot.net;
+        let mut run = Run::new(net, seed, Wills::Simulated(net.players.ids().last().unwrap()));
+        while run.advance(net, 1 + seed as i64 % 4).unwrap() == Progress::Fired {}
+        let start = run.known_state(net);
+        let findings = check_from(net, &start, None, &Limits::new(Duration::MAX, 1 << 20));
+        assert!(findings.stopped.is_some() || findings.unknowns() == 0);
+        while run.advance(net, STEPS).unwrap() == Progress::Fired {}
+        if let Progress::Ended(ending) = run.advance(net, STEPS).unwrap() {
+            match &findings.answers[&Question::Ending(ending)] {
+                Answer::Yes(Some(way)) => {
+                    assert!(way.beats.iter().all(|beat| beat.step >= start.now));
+                    hints += usize::from(way.hint().is_some());
+                }
+                answer => assert!(matches!(answer, Answer::Unknown)),
+            }
+        }
+    });
+    assert!(hints > 3, "{hints}");
 }

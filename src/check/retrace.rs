@@ -8,25 +8,26 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::explore::{Budget, Canon, Limits, Successor, Successors};
-use crate::net::{Id, Kind, Net};
+use crate::net::{Id, Kind, Net, Watch};
 use crate::plot::Step;
-use crate::step::{Cohort, Cue, Drawn, Opening, Script, State, Taken};
+use crate::step::{Cohort, Cue, Drawn, Script, State, Taken};
 
 /// The script, on the fewest wills, and the state that it leads to. None if the states do not
 /// follow from the start and from one another.
 pub fn retrace(
     net: &Net,
     canon: &Canon,
+    start: &State,
     path: &mut impl Iterator<Item = State>,
 ) -> Option<(Script, State)> {
-    let mut state = Opening::of(net).state;
-    let mut ledger = Ledger::opening(net, &state);
+    let (mut state, mut script) = (start.clone(), Script::default());
+    let mut ledger = Ledger::open(net, &mut state, &mut script);
     ledger.carry_over(net, canon, &mut state);
     let mut end = path.next()?;
-    let (mut script, mut successors) = (Script::default(), Successors::new(net));
+    let mut successors = Successors::new(net);
     // Each of these steps was already tried once, within the limits.
     let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
-    for (wanted, now) in path.zip(0..) {
+    for (wanted, now) in path.zip(start.now..) {
         let (mut best, mut found) = (None::<Found>, State::default());
         let visit = |next: Successor| {
             found.clone_from(next.state);
@@ -87,18 +88,28 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn opening(net: &Net, state: &State) -> Self {
+    /// Takes over the tokens of a real state, and writes down the waits that are over in it.
+    fn open(net: &Net, state: &mut State, script: &mut Script) -> Self {
         let account = |(kind, it): (Id<Kind>, &Kind)| {
-            let arrived = state.cells[it.arrivals?] as u64;
-            Some((
-                kind,
-                (
-                    vec![Cohort { kind, count: arrived as u32, born: 0, serial: 0, run_out: 0 }],
-                    arrived,
-                ),
-            ))
+            Some((kind, (state.young_of(kind).to_vec(), state.cells[it.arrivals?] as u64)))
         };
-        Self { kinds: net.kinds.entries().filter_map(account).collect() }
+        let ledger = Self { kinds: net.kinds.entries().filter_map(account).collect() };
+        script.until = state.now;
+        for cohorts in state.young.chunk_by_mut(|a, b| a.kind == b.kind) {
+            let mut place = 0;
+            for cohort in cohorts {
+                let Cohort { kind, run_out, .. } = *cohort;
+                for Watch { wait, .. } in
+                    net.kinds[kind].watches.iter().copied().filter(|it| it.bit & run_out != 0)
+                {
+                    let over =
+                        |serial| (Drawn { wait, kind, serial }, net.waits[wait].law.shortest);
+                    script.waits.extend(cohort.serials().map(over));
+                }
+                (cohort.serial, place) = (place, place + u64::from(cohort.count));
+            }
+        }
+        ledger
     }
 
     fn arrive(&mut self, kind: Id<Kind>, count: u32, born: Step) {

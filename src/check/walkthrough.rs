@@ -24,13 +24,13 @@ pub struct Beat {
 }
 
 impl Walkthrough {
-    /// Plays `script`. None unless that comes to `end`, a state in the form for verdicts.
-    pub fn replay(net: &Net, script: Script, end: &State) -> Option<Self> {
+    /// Plays `script` from `start`. None unless that comes to `end`, a state in the form for verdicts.
+    pub fn replay(net: &Net, start: &State, script: Script, end: &State) -> Option<Self> {
         let cued = script.cues.iter().filter(|(_, cue)| !cue.wills.is_empty());
         let mut beats: std::collections::BTreeMap<Step, Beat> = cued
             .map(|(&step, cue)| (step, Beat { step, wills: cue.wills.clone(), ..Beat::default() }))
             .collect();
-        let mut run = Run::new(net, 0, Wills::Live);
+        let mut run = Run::starting_at(net, start.clone(), 0, Wills::Live);
         run.follow(script.clone());
         while run.advance(net, script.until).ok()? == Progress::Fired {
             let (step, outcome) = (run.state().now - 1, run.outcome());
@@ -53,6 +53,11 @@ impl Walkthrough {
 
     pub fn steps(&self) -> Step {
         self.script.until
+    }
+
+    /// What the player has to do first, and when. None if waiting is all that it takes.
+    pub fn hint(&self) -> Option<&Beat> {
+        self.beats.iter().find(|beat| !beat.wills.is_empty() || !beat.answers.is_empty())
     }
 
     pub fn wills(&self) -> usize {

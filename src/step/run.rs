@@ -35,7 +35,12 @@ pub struct Run {
 
 impl Run {
     pub fn new(net: &Net, seed: u64, wills: Wills) -> Self {
-        let state = Opening::of(net).state.singly(net);
+        Self::starting_at(net, Opening::of(net).state, seed, wills)
+    }
+
+    /// A run that goes on from `state`, and draws its waits anew.
+    pub fn starting_at(net: &Net, state: State, seed: u64, wills: Wills) -> Self {
+        let state = state.singly(net);
         Self {
             start: Arc::new(state.clone()),
             state,
