@@ -9,8 +9,8 @@ use super::exit::Failure;
 use super::output::show_diagnostics;
 use crate::Plot;
 use crate::net::{Id, Named, Net, Table};
-use crate::plot::{Length, MAX_STEPS, Step};
-use crate::source::{Problem, Span};
+use crate::plot::{Length, MAX_STEPS, Manuscript, Step};
+use crate::source::{Problem, Sources, Span};
 
 #[derive(Args)]
 pub struct PlotFile {
@@ -22,9 +22,16 @@ pub struct PlotFile {
 impl PlotFile {
     /// Shows its warnings too.
     pub fn load(&self) -> Result<Plot, Failure> {
-        let plot = Plot::load(&self.path)?;
+        Ok(self.load_with_manuscript()?.0)
+    }
+
+    /// For a command that writes the plot out again.
+    pub fn load_with_manuscript(&self) -> Result<(Plot, Manuscript), Failure> {
+        let mut sources = Sources::default();
+        let file = sources.read(&self.path)?;
+        let (plot, manuscript) = Plot::with_manuscript(sources, file)?;
         show_diagnostics(plot.warnings());
-        Ok(plot)
+        Ok((plot, manuscript))
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod check;
+mod destination;
 mod exit;
+mod import;
 mod limits;
 mod new;
 mod output;
@@ -24,6 +26,7 @@ enum Command {
     Simulate(simulate::Simulate),
     Check(check::Check),
     States(states::States),
+    Import(import::Import),
     Schema(schema::Schema),
 }
 
@@ -40,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::States(command) => command.run(),
+        Command::Import(command) => command.run(),
         Command::Schema(command) => command.run(),
     })
 }

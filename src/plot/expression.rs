@@ -35,9 +35,9 @@ pub enum Operator {
     Or,
 }
 
-const NOT: u8 = 3;
-const COMPARISON: u8 = 4;
-const NEGATIVE: u8 = 7;
+pub(super) const NOT: u8 = 3;
+pub(super) const COMPARISON: u8 = 4;
+pub(super) const NEGATIVE: u8 = 7;
 
 impl Operator {
     fn spelt(word: &str) -> Option<Self> {
@@ -57,7 +57,7 @@ impl Operator {
         })
     }
 
-    fn tightness(self) -> u8 {
+    pub(super) fn tightness(self) -> u8 {
         match self {
             Self::Or => 1,
             Self::And => 2,

@@ -35,7 +35,7 @@ pub static PLOT: Shape = Shape {
         &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
         &PLAYER,
     ]],
-    ..shape("plot", &[], &["name", "version", "firing", "turns", "label"])
+    ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "label"])
 };
 
 static CONTAINER: Shape = Shape {

@@ -8,8 +8,11 @@ mod read;
 #[cfg(test)]
 pub mod schema_test;
 mod time;
+pub mod visit;
+pub mod write;
 
-pub use expression::Expression;
+pub use expression::{Expression, Operator};
 pub use manuscript::*;
 pub use read::read;
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
+pub use write::write;

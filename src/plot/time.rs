@@ -13,7 +13,7 @@ pub const MAX_STEPS: Step = u32::MAX as Step;
 pub const NEVER: Step = Step::MAX / 4;
 
 const SECOND: i64 = 1000;
-const UNITS: [(i64, &[&str]); 5] = [
+pub(super) const UNITS: [(i64, &[&str]); 5] = [
     (86_400 * SECOND, &["d", "day", "days"]),
     (3600 * SECOND, &["h", "hr", "hrs", "hour", "hours"]),
     (60 * SECOND, &["m", "min", "mins", "minute", "minutes"]),

@@ -5,8 +5,10 @@ mod decode;
 mod diagnostic;
 mod files;
 mod problem;
+mod tag;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use files::{FileId, Sources, Span};
 pub use problem::{Problem, Problems, list, nearest, printable};
+pub use tag::Tag;

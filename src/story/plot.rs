@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::import;
 use crate::net::{Named, Net, compile};
+use crate::plot::Manuscript;
 use crate::source::{Diagnostic, FileId, LoadError, Problems, Sources};
 use crate::step::Opening;
 
@@ -33,6 +34,14 @@ impl Plot {
     }
 
     fn build(sources: Sources, file: FileId) -> Result<Self, LoadError> {
+        Ok(Self::with_manuscript(sources, file)?.0)
+    }
+
+    /// The plot in `file`, and what it was compiled from.
+    pub(crate) fn with_manuscript(
+        sources: Sources,
+        file: FileId,
+    ) -> Result<(Self, Manuscript), LoadError> {
         let mut problems = Problems::default();
         let manuscript =
             import::read(&sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
@@ -40,7 +49,7 @@ impl Plot {
         let warnings = net.sources.judge(problems)?.into();
         match Opening::of(&net).halt {
             Some(halt) => Err(halt.error(&net)),
-            None => Ok(Self { net: Arc::new(net), warnings }),
+            None => Ok((Self { net: Arc::new(net), warnings }, manuscript)),
         }
     }
 

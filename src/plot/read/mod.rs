@@ -12,7 +12,7 @@ use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems};
 
 /// The newest version of the format.
-const VERSION: i64 = 1;
+pub const VERSION: i64 = 1;
 
 /// The manuscript, unless it is in a format too new to make sense of.
 pub fn read(mut root: Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
@@ -79,6 +79,7 @@ impl Reader<'_> {
         let firing = values::one_of(&[("all", Firing::All), ("one", Firing::One)]);
         self.plot.firing = self.get(root, "firing", firing).unwrap_or_default();
         self.plot.turns = self.get(root, "turns", values::boolean).unwrap_or_default();
+        self.plot.bare_net = self.get(root, "bare", values::boolean).unwrap_or_default();
         for second in root.children("clock").skip(1) {
             self.error(
                 Problem::error(second.tag, "a plot has one <clock>").hint("remove this one"),

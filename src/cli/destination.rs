@@ -1,0 +1,44 @@
+//! Where a command's result goes: to a file, or else to standard output.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::exit::Failure;
+use super::output::{Existing, print, write_file};
+use crate::source::Sources;
+
+#[derive(Args)]
+pub struct Destination {
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+}
+
+impl Destination {
+    pub fn write(&self, text: &str, inputs: &Sources) -> Result<(), Failure> {
+        match &self.output {
+            Some(path) => write_file(path, text.as_bytes(), self.permit(path, inputs)?),
+            None => print(text),
+        }
+    }
+
+    /// Whether `path` may be written. One of the `inputs` never may.
+    pub fn permit(&self, path: &Path, inputs: &Sources) -> Result<Existing, Failure> {
+        let Ok(real) = path.canonicalize() else { return Ok(Existing::Keep) };
+        let is_it = |name: &str| Path::new(name).canonicalize().is_ok_and(|input| input == real);
+        let objection = if inputs.names().any(is_it) {
+            "is an input; choose another name"
+        } else if !real.is_file() {
+            "is not a file; choose another name"
+        } else if !self.force {
+            "exists already; choose another name, or replace it with --force"
+        } else {
+            return Ok(Existing::Replace);
+        };
+        Err(Failure::Usage(format!("{} {objection}", path.display())))
+    }
+}

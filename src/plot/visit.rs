@@ -1,0 +1,166 @@
+//! Every name in a manuscript, where it is declared and where it is used.
+
+use super::{
+    Asks, Colour, Conflict, Container, Deed, Expression, Fire, Goal, Manuscript, Name, Onward,
+    Player, Rule, Take, Test, Tokens, Variable, Want, Weight, Will,
+};
+
+/// What a name is the name of. Each kind has names of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Colour,
+    State,
+    Token,
+    Variable,
+    Will,
+    Container,
+    Rule,
+    Ending,
+    Never,
+    Player,
+}
+
+type Visit<'a> = dyn FnMut(Kind, &mut Name) + 'a;
+
+impl Manuscript {
+    /// Each declaration's name, with its label.
+    pub fn each_declaration(
+        &mut self,
+        visit: &mut impl FnMut(Kind, &mut Name, &mut Option<String>),
+    ) {
+        macro_rules! each {
+            ($($list:ident: $kind:ident),*) => {$(
+                self.$list.iter_mut().for_each(|it| visit(Kind::$kind, &mut it.name, &mut it.label));
+            )*};
+        }
+        each!(colours: Colour, variables: Variable, wills: Will, containers: Container);
+        each!(rules: Rule, endings: Ending, nevers: Never, players: Player);
+    }
+
+    /// The declarations first, and then every other name.
+    pub fn each_name(&mut self, visit: &mut Visit) {
+        self.each_declaration(&mut |kind, name, _| visit(kind, name));
+        let Self {
+            name: _,
+            span: _,
+            firing: _,
+            turns: _,
+            bare_net: _,
+            clock: _,
+            colours,
+            variables,
+            wills,
+            containers,
+            rules,
+            fires,
+            conflicts,
+            endings,
+            nevers,
+            players,
+        } = self;
+        for Colour { name: _, label: _, states } in colours {
+            states.iter_mut().for_each(|state| visit(Kind::State, state));
+        }
+        for Variable { name: _, label: _, min: _, max: _, initial: _ } in variables {}
+        for Will { name: _, label: _ } in wills {}
+        for Container { name: _, label: _, is_actor: _, colour, tokens } in containers {
+            colour.iter_mut().for_each(|colour| visit(Kind::Colour, colour));
+            tokens.iter_mut().for_each(|tokens| in_tokens(tokens, visit));
+        }
+        rules.iter_mut().for_each(|rule| in_rule(rule, visit));
+        for Fire { span: _, action, tests } in fires {
+            visit(Kind::Rule, action);
+            in_tests(tests, visit);
+        }
+        for Conflict { span: _, label: _, between, resolve: _, tests } in conflicts {
+            between.iter_mut().for_each(|rule| visit(Kind::Rule, rule));
+            in_tests(tests, visit);
+        }
+        for Goal { name: _, span: _, label: _, tests, says: _ } in endings.iter_mut().chain(nevers)
+        {
+            in_tests(tests, visit);
+        }
+        for Player { name: _, label: _, wants } in players {
+            wants.iter_mut().for_each(|Want { will, p: _ }| visit(Kind::Will, will));
+        }
+    }
+}
+
+fn in_rule(rule: &mut Rule, visit: &mut Visit) {
+    let Rule {
+        name: _,
+        span: _,
+        label: _,
+        trigger_of,
+        times: _,
+        weight,
+        is_instant: _,
+        tests,
+        takes,
+        clears,
+        puts,
+        body,
+    } = rule;
+    trigger_of.iter_mut().for_each(|home| visit(Kind::Container, home));
+    if let Weight::Varying(weight) = weight {
+        in_expression(weight, visit);
+    }
+    in_tests(tests, visit);
+    for Take { tokens, onward } in takes {
+        in_tokens(tokens, visit);
+        if let Some(Onward { to, becomes }) = onward {
+            visit(Kind::Container, to);
+            becomes.iter_mut().for_each(|state| visit(Kind::State, state));
+        }
+    }
+    clears.iter_mut().chain(puts).for_each(|tokens| in_tokens(tokens, visit));
+    in_deeds(body, visit);
+}
+
+fn in_tokens(tokens: &mut Tokens, visit: &mut Visit) {
+    let Tokens { span: _, container, token, colour, state, age: _, count: _ } = tokens;
+    visit(Kind::Container, container);
+    for (kind, name) in [(Kind::Token, token), (Kind::Colour, colour), (Kind::State, state)] {
+        name.iter_mut().for_each(|name| visit(kind, name));
+    }
+}
+
+fn in_tests(tests: &mut [Test], visit: &mut Visit) {
+    for Test { span: _, asks } in tests {
+        match asks {
+            Asks::Has(tokens) | Asks::Lacks(tokens) => in_tokens(tokens, visit),
+            Asks::Will(will) => visit(Kind::Will, will),
+            Asks::Fired { rule, times: _ } => visit(Kind::Rule, rule),
+            Asks::If(test) => in_expression(test, visit),
+            Asks::All(tests) | Asks::Any(tests) => in_tests(tests, visit),
+            Asks::Not(test) => in_tests(std::slice::from_mut(test), visit),
+            Asks::Reached(_) | Asks::Before(_) | Asks::Chance(_) => {}
+        }
+    }
+}
+
+fn in_deeds(deeds: &mut [Deed], visit: &mut Visit) {
+    for deed in deeds {
+        match deed {
+            Deed::Set { span: _, variable, to } => {
+                visit(Kind::Variable, variable);
+                in_expression(to, visit);
+            }
+            Deed::When { test, then, otherwise } => {
+                in_expression(test, visit);
+                in_deeds(then, visit);
+                in_deeds(otherwise, visit);
+            }
+            Deed::Require { span: _, test } => in_expression(test, visit),
+            Deed::Say(_) | Deed::Stop => {}
+        }
+    }
+}
+
+fn in_expression(expression: &mut Expression<Name>, visit: &mut Visit) {
+    *expression = expression.replace(&mut |name| {
+        let mut name = name.clone();
+        visit(Kind::Variable, &mut name);
+        Expression::Variable(name)
+    });
+}

@@ -1,0 +1,176 @@
+//! Writes a manuscript as a plot file that reads back as the same plot.
+//!
+//! Every part is taken apart field by field, so that a new field does not compile until it is
+//! written too.
+
+pub mod names;
+#[cfg(test)]
+mod properties;
+mod rules;
+mod values;
+
+use std::collections::HashMap;
+
+use self::rules::Home;
+use super::read::VERSION;
+use super::{
+    Clock, Colour, Conflict, Container, Fire, Firing, Goal, Length, Manuscript, Name, Player,
+    Resolve, Rule, Variable, Want, Will,
+};
+use crate::source::Tag;
+
+/// The plot as XML. A name that the format does not allow is changed to one that it does, and
+/// kept as the label.
+pub fn write(plot: &Manuscript) -> String {
+    let mut plot = plot.clone();
+    names::mend(&mut plot);
+    let Manuscript {
+        name,
+        span: _,
+        firing,
+        turns,
+        bare_net,
+        clock,
+        colours,
+        variables,
+        wills,
+        containers,
+        rules,
+        fires,
+        conflicts,
+        endings,
+        nevers,
+        players,
+    } = &plot;
+    Tag::new("plot")
+        .unless("name", name.as_str(), "")
+        .with("version", VERSION)
+        .maybe("firing", (*firing == Firing::One).then_some("one"))
+        .unless("turns", *turns, false)
+        .unless("bare", *bare_net, false)
+        .holding(Some(*clock).filter(|clock| *clock != Clock::default()).map(self::clock))
+        .holding(colours.iter().map(colour))
+        .holding(variables.iter().map(variable))
+        .holding(wills.iter().map(will))
+        .holding(containers_and_actions(containers, rules, fires))
+        .holding(conflicts.iter().map(conflict))
+        .holding(endings.iter().map(|ending| goal("ending", ending)))
+        .holding(nevers.iter().map(|never| goal("never", never)))
+        .holding(players.iter().map(player))
+        .document()
+}
+
+fn clock(Clock { start, step }: Clock) -> Tag {
+    Tag::new("clock")
+        .with("start", Length::OnTheClock(start))
+        .with("step", Length::Milliseconds(step))
+}
+
+fn colour(Colour { name, label, states }: &Colour) -> Tag {
+    let tag = Tag::new("colour").with("name", name).unless("states", spaced(states), String::new());
+    tag.maybe("label", label.as_ref())
+}
+
+fn variable(&Variable { ref name, ref label, min, max, initial }: &Variable) -> Tag {
+    Tag::new("variable")
+        .with("name", name)
+        .unless("min", min, 0)
+        .with("max", max)
+        .unless("initial", initial, 0.max(min).min(max))
+        .maybe("label", label.as_ref())
+}
+
+fn will(Will { name, label }: &Will) -> Tag {
+    let tag = Tag::new("will").with("name", name);
+    match label {
+        // An element's text is read with its spacing evened out.
+        Some(text) if text.split(' ').eq(text.split_ascii_whitespace()) => tag.text(text),
+        _ => tag.maybe("label", label.as_ref()),
+    }
+}
+
+/// The order of the rules can matter, so actions stand between the containers that hold triggers.
+fn containers_and_actions(containers: &[Container], rules: &[Rule], fires: &[Fire]) -> Vec<Tag> {
+    let mut triggers: HashMap<&str, (usize, Vec<&Rule>)> =
+        containers.iter().map(|it| (it.name.text.as_str(), (0, Vec::new()))).collect();
+    let mut actions = Vec::new();
+    for rule in rules {
+        match rule.trigger_of.as_ref().and_then(|home| triggers.get_mut(home.text.as_str())) {
+            Some((actions_before, held)) => {
+                *actions_before = actions.len();
+                held.push(rule);
+            }
+            None => actions.push(Home(None).action(rule)),
+        }
+    }
+    let (mut tags, mut actions) = (Vec::new(), actions.into_iter().enumerate().peekable());
+    for (container, fires) in containers.iter().zip(share_out(fires, containers)) {
+        let (actions_before, triggers) = &triggers[container.name.text.as_str()];
+        while let Some((_, action)) = actions.next_if(|(index, _)| index < actions_before) {
+            tags.push(action);
+        }
+        tags.push(self::container(container, triggers, &fires));
+    }
+    tags.extend(actions.map(|(_, action)| action));
+    tags
+}
+
+/// A `<fire>` means the same in any container. Each goes back to the one that it stood in, as far
+/// as that keeps them in order.
+fn share_out<'a>(fires: &'a [Fire], containers: &[Container]) -> Vec<Vec<&'a Fire>> {
+    let (mut shares, mut home) = (vec![Vec::new(); containers.len()], 0);
+    for fire in fires {
+        let span = |&index: &usize| containers[index].name.span;
+        let above = (home..containers.len()).rev().filter(|index| span(index) <= fire.span);
+        home = above.max_by_key(span).unwrap_or(home);
+        shares[home].push(fire);
+    }
+    shares
+}
+
+fn container(container: &Container, triggers: &[&Rule], fires: &[&Fire]) -> Tag {
+    let Container { name, label, is_actor, colour, tokens } = container;
+    let home = Home(Some(name));
+    let fire = |Fire { span: _, action, tests }: &Fire| {
+        Tag::new("fire").with("action", action).holding(home.tests(tests))
+    };
+    Tag::new("container")
+        .with("name", name)
+        .maybe("type", is_actor.then_some("actor"))
+        .maybe("colour", colour.as_ref())
+        .maybe("label", label.as_ref())
+        .holding(tokens.iter().map(|tokens| home.tokens("token", "into", tokens)))
+        .holding(triggers.iter().map(|rule| home.trigger(rule)))
+        .holding(fires.iter().copied().map(fire))
+}
+
+fn conflict(Conflict { span: _, label, between, resolve, tests }: &Conflict) -> Tag {
+    let resolve = match resolve {
+        Resolve::First => "first",
+        Resolve::Random => "random",
+        Resolve::Ask => "ask",
+    };
+    Tag::new("conflict")
+        .with("between", spaced(between))
+        .with("resolve", resolve)
+        .maybe("label", label.as_ref())
+        .holding(Home(None).tests(tests))
+}
+
+fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal) -> Tag {
+    Tag::new(element)
+        .with("name", name)
+        .maybe("label", label.as_ref())
+        .holding(Home(None).tests(tests))
+        .holding(says.iter().map(|text| Tag::new("say").text(text)))
+}
+
+fn player(Player { name, label, wants }: &Player) -> Tag {
+    let want = |Want { will, p }: &Want| Tag::new("will").with("name", will).with("p", p);
+    let tag = Tag::new("player").with("name", name).maybe("label", label.as_ref());
+    tag.holding(wants.iter().map(want))
+}
+
+fn spaced(names: &[Name]) -> String {
+    names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,119 @@
+//! Rules, and the tests and patterns in them.
+
+use crate::plot::{Asks, Deed, Name, Onward, Rule, Take, Test, Tokens, Wait, Weight};
+use crate::source::Tag;
+
+/// The container being written, which `in`, `from` and `into` default to.
+#[derive(Clone, Copy)]
+pub struct Home<'a>(pub Option<&'a Name>);
+
+impl Home<'_> {
+    pub fn action(self, rule: &Rule) -> Tag {
+        self.rule("action", rule)
+    }
+
+    pub fn trigger(self, rule: &Rule) -> Tag {
+        let takes = !rule.takes.is_empty() || !rule.clears.is_empty();
+        self.rule(if takes { "consume" } else { "generate" }, rule)
+    }
+
+    fn rule(self, element: &'static str, rule: &Rule) -> Tag {
+        let Rule {
+            name,
+            span: _,
+            label,
+            trigger_of: _,
+            times,
+            weight,
+            is_instant,
+            tests,
+            takes,
+            clears,
+            puts,
+            body,
+        } = rule;
+        Tag::new(element)
+            // A name with a `#` is the one that the reader gives.
+            .maybe("name", Some(name).filter(|name| !name.text.contains('#')))
+            .maybe("times", *times)
+            .maybe("weight", Some(weight).filter(|weight| !matches!(weight, Weight::Fixed(1.0))))
+            .unless("instant", *is_instant, false)
+            .maybe("label", label.as_ref())
+            .holding(self.tests(tests))
+            .holding(takes.iter().map(|take| self.take(take)))
+            .holding(clears.iter().map(|tokens| self.tokens("clear", "in", tokens)))
+            .holding(puts.iter().map(|tokens| self.tokens("put", "into", tokens)))
+            .holding(body.iter().map(deed))
+    }
+
+    fn take(self, Take { tokens, onward }: &Take) -> Tag {
+        match onward {
+            None => self.tokens("take", "from", tokens),
+            Some(Onward { to, becomes }) => self
+                .tokens("move", "from", tokens)
+                .unless("to", &to.text, &tokens.container.text)
+                .maybe("becomes", becomes.as_ref()),
+        }
+    }
+
+    /// `place` is the attribute that names the container.
+    pub fn tokens(self, element: &'static str, place: &'static str, tokens: &Tokens) -> Tag {
+        let Tokens { span: _, container, token, colour, state, age, count } = tokens;
+        let is_away = self.0.is_none_or(|home| home.text != container.text);
+        let tag = Tag::new(element)
+            .maybe(place, is_away.then_some(container))
+            .maybe("token", token.as_ref())
+            .maybe("colour", colour.as_ref())
+            .maybe("state", state.as_ref());
+        age.iter().fold(tag, |tag, age| wait(tag, "age", age)).unless("count", *count, 1)
+    }
+
+    pub fn tests(self, tests: &[Test]) -> impl Iterator<Item = Tag> {
+        tests.iter().map(move |test| self.test(test))
+    }
+
+    fn test(self, Test { span: _, asks }: &Test) -> Tag {
+        match asks {
+            Asks::Has(tokens) => self.tokens("has", "in", tokens),
+            Asks::Lacks(tokens) => self.tokens("lacks", "in", tokens),
+            Asks::Reached(time) => wait(Tag::new("time"), "reached", time),
+            Asks::Before(time) => wait(Tag::new("time"), "before", time),
+            Asks::Will(name) => Tag::new("will").with("name", name),
+            Asks::Fired { rule, times } => {
+                Tag::new("fired").with("action", rule).unless("times", *times, 1)
+            }
+            Asks::Chance(p) => Tag::new("chance").with("p", p),
+            Asks::If(test) => Tag::new("if").with("test", test),
+            Asks::All(tests) => match &tests[..] {
+                [] => Tag::new("if").with("test", 1),
+                [Test { asks: Asks::Reached(from), .. }, Test { asks: Asks::Before(to), .. }]
+                    if from.redraw == to.redraw =>
+                {
+                    wait(Tag::new("time").with("reached", from.timing), "before", to)
+                }
+                _ => Tag::new("all").holding(self.tests(tests)),
+            },
+            Asks::Any(tests) if tests.is_empty() => Tag::new("if").with("test", 0),
+            Asks::Any(tests) => Tag::new("any").holding(self.tests(tests)),
+            Asks::Not(test) => Tag::new("not").holding([self.test(test)]),
+        }
+    }
+}
+
+fn wait(tag: Tag, attribute: &'static str, Wait { span: _, timing, redraw }: &Wait) -> Tag {
+    tag.with(attribute, timing).unless("redraw", *redraw, false)
+}
+
+fn deed(deed: &Deed) -> Tag {
+    let block = |tag: Tag, deeds: &[Deed]| tag.holding(deeds.iter().map(self::deed));
+    match deed {
+        Deed::Set { span: _, variable, to } => {
+            Tag::new("set").with("variable", variable).with("to", to)
+        }
+        Deed::Say(text) => Tag::new("say").text(text),
+        Deed::When { test, then, otherwise } => block(Tag::new("when").with("test", test), then)
+            .holding((!otherwise.is_empty()).then(|| block(Tag::new("else"), otherwise))),
+        Deed::Require { span: _, test } => Tag::new("require").with("test", test),
+        Deed::Stop => Tag::new("stop"),
+    }
+}
