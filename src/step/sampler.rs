@@ -79,6 +79,11 @@ impl Sampler {
         self.script.as_ref().map_or(0, |script| script.until)
     }
 
+    /// The same for wills. A live player has a say at any time.
+    fn willing_from(&self) -> Step {
+        if self.player == Wills::Live { 0 } else { self.free_from() }
+    }
+
     /// The first step from `from` on in which the script has something to say.
     pub(super) fn next_cue(&self, from: Step) -> Step {
         let cues = self.script.as_ref().and_then(|script| script.cues.range(from..).next());
@@ -96,7 +101,7 @@ impl Sampler {
         let cued =
             self.cue(now).and_then(|cue| offered.clone().find(|will| cue.wills.contains(will)));
         match self.player {
-            _ if cued.is_some() || now < self.free_from() => cued,
+            _ if cued.is_some() || now < self.willing_from() => cued,
             Wills::Live => offered.find(|will| matches!(self.wills[will.index()], Rate::Always)),
             Wills::Simulated(player) => {
                 let want = |will: Id<Will>| net.players[player].wants[will.index()];
@@ -113,12 +118,12 @@ impl Sampler {
     /// No step from `from` up to this one has the will on.
     pub(super) fn next_will(&self, net: &Net, will: Id<Will>, from: Step) -> Step {
         let key = self.key.at(net.wills[will].site.key);
-        self.wills[will.index()].next(key, from.max(self.free_from())).min(self.next_cue(from))
+        self.wills[will.index()].next(key, from.max(self.willing_from())).min(self.next_cue(from))
     }
 
     /// No step from `from` up to this one has the will off.
     pub(super) fn next_without_will(&self, will: Id<Will>, from: Step) -> Step {
-        if matches!(self.wills[will.index()], Rate::Always) && from >= self.free_from() {
+        if matches!(self.wills[will.index()], Rate::Always) && from >= self.willing_from() {
             NEVER
         } else {
             from
@@ -166,7 +171,7 @@ impl Draws for Sampler {
         }
         let key = self.key.at(net.wills[will].site.key);
         self.cue(now).is_some_and(|cue| cue.wills.contains(&will))
-            || (now >= self.free_from() && self.wills[will.index()].comes_up(key, now))
+            || (now >= self.willing_from() && self.wills[will.index()].comes_up(key, now))
     }
 
     fn chance(&mut self, net: &Net, chance: Id<Chance>, now: Step) -> bool {

@@ -17,8 +17,8 @@ pub struct Drawn {
 /// What a script says stands if the plot allows it. What it leaves out is drawn as usual.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// Before this step the script is the whole truth: no other will is on, no other chance comes
-    /// up, and no other wait runs out unless it must.
+    /// Before this step the script is the whole truth: no simulated will is on, no other chance
+    /// comes up, and no other wait runs out unless it must.
     pub until: Step,
     /// How long each lasts.
     pub waits: BTreeMap<Drawn, Step>,
