@@ -31,6 +31,8 @@ mod source;
 
 mod plot;
 
+mod compose;
+
 mod import;
 
 mod net;
@@ -62,4 +64,4 @@ mod testing;
 #[doc(hidden)]
 pub use cli::main;
 pub use source::{Diagnostic, LoadError, Severity};
-pub use story::{Event, Plot, Story, StoryError};
+pub use story::{Event, Loader, Plot, Story, StoryError};

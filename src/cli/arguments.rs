@@ -7,19 +7,32 @@ use clap::Args;
 
 use super::exit::Failure;
 use super::output::show_diagnostics;
-use crate::Plot;
 use crate::net::{Id, Named, Net, Table};
 use crate::plot::{Length, MAX_STEPS, Manuscript, Step};
-use crate::source::{Problem, Sources, Span};
+use crate::source::{Problem, Span};
+use crate::{Loader, Plot};
 
 #[derive(Args)]
 pub struct PlotFile {
     /// A plot, or a file that can be imported
     #[arg(value_name = "PLOT")]
     pub path: PathBuf,
+    /// Give one of the plot's parameters a value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as brawl=15m")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 impl PlotFile {
+    /// With every `--set` in it.
+    pub fn loader(&self) -> Loader {
+        self.settings.iter().fold(Loader::new(), |loader, (name, value)| loader.set(name, value))
+    }
+
     /// Shows its warnings too.
     pub fn load(&self) -> Result<Plot, Failure> {
         Ok(self.load_with_manuscript()?.0)
@@ -27,9 +40,7 @@ impl PlotFile {
 
     /// For a command that writes the plot out again.
     pub fn load_with_manuscript(&self) -> Result<(Plot, Manuscript), Failure> {
-        let mut sources = Sources::default();
-        let file = sources.read(&self.path)?;
-        let (plot, manuscript) = Plot::with_manuscript(sources, file)?;
+        let (plot, manuscript) = self.loader().load_with_manuscript(&self.path)?;
         show_diagnostics(plot.warnings());
         Ok((plot, manuscript))
     }

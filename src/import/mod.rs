@@ -2,23 +2,29 @@
 
 mod pnml;
 
-use crate::plot::{self, Manuscript};
+use crate::compose;
+use crate::plot::Manuscript;
 use crate::source::{FileId, Problem, Problems, Sources, xml};
 
 /// The error is a problem after which nothing more can be read; others go to `problems`.
 pub fn read(
-    sources: &Sources,
+    sources: &mut Sources,
     file: FileId,
     problems: &mut Problems,
 ) -> Result<Manuscript, Problem> {
     let root = xml::parse(sources, file)?;
-    match root.name.as_str() {
-        "plot" => plot::read(root, problems),
+    let imported = match root.name.as_str() {
+        "plot" => return compose::read(root, sources, problems),
         "pnml" => pnml::read(&root, problems),
         other => Err(Problem::error(
             root.name_span,
             format!("a file that starts with <{other}> is no plot"),
         )
         .suggest(other, ["plot", "pnml"])),
+    }?;
+    for (name, _) in &sources.settings {
+        let problem = Problem::error(imported.span, format!("no parameter `{name}`"));
+        problems.add(problem.hint("only a plot has parameters; `petriplot import` writes one"));
     }
+    Ok(imported)
 }

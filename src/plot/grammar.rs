@@ -22,6 +22,7 @@ const fn shape(name: &'static str, required: Names, optional: Names) -> Shape {
 pub static PLOT: Shape = Shape {
     children: &[&[
         &shape("clock", &[], &["start", "step", "label"]),
+        &shape("parameter", &["name"], &["default", "label"]),
         &shape("colour", &["name"], &["states", "label"]),
         &shape("variable", &["name", "max"], &["min", "initial", "label"]),
         &Shape { has_text: true, ..shape("will", &["name"], &["label"]) },

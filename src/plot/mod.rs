@@ -13,6 +13,6 @@ pub mod write;
 
 pub use expression::{Expression, Operator};
 pub use manuscript::*;
-pub use read::read;
+pub use read::{check_grammar, read};
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
 pub use write::write;

@@ -55,13 +55,19 @@ impl File {
     }
 }
 
-/// Every file that went into one plot.
+/// All that went into one plot.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<File>>,
+    /// The values that its parameters were given from outside, by name.
+    pub settings: Vec<(String, String)>,
 }
 
 impl Sources {
+    pub fn with_settings(settings: Vec<(String, String)>) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
     pub fn read(&mut self, path: &Path) -> Result<FileId, LoadError> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();

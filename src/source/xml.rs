@@ -28,7 +28,7 @@ pub struct Element {
     pub text_span: Option<Span>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Attribute {
     pub name: String,
     pub name_span: Span,

@@ -2,10 +2,12 @@
 
 mod error;
 mod event;
+mod loader;
 mod manager;
 mod plot;
 
 pub use error::StoryError;
 pub use event::Event;
+pub use loader::Loader;
 pub use manager::Story;
 pub use plot::Plot;

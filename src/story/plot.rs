@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Loader;
 use crate::import;
 use crate::net::{Named, Net, compile};
 use crate::plot::Manuscript;
@@ -21,30 +22,22 @@ pub struct Plot {
 impl Plot {
     /// Reads a plot file, or a file that can be imported; they are told apart by content.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let mut sources = Sources::default();
-        let file = sources.read(path.as_ref())?;
-        Self::build(sources, file)
+        Loader::new().load(path)
     }
 
     /// Reads the contents of such a file. Messages call it `file_name`.
     pub fn parse(file_name: &str, contents: impl AsRef<[u8]>) -> Result<Self, LoadError> {
-        let mut sources = Sources::default();
-        let file = sources.add(file_name, contents.as_ref())?;
-        Self::build(sources, file)
-    }
-
-    fn build(sources: Sources, file: FileId) -> Result<Self, LoadError> {
-        Ok(Self::with_manuscript(sources, file)?.0)
+        Loader::new().parse(file_name, contents)
     }
 
     /// The plot in `file`, and what it was compiled from.
     pub(crate) fn with_manuscript(
-        sources: Sources,
+        mut sources: Sources,
         file: FileId,
     ) -> Result<(Self, Manuscript), LoadError> {
         let mut problems = Problems::default();
         let manuscript =
-            import::read(&sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
+            import::read(&mut sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
         let net = compile(&manuscript, sources, &mut problems);
         let warnings = net.sources.judge(problems)?.into();
         match Opening::of(&net).halt {

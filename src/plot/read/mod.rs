@@ -14,13 +14,18 @@ use crate::source::{Problem, Problems};
 /// The newest version of the format.
 pub const VERSION: i64 = 1;
 
-/// The manuscript, unless it is in a format too new to make sense of.
-pub fn read(mut root: Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
-    check_version(&root, problems)?;
-    PLOT.enforce(&mut root, problems);
+/// Leaves in `root` only what the format allows. The error is a format too new to make sense of.
+pub fn check_grammar(root: &mut Element, problems: &mut Problems) -> Result<(), Problem> {
+    check_version(root, problems)?;
+    PLOT.enforce(root, problems);
+    Ok(())
+}
+
+/// Reads what has been through [`check_grammar`].
+pub fn read(root: &Element, problems: &mut Problems) -> Manuscript {
     let mut reader = Reader { problems, plot: Manuscript::default(), home: None };
-    reader.plot(&root);
-    Ok(reader.plot)
+    reader.plot(root);
+    reader.plot
 }
 
 fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem> {
@@ -104,7 +109,9 @@ impl Reader<'_> {
                 self.rule(element, name);
             }
             "ending" => self.goal(element).map(|goal| self.plot.endings.push(goal))?,
-            _ => self.goal(element).map(|goal| self.plot.nevers.push(goal))?,
+            "never" => self.goal(element).map(|goal| self.plot.nevers.push(goal))?,
+            // The rest is read by `compose`.
+            _ => {}
         }
         Some(())
     }
