@@ -2,11 +2,13 @@
 
 mod compile;
 mod law;
+mod player;
 mod rule;
 mod table;
 
 pub use compile::compile;
 pub use law::Law;
+pub use player::{Habits, Player, Want};
 pub use rule::{Asks, Deed, Match, Pattern, Put, Rule, Take, Test};
 pub use table::{Id, Table};
 
@@ -173,20 +175,14 @@ pub struct Goal {
     pub says: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct Player {
-    pub origin: Origin,
-    /// For each will, how likely it is to be on in a step.
-    pub wants: Vec<f64>,
-}
-
 impl Net {
     /// Every test of the plot, the inner ones too.
     pub fn each_test<'a>(&'a self, mut visit: impl FnMut(&'a Test)) {
         let of_rules = self.rules.iter().flat_map(Rule::tests);
         let of_conflicts = self.conflicts.iter().flat_map(|conflict| &conflict.tests);
         let of_goals = self.endings.iter().chain(self.nevers.iter()).flat_map(|goal| &goal.tests);
-        for test in of_rules.chain(of_conflicts).chain(of_goals) {
+        let of_players = self.players.iter().flat_map(|player| player.written.tests());
+        for test in of_rules.chain(of_conflicts).chain(of_goals).chain(of_players) {
             test.walk(&mut |test, _| visit(test));
         }
     }

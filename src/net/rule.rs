@@ -157,6 +157,13 @@ impl Test {
         }
     }
 
+    /// Whether an age or the clock has a say in it.
+    pub fn is_timed(&self) -> bool {
+        let mut timed = false;
+        self.walk(&mut |test, _| timed |= matches!(&test.asks, Asks::Has(it) if it.age.is_some()));
+        timed
+    }
+
     /// Whether a will or a chance has a say in it.
     pub fn is_open(&self) -> bool {
         let mut open = false;

@@ -54,8 +54,8 @@ static CONFLICT: Shape =
     Shape { children: &[&TESTS], ..shape("conflict", &["between"], &["resolve", "label"]) };
 
 static PLAYER: Shape = Shape {
-    children: &[&[&shape("will", &["name", "p"], &[])]],
-    ..shape("player", &["name"], &["label"])
+    children: &[&[&Shape { children: &[&TESTS], ..shape("will", &["name"], &["p", "rate"]) }]],
+    ..shape("player", &["name"], &["aims", "label"])
 };
 
 static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT], &BODY];

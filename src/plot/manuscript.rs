@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Clock, Expression, Timing};
+use super::{Clock, Expression, Length, Timing};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -231,14 +231,27 @@ pub struct Goal {
 pub struct Player {
     pub name: Name,
     pub label: Option<String>,
+    /// The ending that it practises for.
+    pub aims: Option<Name>,
     pub wants: Vec<Want>,
 }
 
-/// How likely a simulated player is to have a will on, in each step.
+/// How often a simulated player has a will on, while some tests hold.
 #[derive(Clone, Debug)]
 pub struct Want {
     pub will: Name,
-    pub p: f64,
+    pub often: Often,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Often {
+    /// With this probability.
+    EachStep(f64),
+    Rate {
+        times: f64,
+        per: Length,
+    },
 }
 
 impl Manuscript {
@@ -248,6 +261,7 @@ impl Manuscript {
         left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
         left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
         left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
+        left.extend(self.players.iter().flat_map(|it| &it.wants).flat_map(|want| &want.tests));
         while let Some(test) = left.pop() {
             visit(test);
             match &test.asks {

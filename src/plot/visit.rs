@@ -80,8 +80,12 @@ impl Manuscript {
         {
             in_tests(tests, visit);
         }
-        for Player { name: _, label: _, wants } in players {
-            wants.iter_mut().for_each(|Want { will, p: _ }| visit(Kind::Will, will));
+        for Player { name: _, label: _, aims, wants } in players {
+            aims.iter_mut().for_each(|ending| visit(Kind::Ending, ending));
+            for Want { will, often: _, tests } in wants {
+                visit(Kind::Will, will);
+                in_tests(tests, visit);
+            }
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! A forecast may be early, which costs an idle step. It is never late.
 
-use super::{Known, Sampler, View};
+use super::outline::{Luck, Plain};
+use super::{Cohort, Known, Sampler, View};
 use crate::net::{Asks, Pattern, Rule, Test};
 use crate::plot::{NEVER, Step};
 
@@ -14,6 +15,30 @@ pub struct Forecast<'a> {
 }
 
 impl Forecast<'_> {
+    /// For an entry whose gates are open. This one is not early either, unless there is a script.
+    #[inline]
+    pub fn plain(&mut self, plain: &Plain) -> Step {
+        let (net, mut step) = (self.view.net, self.view.state.now);
+        for pattern in &plain.from {
+            step = step.max(self.holds_from(pattern, true));
+        }
+        if step >= NEVER || !self.view.all_hold(&plain.timeless, &mut Known) {
+            return NEVER;
+        }
+        step = match plain.luck {
+            None => step,
+            Some(Luck::Will(will)) => self.luck.next_will(net, will, step),
+            Some(Luck::Chance(chance)) => self.luck.next_chance(net, chance, step),
+        };
+        let is_late = plain.until.iter().any(|pattern| self.holds_from(pattern, false) <= step);
+        if is_late { NEVER } else { step }
+    }
+
+    /// A step after this one, before which `test` comes out as it does now. It uses no luck.
+    pub fn next_change(&mut self, test: &Test) -> Step {
+        self.test(test, !self.view.holds(test, &mut Known), self.view.state.now + 1)
+    }
+
     pub fn rule(&mut self, rule: &Rule) -> Step {
         if !self.view.is_in_play(rule) {
             return NEVER;
@@ -79,15 +104,20 @@ impl Forecast<'_> {
             return if spare >= 0 { 0 } else { NEVER };
         };
         let wait = &net.waits[id];
-        self.deadlines.clear();
-        for cohort in pattern.matches.iter().flat_map(|found| state.young_of(found.kind)) {
+        let deadline = |cohort: &Cohort| {
             let length = match (wait.redraw, soonest) {
                 (false, _) => self.luck.length(net, id, cohort),
                 (true, true) => wait.law.shortest,
                 (true, false) => wait.law.longest,
             };
-            self.deadlines.push(((cohort.born + length).min(NEVER), cohort.count));
+            (cohort.born + length).min(NEVER)
+        };
+        if let ([found], 0) = (&pattern.matches[..], spare) {
+            return state.young_of(found.kind).iter().map(deadline).fold(0, Step::max);
         }
+        let cohorts = pattern.matches.iter().flat_map(|found| state.young_of(found.kind));
+        self.deadlines.clear();
+        self.deadlines.extend(cohorts.map(|cohort| (deadline(cohort), cohort.count)));
         self.deadlines.sort_unstable();
         // The spare tokens can be the slowest; the next slowest must be waited for.
         let decisive = self.deadlines.iter().rfind(|&&(_, count)| {

@@ -36,6 +36,13 @@ impl Key {
     pub fn rank(self, weight: f64) -> f64 {
         -libm::log(self.unit()) / weight
     }
+
+    /// See [`Rate::Often`].
+    #[inline]
+    fn passes(self, lane: Step, level: u8, rest: u64) -> bool {
+        let bits = (self.0 >> (lane * 8)) as u8 & 0x7f;
+        bits < level || (bits == level && self.at(lane as u64).0 < rest)
+    }
 }
 
 impl TryRng for Key {
@@ -67,9 +74,11 @@ pub fn run_seed(seed: u64, run: u64) -> u64 {
 pub enum Rate {
     Never,
     Always,
-    /// Drawn step by step.
+    /// Drawn for eight steps at once, seven bits each. It comes up where those are below `level`;
+    /// where they are equal to it, a further draw must be below `rest`.
     Often {
-        below: u64,
+        level: u8,
+        rest: u64,
     },
     /// Drawn by the gaps between, starting afresh in each block of steps, so that any step can
     /// be asked about without the ones before.
@@ -85,8 +94,9 @@ impl Rate {
             Self::Never
         } else if p >= 1.0 {
             Self::Always
-        } else if p >= 1.0 / 32.0 {
-            Self::Often { below: (p * u64::MAX as f64) as u64 }
+        } else if p >= 1.0 / 128.0 {
+            let level = (p * 128.0) as u8;
+            Self::Often { level, rest: ((p * 128.0 - f64::from(level)) * u64::MAX as f64) as u64 }
         } else {
             Self::Seldom {
                 block_bits: ((1.0 / p) as u64).ilog2().min(32),
@@ -98,37 +108,56 @@ impl Rate {
     #[inline]
     pub fn comes_up(self, key: Key, step: Step) -> bool {
         match self {
-            Self::Often { below } => key.at(step as u64).0 < below,
+            Self::Often { level, rest } => key.at(step as u64 / 8).passes(step % 8, level, rest),
             _ => self.next(key, step) == step,
         }
     }
 
     /// The first step from `from` on in which it comes up.
+    #[inline]
     pub fn next(self, key: Key, from: Step) -> Step {
         match self {
             Self::Never => NEVER,
             Self::Always => from,
-            Self::Often { .. } => {
-                (from..NEVER).find(|&step| self.comes_up(key, step)).unwrap_or(NEVER)
-            }
-            Self::Seldom { block_bits, ln_miss } => {
-                for block in from >> block_bits..=MAX_STEPS >> block_bits {
-                    let (key, mut step) = (key.at(block as u64), block << block_bits);
-                    for gap in 0.. {
-                        step =
-                            step.saturating_add((libm::log(key.at(gap).unit()) / ln_miss) as Step);
-                        if step >> block_bits != block {
-                            break;
-                        } else if step >= from {
-                            return step;
-                        }
-                        step += 1;
-                    }
-                }
-                NEVER
-            }
+            Self::Often { level, rest } => next_often(key, from, level, rest),
+            Self::Seldom { block_bits, ln_miss } => next_seldom(key, from, block_bits, ln_miss),
         }
     }
+}
+
+#[inline]
+fn next_often(key: Key, from: Step, level: u8, rest: u64) -> Step {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (mut block, mut lanes) = (from as u64 / 8, (ONES * 0x80) << (from as u64 % 8 * 8));
+    loop {
+        let draws = key.at(block);
+        // A lane keeps its top bit unless its seven bits are above the level.
+        lanes &= ONES * u64::from(level | 0x80) - (draws.0 & (ONES * 0x7f));
+        while lanes != 0 {
+            let lane = Step::from(lanes.trailing_zeros() / 8);
+            if draws.passes(lane, level, rest) {
+                return block as Step * 8 + lane;
+            }
+            lanes &= lanes - 1;
+        }
+        (block, lanes) = (block + 1, ONES * 0x80);
+    }
+}
+
+fn next_seldom(key: Key, from: Step, block_bits: u32, ln_miss: f64) -> Step {
+    for block in from >> block_bits..=MAX_STEPS >> block_bits {
+        let (key, mut step) = (key.at(block as u64), block << block_bits);
+        for gap in 0.. {
+            step = step.saturating_add((libm::log(key.at(gap).unit()) / ln_miss) as Step);
+            if step >> block_bits != block {
+                break;
+            } else if step >= from {
+                return step;
+            }
+            step += 1;
+        }
+    }
+    NEVER
 }
 
 #[cfg(test)]
@@ -138,7 +167,7 @@ mod tests {
     #[test]
     fn jumping_finds_the_steps_that_asking_one_by_one_does_and_as_often_as_it_should() {
         let steps = 400_000;
-        for p in [0.9, 0.1, 0.03, 0.001] {
+        for p in [0.999, 0.9, 0.5, 0.1, 0.012, 0.007, 0.001] {
             let (rate, key) = (Rate::new(p), Key::new(7));
             let asked: Vec<Step> = (0..steps).filter(|&step| rate.comes_up(key, step)).collect();
             let jumps =

@@ -12,6 +12,8 @@ mod halt;
 mod holds;
 mod luck;
 mod opening;
+mod outline;
+mod practice;
 #[cfg(test)]
 mod properties;
 mod run;
@@ -26,6 +28,7 @@ pub use halt::Halt;
 pub use holds::View;
 pub use luck::run_seed;
 pub use opening::Opening;
+pub use practice::habits;
 pub use run::{Progress, Run};
 pub use sampler::{Sampler, Wills};
 pub use scheduler::{Outcome, Scheduler};

@@ -19,6 +19,7 @@ fn plainly(net: &Net, seed: u64, wills: Wills) -> Play {
         if ending.is_some() || state.now == STEPS {
             return (log, ending.map(|ending| (state.now, ending)));
         }
+        luck.consider(view, |_| {});
         let due: Vec<_> =
             net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut luck)).collect();
         scheduler.step(net, &mut state, &due, &mut luck).unwrap();

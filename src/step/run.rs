@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::agenda::{Agenda, Entry, Watchers};
+use super::agenda::Agenda;
 use super::forecast::Forecast;
 use super::luck::Rate;
+use super::outline::Outlines;
 use super::{Halt, Opening, Outcome, Sampler, Scheduler, Script, State, View, Wills};
-use crate::net::{Goal, Id, Net, Rule, Will};
+use crate::net::{Goal, Habits, Id, Net, Rule, Will};
 use crate::plot::{NEVER, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +26,21 @@ pub struct Run {
     pub luck: Sampler,
     scheduler: Scheduler,
     agenda: Agenda,
-    watchers: Arc<Watchers>,
-    start: Arc<State>,
-    listed: Vec<Entry>,
+    setting: Arc<Setting>,
+    /// The step in which a simulated player must look at the state again, if nothing fires first.
+    next_look: Step,
+    /// Whether that player's wills depend on the state at all.
+    is_heedful: bool,
     due: Vec<Id<Rule>>,
     offered: Vec<Id<Will>>,
     deadlines: Vec<(Step, u32)>,
+}
+
+/// What a run shares with its clones.
+struct Setting {
+    outlines: Outlines,
+    start: State,
+    agenda: Agenda,
 }
 
 impl Run {
@@ -40,15 +50,16 @@ impl Run {
 
     /// A run that goes on from `state`, and draws its waits anew.
     pub fn starting_at(net: &Net, state: State, seed: u64, wills: Wills) -> Self {
-        let state = state.singly(net);
+        let (state, outlines) = (state.singly(net), Outlines::new(net));
+        let (agenda, luck) = (Agenda::new(&outlines, &state.cells), Sampler::new(net, seed, wills));
         Self {
-            start: Arc::new(state.clone()),
+            setting: Arc::new(Setting { outlines, start: state.clone(), agenda: agenda.clone() }),
+            next_look: 0,
+            is_heedful: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
             state,
-            luck: Sampler::new(net, seed, wills),
+            luck,
             scheduler: Scheduler::default(),
-            agenda: Agenda::new(net.endings.len() + net.rules.len()),
-            watchers: Arc::new(Watchers::new(net)),
-            listed: Vec::new(),
+            agenda,
             due: Vec::new(),
             offered: Vec::new(),
             deadlines: Vec::new(),
@@ -57,9 +68,16 @@ impl Run {
 
     /// Starts over with another seed, allocating nothing.
     pub fn restart(&mut self, seed: u64) {
-        self.state.clone_from(&self.start);
+        self.state.clone_from(&self.setting.start);
         self.luck.restart(seed);
-        self.agenda.doubt_all();
+        self.agenda.copy(&self.setting.agenda);
+        self.heed();
+    }
+
+    /// Gives the simulated player other habits.
+    pub(super) fn adopt(&mut self, habits: Habits) {
+        (self.is_heedful, self.next_look) = (habits.tests().next().is_some(), 0);
+        self.luck.habits = Some(habits.into());
     }
 
     pub fn state(&self) -> &State {
@@ -88,7 +106,13 @@ impl Run {
 
     pub fn follow(&mut self, script: Script) {
         self.luck.script = Some(script.into());
-        self.agenda.doubt_all();
+        self.doubt_all();
+    }
+
+    /// To be called when the state or the luck has changed other than by a step.
+    pub(super) fn doubt_all(&mut self) {
+        self.agenda = Agenda::new(&self.setting.outlines, &self.state.cells);
+        self.heed();
     }
 
     /// Whether the will is on until it is turned off.
@@ -98,7 +122,7 @@ impl Run {
 
     pub fn set_will(&mut self, will: Id<Will>, on: bool) {
         self.luck.wills[will.index()] = if on { Rate::Always } else { Rate::Never };
-        self.agenda.doubt(&self.watchers.of_will[will.index()]);
+        self.setting.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.doubt(it));
     }
 
     /// A step before which nothing fires and nothing ends, if the wills stay as they are.
@@ -108,13 +132,45 @@ impl Run {
             let has_ended = View { net, state: &self.state }.ending().is_some();
             return (has_ended || self.find_turn(net)).then_some(self.state.now);
         }
+        Some(self.soonest(net)).filter(|&soonest| soonest < NEVER)
+    }
+
+    #[inline]
+    fn soonest(&mut self, net: &Net) -> Step {
+        if self.state.now >= self.next_look {
+            self.look(net);
+        }
         let view = View { net, state: &self.state };
         let mut forecast = Forecast { view, luck: &self.luck, deadlines: &mut self.deadlines };
-        let soonest = self.agenda.refresh(|entry| match entry.checked_sub(net.endings.len()) {
-            Some(rule) => forecast.rule(&net.rules[Id::new(rule)]),
-            None => forecast.all(&net.endings[Id::new(entry)].tests, true, view.state.now),
+        let entries = &self.setting.outlines.entries;
+        let soonest = self.agenda.refresh(|entry| match &entries[entry] {
+            Some(plain) => forecast.plain(plain),
+            None => match entry.checked_sub(net.endings.len()) {
+                Some(rule) => forecast.rule(&net.rules[Id::new(rule)]),
+                None => forecast.all(&net.endings[Id::new(entry)].tests, true, view.state.now),
+            },
         });
-        (soonest < NEVER).then_some(soonest)
+        soonest.min(self.next_look)
+    }
+
+    /// Has a simulated player look at the state again, if that can change its mind.
+    #[inline]
+    fn heed(&mut self) {
+        if self.is_heedful {
+            self.next_look = 0;
+        }
+    }
+
+    #[cold]
+    fn look(&mut self, net: &Net) {
+        let Self { state, luck, agenda, setting, deadlines, .. } = self;
+        let view = View { net, state };
+        luck.consider(view, |will| {
+            setting.outlines.of_will[will.index()].iter().for_each(|&entry| agenda.doubt(entry))
+        });
+        let mut forecast = Forecast { view, luck, deadlines };
+        let timed = luck.habits.iter().flat_map(|it| it.tests()).filter(|test| test.is_timed());
+        self.next_look = timed.map(|test| forecast.next_change(test)).min().unwrap_or(NEVER);
     }
 
     /// Goes on until something fires or the story ends, but does not start step `limit`.
@@ -123,30 +179,40 @@ impl Run {
             return self.take_turns(net, limit);
         }
         loop {
-            let Some(wake) = self.next_wake(net).filter(|&wake| wake <= limit) else {
+            let wake = self.soonest(net);
+            if wake > limit || wake >= NEVER {
                 self.state.now = self.state.now.max(limit);
                 return Ok(Progress::Waited);
-            };
+            }
             self.state.now = wake;
-            self.agenda.list(wake, &mut self.listed);
+            if wake == self.next_look {
+                continue;
+            }
             let view = View { net, state: &self.state };
-            let endings = net.endings.len();
-            let (endings, rules) =
-                self.listed.split_at(self.listed.partition_point(|&it| it < endings));
-            if let Some(ending) =
-                endings.iter().map(|&it| Id::new(it)).find(|&it| view.meets(&net.endings[it]))
-            {
-                return Ok(Progress::Ended(ending));
+            let mut are_ready = self.luck.script.is_none();
+            self.due.clear();
+            while let Some(entry) = self.agenda.pop(wake) {
+                let Some(rule) = entry.checked_sub(net.endings.len()) else {
+                    if view.meets(&net.endings[Id::new(entry)]) {
+                        return Ok(Progress::Ended(Id::new(entry)));
+                    }
+                    continue;
+                };
+                are_ready &= self.setting.outlines.entries[entry].is_some();
+                self.due.push(Id::new(rule));
             }
             if wake == limit {
                 return Ok(Progress::Waited);
             }
-            let rules = rules.iter().map(|entry| Id::new(entry - net.endings.len()));
-            self.due.clear();
-            self.due.extend(rules.filter(|&rule| view.is_due(&net.rules[rule], &mut self.luck)));
-            self.step(net)?;
-            self.alert_watchers(net);
+            if are_ready {
+                self.scheduler.step_with_ready(net, &mut self.state, &self.due, &mut self.luck)?;
+                self.conclude(net);
+            } else {
+                self.due.retain(|&rule| view.is_due(&net.rules[rule], &mut self.luck));
+                self.step(net)?;
+            }
             if !self.outcome().fired.is_empty() {
+                self.alert_watchers();
                 return Ok(Progress::Fired);
             }
         }
@@ -179,6 +245,7 @@ impl Run {
     fn find_turn(&mut self, net: &Net) -> bool {
         let Self { state, luck, due, offered, .. } = self;
         let view = View { net, state };
+        luck.consider(view, |_| {});
         due.clear();
         due.extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], luck)));
         view.turns_on_offer(due, luck, offered);
@@ -188,6 +255,12 @@ impl Run {
 
     fn step(&mut self, net: &Net) -> Result<(), Halt> {
         self.scheduler.step(net, &mut self.state, &self.due, &mut self.luck)?;
+        self.conclude(net);
+        Ok(())
+    }
+
+    #[inline]
+    fn conclude(&mut self, net: &Net) {
         self.luck.conclude(&self.scheduler.outcome);
         if self.luck.player == Wills::Live {
             for index in 0..self.outcome().fired.len() {
@@ -196,23 +269,19 @@ impl Run {
                 }
             }
         }
-        Ok(())
     }
 
-    fn alert_watchers(&mut self, net: &Net) {
-        let Self { agenda, watchers, scheduler: Scheduler { outcome, .. }, .. } = self;
-        agenda.doubt(&self.listed);
-        for kind in outcome.taken.iter().map(|taken| &taken.kind).chain(&outcome.cleared) {
-            agenda.doubt(&watchers.of_loss[kind.index()]);
+    #[inline]
+    fn alert_watchers(&mut self) {
+        let Self { agenda, setting, state, scheduler: Scheduler { outcome, .. }, .. } = self;
+        let Outlines { of_cell, counters, .. } = &setting.outlines;
+        let mut alert = |cell: usize| agenda.alert(&of_cell[cell], state.cells[cell]);
+        outcome.taken.iter().for_each(|taken| alert(taken.kind.index()));
+        outcome.cleared.iter().for_each(|kind| alert(kind.index()));
+        outcome.arrived.iter().for_each(|put| alert(put.kind.index()));
+        for rule in &outcome.fired {
+            counters[rule.index()].iter().for_each(|&cell| alert(cell));
         }
-        for put in &outcome.arrived {
-            agenda.doubt(&watchers.of_gain[put.kind.index()]);
-        }
-        for rule in outcome.fired.iter().map(|&rule| &net.rules[rule]) {
-            let variables = rule.writes.iter().filter(|&&cell| cell >= net.kinds.len());
-            for &cell in variables.chain(&rule.fired) {
-                agenda.doubt(&watchers.of_gain[cell]);
-            }
-        }
+        self.heed();
     }
 }

@@ -1,8 +1,13 @@
 //! The choices of one play: drawn from a seed, unless a script or the player has a say.
 
+use std::sync::Arc;
+
 use super::luck::{Key, Rate};
-use super::{Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Outcome, Script, State, Taken};
-use crate::net::{Chance, Conflict, Id, Net, Player, Rule, Wait, Watch, Will};
+use super::{
+    Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken,
+    View, habits,
+};
+use crate::net::{Chance, Conflict, Habits, Id, Net, Player, Rule, Wait, Watch, Will};
 use crate::plot::{NEVER, Resolve, Step};
 
 /// Who has the wills and answers an `ask`.
@@ -21,6 +26,9 @@ pub struct Sampler {
     pub(super) turn: Option<Id<Will>>,
     /// A live will is always or never on, until it is changed.
     pub(super) wills: Vec<Rate>,
+    /// A simulated player's, and how likely they make each will as things stand.
+    pub(super) habits: Option<Arc<Habits>>,
+    wants: Vec<f64>,
     chances: Vec<Rate>,
     /// The occasion of a rule's draws. Unlike the step, it stays when an edit shifts the story.
     pub times_ready: Vec<u64>,
@@ -41,12 +49,12 @@ impl Sampler {
             key: Key::new(seed),
             player: wills,
             turn: None,
-            wills: match wills {
-                Wills::Live => vec![Rate::Never; net.wills.len()],
-                Wills::Simulated(player) => {
-                    net.players[player].wants.iter().map(|&p| Rate::new(p)).collect()
-                }
+            wills: vec![Rate::Never; net.wills.len()],
+            habits: match wills {
+                Wills::Live => None,
+                Wills::Simulated(player) => Some(habits(net, player).clone().into()),
             },
+            wants: vec![0.0; net.wills.len()],
             chances: net.chances.iter().map(|chance| Rate::new(chance.p)).collect(),
             times_ready: vec![0; net.rules.len()],
             picks: None,
@@ -59,6 +67,18 @@ impl Sampler {
         self.key = Key::new(seed);
         self.times_ready.fill(0);
         self.picks = None;
+    }
+
+    /// Lets a simulated player look at the state, and tells of each will whose odds have changed.
+    pub(super) fn consider(&mut self, view: View, mut changed: impl FnMut(Id<Will>)) {
+        let Some(habits) = &self.habits else { return };
+        for will in view.net.wills.ids() {
+            let p = habits.want(view, will);
+            if std::mem::replace(&mut self.wants[will.index()], p) != p {
+                self.wills[will.index()] = Rate::new(p);
+                changed(will);
+            }
+        }
     }
 
     /// Moves on after a completed step.
@@ -103,8 +123,8 @@ impl Sampler {
         match self.player {
             _ if cued.is_some() || now < self.willing_from() => cued,
             Wills::Live => offered.find(|will| matches!(self.wills[will.index()], Rate::Always)),
-            Wills::Simulated(player) => {
-                let want = |will: Id<Will>| net.players[player].wants[will.index()];
+            Wills::Simulated(_) => {
+                let want = |will: Id<Will>| self.wants[will.index()];
                 let rank = |will: Id<Will>| {
                     self.key.at(net.wills[will].site.key).at(now as u64).rank(want(will))
                 };
@@ -232,8 +252,10 @@ impl Choices for Sampler {
         if dictated.is_some() || (asks && self.player == Wills::Live && now >= self.free_from()) {
             return dictated;
         }
+        let liking = |rule: Id<Rule>| self.habits.as_ref().map_or(1.0, |it| it.likes[rule.index()]);
         Some(least(rivals.iter().map(|&Contender { rule, weight }| {
-            self.rule_key(net, rule, conflict.site.key).rank(if asks { 1.0 } else { weight })
+            let weight = if asks { liking(rule) } else { weight };
+            self.rule_key(net, rule, conflict.site.key).rank(weight)
         })))
     }
 
@@ -241,9 +263,12 @@ impl Choices for Sampler {
     fn line_up(&mut self, net: &Net, waiting: &mut Vec<Contender>, now: Step) -> Result<(), Halt> {
         if waiting.len() > 1 {
             let turns = self.cue(now).map_or(&[][..], |cue| &cue.turns);
+            let are_equal = waiting.iter().all(|it| it.weight == waiting[0].weight);
             for Contender { rule, weight } in waiting.iter_mut() {
                 *weight = match turns.iter().position(|it| it == rule) {
                     Some(turn) => turn as f64 - turns.len() as f64,
+                    // The order that `rank` gives, without its logarithm.
+                    None if are_equal => 1.0 - self.rule_key(net, *rule, TURN).unit(),
                     None => self.rule_key(net, *rule, TURN).rank(*weight),
                 };
             }
@@ -280,6 +305,14 @@ impl Choices for Sampler {
             left < 0.0
         };
         weights.iter().position(passes).unwrap_or(weights.len() - 1)
+    }
+}
+
+impl Habits {
+    /// How likely the will is to be on in the coming step. In a plot of turns, its weight.
+    pub fn want(&self, view: View, will: Id<Will>) -> f64 {
+        let mut wants = self.wants[will.index()].iter();
+        wants.find(|want| view.all_hold(&want.tests, &mut Known)).map_or(0.0, |want| want.p)
     }
 }
 

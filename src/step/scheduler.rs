@@ -67,6 +67,28 @@ impl Scheduler {
     ) -> Result<(), Halt> {
         self.clear();
         self.find_ready(View { net, state }, due, choices)?;
+        self.finish(net, state, choices)
+    }
+
+    /// The same, for a caller who knows that all the rules that are due are `ready` too.
+    pub(super) fn step_with_ready(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        ready: &[Id<Rule>],
+        choices: &mut impl Choices,
+    ) -> Result<(), Halt> {
+        self.clear();
+        ready.iter().for_each(|&rule| self.admit(View { net, state }, rule));
+        self.finish(net, state, choices)
+    }
+
+    fn finish<C: Choices>(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        choices: &mut C,
+    ) -> Result<(), Halt> {
         if self.waiting.len() > 1 && !net.conflicts.is_empty() {
             self.resolve_conflicts(View { net, state }, choices)?;
         }
@@ -106,11 +128,16 @@ impl Scheduler {
             let is_ready = view.all_hold(&rule.open_tests, choices);
             choices.judged(id, is_ready)?;
             if is_ready {
-                self.outcome.ready.push(id);
-                self.waiting.push(Contender { rule: id, weight: view.weight(rule) });
+                self.admit(view, id);
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn admit(&mut self, view: View, rule: Id<Rule>) {
+        self.outcome.ready.push(rule);
+        self.waiting.push(Contender { rule, weight: view.weight(&view.net.rules[rule]) });
     }
 
     fn resolve_conflicts(&mut self, view: View, choices: &mut impl Choices) -> Result<(), Halt> {

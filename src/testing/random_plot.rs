@@ -76,7 +76,13 @@ impl Writer {
         xml += &self.some(0, 2, |it, _| it.conflict());
         xml += &self.some(0, 3, |it, index| it.goal("ending", index));
         xml += &self.some(0, 1, |it, index| it.goal("never", index));
+        xml += &format!("\n<player name=\"moody\">{}</player>", self.some(1, 4, |it, _| it.want()));
         xml + "\n<player name=\"eager\"><will name=\"push\" p=\"0.6\"/><will name=\"pull\" p=\"0.4\"/><will name=\"sing\" p=\"0.02\"/></player>\n</plot>"
+    }
+
+    fn want(&mut self) -> String {
+        let often = self.pick(&["p=\"1\"", "p=\"0.3\"", "p=\"0\"", "rate=\"20/h\""]);
+        format!("<will name=\"{}\" {often}>{}</will>", self.pick(&WILLS), self.test(Reach::Time, 1))
     }
 
     fn token(&mut self) -> String {

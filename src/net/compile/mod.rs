@@ -6,6 +6,7 @@
 mod kinds;
 mod lint;
 mod names;
+mod players;
 mod rules;
 mod tests;
 mod waits;
@@ -17,14 +18,9 @@ use self::kinds::Palette;
 use self::names::Names;
 use self::tests::Owner;
 use self::waits::Laws;
-use super::{
-    Cell, Conflict, Container, Goal, Id, Kind, Net, Origin, Player, Rule, Site, Variable, Will,
-};
+use super::{Cell, Conflict, Container, Goal, Id, Kind, Net, Origin, Rule, Site, Variable, Will};
 use crate::plot::{self, Manuscript, Name};
 use crate::source::{Problem, Problems, Sources};
-
-/// How likely the built-in player `random` is to have each will on.
-const RANDOM_WANT: f64 = 0.1;
 
 pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> Net {
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
@@ -172,26 +168,6 @@ impl Compiler<'_> {
     fn goal(&mut self, goal: &plot::Goal, what: &'static str) -> Goal {
         let tests = self.tests(&goal.tests, &mut Owner::certain(&goal.name.text, what));
         Goal { origin: origin(&goal.name, &goal.label), tests, says: goal.says.clone() }
-    }
-
-    fn players(&mut self) {
-        let wills = self.net.wills.len();
-        for (name, p) in [("idle", 0.0), ("random", RANDOM_WANT)] {
-            let origin = Origin { name: name.into(), ..Origin::default() };
-            self.net.players.add(Player { origin, wants: vec![p; wills] });
-        }
-        for player in &self.plot.players {
-            let mut wants = vec![None; wills];
-            for want in &player.wants {
-                let Some(will) = self.names.wills.find(&want.will, self.problems) else { continue };
-                if wants[will.index()].replace(want.p).is_some() {
-                    let message = format!("this player has `{}` twice", want.will.text);
-                    self.problems.add(Problem::error(want.will.span, message));
-                }
-            }
-            let wants = wants.into_iter().map(Option::unwrap_or_default).collect();
-            self.net.players.add(Player { origin: origin(&player.name, &player.label), wants });
-        }
     }
 
     fn finish_cells(&mut self) {

@@ -14,12 +14,13 @@ pub struct Names<'a> {
     pub variables: Scope<'a, Variable>,
     pub wills: Scope<'a, Will>,
     pub rules: Scope<'a, Rule>,
+    pub endings: Scope<'a, Goal>,
 }
 
 impl<'a> Names<'a> {
     pub fn declare(plot: &'a Manuscript, sources: &Sources, problems: &mut Problems) -> Self {
         let mut declarer = Declarer { sources, problems };
-        declarer.scope::<Goal>("ending", plot.endings.iter().map(|it| &it.name), &[]);
+        let endings = declarer.scope("ending", plot.endings.iter().map(|it| &it.name), &[]);
         declarer.scope::<Goal>("`never`", plot.nevers.iter().map(|it| &it.name), &[]);
         declarer.scope::<Player>(
             "player",
@@ -34,6 +35,7 @@ impl<'a> Names<'a> {
             containers: declarer.scope("container", plot.containers.iter().map(|it| &it.name), &[]),
             variables: declarer.scope("variable", plot.variables.iter().map(|it| &it.name), &[]),
             wills: declarer.scope("will", plot.wills.iter().map(|it| &it.name), &[]),
+            endings,
             rules: declarer.scope("action", plot.rules.iter().map(|it| &it.name), &[]),
         }
     }

@@ -1,12 +1,13 @@
 //! Reads a `<plot>` element. A part with an error is reported and left out, and reading goes on.
 
+mod players;
 mod rules;
 mod values;
 
 use super::grammar::PLOT;
 use super::{
     Clock, Colour, Conflict, Container, Expression, Fire, Firing, Goal, Length, Manuscript, Name,
-    Player, Resolve, Variable, Want, Will,
+    Resolve, Variable, Will,
 };
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems};
@@ -235,17 +236,6 @@ impl Reader<'_> {
         let says = element.children("say").map(Element::prose).collect();
         let name = self.declared(element)?;
         Some(Goal { name, span: element.tag, label: label(element), tests, says })
-    }
-
-    fn player(&mut self, element: &Element) -> Option<()> {
-        let want = |child| {
-            let p = self.get(child, "p", values::probability).unwrap_or_default();
-            Some(Want { will: mention(child, "name")?, p })
-        };
-        let wants = element.children.iter().filter_map(want).collect();
-        let name = self.declared(element)?;
-        self.plot.players.push(Player { name, label: label(element), wants });
-        Some(())
     }
 }
 

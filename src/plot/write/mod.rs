@@ -14,8 +14,8 @@ use std::collections::HashMap;
 use self::rules::Home;
 use super::read::VERSION;
 use super::{
-    Clock, Colour, Conflict, Container, Fire, Firing, Goal, Length, Manuscript, Name, Player,
-    Resolve, Rule, Variable, Want, Will,
+    Clock, Colour, Conflict, Container, Fire, Firing, Goal, Length, Manuscript, Name, Often,
+    Player, Resolve, Rule, Variable, Want, Will,
 };
 use crate::source::Tag;
 
@@ -165,10 +165,17 @@ fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal
         .holding(says.iter().map(|text| Tag::new("say").text(text)))
 }
 
-fn player(Player { name, label, wants }: &Player) -> Tag {
-    let want = |Want { will, p }: &Want| Tag::new("will").with("name", will).with("p", p);
-    let tag = Tag::new("player").with("name", name).maybe("label", label.as_ref());
-    tag.holding(wants.iter().map(want))
+fn player(Player { name, label, aims, wants }: &Player) -> Tag {
+    let want = |Want { will, often, tests }: &Want| {
+        let tag = Tag::new("will").with("name", will);
+        let tag = match often {
+            Often::EachStep(p) => tag.with("p", p),
+            Often::Rate { times, per } => tag.with("rate", format!("{times}/{per}")),
+        };
+        tag.holding(Home(None).tests(tests))
+    };
+    let tag = Tag::new("player").with("name", name).maybe("aims", aims.as_ref());
+    tag.maybe("label", label.as_ref()).holding(wants.iter().map(want))
 }
 
 fn spaced(names: &[Name]) -> String {

@@ -1,0 +1,46 @@
+//! Simulated players.
+
+use std::sync::OnceLock;
+
+use super::{Goal, Id, Origin, Test};
+
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub origin: Origin,
+    /// What the author laid down. [`crate::step::habits`] gives those that it plays by.
+    pub written: Habits,
+    /// The ending that it practises for.
+    pub aims: Option<Id<Goal>>,
+    /// What came of that, once somebody has asked.
+    pub practised: OnceLock<Habits>,
+}
+
+/// All that a simulated player does. It depends on the state alone.
+#[derive(Clone, Debug)]
+pub struct Habits {
+    /// By will. The first whose tests hold applies; with none, the will is off.
+    pub wants: Vec<Vec<Want>>,
+    /// By rule: its weight, above 0, when the player is asked to pick a rule.
+    pub likes: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Want {
+    /// They use no will and no luck.
+    pub tests: Vec<Test>,
+    /// How likely the will is to be on in a step. In a plot of turns, its weight.
+    pub p: f64,
+}
+
+impl Player {
+    /// The built-in one who wants nothing.
+    pub fn idle() -> Id<Self> {
+        Id::new(0)
+    }
+}
+
+impl Habits {
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.wants.iter().flatten().flat_map(|want| &want.tests)
+    }
+}
