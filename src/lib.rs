@@ -39,6 +39,10 @@ mod net;
 
 mod step;
 
+mod why;
+
+mod trace;
+
 mod story;
 
 // The program.

@@ -30,7 +30,11 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 impl PlotFile {
     /// With every `--set` in it.
     pub fn loader(&self) -> Loader {
-        self.settings.iter().fold(Loader::new(), |loader, (name, value)| loader.set(name, value))
+        self.set_on(Loader::new())
+    }
+
+    pub fn set_on(&self, loader: Loader) -> Loader {
+        self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
     /// Shows its warnings too.

@@ -12,6 +12,7 @@ mod run;
 mod schema;
 mod simulate;
 mod states;
+mod traces;
 
 use std::process::ExitCode;
 

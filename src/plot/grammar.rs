@@ -15,7 +15,7 @@ pub struct Shape {
 
 type Names = &'static [&'static str];
 
-const fn shape(name: &'static str, required: Names, optional: Names) -> Shape {
+pub const fn shape(name: &'static str, required: Names, optional: Names) -> Shape {
     Shape { name, required, optional, children: &[], has_text: false }
 }
 

@@ -2,7 +2,7 @@
 //! The XML reader and every importer end in a [`Manuscript`].
 
 mod expression;
-mod grammar;
+pub mod grammar;
 mod manuscript;
 mod read;
 #[cfg(test)]
@@ -13,6 +13,6 @@ pub mod write;
 
 pub use expression::{Expression, Operator};
 pub use manuscript::*;
-pub use read::{check_grammar, read};
+pub use read::{check_grammar, read, values};
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
 pub use write::write;

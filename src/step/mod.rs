@@ -23,6 +23,7 @@ mod script;
 mod state;
 mod ways;
 
+pub use body::unmet_require;
 pub use choices::{Choices, Contender, Draws, Known};
 pub use halt::Halt;
 pub use holds::View;

@@ -249,7 +249,7 @@ impl Choices for Sampler {
         let dictated = dictated.find_map(|(_, rule)| rivals.iter().position(|it| it.rule == *rule));
         let conflict = &net.conflicts[id];
         let asks = conflict.resolve == Resolve::Ask;
-        if dictated.is_some() || (asks && self.player == Wills::Live && now >= self.free_from()) {
+        if dictated.is_some() || (asks && self.player == Wills::Live) {
             return dictated;
         }
         let liking = |rule: Id<Rule>| self.habits.as_ref().map_or(1.0, |it| it.likes[rule.index()]);

@@ -2,7 +2,7 @@
 
 mod players;
 mod rules;
-mod values;
+pub mod values;
 
 use super::grammar::PLOT;
 use super::{

@@ -1,0 +1,76 @@
+//! Trace files, as the commands write and open them.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::exit::Failure;
+use super::output::{Existing, write_file};
+use crate::net::Net;
+use crate::trace::{Trace, TraceFile};
+
+/// A file name is cut off after so many characters, to be within every system's limit.
+const LONGEST_NAME: usize = 50;
+
+#[derive(Args)]
+pub struct TraceFolder {
+    /// Write a trace of each ending and each flaw into this folder, for `play --replay`
+    #[arg(long, value_name = "FOLDER")]
+    pub traces: Option<PathBuf>,
+}
+
+impl TraceFolder {
+    /// Writes `NAME.trace.xml` for each, if traces were asked for. A name is such as
+    /// `ending stolen`, and is also the trace's label. Nothing is recorded otherwise.
+    pub fn write(
+        &self,
+        net: &Net,
+        plot: &Path,
+        traces: impl IntoIterator<Item = (String, Trace)>,
+    ) -> Result<(), Failure> {
+        let Some(folder) = &self.traces else { return Ok(()) };
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Failure::Write(folder.display().to_string(), cause))?;
+        let mut taken = std::collections::HashSet::new();
+        for (name, trace) in traces {
+            let safe = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
+            let stem: String = name.chars().take(LONGEST_NAME).map(safe).collect();
+            let mut stems =
+                (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") });
+            // Some file systems ignore case.
+            let stem = stems.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default();
+            let path = folder.join(format!("{stem}.trace.xml"));
+            save(net, plot, &Trace { label: Some(name), ..trace }, &path, Existing::Replace)?;
+        }
+        Ok(())
+    }
+}
+
+/// Only a trace or a scenario is ever replaced.
+pub fn save(
+    net: &Net,
+    plot: &Path,
+    trace: &Trace,
+    path: &Path,
+    existing: Existing,
+) -> Result<(), Failure> {
+    if path.exists() && (existing == Existing::Keep || TraceFile::load(path).is_err()) {
+        let what = if existing == Existing::Keep { "" } else { ", and is no trace" };
+        let message = format!("{} exists already{what}; choose another name", path.display());
+        return Err(Failure::Usage(message));
+    }
+    write_file(path, trace.write(net, way_to(plot, path).as_deref()).as_bytes(), existing)
+}
+
+/// The path of `plot` from the folder of `file`, so that the two can move together.
+fn way_to(plot: &Path, file: &Path) -> Option<String> {
+    let folder_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+    let (to, from) = (folder_of(plot)?.join(plot.file_name()?), folder_of(file)?);
+    let shared = to.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return to.to_str().map(str::to_owned);
+    }
+    let up = from.components().skip(shared).map(|_| Some(".."));
+    let down = to.components().skip(shared).map(|part| part.as_os_str().to_str());
+    Some(up.chain(down).collect::<Option<Vec<_>>>()?.join("/"))
+}

@@ -1,0 +1,88 @@
+//! A play written down: the player's moves, the luck, and what came of them.
+//!
+//! A [`Trace`] is read and written by names, and holds its luck itself, so it outlasts both an edit
+//! that reorders the plot and a release that draws differently. A [`Playback`] plays one again, and
+//! lets a person take over at any point. A scenario is a trace that need not list everything.
+
+mod names;
+mod playback;
+mod read;
+mod record;
+mod verify;
+mod write;
+
+pub use playback::{Beat, Playback};
+pub use read::TraceFile;
+
+use crate::net::{Chance, Conflict, Goal, Id, Rule, Will};
+use crate::plot::Step;
+use crate::source::Span;
+use crate::step::{Drawn, Taken};
+
+/// The newest version of the format.
+const VERSION: i64 = 1;
+
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// What the play shows, for the reader.
+    pub label: Option<String>,
+    /// Decides the luck that is not listed.
+    pub seed: u64,
+    /// Before this step all luck is listed: see [`crate::step::Script::until`].
+    pub listed_until: Step,
+    /// The step at which the play stops, if no ending stops it sooner.
+    pub until: Option<Step>,
+    /// In the order of time.
+    pub moves: Vec<Move>,
+    pub expected: Vec<Expected>,
+    /// Whether all that happens is expected, as in a trace but not in a scenario.
+    pub is_whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    pub step: Step,
+    pub act: Act,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Want(Id<Will>),
+    Withdraw(Id<Will>),
+    /// The pick for the next `ask` that offers this rule.
+    Answer(Id<Rule>),
+    /// Luck as it was drawn.
+    Drew(Luck),
+    /// Luck as the author would have it.
+    Force(Luck),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Luck {
+    /// A wait that is drawn once, and its length.
+    Wait(Drawn, Step),
+    /// A wait that is drawn in each step is over in this one.
+    Redrawn(Drawn),
+    Chance(Id<Chance>, bool),
+    Wins(Id<Conflict>, Id<Rule>),
+    /// The rule has the next turn.
+    Turn(Id<Rule>),
+    /// The rule wins all its conflicts, and has the first turn.
+    Prevails(Id<Rule>),
+    Takes(Taken),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expected {
+    pub event: Event,
+    /// None for any time.
+    pub step: Option<Step>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Event {
+    Fires(Id<Rule>),
+    NeverFires(Id<Rule>),
+    Ends(Id<Goal>),
+}

@@ -1,0 +1,67 @@
+//! What a file calls the places where luck is drawn.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::net::{Chance, Id, Kind, Net, Site, Wait};
+
+pub struct Names {
+    pub waits: Sites<Wait>,
+    pub chances: Sites<Chance>,
+    /// For each wait, the kinds whose age it tests.
+    watched: Vec<Vec<Id<Kind>>>,
+}
+
+impl Names {
+    pub fn of(net: &Net) -> Self {
+        let mut watched = vec![Vec::new(); net.waits.len()];
+        for (id, kind) in net.kinds.entries() {
+            kind.watches.iter().for_each(|watch| watched[watch.wait.index()].push(id));
+        }
+        let drawn = net.waits.entries().filter(|(_, wait)| wait.law.is_drawn());
+        Self {
+            waits: Sites::new(drawn.map(|(id, wait)| (id, &wait.site))),
+            chances: Sites::new(net.chances.entries().map(|(id, chance)| (id, &chance.site))),
+            watched,
+        }
+    }
+
+    pub fn watched_by(&self, wait: Id<Wait>) -> &[Id<Kind>] {
+        &self.watched[wait.index()]
+    }
+}
+
+/// A site is `action/2`. An action's first wait, or first chance, is also just `action`.
+pub struct Sites<T> {
+    shortest: HashMap<Id<T>, String>,
+    by_name: HashMap<String, Id<T>>,
+}
+
+impl<T> Sites<T> {
+    fn new<'a>(sites: impl Iterator<Item = (Id<T>, &'a Site)>) -> Self {
+        let (mut shortest, mut by_name, mut seen) =
+            (HashMap::new(), HashMap::new(), HashSet::new());
+        for (id, site) in sites {
+            let name = Some(owner(site)).filter(|&it| seen.insert(it)).unwrap_or(&site.name);
+            shortest.insert(id, name.to_owned());
+            by_name.extend([(name.to_owned(), id), (site.name.clone(), id)]);
+        }
+        Self { shortest, by_name }
+    }
+
+    pub fn name(&self, id: Id<T>) -> &str {
+        self.shortest.get(&id).map_or("", String::as_str)
+    }
+
+    pub fn find(&self, name: &str) -> Option<Id<T>> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.shortest.values().map(String::as_str)
+    }
+}
+
+/// The name of the action or conflict that draws there.
+pub fn owner(site: &Site) -> &str {
+    site.name.rsplit_once('/').map_or(&site.name, |(owner, _)| owner)
+}

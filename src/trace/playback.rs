@@ -1,0 +1,216 @@
+//! A run that makes a trace's moves when their time comes, and remembers those it has made.
+
+use std::collections::VecDeque;
+
+use super::{Act, Luck, Move, Trace};
+use crate::net::{Conflict, Goal, Id, Net, Rule, Will};
+use crate::plot::{NEVER, Step};
+use crate::step::{Halt, Progress, Run, Script, Wills};
+
+/// The least that can happen next. It never takes more than one step's work.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Beat {
+    Moved(Act),
+    /// In a plot of turns, this will would fire nothing. It is not kept.
+    Refused(Id<Will>),
+    /// In the step just past; [`Run::outcome`] tells what.
+    Fired,
+    /// A step was tried, and nothing fired.
+    Idle,
+    /// The step cannot go on without an [`Act::Answer`].
+    Asks(Id<Conflict>, Vec<Id<Rule>>),
+    Ended(Id<Goal>),
+    /// The clock is at the limit.
+    Waited,
+    /// Nothing will ever happen without another move. The clock has not moved.
+    Stuck,
+}
+
+#[derive(Clone)]
+pub struct Playback {
+    pub run: Run,
+    seed: u64,
+    listed_until: Step,
+    /// Each with the step in which it was really made.
+    past: Vec<Move>,
+    ahead: VecDeque<Move>,
+    /// These wait for their question, not for their time, since an edit may shift it.
+    answers: VecDeque<Move>,
+}
+
+impl Playback {
+    pub fn new(net: &Net, trace: &Trace) -> Self {
+        let (answers, ahead) = trace.moves.iter().partition(|it| matches!(it.act, Act::Answer(_)));
+        let &Trace { seed, listed_until, .. } = trace;
+        let run = Run::new(net, seed, Wills::Live);
+        let mut playback = Self { run, seed, listed_until, past: Vec::new(), ahead, answers };
+        playback.lay_down_luck(net);
+        playback
+    }
+
+    /// For a run that has a player or a script of its own.
+    pub(super) fn around(run: Run, seed: u64) -> Self {
+        let (ahead, answers) = Default::default();
+        Self { run, seed, listed_until: 0, past: Vec::new(), ahead, answers }
+    }
+
+    pub fn now(&self) -> Step {
+        self.run.state().now
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn past(&self) -> &[Move] {
+        &self.past
+    }
+
+    /// Whether a trace still has a say in what comes.
+    pub fn is_following(&self) -> bool {
+        self.now() < self.listed_until || !self.ahead.is_empty()
+    }
+
+    /// All its moves, made or not.
+    pub fn plan(&self) -> Trace {
+        let coming = self.ahead.iter().chain(&self.answers);
+        let mut moves: Vec<Move> = self.past.iter().chain(coming).copied().collect();
+        moves[self.past.len()..].sort_by_key(|it| it.step);
+        Trace { seed: self.seed, listed_until: self.listed_until, moves, ..Trace::default() }
+    }
+
+    /// Forgets what was to come, so that the moves and the luck from now on are new.
+    pub fn branch(&mut self, net: &Net) {
+        let now = self.now();
+        self.answers.clear();
+        if self.is_following() {
+            self.ahead.clear();
+            self.past.retain(|it| it.step < now || !matches!(it.act, Act::Drew(_)));
+            self.listed_until = self.listed_until.min(now);
+            self.lay_down_luck(net);
+        }
+    }
+
+    /// Branches, with this as the next move.
+    pub fn make(&mut self, net: &Net, act: Act) {
+        self.branch(net);
+        let made = Move { step: self.now(), act };
+        match act {
+            Act::Answer(_) => self.answers.push_back(made),
+            Act::Want(_) | Act::Withdraw(_) => self.ahead.push_back(made),
+            Act::Drew(_) | Act::Force(_) => {
+                self.ahead.push_back(made);
+                self.lay_down_luck(net);
+            }
+        }
+    }
+
+    /// Goes on by one beat, but does not start step `limit`.
+    pub fn next(&mut self, net: &Net, limit: Step) -> Result<Beat, Halt> {
+        match self.approach(net, limit)? {
+            Some(beat) => Ok(beat),
+            None => self.step(net),
+        }
+    }
+
+    /// Lets idle time pass, though nothing will come of it.
+    pub fn idle_until(&mut self, net: &Net, limit: Step) -> Result<(), Halt> {
+        self.run.advance(net, limit).map(|_| ())
+    }
+
+    /// None once the clock is at a step that is worth trying, with all its moves made.
+    pub(super) fn approach(&mut self, net: &Net, limit: Step) -> Result<Option<Beat>, Halt> {
+        loop {
+            let now = self.now();
+            if let Progress::Ended(ending) = self.run.advance(net, now)? {
+                return Ok(Some(Beat::Ended(ending)));
+            }
+            let wake = self.run.next_wake(net);
+            if let Some(beat) = self.make_due_move(net, wake.is_some()) {
+                return Ok(Some(beat));
+            }
+            let next_move = self.ahead.front().filter(|_| !net.turns).map(|it| it.step);
+            let next = wake.unwrap_or(NEVER).min(next_move.unwrap_or(NEVER));
+            if next == NEVER {
+                return Ok(Some(Beat::Stuck));
+            } else if now >= limit {
+                return Ok(Some(Beat::Waited));
+            } else if next <= now {
+                return Ok(None);
+            }
+            self.run.advance(net, next.min(limit))?;
+        }
+    }
+
+    fn make_due_move(&mut self, net: &Net, is_awake: bool) -> Option<Beat> {
+        let (now, &Move { step, act }) = (self.now(), self.ahead.front()?);
+        let is_due = match act {
+            // Commands come one a turn, whichever turn that now is.
+            Act::Want(_) if net.turns => !is_awake,
+            _ => step <= now || (net.turns && !is_awake),
+        };
+        if !is_due {
+            return None;
+        }
+        self.ahead.pop_front();
+        if let Act::Want(will) | Act::Withdraw(will) = act {
+            self.run.set_will(will, act == Act::Want(will));
+            if net.turns && self.run.next_wake(net).is_none() {
+                self.run.set_will(will, false);
+                return Some(Beat::Refused(will));
+            }
+        }
+        self.past.push(Move { step: now, act });
+        Some(Beat::Moved(act))
+    }
+
+    pub(super) fn step(&mut self, net: &Net) -> Result<Beat, Halt> {
+        let now = self.now();
+        loop {
+            let (conflict, rivals) = match self.run.advance(net, now + 1) {
+                Ok(Progress::Fired) => return Ok(Beat::Fired),
+                Ok(Progress::Ended(_) | Progress::Waited) => return Ok(Beat::Idle),
+                Err(Halt::Asks(conflict, rivals)) => (conflict, rivals),
+                Err(halt) => return Err(halt),
+            };
+            let fits = |it: &Move| rivals.iter().any(|&rival| it.act == Act::Answer(rival));
+            let answer = self.answers.iter().position(fits).and_then(|at| self.answers.remove(at));
+            let Some(Move { act: act @ Act::Answer(rule), .. }) = answer else {
+                return Ok(Beat::Asks(conflict, rivals));
+            };
+            self.run.luck.answers.push((conflict, rule));
+            self.past.push(Move { step: now, act });
+        }
+    }
+
+    fn lay_down_luck(&mut self, net: &Net) {
+        let mut script = Script { until: self.listed_until, ..Script::default() };
+        for &Move { step, act } in self.past.iter().chain(&self.ahead) {
+            if let Act::Drew(luck) | Act::Force(luck) = act {
+                lay_down(net, &mut script, step, luck);
+            }
+        }
+        self.run.follow(script);
+    }
+}
+
+/// Of two that disagree, the later stands.
+fn lay_down(net: &Net, script: &mut Script, step: Step, luck: Luck) {
+    if let Luck::Wait(drawn, length) = luck {
+        script.waits.insert(drawn, length);
+        return;
+    }
+    let cue = script.cues.entry(step).or_default();
+    match luck {
+        Luck::Wait(..) => {}
+        Luck::Redrawn(drawn) => _ = cue.redrawn.insert(drawn),
+        Luck::Chance(chance, comes_up) => cue.chances.insert(0, (chance, comes_up)),
+        Luck::Wins(conflict, rule) => cue.winners.push((conflict, rule)),
+        Luck::Turn(rule) => cue.turns.push(rule),
+        Luck::Prevails(rule) => {
+            cue.winners.splice(..0, net.rules[rule].conflicts.iter().map(|&it| (it, rule)));
+            cue.turns.insert(0, rule);
+        }
+        Luck::Takes(taken) => cue.taken.push(taken),
+    }
+}

@@ -1,0 +1,109 @@
+//! Puts one test into words. A `<not>` is no line of its own: it turns round what is `wanted`.
+
+use super::{Asker, Reason, Truth, all_of, any_of};
+use crate::net::{Asks, Cell, Id, Named, Rule, Test};
+use crate::plot::{Expression, Operator};
+use crate::source::Span;
+
+impl Asker<'_> {
+    pub(super) fn each(self, tests: &[Test], wanted: bool) -> Vec<Reason> {
+        let mut parts: Vec<Reason> = tests.iter().map(|test| self.test(test, wanted)).collect();
+        parts.sort_by_key(|part| part.span);
+        parts
+    }
+
+    pub(super) fn test(self, test: &Test, wanted: bool) -> Reason {
+        let (net, span) = (self.net, test.span);
+        match &test.asks {
+            Asks::Has(pattern) => self.has(pattern, wanted),
+            Asks::Will(will) => {
+                let is_on = self.supposed == Some(*will) || self.run.is_held(*will);
+                let how = match (is_on, wanted) {
+                    (true, true) => "is wanted",
+                    (true, false) => "is wanted, and must not be",
+                    (false, _) => "is not wanted",
+                };
+                let text = format!("“{}” {how}", net.wills[*will].origin.title());
+                Reason::new(is_on == wanted, span, text)
+            }
+            &Asks::Fired { rule, cell, times } => self.fired(rule, cell, times, wanted, span),
+            Asks::Chance(chance) => {
+                let p = net.chances[*chance].p;
+                let percent = (if wanted { p } else { 1.0 - p } * 100.0) as f32;
+                Reason::new(Truth::Maybe, span, format!("a chance of {percent}% in each step"))
+            }
+            Asks::If(expression) => self.condition(expression, wanted, span),
+            Asks::Not(inner) => Reason { span, ..self.test(inner, !wanted) },
+            Asks::All(tests) => group(self.each(tests, wanted), wanted, span),
+            Asks::Any(tests) => group(self.each(tests, wanted), !wanted, span),
+        }
+    }
+
+    fn fired(self, rule: Id<Rule>, cell: Cell, times: u32, wanted: bool, span: Span) -> Reason {
+        let (name, count) = (self.net.rules[rule].name(), self.run.state().cells[cell]);
+        let text = match (count, times, wanted) {
+            (0, 1, _) => format!("`{name}` has not fired"),
+            (_, 1, true) => format!("`{name}` has fired"),
+            (_, 1, false) => format!("`{name}` has fired, and must not have"),
+            (_, _, true) => format!("`{name}` has fired {count} of the {times} times needed"),
+            (_, _, false) => format!("`{name}` has fired {count} times, needs fewer than {times}"),
+        };
+        Reason::new((count >= times.into()) == wanted, span, text)
+    }
+
+    /// Splits it at `and` and `or`, so that the false half shows.
+    pub(super) fn condition(self, test: &Expression<Cell>, wanted: bool, span: Span) -> Reason {
+        match test {
+            Expression::Not(inner) => self.condition(inner, !wanted, span),
+            &Expression::Binary(joiner @ (Operator::And | Operator::Or), _) => {
+                let (mut left, mut parts) = (vec![test], Vec::new());
+                while let Some(next) = left.pop() {
+                    match next {
+                        Expression::Binary(it, sides) if *it == joiner => {
+                            left.extend(sides.iter().rev())
+                        }
+                        half => parts.push(self.condition(half, wanted, span)),
+                    }
+                }
+                group(parts, (joiner == Operator::And) == wanted, span)
+            }
+            _ => {
+                let mut values = Vec::new();
+                test.each_variable(&mut |&cell| {
+                    let value = self.run.state().cells[cell];
+                    let value = format!("{} is {value}, ", self.variable_name(cell));
+                    if !values.contains(&value) {
+                        values.push(value);
+                    }
+                });
+                let needed = match wanted {
+                    true => self.spelt(test),
+                    false => format!("not ({})", self.spelt(test)),
+                };
+                let holds = (self.view().value(test) != 0) == wanted;
+                Reason::new(holds, span, format!("{}needs {needed}", values.concat()))
+            }
+        }
+    }
+
+    pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
+        expression.replace(&mut |&cell| Expression::Variable(self.variable_name(cell))).to_string()
+    }
+
+    fn variable_name(self, cell: Cell) -> String {
+        let variables = &self.net.variables;
+        let at = variables.partition_point(|variable| variable.cell < cell);
+        variables.get(at).map_or("", Named::name).into()
+    }
+}
+
+fn group(mut parts: Vec<Reason>, needs_all: bool, span: Span) -> Reason {
+    let (truth, text) = match needs_all {
+        true => (all_of(&parts), "all of these:"),
+        false => (any_of(&parts), "one of these:"),
+    };
+    match parts.len() {
+        1 => Reason { span, ..parts.remove(0) },
+        _ => Reason { truth, text: text.into(), span, parts },
+    }
+}
