@@ -31,6 +31,8 @@ pub enum Limit {
     Time,
     Memory,
     Interrupt,
+    /// What [`Budget::ration`] allowed.
+    Work,
 }
 
 /// Why a search ended before its work did.
@@ -53,24 +55,43 @@ pub struct Budget {
     limits: Limits,
     started: Instant,
     ticks: u32,
+    /// How many more ticks are allowed.
+    work: u64,
 }
 
 impl Budget {
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), started: Instant::now(), ticks: 0 }
+        Self { limits: limits.clone(), started: Instant::now(), ticks: 0, work: u64::MAX }
     }
 
     /// A budget for one part of the work, with that share of the time that is left.
     pub fn share(&self, share: f64) -> Self {
         let left = self.limits.time.saturating_sub(self.started.elapsed());
         let time = Duration::try_from_secs_f64(left.as_secs_f64() * share).unwrap_or(left);
-        Self::new(&Limits { time, ..self.limits.clone() })
+        Self { work: self.work, ..Self::new(&Limits { time, ..self.limits.clone() }) }
+    }
+
+    /// The same deadline, but only so many ticks and bytes. Unlike time, these run out at the same
+    /// point on every machine.
+    pub fn ration(&self, work: u64, memory: usize) -> Self {
+        Self { limits: Limits { memory, ..self.limits.clone() }, work, ticks: 0, ..*self }
+    }
+
+    pub fn memory(&self) -> usize {
+        self.limits.memory
     }
 
     /// To be called for each small piece of work.
     #[inline]
     pub fn tick(&mut self) -> Result<(), Limit> {
-        self.ticks += 1;
+        self.spend(1)
+    }
+
+    /// To be called for a piece of work that is worth so many ticks.
+    #[inline]
+    pub fn spend(&mut self, ticks: usize) -> Result<(), Limit> {
+        self.work = self.work.checked_sub(ticks as u64).ok_or(Limit::Work)?;
+        self.ticks += ticks.min(TICKS_BETWEEN_LOOKS as usize) as u32;
         if self.ticks < TICKS_BETWEEN_LOOKS {
             return Ok(());
         }

@@ -49,6 +49,7 @@ pub fn cause(stop: &Stop) -> (&'static str, &'static str) {
     match stop {
         Stop::At(Limit::Time) => ("time", "at the time limit (--time-limit)"),
         Stop::At(Limit::Memory) => ("memory", "at the memory limit (--memory-limit)"),
+        Stop::At(Limit::Work) => ("work", "when it had tried all that the memory limit is worth"),
         Stop::At(Limit::Interrupt) => ("interrupt", "on an interrupt"),
         Stop::Halted(_) => ("tokens", "where a container overflows"),
     }
