@@ -53,6 +53,9 @@ mod explore;
 mod check;
 
 #[cfg(feature = "cli")]
+mod odds;
+
+#[cfg(feature = "cli")]
 mod simulate;
 
 #[cfg(feature = "cli")]

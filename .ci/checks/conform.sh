@@ -5,3 +5,4 @@ conform() { python3 "$SHARED/tools/conform.py" "$PETRIPLOT" "$@"; }
 conform check
 conform check "$SHARED"/outside/games/*.xml
 conform simulate
+conform odds

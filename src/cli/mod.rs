@@ -7,6 +7,7 @@ mod exit;
 mod import;
 mod limits;
 mod new;
+mod odds;
 mod output;
 mod run;
 mod schema;
@@ -25,6 +26,7 @@ enum Command {
     New(new::New),
     Run(run::Run),
     Simulate(simulate::Simulate),
+    Odds(odds::Odds),
     Check(check::Check),
     States(states::States),
     Import(import::Import),
@@ -42,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::New(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Odds(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),

@@ -20,5 +20,8 @@ pub use budget::{Budget, Limit, Limits, Stop};
 pub use canon::Canon;
 pub use count::{Census, count_states};
 pub use graph::{Graph, Watcher};
+pub use ripen::ripen;
 pub use store::{StateId, Store};
 pub use successors::{Successor, Successors};
+pub use trail::Trail;
+pub use tries::linked_to;

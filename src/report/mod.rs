@@ -2,6 +2,7 @@
 //! stripped on the way out where they are not wanted.
 
 pub mod check;
+pub mod odds;
 pub mod playthrough;
 pub mod simulation;
 pub mod states;

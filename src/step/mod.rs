@@ -35,4 +35,4 @@ pub use sampler::{Sampler, Wills};
 pub use scheduler::{Outcome, Scheduler};
 pub use script::{Cue, Drawn, Script};
 pub use state::{Cohort, State};
-pub use ways::Taken;
+pub use ways::{Taken, ln_choose};

@@ -1,0 +1,144 @@
+//! The linear equations of a loop, once the player's decisions in it are fixed.
+//!
+//! Each node's equation is `(exit + Σ p) x = b + Σ p x'`, over its edges to other nodes. Nothing
+//! here subtracts one probability from another, so a loop that is left once in a billion rounds
+//! keeps all its digits.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+
+use crate::explore::{Budget, Limit};
+
+/// Elimination may add so much work, and this much more for each edge, before iterating is tried.
+const WORK: usize = 1 << 21;
+const WORK_PER_EDGE: usize = 16;
+
+/// How close the bounds of an iteration must come, as a share of the solution's size.
+const GAP: f64 = 1e-12;
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// To other nodes, in any order, and perhaps twice to one.
+    pub edges: Vec<(usize, f64)>,
+    pub exit: f64,
+}
+
+impl Row {
+    fn total(&self) -> f64 {
+        self.exit + self.edges.iter().map(|edge| edge.1).sum::<f64>()
+    }
+
+    fn onward(&self, values: &[f64]) -> f64 {
+        self.edges.iter().map(|&(to, p)| p * values[to]).sum()
+    }
+}
+
+/// A node that was written out of the others' equations.
+struct Eliminated {
+    node: usize,
+    /// Over the nodes that were left then.
+    row: Row,
+    /// Each equation that had it, and how much of this one that took in.
+    heirs: Vec<(usize, f64)>,
+}
+
+pub struct Chain {
+    eliminated: Vec<Eliminated>,
+    /// What was too tangled for that.
+    core: Vec<(usize, Row)>,
+}
+
+impl Chain {
+    /// Some exit must be reachable from every node.
+    pub fn new(rows: Vec<Row>, budget: &mut Budget) -> Result<Self, Limit> {
+        let work = WORK + WORK_PER_EDGE * rows.iter().map(|row| row.edges.len()).sum::<usize>();
+        Self::with_work(rows, work, budget)
+    }
+
+    pub(super) fn with_work(
+        rows: Vec<Row>,
+        mut work: usize,
+        budget: &mut Budget,
+    ) -> Result<Self, Limit> {
+        let mut exits: Vec<f64> = rows.iter().map(|row| row.exit).collect();
+        let mut outs = vec![Some(BTreeMap::<usize, f64>::new()); rows.len()];
+        let mut ins = vec![BTreeSet::new(); rows.len()];
+        for (from, (row, out)) in rows.into_iter().zip(outs.iter_mut().flatten()).enumerate() {
+            for (to, p) in row.edges {
+                *out.entry(to).or_default() += p;
+                ins[to].insert(from);
+            }
+        }
+        let mut eliminated = Vec::new();
+        let mut cheapest: BinaryHeap<_> = (0..outs.len()).map(|node| Reverse((0, node))).collect();
+        while let Some(Reverse((thought, node))) = cheapest.pop() {
+            budget.tick()?;
+            let cost = ins[node].len() * outs[node].as_ref().map_or(0, BTreeMap::len);
+            if cost > thought {
+                cheapest.push(Reverse((cost, node)));
+                continue;
+            }
+            let Some(left) = work.checked_sub(cost) else { break };
+            work = left;
+            let row =
+                Row { edges: outs[node].take().into_iter().flatten().collect(), exit: exits[node] };
+            row.edges.iter().for_each(|&(to, _)| _ = ins[to].remove(&node));
+            let (mut heirs, total) = (Vec::new(), row.total());
+            for heir in std::mem::take(&mut ins[node]) {
+                let Some(out) = &mut outs[heir] else { continue };
+                let share = out.remove(&node).unwrap_or_default() / total;
+                exits[heir] += share * row.exit;
+                for &(to, p) in row.edges.iter().filter(|edge| edge.0 != heir) {
+                    *out.entry(to).or_default() += share * p;
+                    ins[to].insert(heir);
+                }
+                heirs.push((heir, share));
+            }
+            eliminated.push(Eliminated { node, row, heirs });
+        }
+        let left = outs.into_iter().zip(exits).enumerate();
+        let core = left.filter_map(|(node, (out, exit))| {
+            Some((node, Row { edges: out?.into_iter().collect(), exit }))
+        });
+        Ok(Self { eliminated, core: core.collect() })
+    }
+
+    pub fn solve(&self, mut b: Vec<f64>, budget: &mut Budget) -> Result<Vec<f64>, Limit> {
+        for Eliminated { node, heirs, .. } in &self.eliminated {
+            heirs.iter().for_each(|&(heir, share)| b[heir] += share * b[*node]);
+        }
+        let mut x = self.iterate(&b, budget)?;
+        for Eliminated { node, row, .. } in self.eliminated.iter().rev() {
+            // Underflow alone can leave a node with no way out.
+            x[*node] = (b[*node] + row.onward(&x)) / row.total().max(f64::MIN_POSITIVE);
+        }
+        Ok(x)
+    }
+
+    /// Follows, for each node, what is `won` so far, how likely the loop is `left`, and how likely
+    /// it is not. Every solution lies between the least and the greatest `won / left`, so this
+    /// stops on a proof, and not when the numbers merely stop moving.
+    fn iterate(&self, b: &[f64], budget: &mut Budget) -> Result<Vec<f64>, Limit> {
+        let (mut won, mut left, mut stays) =
+            (vec![0.0; b.len()], vec![0.0; b.len()], vec![1.0; b.len()]);
+        while !self.core.is_empty() {
+            let (mut low, mut high, mut most) = (f64::INFINITY, f64::NEG_INFINITY, 0.0_f64);
+            for &(node, ref row) in &self.core {
+                budget.tick()?;
+                let total = row.total();
+                won[node] = (b[node] + row.onward(&won)) / total;
+                left[node] = (row.exit + row.onward(&left)) / total;
+                stays[node] = row.onward(&stays) / total;
+                let ratio = if left[node] > 0.0 { won[node] / left[node] } else { f64::INFINITY };
+                (low, high, most) = (low.min(ratio), high.max(ratio), most.max(stays[node]));
+            }
+            if high.is_finite() && most * (high - low) <= GAP * high.abs().max(low.abs()) {
+                self.core
+                    .iter()
+                    .for_each(|&(node, _)| won[node] += stays[node] * low.midpoint(high));
+                break;
+            }
+        }
+        Ok(won)
+    }
+}

@@ -1,0 +1,175 @@
+//! With `firing="one"`, the wills of a step without trying their subsets.
+//!
+//! Most wills do nothing but enter some rules of their own in the race for the step's one firing,
+//! which each rule wins in proportion to its weight. Such a will is an *entrant*.
+
+use foldhash::HashMap;
+
+use super::game::{Mix, greatest};
+use crate::explore::{Budget, Limit};
+
+/// With fewer entrants, trying their subsets is quicker.
+pub const FEWEST_WILLS: usize = 2;
+
+/// One way that the luck before the race can fall. The player does not know which.
+#[derive(Debug)]
+pub struct Heat {
+    /// The place of its first lottery: nothing fires. Next comes that of the rules that are ready
+    /// anyway, then one for each entrant. Their probabilities are multiplied by their weights.
+    pub first: usize,
+    pub standing: f64,
+    pub entrants: Vec<f64>,
+}
+
+impl Heat {
+    pub const IDLE: usize = 0;
+    pub const STANDING: usize = 1;
+    pub const ENTRANTS: usize = 2;
+
+    /// The lotteries that come into it when those wills are on, and their total weight.
+    fn field<'a>(&'a self, wills: &'a [usize]) -> (impl Iterator<Item = usize> + 'a, f64) {
+        let weight = self.standing + wills.iter().map(|&will| self.entrants[will]).sum::<f64>();
+        let base = if weight == 0.0 { Self::IDLE } else { Self::STANDING };
+        let places = wills.iter().map(|will| Self::ENTRANTS + will).chain([base]);
+        (places.map(|place| self.first + place), if weight == 0.0 { 1.0 } else { weight })
+    }
+}
+
+#[derive(Debug)]
+pub struct Race {
+    pub heats: Vec<Heat>,
+}
+
+impl Race {
+    pub fn bytes(&self) -> usize {
+        self.heats.iter().map(|heat| size_of::<Heat>() + size_of_val(&*heat.entrants) + 32).sum()
+    }
+
+    /// The best set of wills, given the expected gain of each lottery.
+    pub fn best_mix(&self, gains: &[f64], budget: &mut Budget) -> Result<Mix, Limit> {
+        let worth = |wills: &Vec<usize>| -> f64 {
+            let fields = self.heats.iter().map(|heat| heat.field(wills));
+            fields
+                .map(|(places, weight)| places.map(|place| gains[place]).sum::<f64>() / weight)
+                .sum()
+        };
+        let wills = match &self.heats[..] {
+            [heat] => greatest(best_by_average(heat, gains), worth).unwrap_or_default(),
+            _ => self.best_by_class(gains, worth, budget)?,
+        };
+        let fields = self.heats.iter().map(|heat| heat.field(&wills));
+        Ok(fields
+            .flat_map(|(places, weight)| places.map(move |place| (place, 1.0 / weight)))
+            .collect())
+    }
+
+    /// Wills with the same weights in every heat form a class. Once it is fixed how many of each
+    /// class are on, so is every heat's total, and each will's worth is its own.
+    fn best_by_class(
+        &self,
+        gains: &[f64],
+        worth: impl Fn(&Vec<usize>) -> f64,
+        budget: &mut Budget,
+    ) -> Result<Vec<usize>, Limit> {
+        let mut classes: Vec<Vec<usize>> = Vec::new();
+        for will in 0..self.heats[0].entrants.len() {
+            match classes.iter_mut().find(|class| {
+                self.heats.iter().all(|it| it.entrants[class[0]] == it.entrants[will])
+            }) {
+                Some(class) => class.push(will),
+                None => classes.push(vec![will]),
+            }
+        }
+        let (mut counts, mut best) = (vec![0; classes.len()], (worth(&Vec::new()), Vec::new()));
+        let firsts = |classes: &[Vec<usize>], counts: &[usize]| -> Vec<usize> {
+            classes
+                .iter()
+                .zip(counts)
+                .flat_map(|(class, &count)| &class[..count])
+                .copied()
+                .collect()
+        };
+        while let Some(digit) =
+            (0..counts.len()).find(|&digit| counts[digit] < classes[digit].len())
+        {
+            budget.tick()?;
+            counts[..digit].fill(0);
+            counts[digit] += 1;
+            let some = firsts(&classes, &counts);
+            let totals: Vec<f64> = self.heats.iter().map(|heat| heat.field(&some).1).collect();
+            let adds = |will: usize| -> f64 {
+                let heats = self.heats.iter().zip(&totals);
+                heats.map(|(heat, total)| gains[heat.first + Heat::ENTRANTS + will] / total).sum()
+            };
+            classes
+                .iter_mut()
+                .for_each(|class| class.sort_by(|&a, &b| adds(b).total_cmp(&adds(a))));
+            let wills = firsts(&classes, &counts);
+            if worth(&wills) > best.0 {
+                best = (worth(&wills), wills);
+            }
+        }
+        Ok(best.1)
+    }
+}
+
+/// With one heat the result is a weighted average, which the best few wills make greatest.
+fn best_by_average(heat: &Heat, gains: &[f64]) -> impl Iterator<Item = Vec<usize>> {
+    let average = |will: usize| gains[heat.first + Heat::ENTRANTS + will] / heat.entrants[will];
+    let mut wills: Vec<usize> =
+        (0..heat.entrants.len()).filter(|&will| heat.entrants[will] > 0.0).collect();
+    wills.sort_by(|&a, &b| average(b).total_cmp(&average(a)));
+    (0..=wills.len()).map(move |count| wills[..count].to_vec())
+}
+
+/// How a simulated player shares out a heat's lotteries. Few heats differ, so it is remembered.
+#[derive(Default)]
+pub struct Shares(HashMap<Vec<u64>, Vec<f64>>);
+
+impl Shares {
+    const MAX_REMEMBERED: usize = 1 << 14;
+
+    /// `wants` is how likely each entrant is to be on.
+    pub fn of(&mut self, heat: &Heat, wants: &[f64]) -> &[f64] {
+        if self.0.len() == Self::MAX_REMEMBERED {
+            self.0.clear();
+        }
+        let key = heat
+            .entrants
+            .iter()
+            .chain(wants)
+            .chain([&heat.standing])
+            .map(|it| it.to_bits())
+            .collect();
+        self.0.entry(key).or_insert_with(|| shares(heat, wants))
+    }
+}
+
+/// A share is the mean of 1/W, where W is the total weight. That is the integral of the mean of
+/// exp(-tW) over all t, which is a product over the wills. Over ln t the integrand is so smooth
+/// that the trapezoid rule with this spacing is exact to the last digit.
+fn shares(heat: &Heat, wants: &[f64]) -> Vec<f64> {
+    const SPACING: f64 = 0.25;
+    let weights =
+        heat.entrants.iter().chain([&heat.standing]).copied().filter(|&weight| weight > 0.0);
+    let (least, total) = (weights.clone().fold(f64::MAX, f64::min), weights.sum::<f64>());
+    let mut shares = vec![0.0; Heat::ENTRANTS + wants.len()];
+    let entered = || heat.entrants.iter().zip(wants);
+    if heat.standing == 0.0 {
+        shares[Heat::IDLE] =
+            entered().filter(|&(&weight, _)| weight > 0.0).map(|(_, p)| 1.0 - p).product();
+    }
+    let times = (0..).map(|step| libm::exp(f64::from(step) * SPACING - 40.0) / total);
+    for t in times.take_while(|t| t * least < 45.0) {
+        let on: Vec<f64> = entered().map(|(weight, p)| p * libm::exp(-t * weight)).collect();
+        let factors = on.iter().zip(wants).map(|(on, p)| 1.0 - p + on);
+        let all = SPACING * t * libm::exp(-t * heat.standing) * factors.clone().product::<f64>();
+        if all > 0.0 {
+            shares[Heat::STANDING] += all;
+            for ((share, on), factor) in shares[Heat::ENTRANTS..].iter_mut().zip(&on).zip(factors) {
+                *share += all * on / factor;
+            }
+        }
+    }
+    shares
+}
