@@ -1,5 +1,6 @@
 //! Tells a file's format from its content, and reads it into a manuscript.
 
+mod pnfg;
 mod pnml;
 
 use crate::compose;
@@ -12,15 +13,19 @@ pub fn read(
     file: FileId,
     problems: &mut Problems,
 ) -> Result<Manuscript, Problem> {
-    let root = xml::parse(sources, file)?;
-    let imported = match root.name.as_str() {
-        "plot" => return compose::read(root, sources, problems),
-        "pnml" => pnml::read(&root, problems),
-        other => Err(Problem::error(
-            root.name_span,
-            format!("a file that starts with <{other}> is no plot"),
-        )
-        .suggest(other, ["plot", "pnml"])),
+    let imported = if pnfg::recognises(sources, file) {
+        pnfg::read(sources, file, problems)
+    } else {
+        let root = xml::parse(sources, file)?;
+        match root.name.as_str() {
+            "plot" => return compose::read(root, sources, problems),
+            "pnml" => pnml::read(&root, problems),
+            other => Err(Problem::error(
+                root.name_span,
+                format!("a file that starts with <{other}> is no plot"),
+            )
+            .suggest(other, ["plot", "pnml"])),
+        }
     }?;
     for (name, _) in &sources.settings {
         let problem = Problem::error(imported.span, format!("no parameter `{name}`"));

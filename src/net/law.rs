@@ -31,7 +31,7 @@ enum Shape {
     Table(Arc<Table>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Table {
     /// From the shortest length on: how likely the wait is to be longer.
     beyond: Vec<f64>,

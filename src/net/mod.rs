@@ -6,6 +6,8 @@ mod player;
 mod rule;
 mod table;
 
+use std::sync::Arc;
+
 pub use compile::compile;
 pub use law::Law;
 pub use player::{Habits, Player, Want};
@@ -18,7 +20,7 @@ use crate::source::{Sources, Span};
 /// The index of one number in a state: a kind's token count, a variable or a firing count.
 pub type Cell = usize;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Net {
     pub name: String,
     pub firing: Firing,
@@ -83,7 +85,7 @@ impl Site {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Container {
     pub origin: Origin,
     pub is_actor: bool,
@@ -94,7 +96,7 @@ pub struct Container {
 ///
 /// The clock is a kind too, in no container: one token that is there from the start, so that a
 /// `<time>` is a test of its age.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub site: Site,
     pub container: Option<Id<Container>>,
@@ -118,7 +120,7 @@ pub struct Watch {
 }
 
 /// One `age`, `reached` or `before`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Wait {
     pub site: Site,
     pub span: Span,
@@ -129,7 +131,7 @@ pub struct Wait {
 }
 
 /// A `<chance>` that can go either way.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Chance {
     pub site: Site,
     pub span: Span,
@@ -137,28 +139,40 @@ pub struct Chance {
 }
 
 /// A `<say>`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Effect {
     pub rule: Id<Rule>,
     pub text: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub origin: Origin,
     pub cell: Cell,
     pub min: i64,
     pub max: i64,
     pub initial: i64,
+    /// See [`crate::plot::Variable::values`].
+    pub values: Arc<[String]>,
 }
 
-#[derive(Debug)]
+impl Variable {
+    /// The name of `value`, or else the number.
+    pub fn show(&self, value: i64) -> String {
+        let index = value.checked_sub(self.min).and_then(|index| usize::try_from(index).ok());
+        index
+            .and_then(|index| self.values.get(index))
+            .map_or_else(|| value.to_string(), Clone::clone)
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Will {
     pub origin: Origin,
     pub site: Site,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Conflict {
     pub origin: Origin,
     pub site: Site,
@@ -168,7 +182,7 @@ pub struct Conflict {
 }
 
 /// An ending or a `never`. Its tests use no will and no luck.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Goal {
     pub origin: Origin,
     pub tests: Vec<Test>,

@@ -7,7 +7,7 @@ use crate::plot::{Expression, Weight};
 use crate::source::Span;
 
 /// An action or a container's trigger.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub origin: Origin,
     pub site: Site,
@@ -71,7 +71,7 @@ impl Rule {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Take {
     /// Its place among the rule's takes as they were written.
     pub place: usize,
@@ -88,7 +88,7 @@ pub struct Put {
     pub count: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Deed {
     Set { variable: Id<Variable>, to: Expression<Cell> },
     Effect(Id<Effect>),

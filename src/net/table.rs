@@ -55,7 +55,7 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table<T>(Vec<T>);
 
 impl<T> Table<T> {

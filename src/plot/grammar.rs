@@ -24,7 +24,7 @@ pub static PLOT: Shape = Shape {
         &shape("clock", &[], &["start", "step", "label"]),
         &shape("parameter", &["name"], &["default", "label"]),
         &shape("colour", &["name"], &["states", "label"]),
-        &shape("variable", &["name", "max"], &["min", "initial", "label"]),
+        &shape("variable", &["name", "max"], &["min", "initial", "values", "label"]),
         &Shape { has_text: true, ..shape("will", &["name"], &["label"]) },
         &CONTAINER,
         &Shape {

@@ -1,5 +1,7 @@
 //! The parts of a plot. `docs/format.md` says what each means.
 
+use std::sync::Arc;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Clock, Expression, Length, Timing};
@@ -73,6 +75,8 @@ pub struct Variable {
     pub min: i64,
     pub max: i64,
     pub initial: i64,
+    /// What to call its values, from `min` up. Empty if they are plain numbers.
+    pub values: Arc<[String]>,
 }
 
 #[derive(Clone, Debug)]

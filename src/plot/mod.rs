@@ -2,6 +2,7 @@
 //! The XML reader and every importer end in a [`Manuscript`].
 
 mod expression;
+mod facts;
 pub mod grammar;
 mod manuscript;
 mod read;
@@ -12,6 +13,7 @@ pub mod visit;
 pub mod write;
 
 pub use expression::{Expression, Operator};
+pub use facts::{Bounds, Facts};
 pub use manuscript::*;
 pub use read::{check_grammar, read, values};
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};

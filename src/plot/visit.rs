@@ -61,7 +61,7 @@ impl Manuscript {
         for Colour { name: _, label: _, states } in colours {
             states.iter_mut().for_each(|state| visit(Kind::State, state));
         }
-        for Variable { name: _, label: _, min: _, max: _, initial: _ } in variables {}
+        for Variable { name: _, label: _, min: _, max: _, initial: _, values: _ } in variables {}
         for Will { name: _, label: _ } in wills {}
         for Container { name: _, label: _, is_actor: _, colour, tokens } in containers {
             colour.iter_mut().for_each(|colour| visit(Kind::Colour, colour));

@@ -101,10 +101,11 @@ fn wills_never_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
 
 fn variables_never_set(net: &Net, warn: &mut impl FnMut(Problem)) {
     let set: HashSet<_> = net.rules.iter().flat_map(|rule| &rule.writes).collect();
-    // One that starts above 0 is likely a constant.
-    for variable in net.variables.iter().filter(|it| it.initial == 0 && !set.contains(&it.cell)) {
+    // One that starts above 0, or at a value with a name, is likely a constant.
+    let blank = net.variables.iter().filter(|it| it.initial == 0 && it.values.is_empty());
+    for variable in blank.filter(|it| !set.contains(&it.cell)) {
         let message = format!("nothing sets `{}`, so it is always 0", variable.origin.name);
-        warn(Problem::warning(variable.origin.span, message).hint("give some action a <set>"));
+        warn(Problem::warning(variable.origin.span, message).hint("have some action set it"));
     }
 }
 

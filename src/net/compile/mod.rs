@@ -91,7 +91,8 @@ impl Compiler<'_> {
 
     fn variables(&mut self) {
         self.net.cells = self.net.kinds.len();
-        for &plot::Variable { ref name, ref label, min, max, initial } in &self.plot.variables {
+        for variable in &self.plot.variables {
+            let &plot::Variable { ref name, ref label, min, max, initial, ref values } = variable;
             let cell = self.new_cell();
             self.net.variables.add(Variable {
                 origin: origin(name, label),
@@ -99,6 +100,7 @@ impl Compiler<'_> {
                 min,
                 max,
                 initial,
+                values: values.clone(),
             });
         }
     }

@@ -166,7 +166,19 @@ impl Reader<'_> {
             }
         });
         let initial = initial.unwrap_or(0.clamp(min, max));
-        self.plot.variables.push(Variable { name, label: label(element), min, max, initial });
+        let values = self.get(element, "values", |attribute| {
+            let names = values::names(attribute);
+            names.iter().try_for_each(values::check_name)?;
+            let (given, needed) = (names.len(), u128::from(max.abs_diff(min)) + 1);
+            if given as u128 != needed {
+                let message = format!("{needed} values need as many names, not {given}");
+                let hint = format!("name each of {min} to {max}, with spaces between");
+                return Err(Problem::error(attribute.span, message).hint(hint));
+            }
+            Ok(names.into_iter().map(|name| name.text).collect())
+        });
+        let (label, values) = (label(element), values.unwrap_or_default());
+        self.plot.variables.push(Variable { name, label, min, max, initial, values });
         Some(())
     }
 

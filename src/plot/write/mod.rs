@@ -71,12 +71,13 @@ fn colour(Colour { name, label, states }: &Colour) -> Tag {
     tag.maybe("label", label.as_ref())
 }
 
-fn variable(&Variable { ref name, ref label, min, max, initial }: &Variable) -> Tag {
+fn variable(&Variable { ref name, ref label, min, max, initial, ref values }: &Variable) -> Tag {
     Tag::new("variable")
         .with("name", name)
         .unless("min", min, 0)
         .with("max", max)
         .unless("initial", initial, 0.max(min).min(max))
+        .unless("values", values.join(" "), String::new())
         .maybe("label", label.as_ref())
 }
 
