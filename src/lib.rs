@@ -70,5 +70,5 @@ mod testing;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use source::{Diagnostic, LoadError, Severity};
+pub use source::{Diagnostic, LoadError, Markers, Severity};
 pub use story::{Event, Loader, Plot, Story, StoryError};

@@ -4,13 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::exit::Failure;
 use super::output::show_diagnostics;
 use crate::net::{Id, Named, Net, Table};
 use crate::plot::{Length, MAX_STEPS, Manuscript, Step};
 use crate::source::{Problem, Span};
-use crate::{Loader, Plot};
+use crate::{Loader, Markers, Plot};
 
 #[derive(Args)]
 pub struct PlotFile {
@@ -20,7 +21,19 @@ pub struct PlotFile {
     /// Give one of the plot's parameters a value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
+    /// The file of the map's event scripts
+    #[arg(long, value_name = "FILE", help_heading = MAPS)]
+    scripts: Option<PathBuf>,
+    /// The scenario to start, by name or id [default: Default Scenario, or else the first]
+    #[arg(long, value_name = "NAME", help_heading = MAPS)]
+    scenario: Option<String>,
+    /// Which of several markers at one event a call moves on [default: first]
+    #[arg(long, value_name = "WHICH", help_heading = MAPS)]
+    #[arg(value_parser = PossibleValuesParser::new(Markers::NAMES).try_map(|it| it.parse::<Markers>()))]
+    markers: Option<Markers>,
 }
+
+const MAPS: &str = "Use Case Maps";
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as brawl=15m")?;
@@ -28,12 +41,15 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl PlotFile {
-    /// With every `--set` in it.
+    /// With every `--set` in it, and the options for a map.
     pub fn loader(&self) -> Loader {
         self.set_on(Loader::new())
     }
 
     pub fn set_on(&self, loader: Loader) -> Loader {
+        let loader = self.scripts.iter().fold(loader, Loader::scripts);
+        let loader = self.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
+        let loader = self.markers.into_iter().fold(loader, Loader::markers);
         self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 

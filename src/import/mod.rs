@@ -2,10 +2,11 @@
 
 mod pnfg;
 mod pnml;
+mod ucm;
 
 use crate::compose;
 use crate::plot::Manuscript;
-use crate::source::{FileId, Problem, Problems, Sources, xml};
+use crate::source::{FileId, MapOptions, Problem, Problems, Sources, Span, xml};
 
 /// The error is a problem after which nothing more can be read; others go to `problems`.
 pub fn read(
@@ -14,12 +15,17 @@ pub fn read(
     problems: &mut Problems,
 ) -> Result<Manuscript, Problem> {
     let imported = if pnfg::recognises(sources, file) {
+        refuse_map_options(sources, Span::new(file, 0..0))?;
         pnfg::read(sources, file, problems)
     } else {
         let root = xml::parse(sources, file)?;
+        if root.name != "URNspec" {
+            refuse_map_options(sources, root.name_span)?;
+        }
         match root.name.as_str() {
             "plot" => return compose::read(root, sources, problems),
             "pnml" => pnml::read(&root, problems),
+            "URNspec" => ucm::read(&root, sources, problems),
             other => Err(Problem::error(
                 root.name_span,
                 format!("a file that starts with <{other}> is no plot"),
@@ -32,4 +38,12 @@ pub fn read(
         problems.add(problem.hint("only a plot has parameters; `petriplot import` writes one"));
     }
     Ok(imported)
+}
+
+fn refuse_map_options(sources: &Sources, span: Span) -> Result<(), Problem> {
+    if sources.map == MapOptions::default() {
+        return Ok(());
+    }
+    Err(Problem::error(span, "this is no Use Case Map")
+        .hint("--scripts, --scenario and --markers are for a `.jucm` file"))
 }

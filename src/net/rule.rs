@@ -17,6 +17,8 @@ pub struct Rule {
     pub fired: Option<Cell>,
     pub weight: Weight<Cell>,
     pub is_instant: bool,
+    /// See [`crate::plot::Rule::is_hidden`].
+    pub is_hidden: bool,
     /// Cells that must all be above 0. They reject most rules in most states at a glance.
     pub needs: Vec<Cell>,
     /// The tests that the state answers alone.

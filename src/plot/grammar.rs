@@ -29,7 +29,7 @@ pub static PLOT: Shape = Shape {
         &CONTAINER,
         &Shape {
             children: RULE,
-            ..shape("action", &["name"], &["times", "weight", "instant", "label"])
+            ..shape("action", &["name"], &["times", "weight", "instant", "hidden", "label"])
         },
         &CONFLICT,
         &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["label"]) },
@@ -59,7 +59,7 @@ static PLAYER: Shape = Shape {
 };
 
 static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT], &BODY];
-const TRIGGER: Names = &["name", "times", "weight", "instant", "label"];
+const TRIGGER: Names = &["name", "times", "weight", "instant", "hidden", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "age", "redraw", "count"];
 
 static TESTS: [&Shape; 10] = [

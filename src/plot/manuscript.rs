@@ -17,6 +17,8 @@ pub struct Manuscript {
     /// Imported from a Petri net, so not a story: its endings do not stop a count of its states,
     /// and it is spared the advice meant for authors.
     pub bare_net: bool,
+    /// Made by an importer that gives its own advice, in the words of its format.
+    pub is_generated: bool,
     pub clock: Clock,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
@@ -153,6 +155,8 @@ pub struct Rule {
     pub times: Option<u32>,
     pub weight: Weight,
     pub is_instant: bool,
+    /// Bookkeeping, which games are not told of and reports leave out.
+    pub is_hidden: bool,
     pub tests: Vec<Test>,
     pub takes: Vec<Take>,
     pub clears: Vec<Tokens>,

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::decode::decode;
-use super::{Diagnostic, LoadError, Problem, Problems};
+use super::{Diagnostic, LoadError, MapOptions, Problem, Problems};
 
 /// The largest file that is read. It also keeps every offset within a `u32`.
 const MAX_FILE_BYTES: usize = 128 << 20;
@@ -61,6 +61,7 @@ pub struct Sources {
     files: Vec<Arc<File>>,
     /// The values that its parameters were given from outside, by name.
     pub settings: Vec<(String, String)>,
+    pub map: MapOptions,
 }
 
 impl Sources {

@@ -4,11 +4,13 @@
 mod decode;
 mod diagnostic;
 mod files;
+mod map_options;
 mod problem;
 mod tag;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use files::{FileId, Sources, Span};
+pub use map_options::{MapOptions, Markers};
 pub use problem::{Problem, Problems, list, nearest, printable};
 pub use tag::Tag;

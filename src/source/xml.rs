@@ -21,6 +21,8 @@ pub struct Element {
     pub tag: Span,
     pub name_span: Span,
     pub attributes: Vec<Attribute>,
+    /// Its `xsi:type`, if it has one.
+    pub xsi_type: String,
     pub children: Vec<Element>,
     /// All the text directly inside, joined.
     pub text: String,
@@ -133,7 +135,16 @@ impl Parser<'_> {
             return Err(Problem::limit(span, format!("elements nest more than {MAX_DEPTH} deep")));
         }
         let attributes = self.attributes(tag, span)?;
-        self.open.push(Element { name, tag: span, name_span, attributes, ..Element::default() });
+        let xsi_type = tag.try_get_attribute("xsi:type").ok().flatten();
+        let xsi_type = xsi_type.map(|it| it.value.trim().to_owned()).unwrap_or_default();
+        self.open.push(Element {
+            name,
+            tag: span,
+            name_span,
+            attributes,
+            xsi_type,
+            ..Element::default()
+        });
         Ok(())
     }
 

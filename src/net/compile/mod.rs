@@ -47,7 +47,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     compiler.players();
     compiler.finish_cells();
     let Compiler { net, problems, .. } = compiler;
-    if !problems.has_errors() && !net.bare_net {
+    if !problems.has_errors() && !net.bare_net && !plot.is_generated {
         lint::look_for_slips(plot, &net, problems);
     }
     net

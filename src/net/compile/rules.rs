@@ -62,6 +62,7 @@ impl<'a> Compiler<'a> {
                 Weight::Varying(expression) => Weight::Varying(self.expression(expression)),
             },
             is_instant: written.is_instant,
+            is_hidden: written.is_hidden,
             clears: written
                 .clears
                 .iter()

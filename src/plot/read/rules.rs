@@ -15,6 +15,7 @@ impl Reader<'_> {
             times: self.get(element, "times", values::count),
             weight: self.get(element, "weight", values::weight).unwrap_or_default(),
             is_instant: self.get(element, "instant", values::boolean).unwrap_or_default(),
+            is_hidden: self.get(element, "hidden", values::boolean).unwrap_or_default(),
             tests: self.tests(element),
             body: self.body(element),
             ..Rule::default()

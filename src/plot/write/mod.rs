@@ -30,6 +30,7 @@ pub fn write(plot: &Manuscript) -> String {
         firing,
         turns,
         bare_net,
+        is_generated: _,
         clock,
         colours,
         variables,

@@ -26,6 +26,7 @@ impl Home<'_> {
             times,
             weight,
             is_instant,
+            is_hidden,
             tests,
             takes,
             clears,
@@ -38,6 +39,7 @@ impl Home<'_> {
             .maybe("times", *times)
             .maybe("weight", Some(weight).filter(|weight| !matches!(weight, Weight::Fixed(1.0))))
             .unless("instant", *is_instant, false)
+            .unless("hidden", *is_hidden, false)
             .maybe("label", label.as_ref())
             .holding(self.tests(tests))
             .holding(takes.iter().map(|take| self.take(take)))
