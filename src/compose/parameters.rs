@@ -64,7 +64,7 @@ impl<'a> Parameters<'a> {
         user: Option<Span>,
     ) -> Option<()> {
         let attribute = element.attribute("name")?;
-        let Name { text: name, span } = Name::new(&attribute.value, attribute.span);
+        let Name { text: name, span, .. } = Name::new(&attribute.value, attribute.span);
         if name.is_empty() || name_at(&name) != name {
             let problem = Problem::error(span, format!("`{name}` cannot name a parameter"));
             self.problems.add(problem.hint("use letters, digits and `_`, and start with no digit"));

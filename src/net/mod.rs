@@ -14,7 +14,7 @@ pub use player::{Habits, Player, Want};
 pub use rule::{Asks, Deed, Match, Pattern, Put, Rule, Take, Test};
 pub use table::{Id, Table};
 
-use crate::plot::{Clock, Firing, Resolve, Step};
+use crate::plot::{Call, Clock, Firing, Resolve, Sort, Step, World};
 use crate::source::{Sources, Span};
 
 /// The index of one number in a state: a kind's token count, a variable or a firing count.
@@ -28,6 +28,8 @@ pub struct Net {
     pub turns: bool,
     /// See [`crate::plot::Manuscript::bare_net`].
     pub bare_net: bool,
+    /// Only a final plot has one. The paper's effects are in it.
+    pub world: Option<World>,
     pub clock: Clock,
     pub sources: Sources,
     pub containers: Table<Container>,
@@ -138,11 +140,14 @@ pub struct Chance {
     pub p: f64,
 }
 
-/// A `<say>`.
+/// A `<say>` or an `<effect>`.
 #[derive(Clone, Debug)]
 pub struct Effect {
     pub rule: Id<Rule>,
+    /// What a reader is shown.
     pub text: String,
+    /// None for a `<say>`.
+    pub call: Option<Call>,
 }
 
 #[derive(Clone, Debug)]
@@ -170,6 +175,15 @@ impl Variable {
 pub struct Will {
     pub origin: Origin,
     pub site: Site,
+    /// The event or the fact that this is, if it is the game's and not the player's.
+    pub call: Option<Call>,
+}
+
+impl Will {
+    /// A fact stays on when a rule that names it fires.
+    pub fn is_fact(&self) -> bool {
+        self.call.as_ref().is_some_and(|call| call.sort == Sort::Fact)
+    }
 }
 
 #[derive(Clone, Debug)]

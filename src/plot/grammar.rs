@@ -11,43 +11,49 @@ pub struct Shape {
     pub optional: &'static [&'static str],
     pub children: &'static [&'static [&'static Shape]],
     pub has_text: bool,
+    /// Whether any other attribute is an argument, which the world will vet.
+    pub has_arguments: bool,
 }
 
 type Names = &'static [&'static str];
 
 pub const fn shape(name: &'static str, required: Names, optional: Names) -> Shape {
-    Shape { name, required, optional, children: &[], has_text: false }
+    Shape { name, required, optional, children: &[], has_text: false, has_arguments: false }
 }
 
 pub static PLOT: Shape = Shape {
     children: &[&[
         &shape("clock", &[], &["start", "step", "label"]),
         &shape("parameter", &["name"], &["default", "label"]),
-        &shape("colour", &["name"], &["states", "label"]),
-        &shape("variable", &["name", "max"], &["min", "initial", "values", "label"]),
-        &Shape { has_text: true, ..shape("will", &["name"], &["label"]) },
+        &WORLD,
+        &Shape {
+            children: &[&[&shape("state", &["name"], &["was"])]],
+            ..shape("colour", &["name"], &["states", "was", "label"])
+        },
+        &shape("variable", &["name", "max"], &["min", "initial", "values", "was", "label"]),
+        &Shape { has_text: true, ..shape("will", &["name"], &["was", "label"]) },
         &CONTAINER,
         &Shape {
             children: RULE,
-            ..shape("action", &["name"], &["times", "weight", "instant", "hidden", "label"])
+            ..shape("action", &["name"], &["times", "weight", "instant", "hidden", "was", "label"])
         },
         &CONFLICT,
-        &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["label"]) },
+        &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["was", "label"]) },
         &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
         &PLAYER,
     ]],
-    ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "label"])
+    ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "stage", "draft", "label"])
 };
 
 static CONTAINER: Shape = Shape {
     children: &[&[
-        &shape("token", &[], &["token", "colour", "state", "count"]),
+        &shape("token", &[], &["token", "colour", "state", "count", "was"]),
         &Shape { children: &[&TESTS, &[&PUT], &BODY], ..shape("generate", &[], TRIGGER) },
         &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
         &Shape { children: &[&TESTS], ..shape("fire", &["action"], &["label"]) },
         &CONFLICT,
     ]],
-    ..shape("container", &["name"], &["type", "colour", "label"])
+    ..shape("container", &["name"], &["type", "colour", "was", "label"])
 };
 
 static CONFLICT: Shape =
@@ -59,10 +65,12 @@ static PLAYER: Shape = Shape {
 };
 
 static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT], &BODY];
-const TRIGGER: Names = &["name", "times", "weight", "instant", "hidden", "label"];
+const TRIGGER: Names = &["name", "times", "weight", "instant", "hidden", "was", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "age", "redraw", "count"];
 
-static TESTS: [&Shape; 10] = [
+pub static TESTS: [&Shape; 12] = [
+    &Shape { children: &[&[&STAND_IN]], ..call("event") },
+    &Shape { children: &[&[&STAND_IN]], ..call("fact") },
     &shape("has", &[], PATTERN),
     &shape("lacks", &[], PATTERN),
     &shape("time", &[], &["reached", "before", "redraw"]),
@@ -85,9 +93,10 @@ static TAKES: [&Shape; 3] = [
     ),
 ];
 
-static PUT: Shape = shape("put", &[], &["into", "token", "colour", "state", "count"]);
+static PUT: Shape = shape("put", &[], &["into", "token", "colour", "state", "count", "was"]);
 
-static BODY: [&Shape; 5] = [
+static BODY: [&Shape; 6] = [
+    &call("effect"),
     &shape("set", &["variable", "to"], &[]),
     &SAY,
     &Shape { children: &[&BODY, &[&ELSE]], ..shape("when", &["test"], &[]) },
@@ -98,6 +107,29 @@ static BODY: [&Shape; 5] = [
 static ELSE: Shape = Shape { children: &[&BODY], ..shape("else", &[], &[]) };
 
 static SAY: Shape = Shape { has_text: true, ..shape("say", &[], &[]) };
+
+static STAND_IN: Shape = Shape { children: &[&TESTS], ..shape("stand-in", &[], &[]) };
+
+/// In a final plot, or as a file of its own.
+pub static WORLD: Shape = Shape {
+    children: &[&[
+        &shape("type", &["name", "values"], &["label"]),
+        &offer("event"),
+        &offer("fact"),
+        &offer("effect"),
+    ]],
+    ..shape("world", &[], &["name", "version"])
+};
+
+static ARGUMENT: [&[&Shape]; 1] = [&[&shape("argument", &["name"], &["type", "optional"])]];
+
+const fn offer(name: &'static str) -> Shape {
+    Shape { children: &ARGUMENT, ..shape(name, &["name"], &["label"]) }
+}
+
+pub const fn call(name: &'static str) -> Shape {
+    Shape { has_arguments: true, ..shape(name, &["name"], &[]) }
+}
 
 /// Words that are mixed up although they look nothing alike.
 const ALIKE: [Names; 6] = [
@@ -163,7 +195,7 @@ impl Shape {
     fn enforce_attributes(&self, element: &mut Element, problems: &mut Problems) {
         for index in 0..element.attributes.len() {
             let name = element.attributes[index].name.as_str();
-            if self.attributes().any(|known| known == name) {
+            if self.has_arguments || self.attributes().any(|known| known == name) {
                 continue;
             }
             let unused = self.attributes().filter(|known| element.attribute(known).is_none());
@@ -177,7 +209,9 @@ impl Shape {
                 element.attributes[index].name = meant.into();
             }
         }
-        element.attributes.retain(|given| self.attributes().any(|known| known == given.name));
+        element.attributes.retain(|given| {
+            self.has_arguments || self.attributes().any(|known| known == given.name)
+        });
         for name in self.required.iter().filter(|name| element.attribute(name).is_none()) {
             let problem = Problem::error(element.tag, format!("<{}> needs `{name}`", self.name));
             problems.add(problem.hint(format!(r#"add {name}="…""#)));

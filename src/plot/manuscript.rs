@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Clock, Expression, Length, Timing};
+use super::{Call, Clock, Expression, Length, Query, Timing, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,10 @@ pub struct Manuscript {
     pub bare_net: bool,
     /// Made by an importer that gives its own advice, in the words of its format.
     pub is_generated: bool,
+    /// What the game offers. Only a final plot has one.
+    pub world: Option<World>,
+    /// The file that a final plot was converted from, as seen from its own folder.
+    pub draft: Option<String>,
     pub clock: Clock,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
@@ -38,11 +42,13 @@ pub struct Manuscript {
 pub struct Name {
     pub text: String,
     pub span: Span,
+    /// Where it is declared: what older saves may call it.
+    pub was: Option<Box<str>>,
 }
 
 impl Name {
     pub fn new(text: &str, span: Span) -> Self {
-        Self { text: Self::normal(text), span }
+        Self { text: Self::normal(text), span, was: None }
     }
 
     /// The form in which names are compared.
@@ -137,6 +143,7 @@ pub enum Asks {
     Reached(Wait),
     Before(Wait),
     Will(Name),
+    World(Box<Query>),
     Fired { rule: Name, times: u32 },
     Chance(f64),
     If(Expression<Name>),
@@ -195,6 +202,7 @@ pub struct Onward {
 pub enum Deed {
     Set { span: Span, variable: Name, to: Expression<Name> },
     Say(String),
+    Effect(Call),
     When { test: Expression<Name>, then: Vec<Deed>, otherwise: Vec<Deed> },
     Require { span: Span, test: Expression<Name> },
     Stop,

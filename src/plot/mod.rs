@@ -8,13 +8,17 @@ mod manuscript;
 mod read;
 #[cfg(test)]
 pub mod schema_test;
+mod stage;
 mod time;
 pub mod visit;
+mod world;
 pub mod write;
 
 pub use expression::{Expression, Operator};
 pub use facts::{Bounds, Facts};
 pub use manuscript::*;
 pub use read::{check_grammar, read, values};
+pub use stage::Cast;
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
+pub use world::{Call, Offer, Parameter, Query, Sort, Type, World};
 pub use write::write;

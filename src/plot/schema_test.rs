@@ -31,6 +31,7 @@ pub fn assert_describes(schema: &str, root: &'static Shape) {
         let shapes: BTreeMap<_, _> = shape.children().map(|child| (child.name, child)).collect();
         assert_eq!(Vec::from_iter(children.keys()), Vec::from_iter(shapes.keys()), "in <{name}>");
         assert_eq!(kind.value("mixed") == Some("true"), shape.has_text, "text in <{name}>");
+        assert_eq!(kind.child("anyAttribute").is_some(), shape.has_arguments, "of <{name}>");
         for (part, it) in attributes.iter().chain(&children) {
             let words = it.child("annotation").and_then(|it| it.child("documentation"));
             assert!(

@@ -47,6 +47,8 @@ impl Manuscript {
             turns: _,
             bare_net: _,
             is_generated: _,
+            world: _,
+            draft: _,
             clock: _,
             colours,
             variables,
@@ -135,6 +137,7 @@ fn in_tests(tests: &mut [Test], visit: &mut Visit) {
     for Test { span: _, asks } in tests {
         match asks {
             Asks::Has(tokens) | Asks::Lacks(tokens) => in_tokens(tokens, visit),
+            Asks::World(query) => query.stand_in.iter_mut().for_each(|it| in_tests(it, visit)),
             Asks::Will(will) => visit(Kind::Will, will),
             Asks::Fired { rule, times: _ } => visit(Kind::Rule, rule),
             Asks::If(test) => in_expression(test, visit),
@@ -158,7 +161,7 @@ fn in_deeds(deeds: &mut [Deed], visit: &mut Visit) {
                 in_deeds(otherwise, visit);
             }
             Deed::Require { span: _, test } => in_expression(test, visit),
-            Deed::Say(_) | Deed::Stop => {}
+            Deed::Say(_) | Deed::Effect(_) | Deed::Stop => {}
         }
     }
 }

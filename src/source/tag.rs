@@ -1,12 +1,13 @@
 //! XML on its way out. Whatever text goes in stays text.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 /// An element that holds either text or other elements.
 #[derive(Clone, Debug)]
 pub struct Tag {
     name: &'static str,
-    attributes: Vec<(&'static str, String)>,
+    attributes: Vec<(Cow<'static, str>, String)>,
     children: Vec<Tag>,
     text: String,
 }
@@ -21,7 +22,13 @@ impl Tag {
     }
 
     pub fn maybe(mut self, attribute: &'static str, value: Option<impl Display>) -> Self {
-        self.attributes.extend(value.map(|value| (attribute, value.to_string())));
+        self.attributes.extend(value.map(|value| (attribute.into(), value.to_string())));
+        self
+    }
+
+    /// With an attribute whose name was read as one.
+    pub fn with_any(mut self, attribute: &str, value: impl Display) -> Self {
+        self.attributes.push((attribute.to_owned().into(), value.to_string()));
         self
     }
 

@@ -265,7 +265,9 @@ impl Run {
         if self.luck.player == Wills::Live {
             for index in 0..self.outcome().fired.len() {
                 for &will in &net.rules[self.outcome().fired[index]].spends {
-                    self.set_will(will, false);
+                    if !net.wills[will].is_fact() {
+                        self.set_will(will, false);
+                    }
                 }
             }
         }

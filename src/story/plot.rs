@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Loader;
 use crate::import;
 use crate::net::{Named, Net, compile};
-use crate::plot::Manuscript;
+use crate::plot::{Cast, Manuscript};
 use crate::source::{Diagnostic, FileId, LoadError, Problems, Sources};
 use crate::step::Opening;
 
@@ -38,11 +38,21 @@ impl Plot {
         let mut problems = Problems::default();
         let manuscript =
             import::read(&mut sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
-        let net = compile(&manuscript, sources, &mut problems);
+        let plot = Self::compile(&manuscript, Cast::World, sources, problems)?;
+        Ok((plot, manuscript))
+    }
+
+    pub(crate) fn compile(
+        manuscript: &Manuscript,
+        cast: Cast,
+        sources: Sources,
+        mut problems: Problems,
+    ) -> Result<Self, LoadError> {
+        let net = compile(&manuscript.cast(cast), sources, &mut problems);
         let warnings = net.sources.judge(problems)?.into();
         match Opening::of(&net).halt {
             Some(halt) => Err(halt.error(&net)),
-            None => Ok((Self { net: Arc::new(net), warnings }, manuscript)),
+            None => Ok(Self { net: Arc::new(net), warnings }),
         }
     }
 

@@ -239,7 +239,9 @@ impl Recorder<'_> {
             }
         }
         for rule in outcome.fired.iter().map(|&rule| &net.rules[rule]) {
-            rule.spends.iter().for_each(|will| self.held[will.index()] = false);
+            rule.spends
+                .iter()
+                .for_each(|&will| self.held[will.index()] &= net.wills[will].is_fact());
         }
         self.expect_firings(now, outcome);
     }

@@ -2,7 +2,7 @@
 
 use super::{Asker, Reason, Truth, all_of, any_of};
 use crate::net::{Asks, Cell, Id, Named, Rule, Test};
-use crate::plot::{Expression, Operator};
+use crate::plot::{Expression, Operator, Sort};
 use crate::source::Span;
 
 impl Asker<'_> {
@@ -18,10 +18,17 @@ impl Asker<'_> {
             Asks::Has(pattern) => self.has(pattern, wanted),
             Asks::Will(will) => {
                 let is_on = self.supposed == Some(*will) || self.run.is_held(*will);
-                let how = match (is_on, wanted) {
-                    (true, true) => "is wanted",
-                    (true, false) => "is wanted, and must not be",
-                    (false, _) => "is not wanted",
+                let sort = net.wills[*will].call.as_ref().map(|call| call.sort);
+                let how = match (sort, is_on, wanted) {
+                    (None, true, true) => "is wanted",
+                    (None, true, false) => "is wanted, and must not be",
+                    (None, false, _) => "is not wanted",
+                    (Some(Sort::Event), true, true) => "happens",
+                    (Some(Sort::Event), true, false) => "happens, and must not",
+                    (Some(Sort::Event), false, _) => "does not happen now",
+                    (Some(_), true, true) => "holds",
+                    (Some(_), true, false) => "holds, and must not",
+                    (Some(_), false, _) => "does not hold",
                 };
                 let text = format!("“{}” {how}", net.wills[*will].origin.title());
                 Reason::new(is_on == wanted, span, text)

@@ -91,7 +91,7 @@ impl<'a> World<'a> {
     }
 
     pub fn name_of(&self, variable: usize, span: Span) -> Name {
-        Name { text: self.variables[variable].declared.name.text.clone(), span }
+        Name::new(&self.variables[variable].declared.name.text, span)
     }
 
     pub fn named(&self, expression: &Expression<usize>, span: Span) -> Expression<Name> {
@@ -169,7 +169,7 @@ impl<'a> World<'a> {
         }
         within.push(&set.name.text);
         let mut things = Vec::new();
-        for member @ Name { text, span } in &set.members {
+        for member @ Name { text, span, .. } in &set.members {
             match (self.thing(member), written.get(text.as_str())) {
                 (Some(thing), _) => things.push(thing),
                 (None, Some(_)) if within.contains(&text.as_str()) => {

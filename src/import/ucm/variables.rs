@@ -86,7 +86,7 @@ impl Variables {
     /// The variable's name as it is declared, and its type.
     pub fn find(&self, name: &str, span: Span) -> Option<(Name, Type)> {
         let (variable, of_type) = &self.declared[self.place(name)?];
-        Some((Name { text: variable.name.text.clone(), span }, *of_type))
+        Some((Name::new(&variable.name.text, span), *of_type))
     }
 
     /// All that a name may stand for: a variable, and a value of any number of enumerations.

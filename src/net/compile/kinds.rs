@@ -185,7 +185,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn no_state(&self, colour: Option<&str>, state: &Name) -> Problem {
-        let Name { text, span } = state;
+        let Name { text, span, .. } = state;
         let problem = match colour {
             Some(colour) => {
                 Problem::error(*span, format!("colour `{colour}` has no state `{text}`"))

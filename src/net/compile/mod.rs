@@ -10,6 +10,7 @@ mod players;
 mod rules;
 mod tests;
 mod waits;
+mod world;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,6 +19,7 @@ use self::kinds::Palette;
 use self::names::Names;
 use self::tests::Owner;
 use self::waits::Laws;
+use self::world::Inputs;
 use super::{Cell, Conflict, Container, Goal, Id, Kind, Net, Origin, Rule, Site, Variable, Will};
 use crate::plot::{self, Manuscript, Name};
 use crate::source::{Problem, Problems, Sources};
@@ -33,6 +35,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
         problems,
         palette: Palette::default(),
         laws: Laws::default(),
+        inputs: Inputs::default(),
         clocks: Vec::new(),
         fired: vec![None; plot.rules.len()],
     };
@@ -41,6 +44,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     compiler.clocks();
     compiler.variables();
     compiler.wills();
+    compiler.inputs();
     compiler.rules();
     compiler.conflicts();
     compiler.goals();
@@ -60,6 +64,7 @@ struct Compiler<'a> {
     names: Names<'a>,
     palette: Palette<'a>,
     laws: Laws,
+    inputs: Inputs,
     /// The clock's kinds that still have a bit for another drawn time.
     clocks: Vec<Id<Kind>>,
     /// For each rule, the cell that counts its firings once something needs one.
@@ -108,7 +113,7 @@ impl Compiler<'_> {
     fn wills(&mut self) {
         for will in &self.plot.wills {
             let site = Site::new(format!("will {}", will.name.text));
-            self.net.wills.add(Will { origin: origin(&will.name, &will.label), site });
+            self.net.wills.add(Will { origin: origin(&will.name, &will.label), site, call: None });
         }
     }
 

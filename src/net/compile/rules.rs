@@ -127,7 +127,7 @@ impl<'a> Compiler<'a> {
             patterns.filter(|it| it.age.is_some()).map(|it| (it.span, "an age")).collect();
         for test in rule.tests() {
             test.walk(&mut |test, _| match &test.asks {
-                Asks::Will(_) => wrong.push((test.span, "a will")),
+                Asks::Will(_) => wrong.push((test.span, "a will or the world")),
                 Asks::Chance(_) => wrong.push((test.span, "a chance")),
                 Asks::Has(pattern) if pattern.container.is_none() => {
                     wrong.push((test.span, "the time"))
@@ -150,7 +150,7 @@ impl<'a> Compiler<'a> {
         Some(match deed {
             plot::Deed::Say(text) => {
                 let rule = Id::new(self.net.rules.len());
-                Deed::Effect(self.net.effects.add(Effect { rule, text: text.clone() }))
+                Deed::Effect(self.net.effects.add(Effect { rule, text: text.clone(), call: None }))
             }
             plot::Deed::When { test, then, otherwise } => Deed::When {
                 test: self.expression(test),
@@ -160,6 +160,7 @@ impl<'a> Compiler<'a> {
             plot::Deed::Require { span, test } => {
                 Deed::Require { span: *span, test: self.expression(test) }
             }
+            plot::Deed::Effect(call) => Deed::Effect(self.effect(call)?),
             plot::Deed::Stop => Deed::Stop,
             plot::Deed::Set { variable, to, .. } => {
                 let to = self.expression(to);

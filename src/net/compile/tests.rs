@@ -55,6 +55,10 @@ impl Compiler<'_> {
                 self.problems.keep(owner.allow(span, "a will"));
                 Asks::Will(self.names.wills.find(name, self.problems)?)
             }
+            plot::Asks::World(query) => {
+                self.problems.keep(owner.allow(span, "the world"));
+                Asks::Will(*self.inputs.get(&query.call.to_string())?)
+            }
             plot::Asks::Fired { rule, times } => {
                 let rule = self.names.rules.find(rule, self.problems)?;
                 Asks::Fired { rule, cell: self.fired_cell(rule), times: *times }

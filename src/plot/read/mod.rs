@@ -3,6 +3,7 @@
 mod players;
 mod rules;
 pub mod values;
+pub mod world;
 
 use super::grammar::PLOT;
 use super::{
@@ -31,14 +32,16 @@ pub fn read(root: &Element, problems: &mut Problems) -> Manuscript {
 
 fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem> {
     let Some(attribute) = root.attribute("version") else {
-        let problem = Problem::warning(root.name_span, "the plot names no format version");
+        let problem =
+            Problem::warning(root.name_span, format!("the {} names no format version", root.name));
         problems.add(problem.hint(r#"add version="1"; that is how it is read"#));
         return Ok(());
     };
     match values::whole(attribute) {
         Ok(1..=VERSION) => {}
         Ok(newer @ 1..) => {
-            let message = format!("this plot is in format {newer}; the newest known is {VERSION}");
+            let message =
+                format!("this {} is in format {newer}; the newest known is {VERSION}", root.name);
             return Err(Problem::error(attribute.span, message)
                 .hint("update petriplot. `version` is the format's, not the story's"));
         }
@@ -74,7 +77,7 @@ impl Reader<'_> {
 
     /// The name that `element` declares. An ill-formed one is kept, to spare its uses an error.
     fn declared(&mut self, element: &Element) -> Option<Name> {
-        let name = mention(element, "name")?;
+        let name = with_past(element, "name")?;
         self.problems.keep(values::check_name(&name));
         Some(name)
     }
@@ -86,6 +89,7 @@ impl Reader<'_> {
         self.plot.firing = self.get(root, "firing", firing).unwrap_or_default();
         self.plot.turns = self.get(root, "turns", values::boolean).unwrap_or_default();
         self.plot.bare_net = self.get(root, "bare", values::boolean).unwrap_or_default();
+        self.stage(root);
         for second in root.children("clock").skip(1) {
             self.error(
                 Problem::error(second.tag, "a plot has one <clock>").hint("remove this one"),
@@ -98,6 +102,7 @@ impl Reader<'_> {
 
     fn declaration(&mut self, element: &Element) -> Option<()> {
         match element.name.as_str() {
+            "world" => {}
             "clock" => self.clock(element),
             "colour" => self.colour(element)?,
             "variable" => self.variable(element)?,
@@ -136,7 +141,13 @@ impl Reader<'_> {
 
     fn colour(&mut self, element: &Element) -> Option<()> {
         let name = self.declared(element)?;
-        let states = element.attribute("states").map(values::names).unwrap_or_default();
+        let mut states = element.attribute("states").map(values::names).unwrap_or_default();
+        for state in element.children("state").filter_map(|it| with_past(it, "name")) {
+            match states.iter_mut().find(|listed| listed.text == state.text) {
+                Some(listed) => listed.was = state.was,
+                None => states.push(state),
+            }
+        }
         for state in &states {
             self.problems.keep(values::check_name(state));
         }
@@ -183,7 +194,7 @@ impl Reader<'_> {
     }
 
     fn will(&mut self, element: &Element) -> Option<()> {
-        let name = mention(element, "name")?;
+        let name = with_past(element, "name")?;
         if name.text.is_empty() {
             self.problems.keep(values::check_name(&name));
         }
@@ -207,8 +218,10 @@ impl Reader<'_> {
                 }
                 _ => {
                     triggers += 1;
-                    let numbered =
-                        || Name::new(&format!("{}#{triggers}", name.text), child.name_span);
+                    let numbered = || Name {
+                        was: past(child),
+                        ..Name::new(&format!("{}#{triggers}", name.text), child.name_span)
+                    };
                     let name = self.declared(child).unwrap_or_else(numbered);
                     self.rule(child, name);
                 }
@@ -254,6 +267,15 @@ impl Reader<'_> {
 /// The name in an attribute, to be looked up when the plot is compiled.
 fn mention(element: &Element, attribute: &str) -> Option<Name> {
     element.attribute(attribute).map(|attribute| Name::new(&attribute.value, attribute.span))
+}
+
+/// As [`mention`], with what the element says that the name `was`.
+fn with_past(element: &Element, attribute: &str) -> Option<Name> {
+    mention(element, attribute).map(|name| Name { was: past(element), ..name })
+}
+
+fn past(element: &Element) -> Option<Box<str>> {
+    element.value("was").map(|was| Name::normal(was).into())
 }
 
 fn label(element: &Element) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Rules, and the tests and patterns in them.
 
-use super::{Reader, label, mention, values};
+use super::{Reader, label, mention, values, with_past, world};
 use crate::plot::{Asks, Deed, Expression, Name, Onward, Rule, Take, Test, Timing, Tokens, Wait};
 use crate::source::Problem;
 use crate::source::xml::Element;
@@ -59,6 +59,7 @@ impl Reader<'_> {
             "set" => {
                 Deed::Set { span, to: expression("to"), variable: mention(element, "variable")? }
             }
+            "effect" => Deed::Effect(world::call(element)?),
             "say" => Deed::Say(element.prose()),
             "require" => Deed::Require { span, test: expression("test") },
             "stop" => Deed::Stop,
@@ -83,7 +84,7 @@ impl Reader<'_> {
     pub(super) fn tokens(&mut self, element: &Element, place: &str) -> Option<Tokens> {
         let [age] = self.waits(element, ["age"]);
         let count = self.get(element, "count", values::count).unwrap_or(1);
-        let token = mention(element, "token");
+        let token = with_past(element, "token");
         if let Some(token) = &token {
             self.problems.keep(values::check_name(token));
         }
@@ -131,6 +132,7 @@ impl Reader<'_> {
             "has" => Asks::Has(self.tokens(element, "in")?.into()),
             "lacks" => Asks::Lacks(self.tokens(element, "in")?.into()),
             "time" => self.time(element)?,
+            "event" | "fact" => self.query(element)?,
             "will" => Asks::Will(mention(element, "name")?),
             "fired" => Asks::Fired {
                 times: self.get(element, "times", values::count).unwrap_or(1),

@@ -91,7 +91,7 @@ pub fn names(attribute: &Attribute) -> Vec<Name> {
     text.split_whitespace().map(name).collect()
 }
 
-pub fn check_name(Name { text, span }: &Name) -> Result<(), Problem> {
+pub fn check_name(Name { text, span, .. }: &Name) -> Result<(), Problem> {
     let problem = match text.chars().find(|&c| !Name::allows(c)) {
         Some(' ') => Problem::error(*span, "a name cannot have a space in it"),
         Some(c) => {

@@ -8,6 +8,7 @@ pub mod names;
 mod properties;
 mod rules;
 mod values;
+mod world;
 
 use std::collections::HashMap;
 
@@ -31,6 +32,8 @@ pub fn write(plot: &Manuscript) -> String {
         turns,
         bare_net,
         is_generated: _,
+        world,
+        draft,
         clock,
         colours,
         variables,
@@ -49,6 +52,9 @@ pub fn write(plot: &Manuscript) -> String {
         .maybe("firing", (*firing == Firing::One).then_some("one"))
         .unless("turns", *turns, false)
         .unless("bare", *bare_net, false)
+        .maybe("stage", world.as_ref().map(|_| "final"))
+        .maybe("draft", draft.as_ref())
+        .holding(world.iter().map(world::world))
         .holding(Some(*clock).filter(|clock| *clock != Clock::default()).map(self::clock))
         .holding(colours.iter().map(colour))
         .holding(variables.iter().map(variable))
@@ -68,13 +74,20 @@ fn clock(Clock { start, step }: Clock) -> Tag {
 }
 
 fn colour(Colour { name, label, states }: &Colour) -> Tag {
-    let tag = Tag::new("colour").with("name", name).unless("states", spaced(states), String::new());
-    tag.maybe("label", label.as_ref())
+    let tag = Tag::new("colour").with("name", name).maybe("was", name.was.as_ref()).unless(
+        "states",
+        spaced(states),
+        String::new(),
+    );
+    let renamed =
+        |it: &Name| Some(Tag::new("state").with("name", it).with("was", it.was.as_ref()?));
+    tag.holding(states.iter().filter_map(renamed)).maybe("label", label.as_ref())
 }
 
 fn variable(&Variable { ref name, ref label, min, max, initial, ref values }: &Variable) -> Tag {
     Tag::new("variable")
         .with("name", name)
+        .maybe("was", name.was.as_ref())
         .unless("min", min, 0)
         .with("max", max)
         .unless("initial", initial, 0.max(min).min(max))
@@ -83,7 +96,7 @@ fn variable(&Variable { ref name, ref label, min, max, initial, ref values }: &V
 }
 
 fn will(Will { name, label }: &Will) -> Tag {
-    let tag = Tag::new("will").with("name", name);
+    let tag = Tag::new("will").with("name", name).maybe("was", name.was.as_ref());
     match label {
         // An element's text is read with its spacing evened out.
         Some(text) if text.split(' ').eq(text.split_ascii_whitespace()) => tag.text(text),
@@ -138,6 +151,7 @@ fn container(container: &Container, triggers: &[&Rule], fires: &[&Fire]) -> Tag 
     };
     Tag::new("container")
         .with("name", name)
+        .maybe("was", name.was.as_ref())
         .maybe("type", is_actor.then_some("actor"))
         .maybe("colour", colour.as_ref())
         .maybe("label", label.as_ref())
@@ -162,6 +176,7 @@ fn conflict(Conflict { span: _, label, between, resolve, tests }: &Conflict) -> 
 fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal) -> Tag {
     Tag::new(element)
         .with("name", name)
+        .maybe("was", name.was.as_ref())
         .maybe("label", label.as_ref())
         .holding(Home(None).tests(tests))
         .holding(says.iter().map(|text| Tag::new("say").text(text)))

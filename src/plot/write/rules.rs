@@ -1,5 +1,6 @@
 //! Rules, and the tests and patterns in them.
 
+use super::world::call;
 use crate::plot::{Asks, Deed, Name, Onward, Rule, Take, Test, Tokens, Wait, Weight};
 use crate::source::Tag;
 
@@ -36,6 +37,7 @@ impl Home<'_> {
         Tag::new(element)
             // A name with a `#` is the one that the reader gives.
             .maybe("name", Some(name).filter(|name| !name.text.contains('#')))
+            .maybe("was", name.was.as_ref())
             .maybe("times", *times)
             .maybe("weight", Some(weight).filter(|weight| !matches!(weight, Weight::Fixed(1.0))))
             .unless("instant", *is_instant, false)
@@ -65,6 +67,7 @@ impl Home<'_> {
         let tag = Tag::new(element)
             .maybe(place, is_away.then_some(container))
             .maybe("token", token.as_ref())
+            .maybe("was", token.as_ref().and_then(|token| token.was.as_ref()))
             .maybe("colour", colour.as_ref())
             .maybe("state", state.as_ref());
         age.iter().fold(tag, |tag, age| wait(tag, "age", age)).unless("count", *count, 1)
@@ -80,6 +83,9 @@ impl Home<'_> {
             Asks::Lacks(tokens) => self.tokens("lacks", "in", tokens),
             Asks::Reached(time) => wait(Tag::new("time"), "reached", time),
             Asks::Before(time) => wait(Tag::new("time"), "before", time),
+            Asks::World(query) => call(&query.call).holding(
+                query.stand_in.iter().map(|tests| Tag::new("stand-in").holding(self.tests(tests))),
+            ),
             Asks::Will(name) => Tag::new("will").with("name", name),
             Asks::Fired { rule, times } => {
                 Tag::new("fired").with("action", rule).unless("times", *times, 1)
@@ -112,6 +118,7 @@ fn deed(deed: &Deed) -> Tag {
         Deed::Set { span: _, variable, to } => {
             Tag::new("set").with("variable", variable).with("to", to)
         }
+        Deed::Effect(effect) => call(effect),
         Deed::Say(text) => Tag::new("say").text(text),
         Deed::When { test, then, otherwise } => block(Tag::new("when").with("test", test), then)
             .holding((!otherwise.is_empty()).then(|| block(Tag::new("else"), otherwise))),

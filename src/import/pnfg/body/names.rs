@@ -67,7 +67,7 @@ impl<'a> Compiler<'a, '_> {
 
     /// The variable of a counter, or else of a state.
     pub(super) fn property(&mut self, property: &Property, is_counter: bool) -> Option<usize> {
-        let (world, Name { text, span }) = (self.world, &property.name);
+        let (world, Name { text, span, .. }) = (self.world, &property.name);
         let owner = &world.things[self.thing(&property.owner)?];
         let [wanted, other] = if is_counter { ["counter", "state"] } else { ["state", "counter"] };
         match owner.properties.get(text) {
@@ -108,7 +108,7 @@ impl<'a> Compiler<'a, '_> {
         })
     }
 
-    pub(super) fn members(&mut self, Name { text, span }: &Name) -> &'a [usize] {
+    pub(super) fn members(&mut self, Name { text, span, .. }: &Name) -> &'a [usize] {
         let sets = &self.world.sets;
         let found = sets.get(text.as_str()).or_else(|| {
             let problem = Problem::error(*span, format!("no set `{text}`"));
@@ -123,7 +123,7 @@ impl<'a> Compiler<'a, '_> {
 
     pub(super) fn function(
         &mut self,
-        Name { text, span }: &Name,
+        Name { text, span, .. }: &Name,
         given: usize,
     ) -> Option<&'a Function> {
         let functions = &self.world.functions;

@@ -1,0 +1,87 @@
+//! Who answers a final plot's tests of the world.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::{Asks, Expression, Manuscript, Query, Test};
+use crate::source::{Problem, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cast<'a> {
+    /// The game, or the author in its place. Each event and fact is a will of the net.
+    #[default]
+    World,
+    /// The draft's own tests, wherever the plot has kept them.
+    Draft,
+    /// As `World`, but the event or fact of this name is stuck at this answer.
+    Stuck(&'a str, bool),
+}
+
+impl Manuscript {
+    /// The error for `what`, which only a final plot can have.
+    pub fn not_final(span: Span, what: &str) -> Problem {
+        Problem::error(span, format!("a draft cannot have {what}"))
+            .hint(r#"bind it with `petriplot convert`, or give the plot stage="final""#)
+    }
+
+    /// The plot with no stand-in left: each has taken its query's place, or has gone.
+    pub fn cast(&self, cast: Cast) -> Cow<'_, Self> {
+        let mut plot = Cow::Borrowed(self);
+        if self.world.is_some() {
+            plot.to_mut().settle_stand_ins(cast);
+        }
+        plot
+    }
+
+    fn settle_stand_ins(&mut self, cast: Cast) {
+        let mut spare_wills = HashSet::new();
+        self.rewrite_tests(&mut |test| {
+            let Asks::World(query) = &mut test.asks else { return };
+            let Query { call, stand_in } = &mut **query;
+            let mut stand_in = stand_in.take();
+            if let Some(tests) = stand_in.take_if(|_| cast == Cast::Draft) {
+                test.asks = Asks::All(tests);
+                return;
+            }
+            rewrite(stand_in.as_deref_mut().unwrap_or_default(), &mut |test| {
+                if let Asks::Will(will) = &test.asks {
+                    spare_wills.insert(will.text.clone());
+                }
+            });
+            if let Cast::Stuck(name, holds) = cast
+                && call.to_string() == name
+            {
+                test.asks = Asks::If(Expression::Number(holds.into()));
+            }
+        });
+        // A will that the world has wholly replaced is no longer the player's to have.
+        self.each_test(|test| {
+            if let Asks::Will(will) = &test.asks {
+                spare_wills.remove(&will.text);
+            }
+        });
+        self.wills.retain(|will| !spare_wills.contains(&will.name.text));
+        for player in &mut self.players {
+            player.wants.retain(|want| !spare_wills.contains(&want.will.text));
+        }
+    }
+
+    fn rewrite_tests(&mut self, change: &mut impl FnMut(&mut Test)) {
+        let of_rules = self.rules.iter_mut().map(|rule| &mut rule.tests);
+        let of_fires = self.fires.iter_mut().map(|fire| &mut fire.tests);
+        let of_conflicts = self.conflicts.iter_mut().map(|conflict| &mut conflict.tests);
+        of_rules.chain(of_fires).chain(of_conflicts).for_each(|tests| rewrite(tests, change));
+    }
+}
+
+/// Changes each test, and then those that are in it.
+fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
+    for test in tests {
+        change(test);
+        match &mut test.asks {
+            Asks::All(inner) | Asks::Any(inner) => rewrite(inner, change),
+            Asks::Not(inner) => rewrite(std::slice::from_mut(inner), change),
+            _ => {}
+        }
+    }
+}
