@@ -35,7 +35,7 @@ pub struct PlotFile {
 
 const MAPS: &str = "Use Case Maps";
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as brawl=15m")?;
     Ok((name.trim().into(), value.into()))
 }

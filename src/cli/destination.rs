@@ -19,6 +19,11 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// For a command that names its files with options of its own.
+    pub fn forced(force: bool) -> Self {
+        Self { output: None, force }
+    }
+
     pub fn write(&self, text: &str, inputs: &Sources) -> Result<(), Failure> {
         match &self.output {
             Some(path) => write_file(path, text.as_bytes(), self.permit(path, inputs)?),

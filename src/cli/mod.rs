@@ -2,10 +2,12 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod destination;
 mod exit;
 mod import;
 mod limits;
+mod merge;
 mod new;
 mod odds;
 mod output;
@@ -13,6 +15,8 @@ mod run;
 mod schema;
 mod simulate;
 mod states;
+mod study;
+mod sweep;
 mod traces;
 
 use std::process::ExitCode;
@@ -26,6 +30,8 @@ enum Command {
     New(new::New),
     Run(run::Run),
     Simulate(simulate::Simulate),
+    Compare(compare::Compare),
+    Merge(merge::Merge),
     Odds(odds::Odds),
     Check(check::Check),
     States(states::States),
@@ -44,6 +50,8 @@ pub fn main() -> ExitCode {
         Command::New(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Odds(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::States(command) => command.run(),

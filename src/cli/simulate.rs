@@ -1,62 +1,203 @@
 //! `petriplot simulate`.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{PlotFile, Seed, Threads, find};
-use super::exit::{Ending, Status};
-use super::output::{print, print_json, with_progress};
-use crate::report::simulation as report;
-use crate::simulate::{Experiment, simulate};
+use super::arguments::PlotFile;
+use super::exit::{Ending, Failure, Status};
+use super::output::{complain, print, show_diagnostics, write_file_with};
+use super::study::{Runs, Showing, failure};
+use super::sweep::{MAX_SETTINGS, Sweep};
+use super::traces::TraceFolder;
+use crate::Plot;
+use crate::report::simulation::Csv;
+use crate::simulate::{
+    Condition, Control, Experiment, Extent, Log, Mishap, Part, Shard, Study, Trial, parse_share,
+};
+use crate::step::run_seed;
+use crate::trace::Trace;
 
 /// Play a plot many times, and show how often each ending comes
 #[derive(Args)]
-#[command(after_help = "Example:\n  petriplot simulate pub.xml --player thief --runs 1000000")]
+#[command(after_help = "Examples:
+  petriplot simulate pub.xml --player thief --runs 1000000
+  petriplot simulate pub.xml --all-players --report pub.html
+  petriplot simulate pub.xml --sweep brawl=5m..20m/5m --precision 0.5%
+  petriplot simulate pub.xml --given guards-come --expect \"ashes < 30%\"")]
 pub struct Simulate {
     #[command(flatten)]
     plot: PlotFile,
-    /// How many times to play
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..=1 << 53))]
-    runs: u64,
     #[command(flatten)]
-    seed: Seed,
-    /// Who plays: idle, random, or one of the plot's players
-    #[arg(long, value_name = "NAME", default_value = "random")]
-    player: String,
-    /// A run with no ending after so many steps is unfinished
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    max_steps: u32,
+    runs: Runs,
+    /// In place of --runs, play until every ending's share is known to within this, such as 0.5%
+    #[arg(long, value_name = "SHARE", value_parser = precision, conflicts_with = "runs")]
+    precision: Option<f64>,
+    /// Count only the runs with this action or ending, or with "not NAME" those without
+    #[arg(long, value_name = "NAME")]
+    given: Vec<String>,
+    /// Try a parameter at each of some values: brawl=5m,8m or brawl=5m..20m/5m. Twice, all pairs
+    #[arg(long = "sweep", value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    sweeps: Vec<Sweep>,
+    /// Play only the Kth of N parts of the runs, and print it for `petriplot merge`
+    #[arg(long, value_name = "K/N", requires = "seed")]
+    #[arg(conflicts_with_all = ["precision", "expectations", "report", "actions"])]
+    shard: Option<Part>,
+    /// Write a row for each run; with -, to standard output in place of the summary
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    traces: TraceFolder,
+    #[command(flatten)]
+    showing: Showing,
+}
+
+fn precision(text: &str) -> Result<f64, String> {
+    match parse_share(text)? {
+        share @ 1e-7..0.5 => Ok(share),
+        _ => Err("expected a share from 0.00001% to below 50%, such as 0.5%".into()),
+    }
 }
 
 impl Simulate {
     pub fn run(self) -> Ending {
-        let net = &self.plot.load()?.net;
-        let player = find(&net.players, "player", &self.player)?;
-        let experiment = Experiment {
-            runs: self.runs,
-            seed: self.seed.get(),
-            player,
-            max_steps: self.max_steps.into(),
-        };
-        self.threads.start()?;
-        let done = AtomicU64::new(0);
-        let tally = with_progress(
-            "runs",
-            Some(self.runs),
-            || done.load(Ordering::Relaxed),
-            || simulate(net, experiment, &done),
-        );
-        let tally = tally.map_err(|halt| halt.error(net))?;
-        match self.json {
-            true => print_json(&report::json(net, experiment, &tally))?,
-            false => print(&report::text(net, experiment, &tally))?,
+        let plots = self.load()?;
+        let inputs = &plots[0].net.sources;
+        let (mut study, experiments) = self.plan(&plots)?;
+        self.showing.foresee(&study, inputs)?;
+        let is_piped = self.csv.as_deref() == Some(Path::new("-"));
+        match &self.csv {
+            None => self.play(&mut study, &experiments, None)?,
+            Some(_) if is_piped && (self.showing.json || self.shard.is_some()) => {
+                return Err(Failure::Usage(
+                    "standard output cannot take CSV and JSON; give --csv a file".into(),
+                ));
+            }
+            Some(_) if is_piped => self.play(&mut study, &experiments, Some(&mut io::stdout()))?,
+            csv if *csv == self.showing.report => {
+                return Err(Failure::Usage("--csv and --report need a file each".into()));
+            }
+            Some(path) => {
+                let existing = self.showing.permit(path, Csv::START, inputs)?;
+                write_file_with(path, existing, |file| {
+                    self.play(&mut study, &experiments, Some(file))
+                })?
+            }
         }
-        Ok(Status::Done)
+        self.write_traces(&study, &experiments)?;
+        if let Some(part) = self.shard {
+            let status = if study.is_interrupted { Status::Limited } else { Status::Done };
+            let shard = Shard::new(study, part, self.runs.runs, plots.iter().map(|it| &*it.net));
+            return print(&format!("{}\n", serde_json::json!(shard))).map(|()| status);
+        }
+        let status = self.showing.show(&study, inputs, is_piped)?;
+        let is_vague = |precision| study.trials.iter().any(|it| it.tally.margin() > precision);
+        if status == Status::Done && self.precision.is_some_and(is_vague) {
+            complain("no run met --given, so --precision was not reached");
+            return Ok(Status::Limited);
+        }
+        Ok(status)
+    }
+
+    /// The plot at each setting of the sweep.
+    fn load(&self) -> Result<Vec<Plot>, Failure> {
+        let count = self.sweeps.iter().fold(1, |count, it| it.values.len().saturating_mul(count));
+        let objection = match &self.sweeps[..] {
+            [_, _, _, ..] => Some("--sweep takes one or two parameters".into()),
+            [a, b] if a.parameter == b.parameter => {
+                Some(format!("`{}` is swept twice", a.parameter))
+            }
+            _ => (count > MAX_SETTINGS)
+                .then(|| format!("--sweep makes {count} settings; the most is {MAX_SETTINGS}")),
+        };
+        objection.map_or(Ok(()), |objection| Err(Failure::Usage(objection)))?;
+        let mut loaders = vec![self.plot.loader()];
+        for Sweep { parameter, values } in &self.sweeps {
+            let each = loaders
+                .iter()
+                .flat_map(|it| values.iter().map(|value| it.clone().set(parameter, value)));
+            loaders = each.collect();
+        }
+        let plots: Vec<_> =
+            loaders.iter().map(|it| it.load(&self.plot.path)).collect::<Result<_, _>>()?;
+        show_diagnostics(plots[0].warnings());
+        Ok(plots)
+    }
+
+    /// The study with no runs in it, and what will fill each of its trials.
+    fn plan<'a>(&self, plots: &'a [Plot]) -> Result<(Study, Vec<Experiment<'a>>), Failure> {
+        let (seed, mut trials, mut experiments) = (self.runs.seed.get(), Vec::new(), Vec::new());
+        for net in plots.iter().map(|plot| &*plot.net) {
+            for player in self.runs.players(net)? {
+                let trial = Trial::new(net, player);
+                let given = self.given.iter().map(|text| Condition::parse(text, &trial));
+                let given = given.collect::<Result<_, _>>();
+                let given = given.map_err(|cause| Failure::Usage(format!("--given: {cause}")))?;
+                experiments.push(Experiment { given, ..self.runs.experiment(net, player, seed) });
+                trials.push(trial);
+            }
+        }
+        let study = Study {
+            plot: plots[0].name().into(),
+            seed,
+            max_steps: self.runs.max_steps.into(),
+            given: self.given.clone(),
+            swept: self.sweeps.iter().map(|sweep| sweep.parameter.clone()).collect(),
+            has_several: trials.len() > 1,
+            trials,
+            is_interrupted: false,
+        };
+        Ok((study, experiments))
+    }
+
+    fn play(
+        &self,
+        study: &mut Study,
+        experiments: &[Experiment],
+        mut out: Option<&mut (dyn Write + Send)>,
+    ) -> Result<(), Failure> {
+        let runs = self.shard.map_or(0..self.runs.runs, |part| part.runs(self.runs.runs));
+        let total = (runs.end - runs.start).checked_mul(experiments.len() as u64);
+        let extent = self.precision.map_or(Extent::Runs(runs), Extent::Precision);
+        let csv = Csv::new(study);
+        let mut fill = |index: usize, control: &Control| {
+            let (experiment, mut trial) = (&experiments[index], study.trials[index].clone());
+            if let Some(out) = out.as_mut().filter(|_| index == 0) {
+                out.write_all(csv.header().as_bytes()).map_err(Mishap::Unlogged)?;
+            }
+            let row = &csv.rows(&trial);
+            let log = out.as_mut().map(|out| Log { row, out: &mut **out });
+            trial.tally = experiment.tally(&extent, log, control)?;
+            experiment.weigh_prospects(&mut trial, experiments.len(), control);
+            Ok(trial)
+        };
+        let total = total.filter(|_| self.precision.is_none());
+        (study.trials, study.is_interrupted) = self.runs.play(total, |control| {
+            let begun =
+                (0..experiments.len()).take_while(|&it| it == 0 || !control.is_interrupted());
+            let trials = begun
+                .map(|it| fill(it, control).map_err(|mishap| failure(experiments[it].net, mishap)));
+            Ok((trials.collect::<Result<_, _>>()?, control.is_interrupted()))
+        })?;
+        Ok(())
+    }
+
+    /// Of the first run that came to each ending, and of the first that was stuck.
+    fn write_traces(&self, study: &Study, experiments: &[Experiment]) -> Result<(), Failure> {
+        for (trial, it) in study.trials.iter().zip(experiments) {
+            let whose = if study.has_several { study.title(trial) + " " } else { String::new() };
+            let names = trial.endings.iter().map(|ending| format!("ending {}", ending.name));
+            let firsts = names.chain(["stuck".into()]).zip(&trial.tally.closes);
+            let traces = firsts.filter_map(|(name, closes)| {
+                let seed = run_seed(it.seed, closes.first_run?);
+                Some((
+                    whose.clone() + &name,
+                    Trace::simulated(it.net, seed, it.player, it.max_steps),
+                ))
+            });
+            self.traces.write(it.net, &self.plot.path, traces)?;
+        }
+        Ok(())
     }
 }

@@ -2,6 +2,9 @@
 //! stripped on the way out where they are not wanted.
 
 pub mod check;
+pub mod columns;
+pub mod comparison;
+pub mod html;
 pub mod odds;
 pub mod playthrough;
 pub mod simulation;

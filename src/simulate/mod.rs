@@ -1,61 +1,153 @@
 //! Monte Carlo: many sampled plays, counted.
+//!
+//! A [`Trial`] is one player on one setting of a plot, and a [`Study`] is the trials of one
+//! command. They hold names and counts but no net, so shards merge without the plot.
 
+mod compare;
+mod playthrough;
+mod prospects;
+mod shards;
+mod spread;
+mod stats;
+mod study;
+mod subject;
 mod tally;
+mod times;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
-
-pub use tally::{Tally, wilson};
+pub use compare::{Change, Comparison, compare};
+pub use playthrough::{Close, Playthrough};
+pub use prospects::Prospect;
+pub use shards::{Part, Shard, merge};
+pub use spread::Control;
+pub use stats::Share;
+pub use study::{Study, Title, Trial};
+pub use subject::{Condition, Expectation, Judged, Judgement, Subject, parse_share};
+pub use tally::Tally;
+pub use times::{Histogram, Times};
 
 use crate::net::{Id, Net, Player};
 use crate::plot::Step;
-use crate::step::{Halt, Opening, Progress, Run, Wills, run_seed};
+use crate::step::Halt;
 
-/// Threads take so many runs at a time.
-const BATCH: u64 = 1024;
+/// Run numbers stay exact in JSON.
+pub const MAX_RUNS: u64 = 1 << 53;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Experiment {
-    pub runs: u64,
-    pub seed: u64,
+/// Towards a precision, runs are played in thousands.
+const ROUND: u64 = 1000;
+/// If none of so many runs meets the conditions, no precision will be reached.
+const HOPELESS: u64 = 10_000_000;
+
+#[derive(Clone, Debug)]
+pub enum Extent {
+    /// The runs with these numbers.
+    Runs(Range<u64>),
+    /// As many as bring every ending's margin down to this.
+    Precision(f64),
+}
+
+pub struct Experiment<'a> {
+    pub net: &'a Net,
     pub player: Id<Player>,
+    pub seed: u64,
     pub max_steps: Step,
+    /// Only the runs that meet all of these are counted.
+    pub given: Vec<Condition>,
 }
 
-/// Each run has its own seed, so the threads have no say in the result. `done` counts the runs.
-pub fn simulate(net: &Net, experiment: Experiment, done: &AtomicU64) -> Result<Tally, Halt> {
-    let batch = |run: &mut Run, batch: u64| {
-        let mut tally = Tally::new(net);
-        for number in batch * BATCH..experiment.runs.min((batch + 1) * BATCH) {
-            run.restart(run_seed(experiment.seed, number));
-            play(net, run, experiment.max_steps, &mut tally)?;
+/// Where a row for each counted run goes, in the order of their numbers.
+pub struct Log<'a> {
+    pub row: &'a (dyn Fn(&Playthrough, &mut String) + Sync),
+    pub out: &'a mut (dyn Write + Send),
+}
+
+#[derive(Debug)]
+pub enum Mishap {
+    /// In the run with this seed.
+    Halted(Halt, u64),
+    Unlogged(io::Error),
+}
+
+impl Experiment<'_> {
+    /// Each run has a seed of its own, so the threads have no say in the result.
+    pub fn tally(
+        &self,
+        extent: &Extent,
+        mut log: Option<Log>,
+        control: &Control,
+    ) -> Result<Tally, Mishap> {
+        let mut tally = Tally::new(self.net);
+        let precision = match *extent {
+            Extent::Precision(precision) => precision,
+            Extent::Runs(ref runs) => {
+                return self.play(runs.clone(), &mut tally, log.as_mut(), control).map(|()| tally);
+            }
+        };
+        while !control.is_interrupted()
+            && tally.margin() > precision
+            && (tally.runs > 0 || tally.played < HOPELESS)
+        {
+            // A margin shrinks with the root of the runs. An early one is not trusted too far.
+            let excess = tally.margin() / precision;
+            let wanted = (tally.played as f64 * (excess * excess).min(10.0)) as u64;
+            let runs = tally.played..(wanted / ROUND + 1) * ROUND;
+            self.play(runs, &mut tally, log.as_mut(), control)?;
         }
-        done.fetch_add(tally.runs, Ordering::Relaxed);
         Ok(tally)
-    };
-    let mut tally = (0..experiment.runs.div_ceil(BATCH))
-        .into_par_iter()
-        .map_init(|| Run::new(net, 0, Wills::Simulated(experiment.player)), batch)
-        .try_reduce(|| Tally::new(net), |a, b| Ok(a.plus(&b)))?;
-    for rule in Opening::of(net).outcome.fired {
-        tally.actions[rule.index()] = tally.runs;
     }
-    Ok(tally)
+
+    fn play(
+        &self,
+        runs: Range<u64>,
+        total: &mut Tally,
+        log: Option<&mut Log>,
+        control: &Control,
+    ) -> Result<(), Mishap> {
+        let row = log.as_ref().map(|log| log.row);
+        let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
+        let first = Playthrough::new(self.net, self.player);
+        let worker = || (first.clone(), Tally::new(self.net));
+        let workers = spread::spread(runs, control, worker, |(run, tally), batch| {
+            let mut rows = String::new();
+            for number in batch.clone() {
+                run.play(self.seed, number, self.max_steps)?;
+                tally.played += 1;
+                if self.given.iter().all(|condition| condition.holds(run)) {
+                    tally.count(run);
+                    row.inspect(|row| row(run, &mut rows));
+                }
+            }
+            let Some(queue) = &queue else { return Ok(()) };
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            queue.add(batch, rows).map_err(Mishap::Unlogged)
+        })?;
+        workers.iter().for_each(|(_, tally)| total.add(tally));
+        Ok(())
+    }
 }
 
-fn play(net: &Net, run: &mut Run, max_steps: Step, tally: &mut Tally) -> Result<(), Halt> {
-    tally.runs += 1;
-    loop {
-        match run.advance(net, max_steps)? {
-            Progress::Fired => {
-                run.outcome().fired.iter().for_each(|&rule| tally.count_firing(rule))
-            }
-            Progress::Ended(ending) => {
-                tally.endings[ending.index()] += 1;
-                return Ok(());
-            }
-            Progress::Waited => return Ok(()),
+/// Holds back the rows of a batch until those before it are written.
+struct Queue<W> {
+    out: W,
+    next: u64,
+    early: BTreeMap<u64, (u64, String)>,
+}
+
+impl<W: Write> Queue<W> {
+    fn new(out: W, next: u64) -> Self {
+        Self { out, next, early: BTreeMap::new() }
+    }
+
+    fn add(&mut self, batch: Range<u64>, rows: String) -> io::Result<()> {
+        self.early.insert(batch.start, (batch.end, rows));
+        while let Some((end, rows)) = self.early.remove(&self.next) {
+            self.out.write_all(rows.as_bytes())?;
+            self.next = end;
         }
+        Ok(())
     }
 }

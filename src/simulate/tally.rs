@@ -1,55 +1,94 @@
-//! What is counted, and how sure a count is.
+//! What is counted. All of it is whole numbers, so the order of the runs leaves no trace.
 
-use crate::net::{Id, Net, Rule};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+use super::{Playthrough, Share, Subject, Times};
+use crate::net::Net;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Tally {
+    pub played: u64,
+    /// Those that met the conditions. All the rest is counted in them alone.
     pub runs: u64,
-    pub endings: Vec<u64>,
-    /// For each rule, the runs in which it fired.
-    pub actions: Vec<u64>,
-    /// For each rule, the run that it was last counted in.
-    counted_in: Vec<u64>,
+    pub firings: u64,
+    /// By [`super::Close::index`].
+    pub closes: Vec<Closes>,
+    /// By rule, when it first fired in a run.
+    pub actions: Vec<Times>,
+}
+
+/// The runs that came to one end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Closes {
+    pub times: Times,
+    /// The number of the first of them.
+    pub first_run: Option<u64>,
+}
+
+impl Closes {
+    fn note_run(&mut self, number: u64) {
+        self.first_run = Some(self.first_run.map_or(number, |first| first.min(number)));
+    }
 }
 
 impl Tally {
-    pub fn new(net: &Net) -> Self {
-        let rules = vec![0; net.rules.len()];
-        Self {
-            runs: 0,
-            endings: vec![0; net.endings.len()],
-            actions: rules.clone(),
-            counted_in: rules,
+    pub(super) fn new(net: &Net) -> Self {
+        let closes = vec![Closes::default(); net.endings.len() + 2];
+        let actions = vec![Times::default(); net.rules.len()];
+        Self { played: 0, runs: 0, firings: 0, closes, actions }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, run: &Playthrough) {
+        self.runs += 1;
+        self.firings += run.firings;
+        let closes = &mut self.closes[run.close.index(run.net.endings.len())];
+        closes.times.count(run.steps);
+        closes.note_run(run.number);
+        for &rule in &run.fired {
+            self.actions[rule.index()].count(run.first_firing(rule).unwrap_or(0));
         }
     }
 
-    pub(super) fn count_firing(&mut self, rule: Id<Rule>) {
-        let is_first =
-            std::mem::replace(&mut self.counted_in[rule.index()], self.runs) != self.runs;
-        self.actions[rule.index()] += u64::from(is_first);
-    }
-
-    pub(super) fn plus(mut self, other: &Self) -> Self {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.played += other.played;
         self.runs += other.runs;
-        let theirs = other.endings.iter().chain(&other.actions);
-        self.endings
-            .iter_mut()
-            .chain(&mut self.actions)
-            .zip(theirs)
-            .for_each(|(ours, theirs)| *ours += theirs);
-        self
+        self.firings = self.firings.saturating_add(other.firings);
+        for (ours, theirs) in self.closes.iter_mut().zip(&other.closes) {
+            ours.times.add(&theirs.times);
+            theirs.first_run.into_iter().for_each(|number| ours.note_run(number));
+        }
+        self.actions.iter_mut().zip(&other.actions).for_each(|(ours, theirs)| ours.add(theirs));
     }
 
-    pub fn unfinished(&self) -> u64 {
-        self.runs - self.endings.iter().sum::<u64>()
+    pub fn share_of(&self, times: &Times) -> Share {
+        Share { count: times.total(), runs: self.runs }
     }
-}
 
-/// Wilson's 95% interval for a share. Unlike the textbook one, it is honest at 0 and at all.
-pub fn wilson(count: u64, runs: u64) -> [f64; 2] {
-    const Z: f64 = 1.959_963_984_540_054;
-    let (k, n) = (count as f64, runs as f64);
-    let reach = Z * (k * (n - k) / n + Z * Z / 4.0).sqrt();
-    let bound = |reach: f64| (k + Z * Z / 2.0 + reach) / (n + Z * Z);
-    [if count == 0 { 0.0 } else { bound(-reach) }, if count == runs { 1.0 } else { bound(reach) }]
+    pub fn share(&self, subject: Subject) -> Share {
+        let endings = self.closes.len() - 2;
+        match subject {
+            Subject::Close(close) => self.share_of(&self.closes[close.index(endings)].times),
+            Subject::Action(rule) => self.share_of(&self.actions[rule.index()]),
+            Subject::Unfinished => {
+                let count = self.closes[endings..].iter().map(|it| it.times.total()).sum();
+                Share { count, runs: self.runs }
+            }
+        }
+    }
+
+    /// The widest margin of an ending's share.
+    pub fn margin(&self) -> f64 {
+        self.closes.iter().map(|it| self.share_of(&it.times).margin()).fold(0.0, f64::max)
+    }
+
+    /// Whether it can have come from counting. For one that was read.
+    pub(super) fn is_sound(&self) -> bool {
+        let closes = || self.closes.iter().map(|closes| &closes.times);
+        self.runs <= self.played
+            && closes().chain(&self.actions).all(|times| times.is_sound(self.runs))
+            && closes().map(|times| u128::from(times.total())).sum::<u128>() == self.runs.into()
+    }
 }

@@ -64,9 +64,10 @@ impl TryRng for Key {
     }
 }
 
-/// The seed that plays one run of a simulation by itself. It survives a trip through JSON.
+/// The seed that plays one run of a simulation by itself. With at most 15 digits, it survives
+/// JSON and a spreadsheet.
 pub fn run_seed(seed: u64, run: u64) -> u64 {
-    Key::new(seed).at(run).0 >> 11
+    Key::new(seed).at(run).0 >> 15
 }
 
 /// Something that comes up in each step with the same probability, whatever came before.

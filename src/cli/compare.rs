@@ -1,0 +1,79 @@
+//! `petriplot compare`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{find, setting};
+use super::exit::{Ending, Failure, Status};
+use super::output::{print, print_json, show_diagnostics};
+use super::study::{Runs, failure};
+use crate::Loader;
+use crate::net::Named;
+use crate::report::comparison as report;
+use crate::simulate::{Comparison, compare};
+
+/// Play two versions of a plot on the same luck, and show which differences exceed the noise
+#[derive(Args)]
+#[command(after_help = "Examples:
+  petriplot compare old.xml new.xml --all-players
+  petriplot compare pub.xml pub.xml --set-new brawl=15m")]
+pub struct Compare {
+    /// The plot as it was
+    old: PathBuf,
+    /// The plot as it is
+    new: PathBuf,
+    /// Give a parameter of both plots a value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+    /// Give a parameter of the new plot a value
+    #[arg(long = "set-new", value_name = "NAME=VALUE", value_parser = setting)]
+    new_settings: Vec<(String, String)>,
+    #[command(flatten)]
+    runs: Runs,
+    /// Exit 1 if a difference exceeds the noise
+    #[arg(long)]
+    strict: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Compare {
+    pub fn run(self) -> Ending {
+        let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
+        let loader = self.settings.iter().fold(Loader::new(), set);
+        let old = loader.load(&self.old)?;
+        let new = self.new_settings.iter().fold(loader, set).load(&self.new)?;
+        show_diagnostics(new.warnings());
+        let (nets, seed) = ([&*old.net, &*new.net], self.runs.seed.get());
+        let mut pairs = Vec::new();
+        for player in self.runs.players(&new.net)? {
+            let before = find(&old.net.players, "player", new.net.players[player].name())
+                .map_err(|cause| Failure::Usage(format!("{}: {cause}", self.old.display())))?;
+            pairs.push([before, player]);
+        }
+        let (runs, among) = (self.runs.runs, pairs.len());
+        let total = runs.checked_mul(among as u64);
+        let (comparisons, is_interrupted) = self.runs.play(total, |control| {
+            let one = |players: &[_; 2]| {
+                let sides =
+                    [0, 1].map(|side| self.runs.experiment(nets[side], players[side], seed));
+                compare(sides, runs, among, control).map_err(|(side, it)| failure(nets[side], it))
+            };
+            let begun = pairs.iter().take_while(|_| !control.is_interrupted());
+            Ok((begun.map(one).collect::<Result<Vec<_>, _>>()?, control.is_interrupted()))
+        })?;
+        match self.json {
+            true => print_json(&report::json(&comparisons, seed, is_interrupted))?,
+            false => print(&report::text(&comparisons, seed, is_interrupted))?,
+        }
+        Ok(if self.strict && comparisons.iter().any(Comparison::has_changed) {
+            Status::Flawed
+        } else if is_interrupted {
+            Status::Limited
+        } else {
+            Status::Done
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! A row for each run, for spreadsheets and data frames.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::action_names;
+use crate::net::{Id, Named};
+use crate::simulate::{Close, Playthrough, Study, Trial};
+
+/// The columns that all the trials of a study share.
+pub struct Csv<'a> {
+    swept: &'a [String],
+    actions: Vec<&'a str>,
+}
+
+impl<'a> Csv<'a> {
+    /// How every such file begins.
+    pub const START: &'static str = "run,seed,player,";
+
+    pub fn new(study: &'a Study) -> Self {
+        Self { swept: &study.swept, actions: action_names(study) }
+    }
+
+    pub fn header(&self) -> String {
+        let swept: String =
+            self.swept.iter().map(|it| format!("{},", field(&format!("set:{it}")))).collect();
+        let actions: String =
+            self.actions.iter().map(|it| format!(",{}", field(&format!("first:{it}")))).collect();
+        format!("{}{swept}outcome,ending,steps,time{actions}\n", Self::START)
+    }
+
+    /// What adds the row of one of that trial's runs.
+    pub fn rows(&self, trial: &Trial) -> impl Fn(&Playthrough, &mut String) + Sync + use<> {
+        let values = self.swept.iter().map(|name| trial.value(name));
+        let constant: Vec<_> =
+            [trial.player.as_str()].into_iter().chain(values).map(field).collect();
+        let constant = constant.join(",");
+        let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
+        let rules: Vec<_> =
+            self.actions.iter().map(|it| ids.get(it).map(|&id| Id::new(id))).collect();
+        move |run, out| {
+            let (outcome, ending) = match run.close {
+                Close::Ended(ending) => ("ended", field(run.net.endings[ending].name())),
+                Close::Stuck => ("stuck", "".into()),
+                Close::OutOfSteps => ("out-of-steps", "".into()),
+            };
+            let (Playthrough { number, seed, steps, .. }, time) =
+                (run, run.net.clock.time(run.steps));
+            _ = write!(out, "{number},{seed},{constant},{outcome},{ending},{steps},{time}");
+            for rule in &rules {
+                out.push(',');
+                if let Some(step) = rule.and_then(|rule| run.first_firing(rule)) {
+                    _ = write!(out, "{step}");
+                }
+            }
+            out.push('\n');
+        }
+    }
+}
+
+/// A spreadsheet takes what begins like a formula for one, unless an apostrophe goes before it.
+fn field(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    let text: Cow<str> = if is_formula { format!("'{text}").into() } else { text.into() };
+    match text.contains([',', ';', '"', '\n', '\r', '\t']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")).into(),
+        false => text,
+    }
+}

@@ -1,0 +1,164 @@
+//! The reports of `petriplot simulate` and `merge`, and what they have in common.
+
+mod csv;
+mod html;
+mod json;
+mod text;
+
+use std::collections::HashSet;
+
+pub use csv::Csv;
+pub use html::html;
+pub use json::json;
+pub use text::text;
+
+use super::text::counted;
+use crate::plot::Step;
+use crate::simulate::{Close, Prospect, Share, Study, Times, Title, Trial};
+use crate::step::run_seed;
+
+/// The percentiles that are shown of a time: early, typical and late.
+const MARKS: [u64; 3] = [5, 50, 95];
+
+/// One way that the runs of a trial ended.
+struct End<'a> {
+    name: &'a str,
+    label: Option<&'a str>,
+    share: Share,
+    times: &'a Times,
+    /// Of the first such run.
+    seed: Option<u64>,
+    /// For an ending that no run came to.
+    prospect: Option<Prospect>,
+}
+
+/// The endings, then the stuck runs and those out of steps.
+fn ends<'a>(study: &Study, trial: &'a Trial) -> Vec<End<'a>> {
+    let endings = trial.endings.iter().map(|it| (it.name.as_str(), it.label.as_deref()));
+    let names = endings.chain(Close::UNFINISHED.map(|name| (name, None)));
+    let each =
+        names.zip(&trial.tally.closes).enumerate().map(|(index, ((name, label), closes))| {
+            let share = trial.tally.share_of(&closes.times);
+            let seed = closes.first_run.map(|run| run_seed(study.seed, run));
+            let prospect = trial.prospects.get(index).copied().filter(|_| share.count == 0);
+            End { name, label, share, times: &closes.times, seed, prospect }
+        });
+    each.collect()
+}
+
+impl End<'_> {
+    /// That no run was stuck, or out of steps, goes without saying.
+    fn is_worth_a_line(&self) -> bool {
+        self.share.count > 0 || self.prospect.is_some()
+    }
+
+    /// Its share, or else why it has none.
+    fn summary(&self) -> String {
+        self.prospect.map_or_else(|| percent(self.share.value()), |it| prospect(it).into())
+    }
+}
+
+/// The names of the ends that are worth a line in any trial. A sweep can change which there are.
+fn end_names(study: &Study) -> Vec<&str> {
+    let ends = study.trials.iter().flat_map(|trial| ends(study, trial));
+    let mut names = distinct(ends.filter(End::is_worth_a_line).map(|end| end.name));
+    names.sort_by_key(|name| Close::UNFINISHED.iter().position(|it| it == name));
+    names
+}
+
+fn all_actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
+    let times = trial.actions.iter().zip(&trial.tally.actions);
+    times.map(|(title, times)| (title, trial.tally.share_of(times), times))
+}
+
+/// Those that people are shown.
+fn actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
+    all_actions(trial).filter(|(title, ..)| !title.is_hidden)
+}
+
+fn action_names(study: &Study) -> Vec<&str> {
+    distinct(study.trials.iter().flat_map(actions).map(|(title, ..)| title.name.as_str()))
+}
+
+/// In the order in which they first come.
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(*name)).collect()
+}
+
+/// From the earliest of them all to the latest.
+fn span<'a>(times: impl IntoIterator<Item = &'a Times>) -> Option<[Step; 2]> {
+    times.into_iter().filter_map(Times::span).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+fn marks(trial: &Trial, times: &Times) -> [String; 3] {
+    MARKS.map(|mark| times.percentile(mark).map(|it| trial.clock.time(it)).unwrap_or_default())
+}
+
+fn prospect(prospect: Prospect) -> &'static str {
+    match prospect {
+        Prospect::Impossible => "impossible",
+        Prospect::Rare => "possible but rare",
+        Prospect::Unknown => "unknown",
+    }
+}
+
+/// With two decimals, or as many more as tell it from 0% and 100%.
+pub fn percent(share: f64) -> String {
+    let (mut nearest_edge, mut decimals) = (share.min(1.0 - share) * 100.0, 2);
+    while nearest_edge > 0.0 && nearest_edge < 0.01 && decimals < 12 {
+        (nearest_edge, decimals) = (nearest_edge * 10.0, decimals + 1);
+    }
+    format!("{:.decimals$}%", share * 100.0)
+}
+
+fn interval(share: Share) -> String {
+    let [low, high] = share.interval().map(percent);
+    format!("{} to {high}", low.trim_end_matches('%'))
+}
+
+/// `100,000 runs, player thief, brawl=15m, seed 7`.
+fn circumstances(study: &Study) -> String {
+    let played = || study.trials.iter().map(|trial| trial.tally.played);
+    let mut parts = vec![match study.only_trial() {
+        Some(one) => format!("{}, player {}", counted(one.tally.played, "run"), one.player),
+        _ if played().min() == played().max() => {
+            format!("{} each", counted(played().max().unwrap_or(0), "run"))
+        }
+        _ => format!("{} in all", counted(played().map(u128::from).sum::<u128>(), "run")),
+    }];
+    let settings = study.trials.iter().take(1).flat_map(|trial| &trial.settings);
+    let is_told = |name: &String| !study.has_several || !study.swept.contains(name);
+    parts.extend(
+        settings.filter(|it| is_told(&it.0)).map(|(name, value)| format!("{name}={value}")),
+    );
+    parts.push(format!("seed {}", study.seed));
+    parts.join(", ")
+}
+
+/// What a reader must know before the figures.
+fn caveats(study: &Study) -> Vec<String> {
+    let met = match study.only_trial() {
+        Some(one) => {
+            let share = Share { count: one.tally.runs, runs: one.tally.played };
+            format!(": {}, or {} of all", counted(share.count, "run"), percent(share.value()))
+        }
+        _ => String::new(),
+    };
+    let given = format!("Given {}{met}.", study.given.join(" and "));
+    let interrupted = "Interrupted. This is the result so far.".to_owned();
+    let caveats = [(study.is_interrupted, interrupted), (!study.given.is_empty(), given)];
+    caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
+}
+
+/// The command that shows one of the trial's runs.
+fn replay(trial: &Trial) -> String {
+    let quoted = |word: String| match word.contains(|c: char| " ()$;&|<>*?\"'".contains(c)) {
+        true => format!("'{}'", word.replace('\'', r"'\''")),
+        false => word,
+    };
+    let set =
+        |(name, value): &(String, String)| format!(" --set {}", quoted(format!("{name}={value}")));
+    let settings: String = trial.settings.iter().map(set).collect();
+    format!("petriplot run PLOT{settings} --player {} --seed SEED", trial.player)
+}

@@ -1,0 +1,163 @@
+//! Two versions of a plot, played on the same seeds.
+//!
+//! Luck is keyed by name, so what an edit leaves alone goes the same way in both. Only the pairs
+//! of runs that differ carry noise, and a small change shows in far fewer runs than it would apart.
+
+use std::collections::HashMap;
+
+use super::spread::spread;
+use super::stats::Differences;
+use super::{Close, Control, Experiment, Mishap, Playthrough, Share};
+
+/// How likely a comparison of two plots that play alike is to call anything changed.
+const FALSE_ALARMS: f64 = 0.05;
+
+pub struct Comparison {
+    pub player: String,
+    pub runs: u64,
+    /// The endings, and those of [`Close::UNFINISHED`].
+    pub closes: Vec<Change>,
+    pub actions: Vec<Change>,
+    /// How long a run lasts on average, in milliseconds of the plot's clock.
+    pub length: Change,
+}
+
+impl Comparison {
+    pub fn has_changed(&self) -> bool {
+        self.closes.iter().chain(&self.actions).chain([&self.length]).any(|it| it.exceeds_noise)
+    }
+}
+
+pub struct Change {
+    pub name: String,
+    /// In the old and the new plot. None where that has no such thing.
+    pub values: [Option<f64>; 2],
+    pub difference: f64,
+    /// Of the difference, at 95%.
+    pub margin: f64,
+    pub exceeds_noise: bool,
+}
+
+/// The names of both plots in one list, and where each plot's own are in it.
+struct Rows<'a> {
+    names: Vec<&'a str>,
+    places: [Vec<usize>; 2],
+}
+
+impl<'a> Rows<'a> {
+    /// In the order of the new plot.
+    fn new([old, new]: [Vec<&'a str>; 2]) -> Self {
+        let (mut names, mut known) = (Vec::new(), HashMap::new());
+        let mut place = |name| {
+            *known.entry(name).or_insert_with(|| {
+                names.push(name);
+                names.len() - 1
+            })
+        };
+        let new = new.into_iter().map(&mut place).collect();
+        let old = old.into_iter().map(&mut place).collect();
+        Self { names, places: [old, new] }
+    }
+}
+
+/// For one row, the runs that came to it in the old plot, in the new, and in both.
+#[derive(Clone, Copy, Default)]
+struct Overlap {
+    counts: [u64; 2],
+    both: u64,
+    /// One more than the number of the last run that came to it in the old plot.
+    mark: u64,
+}
+
+impl Overlap {
+    fn count(&mut self, side: usize, number: u64) {
+        self.counts[side] += 1;
+        self.both += u64::from(std::mem::replace(&mut self.mark, number + 1) == number + 1);
+    }
+}
+
+#[derive(Clone, Default)]
+struct Counts {
+    runs: u64,
+    closes: Vec<Overlap>,
+    actions: Vec<Overlap>,
+    lengths: [u128; 2],
+    longer: Differences,
+}
+
+impl Counts {
+    fn add(mut self, other: Self) -> Self {
+        self.runs += other.runs;
+        self.longer.add(other.longer);
+        self.lengths = [0, 1].map(|side| self.lengths[side] + other.lengths[side]);
+        let theirs = other.closes.iter().chain(&other.actions);
+        for (ours, theirs) in self.closes.iter_mut().chain(&mut self.actions).zip(theirs) {
+            ours.counts = [0, 1].map(|side| ours.counts[side] + theirs.counts[side]);
+            ours.both += theirs.both;
+        }
+        self
+    }
+}
+
+/// The old and the new. An error comes with the side that it is on. `among` is the number of
+/// comparisons that are read together, over which false alarms are kept rare.
+pub fn compare(
+    sides: [Experiment; 2],
+    runs: u64,
+    among: usize,
+    control: &Control,
+) -> Result<Comparison, (usize, Mishap)> {
+    let nets = sides.each_ref().map(|side| side.net);
+    let closes = Rows::new(nets.map(|net| net.endings.names().chain(Close::UNFINISHED).collect()));
+    let actions = Rows::new(nets.map(|net| net.rules.names().collect()));
+    let none = Counts {
+        closes: vec![Overlap::default(); closes.names.len()],
+        actions: vec![Overlap::default(); actions.names.len()],
+        ..Counts::default()
+    };
+    let first = sides.each_ref().map(|side| Playthrough::new(side.net, side.player));
+    let worker = || (first.clone(), none.clone());
+    let workers = spread(0..runs, control, worker, |(pair, counts), batch| {
+        for number in batch {
+            for (side, (run, it)) in pair.iter_mut().zip(&sides).enumerate() {
+                run.play(it.seed, number, it.max_steps).map_err(|mishap| (side, mishap))?;
+                let close = closes.places[side][run.close.index(it.net.endings.len())];
+                counts.closes[close].count(side, number);
+                for rule in &run.fired {
+                    counts.actions[actions.places[side][rule.index()]].count(side, number);
+                }
+            }
+            let lengths = pair.each_ref().map(|run| run.steps * run.net.clock.step);
+            counts.lengths = [0, 1].map(|side| counts.lengths[side] + lengths[side] as u128);
+            counts.longer.count(lengths[1] - lengths[0]);
+            counts.runs += 1;
+        }
+        Ok(())
+    })?;
+    let counts = workers.into_iter().map(|(_, counts)| counts).fold(none, Counts::add);
+    let (runs, tests) = (counts.runs, among * (closes.names.len() + actions.names.len() + 1));
+    let change = |name: &str, values, differences: Differences| {
+        let (difference, margin) = differences.mean(runs);
+        let exceeds_noise = differences.p_value() * (tests as f64) < FALSE_ALARMS;
+        Change { name: name.into(), values, difference, margin, exceeds_noise }
+    };
+    let changes = |rows: &Rows, overlaps: &[Overlap]| {
+        let mut is_there = vec![[false; 2]; rows.names.len()];
+        (0..2).for_each(|side| rows.places[side].iter().for_each(|&at| is_there[at][side] = true));
+        let row = |((name, it), is_there): ((&&str, &Overlap), [bool; 2])| {
+            let share = |side: usize| Share { count: it.counts[side], runs }.value();
+            let [lost, gained] = it.counts.map(|count| count - it.both);
+            let values = [0, 1].map(|side| is_there[side].then(|| share(side)));
+            change(name, values, Differences::of_ones(gained, lost))
+        };
+        rows.names.iter().zip(overlaps).zip(is_there).map(row).collect()
+    };
+    let lengths = counts.lengths.map(|sum| Some(sum as f64 / runs.max(1) as f64));
+    Ok(Comparison {
+        player: nets[1].players[sides[1].player].origin.name.clone(),
+        runs,
+        closes: changes(&closes, &counts.closes),
+        actions: changes(&actions, &counts.actions),
+        length: change("(length)", lengths, counts.longer),
+    })
+}

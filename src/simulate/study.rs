@@ -1,0 +1,96 @@
+//! Results, with all the names that a report needs.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Prospect, Tally};
+use crate::net::{Id, Named, Net, Origin, Player};
+use crate::plot::{Clock, Step};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Study {
+    pub plot: String,
+    pub seed: u64,
+    pub max_steps: Step,
+    /// The conditions, as they were written.
+    pub given: Vec<String>,
+    /// The parameters that differ between the trials.
+    pub swept: Vec<String>,
+    /// Setting by setting, and within each player by player.
+    pub trials: Vec<Trial>,
+    /// Whether several trials were asked for, even if an interrupt has left only one.
+    pub has_several: bool,
+    pub is_interrupted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trial {
+    pub player: String,
+    /// The parameters that were given a value.
+    pub settings: Vec<(String, String)>,
+    #[serde(with = "StoredClock")]
+    pub clock: Clock,
+    pub endings: Vec<Title>,
+    pub actions: Vec<Title>,
+    /// By ending. It means something only for one that no run came to.
+    pub prospects: Vec<Prospect>,
+    pub tally: Tally,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Clock", deny_unknown_fields)]
+struct StoredClock {
+    start: i64,
+    step: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Title {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// An action that is only bookkeeping.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_hidden: bool,
+}
+
+impl Title {
+    fn new(Origin { name, label, .. }: &Origin, is_hidden: bool) -> Self {
+        Self { name: name.clone(), label: label.clone(), is_hidden }
+    }
+}
+
+impl Trial {
+    /// With no runs yet.
+    pub fn new(net: &Net, player: Id<Player>) -> Self {
+        Self {
+            player: net.players[player].name().into(),
+            settings: net.sources.settings.clone(),
+            clock: net.clock,
+            endings: net.endings.iter().map(|it| Title::new(&it.origin, false)).collect(),
+            actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
+            prospects: vec![Prospect::Unknown; net.endings.len()],
+            tally: Tally::new(net),
+        }
+    }
+
+    /// The value that a parameter was given.
+    pub fn value(&self, parameter: &str) -> &str {
+        self.settings.iter().find(|(name, _)| name == parameter).map_or("", |(_, value)| value)
+    }
+}
+
+impl Study {
+    /// The trial, if no more were asked for.
+    pub fn only_trial(&self) -> Option<&Trial> {
+        self.trials.first().filter(|_| !self.has_several)
+    }
+
+    /// What tells a trial from the others: `thief, brawl=15m`.
+    pub fn title(&self, trial: &Trial) -> String {
+        let settings = self.swept.iter().map(|name| format!(", {name}={}", trial.value(name)));
+        trial.player.clone() + &settings.collect::<String>()
+    }
+}
