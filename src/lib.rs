@@ -50,6 +50,9 @@ mod story;
 mod explore;
 
 #[cfg(feature = "cli")]
+mod prune;
+
+#[cfg(feature = "cli")]
 mod check;
 
 #[cfg(feature = "cli")]

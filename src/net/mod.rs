@@ -1,6 +1,8 @@
 //! The compiled plot: flat, indexed and never changed. Everything that runs a plot reads a [`Net`].
 
 mod compile;
+#[cfg(feature = "cli")]
+mod facts;
 mod law;
 mod player;
 mod rule;

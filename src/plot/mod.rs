@@ -15,7 +15,7 @@ mod world;
 pub mod write;
 
 pub use expression::{Expression, Operator};
-pub use facts::{Bounds, Facts};
+pub use facts::{Bounds, Facts, Values};
 pub use manuscript::*;
 pub use read::{check_grammar, read, values};
 pub use stage::Cast;

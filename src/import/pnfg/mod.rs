@@ -7,6 +7,8 @@
 mod body;
 mod nesting;
 mod parse;
+#[cfg(test)]
+mod properties;
 mod syntax;
 mod words;
 mod world;
