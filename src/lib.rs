@@ -65,6 +65,9 @@ mod simulate;
 mod report;
 
 #[cfg(feature = "cli")]
+mod tui;
+
+#[cfg(feature = "cli")]
 mod cli;
 
 #[cfg(test)]

@@ -11,12 +11,14 @@ mod merge;
 mod new;
 mod odds;
 mod output;
+mod play;
 mod run;
 mod schema;
 mod simulate;
 mod states;
 mod study;
 mod sweep;
+mod test;
 mod traces;
 
 use std::process::ExitCode;
@@ -28,7 +30,9 @@ use clap::Parser;
 #[command(name = "petriplot", version, after_help = EXAMPLE, max_term_width = 100)]
 enum Command {
     New(new::New),
+    Play(play::Play),
     Run(run::Run),
+    Test(test::Test),
     Simulate(simulate::Simulate),
     Compare(compare::Compare),
     Merge(merge::Merge),
@@ -48,7 +52,9 @@ Exit status: 0 done, 1 a flaw was found, 2 bad input, 3 a limit left a question 
 pub fn main() -> ExitCode {
     exit::conclude(match Command::parse() {
         Command::New(command) => command.run(),
+        Command::Play(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Test(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Merge(command) => command.run(),

@@ -1,141 +1,184 @@
 //! `petriplot run`.
 
-use clap::Args;
-use serde_json::json;
+use std::path::PathBuf;
 
-use super::arguments::{PlotFile, Seed, find, step};
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::arguments::{Seed, find, step};
 use super::exit::{Ending, Failure, Status};
-use super::output::{print_json, stream};
-use crate::net::{Id, Named, Net, Will};
+use super::output::{Existing, print_json, stream};
+use super::traces::{self, Opened, PlotOrTrace};
+use crate::net::{Named, Net};
 use crate::plot::Step;
 use crate::report::playthrough::{self as report, Close};
-use crate::report::text::{HEADING, styled};
-use crate::step::{self, Halt, Opening, Outcome, Progress, Wills};
+use crate::report::scenario::Failed;
+use crate::report::text::{BAD, HEADING, styled};
+use crate::step::{Opening, Outcome};
+use crate::trace::{Act, Beat, Move, Playback, Trace, USUAL_STEPS, Verifier};
 
-/// Print one playthrough, by a simulated player or from a list of timed wills
+/// Print one playthrough, by a simulated player, from a list of timed wills, or from a trace
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  petriplot run pub.xml --seed 7 --will enter@15:30 --will steal@16:00..18:00"
 )]
 pub struct Run {
     #[command(flatten)]
-    plot: PlotFile,
+    source: PlotOrTrace,
     #[command(flatten)]
     seed: Seed,
     /// Who plays: idle, random, or one of the plot's players [default: random]
-    #[arg(long, value_name = "NAME", conflicts_with = "wills")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["wills", "replay"])]
     player: Option<String>,
     /// Turn a will on at a time, until it is used or until a second time
-    #[arg(long = "will", value_name = "NAME@TIME[..TIME]")]
+    #[arg(long = "will", value_name = "NAME@TIME[..TIME]", conflicts_with = "replay")]
     wills: Vec<String>,
     /// With --will, the action to pick when the player is asked [default: the first]
     #[arg(long = "answer", value_name = "ACTION", requires = "wills")]
     answers: Vec<String>,
-    /// Stop after so many steps
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    max_steps: u32,
+    /// Stop after so many steps [default: 100000, or the trace's]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
+    /// Save the play as a trace; only an older trace is ever replaced
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-/// At that step, the will goes on or off.
-type Switch = (Step, bool, Id<Will>);
-
 impl Run {
     pub fn run(self) -> Ending {
-        let (net, seed) = (&self.plot.load()?.net, self.seed.get());
-        let player =
-            Some(self.player.as_deref().unwrap_or("random")).filter(|_| self.wills.is_empty());
-        let wills = player.map(|name| find(&net.players, "player", name)).transpose()?;
-        let mut run = step::Run::new(net, seed, wills.map_or(Wills::Live, Wills::Simulated));
+        let Opened { plot, path, replay, .. } = self.source.open()?;
+        let (net, trace) = (&*plot.net, replay.as_ref().map(|(_, trace)| trace));
+        let seed = trace.map_or_else(|| self.seed.get(), |trace| trace.seed);
+        let is_simulated = self.wills.is_empty() && trace.is_none();
+        let name = is_simulated.then(|| self.player.as_deref().unwrap_or("random"));
+        let player = name.map(|name| find(&net.players, "player", name)).transpose()?;
         let answers: Vec<_> = self
             .answers
             .iter()
-            .map(|name| find(&net.rules, "action", name))
+            .map(|it| find(&net.rules, "action", it))
             .collect::<Result<_, _>>()?;
-        let mut switches = self.switches(net)?.into_iter().peekable();
-
-        let tell = |text: String| if self.json { Ok(()) } else { stream(&text) };
-        let mut log = Vec::new();
-        let mut note = |step: Step, outcome: &Outcome| {
-            log.extend(
-                (self.json && !outcome.fired.is_empty())
-                    .then(|| report::step_json(net, step, outcome)),
-            );
-            tell(report::step(net, step, outcome))
+        let mut playback = match (player, trace) {
+            (Some(player), _) => Playback::simulated(net, seed, player),
+            (_, Some(trace)) => Playback::new(net, trace),
+            _ => Playback::new(net, &Trace { seed, moves: self.moves(net)?, ..Trace::default() }),
         };
-        let who = player.map(|name| format!("player {name}, ")).unwrap_or_default();
-        tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
-        note(0, &Opening::of(net).outcome)?;
-        let (close, last) = loop {
-            let (now, max_steps) = (run.state().now, self.max_steps.into());
-            let limit = switches.peek().map_or(max_steps, |&(step, ..)| step.min(max_steps));
-            match run.advance(net, limit) {
-                Ok(Progress::Fired) => note(run.state().now - 1, run.outcome())?,
-                Ok(Progress::Ended(ending)) => break (Close::Ended(ending), run.state().now),
-                Ok(Progress::Waited) => match switches.next().filter(|_| limit < max_steps) {
-                    Some((_, on, will)) => {
-                        run.set_will(will, on);
-                        tell(if on {
-                            report::wanted(net, run.state().now, will)
-                        } else {
-                            String::new()
-                        })?;
-                    }
-                    None if limit == max_steps && run.next_wake(net).is_none() => {
-                        break (Close::Stuck, now);
-                    }
-                    None => break (Close::OutOfSteps, run.state().now),
-                },
-                Err(Halt::Asks(conflict, rules)) => {
-                    let answer =
-                        answers.iter().find(|rule| rules.contains(rule)).unwrap_or(&rules[0]);
-                    run.luck.answers.push((conflict, *answer));
+        let limit =
+            self.max_steps.map(Step::from).or(trace.map(Trace::last_step)).unwrap_or(USUAL_STEPS);
+        // A replay that is cut short is not held to the rest of its trace.
+        let whole = trace.filter(|trace| limit >= trace.last_step());
+        let mut verifier = whole.map(|trace| Verifier::new(net, trace));
+
+        let mut teller = Teller { net, log: self.json.then(Vec::new) };
+        let who = name.map(|name| format!("player {name}, ")).unwrap_or_default();
+        teller.tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
+        teller.fired(0, &Opening::of(net).outcome)?;
+        let close = loop {
+            let beat = playback.next(net, limit).map_err(|halt| halt.error(net))?;
+            verifier.iter_mut().for_each(|verifier| verifier.hear(&playback, &beat));
+            teller.hear(&playback, &beat)?;
+            match beat {
+                Beat::Asks(_, rivals) => {
+                    let answer = answers.iter().find(|rule| rivals.contains(rule));
+                    playback.make(net, Act::Answer(*answer.unwrap_or(&rivals[0])));
                 }
-                Err(halt) => return Err(halt.error(net).into()),
+                Beat::Ended(ending) => break Close::Ended(ending),
+                Beat::Stuck => break Close::Stuck,
+                Beat::Waited if whole.is_some() => break Close::EndOfTrace,
+                Beat::Waited => break Close::OutOfSteps,
+                Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
             }
         };
-        tell(report::close(net, last, close))?;
-        if self.json {
-            let ending = if let Close::Ended(ending) = close {
-                Some(net.endings[ending].name())
-            } else {
-                None
-            };
-            print_json(
-                &json!({"seed": seed, "player": player, "ending": ending, "steps": last, "log": log}),
-            )?;
+        let last = playback.now();
+        teller.tell(report::close(net, last, close))?;
+
+        let difference = verifier.and_then(|verifier| verifier.first_difference());
+        let failed = replay
+            .as_ref()
+            .zip(difference)
+            .map(|((file, trace), it)| Failed::new(net, file, trace, it));
+        if let Some(failed) = &failed {
+            teller.tell(format!(
+                "\n{}\n{}",
+                styled(BAD, "This is not what the file expects:"),
+                failed.text()
+            ))?;
         }
-        Ok(Status::Done)
+        if let Some(file) = &self.trace {
+            let recorded = match player {
+                Some(player) => Trace::simulated(net, seed, player, limit),
+                None => playback.plan().recorded(net, last),
+            };
+            traces::save(net, &path, &recorded, file, Existing::Replace)?;
+        }
+        if let Some(log) = teller.log {
+            let ending = close.ending().map(|ending| net.endings[ending].name());
+            let mut all =
+                json!({"seed": seed, "player": name, "ending": ending, "steps": last, "log": log});
+            if let Some(failed) = &failed {
+                all["difference"] = failed.json();
+            }
+            print_json(&all)?;
+        }
+        Ok(if failed.is_some() { Status::Flawed } else { Status::Done })
     }
 
-    fn switches(&self, net: &Net) -> Result<Vec<Switch>, Failure> {
-        let mut switches = Vec::new();
+    fn moves(&self, net: &Net) -> Result<Vec<Move>, Failure> {
+        let mut moves = Vec::new();
         for (text, place) in self.wills.iter().zip(0..) {
             // A will's name may be any text, so a whole name goes before one with a time.
             let Some((name, times)) =
                 text.rsplit_once('@').filter(|_| net.wills.find(text).is_none())
             else {
-                switches.push((
-                    if net.turns { place } else { 0 },
-                    true,
-                    find(&net.wills, "will", text)?,
-                ));
+                let act = Act::Want(find(&net.wills, "will", text)?);
+                moves.push(Move { step: if net.turns { place } else { 0 }, act });
                 continue;
             };
             let (from, until) =
                 times.split_once("..").map_or((times, None), |(from, until)| (from, Some(until)));
             let (will, from) = (find(&net.wills, "will", name)?, step(net, from)?);
-            switches.push((from, true, will));
+            moves.push(Move { step: from, act: Act::Want(will) });
             match until.map(|until| step(net, until)).transpose()? {
                 Some(until) if until <= from => {
                     return Err(Failure::Usage(format!("`{text}` is over before it begins")));
                 }
-                until => switches.extend(until.map(|until| (until, false, will))),
+                until => moves.extend(until.map(|step| Move { step, act: Act::Withdraw(will) })),
             }
         }
-        switches.sort_by_key(|&(step, on, _)| (step, on));
-        Ok(switches)
+        moves.sort_by_key(|it| (it.step, matches!(it.act, Act::Want(_))));
+        Ok(moves)
+    }
+}
+
+/// Prints the story as it comes, or else keeps it for the JSON.
+struct Teller<'a> {
+    net: &'a Net,
+    log: Option<Vec<Value>>,
+}
+
+impl Teller<'_> {
+    fn tell(&self, text: String) -> Result<(), Failure> {
+        if self.log.is_some() { Ok(()) } else { stream(&text) }
+    }
+
+    fn fired(&mut self, step: Step, outcome: &Outcome) -> Result<(), Failure> {
+        let Some(log) = &mut self.log else {
+            return stream(&report::step(self.net, step, outcome));
+        };
+        log.extend((!outcome.fired.is_empty()).then(|| report::step_json(self.net, step, outcome)));
+        Ok(())
+    }
+
+    fn hear(&mut self, playback: &Playback, beat: &Beat) -> Result<(), Failure> {
+        let (net, run, now) = (self.net, &playback.run, playback.now());
+        match *beat {
+            Beat::Fired => self.fired(now - 1, run.outcome()),
+            Beat::Moved(Act::Want(will)) => self.tell(report::wanted(net, now, will)),
+            Beat::Moved(Act::Force(luck)) => self.tell(report::forcing(net, luck, run.state())),
+            Beat::Refused(will) => self.tell(report::refused(net, now, will, run)),
+            _ => Ok(()),
+        }
     }
 }

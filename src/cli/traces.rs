@@ -4,13 +4,61 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::arguments::PlotFile;
 use super::exit::Failure;
-use super::output::{Existing, write_file};
+use super::output::{Existing, show_diagnostics, write_file};
 use crate::net::Net;
 use crate::trace::{Trace, TraceFile};
+use crate::{Loader, Plot};
 
 /// A file name is cut off after so many characters, to be within every system's limit.
 const LONGEST_NAME: usize = 50;
+
+/// What to play: a plot, a trace of it, or a trace that names its plot.
+#[derive(Args)]
+#[command(mut_arg("path", |it| it.required(false).required_unless_present("replay")))]
+pub struct PlotOrTrace {
+    #[command(flatten)]
+    plot: Option<PlotFile>,
+    /// Follow a trace or a scenario; PLOT may then be left out
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    replay: Option<PathBuf>,
+}
+
+pub struct Opened {
+    pub plot: Plot,
+    pub path: PathBuf,
+    /// Loads it again in the same way.
+    pub loader: Loader,
+    pub replay: Option<(TraceFile, Trace)>,
+}
+
+impl PlotOrTrace {
+    /// Shows the plot's warnings too.
+    pub fn open(&self) -> Result<Opened, Failure> {
+        let file = self.replay.as_deref().map(TraceFile::load).transpose()?;
+        let loader = file.as_ref().map_or_else(Loader::new, loader_for);
+        let (path, loader) = match (&self.plot, &file) {
+            (Some(plot), _) => (plot.path.clone(), plot.set_on(loader)),
+            (None, Some(file)) => (file.plot()?, loader),
+            (None, None) => return Err(Failure::Usage("name a plot".into())),
+        };
+        let plot = loader.load(&path).map_err(|errors| match TraceFile::load(&path) {
+            Ok(_) => {
+                Failure::Usage(format!("{} is a trace; open it with --replay", path.display()))
+            }
+            Err(_) => errors.into(),
+        })?;
+        show_diagnostics(plot.warnings());
+        let trace = file.as_ref().map(|file| file.trace(&plot.net)).transpose()?;
+        Ok(Opened { plot, path, loader, replay: file.zip(trace) })
+    }
+}
+
+/// With the parameters as the file sets them.
+pub fn loader_for(file: &TraceFile) -> Loader {
+    file.settings().fold(Loader::new(), |loader, (name, value)| loader.set(name, value))
+}
 
 #[derive(Args)]
 pub struct TraceFolder {

@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod html;
 pub mod odds;
 pub mod playthrough;
+pub mod scenario;
 pub mod simulation;
 pub mod states;
 pub mod text;

@@ -6,7 +6,9 @@ use super::text::{DOUBTFUL, FAINT, HEADING, WILL, padded, say, styled};
 use crate::net::{Goal, Id, Named, Net, Will};
 use crate::plot::Step;
 use crate::source::printable;
-use crate::step::Outcome;
+use crate::step::{Drawn, Outcome, Run, State, Taken};
+use crate::trace::{Luck, owner};
+use crate::why::Asker;
 
 /// How a playthrough came to stop.
 #[derive(Clone, Copy)]
@@ -15,10 +17,62 @@ pub enum Close {
     /// Nothing can happen any more without another will.
     Stuck,
     OutOfSteps,
+    EndOfTrace,
+}
+
+impl Close {
+    pub fn ending(self) -> Option<Id<Goal>> {
+        let Self::Ended(ending) = self else { return None };
+        Some(ending)
+    }
 }
 
 pub fn wanted(net: &Net, step: Step, will: Id<Will>) -> String {
     line(net, step, &styled(WILL, format!("> {}", net.wills[will].origin.title())))
+}
+
+/// A piece of luck, in the step at which `state` stands.
+pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
+    let wait_of = |Drawn { wait, kind, serial }: Drawn| {
+        let name = owner(&net.waits[wait].site);
+        let among = state.young_of(kind);
+        let which = match among.len() {
+            0 | 1 => String::new(),
+            _ => format!(" for `{}` no. {}", net.kinds[kind], serial + 1),
+        };
+        let born = among.iter().find(|it| it.serials().contains(&serial)).map(|it| it.born);
+        (format!("the wait of `{name}`{which}"), born)
+    };
+    match luck {
+        Luck::Wait(drawn, length) => match wait_of(drawn) {
+            (wait, Some(born)) if born + length == state.now => format!("{wait} ends now"),
+            (wait, Some(born)) => format!("{wait} ends at {}", net.moment(born + length)),
+            (wait, None) => format!("{wait} lasts {}", net.clock.duration(length)),
+        },
+        Luck::Redrawn(drawn) => format!("{} ends now", wait_of(drawn).0),
+        Luck::Chance(chance, comes_up) => {
+            let verdict = if comes_up { "comes up" } else { "does not come up" };
+            format!("the chance in `{}` {verdict} now", owner(&net.chances[chance].site))
+        }
+        Luck::Wins(_, rule) | Luck::Prevails(rule) => format!("`{}` wins", net.rules[rule].name()),
+        Luck::Turn(rule) => format!("`{}` has the next turn", net.rules[rule].name()),
+        Luck::Takes(Taken { rule, kind, .. }) => {
+            format!("`{}` takes `{}`", net.rules[rule].name(), net.kinds[kind])
+        }
+    }
+}
+
+pub fn forcing(net: &Net, luck: Luck, state: &State) -> String {
+    line(net, state.now, &styled(DOUBTFUL, format!("forced: {}", forced(net, luck, state))))
+}
+
+pub fn refused(net: &Net, step: Step, will: Id<Will>, run: &Run) -> String {
+    line(net, step, &styled(DOUBTFUL, refusal(net, will, run)))
+}
+
+pub fn refusal(net: &Net, will: Id<Will>, run: &Run) -> String {
+    let (title, why) = (net.wills[will].origin.title(), Asker::new(net, run).will(will));
+    format!("You cannot “{title}” now: {}.", why.cause().text)
 }
 
 pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
@@ -26,6 +80,9 @@ pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     for (place, &rule) in outcome.fired.iter().enumerate() {
         let said: Vec<&str> =
             outcome.effects_of(place).map(|effect| net.effects[effect].text.as_str()).collect();
+        if net.rules[rule].is_hidden && said.is_empty() {
+            continue;
+        }
         let name = styled(FAINT, format!("[{}]", net.rules[rule].name()));
         text += &line(net, step, format!("{} {name}", printable(&said.join(" "))).trim_start());
     }
@@ -45,6 +102,7 @@ pub fn close(net: &Net, step: Step, close: Close) -> String {
         Close::Stuck => {
             line(net, step, &styled(DOUBTFUL, "No ending: nothing more happens with these wills."))
         }
+        Close::EndOfTrace => line(net, step, &styled(DOUBTFUL, "The trace ends here.")),
         Close::OutOfSteps => line(net, step, &styled(DOUBTFUL, "No ending within --max-steps.")),
     }
 }

@@ -6,15 +6,19 @@
 
 mod names;
 mod playback;
+#[cfg(test)]
+mod properties;
 mod read;
 mod record;
 mod verify;
 mod write;
 
+pub use names::owner;
 pub use playback::{Beat, Playback};
 pub use read::TraceFile;
+pub use verify::{Difference, USUAL_STEPS, Verifier};
 
-use crate::net::{Chance, Conflict, Goal, Id, Rule, Will};
+use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Will};
 use crate::plot::Step;
 use crate::source::Span;
 use crate::step::{Drawn, Taken};
@@ -85,4 +89,11 @@ pub enum Event {
     Fires(Id<Rule>),
     NeverFires(Id<Rule>),
     Ends(Id<Goal>),
+}
+
+impl Net {
+    /// A step as the player knows it: by the clock, or else by the count of turns.
+    pub fn moment(&self, step: Step) -> String {
+        if self.turns { format!("turn {}", step + 1) } else { self.clock.time(step) }
+    }
 }

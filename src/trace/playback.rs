@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Act, Luck, Move, Trace};
-use crate::net::{Conflict, Goal, Id, Net, Rule, Will};
-use crate::plot::{NEVER, Step};
+use crate::net::{Conflict, Goal, Id, Net, Player, Rule, Will};
+use crate::plot::{NEVER, Resolve, Step};
 use crate::step::{Halt, Progress, Run, Script, Wills};
 
 /// The least that can happen next. It never takes more than one step's work.
@@ -48,6 +48,10 @@ impl Playback {
         playback
     }
 
+    pub fn simulated(net: &Net, seed: u64, player: Id<Player>) -> Self {
+        Self::around(Run::new(net, seed, Wills::Simulated(player)), seed)
+    }
+
     /// For a run that has a player or a script of its own.
     pub(super) fn around(run: Run, seed: u64) -> Self {
         let (ahead, answers) = Default::default();
@@ -66,8 +70,14 @@ impl Playback {
         &self.past
     }
 
+    /// In a plot of turns, the will that is the next move.
+    pub fn coming_command(&self, net: &Net) -> Option<Id<Will>> {
+        let Act::Want(will) = self.ahead.front()?.act else { return None };
+        net.turns.then_some(will)
+    }
+
     /// Whether a trace still has a say in what comes.
-    pub fn is_following(&self) -> bool {
+    fn is_following(&self) -> bool {
         self.now() < self.listed_until || !self.ahead.is_empty()
     }
 
@@ -80,7 +90,7 @@ impl Playback {
     }
 
     /// Forgets what was to come, so that the moves and the luck from now on are new.
-    pub fn branch(&mut self, net: &Net) {
+    fn branch(&mut self, net: &Net) {
         let now = self.now();
         self.answers.clear();
         if self.is_following() {
@@ -91,12 +101,14 @@ impl Playback {
         }
     }
 
-    /// Branches, with this as the next move.
+    /// The next move. Any but an answer leaves the trace that was being followed.
     pub fn make(&mut self, net: &Net, act: Act) {
-        self.branch(net);
+        if !matches!(act, Act::Answer(_)) {
+            self.branch(net);
+        }
         let made = Move { step: self.now(), act };
         match act {
-            Act::Answer(_) => self.answers.push_back(made),
+            Act::Answer(_) => self.answers.push_front(made),
             Act::Want(_) | Act::Withdraw(_) => self.ahead.push_back(made),
             Act::Drew(_) | Act::Force(_) => {
                 self.ahead.push_back(made);
@@ -126,7 +138,10 @@ impl Playback {
                 return Ok(Some(Beat::Ended(ending)));
             }
             let wake = self.run.next_wake(net);
-            if let Some(beat) = self.make_due_move(net, wake.is_some()) {
+            if now >= limit && self.coming_command(net).is_some() {
+                // A command is part of its step.
+                return Ok(Some(Beat::Waited));
+            } else if let Some(beat) = self.make_due_move(net, wake.is_some()) {
                 return Ok(Some(beat));
             }
             let next_move = self.ahead.front().filter(|_| !net.turns).map(|it| it.step);
@@ -187,30 +202,36 @@ impl Playback {
         let mut script = Script { until: self.listed_until, ..Script::default() };
         for &Move { step, act } in self.past.iter().chain(&self.ahead) {
             if let Act::Drew(luck) | Act::Force(luck) = act {
-                lay_down(net, &mut script, step, luck);
+                luck.lay_down(net, &mut script, step);
             }
         }
         self.run.follow(script);
     }
 }
 
-/// Of two that disagree, the later stands.
-fn lay_down(net: &Net, script: &mut Script, step: Step, luck: Luck) {
-    if let Luck::Wait(drawn, length) = luck {
-        script.waits.insert(drawn, length);
-        return;
-    }
-    let cue = script.cues.entry(step).or_default();
-    match luck {
-        Luck::Wait(..) => {}
-        Luck::Redrawn(drawn) => _ = cue.redrawn.insert(drawn),
-        Luck::Chance(chance, comes_up) => cue.chances.insert(0, (chance, comes_up)),
-        Luck::Wins(conflict, rule) => cue.winners.push((conflict, rule)),
-        Luck::Turn(rule) => cue.turns.push(rule),
-        Luck::Prevails(rule) => {
-            cue.winners.splice(..0, net.rules[rule].conflicts.iter().map(|&it| (it, rule)));
-            cue.turns.insert(0, rule);
+impl Luck {
+    /// Has it come about in that step.
+    pub fn lay_down(self, net: &Net, script: &mut Script, step: Step) {
+        if let Self::Wait(drawn, length) = self {
+            script.waits.insert(drawn, length);
+            return;
         }
-        Luck::Takes(taken) => cue.taken.push(taken),
+        let cue = script.cues.entry(step).or_default();
+        // Of two forcings that disagree, the later stands.
+        match self {
+            Self::Wait(..) => {}
+            Self::Redrawn(drawn) => _ = cue.redrawn.insert(drawn),
+            Self::Chance(chance, comes_up) => cue.chances.insert(0, (chance, comes_up)),
+            Self::Wins(conflict, rule) => cue.winners.push((conflict, rule)),
+            Self::Turn(rule) => cue.turns.push(rule),
+            Self::Prevails(rule) => {
+                // What the player is asked is not luck.
+                let by_luck = |it: &&Id<Conflict>| net.conflicts[**it].resolve != Resolve::Ask;
+                let conflicts = net.rules[rule].conflicts.iter().filter(by_luck);
+                cue.winners.splice(..0, conflicts.map(|&it| (it, rule)));
+                cue.turns.insert(0, rule);
+            }
+            Self::Takes(taken) => cue.taken.push(taken),
+        }
     }
 }

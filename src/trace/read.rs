@@ -65,11 +65,15 @@ impl TraceFile {
         Ok(Self { sources, root })
     }
 
+    /// An error about the file as a whole.
+    pub fn refuse(&self, message: &str, hint: &str) -> LoadError {
+        self.sources.refuse(Problem::error(self.root.tag, message).hint(hint))
+    }
+
     /// The plot that it names.
     pub fn plot(&self) -> Result<PathBuf, LoadError> {
         let Some(plot) = self.root.value("plot") else {
-            let problem = Problem::error(self.root.tag, "this file names no plot");
-            return Err(self.sources.refuse(problem.hint(r#"add plot="story.xml""#)));
+            return Err(self.refuse("this file names no plot", r#"add plot="story.xml""#));
         };
         let own = Path::new(&self.sources.file(self.root.tag.file).name);
         Ok(own.parent().unwrap_or(own).join(plot.replace('\\', "/")))

@@ -14,8 +14,7 @@ const MAX_LINES: usize = 500_000;
 impl Trace {
     /// The run that `player` makes from `seed`.
     pub fn simulated(net: &Net, seed: u64, player: Id<Player>, max_steps: Step) -> Self {
-        let run = Run::new(net, seed, Wills::Simulated(player));
-        let (mut trace, end) = record(net, Playback::around(run, seed), max_steps);
+        let (mut trace, end) = record(net, Playback::simulated(net, seed, player), max_steps);
         trace.stop_at(end);
         trace
     }
@@ -100,7 +99,8 @@ impl Recorder<'_> {
     }
 
     fn expect_firings(&mut self, step: Step, outcome: &Outcome) {
-        outcome.fired.iter().for_each(|&rule| self.expect(step, Event::Fires(rule)));
+        let shown = outcome.fired.iter().filter(|&&rule| !self.net.rules[rule].is_hidden);
+        shown.for_each(|&rule| self.expect(step, Event::Fires(rule)));
     }
 
     fn moved(&mut self, run: &Run, act: Act) {
@@ -216,9 +216,11 @@ impl Recorder<'_> {
 
     fn note_outcome(&mut self, outcome: &Outcome, before: &State) {
         let (net, now) = (self.net, before.now);
+        let mut in_play = outcome.ready.iter().flat_map(|&rule| &net.rules[rule].conflicts);
+        let is_alone = in_play.all(|it| outcome.winners.iter().all(|(conflict, _)| conflict == it));
         match outcome.winners[..] {
-            [(conflict, _)] if net.conflicts[conflict].resolve == Resolve::First => {}
-            [(conflict, rule)] if net.conflicts[conflict].resolve == Resolve::Ask => {
+            [(conflict, _)] if is_alone && net.conflicts[conflict].resolve == Resolve::First => {}
+            [(conflict, rule)] if is_alone && net.conflicts[conflict].resolve == Resolve::Ask => {
                 self.add(now, Act::Answer(rule))
             }
             // Which of several comes first is luck as well.

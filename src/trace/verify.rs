@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Beat, Event, Expected, Playback, Trace};
-use crate::net::{Named, Net};
+use crate::net::{Id, Named, Net, Rule};
 use crate::plot::{MAX_STEPS, Step};
 use crate::source::{Span, list};
-use crate::step::{Halt, Opening};
+use crate::step::{Halt, Opening, Outcome};
 
 /// With no `until`, a play may go on for so long after the last time that its file names.
-const USUAL_STEPS: Step = 100_000;
+pub const USUAL_STEPS: Step = 100_000;
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -71,19 +71,23 @@ impl Trace {
 
 impl<'a> Verifier<'a> {
     pub fn new(net: &'a Net, trace: &'a Trace) -> Self {
-        let opening = Opening::of(net).outcome.fired.into_iter();
-        let happened = opening.map(|rule| (0, Event::Fires(rule))).collect();
-        Self { net, trace, happened, mishap: None, now: 0 }
+        let mut verifier = Self { net, trace, happened: Vec::new(), mishap: None, now: 0 };
+        verifier.hear_firings(0, &Opening::of(net).outcome);
+        verifier
+    }
+
+    fn hear_firings(&mut self, step: Step, outcome: &Outcome) {
+        // A trace leaves out the hidden rules, but a scenario may ask for one.
+        let counts = |rule: &&Id<Rule>| !self.trace.is_whole || !self.net.rules[**rule].is_hidden;
+        let fired = outcome.fired.iter().filter(counts);
+        self.happened.extend(fired.map(|&rule| (step, Event::Fires(rule))));
     }
 
     pub fn hear(&mut self, playback: &Playback, beat: &Beat) {
         let (net, now) = (self.net, playback.now());
         self.now = now;
         let mishap = match beat {
-            Beat::Fired => {
-                let fired = playback.run.outcome().fired.iter();
-                return self.happened.extend(fired.map(|&rule| (now - 1, Event::Fires(rule))));
-            }
+            Beat::Fired => return self.hear_firings(now - 1, playback.run.outcome()),
             &Beat::Ended(ending) => return self.happened.push((now, Event::Ends(ending))),
             &Beat::Refused(will) => format!("the command `{}` is refused", net.wills[will].name()),
             Beat::Asks(_, rivals) => {
@@ -204,8 +208,7 @@ impl<'a> Verifier<'a> {
 
     fn when(&self, step: Option<Step>) -> String {
         match step {
-            Some(step) if self.net.turns => format!("in turn {}", step + 1),
-            Some(step) => format!("at {}", self.net.clock.time(step)),
+            Some(step) => format!("at {}", self.net.moment(step)),
             None => String::new(),
         }
     }

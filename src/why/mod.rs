@@ -2,6 +2,8 @@
 //!
 //! An [`Asker`] only borrows the run, so asking cannot change it.
 
+#[cfg(test)]
+mod properties;
 mod tokens;
 mod wording;
 
@@ -74,6 +76,11 @@ impl<'a> Asker<'a> {
         Self { net, run, supposed: None }
     }
 
+    /// As if that will were on.
+    pub fn supposing(self, will: Id<Will>) -> Self {
+        Self { supposed: Some(will), ..self }
+    }
+
     fn view(self) -> View<'a> {
         View { net: self.net, state: self.run.state() }
     }
@@ -97,16 +104,19 @@ impl<'a> Asker<'a> {
 
     /// Whether wanting it could change the coming step. The parts are the rules that test it.
     pub fn will(self, id: Id<Will>) -> Reason {
-        let (net, wanting) = (self.net, Self { supposed: Some(id), ..self });
+        let (net, wanting) = (self.net, self.supposing(id));
         let mut parts = Vec::new();
         for (rule, it) in net.rules.entries() {
-            if it.spends.contains(&id) {
+            if it.spends.contains(&id) || (!net.turns && asks_for(&it.open_tests, id) == Some(true))
+            {
                 parts.push(wanting.action(rule));
-            } else if !net.turns && asks_for(&it.open_tests, id) {
+            } else if !net.turns && asks_for(&it.open_tests, id).is_some() {
                 parts.push(self.held_back(it, id));
             }
         }
-        for conflict in net.conflicts.iter().filter(|it| !net.turns && asks_for(&it.tests, id)) {
+        for conflict in
+            net.conflicts.iter().filter(|it| !net.turns && asks_for(&it.tests, id).is_some())
+        {
             let contested = self.ready(&conflict.between).nth(1).is_some();
             let text = format!(
                 "it has a say in the conflict of {}, {}",
@@ -138,6 +148,12 @@ impl<'a> Asker<'a> {
         let verdict = if truth == Truth::Yes { "holds" } else { "does not hold" };
         let text = format!("the ending `{}` {verdict}", ending.name());
         Reason { truth, text, span: ending.origin.span, parts }
+    }
+
+    /// The tests of a `never` or a conflict, under a line that says what follows from them.
+    pub fn tests(self, tests: &[Test], span: Span, words: impl FnOnce(Truth) -> String) -> Reason {
+        let parts = self.each(tests, true);
+        Reason { truth: all_of(&parts), text: words(all_of(&parts)), span, parts }
     }
 
     /// All that phase 3 asks of a rule.
@@ -227,7 +243,9 @@ impl<'a> Asker<'a> {
     fn held_back(self, rule: &Rule, will: Id<Will>) -> Reason {
         let is_its_test = |part: &Reason| {
             let mut tests = rule.open_tests.iter();
-            tests.any(|test| test.span == part.span && asks_for(std::slice::from_ref(test), will))
+            tests.any(|test| {
+                test.span == part.span && asks_for(std::slice::from_ref(test), will).is_some()
+            })
         };
         let mut parts = self.readiness(rule);
         parts.retain(|part| !is_its_test(part));
@@ -244,10 +262,15 @@ impl<'a> Asker<'a> {
     }
 }
 
-fn asks_for(tests: &[Test], will: Id<Will>) -> bool {
-    let mut found = false;
+/// Whether some test wants the will on. None if none names it.
+fn asks_for(tests: &[Test], will: Id<Will>) -> Option<bool> {
+    let mut found = None;
     for test in tests {
-        test.walk(&mut |test, _| found |= matches!(test.asks, Asks::Will(it) if it == will));
+        test.walk(&mut |test, nots| {
+            if matches!(test.asks, Asks::Will(it) if it == will) {
+                found = found.max(Some(nots % 2 == 0));
+            }
+        });
     }
     found
 }

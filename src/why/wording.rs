@@ -1,11 +1,11 @@
 //! Puts one test into words. A `<not>` is no line of its own: it turns round what is `wanted`.
 
 use super::{Asker, Reason, Truth, all_of, any_of};
-use crate::net::{Asks, Cell, Id, Named, Rule, Test};
+use crate::net::{Asks, Cell, Id, Named, Rule, Test, Variable};
 use crate::plot::{Expression, Operator, Sort};
 use crate::source::Span;
 
-impl Asker<'_> {
+impl<'a> Asker<'a> {
     pub(super) fn each(self, tests: &[Test], wanted: bool) -> Vec<Reason> {
         let mut parts: Vec<Reason> = tests.iter().map(|test| self.test(test, wanted)).collect();
         parts.sort_by_key(|part| part.span);
@@ -75,32 +75,54 @@ impl Asker<'_> {
                 group(parts, (joiner == Operator::And) == wanted, span)
             }
             _ => {
-                let mut values = Vec::new();
-                test.each_variable(&mut |&cell| {
-                    let value = self.run.state().cells[cell];
-                    let value = format!("{} is {value}, ", self.variable_name(cell));
-                    if !values.contains(&value) {
-                        values.push(value);
-                    }
-                });
-                let needed = match wanted {
-                    true => self.spelt(test),
-                    false => format!("not ({})", self.spelt(test)),
-                };
                 let holds = (self.view().value(test) != 0) == wanted;
-                Reason::new(holds, span, format!("{}needs {needed}", values.concat()))
+                Reason::new(holds, span, self.comparison(test, wanted))
             }
         }
     }
 
-    pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
-        expression.replace(&mut |&cell| Expression::Variable(self.variable_name(cell))).to_string()
+    /// How the variables stand, and what is needed of them.
+    fn comparison(self, test: &Expression<Cell>, wanted: bool) -> String {
+        let shown = |cell: Cell, value| self.variable(cell).show(value);
+        let mut values = Vec::new();
+        test.each_variable(&mut |&cell| {
+            let value = shown(cell, self.run.state().cells[cell]);
+            let value = format!("{} is {value}, ", self.variable(cell).name());
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        });
+        let value_needed = match test {
+            &Expression::Variable(cell) => Some((cell, 0, !wanted)),
+            Expression::Binary(how @ (Operator::Equal | Operator::Unequal), sides) => match **sides
+            {
+                [Expression::Variable(cell), Expression::Number(value)] => {
+                    Some((cell, value, (*how == Operator::Equal) == wanted))
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let needed = match (value_needed, wanted) {
+            (Some((cell, value, true)), _) => format!("to be {}", shown(cell, value)),
+            (Some((cell, value, false)), _) => format!("not to be {}", shown(cell, value)),
+            (None, true) => self.spelt(test),
+            (None, false) => format!("not ({})", self.spelt(test)),
+        };
+        format!("{}needs {needed}", values.concat())
     }
 
-    fn variable_name(self, cell: Cell) -> String {
+    pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
+        let named =
+            expression.replace(&mut |&cell| Expression::Variable(self.variable(cell).name()));
+        // No XML has to be spared here, and no variable can be called by one of these words.
+        let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
+        signs.iter().fold(named.to_string(), |text, (word, sign)| text.replace(word, sign))
+    }
+
+    fn variable(self, cell: Cell) -> &'a Variable {
         let variables = &self.net.variables;
-        let at = variables.partition_point(|variable| variable.cell < cell);
-        variables.get(at).map_or("", Named::name).into()
+        &variables[Id::new(variables.partition_point(|variable| variable.cell < cell))]
     }
 }
 

@@ -1,0 +1,69 @@
+//! `petriplot play`.
+
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::arguments::{Seed, find};
+use super::exit::{Ending, Failure, Status};
+use super::output::{Existing, print};
+use super::traces::{self, Opened, PlotOrTrace};
+use crate::net::Net;
+use crate::source::printable;
+use crate::trace::Trace;
+use crate::tui::{self, App, Files};
+
+/// Play a plot in the terminal: ask why not, rewind, force luck, and reload on every save
+#[derive(Args)]
+#[command(after_help = "Example:\n  petriplot play pub.xml --seed 7\n\nPress ? for the keys.")]
+pub struct Play {
+    #[command(flatten)]
+    source: PlotOrTrace,
+    #[command(flatten)]
+    seed: Seed,
+    /// Whose odds of each ending to show: idle, random, or one of the plot's players
+    #[arg(long, value_name = "NAME", default_value = "random")]
+    player: String,
+    /// Start with the clock stopped
+    #[arg(long)]
+    paused: bool,
+}
+
+impl Play {
+    pub fn run(self) -> Ending {
+        let Opened { plot, path, loader, replay } = self.source.open()?;
+        let (net, player) = (&*plot.net, find(&plot.net.players, "player", &self.player)?);
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        if !stdin().is_terminal() || !stdout().is_terminal() || is_dumb {
+            return Err(Failure::Usage(
+                "`play` needs a terminal; `petriplot run` prints a playthrough without one".into(),
+            ));
+        }
+        let fresh = Trace { seed: self.seed.get(), ..Trace::default() };
+        let trace = replay.as_ref().map(|(_, trace)| trace);
+        let [to_load, to_name] = [path.clone(), path.clone()];
+        let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
+            let existing = if may_replace { Existing::Replace } else { Existing::Keep };
+            traces::save(net, &to_name, trace, file, existing).map_err(|cause| cause.to_string())
+        };
+        let files = Files {
+            plot: path,
+            load: Box::new(move || loader.load(&to_load)),
+            save: Arc::new(save),
+        };
+        let mut app = App::new(plot.clone(), trace.unwrap_or(&fresh), player, files);
+        if let Some(trace) = trace {
+            let difference = trace.first_difference(net).ok().flatten();
+            let warning = difference
+                .map(|it| format!("The plot no longer tells this story: {}.", it.message));
+            app.follow_until(trace.last_step(), warning);
+        } else if !self.paused {
+            app.start_clock();
+        }
+        tui::run(&mut app).map_err(|cause| Failure::Write("to the terminal".into(), cause))?;
+        print(&format!("{}\n", printable(&app.farewell())))?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,125 @@
+//! What `petriplot test` says of each scenario.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::text::{BAD, FAINT, GOOD, say, styled};
+use crate::LoadError;
+use crate::net::Net;
+use crate::source::printable;
+use crate::step::Halt;
+use crate::trace::{Difference, Event, Trace, TraceFile};
+use crate::why::{Asker, Reason, Truth};
+
+pub enum Verdict {
+    Passed,
+    Failed(Failed),
+    /// The file or its plot is wrong, or they do not fit.
+    Unreadable(LoadError),
+}
+
+pub struct Failed {
+    difference: Difference,
+    time: String,
+    /// Of the line that expects otherwise.
+    place: Option<String>,
+    /// The tests that kept it from happening, each with its place in the plot.
+    causes: Vec<(String, String)>,
+}
+
+impl Verdict {
+    /// From best to worst.
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Passed => 0,
+            Self::Failed(_) => 1,
+            Self::Unreadable(_) => 2,
+        }
+    }
+}
+
+impl Failed {
+    pub fn new(net: &Net, file: &TraceFile, trace: &Trace, difference: Difference) -> Self {
+        let mut causes = Vec::new();
+        if let Some(reason) = why_missed(net, trace, &difference) {
+            blame(net, &reason, &mut causes);
+        }
+        let place = difference.span.map(|span| file.sources.place(span));
+        Self { time: net.moment(difference.step), difference, place, causes }
+    }
+
+    pub fn text(&self) -> String {
+        let place = self.place.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+        let mut text = format!("  {}\n", printable(&(place + &self.difference.message)));
+        if !self.causes.is_empty() {
+            say!(text, "  why not, at {}:", self.time);
+        }
+        for (cause, place) in &self.causes {
+            say!(text, "    {}  {}", printable(cause), styled(FAINT, place));
+        }
+        text
+    }
+
+    pub fn json(&self) -> Value {
+        let causes = self.causes.iter().map(|(text, place)| json!({"text": text, "place": place}));
+        json!({
+            "step": self.difference.step,
+            "message": self.difference.message,
+            "place": self.place,
+            "why_not": causes.collect::<Vec<_>>(),
+        })
+    }
+}
+
+fn why_missed(net: &Net, trace: &Trace, difference: &Difference) -> Option<Reason> {
+    let (missed, step) = (difference.missed?, difference.step);
+    let mut playback = trace.play(net, step, |_, _| Ok::<_, Halt>(())).ok()?;
+    playback.idle_until(net, step).ok()?;
+    let asker = Asker::new(net, &playback.run);
+    // A command is made only as its step begins, so it is not on yet.
+    let asker = playback.coming_command(net).map_or(asker, |will| asker.supposing(will));
+    let reason = match missed {
+        Event::Fires(rule) | Event::NeverFires(rule) => asker.action(rule),
+        Event::Ends(ending) => asker.ending(ending),
+    };
+    (playback.now() == step).then_some(reason)
+}
+
+/// The single tests that are false or, if none is, those that hang on luck.
+fn blame(net: &Net, reason: &Reason, causes: &mut Vec<(String, String)>) {
+    if reason.truth == Truth::Yes {
+        return;
+    } else if reason.parts.is_empty() {
+        causes.push((reason.text.clone(), net.sources.place(reason.span)));
+    }
+    let parts = reason.parts.iter().filter(|part| part.truth == reason.truth);
+    parts.for_each(|part| blame(net, part, causes));
+}
+
+pub fn text(path: &Path, verdict: &Verdict) -> String {
+    let name = printable(&path.to_string_lossy()).into_owned();
+    match verdict {
+        Verdict::Passed => format!("{}  {name}\n", styled(GOOD, "pass")),
+        Verdict::Failed(failed) => format!("{}  {name}\n{}", styled(BAD, "FAIL"), failed.text()),
+        Verdict::Unreadable(errors) => format!("{}  {name}\n{errors}\n", styled(BAD, "FAIL")),
+    }
+}
+
+pub fn summary(passed: usize, failed: usize) -> String {
+    format!(
+        "\n{}\n",
+        styled(if failed == 0 { GOOD } else { BAD }, format!("{passed} passed, {failed} failed"))
+    )
+}
+
+pub fn json(path: &Path, verdict: &Verdict) -> Value {
+    let file = path.to_string_lossy();
+    match verdict {
+        Verdict::Passed => json!({"file": file, "verdict": "passed"}),
+        Verdict::Failed(it) => json!({"file": file, "verdict": "failed", "difference": it.json()}),
+        Verdict::Unreadable(it) => {
+            json!({"file": file, "verdict": "error", "error": it.to_string()})
+        }
+    }
+}

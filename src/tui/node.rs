@@ -1,0 +1,153 @@
+//! The things that an author can select, and the arcs between them.
+
+use crate::net::{
+    Asks, Cell, Conflict, Container, Goal, Id, Net, Origin, Pattern, Rule, Test, Variable, Will,
+};
+use crate::plot::Weight;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Node {
+    Will(Id<Will>),
+    Container(Id<Container>),
+    Variable(Id<Variable>),
+    Action(Id<Rule>),
+    Conflict(Id<Conflict>),
+    Ending(Id<Goal>),
+    Never(Id<Goal>),
+}
+
+impl Node {
+    pub fn all(net: &Net) -> impl Iterator<Item = Self> {
+        (net.rules.ids().map(Self::Action))
+            .chain(net.wills.ids().map(Self::Will))
+            .chain(net.endings.ids().map(Self::Ending))
+            .chain(net.containers.ids().map(Self::Container))
+            .chain(net.variables.ids().map(Self::Variable))
+            .chain(net.conflicts.ids().map(Self::Conflict))
+            .chain(net.nevers.ids().map(Self::Never))
+    }
+
+    pub fn origin(self, net: &Net) -> &Origin {
+        match self {
+            Self::Will(id) => &net.wills[id].origin,
+            Self::Container(id) => &net.containers[id].origin,
+            Self::Variable(id) => &net.variables[id].origin,
+            Self::Action(id) => &net.rules[id].origin,
+            Self::Conflict(id) => &net.conflicts[id].origin,
+            Self::Ending(id) => &net.endings[id].origin,
+            Self::Never(id) => &net.nevers[id].origin,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Will(_) => "will",
+            Self::Container(_) => "container",
+            Self::Variable(_) => "variable",
+            Self::Action(_) => "action",
+            Self::Conflict(_) => "conflict",
+            Self::Ending(_) => "ending",
+            Self::Never(_) => "never",
+        }
+    }
+
+    /// The node of the same name in an edited plot.
+    pub fn carried(self, old: &Net, new: &Net) -> Option<Self> {
+        Self::all(new)
+            .find(|it| it.noun() == self.noun() && it.origin(new).name == self.origin(old).name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// What feeds a node.
+    Before,
+    /// What it feeds.
+    After,
+}
+
+/// Every arc of a plot: from, to, and the author's word for it.
+pub struct Web(Vec<(Node, Node, &'static str)>);
+
+impl Web {
+    pub fn of(net: &Net) -> Self {
+        let mut web = Self(Vec::new());
+        for (id, rule) in net.rules.entries() {
+            web.rule(net, rule, Node::Action(id));
+        }
+        for (id, conflict) in net.conflicts.entries() {
+            web.tests(net, conflict.tests.iter(), Node::Conflict(id));
+            let rivals = conflict.between.iter();
+            web.0.extend(rivals.map(|&rule| (Node::Conflict(id), Node::Action(rule), "between")));
+        }
+        for (id, ending) in net.endings.entries() {
+            web.tests(net, ending.tests.iter(), Node::Ending(id));
+        }
+        for (id, never) in net.nevers.entries() {
+            web.tests(net, never.tests.iter(), Node::Never(id));
+        }
+        web.0.sort_unstable();
+        web.0.dedup();
+        web
+    }
+
+    /// Each with the words for its arcs, such as `has, take`.
+    pub fn neighbours(&self, node: Node, side: Side) -> Vec<(Node, String)> {
+        let far_end = |&(from, to, word): &(Node, Node, &'static str)| match side {
+            Side::Before => (to == node).then_some((from, word)),
+            Side::After => (from == node).then_some((to, word)),
+        };
+        let arcs: Vec<_> = self.0.iter().filter_map(far_end).collect();
+        let words =
+            |arcs: &[(Node, &str)]| arcs.iter().map(|it| it.1).collect::<Vec<_>>().join(", ");
+        arcs.chunk_by(|a, b| a.0 == b.0).map(|arcs| (arcs[0].0, words(arcs))).collect()
+    }
+
+    fn rule(&mut self, net: &Net, rule: &Rule, node: Node) {
+        self.tests(net, rule.tests(), node);
+        for take in &rule.takes {
+            self.tokens(&take.pattern, node, if take.onward.is_empty() { "take" } else { "move" });
+        }
+        rule.clears.iter().for_each(|pattern| self.tokens(pattern, node, "clear"));
+        let moved = rule.takes.iter().flat_map(|take| &take.onward).map(|&kind| (kind, "move"));
+        for (kind, word) in rule.puts.iter().map(|put| (put.kind, "put")).chain(moved) {
+            self.0.extend(net.kinds[kind].container.map(|it| (node, Node::Container(it), word)));
+        }
+        let mut read =
+            |&cell: &Cell| self.0.extend(variable(net, cell).map(|it| (it, node, "reads")));
+        rule.reads.iter().for_each(&mut read);
+        if let Weight::Varying(weight) = &rule.weight {
+            weight.each_variable(&mut read);
+        }
+        let set = rule.writes.iter().filter_map(|&cell| variable(net, cell));
+        self.0.extend(set.map(|it| (node, it, "set")));
+    }
+
+    fn tests<'a>(&mut self, net: &Net, tests: impl Iterator<Item = &'a Test>, node: Node) {
+        for test in tests {
+            test.walk(&mut |test, nots| {
+                let word = |plain, negated| if nots % 2 == 0 { plain } else { negated };
+                match &test.asks {
+                    Asks::Has(pattern) => self.tokens(pattern, node, word("has", "lacks")),
+                    &Asks::Will(will) => self.0.push((Node::Will(will), node, word("will", "not"))),
+                    &Asks::Fired { rule, .. } => {
+                        self.0.push((Node::Action(rule), node, word("fired", "not fired")))
+                    }
+                    Asks::If(test) => test.each_variable(&mut |&cell| {
+                        self.0.extend(variable(net, cell).map(|it| (it, node, "reads")))
+                    }),
+                    Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+                }
+            });
+        }
+    }
+
+    fn tokens(&mut self, pattern: &Pattern, node: Node, word: &'static str) {
+        self.0.extend(pattern.container.map(|it| (Node::Container(it), node, word)));
+    }
+}
+
+fn variable(net: &Net, cell: Cell) -> Option<Node> {
+    let index = net.variables.binary_search_by_key(&cell, |variable| variable.cell).ok()?;
+    Some(Node::Variable(Id::new(index)))
+}

@@ -1,0 +1,147 @@
+//! "Where can this still go?", worked out on another thread while the story goes on.
+//!
+//! A survey is not broken off when the clock moves, or none would finish. What it proves lost
+//! stays lost in every later state, and the rest is shown with the time that it was true at.
+
+mod odds;
+mod survey;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
+
+use self::survey::{Finding, Survey};
+use super::session::Session;
+use crate::net::{Goal, Id, Player, Rule, Will};
+use crate::plot::Step;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Prospect {
+    #[default]
+    Pending,
+    /// The search gave up.
+    Unknown,
+    Attainable(Hint),
+    Lost,
+}
+
+/// What the player does first on a way to an ending. With no wills and no answer: wait.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hint {
+    pub step: Step,
+    pub wills: Vec<Id<Will>>,
+    pub answer: Option<Id<Rule>>,
+    pub is_shortest: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Chances {
+    pub prospect: Prospect,
+    /// If the author does no more, and if the simulated player takes over.
+    pub odds: [Option<f64>; 2],
+    /// The last step known from which it could be reached.
+    alive_at: Option<Step>,
+}
+
+/// An ending that is out of reach from that step on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Loss {
+    pub ending: Id<Goal>,
+    pub step: Step,
+    /// False if it may have been lost sooner.
+    pub is_exact: bool,
+    /// False if it was lost before the play was first surveyed.
+    pub is_news: bool,
+}
+
+pub struct Outlook {
+    pub endings: Vec<Chances>,
+    pub player: Id<Player>,
+    /// The step that the prospects are for.
+    pub as_of: Option<Step>,
+    surveyed: Option<(u64, Step, Id<Player>)>,
+    worker: Option<Worker>,
+}
+
+struct Worker {
+    thread: Option<JoinHandle<()>>,
+    findings: Receiver<Finding>,
+    /// Nothing of its work is wanted any more.
+    cancel: Arc<AtomicBool>,
+    /// Another survey is waiting.
+    hurry: Arc<AtomicBool>,
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.cancel.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Outlook {
+    pub fn new(session: &Session, player: Id<Player>) -> Self {
+        let endings = vec![Chances::default(); session.net().endings.len()];
+        Self { endings, player, as_of: None, surveyed: None, worker: None }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.worker.is_some()
+    }
+
+    /// Takes in what has been found, and starts the next survey if one is due.
+    pub fn update(&mut self, session: &Session) -> Vec<Loss> {
+        let losses = self.collect();
+        let present = Some((session.changes, session.now(), self.player));
+        if self.surveyed == present || self.endings.is_empty() || session.is_replaying() {
+            return losses;
+        }
+        match &self.worker {
+            Some(worker) => worker.hurry.store(true, Ordering::Relaxed),
+            None => (self.surveyed, self.worker) = (present, Some(self.start(session))),
+        }
+        losses
+    }
+
+    fn start(&self, session: &Session) -> Worker {
+        let ((found, findings), cancel, hurry) = (mpsc::channel(), Arc::default(), Arc::default());
+        let survey = Survey {
+            plot: session.plot.clone(),
+            playback: session.playback.clone(),
+            player: self.player,
+            known: self.endings.clone(),
+            cancel: Arc::clone(&cancel),
+            hurry: Arc::clone(&hurry),
+            found,
+        };
+        Worker { thread: Some(std::thread::spawn(|| survey.run())), findings, cancel, hurry }
+    }
+
+    fn collect(&mut self) -> Vec<Loss> {
+        let Some(worker) = &mut self.worker else { return Vec::new() };
+        let (finished, mut losses) = (worker.thread.take_if(|it| it.is_finished()), Vec::new());
+        for finding in worker.findings.try_iter() {
+            match finding {
+                Finding::Odds(column, odds) => {
+                    for (at, ending) in self.endings.iter_mut().enumerate() {
+                        ending.odds[column] = odds.as_ref().map(|odds| odds[at]);
+                    }
+                }
+                Finding::Prospect(step, ending, prospect) => {
+                    let chances = &mut self.endings[ending.index()];
+                    if matches!(prospect, Prospect::Attainable(_)) {
+                        chances.alive_at = Some(step);
+                    }
+                    (self.as_of, chances.prospect) = (Some(step), prospect);
+                }
+                Finding::Loss(loss) => losses.push(loss),
+            }
+        }
+        if let Some(thread) = finished {
+            self.worker = None;
+            // The terminal has been restored for the message, so the screen cannot go on.
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+        losses
+    }
+}

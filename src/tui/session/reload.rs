@@ -1,0 +1,141 @@
+//! The same moves on an edited plot, and where its story first differs.
+
+use super::{Entry, Errand, Log, Note, Session, Voice};
+use crate::Plot;
+use crate::plot::{Length, MAX_STEPS, Step};
+use crate::report::text::counted;
+use crate::trace::{Trace, TraceFile};
+
+#[derive(Clone)]
+pub(super) struct Reload {
+    /// The moves by name, and how far they went. They are kept while the author does nothing but
+    /// edit, so that a bad edit, once undone, has lost none of them.
+    moves: String,
+    reach: Length,
+    /// Where the last replay stopped.
+    reached: Step,
+    /// The story before the edit, until it has been compared.
+    before: Option<Telling>,
+    /// Why moves were left out.
+    left_out: Vec<String>,
+}
+
+/// A story's lines, in words that do not depend on its plot.
+#[derive(Clone)]
+struct Telling {
+    forgotten: usize,
+    lines: Vec<Told>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Told {
+    time: String,
+    action: Option<String>,
+    text: String,
+}
+
+fn story(log: &Log) -> impl Iterator<Item = (usize, &Entry)> {
+    log.entries.iter().enumerate().filter(|(_, entry)| entry.voice != Voice::Remark)
+}
+
+impl Session {
+    /// The play on the new plot. Its replay is still to be worked through.
+    pub fn reloaded(&self, plot: Plot) -> Self {
+        let (old, new) = (self.net(), &*plot.net);
+        let on_the_clock = |step: Step| match old.turns {
+            true => Length::Steps(step * 1000),
+            false => Length::OnTheClock(old.clock.start + old.clock.step * step),
+        };
+        let step = |length| new.clock.steps(length).unwrap_or(0).min(MAX_STEPS);
+        let kept =
+            self.reload.as_ref().filter(|it| self.is_replaying() || it.reached == self.now());
+        let (moves, reach) = kept.map(|it| (it.moves.clone(), it.reach)).unwrap_or_else(|| {
+            let plan = self.playback.plan();
+            let plan = Trace { until: Some(plan.listed_until).filter(|&it| it > 0), ..plan };
+            (plan.write(old, None), on_the_clock(self.now()))
+        });
+        let (plan, errors) = match TraceFile::parse("your moves", &moves) {
+            Ok(file) => file.salvage(new),
+            Err(errors) => (Trace { seed: self.playback.seed(), ..Trace::default() }, Some(errors)),
+        };
+        let left_out = errors.iter().flat_map(|it| it.diagnostics()).map(|it| it.message().into());
+        let (before, left_out) = (Some(self.telling()), left_out.collect());
+        Self {
+            errand: Some(Errand::Replay(step(reach))),
+            trace_end: self.trace_end.map(|end| step(on_the_clock(end))),
+            reload: Some(Reload { moves, reach, reached: 0, before, left_out }),
+            ..Self::new(plot.clone(), &plan)
+        }
+    }
+
+    fn telling(&self) -> Telling {
+        let told = |(_, entry): (usize, &Entry)| Told {
+            time: self.net().moment(entry.step),
+            action: entry.action(self.net()).map(str::to_owned),
+            text: entry.text.clone(),
+        };
+        Telling { forgotten: self.log.forgotten, lines: story(&self.log).map(told).collect() }
+    }
+
+    /// After a replay: what the edit has changed, if it was for an edit.
+    pub(super) fn conclude_reload(&mut self) -> Option<Note> {
+        let (now, after) = (self.now(), self.telling());
+        let reload = self.reload.as_mut()?;
+        let before = reload.before.take()?;
+        reload.reached = now;
+        let left_out = reload
+            .left_out
+            .first()
+            .map(|cause| format!(" {} left out: {cause}.", counted(reload.left_out.len(), "move")));
+        let unseen = before.forgotten.max(after.forgotten);
+        let [old, new] =
+            [&before, &after].map(|it| it.lines.get(unseen - it.forgotten..).unwrap_or_default());
+        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        let scope = if unseen > 0 { " in the lines that are kept" } else { "" };
+        let Some(change) = change(&old[same..], &new[same..]) else {
+            let text = format!("Reloaded. The story so far is the same{scope}.");
+            return Some(match left_out {
+                Some(left_out) => Note::Urgent(text + &left_out),
+                None => Note::Plain(text),
+            });
+        };
+        let place = story(&self.log).nth(unseen - after.forgotten + same);
+        let (at, step, moves) = match place {
+            Some((at, entry)) => (at, entry.step, entry.moves),
+            None => (self.log.entries.len(), now, self.playback.past().len()),
+        };
+        let text = "the story differs from here on".into();
+        self.log.entries.insert(at, Entry { step, moves, voice: Voice::Remark, text });
+        let left_out = left_out.unwrap_or_default();
+        Some(Note::Urgent(format!("Reloaded. First difference{scope}: {change}.{left_out}")))
+    }
+}
+
+/// How two stories differ that do so from their first lines.
+fn change(old: &[Told], new: &[Told]) -> Option<String> {
+    let what = |told: &Told| match &told.action {
+        Some(action) => format!("`{action}`"),
+        None => format!("“{}”", told.text.trim_start_matches("> ")),
+    };
+    let twin =
+        |told: &Told, among: &[Told]| among.iter().find(|it| what(it) == what(told)).cloned();
+    let moved = |was: &Told, is: &Told| match was.time == is.time {
+        true if was.text != is.text => format!("{} at {} says something else", what(is), is.time),
+        true => format!("{} at {} comes in another order", what(is), is.time),
+        false => format!("{} comes at {}, not at {}", what(is), is.time, was.time),
+    };
+    let gone = |was: &Told| format!("{} no longer comes at {}", what(was), was.time);
+    let added = |is: &Told| format!("{} now comes at {}", what(is), is.time);
+    Some(match (old.first(), new.first()) {
+        (None, None) => return None,
+        (Some(was), None) => gone(was),
+        (None, Some(is)) => added(is),
+        (Some(was), Some(is)) => match (twin(was, new), twin(is, old)) {
+            (None, None) => format!("{}, and {}", added(is), gone(was)),
+            (_, None) => added(is),
+            (None, _) => gone(was),
+            (Some(later), Some(earlier)) if earlier == *is => moved(was, &later),
+            (_, Some(earlier)) => moved(&earlier, is),
+        },
+    })
+}

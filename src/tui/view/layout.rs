@@ -1,0 +1,96 @@
+//! Who gets how much of the screen.
+
+use ratatui::layout::Rect;
+
+use super::Canvas;
+use crate::tui::selection::Pane;
+
+/// From this width on there are three columns of panes.
+const WIDE: u16 = 130;
+const GAP: u16 = 2;
+
+/// What is left of `area` under its first rows.
+pub fn below(area: Rect, rows: usize) -> Rect {
+    let rows = rows.min(area.height.into()) as u16;
+    Rect { y: area.y + rows, height: area.height - rows, ..area }
+}
+
+/// `area` without its last rows, and those.
+pub fn split_off(area: Rect, rows: usize) -> (Rect, Rect) {
+    let last = below(area, usize::from(area.height).saturating_sub(rows));
+    (Rect { height: area.height - last.height, ..area }, last)
+}
+
+/// Side by side, each with its share of the width.
+pub fn columns<const N: usize>(area: Rect, shares: [u16; N]) -> [Rect; N] {
+    let (total, mut before) = (u32::from(shares.iter().sum::<u16>()), 0);
+    let edge =
+        |share: u16| ((u32::from(area.width) + u32::from(GAP)) * u32::from(share) / total) as u16;
+    shares.map(|share| {
+        let (from, to) = (edge(before), edge(before + share));
+        before += share;
+        Rect { x: area.x + from, width: (to - from).saturating_sub(GAP), ..area }
+    })
+}
+
+/// Deals rows out in turn to those who want more. The one at `keeper` gets what nobody wants.
+fn dealt(height: u16, wanted: &[usize], keeper: usize) -> Vec<u16> {
+    let (mut heights, mut left) = (vec![0; wanted.len()], height);
+    for round in 0..usize::from(height) {
+        for (height, _) in heights.iter_mut().zip(wanted).filter(|&(_, &wanted)| wanted > round) {
+            *height += left.min(1);
+            left = left.saturating_sub(1);
+        }
+    }
+    if let Some(height) = heights.get_mut(keeper) {
+        *height += left;
+    }
+    heights
+}
+
+impl Canvas<'_> {
+    pub(super) fn screen(&mut self, area: Rect) {
+        self.header(area);
+        let mut body = self.footer(below(area, 1));
+        if let Some(node) = self.app.subject() {
+            let net_needs = self.app.walk.as_ref().map(|walk| self.net_height(walk));
+            body = self.why(body, node, net_needs);
+        }
+        match &self.app.walk {
+            Some(walk) => self.net(body, walk),
+            None if area.width >= WIDE => {
+                let [left, middle, right] = columns(body, [39, 35, 26]);
+                self.stack(left, &[Pane::Story]);
+                self.stack(middle, &[Pane::Wills, Pane::Containers]);
+                self.stack(right, &[Pane::Endings, Pane::Due]);
+            }
+            None => {
+                let [left, right] = columns(body, [52, 48]);
+                self.stack(left, &[Pane::Story, Pane::Due]);
+                self.stack(right, &[Pane::Wills, Pane::Containers, Pane::Endings]);
+            }
+        }
+        if let Some(dialog) = &self.app.dialog {
+            self.dialog(area, dialog);
+        }
+    }
+
+    /// A pane's height does not follow its rows as they come and go, so the screen keeps still.
+    fn stack(&mut self, mut area: Rect, panes: &[Pane]) {
+        let (net, shown) = (self.app.net(), self.app.panes());
+        let panes: Vec<Pane> = panes.iter().copied().filter(|it| shown.contains(it)).collect();
+        let wanted = |pane: &Pane| match pane {
+            Pane::Wills => net.wills.len() + 1,
+            Pane::Endings => net.endings.len() + 1,
+            Pane::Containers => net.kinds.len() + net.containers.len() + net.variables.len() + 1,
+            Pane::Due if panes.contains(&Pane::Story) => usize::from(area.height) / 4 + 1,
+            Pane::Story | Pane::Due => usize::MAX,
+        };
+        let wanted: Vec<usize> = panes.iter().map(wanted).collect();
+        let keeper = panes.iter().position(|&it| it == Pane::Containers).unwrap_or(0);
+        for (&pane, height) in panes.iter().zip(dealt(area.height, &wanted, keeper)) {
+            self.pane(Rect { height, ..area }, pane);
+            area = below(area, height.into());
+        }
+    }
+}
