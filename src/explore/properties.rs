@@ -52,10 +52,11 @@ impl Choices for Everything {
         &mut self,
         _: &Net,
         waiting: &[Contender],
+        first: usize,
         _: &State,
         _: &Outcome,
     ) -> Result<usize, Halt> {
-        Ok(self.trail.choose(waiting.len()))
+        Ok(first + self.trail.choose(waiting.len() - first))
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {

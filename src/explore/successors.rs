@@ -102,7 +102,7 @@ impl<'a> Successors<'a> {
             trial.tries.restart(aim, turn);
             trial.run(net, due, budget, visit)
         };
-        if net.firing == Firing::All {
+        if net.firing == Firing::All || net.has_priorities {
             return try_for(Aim::Anything, due);
         }
         // Any ready rule can have the first turn, so only its conflicts can keep it from firing.

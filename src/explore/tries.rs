@@ -171,11 +171,14 @@ impl Choices for Tries {
         &mut self,
         net: &Net,
         waiting: &[Contender],
+        first: usize,
         state: &State,
         so_far: &Outcome,
     ) -> Result<usize, Halt> {
-        let rule = |index: usize| &net.rules[waiting[index].rule];
-        linked_to(0, waiting.len(), &mut self.group, |a, b| rule(a).interferes_with(rule(b)));
+        let rule = |index: usize| &net.rules[waiting[first + index].rule];
+        linked_to(0, waiting.len() - first, &mut self.group, |a, b| {
+            rule(a).interferes_with(rule(b))
+        });
         // Many orders meet on the way, and going on from there once makes 2^n tries of n!.
         if self.group.len() > 2 && !so_far.fired.is_empty() && self.trail.is_fresh() {
             let waiting = waiting.iter().map(|it| it.rule).collect();
@@ -195,7 +198,7 @@ impl Choices for Tries {
                 return Err(Halt::GivenUp);
             }
         }
-        Ok(self.group[self.trail.choose(self.group.len())])
+        Ok(first + self.group[self.trail.choose(self.group.len())])
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {

@@ -1,5 +1,6 @@
 //! The compiled plot: flat, indexed and never changed. Everything that runs a plot reads a [`Net`].
 
+mod binding;
 mod compile;
 #[cfg(feature = "cli")]
 mod facts;
@@ -10,6 +11,7 @@ mod table;
 
 use std::sync::Arc;
 
+pub use binding::{Binding, Bound, Made};
 pub use compile::compile;
 pub use law::Law;
 pub use player::{Habits, Player, Want};
@@ -32,6 +34,10 @@ pub struct Net {
     pub bare_net: bool,
     /// Only a final plot has one. The paper's effects are in it.
     pub world: Option<World>,
+    /// Whether the rules that take turns differ in [`Rule::priority`].
+    pub has_priorities: bool,
+    /// Whether some rule has a [`Binding`], and so does more than its takes and puts say.
+    pub has_bindings: bool,
     pub clock: Clock,
     pub sources: Sources,
     pub containers: Table<Container>,
@@ -40,7 +46,7 @@ pub struct Net {
     pub variables: Table<Variable>,
     pub wills: Table<Will>,
     pub rules: Table<Rule>,
-    /// The instant ones among them, in the order of the file.
+    /// The instant ones among them, in the order in which they are tried.
     pub instants: Vec<Id<Rule>>,
     pub effects: Table<Effect>,
     pub conflicts: Table<Conflict>,
@@ -52,7 +58,7 @@ pub struct Net {
     pub chances: Table<Chance>,
     /// The tokens that are there at the start, the clock's among them.
     pub initial: Vec<Put>,
-    /// The cells that tests can read: kinds, then variables, then firing counts.
+    /// The cells that tests can read: kinds, then variables, then firing counts and [`Bound`] fields.
     pub tested_cells: usize,
     /// Those, and after them each timed kind's count of arrivals.
     pub cells: usize,
@@ -96,7 +102,7 @@ pub struct Container {
     pub kinds: Vec<Id<Kind>>,
 }
 
-/// All the tokens of one name, colour and state in one container.
+/// All the tokens of one name, colour, state and field values in one container.
 ///
 /// The clock is a kind too, in no container: one token that is there from the start, so that a
 /// `<time>` is a test of its age.
@@ -107,6 +113,8 @@ pub struct Kind {
     pub token: Option<String>,
     pub colour: String,
     pub state: Option<String>,
+    /// Each field's name and value.
+    pub fields: Vec<(String, String)>,
     /// The greatest constant age that is tested for as long as the story lasts.
     pub tested_age: Step,
     /// The other waits on it: those drawn, and those of rules that can be used up.
@@ -238,13 +246,14 @@ macro_rules! named {
 }
 named!(Container, Variable, Will, Rule, Conflict, Goal, Player);
 
-/// A token of this kind as an author would speak of it: `hero, wary`.
+/// A token of this kind as an author would speak of it: `hero, wary, gold 3`.
 impl std::fmt::Display for Kind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.token, &self.state) {
             (Some(token), Some(state)) => write!(f, "{token}, {state}"),
             (Some(word), None) | (None, Some(word)) => f.write_str(word),
             (None, None) => f.write_str(&self.colour),
-        }
+        }?;
+        self.fields.iter().try_for_each(|(field, value)| write!(f, ", {field} {value}"))
     }
 }

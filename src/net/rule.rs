@@ -1,7 +1,8 @@
 //! Compiled rules and tests.
 
 use super::{
-    Cell, Chance, Conflict, Container, Effect, Id, Kind, Origin, Site, Variable, Wait, Will,
+    Binding, Cell, Chance, Conflict, Container, Effect, Id, Kind, Origin, Site, Variable, Wait,
+    Will,
 };
 use crate::plot::{Expression, Weight};
 use crate::source::Span;
@@ -16,6 +17,8 @@ pub struct Rule {
     /// Counts its firings, if `times` or a `<fired>` needs that.
     pub fired: Option<Cell>,
     pub weight: Weight<Cell>,
+    /// Rules with a higher one have their turns first.
+    pub priority: i32,
     pub is_instant: bool,
     /// See [`crate::plot::Rule::is_hidden`].
     pub is_hidden: bool,
@@ -33,6 +36,7 @@ pub struct Rule {
     pub clears: Vec<Pattern>,
     pub puts: Vec<Put>,
     pub body: Vec<Deed>,
+    pub binding: Option<Box<Binding>>,
     /// Whether there is a `<require>` anywhere in its body.
     pub has_require: bool,
     /// The wills that its firing turns off in live play.
@@ -50,7 +54,7 @@ impl Rule {
 
     /// Its takes, with those that compete for tokens side by side.
     pub fn bundles(&self) -> impl Iterator<Item = &[Take]> {
-        self.takes.chunk_by(|a, b| a.bundle == b.bundle)
+        self.takes.chunk_by(Take::competes)
     }
 
     /// Every deed of its body, the inner ones too.
@@ -82,6 +86,12 @@ pub struct Take {
     pub onward: Vec<Id<Kind>>,
     /// Takes of one rule that could be given the same token share a bundle.
     pub bundle: usize,
+}
+
+impl Take {
+    pub fn competes(&self, other: &Self) -> bool {
+        self.bundle == other.bundle
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

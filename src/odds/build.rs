@@ -319,7 +319,7 @@ fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
         }
     }
     // An `ask` is answered in sight of the whole field.
-    if net.firing == Firing::All || has_ask {
+    if net.firing == Firing::All || net.has_priorities || has_ask {
         others.append(&mut entrants);
     }
     for wills in [&mut entrants, &mut others] {

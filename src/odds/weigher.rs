@@ -148,12 +148,14 @@ impl Choices for Weigher {
         &mut self,
         net: &Net,
         waiting: &[Contender],
+        first: usize,
         _: &State,
         _: &Outcome,
     ) -> Result<usize, Halt> {
+        let waiting = &waiting[first..];
         let rule = |index: usize| &net.rules[waiting[index].rule];
         let are_linked = |a, b| net.firing == Firing::One || rule(a).interferes_with(rule(b));
-        Ok(self.draw_linked(waiting.len(), |index| waiting[index].weight, are_linked))
+        Ok(first + self.draw_linked(waiting.len(), |index| waiting[index].weight, are_linked))
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {

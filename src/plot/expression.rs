@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Name;
+use super::{Name, With};
 use crate::source::Problem;
 use crate::source::xml::Attribute;
 
@@ -136,6 +136,32 @@ impl Expression<Name> {
     }
 }
 
+impl With {
+    /// Reads `gold = gold - 1, place = 'pub'`.
+    pub fn parse(attribute: &Attribute) -> Result<Self, Problem> {
+        let (mut parser, mut with) = (Parser { attribute, word: 0..0 }, Self::default());
+        loop {
+            parser.advance();
+            let field = Name::new(parser.word(), attribute.part(parser.word.clone()));
+            parser.advance();
+            if !field.text.starts_with(Name::allows) || parser.word() != "=" {
+                return Err(Problem::error(field.span, "expected a field, `=` and its value")
+                    .hint("such as gold = gold - 1, place = 'pub'"));
+            }
+            if with.assigns(&field.text) {
+                return Err(Problem::error(field.span, format!("`{field}` is given twice")));
+            }
+            parser.advance();
+            with.0.push((field, parser.expression(0, 0)?.0));
+            match parser.word() {
+                "" => return Ok(with),
+                "," => {}
+                _ => return Err(parser.expected("an operator or `,`")),
+            }
+        }
+    }
+}
+
 struct Parser<'a> {
     attribute: &'a Attribute,
     word: Range<usize>,
@@ -154,6 +180,7 @@ impl<'a> Parser<'a> {
         let in_word = |c| c != '-' && Name::allows(c);
         let length = match rest.chars().next() {
             Some(c) if in_word(c) => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
+            Some('\'') => rest[1..].find('\'').map_or(1, |length| length + 2),
             _ if ["==", "!=", "<=", ">=", "&&", "||"].iter().any(|two| rest.starts_with(two)) => 2,
             other => other.map_or(0, char::len_utf8),
         };
@@ -207,7 +234,10 @@ impl<'a> Parser<'a> {
                 }
                 (Expression::Number(word.parse().unwrap_or(i64::MAX)), 0)
             }
-            _ if word.starts_with(Name::allows) && !Expression::reserves(word) => {
+            "'" => return Err(self.error("this `'` is never closed")),
+            _ if word.starts_with(|c| Name::allows(c) || c == '\'')
+                && !Expression::reserves(word) =>
+            {
                 (Expression::Variable(Name::new(word, self.attribute.part(self.word.clone()))), 0)
             }
             _ => return Err(self.expected("a number or a variable")),

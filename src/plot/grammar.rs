@@ -27,15 +27,20 @@ pub static PLOT: Shape = Shape {
         &shape("parameter", &["name"], &["default", "label"]),
         &WORLD,
         &Shape {
-            children: &[&[&shape("state", &["name"], &["was"])]],
+            children: &[&[&shape("state", &["name"], &["was"]), &FIELD]],
             ..shape("colour", &["name"], &["states", "was", "label"])
         },
+        &shape("wait", &["name", "lasts"], &["redraw", "label"]),
         &shape("variable", &["name", "max"], &["min", "initial", "values", "was", "label"]),
         &Shape { has_text: true, ..shape("will", &["name"], &["was", "label"]) },
         &CONTAINER,
         &Shape {
             children: RULE,
-            ..shape("action", &["name"], &["times", "weight", "instant", "hidden", "was", "label"])
+            ..shape(
+                "action",
+                &["name"],
+                &["times", "weight", "priority", "instant", "hidden", "was", "label"],
+            )
         },
         &CONFLICT,
         &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["was", "label"]) },
@@ -47,8 +52,8 @@ pub static PLOT: Shape = Shape {
 
 static CONTAINER: Shape = Shape {
     children: &[&[
-        &shape("token", &[], &["token", "colour", "state", "count", "was"]),
-        &Shape { children: &[&TESTS, &[&PUT], &BODY], ..shape("generate", &[], TRIGGER) },
+        &shape("token", &[], &["token", "colour", "state", "with", "count", "was"]),
+        &Shape { children: &[&TESTS, &[&PUT, &OUTCOME], &BODY], ..shape("generate", &[], TRIGGER) },
         &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
         &Shape { children: &[&TESTS], ..shape("fire", &["action"], &["label"]) },
         &CONFLICT,
@@ -64,9 +69,10 @@ static PLAYER: Shape = Shape {
     ..shape("player", &["name"], &["aims", "label"])
 };
 
-static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT], &BODY];
-const TRIGGER: Names = &["name", "times", "weight", "instant", "hidden", "was", "label"];
-const PATTERN: Names = &["in", "token", "colour", "state", "age", "redraw", "count"];
+static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT, &OUTCOME], &BODY];
+const TRIGGER: Names =
+    &["name", "times", "weight", "priority", "instant", "hidden", "was", "label"];
+const PATTERN: Names = &["in", "token", "colour", "state", "where", "age", "redraw", "count"];
 
 pub static TESTS: [&Shape; 12] = [
     &Shape { children: &[&[&STAND_IN]], ..call("event") },
@@ -84,16 +90,34 @@ pub static TESTS: [&Shape; 12] = [
 ];
 
 static TAKES: [&Shape; 3] = [
-    &shape("clear", &[], &["in", "token", "colour", "state", "age", "redraw"]),
-    &shape("take", &[], &["from", "token", "colour", "state", "age", "redraw", "count"]),
+    &CLEAR,
+    &shape(
+        "take",
+        &[],
+        &["from", "token", "colour", "state", "where", "age", "redraw", "count", "as"],
+    ),
     &shape(
         "move",
         &[],
-        &["from", "token", "colour", "state", "age", "redraw", "count", "to", "becomes"],
+        &[
+            "from", "token", "colour", "state", "where", "age", "redraw", "count", "as", "to",
+            "becomes", "with",
+        ],
     ),
 ];
 
-static PUT: Shape = shape("put", &[], &["into", "token", "colour", "state", "count", "was"]);
+static CLEAR: Shape =
+    shape("clear", &[], &["in", "token", "colour", "state", "where", "age", "redraw"]);
+
+static PUT: Shape =
+    shape("put", &[], &["into", "token", "colour", "state", "with", "count", "was"]);
+
+static OUTCOME: Shape = Shape {
+    children: &[&[&CLEAR, &PUT], &BODY],
+    ..shape("outcome", &["name"], &["p", "weight", "label"])
+};
+
+static FIELD: Shape = shape("field", &["name"], &["values", "min", "max", "initial", "label"]);
 
 static BODY: [&Shape; 6] = [
     &call("effect"),

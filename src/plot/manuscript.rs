@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Call, Clock, Expression, Length, Query, Timing, World};
+use super::{Call, Clock, Expression, Field, Length, Query, Timing, With, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +26,7 @@ pub struct Manuscript {
     pub clock: Clock,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
+    pub waits: Vec<NamedWait>,
     pub wills: Vec<Will>,
     pub containers: Vec<Container>,
     /// Actions and container triggers alike, in the order of the file.
@@ -69,11 +70,12 @@ pub enum Firing {
     One,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Colour {
     pub name: Name,
     pub label: Option<String>,
     pub states: Vec<Name>,
+    pub fields: Vec<Field>,
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +114,12 @@ pub struct Tokens {
     pub state: Option<Name>,
     /// Only in a pattern.
     pub age: Option<Wait>,
+    /// Only in a pattern: its `where`.
+    pub filter: Option<Expression<Name>>,
+    /// Only in a take: its `as`.
+    pub called: Option<Name>,
+    /// For tokens that are made or moved.
+    pub with: With,
     pub count: u32,
 }
 
@@ -126,8 +134,17 @@ impl Tokens {
 #[derive(Clone, Debug)]
 pub struct Wait {
     pub span: Span,
+    /// The `<wait>` that this is a copy of. All tests that name one share its draw.
+    pub name: Option<Name>,
     pub timing: Timing,
     pub redraw: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct NamedWait {
+    pub name: Name,
+    pub label: Option<String>,
+    pub wait: Wait,
 }
 
 #[derive(Clone, Debug)]
@@ -159,8 +176,11 @@ pub struct Rule {
     pub label: Option<String>,
     /// The container whose `<generate>` or `<consume>` this is. None for an action.
     pub trigger_of: Option<Name>,
+    /// The rule whose `<outcome>` this is. Its weight is then its probability.
+    pub outcome_of: Option<Name>,
     pub times: Option<u32>,
     pub weight: Weight,
+    pub priority: i32,
     pub is_instant: bool,
     /// Bookkeeping, which games are not told of and reports leave out.
     pub is_hidden: bool,
@@ -169,6 +189,15 @@ pub struct Rule {
     pub clears: Vec<Tokens>,
     pub puts: Vec<Tokens>,
     pub body: Vec<Deed>,
+}
+
+impl Rule {
+    /// Its name, and for an outcome only the part after its owner's.
+    pub fn short_name(&self) -> &str {
+        let name = self.name.text.as_str();
+        let after = |owner: &Name| name.strip_prefix(&owner.text)?.strip_prefix('.');
+        self.outcome_of.as_ref().and_then(after).unwrap_or(name)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 
 mod expression;
 mod facts;
+mod fields;
 pub mod grammar;
 mod manuscript;
 mod read;
@@ -16,6 +17,7 @@ pub mod write;
 
 pub use expression::{Expression, Operator};
 pub use facts::{Bounds, Facts, Values};
+pub use fields::{Field, With};
 pub use manuscript::*;
 pub use read::{check_grammar, read, values};
 pub use stage::Cast;

@@ -1,8 +1,8 @@
 //! Every name in a manuscript, where it is declared and where it is used.
 
 use super::{
-    Asks, Colour, Conflict, Container, Deed, Expression, Fire, Goal, Manuscript, Name, Onward,
-    Player, Rule, Take, Test, Tokens, Variable, Want, Weight, Will,
+    Asks, Colour, Conflict, Container, Deed, Expression, Fire, Goal, Manuscript, Name, NamedWait,
+    Onward, Player, Rule, Take, Test, Tokens, Variable, Wait, Want, Weight, Will,
 };
 
 /// What a name is the name of. Each kind has names of its own.
@@ -12,6 +12,9 @@ pub enum Kind {
     State,
     Token,
     Variable,
+    /// What a rule calls a token that it takes.
+    Taken,
+    Wait,
     Will,
     Container,
     Rule,
@@ -33,7 +36,7 @@ impl Manuscript {
                 self.$list.iter_mut().for_each(|it| visit(Kind::$kind, &mut it.name, &mut it.label));
             )*};
         }
-        each!(colours: Colour, variables: Variable, wills: Will, containers: Container);
+        each!(colours: Colour, variables: Variable, waits: Wait, wills: Will, containers: Container);
         each!(rules: Rule, endings: Ending, nevers: Never, players: Player);
     }
 
@@ -52,6 +55,7 @@ impl Manuscript {
             clock: _,
             colours,
             variables,
+            waits,
             wills,
             containers,
             rules,
@@ -61,10 +65,11 @@ impl Manuscript {
             nevers,
             players,
         } = self;
-        for Colour { name: _, label: _, states } in colours {
+        for Colour { name: _, label: _, states, fields: _ } in colours {
             states.iter_mut().for_each(|state| visit(Kind::State, state));
         }
         for Variable { name: _, label: _, min: _, max: _, initial: _, values: _ } in variables {}
+        for NamedWait { name: _, label: _, wait: _ } in waits {}
         for Will { name: _, label: _ } in wills {}
         for Container { name: _, label: _, is_actor: _, colour, tokens } in containers {
             colour.iter_mut().for_each(|colour| visit(Kind::Colour, colour));
@@ -99,6 +104,8 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         span: _,
         label: _,
         trigger_of,
+        outcome_of,
+        priority: _,
         times: _,
         weight,
         is_instant: _,
@@ -110,12 +117,19 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         body,
     } = rule;
     trigger_of.iter_mut().for_each(|home| visit(Kind::Container, home));
+    outcome_of.iter_mut().for_each(|owner| visit(Kind::Rule, owner));
     if let Weight::Varying(weight) = weight {
         in_expression(weight, visit);
     }
     in_tests(tests, visit);
     for Take { tokens, onward } in takes {
-        in_tokens(tokens, visit);
+        // In a move's `with`, the name of a field that it sets is that field's old value.
+        let with = tokens.with.clone();
+        in_tokens(tokens, &mut |kind, name| {
+            if kind != Kind::Variable || !with.assigns(&name.text) {
+                visit(kind, name);
+            }
+        });
         if let Some(Onward { to, becomes }) = onward {
             visit(Kind::Container, to);
             becomes.iter_mut().for_each(|state| visit(Kind::State, state));
@@ -126,11 +140,19 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
 }
 
 fn in_tokens(tokens: &mut Tokens, visit: &mut Visit) {
-    let Tokens { span: _, container, token, colour, state, age: _, count: _ } = tokens;
+    let Tokens { span: _, container, token, colour, state, age, filter: _, called, with, count: _ } =
+        tokens;
+    age.iter_mut().for_each(|age| in_wait(age, visit));
+    called.iter_mut().for_each(|name| visit(Kind::Taken, name));
+    with.0.iter_mut().for_each(|(_, to)| in_expression(to, visit));
     visit(Kind::Container, container);
     for (kind, name) in [(Kind::Token, token), (Kind::Colour, colour), (Kind::State, state)] {
         name.iter_mut().for_each(|name| visit(kind, name));
     }
+}
+
+fn in_wait(Wait { span: _, name, timing: _, redraw: _ }: &mut Wait, visit: &mut Visit) {
+    name.iter_mut().for_each(|name| visit(Kind::Wait, name));
 }
 
 fn in_tests(tests: &mut [Test], visit: &mut Visit) {
@@ -143,7 +165,8 @@ fn in_tests(tests: &mut [Test], visit: &mut Visit) {
             Asks::If(test) => in_expression(test, visit),
             Asks::All(tests) | Asks::Any(tests) => in_tests(tests, visit),
             Asks::Not(test) => in_tests(std::slice::from_mut(test), visit),
-            Asks::Reached(_) | Asks::Before(_) | Asks::Chance(_) => {}
+            Asks::Reached(time) | Asks::Before(time) => in_wait(time, visit),
+            Asks::Chance(_) => {}
         }
     }
 }
@@ -169,7 +192,9 @@ fn in_deeds(deeds: &mut [Deed], visit: &mut Visit) {
 fn in_expression(expression: &mut Expression<Name>, visit: &mut Visit) {
     *expression = expression.replace(&mut |name| {
         let mut name = name.clone();
-        visit(Kind::Variable, &mut name);
+        if name.word().is_none() {
+            visit(Kind::Variable, &mut name);
+        }
         Expression::Variable(name)
     });
 }

@@ -46,10 +46,12 @@ pub trait Choices: Draws {
     /// May reorder the rules that came through the conflicts, of which there can be any number.
     fn line_up(&mut self, net: &Net, waiting: &mut Vec<Contender>, now: Step) -> Result<(), Halt>;
 
+    /// One of those from `first` on, which have the highest priority.
     fn next_turn(
         &mut self,
         net: &Net,
         waiting: &[Contender],
+        first: usize,
         state: &State,
         so_far: &Outcome,
     ) -> Result<usize, Halt>;

@@ -27,6 +27,7 @@ impl View<'_> {
         self.is_in_play(rule)
             && self.all_hold(&rule.state_tests, draws)
             && self.can_take(rule, draws)
+            && self.can_bind(rule, draws)
     }
 
     /// The quick part of [`Self::is_due`], which waiting cannot change.

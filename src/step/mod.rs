@@ -5,6 +5,7 @@
 //! sampled steps together, and jumps over those in which nothing can happen.
 
 mod agenda;
+mod bind;
 mod body;
 mod choices;
 mod forecast;

@@ -56,10 +56,11 @@ impl Choices for Luckless {
         &mut self,
         _: &Net,
         _: &[Contender],
+        first: usize,
         _: &State,
         _: &Outcome,
     ) -> Result<usize, Halt> {
-        Ok(0)
+        Ok(first)
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, _: &[f64]) -> usize {

@@ -282,6 +282,7 @@ impl Choices for Sampler {
         &mut self,
         _: &Net,
         waiting: &[Contender],
+        _: usize,
         _: &State,
         _: &Outcome,
     ) -> Result<usize, Halt> {

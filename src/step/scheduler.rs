@@ -4,8 +4,8 @@
 //! rules that are due ([`View::is_due`]), each in the way that is quickest for it. The rest is here.
 
 use super::ways::{Taken, Ways};
-use super::{Choices, Contender, Halt, Known, State, View, body};
-use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule};
+use super::{Choices, Contender, Halt, Known, State, View, bind, body};
+use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
 use crate::plot::{Firing, Resolve};
 
 /// Tokens that are kept one by one, at 32 bytes each.
@@ -189,10 +189,18 @@ impl Scheduler {
         choices: &mut C,
     ) -> Result<(), Halt> {
         choices.line_up(net, &mut self.waiting, state.now)?;
-        while !self.waiting.is_empty() {
-            let index = match self.waiting.len() {
-                1 => 0,
-                _ => choices.next_turn(net, &self.waiting, state, &self.outcome)?,
+        let priority = |it: &Contender| net.rules[it.rule].priority;
+        if net.has_priorities {
+            self.waiting.sort_by_key(priority);
+        }
+        while let Some(last) = self.waiting.last() {
+            let first = match net.has_priorities {
+                true => self.waiting.partition_point(|it| priority(it) < priority(last)),
+                false => 0,
+            };
+            let index = match self.waiting.len() - first {
+                1 => first,
+                _ => choices.next_turn(net, &self.waiting, first, state, &self.outcome)?,
             };
             let id = self.waiting.remove(index).rule;
             let (rule, view) = (&net.rules[id], View { net, state });
@@ -200,6 +208,7 @@ impl Scheduler {
             let can_fire = self.outcome.fired.is_empty()
                 || (rule.still.iter().all(|test| view.value(test) != 0)
                     && view.can_take(rule, choices)
+                    && view.can_bind(rule, choices)
                     && (!rule.has_require || body::unmet_require(view, rule).is_none()));
             if can_fire {
                 self.fire(net, state, id, choices);
@@ -218,11 +227,20 @@ impl Scheduler {
 
     fn fire(&mut self, net: &Net, state: &mut State, id: Id<Rule>, choices: &mut impl Choices) {
         let rule = &net.rules[id];
-        for bundle in rule.bundles() {
+        let case = bind::choose(net, state, (id, self.outcome.round), choices);
+        for bundle in case.as_ref().map_or(&rule.takes, |case| &case.takes).chunk_by(Take::competes)
+        {
             self.ways.take(net, state, id, bundle, choices, &mut self.outcome);
+        }
+        if let Some(case) = &case {
+            self.outcome.arrived.extend(case.made(state));
+            case.show(state);
         }
         let Outcome { fired, effects, .. } = &mut self.outcome;
         body::perform(net, rule, state, |effect| effects.push((fired.len(), effect)));
+        if let Some(case) = &case {
+            case.hide(state);
+        }
         if let Some(cell) = rule.fired {
             state.cells[cell] += 1;
         }

@@ -66,6 +66,15 @@ pub fn can_share(view: View, bundle: &[Take], draws: &mut impl Draws) -> bool {
     })
 }
 
+/// The logarithm of the number of ways to meet a bundle that can be met.
+pub fn ln_count(view: View, bundle: &[Take], draws: &mut impl Draws) -> f64 {
+    let mut lots = Vec::new();
+    gather(view, bundle, draws, &mut lots);
+    let ln_ways: Vec<f64> = Allotments::of(bundle, &lots).iter().map(|found| found.0).collect();
+    let greatest = ln_ways.iter().copied().fold(f64::MIN, f64::max);
+    greatest + libm::log(ln_ways.iter().map(|it| libm::exp(it - greatest)).sum())
+}
+
 impl Ways {
     /// Removes the tokens for a bundle that can be met, and notes them in `outcome`.
     pub fn take(
@@ -171,13 +180,11 @@ impl Ways {
         if let [take] = bundle {
             return self.share(0, 1, take.pattern.count, pick);
         }
-        let pools = pools(&self.lots);
-        let mut search = Allotments { bundle, pools, current: Vec::new(), found: Vec::new() };
-        search.allot(0, 0, bundle[0].pattern.count, 0.0);
+        let found = Allotments::of(bundle, &self.lots);
         self.weights.clear();
-        self.weights.extend(search.found.iter().map(|(ln_ways, _)| ln_ways));
+        self.weights.extend(found.iter().map(|(ln_ways, _)| ln_ways));
         let chosen = pick_by_logarithm(&mut self.weights, pick);
-        for &(take, suits, count) in &search.found[chosen].1 {
+        for &(take, suits, count) in &found[chosen].1 {
             self.share(take, suits, count, pick);
         }
     }
@@ -279,6 +286,13 @@ struct Allotments<'a> {
 }
 
 impl Allotments<'_> {
+    fn of(bundle: &[Take], lots: &[Lot]) -> Vec<(f64, Allotment)> {
+        let pools = pools(lots);
+        let mut search = Allotments { bundle, pools, current: Vec::new(), found: Vec::new() };
+        search.allot(0, 0, bundle[0].pattern.count, 0.0);
+        search.found
+    }
+
     /// Goes on with `take`, which still wants so many tokens, from the pool `first` onwards.
     fn allot(&mut self, take: usize, first: usize, wanted: u32, ln_ways: f64) {
         if wanted == 0 {
@@ -309,7 +323,7 @@ pub fn ln_choose(n: u32, k: u32) -> f64 {
     ln_factorial(n) - ln_factorial(k) - ln_factorial(n - k)
 }
 
-fn pick_by_logarithm(weights: &mut [f64], pick: &mut impl FnMut(&[f64]) -> usize) -> usize {
+pub fn pick_by_logarithm(weights: &mut [f64], pick: &mut impl FnMut(&[f64]) -> usize) -> usize {
     let greatest = weights.iter().copied().fold(f64::MIN, f64::max);
     for weight in weights.iter_mut() {
         *weight = libm::exp(*weight - greatest).max(f64::MIN_POSITIVE);

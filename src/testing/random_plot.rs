@@ -8,11 +8,17 @@ const STATES: [&str; 2] = ["calm", "angry"];
 const WILLS: [&str; 3] = ["push", "pull", "sing"];
 const VARIABLES: [&str; 2] = ["x", "y"];
 
+const RICH: &str = r#"<colour name="mood" states="calm angry">
+<field name="coin" max="2"/><field name="hat" values="off on"/></colour>
+<wait name="while" lasts="uniform(1, 3)"/>
+"#;
+
 pub fn random_plot(seed: u64) -> String {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (rules, is_timed, is_scripted) =
         (rng.random_range(2..=6), rng.random_bool(0.7), rng.random_bool(0.3));
-    Writer { rng, rules, is_timed, is_scripted }.plot()
+    let is_rich = seed % 4 == 3;
+    Writer { rng, rules, is_timed, is_rich, is_scripted }.plot()
 }
 
 struct Writer {
@@ -20,6 +26,8 @@ struct Writer {
     rules: usize,
     is_timed: bool,
     is_scripted: bool,
+    /// With fields, priorities, outcomes and named waits. One plot in four is.
+    is_rich: bool,
 }
 
 /// What a test may ask about.
@@ -37,6 +45,10 @@ impl Writer {
 
     fn maybe(&mut self, p: f64, write: impl FnOnce(&mut Self) -> String) -> String {
         if self.rng.random_bool(p) { write(self) } else { String::new() }
+    }
+
+    fn richly(&mut self, p: f64, write: impl FnOnce(&mut Self) -> String) -> String {
+        if self.is_rich { self.maybe(p, write) } else { String::new() }
     }
 
     fn some(
@@ -57,7 +69,10 @@ impl Writer {
             if self.is_scripted { self.attribute(0.4, "turns", &["true"]) } else { String::new() };
         let mut xml =
             format!("<plot version=\"1\"{}{turns}>\n", self.attribute(0.3, "firing", &["one"]));
-        xml += "<colour name=\"mood\" states=\"calm angry\"/>\n";
+        xml += match self.is_rich {
+            true => RICH,
+            false => "<colour name=\"mood\" states=\"calm angry\"/>\n",
+        };
         xml += "<variable name=\"x\" max=\"2\"/><variable name=\"y\" min=\"-1\" max=\"1\"/>\n";
         xml.extend(WILLS.map(|will| format!("<will name=\"{will}\"/>")));
         for name in CONTAINERS {
@@ -89,6 +104,30 @@ impl Writer {
         self.attribute(1.0, "state", &STATES)
             + &self.attribute(0.15, "token", &["ann"])
             + &self.attribute(0.15, "count", &["2"])
+            + &self
+                .richly(0.5, |it| it.attribute(1.0, "with", &["coin = 1", "coin = 2, hat = 'on'"]))
+    }
+
+    /// A take or a move whose token the rule reads.
+    fn named_take(&mut self, reach: Reach) -> String {
+        let pattern = self.pattern("from", reach, false);
+        let with = ["coin = coin + 1", "coin = x", "coin = coin + y, hat = 'off'", "hat = 'on'"];
+        let (with, to) = (self.pick(&with), self.pick(&CONTAINERS));
+        let test = self.pick(&["t.coin ge x", "t.hat == 'off' or y != 0", "1"]);
+        let deed = self.maybe(0.5, |_| "<set variable=\"x\" to=\"t.coin\"/>".into());
+        let take = match self.rng.random_bool(0.7) {
+            true => format!("<move{pattern} as=\"t\" to=\"{to}\" with=\"{with}\"/>"),
+            false => format!(
+                "<take{pattern} as=\"t\"/><put into=\"{to}\" state=\"calm\" with=\"coin = t.coin - 1\"/>"
+            ),
+        };
+        format!("{take}<if test=\"{test}\"/>{deed}")
+    }
+
+    fn outcomes(&mut self) -> String {
+        let p = self.pick(&["30%", "0.5", "0"]);
+        let sets = "<set variable=\"y\" to=\"1 - y\"/>";
+        format!("<outcome name=\"a\" p=\"{p}\">{sets}</outcome><outcome name=\"b\"/>")
     }
 
     fn action(&mut self, name: &str, reach: Reach) -> String {
@@ -108,6 +147,10 @@ impl Writer {
         if self.is_scripted {
             parts += &self.maybe(0.2, |it| format!("<clear{}/>", it.pattern("in", reach, false)));
         }
+        // An action that reads fields has no <require>.
+        parts += &self.richly(if self.is_scripted { 0.0 } else { 0.25 }, |it| it.named_take(reach));
+        let priority = self.richly(0.2, |it| it.attribute(1.0, "priority", &["1", "-1"]));
+        parts += &self.richly(if is_instant { 0.0 } else { 0.15 }, Self::outcomes);
         let put = self
             .maybe(0.25, |it| format!("<put into=\"{}\"{}/>", it.pick(&CONTAINERS), it.token()));
         // Whatever makes tokens, or could fire for ever within a step, is used up some time.
@@ -119,7 +162,7 @@ impl Writer {
         let weight = self.attribute(0.3, "weight", &["3", "0.5", "2", "x + y"]);
         let instant = if is_instant { " instant=\"true\"" } else { "" };
         format!(
-            "\n<action name=\"{name}\"{times}{weight}{instant}>{parts}{put}{}</action>",
+            "\n<action name=\"{name}\"{times}{weight}{priority}{instant}>{parts}{put}{}</action>",
             self.body(2)
         )
     }
@@ -165,6 +208,8 @@ impl Writer {
         });
         let count = self.attribute(if has_count { 0.15 } else { 0.0 }, "count", &["2"]);
         let look = self.attribute(0.4, "state", &STATES) + &self.attribute(0.05, "token", &["ann"]);
+        let look = look
+            + &self.richly(0.2, |it| it.attribute(1.0, "where", &["coin gt 0", "hat != 'on'"]));
         format!("{}{look}{age}{count}", self.attribute(1.0, place, &CONTAINERS))
     }
 
@@ -173,6 +218,7 @@ impl Writer {
         match self.rng.random_range(0..if reach == Reach::Luck { 10 } else { 5 }) {
             0..5 => self.attribute(1.0, name, &["1", "2", "3", "4"]),
             5 => self.attribute(1.0, name, &["exponential(2)"]),
+            6..9 if self.is_rich => self.attribute(1.0, name, &["while"]),
             _ => self.attribute(1.0, name, &drawn) + &self.attribute(0.25, "redraw", &["true"]),
         }
     }

@@ -3,26 +3,23 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Compiler;
+use super::fields::{Change, Held, Slot, initial_code, slots};
+use super::looks::{Look, colourless, text};
 use crate::net::{Container, Id, Kind, Put, Site};
-use crate::plot::{Colour, Name, Onward, Tokens};
+use crate::plot::{Colour, Name, Onward, Take, Tokens};
 use crate::source::{Problem, list};
 
-const PLAIN: &str = "plain";
+pub const PLAIN: &str = "plain";
 
 /// Moves multiply token names by states and containers, so a short plot can ask for very many.
 const MAX_KINDS_IN_CONTAINER: usize = 1 << 16;
 const MAX_KINDS: usize = 1 << 20;
 
+/// A computed field could get any of its values, whatever the token was before.
+const MAX_COMPUTED: u64 = 1 << 22;
+
 /// Tokens with drawn waits are kept one by one, so fewer of them fit.
 const MAX_DRAWN_AT_ONCE: u64 = 1 << 20;
-
-/// A token apart from its container and age.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Look<'a> {
-    token: Option<&'a str>,
-    colour: &'a str,
-    state: Option<&'a str>,
-}
 
 #[derive(Default)]
 pub struct Palette<'a> {
@@ -31,25 +28,16 @@ pub struct Palette<'a> {
     /// By kind.
     looks: Vec<Look<'a>>,
     kinds: HashMap<(Id<Container>, Look<'a>), Id<Kind>>,
-}
-
-fn text(name: &Option<Name>) -> Option<&str> {
-    name.as_ref().map(|name| name.text.as_str())
-}
-
-impl<'a> Look<'a> {
-    fn matches(self, pattern: &Tokens) -> bool {
-        text(&pattern.token).is_none_or(|token| self.token == Some(token))
-            && text(&pattern.colour).is_none_or(|colour| self.colour == colour)
-            && text(&pattern.state).is_none_or(|state| self.state == Some(state))
-    }
-
-    fn moved(self, onward: &'a Onward) -> Self {
-        Self { state: text(&onward.becomes).or(self.state), ..self }
-    }
+    /// How many of the looks that were tried come from computed fields.
+    computed: u64,
 }
 
 impl Palette<'_> {
+    /// How many kinds there are besides the clock's.
+    pub fn len(&self) -> usize {
+        self.looks.len()
+    }
+
     fn allows(&self, colour: &str, state: &str) -> bool {
         self.colours_of.get(state).is_some_and(|colours| colours.contains(&colour))
     }
@@ -67,15 +55,22 @@ impl<'a> Compiler<'a> {
             self.check_colour(colour);
         }
         for (container, look) in self.reachable_looks() {
+            let slots = self.colour_called(look.colour).into_iter().flat_map(slots);
+            let show =
+                |slot: Slot| (slot.field.name.text.clone(), slot.field.show(slot.get(look.code)));
+            let fields: Vec<(String, String)> = slots.map(show).collect();
             let name = [Some(self.net.containers[container].origin.name.as_str()), look.token];
             let name = [name, [Some(look.colour), look.state]].concat();
-            let name: Vec<&str> = name.into_iter().map(Option::unwrap_or_default).collect();
+            let mut name: Vec<String> =
+                name.into_iter().map(|it| it.unwrap_or_default().into()).collect();
+            name.extend(fields.iter().map(|(field, value)| format!("{field}={value}")));
             let kind = self.net.kinds.add(Kind {
                 site: Site::new(name.join("/")),
                 container: Some(container),
                 token: look.token.map(str::to_owned),
                 colour: look.colour.to_owned(),
                 state: look.state.map(str::to_owned),
+                fields,
                 ..Kind::default()
             });
             self.net.containers[container].kinds.push(kind);
@@ -89,27 +84,31 @@ impl<'a> Compiler<'a> {
     /// Starts from all that is made, and follows every move until nothing new turns up.
     fn reachable_looks(&mut self) -> BTreeSet<(Id<Container>, Look<'a>)> {
         let plot = self.plot;
-        let mut moves = vec![Vec::new(); plot.containers.len()];
-        for take in plot.rules.iter().flat_map(|rule| &rule.takes) {
-            let Some(onward) = &take.onward else { continue };
-            let find = |name| self.names.containers.get(name);
-            if let (Some(from), Some(to)) = (find(&take.tokens.container), find(&onward.to)) {
-                moves[from.index()].push((&take.tokens, onward, to));
+        let mut moves: Vec<Vec<_>> = plot.containers.iter().map(|_| Vec::new()).collect();
+        let mut fresh = Vec::new();
+        for tokens in plot.containers.iter().flat_map(|container| &container.tokens) {
+            let made = self.look_for(&Held::default(), tokens, &mut fresh);
+            if let Some((slot, _)) = made.as_ref().and_then(|change| change.computed.first()) {
+                let message = format!("at the start, `{}` must be a constant", slot.field.name);
+                self.problems.add(Problem::error(tokens.span, message));
             }
         }
-        let made = plot.containers.iter().flat_map(|container| &container.tokens);
-        let made = made.chain(plot.rules.iter().flat_map(|rule| &rule.puts));
-        let mut fresh = Vec::new();
-        for tokens in made {
-            let Some(container) = self.names.containers.find(&tokens.container, self.problems)
-            else {
-                continue;
-            };
-            let is_known = tokens.colour.as_ref().is_none_or(|colour| self.check_colour(colour));
-            let look = self.look(container, tokens).filter(|_| is_known);
-            fresh.extend(
-                look.and_then(|look| self.problems.keep(look)).map(|look| (container, look)),
-            );
+        for rule in &plot.rules {
+            let held = self.held(rule);
+            rule.puts.iter().for_each(|tokens| _ = self.look_for(&held, tokens, &mut fresh));
+            for (place, Take { tokens, onward }) in rule.takes.iter().enumerate() {
+                let Some(onward) = onward else { continue };
+                let Some(change) = self.problems.keep(self.change(&held, tokens, place)) else {
+                    continue;
+                };
+                let find = |name| self.names.containers.get(name);
+                if let (Some(from), Some(to), Ok(sieve)) =
+                    (find(&tokens.container), find(&onward.to), self.sieve(tokens))
+                    && self.can_afford(&change, tokens)
+                {
+                    moves[from.index()].push((tokens, sieve, onward, change, to));
+                }
+            }
         }
         let (mut found, mut sizes) = (BTreeSet::new(), vec![0; moves.len()]);
         while let Some((container, look)) = fresh.pop() {
@@ -119,18 +118,66 @@ impl<'a> Compiler<'a> {
             sizes[container.index()] += 1;
             if sizes[container.index()] > MAX_KINDS_IN_CONTAINER || found.len() > MAX_KINDS {
                 let span = self.net.containers[container].origin.span;
-                let message = "too many combinations of token name and state can come here";
+                let message = "too many combinations of token name, state and fields can come here";
                 self.problems.add(Problem::limit(span, message));
                 break;
             }
-            for &(pattern, onward, to) in &moves[container.index()] {
+            for (tokens, sieve, onward, change, to) in &moves[container.index()] {
                 let can_hold = |state| self.palette.allows(look.colour, state);
-                if look.matches(pattern) && text(&onward.becomes).is_none_or(can_hold) {
-                    fresh.push((to, look.moved(onward)));
+                if sieve.passes(look)
+                    && text(&onward.becomes).is_none_or(can_hold)
+                    && self.can_afford(change, tokens)
+                {
+                    fresh.extend(look.moved(onward, change).map(|look| (*to, look)));
                 }
             }
         }
         found
+    }
+
+    /// Adds to `fresh` all that `tokens` can make, and reports what is wrong with it.
+    fn look_for(
+        &mut self,
+        held: &Held<'a>,
+        tokens: &'a Tokens,
+        fresh: &mut Vec<(Id<Container>, Look<'a>)>,
+    ) -> Option<Change<'a>> {
+        let container = self.names.containers.find(&tokens.container, self.problems)?;
+        let is_known = tokens.colour.as_ref().is_none_or(|colour| self.check_colour(colour));
+        let look = self.problems.keep(self.look(container, tokens).filter(|_| is_known)?)?;
+        let change = self.problems.keep(self.change_of_new(held, tokens, look))?;
+        if self.can_afford(&change, tokens) {
+            fresh.extend(look.changed(&change).map(|look| (container, look)));
+        }
+        Some(change)
+    }
+
+    /// Counts the values that `change` could compute, and says whether there is room for them.
+    fn can_afford(&mut self, change: &Change, tokens: &Tokens) -> bool {
+        let had_room = self.palette.computed <= MAX_COMPUTED;
+        if !change.computed.is_empty() {
+            self.palette.computed = self.palette.computed.saturating_add(change.size());
+        }
+        if had_room && self.palette.computed > MAX_COMPUTED {
+            let problem =
+                Problem::limit(tokens.span, "the fields that are set here have too many values");
+            self.problems
+                .add(problem.hint("narrow their ranges, or keep a large number in a <variable>"));
+        }
+        self.palette.computed <= MAX_COMPUTED
+    }
+
+    fn change_of_new(
+        &self,
+        held: &Held<'a>,
+        tokens: &'a Tokens,
+        look: Look,
+    ) -> Result<Change<'a>, Problem> {
+        match self.colour_called(look.colour) {
+            _ if tokens.with.is_empty() => Ok(Change::default()),
+            Some(colour) => held.change(tokens, colour, None),
+            None => Err(colourless(tokens)),
+        }
     }
 
     /// What `tokens` makes. None if its colour is not declared, which is reported elsewhere.
@@ -167,16 +214,29 @@ impl<'a> Compiler<'a> {
                 format!("a token of colour `{colour}` needs a state"),
             )
             .hint(format!(r#"add state="…": {}"#, list(self.states(colour), "or")))),
-            _ => Ok(Look { token: text(&tokens.token), colour, state: text(&tokens.state) }),
+            _ => Ok(Look {
+                token: text(&tokens.token),
+                colour,
+                state: text(&tokens.state),
+                code: self.colour_called(colour).map_or(0, initial_code),
+            }),
         })
     }
 
-    fn colour(&self, name: &Name) -> Option<&'a Colour> {
+    pub(super) fn colour(&self, name: &Name) -> Option<&'a Colour> {
         self.names.colours.get(name).map(|id| &self.plot.colours[id.index()])
     }
 
+    fn colour_called(&self, name: &str) -> Option<&'a Colour> {
+        self.colour(&Name { text: name.into(), ..Name::default() })
+    }
+
+    pub(super) fn code(&self, kind: Id<Kind>) -> u64 {
+        self.palette.looks[kind.index()].code
+    }
+
     fn states(&self, colour: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let colour = self.colour(&Name { text: colour.into(), ..Name::default() });
+        let colour = self.colour_called(colour);
         colour.into_iter().flat_map(|colour| &colour.states).map(|state| state.text.as_str())
     }
 
@@ -203,9 +263,41 @@ impl<'a> Compiler<'a> {
 
     /// Any error in `tokens` was reported while the kinds were worked out.
     pub(super) fn put(&self, tokens: &'a Tokens) -> Option<Put> {
+        let (change, kinds) = self.kinds_made(&self.hand.held, tokens)?;
+        change.computed.is_empty().then(|| Put { kind: kinds[0], count: tokens.count })
+    }
+
+    /// What a put makes, for each value of its computed fields.
+    pub(super) fn kinds_made(
+        &self,
+        held: &Held<'a>,
+        tokens: &'a Tokens,
+    ) -> Option<(Change<'a>, Vec<Id<Kind>>)> {
         let container = self.names.containers.get(&tokens.container)?;
         let look = self.look(container, tokens)?.ok()?;
-        Some(Put { kind: *self.palette.kinds.get(&(container, look))?, count: tokens.count })
+        let change = self.change_of_new(held, tokens, look).ok()?;
+        let kinds = self.kinds_of(container, look.changed(&change))?;
+        Some((change, kinds))
+    }
+
+    /// What a move turns each of `kinds` into, for each value of its computed fields.
+    pub(super) fn kinds_moved(
+        &self,
+        kinds: impl Iterator<Item = Id<Kind>>,
+        onward: &'a Onward,
+        change: &Change,
+    ) -> Option<Vec<Id<Kind>>> {
+        let looks = kinds.flat_map(|kind| self.palette.looks[kind.index()].moved(onward, change));
+        self.kinds_of(self.names.containers.get(&onward.to)?, looks)
+    }
+
+    fn kinds_of(
+        &self,
+        container: Id<Container>,
+        looks: impl Iterator<Item = Look<'a>>,
+    ) -> Option<Vec<Id<Kind>>> {
+        let looks = Some(looks).filter(|_| self.palette.computed <= MAX_COMPUTED)?;
+        looks.map(|look| self.palette.kinds.get(&(container, look)).copied()).collect()
     }
 
     /// The pattern's container, and the kinds in it that match.
@@ -221,26 +313,27 @@ impl<'a> Compiler<'a> {
             }
         }
         let container = self.names.containers.find(&pattern.container, self.problems)?;
+        let sieve = self.problems.keep(self.sieve(pattern))?;
         let kinds = self.net.containers[container].kinds.iter().copied();
         Some((
             container,
-            kinds.filter(|kind| self.palette.looks[kind.index()].matches(pattern)).collect(),
+            kinds.filter(|kind| sieve.passes(self.palette.looks[kind.index()])).collect(),
         ))
     }
 
-    /// What a move turns each of `kinds` into.
+    /// What the move in that place turns each of `kinds` into. Empty if that is computed.
     pub(super) fn onward(
         &mut self,
         kinds: &[Id<Kind>],
+        tokens: &'a Tokens,
+        place: usize,
         onward: &'a Onward,
     ) -> Option<Vec<Id<Kind>>> {
-        let looks = kinds.iter().map(|kind| self.palette.looks[kind.index()]);
+        let mut looks = kinds.iter().map(|kind| self.palette.looks[kind.index()]);
         if let Some(state) = &onward.becomes {
             if !self.palette.colours_of.contains_key(&*state.text) {
                 self.problems.add(self.no_state(None, state));
-            } else if let Some(look) =
-                looks.clone().find(|l| !self.palette.allows(l.colour, &state.text))
-            {
+            } else if let Some(look) = looks.find(|l| !self.palette.allows(l.colour, &state.text)) {
                 let (colour, text) = (look.colour, &state.text);
                 let message = format!(
                     "this could move a token of colour `{colour}`, which cannot be `{text}`"
@@ -249,8 +342,12 @@ impl<'a> Compiler<'a> {
                 self.problems.add(Problem::error(state.span, message).hint(hint));
             }
         }
-        let to = self.names.containers.find(&onward.to, self.problems)?;
-        looks.map(|look| self.palette.kinds.get(&(to, look.moved(onward))).copied()).collect()
+        self.names.containers.find(&onward.to, self.problems)?;
+        let change = self.change(&self.hand.held, tokens, place).ok()?;
+        match change.computed.is_empty() {
+            true => self.kinds_moved(kinds.iter().copied(), onward, &change),
+            false => Some(Vec::new()),
+        }
     }
 
     /// Refuses a start with more tokens than a state can hold.

@@ -142,7 +142,7 @@ fn chances_retried(net: &Net, warn: &mut impl FnMut(Problem)) {
                 "this chance is tried again in every step: within {time} it is all but certain"
             );
             warn(Problem::warning(span, message).hint(
-                "for one try, let a second action take the same token, and share the odds by `weight`",
+                "for one try, give the action an <outcome> with this `p`, and another for the rest",
             ));
         }
     }

@@ -3,9 +3,13 @@
 //!
 //! A part with an error is reported and left out. The net that results is then only thrown away.
 
+mod binding;
+mod fields;
 mod kinds;
 mod lint;
+mod looks;
 mod names;
+mod outcomes;
 mod players;
 mod rules;
 mod tests;
@@ -15,6 +19,7 @@ mod world;
 use std::collections::HashMap;
 use std::path::Path;
 
+use self::binding::Hand;
 use self::kinds::Palette;
 use self::names::Names;
 use self::tests::Owner;
@@ -25,6 +30,7 @@ use crate::plot::{self, Manuscript, Name};
 use crate::source::{Problem, Problems, Sources};
 
 pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> Net {
+    let plot = &*outcomes::lower(plot);
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
     let name = if plot.name.is_empty() { file.to_string_lossy().into() } else { plot.name.clone() };
     let &Manuscript { firing, turns, bare_net, clock, .. } = plot;
@@ -34,6 +40,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
         plot,
         problems,
         palette: Palette::default(),
+        hand: Hand::default(),
         laws: Laws::default(),
         inputs: Inputs::default(),
         clocks: Vec::new(),
@@ -63,6 +70,7 @@ struct Compiler<'a> {
     net: Net,
     names: Names<'a>,
     palette: Palette<'a>,
+    hand: Hand<'a>,
     laws: Laws,
     inputs: Inputs,
     /// The clock's kinds that still have a bit for another drawn time.

@@ -1,5 +1,6 @@
 //! Compiles actions and container triggers, which become rules alike.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use petgraph::unionfind::UnionFind;
@@ -30,6 +31,15 @@ impl<'a> Compiler<'a> {
             }
             self.net.rules.add(rule);
         }
+        // An outcome is part of its rule, so no other instant rule comes between them.
+        self.net.instants.sort_by_key(|id| {
+            let rule = &self.plot.rules[id.index()];
+            (rule.outcome_of.is_none(), Reverse(rule.priority))
+        });
+        let mut priorities =
+            self.net.rules.iter().filter(|it| !it.is_instant).map(|it| it.priority);
+        self.net.has_priorities =
+            priorities.next().is_some_and(|first| priorities.any(|it| it != first));
     }
 
     fn rule(&mut self, written: &'a plot::Rule, fires: &[&Fire]) -> Rule {
@@ -37,7 +47,7 @@ impl<'a> Compiler<'a> {
         let lapses = written.times.map(|times| (self.fired_cell(id), times));
         let mut owner = Owner::lucky(&written.name.text, lapses);
         let mut tests = Vec::new();
-        flatten(self.tests(&written.tests, &mut owner), &mut tests);
+        flatten(self.tests_of(written, &mut owner), &mut tests);
         let takes = self.takes(written, &mut owner);
         let still = tests.iter().filter_map(condition).cloned().collect();
         if let Some(first) = fires.first() {
@@ -61,6 +71,7 @@ impl<'a> Compiler<'a> {
                 Weight::Fixed(weight) => Weight::Fixed(*weight),
                 Weight::Varying(expression) => Weight::Varying(self.expression(expression)),
             },
+            priority: written.priority,
             is_instant: written.is_instant,
             is_hidden: written.is_hidden,
             clears: written
@@ -74,7 +85,8 @@ impl<'a> Compiler<'a> {
             still,
             takes,
             puts: written.puts.iter().filter_map(|tokens| self.put(tokens)).collect(),
-            body: self.body(&written.body),
+            body: Vec::new(),
+            binding: None,
             fired: None,
             needs: Vec::new(),
             spends: Vec::new(),
@@ -82,6 +94,9 @@ impl<'a> Compiler<'a> {
             writes: Vec::new(),
             reads: Vec::new(),
         };
+        self.hand.is_readable = true;
+        rule.body = self.body(&written.body);
+        self.bind(written, &mut rule);
         self.summarise(&mut rule);
         rule
     }
@@ -96,7 +111,7 @@ impl<'a> Compiler<'a> {
                 Some(onward)
                     if pattern.is_some() || onward.to.span != take.tokens.container.span =>
                 {
-                    self.onward(&kinds, onward)?
+                    self.onward(&kinds, &take.tokens, place, onward)?
                 }
                 _ => Vec::new(),
             };
@@ -194,6 +209,10 @@ impl<'a> Compiler<'a> {
         let mut writes: Vec<Cell> =
             rule.takes.iter().flat_map(|take| take.pattern.cells()).collect();
         rule.still.iter().for_each(&mut read);
+        if let Some(binding) = &rule.binding {
+            binding.tests.iter().for_each(|(_, test)| read(test));
+            binding.made.iter().flat_map(|made| &made.fields).for_each(|(to, ..)| read(to));
+        }
         rule.each_deed(|deed| match deed {
             Deed::Set { variable, to } => {
                 read(to);

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::waits::Measure;
 use crate::net::{Asks, Cell, Chance, Pattern, Site, Test};
-use crate::plot::{self, Expression, Name, Tokens};
+use crate::plot::{self, Expression, Tokens};
 use crate::source::{Problem, Span};
 
 /// What some tests belong to.
@@ -31,7 +31,7 @@ impl<'a> Owner<'a> {
         Ok(Site::new(format!("{}/{}", self.name, self.sites)))
     }
 
-    fn allow(&self, span: Span, what: &str) -> Result<(), Problem> {
+    pub fn allow(&self, span: Span, what: &str) -> Result<(), Problem> {
         let Some(owner) = self.certain else { return Ok(()) };
         Err(Problem::error(span, format!("{owner} cannot test {what}"))
             .hint(r#"put that test in an action, and test <fired action="…"/> here"#))
@@ -43,7 +43,7 @@ impl Compiler<'_> {
         tests.iter().filter_map(|test| self.test(test, owner)).collect()
     }
 
-    fn test(&mut self, test: &plot::Test, owner: &mut Owner) -> Option<Test> {
+    pub(super) fn test(&mut self, test: &plot::Test, owner: &mut Owner) -> Option<Test> {
         let span = test.span;
         let not = |asks| Asks::Not(Test { span, asks }.into());
         let asks = match &test.asks {
@@ -85,13 +85,6 @@ impl Compiler<'_> {
             matches,
             age,
             count: tokens.count,
-        })
-    }
-
-    pub(super) fn expression(&mut self, expression: &Expression<Name>) -> Expression<Cell> {
-        expression.replace(&mut |name| match self.names.variables.find(name, self.problems) {
-            Some(variable) => Expression::Variable(self.net.variables[variable].cell),
-            None => Expression::Number(0),
         })
     }
 }

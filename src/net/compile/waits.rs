@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Compiler, Owner};
 use crate::net::{Id, Kind, Law, Match, Pattern, Put, Site, Wait, Watch};
-use crate::plot::{self, Asks, Clock, Length, MAX_STEPS, Step, Timing};
+use crate::plot::{self, Asks, Clock, Length, MAX_STEPS, Name, Step, Timing};
 use crate::source::{Problem, Span};
 
 /// The steps that a plot's `normal` and `triangular` waits may span together. Each takes 20 bytes.
@@ -24,6 +24,8 @@ pub enum Measure {
 pub struct Laws {
     known: HashMap<(Timing, Measure), Law>,
     tabled_steps: Step,
+    /// The waits with a name that are compiled already.
+    named: HashMap<(String, Measure), Id<Wait>>,
 }
 
 impl Laws {
@@ -162,8 +164,13 @@ impl Compiler<'_> {
     /// The clock has reached `time`.
     pub(super) fn reached(&mut self, time: &plot::Wait, span: Span, owner: &mut Owner) -> Pattern {
         let age = self.wait(time, Measure::Time, owner);
-        let found = self.watch(self.clocks[self.clocks.len() - 1], age);
-        if found.bit == 1 << (BITS - 1) {
+        let free = self.clocks[self.clocks.len() - 1];
+        let mut clocks = self.net.kinds.ids().skip(self.palette.len());
+        let watches =
+            |&id: &Id<Kind>| self.net.kinds[id].watches.iter().any(|it| Some(it.wait) == age);
+        let known = time.name.as_ref().and_then(|_| clocks.find(watches));
+        let found = self.watch(known.unwrap_or(free), age);
+        if found.bit == 1 << (BITS - 1) && known.is_none() {
             self.clocks.pop();
         }
         Pattern { span, container: None, matches: vec![found], age, count: 1 }
@@ -176,13 +183,36 @@ impl Compiler<'_> {
         measure: Measure,
         owner: &mut Owner,
     ) -> Option<Id<Wait>> {
-        let site = match wait.timing {
-            Timing::Exactly(_) => Site::default(),
+        let site = match (wait.timing, &wait.name) {
+            (Timing::Exactly(_), _) => Site::default(),
+            (_, Some(name)) => return self.named_wait(name, wait, measure, owner),
             _ => self.problems.keep(owner.site(wait.span, "a distribution"))?,
         };
         let law = self.problems.keep(self.laws.get(wait, measure, self.net.clock))?;
         let (span, redraw, lapses) = (wait.span, wait.redraw && law.is_drawn(), owner.lapses);
         (law.longest > 0).then(|| self.net.waits.add(Wait { site, span, law, redraw, lapses }))
+    }
+
+    /// One wait for all the tests that name it. It outlasts any one rule, and so never lapses.
+    fn named_wait(
+        &mut self,
+        name: &Name,
+        wait: &plot::Wait,
+        measure: Measure,
+        owner: &Owner,
+    ) -> Option<Id<Wait>> {
+        self.problems.keep(owner.allow(name.span, "a distribution"))?;
+        let key = (name.text.clone(), measure);
+        if let Some(&known) = self.laws.named.get(&key) {
+            return Some(known);
+        }
+        let law = self.problems.keep(self.laws.get(wait, measure, self.net.clock))?;
+        let site =
+            Site::new(format!("{} {name}", if measure == Measure::Age { "age" } else { "time" }));
+        let (span, redraw) = (wait.span, wait.redraw && law.is_drawn());
+        let wait =
+            Some(Wait { site, span, law, redraw, lapses: None }).filter(|it| it.law.longest > 0)?;
+        Some(*self.laws.named.entry(key).or_insert(self.net.waits.add(wait)))
     }
 
     /// Notes that `wait` looks at the tokens of `id`.
@@ -191,6 +221,9 @@ impl Compiler<'_> {
         let (kind, Wait { law, lapses, span, .. }) =
             (&mut self.net.kinds[id], &self.net.waits[wait]);
         let mut bit = 0;
+        if let Some(known) = kind.watches.iter().find(|it| law.is_drawn() && it.wait == wait) {
+            return Match { kind: id, bit: known.bit };
+        }
         if law.is_drawn() {
             let last = kind.watches.iter().rfind(|watch| watch.bit != 0);
             bit = last.map_or(1, |watch| watch.bit << 1);

@@ -1,14 +1,19 @@
 //! Reads a `<plot>` element. A part with an error is reported and left out, and reading goes on.
 
+mod fields;
+mod outcomes;
 mod players;
 mod rules;
 pub mod values;
+mod waits;
 pub mod world;
+
+use std::collections::HashMap;
 
 use super::grammar::PLOT;
 use super::{
     Clock, Colour, Conflict, Container, Expression, Fire, Firing, Goal, Length, Manuscript, Name,
-    Resolve, Variable, Will,
+    Resolve, Variable, Wait, Will,
 };
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems};
@@ -25,7 +30,7 @@ pub fn check_grammar(root: &mut Element, problems: &mut Problems) -> Result<(), 
 
 /// Reads what has been through [`check_grammar`].
 pub fn read(root: &Element, problems: &mut Problems) -> Manuscript {
-    let mut reader = Reader { problems, plot: Manuscript::default(), home: None };
+    let mut reader = Reader::new(problems);
     reader.plot(root);
     reader.plot
 }
@@ -56,11 +61,17 @@ fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem>
 struct Reader<'a> {
     problems: &'a mut Problems,
     plot: Manuscript,
+    /// The waits that have a name.
+    named: HashMap<String, Wait>,
     /// The container being read, which `in`, `from` and `into` default to.
     home: Option<Name>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(problems: &'a mut Problems) -> Self {
+        Self { problems, plot: Manuscript::default(), named: HashMap::new(), home: None }
+    }
+
     fn error(&mut self, problem: Problem) {
         self.problems.add(problem);
     }
@@ -95,6 +106,7 @@ impl Reader<'_> {
                 Problem::error(second.tag, "a plot has one <clock>").hint("remove this one"),
             );
         }
+        self.named_waits(root);
         for element in &root.children {
             self.declaration(element);
         }
@@ -151,32 +163,14 @@ impl Reader<'_> {
         for state in &states {
             self.problems.keep(values::check_name(state));
         }
-        self.plot.colours.push(Colour { name, label: label(element), states });
+        let fields = self.fields(element);
+        self.plot.colours.push(Colour { name, label: label(element), states, fields });
         Some(())
     }
 
     fn variable(&mut self, element: &Element) -> Option<()> {
-        let name = self.declared(element)?;
-        let text = &name.text;
-        if text.contains('-') || text.starts_with(char::is_numeric) || Expression::reserves(text) {
-            let message = format!("`{text}` would be misread in an expression");
-            self.error(Problem::error(name.span, message).hint(
-                "a variable's name has no `-` (use `_`), starts with no digit and is no operator",
-            ));
-        }
-        let min = self.get(element, "min", values::whole).unwrap_or(0);
-        let max = self.get(element, "max", |attribute| match values::whole(attribute)? {
-            max if max >= min => Ok(max),
-            _ => Err(Problem::error(attribute.span, format!("`max` is below `min`, {min}"))),
-        });
-        let max = max.unwrap_or(i64::MAX);
-        let initial = self.get(element, "initial", |attribute| match values::whole(attribute)? {
-            initial if (min..=max).contains(&initial) => Ok(initial),
-            _ => {
-                Err(Problem::error(attribute.span, format!("`initial` is not from {min} to {max}")))
-            }
-        });
-        let initial = initial.unwrap_or(0.clamp(min, max));
+        let name = self.operand(element)?;
+        let (min, max, initial) = self.range(element);
         let values = self.get(element, "values", |attribute| {
             let names = values::names(attribute);
             names.iter().try_for_each(values::check_name)?;
@@ -191,6 +185,41 @@ impl Reader<'_> {
         let (label, values) = (label(element), values.unwrap_or_default());
         self.plot.variables.push(Variable { name, label, min, max, initial, values });
         Some(())
+    }
+
+    /// A name that is declared for use in expressions.
+    fn operand(&mut self, element: &Element) -> Option<Name> {
+        mention(element, "name").inspect(|name| self.check_operand(name))
+    }
+
+    fn check_operand(&mut self, name: &Name) {
+        self.problems.keep(values::check_name(name));
+        let text = &name.text;
+        if text.contains('-') || text.starts_with(char::is_numeric) || Expression::reserves(text) {
+            let message = format!("`{text}` would be misread in an expression");
+            self.error(
+                Problem::error(name.span, message).hint(
+                    "such a name has no `-` (use `_`), starts with no digit and is no operator",
+                ),
+            );
+        }
+    }
+
+    /// A number's `min`, `max` and `initial`.
+    fn range(&mut self, element: &Element) -> (i64, i64, i64) {
+        let min = self.get(element, "min", values::whole).unwrap_or(0);
+        let max = self.get(element, "max", |attribute| match values::whole(attribute)? {
+            max if max >= min => Ok(max),
+            _ => Err(Problem::error(attribute.span, format!("`max` is below `min`, {min}"))),
+        });
+        let max = max.unwrap_or(i64::MAX);
+        let initial = self.get(element, "initial", |attribute| match values::whole(attribute)? {
+            initial if (min..=max).contains(&initial) => Ok(initial),
+            _ => {
+                Err(Problem::error(attribute.span, format!("`initial` is not from {min} to {max}")))
+            }
+        });
+        (min, max, initial.unwrap_or(0.clamp(min, max)))
     }
 
     fn will(&mut self, element: &Element) -> Option<()> {

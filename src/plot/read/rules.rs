@@ -1,25 +1,38 @@
 //! Rules, and the tests and patterns in them.
 
 use super::{Reader, label, mention, values, with_past, world};
-use crate::plot::{Asks, Deed, Expression, Name, Onward, Rule, Take, Test, Timing, Tokens, Wait};
+use crate::plot::{Asks, Deed, Expression, Name, Onward, Rule, Take, Test, Tokens, With};
 use crate::source::Problem;
 use crate::source::xml::Element;
 
 impl Reader<'_> {
     pub(super) fn rule(&mut self, element: &Element, name: Name) {
-        let mut rule = Rule {
-            name,
-            span: element.tag,
-            label: label(element),
+        let rule = Rule {
+            name: name.clone(),
             trigger_of: self.home.clone(),
             times: self.get(element, "times", values::count),
             weight: self.get(element, "weight", values::weight).unwrap_or_default(),
+            priority: self.get(element, "priority", values::priority).unwrap_or_default(),
             is_instant: self.get(element, "instant", values::boolean).unwrap_or_default(),
             is_hidden: self.get(element, "hidden", values::boolean).unwrap_or_default(),
             tests: self.tests(element),
-            body: self.body(element),
-            ..Rule::default()
+            ..self.consequences(element)
         };
+        self.refuse_repeats("name", rule.takes.iter().filter_map(|it| it.tokens.called.as_ref()));
+        if element.name == "consume"
+            && ["take", "move", "clear"].iter().all(|it| element.child(it).is_none())
+        {
+            let problem = Problem::error(element.tag, "this <consume> takes nothing");
+            self.error(problem.hint("add a <take> or a <move>, or make it a <generate>"));
+        }
+        self.plot.rules.push(rule);
+        self.outcomes(element, &name);
+    }
+
+    /// A rule that does what `element` does, and as yet has no name and no test.
+    pub(super) fn consequences(&mut self, element: &Element) -> Rule {
+        let (span, label, body) = (element.tag, label(element), self.body(element));
+        let mut rule = Rule { span, label, body, ..Rule::default() };
         for child in &element.children {
             match child.name.as_str() {
                 "take" | "move" => rule.takes.extend(self.take(child)),
@@ -28,13 +41,7 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        if element.name == "consume"
-            && ["take", "move", "clear"].iter().all(|it| element.child(it).is_none())
-        {
-            let problem = Problem::error(element.tag, "this <consume> takes nothing");
-            self.error(problem.hint("add a <take> or a <move>, or make it a <generate>"));
-        }
-        self.plot.rules.push(rule);
+        rule
     }
 
     fn take(&mut self, element: &Element) -> Option<Take> {
@@ -95,30 +102,18 @@ impl Reader<'_> {
             return None;
         };
         let (colour, state) = (mention(element, "colour"), mention(element, "state"));
-        Some(Tokens { span: element.tag, container, token, colour, state, age, count })
-    }
-
-    /// The waits in `attributes`, which share the element's `redraw`.
-    fn waits<const N: usize>(
-        &mut self,
-        element: &Element,
-        attributes: [&str; N],
-    ) -> [Option<Wait>; N] {
-        let redraw = self.get(element, "redraw", values::boolean).unwrap_or_default();
-        let drawn = |name: &&str| element.value(name).is_some_and(|value| value.contains('('));
-        if redraw && !attributes.iter().any(drawn) {
-            let problem = Problem::warning(element.tag, "there is nothing here to redraw");
-            self.error(problem.hint("`redraw` goes with a distribution, such as uniform(5m, 10m)"));
+        let called = mention(element, "as");
+        if let Some(called) = &called {
+            self.check_operand(called);
+            if count > 1 {
+                let problem = Problem::error(called.span, "`as` names one token");
+                self.error(problem.hint("take each by itself, under a name of its own"));
+            }
         }
-        attributes.map(|name| {
-            self.get(element, name, |attribute| match values::timing(attribute)? {
-                Timing::Exponential { .. } if redraw => {
-                    Err(Problem::error(attribute.span, "an exponential wait cannot be redrawn")
-                        .hint("remove `redraw`, or use a <chance>"))
-                }
-                timing => Ok(Wait { span: attribute.span, timing, redraw }),
-            })
-        })
+        let filter = self.get(element, "where", Expression::parse);
+        let with = self.get(element, "with", With::parse).unwrap_or_default();
+        let span = element.tag;
+        Some(Tokens { span, container, token, colour, state, age, filter, called, with, count })
     }
 
     /// Those children of `element` that are tests.

@@ -38,6 +38,10 @@ pub fn count(attribute: &Attribute) -> Result<u32, Problem> {
     }
 }
 
+pub fn priority(attribute: &Attribute) -> Result<i32, Problem> {
+    attribute.value.parse().map_err(|_| not_a(attribute, "a whole number of at most 32 bits"))
+}
+
 pub fn probability(attribute: &Attribute) -> Result<f64, Problem> {
     let p = match attribute.value.strip_suffix('%') {
         Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),

@@ -13,7 +13,7 @@ use crate::source::{Problem, Problems};
 pub fn read_world(mut root: Element, problems: &mut Problems) -> Result<World, Problem> {
     check_version(&root, problems)?;
     WORLD.enforce(&mut root, problems);
-    Ok(Reader { problems, plot: Manuscript::default(), home: None }.world(&root))
+    Ok(Reader::new(problems).world(&root))
 }
 
 /// An `<event>`, `<fact>` or `<effect>`. Every attribute but `name` is an argument.

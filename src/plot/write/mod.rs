@@ -15,8 +15,8 @@ use std::collections::HashMap;
 use self::rules::Home;
 use super::read::VERSION;
 use super::{
-    Clock, Colour, Conflict, Container, Fire, Firing, Goal, Length, Manuscript, Name, Often,
-    Player, Resolve, Rule, Variable, Want, Will,
+    Clock, Colour, Conflict, Container, Field, Fire, Firing, Goal, Length, Manuscript, Name,
+    NamedWait, Often, Player, Resolve, Rule, Variable, Want, Will,
 };
 use crate::source::Tag;
 
@@ -37,6 +37,7 @@ pub fn write(plot: &Manuscript) -> String {
         clock,
         colours,
         variables,
+        waits,
         wills,
         containers,
         rules,
@@ -58,6 +59,7 @@ pub fn write(plot: &Manuscript) -> String {
         .holding(Some(*clock).filter(|clock| *clock != Clock::default()).map(self::clock))
         .holding(colours.iter().map(colour))
         .holding(variables.iter().map(variable))
+        .holding(waits.iter().map(named_wait))
         .holding(wills.iter().map(will))
         .holding(containers_and_actions(containers, rules, fires))
         .holding(conflicts.iter().map(conflict))
@@ -73,7 +75,7 @@ fn clock(Clock { start, step }: Clock) -> Tag {
         .with("step", Length::Milliseconds(step))
 }
 
-fn colour(Colour { name, label, states }: &Colour) -> Tag {
+fn colour(Colour { name, label, states, fields }: &Colour) -> Tag {
     let tag = Tag::new("colour").with("name", name).maybe("was", name.was.as_ref()).unless(
         "states",
         spaced(states),
@@ -81,7 +83,24 @@ fn colour(Colour { name, label, states }: &Colour) -> Tag {
     );
     let renamed =
         |it: &Name| Some(Tag::new("state").with("name", it).with("was", it.was.as_ref()?));
-    tag.holding(states.iter().filter_map(renamed)).maybe("label", label.as_ref())
+    tag.holding(states.iter().filter_map(renamed))
+        .holding(fields.iter().map(field))
+        .maybe("label", label.as_ref())
+}
+
+fn field(field: &Field) -> Tag {
+    let &Field { ref name, ref label, ref words, min, max, initial } = field;
+    let tag = Tag::new("field").with("name", name);
+    match words.is_empty() {
+        true => tag.unless("min", min, 0).with("max", max),
+        false => tag.with("values", spaced(words)),
+    }
+    .unless("initial", field.show(initial), field.show(0.max(min).min(max)))
+    .maybe("label", label.as_ref())
+}
+
+fn named_wait(NamedWait { name, label, wait }: &NamedWait) -> Tag {
+    rules::wait(Tag::new("wait").with("name", name), "lasts", wait).maybe("label", label.as_ref())
 }
 
 fn variable(&Variable { ref name, ref label, min, max, initial, ref values }: &Variable) -> Tag {
@@ -106,11 +125,11 @@ fn will(Will { name, label }: &Will) -> Tag {
 
 /// The order of the rules can matter, so actions stand between the containers that hold triggers.
 fn containers_and_actions(containers: &[Container], rules: &[Rule], fires: &[Fire]) -> Vec<Tag> {
-    let mut triggers: HashMap<&str, (usize, Vec<&Rule>)> =
+    let mut triggers: HashMap<&str, (usize, Vec<&[Rule]>)> =
         containers.iter().map(|it| (it.name.text.as_str(), (0, Vec::new()))).collect();
     let mut actions = Vec::new();
-    for rule in rules {
-        match rule.trigger_of.as_ref().and_then(|home| triggers.get_mut(home.text.as_str())) {
+    for rule in rules.chunk_by(|_, next| next.outcome_of.is_some()) {
+        match rule[0].trigger_of.as_ref().and_then(|home| triggers.get_mut(home.text.as_str())) {
             Some((actions_before, held)) => {
                 *actions_before = actions.len();
                 held.push(rule);
@@ -143,7 +162,7 @@ fn share_out<'a>(fires: &'a [Fire], containers: &[Container]) -> Vec<Vec<&'a Fir
     shares
 }
 
-fn container(container: &Container, triggers: &[&Rule], fires: &[&Fire]) -> Tag {
+fn container(container: &Container, triggers: &[&[Rule]], fires: &[&Fire]) -> Tag {
     let Container { name, label, is_actor, colour, tokens } = container;
     let home = Home(Some(name));
     let fire = |Fire { span: _, action, tests }: &Fire| {

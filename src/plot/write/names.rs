@@ -64,7 +64,7 @@ fn numbered_triggers(plot: &Manuscript) -> HashSet<String> {
     let mut counts: HashMap<&str, usize> =
         homes.filter(|home| allowed(Kind::Container, home) == *home).map(|it| (it, 0)).collect();
     let numbered = plot.rules.iter().filter_map(|rule| {
-        let home = rule.trigger_of.as_ref()?;
+        let home = rule.trigger_of.as_ref().filter(|_| rule.outcome_of.is_none())?;
         let count = counts.get_mut(home.text.as_str())?;
         *count += 1;
         Some(format!("{home}#{count}")).filter(|name| *name == rule.name.text)
@@ -78,7 +78,7 @@ fn joiner(kind: Kind) -> char {
 
 /// The nearest thing to `text` that may name something of this kind.
 fn allowed(kind: Kind, text: &str) -> String {
-    let is_variable = kind == Kind::Variable;
+    let is_variable = matches!(kind, Kind::Variable | Kind::Taken);
     let part = |part: &str| {
         let words = part.split(|c| !Name::allows(c) || (is_variable && c == '-'));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();

@@ -50,7 +50,7 @@ fn a_plot_reads_back_as_it_was() {
 fn names_from_elsewhere_become_valid_and_stay_distinct() {
     let foreign = ["a b", "a-b", "a  b", "a?b", "a-b-2", "", "!", "..", "1 st", "or", "c#1", " x "];
     for seed in 0..100 {
-        let (mut plot, mut seen) = (read(&random_plot(seed)), Vec::new());
+        let (mut plot, mut seen) = (read(&random_plot(seed * 4)), Vec::new());
         plot.each_name(&mut |kind, name| {
             let key = (kind, name.text.clone());
             if !seen.contains(&key) {

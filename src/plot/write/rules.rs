@@ -9,13 +9,18 @@ use crate::source::Tag;
 pub struct Home<'a>(pub Option<&'a Name>);
 
 impl Home<'_> {
-    pub fn action(self, rule: &Rule) -> Tag {
-        self.rule("action", rule)
+    /// `rules` is the action and then its outcomes.
+    pub fn action(self, rules: &[Rule]) -> Tag {
+        self.with_outcomes("action", rules)
     }
 
-    pub fn trigger(self, rule: &Rule) -> Tag {
-        let takes = !rule.takes.is_empty() || !rule.clears.is_empty();
-        self.rule(if takes { "consume" } else { "generate" }, rule)
+    pub fn trigger(self, rules: &[Rule]) -> Tag {
+        let takes = !rules[0].takes.is_empty() || !rules[0].clears.is_empty();
+        self.with_outcomes(if takes { "consume" } else { "generate" }, rules)
+    }
+
+    fn with_outcomes(self, element: &'static str, rules: &[Rule]) -> Tag {
+        self.rule(element, &rules[0]).holding(rules[1..].iter().map(|it| self.rule("outcome", it)))
     }
 
     fn rule(self, element: &'static str, rule: &Rule) -> Tag {
@@ -24,6 +29,8 @@ impl Home<'_> {
             span: _,
             label,
             trigger_of: _,
+            outcome_of,
+            priority,
             times,
             weight,
             is_instant,
@@ -34,12 +41,15 @@ impl Home<'_> {
             puts,
             body,
         } = rule;
+        let weight =
+            Some(weight).filter(|it| outcome_of.is_some() || !matches!(it, Weight::Fixed(1.0)));
         Tag::new(element)
             // A name with a `#` is the one that the reader gives.
-            .maybe("name", Some(name).filter(|name| !name.text.contains('#')))
+            .maybe("name", Some(rule.short_name()).filter(|name| !name.contains('#')))
             .maybe("was", name.was.as_ref())
             .maybe("times", *times)
-            .maybe("weight", Some(weight).filter(|weight| !matches!(weight, Weight::Fixed(1.0))))
+            .maybe(if outcome_of.is_some() { "p" } else { "weight" }, weight)
+            .unless("priority", *priority, 0)
             .unless("instant", *is_instant, false)
             .unless("hidden", *is_hidden, false)
             .maybe("label", label.as_ref())
@@ -62,15 +72,20 @@ impl Home<'_> {
 
     /// `place` is the attribute that names the container.
     pub fn tokens(self, element: &'static str, place: &'static str, tokens: &Tokens) -> Tag {
-        let Tokens { span: _, container, token, colour, state, age, count } = tokens;
+        let Tokens { span: _, container, token, colour, state, age, filter, called, with, count } =
+            tokens;
         let is_away = self.0.is_none_or(|home| home.text != container.text);
         let tag = Tag::new(element)
             .maybe(place, is_away.then_some(container))
             .maybe("token", token.as_ref())
             .maybe("was", token.as_ref().and_then(|token| token.was.as_ref()))
             .maybe("colour", colour.as_ref())
-            .maybe("state", state.as_ref());
-        age.iter().fold(tag, |tag, age| wait(tag, "age", age)).unless("count", *count, 1)
+            .maybe("state", state.as_ref())
+            .maybe("where", filter.as_ref());
+        let tag = age.iter().fold(tag, |tag, age| wait(tag, "age", age));
+        tag.unless("count", *count, 1)
+            .maybe("as", called.as_ref())
+            .maybe("with", Some(with).filter(|with| !with.is_empty()))
     }
 
     pub fn tests(self, tests: &[Test]) -> impl Iterator<Item = Tag> {
@@ -95,7 +110,7 @@ impl Home<'_> {
             Asks::All(tests) => match &tests[..] {
                 [] => Tag::new("if").with("test", 1),
                 [Test { asks: Asks::Reached(from), .. }, Test { asks: Asks::Before(to), .. }]
-                    if from.redraw == to.redraw =>
+                    if from.redraw == to.redraw && from.name.is_none() && to.name.is_none() =>
                 {
                     wait(Tag::new("time").with("reached", from.timing), "before", to)
                 }
@@ -108,8 +123,13 @@ impl Home<'_> {
     }
 }
 
-fn wait(tag: Tag, attribute: &'static str, Wait { span: _, timing, redraw }: &Wait) -> Tag {
-    tag.with(attribute, timing).unless("redraw", *redraw, false)
+pub fn wait(tag: Tag, attribute: &'static str, wait: &Wait) -> Tag {
+    match wait {
+        Wait { name: Some(name), .. } => tag.with(attribute, name),
+        Wait { span: _, name: None, timing, redraw } => {
+            tag.with(attribute, timing).unless("redraw", *redraw, false)
+        }
+    }
 }
 
 fn deed(deed: &Deed) -> Tag {
