@@ -81,6 +81,16 @@ impl Budget {
         self.limits.memory
     }
 
+    /// How many more ticks are allowed.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Allows so many more, whatever was left.
+    pub fn set_work(&mut self, work: u64) {
+        self.work = work;
+    }
+
     /// To be called for each small piece of work.
     #[inline]
     pub fn tick(&mut self) -> Result<(), Limit> {
@@ -96,6 +106,11 @@ impl Budget {
             return Ok(());
         }
         self.ticks = 0;
+        self.look()
+    }
+
+    /// Whether there is time left.
+    pub fn look(&self) -> Result<(), Limit> {
         if self.limits.interrupt.load(Ordering::Relaxed) {
             Err(Limit::Interrupt)
         } else if self.started.elapsed() >= self.limits.time {

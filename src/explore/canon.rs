@@ -42,6 +42,11 @@ impl<'a> Canon<'a> {
         Self { net, ceilings: cells.map(|cell| (cell, tested[cell].into())).collect() }
     }
 
+    /// Cells that only ever rise, each with the value at which it is held.
+    pub fn ceilings(&self) -> &[(Cell, i64)] {
+        &self.ceilings
+    }
+
     pub fn start(&self) -> State {
         let mut state = Opening::of(self.net).state;
         self.apply(&mut state);

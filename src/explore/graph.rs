@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Budget, Canon, Limit, StateId, Stop, Store, Successors};
-use crate::net::{Goal, Id, Net};
+use super::search::{Listener, Search};
+use super::{Budget, Canon, Limit, StateId, Stop, Store};
+use crate::net::{Goal, Id, Net, Rule};
 use crate::step::{Opening, Outcome, State, View};
 
 /// What [`Graph::ways`] and [`Graph::leading_to`] will need, set aside while the graph grows.
 const SPARE_BYTES_PER_STATE: usize = 48;
 const SPARE_BYTES_PER_EDGE: usize = 4;
+
+/// Past so many from one state, repeated edges are dropped as they come.
+const MANY_EDGES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
@@ -30,7 +34,6 @@ pub struct Graph<'a> {
     pub net: &'a Net,
     pub canon: Canon<'a>,
     pub store: Store,
-    successors: Successors<'a>,
     /// Where the edges of each expanded state start, and the last one's end.
     starts: Vec<usize>,
     edges: Vec<Edge>,
@@ -54,14 +57,7 @@ impl<'a> Graph<'a> {
         let (canon, mut store) = (Canon::for_verdicts(net), Store::new(net));
         canon.apply(&mut start);
         store.insert(&start, budget)?;
-        Ok(Self {
-            net,
-            canon,
-            store,
-            successors: Successors::new(net),
-            starts: vec![0],
-            edges: Vec::new(),
-        })
+        Ok(Self { net, canon, store, starts: vec![0], edges: Vec::new() })
     }
 
     pub fn expanded(&self) -> StateId {
@@ -73,7 +69,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        bytes(&self.store, self.edges.len())
+        self.store.bytes() + bytes(self.store.len(), self.edges.len())
     }
 
     /// None from the frontier or from an ending, and none from a state to itself.
@@ -91,39 +87,11 @@ impl<'a> Graph<'a> {
         budget: &mut Budget,
         watcher: &mut impl Watcher,
     ) -> Result<(), Stop> {
-        let (mut state, mut found, room) = (State::default(), Vec::new(), budget.clone());
-        while let Some(id) = self.frontier().next().filter(|&id| id < count) {
-            budget.tick()?;
-            self.store.fetch(id, &mut state);
-            let view = View { net: self.net, state: &state };
-            let ending = view.ending();
-            watcher.state(id, view, ending);
-            found.clear();
-            if ending.is_none() {
-                self.successors.each(&state, budget, |next| {
-                    watcher.step(id, next.outcome);
-                    self.canon.apply(next.state);
-                    let edge = Edge {
-                        to: self.store.insert(next.state, &room)?,
-                        wills: next.wills.len() as u32,
-                    };
-                    if found.len() == found.capacity() {
-                        keep_cheapest(&mut found);
-                        found.try_reserve(found.len()).map_err(|_| Limit::Memory)?;
-                    }
-                    found.extend((edge.to != id).then_some(edge));
-                    Ok(room.allow(
-                        self.store.len(),
-                        bytes(&self.store, self.edges.len() + found.len()),
-                    )?)
-                })?;
-            }
-            keep_cheapest(&mut found);
-            self.edges.try_reserve(found.len()).map_err(|_| Limit::Memory)?;
-            self.edges.extend_from_slice(&found);
-            self.starts.push(self.edges.len());
-        }
-        Ok(())
+        let first = self.expanded();
+        let Self { net, canon, store, starts, edges } = self;
+        let (found, outcome) = Default::default();
+        let builder = Builder { starts, edges, watcher, from: first, found, outcome };
+        Search::new(net, canon, store, builder, budget).run(first..count)
     }
 
     pub fn ways(&self) -> Ways {
@@ -173,10 +141,53 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn bytes(store: &Store, edges: usize) -> usize {
-    store.bytes()
-        + store.len() * SPARE_BYTES_PER_STATE
-        + edges * (size_of::<Edge>() + SPARE_BYTES_PER_EDGE)
+/// All but the store.
+fn bytes(states: usize, edges: usize) -> usize {
+    states * SPARE_BYTES_PER_STATE + edges * (size_of::<Edge>() + SPARE_BYTES_PER_EDGE)
+}
+
+/// Adds to a graph what the search finds.
+struct Builder<'g, W> {
+    starts: &'g mut Vec<usize>,
+    edges: &'g mut Vec<Edge>,
+    watcher: &'g mut W,
+    from: StateId,
+    found: Vec<Edge>,
+    outcome: Outcome,
+}
+
+impl<W: Watcher> Listener for Builder<'_, W> {
+    fn begin(&mut self, id: StateId, view: View) {
+        self.from = id;
+        self.watcher.state(id, view, view.ending());
+    }
+
+    #[inline]
+    fn step(&mut self, to: StateId, wills: u32, fired: &[Id<Rule>]) -> Result<(), Limit> {
+        self.outcome.fired.clear();
+        self.outcome.fired.extend_from_slice(fired);
+        self.watcher.step(self.from, &self.outcome);
+        if self.found.len() == self.found.capacity() {
+            if self.found.len() > MANY_EDGES {
+                keep_cheapest(&mut self.found);
+            }
+            self.found.try_reserve(self.found.len()).map_err(|_| Limit::Memory)?;
+        }
+        self.found.extend((to != self.from).then_some(Edge { to, wills }));
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<(), Limit> {
+        keep_cheapest(&mut self.found);
+        self.edges.try_reserve(self.found.len()).map_err(|_| Limit::Memory)?;
+        self.edges.append(&mut self.found);
+        self.starts.push(self.edges.len());
+        Ok(())
+    }
+
+    fn bytes(&self, states: usize, more_steps: usize) -> usize {
+        bytes(states, self.edges.len() + self.found.len() + more_steps)
+    }
 }
 
 fn keep_cheapest(edges: &mut Vec<Edge>) {

@@ -2,17 +2,22 @@
 //!
 //! [`Successors`] runs the scheduler once for every way that a step can go. A [`Canon`] forgets
 //! what no test can tell, so that there are finitely many states, and a [`Store`] numbers them.
+//! One breadth-first `Search` fills a store, both for a count and for a [`Graph`].
 
 mod budget;
 mod canon;
 mod count;
 mod graph;
+mod masks;
 mod packing;
 #[cfg(test)]
 mod properties;
 mod ripen;
+mod rows;
+mod search;
 mod store;
 mod successors;
+mod tally;
 mod trail;
 mod tries;
 
@@ -23,5 +28,6 @@ pub use graph::{Graph, Watcher};
 pub use ripen::ripen;
 pub use store::{StateId, Store};
 pub use successors::{Successor, Successors};
+pub use tally::{Crowding, Tally};
 pub use trail::Trail;
 pub use tries::linked_to;

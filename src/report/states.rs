@@ -7,13 +7,13 @@ use crate::explore::Census;
 use crate::net::Net;
 
 pub fn json(census: &Census) -> Value {
-    let is_known = census.deadlock || census.stopped.is_none();
+    let is_known = census.tally.deadlock || census.stopped.is_none();
     json!({
         "states": census.states,
-        "edges": census.edges,
-        "max_in_container": census.max_in_container,
-        "max_in_state": census.max_in_state,
-        "deadlock": is_known.then_some(census.deadlock),
+        "edges": census.tally.edges,
+        "max_in_container": census.tally.most.in_container,
+        "max_in_state": census.tally.most.in_state,
+        "deadlock": is_known.then_some(census.tally.deadlock),
         "complete": census.stopped.is_none(),
         "limit": census.stopped.as_ref().map(|stop| cause(stop).0),
     })
@@ -23,10 +23,14 @@ pub fn text(net: &Net, census: &Census) -> String {
     let mut text = styled(HEADING, &net.name) + "\n";
     let at_least = if census.stopped.is_some() { "at least " } else { "" };
     say!(text, "  states                      {at_least}{}", grouped(census.states));
-    say!(text, "  steps between them          {at_least}{}", grouped(census.edges));
-    say!(text, "  most tokens in a container  {at_least}{}", grouped(census.max_in_container));
-    say!(text, "  most tokens in a state      {at_least}{}", grouped(census.max_in_state));
-    let deadlock = match (census.deadlock, &census.stopped) {
+    say!(text, "  steps between them          {at_least}{}", grouped(census.tally.edges));
+    say!(
+        text,
+        "  most tokens in a container  {at_least}{}",
+        grouped(census.tally.most.in_container)
+    );
+    say!(text, "  most tokens in a state      {at_least}{}", grouped(census.tally.most.in_state));
+    let deadlock = match (census.tally.deadlock, &census.stopped) {
         (true, _) => "yes",
         (false, None) => "no",
         (false, Some(_)) => "unknown",

@@ -1,9 +1,11 @@
 //! What the tests inside the crate share.
 
 pub mod games;
+mod random_net;
 mod random_plot;
 
 pub use games::for_random_games;
+pub use random_net::random_counter_net;
 pub use random_plot::random_plot;
 
 use crate::Plot;

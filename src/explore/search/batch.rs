@@ -1,0 +1,116 @@
+//! The successors of a run of states, worked out away from the store.
+
+use std::ops::Range;
+
+use crate::explore::rows::{hash, same, with_stride};
+use crate::explore::{StateId, Tally};
+use crate::net::{Id, Rule};
+
+/// The entries of the table that finds a row's twin within a batch. It fits the nearest cache.
+const RECENT: usize = 1 << 13;
+
+#[derive(Default)]
+pub struct Batch {
+    /// The states to expand. Afterwards, those that were.
+    pub ids: Range<StateId>,
+    pub sources: Vec<u64>,
+    /// Of the store, when the sources were copied.
+    pub era: u32,
+    pub stride: usize,
+    /// It stops before a state that would bring it to more steps than this.
+    pub max_steps: usize,
+    /// The same for ticks of the budget. Afterwards, how many it took.
+    pub work: u64,
+    pub tally: Tally,
+    /// Where the steps lead. Only the start is in use, and the rest is room.
+    pub rows: Vec<u64>,
+    distinct: usize,
+    /// For each step, its place among [`Self::targets`].
+    places: Vec<u16>,
+    recent: Vec<u16>,
+    pub log: Log,
+}
+
+impl Batch {
+    /// The places of that many steps fit a `u16`.
+    pub const MAX_STEPS: usize = u16::MAX as usize;
+
+    pub fn steps(&self) -> usize {
+        self.tally.edges as usize
+    }
+
+    /// Where the steps lead, in order, and few of them twice.
+    pub fn targets(&self) -> &[u64] {
+        &self.rows[..self.distinct * self.stride]
+    }
+
+    pub fn place(&self, step: usize) -> usize {
+        self.places[step].into()
+    }
+
+    /// Drops most of the rows that repeat an earlier one. States that were found together share
+    /// many successors, and here that costs neither a cache miss nor a branch.
+    pub fn thin(&mut self) {
+        self.places.resize(self.steps(), 0);
+        self.recent.resize(RECENT, 0);
+        let (rows, recent, mut kept) = (&mut self.rows[..], &mut self.recent[..RECENT], 0);
+        with_stride!(stride = self.stride => {
+            for (step, place) in self.places.iter_mut().enumerate() {
+                let row = &rows[step * stride..][..stride];
+                let entry = &mut recent[hash(row) as usize % RECENT];
+                // An entry from an earlier batch is only a bad guess.
+                let guess = usize::from(*entry).min(step);
+                let is_repeat = (guess < kept) & same(&rows[guess * stride..][..stride], row);
+                *place = std::hint::select_unpredictable(is_repeat, guess, kept) as u16;
+                *entry = *place;
+                rows.copy_within(step * stride..(step + 1) * stride, kept * stride);
+                kept += usize::from(!is_repeat);
+            }
+        });
+        self.distinct = kept;
+    }
+}
+
+/// What happened in each step, for a search that wants to know.
+#[derive(Default)]
+pub struct Log {
+    /// For each state, where its steps end.
+    ends: Vec<usize>,
+    /// For each step, its wills, and where its rules are in `fired`.
+    steps: Vec<(u32, Range<u32>)>,
+    fired: Vec<Id<Rule>>,
+}
+
+impl Log {
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.steps.clear();
+        self.fired.clear();
+    }
+
+    #[inline]
+    pub fn add_step(&mut self, wills: u32, fired: &[Id<Rule>]) {
+        let start = self.fired.len() as u32;
+        self.fired.extend_from_slice(fired);
+        self.steps.push((wills, start..self.fired.len() as u32));
+    }
+
+    pub fn end_state(&mut self) {
+        self.ends.push(self.steps.len());
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.fired.len() > 4 * Batch::MAX_STEPS
+    }
+
+    /// The steps from each state.
+    pub fn states(&self) -> impl Iterator<Item = Range<usize>> {
+        self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
+    }
+
+    /// The wills and the rules of a step.
+    pub fn step(&self, step: usize) -> (u32, &[Id<Rule>]) {
+        let (wills, fired) = &self.steps[step];
+        (*wills, &self.fired[fired.start as usize..fired.end as usize])
+    }
+}
