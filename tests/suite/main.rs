@@ -5,5 +5,6 @@
 mod support;
 
 mod commands;
+mod nets;
 mod parameters;
 mod tokens;

@@ -1,0 +1,197 @@
+//! PNML place/transition nets. A place becomes a container of plain tokens, and a transition an
+//! action of a plot in which one action fires at a time.
+//!
+//! Few editors keep to the standard's grammar, so [`labels`] knows the ways in which they spell
+//! things, and [`pages`] the ways in which they nest them.
+
+mod arcs;
+mod labels;
+mod pages;
+
+use std::collections::{BTreeMap, HashMap};
+
+use self::arcs::Link;
+use self::labels::{Counter, required};
+use self::pages::Parts;
+use crate::plot::{Asks, Container, Firing, Goal, Manuscript, Name, Rule, Test, Tokens};
+use crate::source::xml::Element;
+use crate::source::{Problem, Problems, Span};
+
+pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
+    let mut nets = root.children("net");
+    let net = nets.next().ok_or_else(|| Problem::error(root.tag, "this PNML file has no <net>"))?;
+    let parts = Parts::of(net, problems)?;
+    if let Some(second) = nets.next() {
+        return Err(
+            Problem::error(second.tag, "this file has several nets").hint("keep one in a file")
+        );
+    }
+    let plot = Manuscript {
+        name: labels::name(net).or(net.value("id")).unwrap_or_default().into(),
+        span: net.tag,
+        firing: Firing::One,
+        bare_net: true,
+        ..Manuscript::default()
+    };
+    let mut importer = Importer { plot, ..Importer::default() };
+    for node in &parts.nodes {
+        problems.keep(importer.node(node));
+    }
+    for arc in &parts.arcs {
+        problems.keep(importer.arc(arc));
+    }
+    for marking in &parts.final_markings {
+        problems.keep(importer.final_marking(marking));
+    }
+    Ok(importer.finish())
+}
+
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Place(usize),
+    Transition(usize),
+    Reference(&'a str, Span),
+}
+
+/// The tokens in each place that has any.
+type Marking = BTreeMap<usize, u32>;
+
+#[derive(Default)]
+struct Importer<'a> {
+    plot: Manuscript,
+    nodes: HashMap<&'a str, Node<'a>>,
+    counter: Counter<'a>,
+    capacities: HashMap<usize, u32>,
+    /// By transition and place.
+    links: BTreeMap<(usize, usize), Link>,
+    /// The final marking that is written into the places themselves.
+    final_in_places: Marking,
+}
+
+impl<'a> Importer<'a> {
+    fn node(&mut self, element: &'a Element) -> Result<(), Problem> {
+        let (id, span) = required(element, "id")?;
+        if self.nodes.contains_key(id) {
+            return Err(Problem::error(span, format!("the id `{id}` is used twice")));
+        }
+        let name = Name::new(id, span);
+        let label = labels::name(element).filter(|&label| label != id).map(str::to_owned);
+        match element.name.as_str() {
+            "place" => {
+                self.nodes.insert(id, Node::Place(self.plot.containers.len()));
+                self.plot.containers.push(Container { name, label, ..Container::default() });
+                self.fill(self.plot.containers.len() - 1, element)?;
+            }
+            "transition" => {
+                self.nodes.insert(id, Node::Transition(self.plot.rules.len()));
+                self.plot.rules.push(Rule { name, label, span: element.tag, ..Rule::default() });
+            }
+            _ => {
+                let (target, span) = required(element, "ref")?;
+                self.nodes.insert(id, Node::Reference(target, span));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, place: usize, element: &'a Element) -> Result<(), Problem> {
+        let count = self.counter.label(element, "initialMarking")?.unwrap_or(0);
+        if count > 0 {
+            let tokens = self.tokens(place, count, element.tag);
+            self.plot.containers[place].tokens.push(tokens);
+        }
+        if let Some(count @ 1..) = self.counter.label(element, "finalMarking")? {
+            self.final_in_places.insert(place, count);
+        }
+        // PIPE writes 0 for none.
+        if let Some(capacity @ 1..) = self.counter.label(element, "capacity")? {
+            if count > capacity {
+                let message = format!(
+                    "this place starts with {count} tokens, but its capacity is {capacity}"
+                );
+                return Err(Problem::error(element.tag, message));
+            }
+            self.capacities.insert(place, capacity);
+        }
+        Ok(())
+    }
+
+    /// The place or transition that an attribute names.
+    fn find(&self, element: &Element, attribute: &str) -> Result<Node<'a>, Problem> {
+        let (mut id, mut span) = required(element, attribute)?;
+        for _ in 0..=self.nodes.len() {
+            match self.nodes.get(id) {
+                Some(&Node::Reference(next, at)) => (id, span) = (next, at),
+                Some(&node) => return Ok(node),
+                None => {
+                    let problem = Problem::error(span, format!("no place or transition `{id}`"));
+                    return Err(problem.suggest(id, self.nodes.keys().copied()));
+                }
+            }
+        }
+        Err(Problem::error(span, "these references go round in a circle"))
+    }
+
+    fn arc(&mut self, arc: &'a Element) -> Result<(), Problem> {
+        let (key, is_input) = match (self.find(arc, "source")?, self.find(arc, "target")?) {
+            (Node::Place(place), Node::Transition(transition)) => ((transition, place), true),
+            (Node::Transition(transition), Node::Place(place)) => ((transition, place), false),
+            _ => return Err(Problem::error(arc.tag, "an arc must join a place and a transition")),
+        };
+        let weight = self.counter.label(arc, "inscription")?;
+        let weight = weight.or(self.counter.label(arc, "weight")?).unwrap_or(1);
+        self.links.entry(key).or_insert_with(|| Link::at(arc.tag)).add(arc, is_input, weight)
+    }
+
+    fn final_marking(&mut self, element: &'a Element) -> Result<(), Problem> {
+        let mut marking = Marking::new();
+        for entry in element.children("place") {
+            let Node::Place(place) = self.find(entry, "idref")? else {
+                return Err(Problem::error(entry.tag, "a marking lists places, not transitions"));
+            };
+            if marking.insert(place, self.counter.count(entry)?.unwrap_or(1)).is_some() {
+                return Err(Problem::error(entry.tag, "this marking lists the place twice"));
+            }
+        }
+        self.end_at(&marking, element.tag);
+        Ok(())
+    }
+
+    /// Adds an ending that holds in just that marking. Editors write an empty one for none.
+    fn end_at(&mut self, marking: &Marking, span: Span) {
+        if marking.is_empty() {
+            return;
+        }
+        let mut tests = Vec::new();
+        for place in 0..self.plot.containers.len() {
+            let count = marking.get(&place).copied().unwrap_or(0);
+            let tokens = |count| Box::new(self.tokens(place, count, span));
+            let has = (count > 0).then(|| Asks::Has(tokens(count)));
+            let lacks = count.checked_add(1).map(|more| Asks::Lacks(tokens(more)));
+            tests.extend(has.into_iter().chain(lacks).map(|asks| Test { span, asks }));
+        }
+        let name = match self.plot.endings.len() {
+            0 => "final".into(),
+            earlier => format!("final-{}", earlier + 1),
+        };
+        let name = Name::new(&name, span);
+        self.plot.endings.push(Goal { name, span, tests, ..Goal::default() });
+    }
+
+    fn tokens(&self, place: usize, count: u32, span: Span) -> Tokens {
+        Tokens::of(self.plot.containers[place].name.clone(), count, span)
+    }
+
+    fn finish(mut self) -> Manuscript {
+        let marking = std::mem::take(&mut self.final_in_places);
+        if self.plot.endings.is_empty() {
+            self.end_at(&marking, self.plot.span);
+        }
+        let Manuscript { containers, rules, .. } = &mut self.plot;
+        for ((transition, place), link) in self.links {
+            let capacity = self.capacities.get(&place).copied();
+            link.write(&containers[place].name, capacity, &mut rules[transition]);
+        }
+        self.plot
+    }
+}
