@@ -43,7 +43,7 @@ pub struct CounterRule {
 /// One for each rule, in order. None if the plot is no net of counters.
 pub fn counter_rules(net: &Net, canon: &Canon) -> Option<Vec<CounterRule>> {
     let is_timed = net.cells > net.tested_cells;
-    if net.firing != Firing::One || net.turns || is_timed {
+    if net.firing != Firing::One || net.turns || net.has_priorities || is_timed {
         return None;
     }
     let ceilings = canon.ceilings().iter().map(|&(cell, most)| (cell, most as u64)).collect();
@@ -60,6 +60,7 @@ impl CounterRule {
             times,
             fired,
             weight: Weight::Fixed(_),
+            priority: _,
             is_instant: false,
             is_hidden: _,
             needs: _,
@@ -70,6 +71,7 @@ impl CounterRule {
             clears,
             puts,
             body,
+            binding: None,
             has_require: false,
             spends: _,
             conflicts,
