@@ -16,6 +16,9 @@ const WORK_PER_EDGE: usize = 16;
 /// How close the bounds of an iteration must come, as a share of the solution's size.
 const GAP: f64 = 1e-12;
 
+/// The share of a node that sits out each sweep. Without it, sweeps can go round in step for ever.
+const LINGER: f64 = 0.125;
+
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     /// To other nodes, in any order, and perhaps twice to one.
@@ -115,29 +118,39 @@ impl Chain {
         Ok(x)
     }
 
-    /// Follows, for each node, what is `won` so far, how likely the loop is `left`, and how likely
-    /// it is not. Every solution lies between the least and the greatest `won / left`, so this
-    /// stops on a proof, and not when the numbers merely stop moving.
+    /// Follows, for each node, what a sweep `wins`, how likely it `leaves` the loop, and how likely
+    /// the play still `stays`. All that is yet to be won lies between the least and the greatest
+    /// `wins / leaves`, so this stops on a proof, and not when the numbers merely stop moving.
     fn iterate(&self, b: &[f64], budget: &mut Budget) -> Result<Vec<f64>, Limit> {
-        let (mut won, mut left, mut stays) =
-            (vec![0.0; b.len()], vec![0.0; b.len()], vec![1.0; b.len()]);
+        let [mut won, mut wins, mut leaves, mut stays] =
+            [0.0, 0.0, 0.0, 1.0].map(|start| vec![start; b.len()]);
+        let mut is_first = true;
         while !self.core.is_empty() {
-            let (mut low, mut high, mut most) = (f64::INFINITY, f64::NEG_INFINITY, 0.0_f64);
+            let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+            let (mut most, mut size) = (0.0_f64, 0.0_f64);
             for &(node, ref row) in &self.core {
                 budget.tick()?;
-                let total = row.total();
-                won[node] = (b[node] + row.onward(&won)) / total;
-                left[node] = (row.exit + row.onward(&left)) / total;
-                stays[node] = row.onward(&stays) / total;
-                let ratio = if left[node] > 0.0 { won[node] / left[node] } else { f64::INFINITY };
-                (low, high, most) = (low.min(ratio), high.max(ratio), most.max(stays[node]));
+                let (b, exit) = if is_first { (b[node], row.exit) } else { (0.0, 0.0) };
+                let scale = (1.0 - LINGER) / row.total();
+                for (values, own) in [(&mut wins, b), (&mut leaves, exit), (&mut stays, 0.0)] {
+                    values[node] = LINGER * values[node] + scale * (own + row.onward(values));
+                }
+                won[node] += wins[node];
+                (most, size) = (most.max(stays[node]), size.max(won[node].abs()));
+                if wins[node] != 0.0 || leaves[node] != 0.0 {
+                    let ratio = wins[node] / leaves[node];
+                    (low, high) = (low.min(ratio), high.max(ratio));
+                }
             }
-            if high.is_finite() && most * (high - low) <= GAP * high.abs().max(low.abs()) {
-                self.core
-                    .iter()
-                    .for_each(|&(node, _)| won[node] += stays[node] * low.midpoint(high));
+            if low > high {
                 break;
             }
+            let (spread, rest) = (high - low, low.midpoint(high));
+            if spread.is_finite() && most * spread <= GAP * size.max(most * rest.abs()) {
+                self.core.iter().for_each(|&(node, _)| won[node] += stays[node] * rest);
+                break;
+            }
+            is_first = false;
         }
         Ok(won)
     }

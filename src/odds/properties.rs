@@ -178,3 +178,18 @@ fn sixty_wills_racing_a_hidden_fuse_cost_no_subsets() {
     ));
     assert!((best - (1.0 + 30.0 / 32.0) / 2.0).abs() < 1e-12 && worst == 0.0, "{best}, {worst}");
 }
+
+#[test]
+fn a_race_that_luck_leaves_empty_is_solved() {
+    let cut = |n| {
+        format!(
+            r#"<will name="w{n}"/><action name="cut{n}"><will name="w{n}"/><chance p="0.5"/><time before="1"/></action>"#
+        )
+    };
+    let [probability, best, _] = odds_of(&format!(
+        r#"<plot version="1" firing="one">{}{}<ending name="cut"><fired action="cut0"/></ending></plot>"#,
+        cut(0),
+        cut(1)
+    ));
+    assert!((probability - 0.05 * 0.975).abs() < 1e-12 && best == 0.5, "{probability}, {best}");
+}

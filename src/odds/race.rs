@@ -159,6 +159,9 @@ fn shares(heat: &Heat, wants: &[f64]) -> Vec<f64> {
         shares[Heat::IDLE] =
             entered().filter(|&(&weight, _)| weight > 0.0).map(|(_, p)| 1.0 - p).product();
     }
+    if total == 0.0 {
+        return shares;
+    }
     let times = (0..).map(|step| libm::exp(f64::from(step) * SPACING - 40.0) / total);
     for t in times.take_while(|t| t * least < 45.0) {
         let on: Vec<f64> = entered().map(|(weight, p)| p * libm::exp(-t * weight)).collect();

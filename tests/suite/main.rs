@@ -4,7 +4,9 @@
 
 mod support;
 
+mod cases;
 mod commands;
 mod nets;
 mod parameters;
+mod slips;
 mod tokens;

@@ -34,6 +34,16 @@ fn run_in(folder: &Path, arguments: &[&str]) -> Output {
     Output { status: output.status.code().unwrap(), out, err }
 }
 
+/// The files with that extension in a folder of the repository. There must be some.
+pub fn files_in(folder: &str, extension: &str) -> Vec<String> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == extension));
+    let mut files: Vec<String> = paths.map(|path| path.display().to_string()).collect();
+    assert!(!files.is_empty(), "{folder}");
+    files.sort();
+    files
+}
+
 /// An empty folder to work in.
 pub struct Desk(TempDir);
 

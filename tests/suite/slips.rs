@@ -1,0 +1,51 @@
+//! What an author is told of a slip. In the files of `tests/slips`, each line that earns an error
+//! or a warning ends in a comment with what is said: `<!--~ error: MESSAGE (HINT) -->`.
+
+use petriplot::{Diagnostic, Plot, Severity};
+
+use crate::support::{Desk, files_in};
+
+fn told(diagnostic: &Diagnostic) -> (usize, String) {
+    let kind = if diagnostic.severity() == Severity::Warning { "warning" } else { "error" };
+    let hint = diagnostic.hint().map(|hint| format!(" ({hint})")).unwrap_or_default();
+    (diagnostic.position().unwrap().0, format!("{kind}: {}{hint}", diagnostic.message()))
+}
+
+#[test]
+fn each_slip_is_told_at_its_line() {
+    for file in files_in("tests/slips", "xml") {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let expected = text.lines().zip(1..).flat_map(|(line, number)| {
+            let notes = line.split("<!--~ ").skip(1);
+            notes.map(move |note| (number, note.split(" -->").next().unwrap().to_owned()))
+        });
+        let got: Vec<_> = match Plot::load(&file) {
+            Ok(plot) => plot.warnings().iter().map(told).collect(),
+            Err(error) => error.diagnostics().iter().map(told).collect(),
+        };
+        assert_eq!(got, expected.collect::<Vec<_>>(), "{file}");
+    }
+}
+
+#[test]
+fn an_error_shows_its_file_line_column_and_source() {
+    let desk = Desk::with_plot(
+        "\n<container name=\"théâtre\"/>\n<ending name=\"é\"><has in=\"théâter\"/></ending>\n",
+    );
+    for command in ["check", "simulate", "run", "odds", "states"] {
+        let output = desk.petriplot(&[command, "story.xml", "--json"]);
+        assert_eq!((output.status, output.out.as_str()), (2, ""));
+        let parts = ["story.xml:3:27", r#"<has in="théâter"/>"#, "did you mean `théâtre`?"];
+        assert!(parts.iter().all(|part| output.err.contains(part)), "{}", output.err);
+    }
+}
+
+#[test]
+fn the_plots_that_we_ship_earn_no_warning() {
+    for file in files_in("plots", "xml") {
+        if std::fs::read_to_string(&file).unwrap().contains("<plot ") {
+            let plot = Plot::load(&file).unwrap();
+            assert!(plot.warnings().is_empty(), "{:?}", plot.warnings());
+        }
+    }
+}
