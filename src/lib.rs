@@ -4,14 +4,15 @@
 //! program. A game runs it as a [`Story`]:
 //!
 //! ```
-//! use petriplot::{Event, Plot, Story};
+//! use std::time::Duration;
+//! use petriplot::{Effect, Plot, Story};
 //!
 //! let plot = Plot::load("plots/first.xml")?;
 //! let mut story = Story::new(&plot, 7);
 //! story.want("board")?;
-//! story.advance(60)?;
-//! for event in story.take_events() {
-//!     if let Event::Said { step, text, .. } = event {
+//! story.advance(Duration::from_secs(3600))?;
+//! while let Some(effect) = story.next_effect() {
+//!     if let Effect::Say { step, text, .. } = effect {
 //!         println!("{}  {text}", plot.time(step));
 //!     }
 //! }
@@ -77,4 +78,4 @@ mod testing;
 #[doc(hidden)]
 pub use cli::main;
 pub use source::{Diagnostic, LoadError, Markers, Severity};
-pub use story::{Event, Loader, Plot, Story, StoryError};
+pub use story::{Arguments, Effect, Loader, Plot, Story, StoryError, Subject, Tokens};

@@ -14,6 +14,7 @@ mod output;
 mod play;
 mod run;
 mod schema;
+mod serve;
 mod simulate;
 mod states;
 mod study;
@@ -40,6 +41,7 @@ enum Command {
     Check(check::Check),
     States(states::States),
     Import(import::Import),
+    Serve(serve::Serve),
     Schema(schema::Schema),
 }
 
@@ -62,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Schema(command) => command.run(),
     })
 }

@@ -14,7 +14,12 @@ pub struct Opening {
 
 impl Opening {
     pub fn of(net: &Net) -> Self {
-        let (mut state, mut scheduler) = (State::declared(net), Scheduler::default());
+        Self::at(net, State::declared(net))
+    }
+
+    /// The same for a state that no step has led to, such as a save's.
+    pub fn at(net: &Net, mut state: State) -> Self {
+        let mut scheduler = Scheduler::default();
         let halt = scheduler.fire_instants(net, &mut state, &mut Luckless).err();
         Self { state, outcome: scheduler.outcome, halt }
     }

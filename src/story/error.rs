@@ -1,29 +1,38 @@
 //! What can go wrong with a call on a story.
 
 use crate::net::{Id, Named, Table};
-use crate::source::{LoadError, nearest};
+use crate::source::{LoadError, Problem, Span};
 
-/// Why a [`Story`](super::Story) refused a call.
+/// Why a call on a [`Story`](super::Story) failed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoryError {
-    /// The plot has nothing of that name. The story is unchanged.
-    #[error("no {what} `{name}`{}", .meant.as_ref().map(|it| format!("; did you mean `{it}`?")).unwrap_or_default())]
-    #[non_exhaustive]
-    Unknown {
-        /// Such as `will` or `container`.
-        what: &'static str,
-        /// As it was given.
-        name: String,
-        /// The name that it is a likely slip for.
-        meant: Option<String>,
-    },
-    /// The action is no answer to a question that is open. The story is unchanged.
-    #[error("nothing is asked that `{0}` would answer")]
-    NotAsked(String),
+    /// The plot or its world has no such name, argument or value. The story is unchanged.
+    #[error("{0}")]
+    Unknown(String),
+    /// The call is sound, but cannot be made now. The story is unchanged.
+    #[error("{0}")]
+    Refused(String),
+    /// The story has fallen behind, since too many effects wait to be taken. No time is lost:
+    /// take them, and advance again.
+    #[error("too many effects are waiting; take them, and advance again")]
+    Backlog,
     /// A fault in the plot stops the story for good.
     #[error(transparent)]
     Stopped(LoadError),
+    /// The save is cut short, is damaged, or comes from a newer release.
+    #[error("{0}")]
+    BadSave(String),
+    /// The plot has changed in these ways, which the save does not fit.
+    /// [`Story::salvage`](super::Story::salvage) goes on in spite of them.
+    #[error("the save does not fit this plot: {}", .0.join("; "))]
+    Misfit(Vec<String>),
+}
+
+impl StoryError {
+    pub(super) fn unknown(Problem { message, hint, .. }: Problem) -> Self {
+        Self::Unknown(message + &hint.map(|hint| format!("; {hint}")).unwrap_or_default())
+    }
 }
 
 pub(crate) fn find<T: Named>(
@@ -32,7 +41,7 @@ pub(crate) fn find<T: Named>(
     name: &str,
 ) -> Result<Id<T>, StoryError> {
     table.find(name).ok_or_else(|| {
-        let meant = nearest(name, table.names()).map(str::to_owned);
-        StoryError::Unknown { what, name: name.to_owned(), meant }
+        let problem = Problem::error(Span::default(), format!("no {what} `{name}`"));
+        StoryError::unknown(problem.suggest(name, table.names()))
     })
 }

@@ -1,25 +1,45 @@
-//! One story, driven by names.
+//! One story, and how game time moves it.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
+use std::time::Duration;
 
 use super::error::find;
-use super::{Event, Plot, StoryError};
-use crate::net::{Conflict, Goal, Id, Named, Rule};
+use super::input::Input;
+use super::ledger::Ledger;
+use super::{Arguments, Effect, Plot, StoryError};
+use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{Halt, Opening, Progress, Run, Wills};
+use crate::step::{Halt, Opening, Outcome, Progress, Run, Wills};
+
+/// So that one long advance of a plot that never rests cannot fill the memory.
+const MAX_EFFECTS: usize = 100_000;
 
 /// One play of a [`Plot`]. It does no I/O, reads no clock and starts no thread, and the same
 /// plot, seed and calls give the same story on every platform.
 #[derive(Clone)]
 pub struct Story {
-    plot: Plot,
-    run: Run,
-    status: Status,
-    events: Vec<Event>,
+    pub(super) plot: Plot,
+    pub(super) seed: u64,
+    pub(super) run: Run,
+    pub(super) status: Status,
+    pub(super) ledger: Ledger,
+    pub(super) elapsed: Duration,
+    /// The first step whose time has not come. The run is there too, unless something holds it up.
+    pub(super) horizon: Step,
+    /// Until so much time has elapsed, an advance has nothing to do.
+    pub(super) rests_until: Duration,
+    /// Those that the next step will see, in the order of posting.
+    pub(super) events: Vec<(Id<Will>, String, Arguments)>,
+    /// Those that hold, whether this version of the plot tests them or not.
+    pub(super) facts: BTreeSet<(String, Arguments)>,
+    /// What came while the run was held up, each with the step that it is for.
+    pub(super) held_back: VecDeque<(Step, Option<Id<Will>>, Input)>,
+    pub(super) effects: VecDeque<Effect>,
 }
 
 #[derive(Clone)]
-enum Status {
+pub(super) enum Status {
     Going,
     Asking(Id<Conflict>, Vec<Id<Rule>>),
     Ended(Id<Goal>),
@@ -27,51 +47,63 @@ enum Status {
 }
 
 impl Story {
-    /// The story before step 0.
+    /// The story before step 0, which the first [`advance`](Self::advance) brings.
     pub fn new(plot: &Plot, seed: u64) -> Self {
-        let net = &plot.net;
-        let events = Event::of_step(net, 0, &Opening::of(net).outcome).collect();
-        let run = Run::new(net, seed, Wills::Live);
-        let mut story = Self { plot: plot.clone(), run, status: Status::Going, events };
-        story.go_on_until(0);
+        let (net, opening) = (&plot.net, Opening::of(&plot.net));
+        let run = Run::starting_at(net, opening.state, seed, Wills::Live);
+        let mut story = Self::around(plot, seed, Ledger::new(net), run);
+        story.record(0, Some(&opening.outcome));
+        // Nothing is due yet, so nothing can fail. A plot of turns may be over already.
+        _ = story.catch_up();
         story
     }
 
-    /// Turns a will on, until an action that names it fires or it is withdrawn.
-    pub fn want(&mut self, will: &str) -> Result<(), StoryError> {
-        find(&self.plot.net.wills, "will", will).map(|will| self.run.set_will(will, true))
-    }
-
-    /// Turns a will off.
-    pub fn withdraw(&mut self, will: &str) -> Result<(), StoryError> {
-        find(&self.plot.net.wills, "will", will).map(|will| self.run.set_will(will, false))
-    }
-
-    /// Lets so many steps pass, or fewer if the story ends or asks a [question](Self::question).
-    pub fn advance(&mut self, steps: u32) -> Result<(), StoryError> {
-        self.go_on_until((self.run.state().now + Step::from(steps)).min(MAX_STEPS));
-        match &self.status {
-            Status::Stopped(error) => Err(error.clone()),
-            _ => Ok(()),
+    pub(super) fn around(plot: &Plot, seed: u64, ledger: Ledger, run: Run) -> Self {
+        Self {
+            plot: plot.clone(),
+            seed,
+            run,
+            status: Status::Going,
+            ledger,
+            elapsed: Duration::ZERO,
+            horizon: 0,
+            rests_until: Duration::ZERO,
+            events: Vec::new(),
+            facts: BTreeSet::new(),
+            held_back: VecDeque::new(),
+            effects: VecDeque::new(),
         }
     }
 
-    fn go_on_until(&mut self, limit: Step) {
-        let net = &self.plot.net;
-        while let Status::Going = self.status {
-            match self.run.advance(net, limit) {
-                Ok(Progress::Waited) => break,
-                Ok(Progress::Fired) => {
-                    self.events.extend(Event::of_step(net, self.step() - 1, self.run.outcome()))
-                }
-                Ok(Progress::Ended(ending)) => {
-                    self.events.extend(Event::of_ending(net, self.step(), ending));
-                    self.status = Status::Ended(ending);
-                }
-                Err(Halt::Asks(conflict, rules)) => self.status = Status::Asking(conflict, rules),
-                Err(halt) => self.status = Status::Stopped(StoryError::Stopped(halt.error(net))),
-            }
+    /// Lets game time pass. Each step happens as soon as its time has come, so it makes no
+    /// difference how the time is cut up.
+    ///
+    /// While a [question](Self::question) is open, the time is kept and made up after the answer.
+    /// A plot of turns takes no notice of time.
+    #[inline]
+    pub fn advance(&mut self, time: Duration) -> Result<(), StoryError> {
+        self.elapsed = self.elapsed.saturating_add(time);
+        if self.elapsed < self.rests_until { Ok(()) } else { self.move_horizon() }
+    }
+
+    fn move_horizon(&mut self) -> Result<(), StoryError> {
+        if !self.plot.net.turns {
+            let elapsed = Step::try_from(self.elapsed.as_millis()).unwrap_or(Step::MAX);
+            let steps = (elapsed / self.plot.net.clock.step).min(MAX_STEPS - 1) + 1;
+            self.horizon = self.horizon.max(steps);
         }
+        self.catch_up()
+    }
+
+    /// How far the game can advance before something may happen, if it tells the story nothing.
+    /// None if nothing ever will.
+    pub fn next_wake(&mut self) -> Option<Duration> {
+        if self.plot.net.turns || !matches!(self.status, Status::Going) {
+            return None;
+        }
+        let is_busy = !self.events.is_empty() || self.now() < self.horizon;
+        let step = if is_busy { self.now() } else { self.run.next_wake(&self.plot.net)? };
+        (step < MAX_STEPS).then(|| self.time_of(step).saturating_sub(self.elapsed))
     }
 
     /// The actions that the player must pick one of before the story can go on.
@@ -87,32 +119,98 @@ impl Story {
             Status::Asking(conflict, ref rules) if rules.contains(&rule) => {
                 self.run.luck.answers.push((conflict, rule));
                 self.status = Status::Going;
-                Ok(())
+                self.catch_up()
             }
-            _ => Err(StoryError::NotAsked(action.into())),
+            _ => Err(StoryError::Refused(format!("nothing is asked that `{action}` would answer"))),
         }
     }
 
-    /// What has happened since the last call, in order. Each event is given once.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
+    /// Takes the oldest effect that the game has not had yet.
+    pub fn next_effect(&mut self) -> Option<Effect> {
+        self.effects.pop_front()
     }
 
     /// The step that comes next.
-    pub fn step(&self) -> u32 {
-        self.run.state().now as u32
+    pub(super) fn now(&self) -> Step {
+        self.run.state().now
     }
 
-    /// The name of the ending, once the story is over.
-    pub fn ending(&self) -> Option<&str> {
-        let Status::Ended(ending) = self.status else { return None };
-        Some(self.plot.net.endings[ending].name())
+    fn time_of(&self, step: Step) -> Duration {
+        Duration::from_millis(step.saturating_mul(self.plot.net.clock.step).unsigned_abs())
     }
 
-    /// A variable's value.
-    pub fn variable(&self, name: &str) -> Result<i64, StoryError> {
-        let variables = &self.plot.net.variables;
-        Ok(self.run.state().cells[variables[find(variables, "variable", name)?].cell])
+    pub(super) fn stoppage(&self) -> Result<(), StoryError> {
+        match &self.status {
+            Status::Stopped(error) => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs the steps whose time has come.
+    pub(super) fn catch_up(&mut self) -> Result<(), StoryError> {
+        self.rests_until = Duration::ZERO;
+        while let Status::Going = self.status {
+            let now = self.now();
+            while self.held_back.front().is_some_and(|&(step, ..)| step <= now) {
+                self.held_back.pop_front().into_iter().for_each(|it| self.apply(it.1, it.2));
+            }
+            if now >= self.horizon && !self.plot.net.turns {
+                break;
+            } else if self.effects.len() >= MAX_EFFECTS && !self.plot.net.turns {
+                return Err(StoryError::Backlog);
+            } else if !self.go_on() {
+                break;
+            }
+        }
+        self.stoppage()?;
+        self.rests_until = self.time_of(self.horizon);
+        Ok(())
+    }
+
+    /// Goes to the next firing or the next input. False if nobody makes a turn.
+    fn go_on(&mut self) -> bool {
+        let (net, from) = (&*self.plot.net, self.now());
+        let limit = match self.held_back.front() {
+            _ if !self.events.is_empty() => from + 1,
+            Some(&(step, ..)) => step,
+            None => self.horizon,
+        };
+        let (progress, turns) = (self.run.advance(net, limit), net.turns);
+        let mut used = Vec::new();
+        match progress {
+            Ok(Progress::Fired) => {
+                let fired = self.run.outcome().fired.iter().filter(|_| !self.events.is_empty());
+                used.extend(fired.flat_map(|&rule| &net.rules[rule].spends));
+                self.record(self.now() - 1, None);
+            }
+            // An ending waits for its step's time, like all else.
+            Ok(Progress::Ended(ending)) if turns || self.now() < limit => {
+                self.effects.extend(Effect::of_ending(net, self.now(), ending));
+                self.status = Status::Ended(ending);
+                self.events.clear();
+                self.held_back.clear();
+            }
+            Ok(Progress::Ended(_) | Progress::Waited) => {}
+            Err(Halt::Asks(conflict, rules)) => {
+                let actions = rules.iter().map(|&rule| net.rules[rule].name().into()).collect();
+                self.effects.push_back(Effect::Ask { step: self.now() as u32, actions });
+                self.status = Status::Asking(conflict, rules);
+                return true;
+            }
+            Err(halt) => self.status = Status::Stopped(StoryError::Stopped(halt.error(net))),
+        }
+        self.retire_events(from, &used);
+        if turns {
+            self.horizon = self.now();
+        }
+        self.now() > from
+    }
+
+    /// Takes note of what fired in the run's last step, or else of what fired outside any.
+    pub(super) fn record(&mut self, step: Step, outside: Option<&Outcome>) {
+        let (net, outcome) = (&self.plot.net, outside.unwrap_or(self.run.outcome()));
+        self.ledger.note(net, self.run.state(), outcome, step);
+        self.effects.extend(Effect::of_step(net, step, outcome));
     }
 }
 

@@ -1,13 +1,22 @@
 //! What a game sees: a loaded [`Plot`], and a [`Story`] played from it.
 
+mod effect;
 mod error;
-mod event;
+mod input;
+mod ledger;
 mod loader;
 mod manager;
 mod plot;
+#[cfg(test)]
+mod properties;
+#[cfg(feature = "cli")]
+pub mod protocol;
+mod questions;
+mod save;
 
+pub use effect::{Arguments, Effect};
 pub use error::StoryError;
-pub use event::Event;
 pub use loader::Loader;
 pub use manager::Story;
 pub use plot::Plot;
+pub use questions::{Subject, Tokens};

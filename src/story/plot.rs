@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Loader;
+use super::save::Renames;
 use crate::import;
 use crate::net::{Named, Net, compile};
 use crate::plot::{Cast, Manuscript};
@@ -16,6 +17,7 @@ use crate::step::Opening;
 #[derive(Clone)]
 pub struct Plot {
     pub(crate) net: Arc<Net>,
+    pub(super) renames: Arc<Renames>,
     warnings: Arc<[Diagnostic]>,
 }
 
@@ -48,11 +50,13 @@ impl Plot {
         sources: Sources,
         mut problems: Problems,
     ) -> Result<Self, LoadError> {
-        let net = compile(&manuscript.cast(cast), sources, &mut problems);
+        let mut manuscript = manuscript.cast(cast).into_owned();
+        let renames = Renames::of(&mut manuscript, &mut problems).into();
+        let net = compile(&manuscript, sources, &mut problems);
         let warnings = net.sources.judge(problems)?.into();
         match Opening::of(&net).halt {
             Some(halt) => Err(halt.error(&net)),
-            None => Ok(Self { net: Arc::new(net), warnings }),
+            None => Ok(Self { net: Arc::new(net), renames, warnings }),
         }
     }
 
@@ -66,9 +70,9 @@ impl Plot {
         &self.net.name
     }
 
-    /// The names of the wills, in the order of the file.
+    /// The names of the player's wills, in the order of the file.
     pub fn wills(&self) -> impl Iterator<Item = &str> {
-        self.net.wills.iter().map(Named::name)
+        self.net.wills.iter().filter(|will| will.call.is_none()).map(Named::name)
     }
 
     /// The names of the endings, in the order of the file.

@@ -9,4 +9,6 @@ mod commands;
 mod nets;
 mod parameters;
 mod slips;
+mod saves;
+mod story;
 mod tokens;

@@ -1,0 +1,64 @@
+//! `petriplot serve`.
+
+use std::io::{self, BufRead, Read};
+
+use clap::Args;
+
+use super::arguments::PlotFile;
+use super::exit::{Ending, Failure, Status};
+use super::output::stream;
+use crate::Story;
+use crate::story::protocol::{Fault, respond};
+
+/// The longest line that is read. A line may hold a save.
+const MAX_LINE_BYTES: u64 = 256 << 20;
+
+/// Run a story for another program: one JSON request a line in, one JSON response a line out
+#[derive(Args)]
+#[command(after_help = r#"Example:
+  printf '%s\n' '{"call":"advance","seconds":7200}' '{"call":"effects"}' | petriplot serve pub.xml
+
+Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
+available_wills, why_not, save, restore, salvage. A bad line gets an error, and the story goes on."#)]
+pub struct Serve {
+    #[command(flatten)]
+    plot: PlotFile,
+    /// Fixes the luck, until a `start` gives another
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Serve {
+    pub fn run(self) -> Ending {
+        let mut story = Story::new(&self.plot.load()?, self.seed);
+        let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+        let unreadable = |cause| Failure::Usage(format!("cannot read the input: {cause}"));
+        loop {
+            line.clear();
+            let mut limited = input.by_ref().take(MAX_LINE_BYTES);
+            let response = match limited.read_until(b'\n', &mut line).map_err(unreadable)? as u64 {
+                0 => return Ok(Status::Done),
+                MAX_LINE_BYTES if !line.ends_with(b"\n") => {
+                    input.skip_until(b'\n').map_err(unreadable)?;
+                    let message = format!("a line is at most {} MiB", MAX_LINE_BYTES >> 20);
+                    Fault::BadCall(message).response().to_string()
+                }
+                _ if line.trim_ascii().is_empty() => continue,
+                _ => respond(&mut story, &line),
+            };
+            stream(&(escape_controls(&response) + "\n"))?;
+        }
+    }
+}
+
+/// JSON lets these stand in a string, but a terminal may obey them, and some readers end a line.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
+            true => escaped += &format!("\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+    }
+    escaped
+}

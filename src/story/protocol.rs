@@ -1,0 +1,194 @@
+//! A story's calls as JSON. `petriplot serve`, the C interface and the wrappers all come here, so
+//! a call that is added to [`Request`] is there for every engine.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Effect, Story, StoryError, Subject};
+
+#[derive(Deserialize)]
+#[serde(tag = "call", rename_all = "snake_case", deny_unknown_fields)]
+enum Request {
+    Start {
+        seed: Word,
+    },
+    Advance {
+        seconds: f64,
+    },
+    Want {
+        will: String,
+    },
+    Withdraw {
+        will: String,
+    },
+    Post {
+        event: String,
+        #[serde(default)]
+        arguments: BTreeMap<String, Word>,
+    },
+    SetFact {
+        fact: String,
+        #[serde(default)]
+        arguments: BTreeMap<String, Word>,
+        holds: bool,
+    },
+    Answer {
+        action: String,
+    },
+    Effects {},
+    Status {},
+    Variable {
+        name: String,
+    },
+    Tokens {
+        container: String,
+    },
+    AvailableWills {},
+    WhyNot {
+        action: Option<String>,
+        will: Option<String>,
+        ending: Option<String>,
+    },
+    Save {},
+    Restore {
+        save: String,
+    },
+    Salvage {
+        save: String,
+    },
+}
+
+/// A string, or a number that stands for its digits.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Word(String);
+
+impl TryFrom<Value> for Word {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(number) => Ok(Self(number.to_string())),
+            other => Err(format!("expected a string or a number, not `{other}`")),
+        }
+    }
+}
+
+/// Why a call failed, in any engine.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{0}")]
+    BadCall(String),
+    #[error(transparent)]
+    Story(#[from] StoryError),
+}
+
+impl Fault {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::BadCall(_) => "bad_call",
+            Self::Story(StoryError::Unknown(_)) => "unknown",
+            Self::Story(StoryError::Refused(_)) => "refused",
+            Self::Story(StoryError::Backlog) => "backlog",
+            Self::Story(StoryError::Stopped(_)) => "stopped",
+            Self::Story(StoryError::BadSave(_)) => "bad_save",
+            Self::Story(StoryError::Misfit(_)) => "misfit",
+        }
+    }
+
+    pub fn response(&self) -> Value {
+        json!({"ok": false, "error": {"kind": self.kind(), "message": self.to_string()}})
+    }
+}
+
+/// Makes the call in `request`, and returns the response on one line.
+pub fn respond(story: &mut Story, request: &[u8]) -> String {
+    let request = request.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(request);
+    let mut request: Result<Value, _> = serde_json::from_slice(request);
+    let id = request.as_mut().ok().and_then(|it| it.as_object_mut()?.remove("id"));
+    let request = match request {
+        Ok(request @ Value::Object(_)) => {
+            Request::deserialize(request).map_err(|it| it.to_string())
+        }
+        Ok(_) => Err(r#"a request is an object, such as {"call": "status"}"#.into()),
+        Err(cause) => Err(format!("this is not JSON: {cause}")),
+    };
+    let mut response = match request.map_err(Fault::BadCall).and_then(|it| perform(story, it)) {
+        Ok(result) => json!({"ok": true, "result": result}),
+        Err(fault) => fault.response(),
+    };
+    if let Some(id) = id {
+        response["id"] = id;
+    }
+    response.to_string()
+}
+
+fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
+    Ok(match request {
+        Request::Start { seed: Word(seed) } => {
+            let bad = |_| Fault::BadCall(format!("a seed is a whole number from 0, not `{seed}`"));
+            *story = Story::new(story.plot(), seed.parse().map_err(bad)?);
+            Value::Null
+        }
+        Request::Advance { seconds } => story.advance(duration(seconds)?)?.into(),
+        Request::Want { will } => story.want(&will)?.into(),
+        Request::Withdraw { will } => story.withdraw(&will)?.into(),
+        Request::Post { event, arguments } => story.post(&event, &pairs(&arguments))?.into(),
+        Request::SetFact { fact, arguments, holds } => {
+            story.set_fact(&fact, &pairs(&arguments), holds)?.into()
+        }
+        Request::Answer { action } => story.answer(&action)?.into(),
+        Request::Effects {} => {
+            std::iter::from_fn(|| story.next_effect().map(|it| timed(story, &it))).collect()
+        }
+        Request::Status {} => json!({
+            "next_wake": story.next_wake().map(|time| time.as_secs_f64()),
+            "elapsed": story.elapsed().as_secs_f64(),
+            "step": story.step(),
+            "time": story.plot().time(story.step().saturating_sub(1)),
+            "question": story.question(),
+            "ending": story.ending(),
+        }),
+        Request::Variable { name } => story.variable(&name)?.into(),
+        Request::Tokens { container } => json!(story.tokens(&container)?),
+        Request::AvailableWills {} => story.available_wills().into(),
+        Request::WhyNot { action, will, ending } => {
+            let subject = match (&action, &will, &ending) {
+                (Some(name), None, None) => Subject::Action(name),
+                (None, Some(name), None) => Subject::Will(name),
+                (None, None, Some(name)) => Subject::Ending(name),
+                _ => return Err(Fault::BadCall("give one of `action`, `will` or `ending`".into())),
+            };
+            story.why_not(subject)?.into()
+        }
+        Request::Save {} => story.save()?.into(),
+        Request::Restore { save } => {
+            *story = Story::restore(story.plot(), save)?;
+            Value::Null
+        }
+        Request::Salvage { save } => {
+            let misfits;
+            (*story, misfits) = Story::salvage(story.plot(), save)?;
+            misfits.into()
+        }
+    })
+}
+
+pub fn duration(seconds: f64) -> Result<Duration, Fault> {
+    Duration::try_from_secs_f64(seconds)
+        .map_err(|_| Fault::BadCall(format!("a story cannot advance by {seconds:e} seconds")))
+}
+
+fn pairs(arguments: &BTreeMap<String, Word>) -> Vec<(&str, &str)> {
+    arguments.iter().map(|(name, Word(value))| (name.as_str(), value.as_str())).collect()
+}
+
+fn timed(story: &Story, effect: &Effect) -> Value {
+    let mut value = json!(effect);
+    value["time"] = story.plot().time(effect.step()).into();
+    value
+}
