@@ -53,6 +53,10 @@ impl PlotFile {
         self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
+    pub fn sets(&self, parameter: &str) -> bool {
+        self.settings.iter().any(|(name, _)| name == parameter)
+    }
+
     /// Shows its warnings too.
     pub fn load(&self) -> Result<Plot, Failure> {
         Ok(self.load_with_manuscript()?.0)

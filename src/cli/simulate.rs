@@ -112,6 +112,9 @@ impl Simulate {
                 .then(|| format!("--sweep makes {count} settings; the most is {MAX_SETTINGS}")),
         };
         objection.map_or(Ok(()), |objection| Err(Failure::Usage(objection)))?;
+        if let Some(both) = self.sweeps.iter().find(|it| self.plot.sets(&it.parameter)) {
+            return Err(Failure::Usage(format!("`{}` is both set and swept", both.parameter)));
+        }
         let mut loaders = vec![self.plot.loader()];
         for Sweep { parameter, values } in &self.sweeps {
             let each = loaders

@@ -15,7 +15,7 @@ use crate::net::{Id, Net, Player};
 use crate::report::html::PAGE_START;
 use crate::report::simulation as report;
 use crate::simulate::{
-    Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, Mishap, Study,
+    Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, Mishap, Study, USUAL_MAX_STEPS,
 };
 use crate::source::Sources;
 
@@ -33,7 +33,7 @@ pub struct Runs {
     #[arg(long, conflicts_with = "players")]
     all_players: bool,
     /// A run with no ending after so many steps is unfinished
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_MAX_STEPS)]
     pub max_steps: u32,
     #[command(flatten)]
     threads: Threads,

@@ -36,6 +36,7 @@ use crate::step::Halt;
 
 /// Run numbers stay exact in JSON.
 pub const MAX_RUNS: u64 = 1 << 53;
+pub const USUAL_MAX_STEPS: u32 = 100_000;
 
 /// Towards a precision, runs are played in thousands.
 const ROUND: u64 = 1000;

@@ -11,4 +11,5 @@ mod parameters;
 mod slips;
 mod saves;
 mod story;
+mod simulation;
 mod tokens;

@@ -115,7 +115,7 @@ impl Report<'_> {
             markup!(
                 "{}<p class=\"faint\">To see a run: <code>{}</code></p>\n",
                 table(heading, rows),
-                text(replay(trial))
+                text(replay(self.study, trial))
             )
         };
         section(

@@ -14,7 +14,7 @@ pub use text::text;
 
 use super::text::counted;
 use crate::plot::Step;
-use crate::simulate::{Close, Prospect, Share, Study, Times, Title, Trial};
+use crate::simulate::{Close, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS};
 use crate::step::run_seed;
 
 /// The percentiles that are shown of a time: early, typical and late.
@@ -152,13 +152,16 @@ fn caveats(study: &Study) -> Vec<String> {
 }
 
 /// The command that shows one of the trial's runs.
-fn replay(trial: &Trial) -> String {
+fn replay(study: &Study, trial: &Trial) -> String {
     let quoted = |word: String| match word.contains(|c: char| " ()$;&|<>*?\"'".contains(c)) {
         true => format!("'{}'", word.replace('\'', r"'\''")),
         false => word,
     };
     let set =
         |(name, value): &(String, String)| format!(" --set {}", quoted(format!("{name}={value}")));
-    let settings: String = trial.settings.iter().map(set).collect();
-    format!("petriplot run PLOT{settings} --player {} --seed SEED", trial.player)
+    let mut options: String = trial.settings.iter().map(set).collect();
+    if study.max_steps != Step::from(USUAL_MAX_STEPS) {
+        options += &format!(" --max-steps {}", study.max_steps);
+    }
+    format!("petriplot run PLOT{options} --player {} --seed SEED", trial.player)
 }

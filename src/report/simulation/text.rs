@@ -77,7 +77,7 @@ fn times(study: &Study, trial: &Trial) -> String {
     let [from, to] = whole.map(|step| trial.clock.time(step));
     let mut heading = vec![left("when"), right("5% by"), right("half by"), right("95% by")];
     heading.extend([left(format!("{from} to {to}")), right("seed")]);
-    let hint = styled(FAINT, format!("To see a run: {}", replay(trial)));
+    let hint = styled(FAINT, format!("To see a run: {}", replay(study, trial)));
     format!("{}\n{hint}\n", columns(heading, rows))
 }
 

@@ -1,0 +1,94 @@
+//! Simulated players: rates, tests and aims.
+
+use super::{TOSS, assert_refused, assert_share, command, number, simulate};
+use crate::support::Desk;
+
+/// The sampled odds of an ending are near `p`, and the exact ones are `p`.
+#[track_caller]
+fn assert_odds(desk: &Desk, player: &str, ending: &str, p: f64) {
+    assert_share(&simulate(desk, &format!("--runs 3000 --player {player}")), ending, p);
+    let odds = command(desk, &format!("odds story.xml --json --player {player}")).json();
+    assert!((number(&odds["endings"][ending]["probability"]) - p).abs() < 1e-9, "{odds}");
+}
+
+fn inn(step: &str, players: &str) -> Desk {
+    Desk::with_plot(&format!(
+        r#"<clock step="{step}"/><will name="knock"/>
+        <action name="enter"><will name="knock"/></action>
+        <ending name="in"><fired action="enter"/></ending>
+        <ending name="shut"><time reached="30m"/></ending>{players}"#
+    ))
+}
+
+#[test]
+fn players_stand_side_by_side() {
+    let desk = Desk::with_plot(TOSS);
+    let report = simulate(&desk, "--runs 2000 --all-players");
+    for (at, (player, p)) in [("idle", 0.0), ("random", 0.1), ("sharper", 0.5)].iter().enumerate() {
+        assert_eq!(report["results"][at]["player"], *player);
+        assert_share(&report["results"][at], "cheated", *p);
+    }
+    let table = command(&desk, "simulate story.xml --runs 50 --player sharper,idle").out;
+    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(table.lines().any(|line| words(line) == "ending sharper idle"), "{table}");
+    assert_refused(&desk, "simulate story.xml --player shraper", "did you mean `sharper`?");
+}
+
+#[test]
+fn a_rate_gives_the_same_odds_whatever_the_step() {
+    for (step, rate) in [("10s", "2/h"), ("1m", "1/30m"), ("15m", "48 per day")] {
+        let desk =
+            inn(step, &format!(r#"<player name="p"><will name="knock" rate="{rate}"/></player>"#));
+        assert_odds(&desk, "p", "shut", libm::exp(-1.0));
+    }
+}
+
+#[test]
+fn the_first_want_whose_tests_hold_applies() {
+    let desk = inn(
+        "1m",
+        r#"<player name="late">
+          <will name="knock" p="0"><time before="27m"/></will>
+          <will name="knock" p="0.5"><time before="29m"/></will>
+          <will name="knock" p="0.2"/>
+        </player>"#,
+    );
+    assert_odds(&desk, "late", "shut", 0.5 * 0.5 * 0.8);
+}
+
+#[test]
+fn a_slip_in_a_player_is_an_error_at_its_line() {
+    for (player, cause) in [
+        (r#"><will name="knock" rate="twice"/>"#, "`rate` is a number per duration"),
+        (r#"><will name="knock" rate="2/0m"/>"#, "`rate` is a number per duration"),
+        (r#"><will name="knock" rate="2/h" p="1"/>"#, "both `p` and `rate`"),
+        (r#"><will name="knock"/>"#, "needs `p` or `rate`"),
+        (r#"><will name="knock" p="1"/><will name="knock" p="0"/>"#, "has `knock` twice"),
+        (r#"><will name="knock" p="1"><chance p="0.5"/></will>"#, "a player"),
+        (r#" aims="shutt">"#, "did you mean `shut`?"),
+    ] {
+        let desk = inn("1m", &format!("\n<player name=\"p\"{player}</player>"));
+        assert_refused(&desk, "simulate story.xml", cause);
+        assert_refused(&desk, "simulate story.xml", "story.xml:5:");
+    }
+}
+
+#[test]
+fn a_player_who_aims_learns_what_to_want_and_to_answer() {
+    let desk = Desk::with_plot(
+        r#"<will name="walk"/><will name="shout"/>
+        <container name="gate"><token/></container><container name="vault"/>
+        <action name="alarm"><will name="shout"/><take from="gate"/></action>
+        <action name="creep"><will name="walk"/><move from="gate" age="2" to="vault"/></action>
+        <action name="dust"><take from="vault"/></action>
+        <action name="gold"><take from="vault"/></action>
+        <conflict between="dust gold" resolve="ask"/>
+        <ending name="rich"><fired action="gold"/></ending>
+        <ending name="poor"><time reached="4"/></ending>
+        <player name="burglar" aims="rich"/>
+        <player name="noisy" aims="rich"><will name="shout" p="1"/></player>"#,
+    );
+    assert_odds(&desk, "burglar", "rich", 1.0 - 1e-12);
+    // What the author lays down goes before what is learnt.
+    assert_share(&simulate(&desk, "--runs 50 --player noisy"), "poor", 1.0);
+}
