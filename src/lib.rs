@@ -57,6 +57,9 @@ mod prune;
 mod check;
 
 #[cfg(feature = "cli")]
+mod analyze;
+
+#[cfg(feature = "cli")]
 mod odds;
 
 #[cfg(feature = "cli")]

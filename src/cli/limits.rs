@@ -17,7 +17,7 @@ const USUAL_MEMORY: usize = 4 << 30;
 pub struct LimitArguments {
     /// Stop searching after this long, such as 90s or 10m [default: 60s; none for `states`]
     #[arg(long, value_name = "TIME", value_parser = duration)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// Stop searching at this much memory, such as 500M or 8G [default: 4G, or half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<usize>,

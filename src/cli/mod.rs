@@ -1,5 +1,6 @@
 //! The `petriplot` program: a file for each command.
 
+mod analyze;
 mod arguments;
 mod check;
 mod compare;
@@ -39,6 +40,7 @@ enum Command {
     Merge(merge::Merge),
     Odds(odds::Odds),
     Check(check::Check),
+    Analyze(analyze::Analyze),
     States(states::States),
     Import(import::Import),
     Serve(serve::Serve),
@@ -62,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Merge(command) => command.run(),
         Command::Odds(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Analyze(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Serve(command) => command.run(),

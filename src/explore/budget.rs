@@ -77,6 +77,10 @@ impl Budget {
         Self { limits: Limits { memory, ..self.limits.clone() }, work, ticks: 0, ..*self }
     }
 
+    pub fn left(&self) -> Limits {
+        self.share(1.0).limits
+    }
+
     pub fn memory(&self) -> usize {
         self.limits.memory
     }

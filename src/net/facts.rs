@@ -16,7 +16,8 @@ impl Rule {
     /// The cells that its firing can change, some of them more than once.
     pub fn changes(&self) -> impl Iterator<Item = Cell> {
         let onward = self.takes.iter().flat_map(|take| take.onward.iter().copied());
-        let filled = onward.chain(self.puts.iter().map(|put| put.kind)).map(Id::index);
+        let made = self.binding.iter().flat_map(|it| &it.made).flat_map(|it| &it.kinds).copied();
+        let filled = onward.chain(made).chain(self.puts.iter().map(|put| put.kind)).map(Id::index);
         let cleared = self.clears.iter().flat_map(Pattern::cells);
         self.writes.iter().copied().chain(filled).chain(cleared).chain(self.fired)
     }

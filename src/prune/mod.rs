@@ -15,8 +15,8 @@ use crate::explore::Budget;
 use crate::net::{Goal, Id, Net};
 use crate::step::State;
 
-/// Following every path through every body may take this many ticks, or else it is given up.
-const MAX_WORK: u64 = 10_000_000;
+/// The most ticks that following every path through every body is worth.
+pub const MAX_WORK: u64 = 10_000_000;
 
 pub struct Pruned {
     pub net: Net,
@@ -26,12 +26,13 @@ pub struct Pruned {
     pub is_weighed: bool,
 }
 
-/// For plays towards `ending` from `start`, or from any state that follows it.
+/// For plays towards `ending` from `start`, or from any state that follows it. Weighing the
+/// commands may take all the ticks of the `budget`.
 pub fn towards(net: &Net, start: &State, ending: Id<Goal>, budget: &Budget) -> Pruned {
     let mut kept = Useful::for_endings(net);
     let mut net = kept.slice(net.clone());
-    let mut budget = budget.ration(MAX_WORK, budget.memory());
-    let is_weighed = winning::restrict(&mut net, &kept, start, ending, &mut budget).is_some();
+    let is_weighed =
+        winning::restrict(&mut net, &kept, start, ending, &mut budget.clone()).is_some();
     if is_weighed {
         kept = Useful::for_endings(&net);
         net = kept.slice(net);

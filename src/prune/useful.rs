@@ -5,17 +5,27 @@
 //! that does. This is the least such set, so two flags that only guard each other are both useless.
 
 use crate::net::{Asks, Cell, Deed, Id, Net, Pattern, Rule, Test, Will};
-use crate::plot::{Expression, Firing, Weight};
+use crate::plot::{Expression, Firing, Step, Weight};
 
 #[derive(Clone)]
 pub struct Useful {
     pub rules: Vec<bool>,
     pub cells: Vec<bool>,
+    waits: Vec<bool>,
+    /// By kind, the greatest age that a useful test can ask for.
+    ages: Vec<Step>,
 }
 
 impl Useful {
     pub fn for_endings(net: &Net) -> Self {
         Finder::new(net).finish()
+    }
+
+    /// Also keeps all that decides these tests.
+    pub fn for_endings_and<'a>(net: &Net, tests: impl Iterator<Item = &'a Test>) -> Self {
+        let mut finder = Finder::new(net);
+        tests.for_each(|test| finder.test(test));
+        finder.finish()
     }
 
     /// Also keeps every rule, and all that decides whether it can fire.
@@ -25,7 +35,13 @@ impl Useful {
         finder.finish()
     }
 
-    /// With no useless rule ever ready, no useless variable ever set, and nothing said.
+    /// Whether the slice can have fewer states than the net.
+    pub fn spares_states(&self, net: &Net) -> bool {
+        self.waits.contains(&false)
+            || net.rules.iter().flat_map(Rule::changes).any(|cell| !self.cells[cell])
+    }
+
+    /// With no useless rule ever ready, no useless variable set or wait kept, and nothing said.
     pub fn slice(&self, mut net: Net) -> Net {
         let is_useful: Vec<bool> = net.variables.iter().map(|it| self.cells[it.cell]).collect();
         for id in net.rules.ids() {
@@ -38,6 +54,11 @@ impl Useful {
                 strike_out(rule);
             }
         }
+        for id in net.kinds.ids() {
+            let (kind, age) = (&mut net.kinds[id], self.ages[id.index()]);
+            kind.tested_age = kind.tested_age.min(age);
+            kind.watches.retain(|watch| age > 0 && self.waits[watch.wait.index()]);
+        }
         net
     }
 }
@@ -47,7 +68,7 @@ pub fn strike_out(rule: &mut Rule) {
     (rule.state_tests, rule.weight, rule.has_require) = (vec![never], Weight::Fixed(1.0), false);
     (rule.open_tests, rule.still, rule.spends, rule.body) = Default::default();
     (rule.needs, rule.takes, rule.clears, rule.puts) = Default::default();
-    (rule.reads, rule.writes, rule.fired, rule.times) = Default::default();
+    (rule.reads, rule.writes, rule.fired, rule.times, rule.binding) = Default::default();
 }
 
 /// The will without which the rule cannot fire.
@@ -87,7 +108,12 @@ impl<'a> Finder<'a> {
         for (id, rule) in net.rules.entries() {
             rule.changes().for_each(|cell| changers[cell].push(id));
         }
-        let found = Useful { rules: vec![false; net.rules.len()], cells: vec![false; net.cells] };
+        let found = Useful {
+            rules: vec![false; net.rules.len()],
+            cells: vec![false; net.cells],
+            waits: vec![false; net.waits.len()],
+            ages: vec![0; net.kinds.len()],
+        };
         Self { net, found, changers, left: Vec::new(), is_timed: false }
     }
 
@@ -106,7 +132,7 @@ impl<'a> Finder<'a> {
             let mut useful = net.rules.entries().filter(|it| is_useful(it.0)).map(|it| it.1);
             let passes_turns = net.turns
                 && (self.is_timed || useful.any(|it| !it.is_instant && command(it).is_none()));
-            let holds_up = net.firing == Firing::One && self.is_timed;
+            let holds_up = net.firing == Firing::One && (self.is_timed || net.has_priorities);
             let serves = |rule: &Rule| holds_up || (passes_turns && !rule.spends.is_empty());
             self.left =
                 net.rules.ids().filter(|&id| !is_useful(id) && serves(&net.rules[id])).collect();
@@ -124,7 +150,11 @@ impl<'a> Finder<'a> {
         }
         rule.tests().for_each(|test| self.test(test));
         rule.takes.iter().for_each(|take| self.pattern(&take.pattern));
-        self.is_timed |= rule.clears.iter().any(|pattern| pattern.age.is_some());
+        rule.clears.iter().for_each(|pattern| self.age(pattern));
+        if let Some(binding) = &rule.binding {
+            let fields = binding.made.iter().flat_map(|made| &made.fields).map(|it| &it.0);
+            binding.tests.iter().map(|it| &it.1).chain(fields).for_each(|it| self.expression(it));
+        }
         rule.fired.into_iter().for_each(|cell| self.cell(cell));
         if let Weight::Varying(weight) = &rule.weight {
             self.expression(weight);
@@ -166,8 +196,16 @@ impl<'a> Finder<'a> {
     }
 
     fn pattern(&mut self, pattern: &Pattern) {
-        self.is_timed |= pattern.age.is_some();
+        self.age(pattern);
         pattern.cells().for_each(|cell| self.cell(cell));
+    }
+
+    fn age(&mut self, pattern: &Pattern) {
+        let Some(wait) = pattern.age else { return };
+        (self.is_timed, self.found.waits[wait.index()]) = (true, true);
+        for kind in pattern.cells() {
+            self.found.ages[kind] = self.found.ages[kind].max(self.net.waits[wait].law.longest);
+        }
     }
 
     fn expression(&mut self, expression: &Expression<Cell>) {

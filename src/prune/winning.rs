@@ -76,6 +76,7 @@ fn commands(
     for (id, rule) in rules {
         let is_plain = rule.open_tests.len() == 1
             && rule.fired.is_none()
+            && rule.binding.is_none()
             && matches!(rule.weight, Weight::Fixed(_))
             && (rule.takes.len() + rule.clears.len() + rule.puts.len() + rule.conflicts.len() == 0);
         let namesakes = namesakes.entry(command(rule).filter(|_| is_plain)?).or_default();

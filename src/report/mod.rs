@@ -1,6 +1,7 @@
 //! Results as text for a person and as JSON for a script. The text carries colours, which are
 //! stripped on the way out where they are not wanted.
 
+pub mod analysis;
 pub mod check;
 pub mod columns;
 pub mod comparison;

@@ -4,12 +4,13 @@
 
 mod support;
 
+mod adventures;
 mod cases;
 mod commands;
 mod nets;
 mod parameters;
-mod slips;
 mod saves;
-mod story;
 mod simulation;
+mod slips;
+mod story;
 mod tokens;

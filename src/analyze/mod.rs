@@ -1,0 +1,96 @@
+//! What an author learns of a game beyond the verdicts: what each action needs and leaves behind,
+//! what is useless, which commands stall, and how long a lost game can go on.
+
+mod conditions;
+mod pointless;
+#[cfg(test)]
+mod properties;
+mod stalls;
+
+pub use conditions::{Conditions, Dependencies};
+pub use pointless::{Length, Pointlessness};
+pub use stalls::Stall;
+
+use std::time::Duration;
+
+use crate::check::{Answer, Question, check_from};
+use crate::explore::{Budget, Limits};
+use crate::net::{Goal, Id, Net, Will};
+use crate::plot::{Bounds, Manuscript};
+use crate::prune::{self, Useful};
+use crate::step::{Opening, Progress, Run, State, Wills};
+
+pub struct Analysis<'a> {
+    /// By rule.
+    pub conditions: Vec<Conditions<'a>>,
+    /// None if there are too many actions to pair each with each.
+    pub dependencies: Option<Dependencies>,
+    /// Only in a plot of turns. Those that are proved not to stall are left out.
+    pub stalls: Option<Vec<Stall>>,
+    /// None if the plot has no ending.
+    pub win: Option<Win>,
+}
+
+/// All that is judged by the ending that counts as the win.
+pub struct Win {
+    pub ending: Id<Goal>,
+    pub way: Answer,
+    pub useful: Useful,
+    /// By rule.
+    pub winning_set: Vec<bool>,
+    /// Only in a plot of turns.
+    pub pointlessness: Option<Pointlessness>,
+}
+
+/// The `net` is that of `manuscript`, and the `ranges` are the net's. Pointlessness gets what is
+/// left of the budget, but no more time than `patience`.
+pub fn analyze<'a>(
+    manuscript: &Manuscript,
+    net: &Net,
+    ranges: &'a [Bounds],
+    ending: Option<Id<Goal>>,
+    patience: Duration,
+    budget: &Budget,
+) -> Analysis<'a> {
+    let start = Opening::of(net).state;
+    let conditions: Vec<_> =
+        net.rules.iter().map(|rule| Conditions::of(net, rule, ranges)).collect();
+    let way = ending.map(|ending| shortest(net, &start, ending, &budget.share(0.5)));
+    let weighing = budget.ration(prune::MAX_WORK, budget.memory());
+    let pruned = ending.map(|ending| prune::towards(net, &start, ending, &weighing));
+    let stalls = net.turns.then(|| stalls::find(manuscript, net, &budget.share(0.8)));
+    let win = ending.zip(way).zip(pruned).map(|((ending, way), pruned)| Win {
+        ending,
+        way,
+        useful: Useful::for_endings(net),
+        pointlessness: (net.turns)
+            .then(|| Pointlessness::of(net, &start, &pruned, ending, &at_most(patience, budget))),
+        winning_set: pruned.kept.rules,
+    });
+    Analysis { dependencies: Dependencies::of(net, &conditions), conditions, stalls, win }
+}
+
+/// The way from `start` to `ending`, as short as can be found.
+pub fn shortest(net: &Net, start: &State, ending: Id<Goal>, budget: &Budget) -> Answer {
+    let question = Question::Ending(ending);
+    let mut findings = check_from(net, start, Some(question), &budget.left());
+    findings.answers.remove(&question).unwrap_or_default()
+}
+
+fn at_most(time: Duration, budget: &Budget) -> Budget {
+    let left = budget.left();
+    Budget::new(&Limits { time: time.min(left.time), ..left })
+}
+
+/// The ending that counts as the win, unless the author names another.
+pub fn usual_win(net: &Net) -> Option<Id<Goal>> {
+    net.endings.find("win").or(net.endings.ids().next())
+}
+
+/// The state after one turn, with the luck of seed 0. None if the command is refused.
+pub fn obey(net: &Net, state: &State, command: Id<Will>) -> Option<State> {
+    let mut run = Run::starting_at(net, state.clone(), 0, Wills::Live);
+    run.set_will(command, true);
+    let progress = run.advance(net, state.now + 1).ok()?;
+    (progress == Progress::Fired || run.state().now > state.now).then(|| run.known_state(net))
+}
