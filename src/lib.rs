@@ -66,6 +66,9 @@ mod odds;
 mod simulate;
 
 #[cfg(feature = "cli")]
+mod audit;
+
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]
@@ -81,4 +84,4 @@ mod testing;
 #[doc(hidden)]
 pub use cli::main;
 pub use source::{Diagnostic, LoadError, Markers, Severity};
-pub use story::{Arguments, Effect, Loader, Plot, Story, StoryError, Subject, Tokens};
+pub use story::{Arguments, Effect, Loader, Notices, Plot, Story, StoryError, Subject, Tokens};

@@ -2,11 +2,13 @@
 
 mod analyze;
 mod arguments;
+mod audit;
 mod check;
 mod compare;
 mod destination;
 mod exit;
 mod import;
+mod legal;
 mod limits;
 mod merge;
 mod new;
@@ -41,6 +43,8 @@ enum Command {
     Odds(odds::Odds),
     Check(check::Check),
     Analyze(analyze::Analyze),
+    Legal(legal::Legal),
+    Audit(audit::Audit),
     States(states::States),
     Import(import::Import),
     Serve(serve::Serve),
@@ -65,6 +69,8 @@ pub fn main() -> ExitCode {
         Command::Odds(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Analyze(command) => command.run(),
+        Command::Legal(command) => command.run(),
+        Command::Audit(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Serve(command) => command.run(),

@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use super::exit::Failure;
-use crate::report::text::{BAD, styled};
+use crate::report::text::{BAD, DOUBTFUL, styled};
 use crate::source::{Diagnostic, printable};
 
 /// For output that goes on and on: a closed pipe is a failure, which ends the command quietly.
@@ -42,6 +42,10 @@ pub fn complain(message: impl Display) {
         styled(BAD, "error"),
         printable(&message.to_string())
     );
+}
+
+pub fn caution(message: &str) {
+    _ = writeln!(anstream::stderr(), "{}: {}", styled(DOUBTFUL, "warning"), printable(message));
 }
 
 pub fn show_diagnostics(diagnostics: &[Diagnostic]) {

@@ -19,7 +19,8 @@ const MAX_LINE_BYTES: u64 = 256 << 20;
   printf '%s\n' '{"call":"advance","seconds":7200}' '{"call":"effects"}' | petriplot serve pub.xml
 
 Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
-available_wills, why_not, save, restore, salvage. A bad line gets an error, and the story goes on."#)]
+available_wills, why_not, set_variable, legal, is_legal, try_event, event_id, notices, save,
+restore, salvage. A bad line gets an error, and the story goes on."#)]
 pub struct Serve {
     #[command(flatten)]
     plot: PlotFile,

@@ -2,6 +2,7 @@
 //! stripped on the way out where they are not wanted.
 
 pub mod analysis;
+pub mod audit;
 pub mod check;
 pub mod columns;
 pub mod comparison;

@@ -48,7 +48,12 @@ impl View<'_> {
     /// Whether some turn of the chances makes `test` come out as `wanted`, with `will` alone on.
     fn could_be(self, wanted: bool, test: &Test, will: Id<Will>, draws: &mut impl Draws) -> bool {
         match (&test.asks, wanted) {
-            (Asks::Will(asked), _) => (*asked == will) == wanted,
+            // In a timed plot, the world's events and facts hold whatever the player wants.
+            (&Asks::Will(asked), _)
+                if asked == will || self.net.turns || self.net.wills[asked].call.is_none() =>
+            {
+                (asked == will) == wanted
+            }
             (Asks::Chance(_), _) => true,
             (Asks::Not(test), _) => self.could_be(!wanted, test, will, draws),
             (Asks::All(tests), true) | (Asks::Any(tests), false) => {

@@ -7,7 +7,7 @@ use super::forecast::Forecast;
 use super::luck::Rate;
 use super::outline::Outlines;
 use super::{Halt, Opening, Outcome, Sampler, Scheduler, Script, State, View, Wills};
-use crate::net::{Goal, Habits, Id, Net, Rule, Will};
+use crate::net::{Cell, Goal, Habits, Id, Net, Rule, Will};
 use crate::plot::{NEVER, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +123,16 @@ impl Run {
     pub fn set_will(&mut self, will: Id<Will>, on: bool) {
         self.luck.wills[will.index()] = if on { Rate::Always } else { Rate::Never };
         self.setting.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.doubt(it));
+    }
+
+    /// Changes a variable between two steps. [`Run::outcome`] has the instant rules that fired.
+    pub fn set_cell(&mut self, net: &Net, cell: Cell, value: i64) -> Result<(), Halt> {
+        self.state.cells[cell] = value;
+        self.scheduler.clear();
+        self.scheduler.fire_instants(net, &mut self.state, &mut self.luck)?;
+        self.conclude(net);
+        self.doubt_all();
+        Ok(())
     }
 
     /// A step before which nothing fires and nothing ends, if the wills stay as they are.

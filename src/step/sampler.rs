@@ -174,6 +174,19 @@ impl Sampler {
         length.clamp(law.shortest, law.longest)
     }
 
+    /// Whether the wait has run out for the first token of `cohort`.
+    #[inline]
+    pub fn is_over(&self, net: &Net, wait: Id<Wait>, cohort: &Cohort, now: Step) -> bool {
+        let age = now - cohort.born;
+        if !net.waits[wait].redraw {
+            return age >= self.length(net, wait, cohort);
+        }
+        let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
+        let mut key = self.wait_key(net, wait, cohort).at(age as u64);
+        self.cue(now).is_some_and(|cue| cue.redrawn.contains(&drawn))
+            || (now >= self.free_from() && age >= net.waits[wait].law.sample(&mut key))
+    }
+
     fn wait_key(&self, net: &Net, wait: Id<Wait>, cohort: &Cohort) -> Key {
         let site = net.waits[wait].site.key ^ net.kinds[cohort.kind].site.key.rotate_left(32);
         self.key.at(site).at(cohort.serial)
@@ -209,14 +222,7 @@ impl Draws for Sampler {
         cohort: &Cohort,
         now: Step,
     ) -> bool {
-        let age = now - cohort.born;
-        if !net.waits[wait].redraw {
-            return age >= self.length(net, wait, cohort);
-        }
-        let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
-        let mut key = self.wait_key(net, wait, cohort).at(age as u64);
-        self.cue(now).is_some_and(|cue| cue.redrawn.contains(&drawn))
-            || (now >= self.free_from() && age >= net.waits[wait].law.sample(&mut key))
+        self.is_over(net, wait, cohort, now)
     }
 }
 

@@ -102,7 +102,7 @@ impl Scheduler {
         Ok(())
     }
 
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         let Outcome { ready, winners, turns, fired, effects, taken, cleared, arrived, round } =
             &mut self.outcome;
         for rules in [ready, turns, fired] {

@@ -51,7 +51,7 @@ pub enum Effect {
         /// The player picks one of these.
         actions: Vec<String>,
     },
-    /// The plot tests an event that was posted, but no action was ready for it. It is gone.
+    /// The plot tests an event that was posted or tried, but no action fired on it. It is gone.
     #[non_exhaustive]
     Missed {
         /// When.

@@ -1,7 +1,7 @@
 //! What can go wrong with a call on a story.
 
 use crate::net::{Id, Named, Table};
-use crate::source::{LoadError, Problem, Span};
+use crate::source::{LoadError, Problem, Span, list};
 
 /// Why a call on a [`Story`](super::Story) failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -13,6 +13,15 @@ pub enum StoryError {
     /// The call is sound, but cannot be made now. The story is unchanged.
     #[error("{0}")]
     Refused(String),
+    /// The event is out of sequence. The story is unchanged.
+    #[error("`{event}` is not legal now; {}", instead(.legal))]
+    #[non_exhaustive]
+    Illegal {
+        /// The one that was tried.
+        event: String,
+        /// Those that may come next.
+        legal: Vec<String>,
+    },
     /// The story has fallen behind, since too many effects wait to be taken. No time is lost:
     /// take them, and advance again.
     #[error("too many effects are waiting; take them, and advance again")]
@@ -32,6 +41,14 @@ pub enum StoryError {
 impl StoryError {
     pub(super) fn unknown(Problem { message, hint, .. }: Problem) -> Self {
         Self::Unknown(message + &hint.map(|hint| format!("; {hint}")).unwrap_or_default())
+    }
+}
+
+fn instead(legal: &[String]) -> String {
+    match legal {
+        [] => "nothing is".into(),
+        [only] => format!("only `{only}` is"),
+        _ => format!("{} are", list(legal, "and")),
     }
 }
 

@@ -13,6 +13,8 @@ use crate::source::Span;
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Input {
     Will { name: String, on: bool },
+    // A will that is on for one step, from the guard.
+    Call { name: String },
     Event { name: String, arguments: Arguments },
     Fact { name: String, arguments: Arguments, holds: bool },
 }
@@ -22,7 +24,9 @@ impl Input {
     /// has and this plot does not test.
     pub fn target(&self, net: &Net) -> Result<Option<Id<Will>>, StoryError> {
         let (sort, name, arguments) = match self {
-            Self::Will { name, .. } => return player_will(net, name).map(Some),
+            Self::Will { name, .. } | Self::Call { name } => {
+                return player_will(net, name).map(Some);
+            }
             Self::Event { name, arguments } => (Sort::Event, name, arguments),
             Self::Fact { name, arguments, .. } => (Sort::Fact, name, arguments),
         };
@@ -106,9 +110,15 @@ impl Story {
         Ok(())
     }
 
-    fn take_turn(&mut self, input: Input, target: Option<Id<Will>>) -> Result<(), StoryError> {
-        let (Input::Will { name, .. } | Input::Event { name, .. } | Input::Fact { name, .. }) =
-            &input;
+    pub(super) fn take_turn(
+        &mut self,
+        input: Input,
+        target: Option<Id<Will>>,
+    ) -> Result<(), StoryError> {
+        let (Input::Will { name, .. }
+        | Input::Call { name }
+        | Input::Event { name, .. }
+        | Input::Fact { name, .. }) = &input;
         let refusal = StoryError::Refused(format!("`{name}` can do nothing now"));
         let (now, is_will) = (self.now(), matches!(input, Input::Will { .. }));
         if target.is_none() || matches!(input, Input::Will { on: false, .. }) {
@@ -127,7 +137,15 @@ impl Story {
     /// Has the step that comes next see it.
     pub(super) fn apply(&mut self, target: Option<Id<Will>>, input: Input) {
         let is_on = match input {
-            Input::Will { on, .. } => on,
+            Input::Will { on, .. } => {
+                self.events.retain(|&(called, ..)| Some(called) != target);
+                on
+            }
+            Input::Call { name } => {
+                let unwanted = target.filter(|&will| !self.is_wanted(will));
+                self.events.extend(unwanted.map(|will| (will, name, Arguments::new())));
+                true
+            }
             Input::Event { name, arguments } => {
                 self.events.extend(target.map(|will| (will, name, arguments)));
                 true
@@ -143,7 +161,15 @@ impl Story {
         };
         if let Some(will) = target {
             self.run.set_will(will, is_on);
+            if self.plot.net.wills[will].call.is_some() {
+                self.guard.doubt();
+            }
         }
+    }
+
+    /// Whether the will is on until it is spent, and not for one step only.
+    pub(super) fn is_wanted(&self, will: Id<Will>) -> bool {
+        self.run.is_held(will) && self.events.iter().all(|&(called, ..)| called != will)
     }
 
     /// After `step`: each event that was used is seen again if it was posted again, and the
@@ -154,6 +180,7 @@ impl Story {
             let is_used = used.contains(&will);
             let is_repeat = is_used && seen.contains(&will);
             self.run.set_will(will, is_repeat);
+            self.guard.doubt();
             if is_repeat {
                 self.events.push((will, name, arguments));
             } else if is_used {

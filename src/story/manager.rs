@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::error::find;
+use super::guard::Guard;
 use super::input::Input;
 use super::ledger::Ledger;
 use super::{Arguments, Effect, Plot, StoryError};
@@ -36,6 +37,7 @@ pub struct Story {
     /// What came while the run was held up, each with the step that it is for.
     pub(super) held_back: VecDeque<(Step, Option<Id<Will>>, Input)>,
     pub(super) effects: VecDeque<Effect>,
+    pub(super) guard: Guard,
 }
 
 #[derive(Clone)]
@@ -72,6 +74,7 @@ impl Story {
             facts: BTreeSet::new(),
             held_back: VecDeque::new(),
             effects: VecDeque::new(),
+            guard: Guard::default(),
         }
     }
 
@@ -135,7 +138,7 @@ impl Story {
         self.run.state().now
     }
 
-    fn time_of(&self, step: Step) -> Duration {
+    pub(super) fn time_of(&self, step: Step) -> Duration {
         Duration::from_millis(step.saturating_mul(self.plot.net.clock.step).unsigned_abs())
     }
 
@@ -200,6 +203,7 @@ impl Story {
             Err(halt) => self.status = Status::Stopped(StoryError::Stopped(halt.error(net))),
         }
         self.retire_events(from, &used);
+        self.guard.pass_to(self.now());
         if turns {
             self.horizon = self.now();
         }
@@ -211,6 +215,7 @@ impl Story {
         let (net, outcome) = (&self.plot.net, outside.unwrap_or(self.run.outcome()));
         self.ledger.note(net, self.run.state(), outcome, step);
         self.effects.extend(Effect::of_step(net, step, outcome));
+        self.guard.doubt();
     }
 }
 

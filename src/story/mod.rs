@@ -2,6 +2,7 @@
 
 mod effect;
 mod error;
+mod guard;
 mod input;
 mod ledger;
 mod loader;
@@ -16,6 +17,7 @@ mod save;
 
 pub use effect::{Arguments, Effect};
 pub use error::StoryError;
+pub use guard::Notices;
 pub use loader::Loader;
 pub use manager::Story;
 pub use plot::Plot;

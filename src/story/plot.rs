@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Loader;
+use super::guard::Roster;
 use super::save::Renames;
 use crate::import;
 use crate::net::{Named, Net, compile};
@@ -18,6 +19,7 @@ use crate::step::Opening;
 pub struct Plot {
     pub(crate) net: Arc<Net>,
     pub(super) renames: Arc<Renames>,
+    pub(super) roster: Arc<Roster>,
     warnings: Arc<[Diagnostic]>,
 }
 
@@ -56,7 +58,10 @@ impl Plot {
         let warnings = net.sources.judge(problems)?.into();
         match Opening::of(&net).halt {
             Some(halt) => Err(halt.error(&net)),
-            None => Ok(Self { net: Arc::new(net), renames, warnings }),
+            None => {
+                let roster = Roster::new(&net).into();
+                Ok(Self { net: Arc::new(net), renames, roster, warnings })
+            }
         }
     }
 

@@ -52,6 +52,21 @@ enum Request {
         will: Option<String>,
         ending: Option<String>,
     },
+    SetVariable {
+        name: String,
+        value: i64,
+    },
+    Legal {},
+    IsLegal {
+        event: Event,
+    },
+    TryEvent {
+        event: Event,
+    },
+    EventId {
+        event: String,
+    },
+    Notices {},
     Save {},
     Restore {
         save: String,
@@ -59,6 +74,13 @@ enum Request {
     Salvage {
         save: String,
     },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected an event's name or its id")]
+enum Event {
+    Name(String),
+    Id(usize),
 }
 
 /// A string, or a number that stands for its digits.
@@ -93,6 +115,7 @@ impl Fault {
             Self::BadCall(_) => "bad_call",
             Self::Story(StoryError::Unknown(_)) => "unknown",
             Self::Story(StoryError::Refused(_)) => "refused",
+            Self::Story(StoryError::Illegal { .. }) => "illegal",
             Self::Story(StoryError::Backlog) => "backlog",
             Self::Story(StoryError::Stopped(_)) => "stopped",
             Self::Story(StoryError::BadSave(_)) => "bad_save",
@@ -101,7 +124,11 @@ impl Fault {
     }
 
     pub fn response(&self) -> Value {
-        json!({"ok": false, "error": {"kind": self.kind(), "message": self.to_string()}})
+        let mut error = json!({"kind": self.kind(), "message": self.to_string()});
+        if let Self::Story(StoryError::Illegal { legal, .. }) = self {
+            error["legal"] = json!(legal);
+        }
+        json!({"ok": false, "error": error})
     }
 }
 
@@ -147,6 +174,7 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         }
         Request::Status {} => json!({
             "next_wake": story.next_wake().map(|time| time.as_secs_f64()),
+            "next_notice": story.next_notice().map(|time| time.as_secs_f64()),
             "elapsed": story.elapsed().as_secs_f64(),
             "step": story.step(),
             "time": story.plot().time(story.step().saturating_sub(1)),
@@ -165,6 +193,14 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
             };
             story.why_not(subject)?.into()
         }
+        Request::SetVariable { name, value } => story.set_variable(&name, value)?.into(),
+        Request::Legal {} => story.legal().collect(),
+        Request::IsLegal { event: Event::Name(name) } => story.is_legal(&name)?.into(),
+        Request::IsLegal { event: Event::Id(id) } => story.is_legal_id(id)?.into(),
+        Request::TryEvent { event: Event::Name(name) } => story.try_event(&name)?.into(),
+        Request::TryEvent { event: Event::Id(id) } => story.try_event_id(id)?.into(),
+        Request::EventId { event } => story.plot().event_id(&event)?.into(),
+        Request::Notices {} => json!(story.take_notices()),
         Request::Save {} => story.save()?.into(),
         Request::Restore { save } => {
             *story = Story::restore(story.plot(), save)?;

@@ -7,6 +7,8 @@ mod support;
 mod adventures;
 mod cases;
 mod commands;
+mod guard;
+mod maps;
 mod nets;
 mod parameters;
 mod saves;

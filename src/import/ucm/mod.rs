@@ -1,5 +1,5 @@
 //! Use Case Maps as jUCMNav saves them, traversed as in Shelley, Corriveau and Shi's "Use Case Map
-//! Traversal against Sequence Breaking" (2014). `docs/use-case-maps.md` has the rules.
+//! Traversal against Sequence Breaking" (2014). `docs/maps.md` has the rules.
 //!
 //! The file is read into a [`Model`]. Its stubs are copied out into [`Paths`]: the spots where a
 //! marker can stand, and the moves between them. [`Ways`] works out from where each event can be
@@ -15,6 +15,8 @@ mod rules;
 mod scenario;
 mod scripts;
 mod spots;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod ways;
 

@@ -133,7 +133,7 @@ impl Writer<'_> {
         let (name, span) = (event.name.clone(), event.name.span);
         let will = Test { span, asks: Asks::Will(name.clone()) };
         let call = Rule { name, span, tests: vec![will], ..Rule::default() };
-        ways.sort_by_key(|way| way.rank);
+        ways.sort_by_key(|way| way.rank());
         match markers {
             Markers::All => return self.move_all(call, &ways, &event.script),
             Markers::Last => ways.reverse(),
@@ -341,7 +341,7 @@ impl Writer<'_> {
 
     /// A timeout is like an event that is called when no other can be.
     fn time_out(&mut self, mut ways: Vec<&Way>, of_events: Vec<&Way>) -> Result<(), Problem> {
-        ways.sort_by_key(|way| way.rank);
+        ways.sort_by_key(|way| way.rank());
         let Some(first) = ways.first() else { return Ok(()) };
         let mut rule = self.hidden("time out", self.outlook.span(first.goal));
         rule.tests.push(denial(self.outlook.any(of_events, rule.span)?));
@@ -353,7 +353,7 @@ impl Writer<'_> {
     }
 
     fn origin(&self, way: &Way) -> String {
-        self.name_of(way.rank.1)
+        self.name_of(way.from)
     }
 
     fn hidden(&mut self, name: &str, span: Span) -> Rule {

@@ -31,8 +31,25 @@ pub struct Way {
     pub gates: Vec<(Spot, usize)>,
     /// The markers that the and-forks on it send elsewhere.
     pub aside: Landing,
-    /// Markers that have arrived come first, then the others by where they are, then by branch.
-    pub rank: (bool, Spot, usize),
+    /// Where it starts: the marker's spot, or the join's first input.
+    pub from: Spot,
+    /// Ways from one origin are found in the order of the branches.
+    serial: usize,
+}
+
+impl Way {
+    fn at(origin: Origin, from: Spot) -> Self {
+        Self { origin, goal: from, gates: Vec::new(), aside: Landing::new(), from, serial: 0 }
+    }
+
+    fn has_arrived(&self) -> bool {
+        self.origin == Origin::Marker(self.goal)
+    }
+
+    /// Markers that have arrived come first, then those at a fork, and last those before a join.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (!self.has_arrived(), matches!(self.origin, Origin::Join(_)), self.from, self.serial)
+    }
 }
 
 #[derive(Default)]
@@ -63,7 +80,7 @@ impl Ways {
             }
         }
         let mut ways = finder.ways;
-        ways.to.values_mut().for_each(|ways| ways.sort_by_key(|way| way.rank));
+        ways.to.values_mut().for_each(|ways| ways.sort_by_key(Way::rank));
         ways.warn_of_lost_branches(model, paths, problems);
         Ok(ways)
     }
@@ -116,8 +133,8 @@ type Lead<'a> = (Option<(Spot, usize)>, &'a Landing);
 
 impl<'a> Finder<'a> {
     fn occupy(&mut self, spot: Spot) -> Result<(), Problem> {
-        let (origin, rank) = (Origin::Marker(spot), (false, spot, 0));
-        self.arrive(&Way { origin, goal: spot, gates: Vec::new(), aside: Landing::new(), rank });
+        let origin = Origin::Marker(spot);
+        self.arrive(&Way::at(origin, spot));
         let mut undecided = Vec::new();
         for (index, (gate, to)) in self.leads(spot).enumerate() {
             let rivals = self.ways.rivals(self.paths, spot, index);
@@ -153,7 +170,9 @@ impl<'a> Finder<'a> {
         for &id in &stop.joins {
             let (join, ways) = (&self.paths.joins[id], &self.ways);
             let inputs = || join.inputs.iter().map(|&input| ways.leading_to(input));
-            if inputs().all(|ways| !ways.is_empty()) && inputs().flatten().any(|way| way.rank.0) {
+            if inputs().all(|ways| !ways.is_empty())
+                && inputs().flatten().any(|way| !way.has_arrived())
+            {
                 self.left.push(Origin::Join(id));
             }
             if join.inputs.iter().all(|input| ways.occupied.contains(input)) {
@@ -164,15 +183,8 @@ impl<'a> Finder<'a> {
 
     /// Follows every path from `leads`, depth first.
     fn look_ahead(&mut self, origin: Origin, from: Spot, leads: Vec<Lead>) -> Result<(), Problem> {
-        let way = Way {
-            origin,
-            goal: from,
-            gates: Vec::new(),
-            aside: Landing::new(),
-            rank: (true, from, 0),
-        };
         let mut left = Vec::new();
-        extend(&way, &leads, 0, &mut left);
+        extend(&Way::at(origin, from), &leads, 0, &mut left);
         let mut trail = Vec::new();
         let mut seen: HashMap<Spot, Vec<Way>> = HashMap::new();
         while let Some((mut way, depth)) = left.pop() {
@@ -195,7 +207,7 @@ impl<'a> Finder<'a> {
             if is_back || earlier.iter().any(is_as_good) {
                 continue;
             }
-            way.rank.2 = self.found;
+            way.serial = self.found;
             self.arrive(&way);
             trail.push(way.goal);
             extend(&way, &self.leads(way.goal).collect::<Vec<_>>(), depth + 1, &mut left);

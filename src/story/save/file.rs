@@ -57,6 +57,8 @@ pub struct Save {
     pub answers: Vec<(String, String)>,
     pub question: Option<Vec<String>>,
     pub effects: Vec<Effect>,
+    /// The events that the game has been told are legal.
+    pub preloaded: Vec<String>,
 }
 
 /// How many steps each wait lasts, by its site.

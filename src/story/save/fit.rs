@@ -10,6 +10,7 @@ use crate::plot::visit::Kind;
 use crate::plot::{Clock, MAX_STEPS, NEVER, Step};
 use crate::source::list;
 use crate::step::{Cohort, Drawn, Opening, Outcome, Run, Script, State, Wills};
+use crate::story::guard::Guard;
 use crate::story::input::Input;
 use crate::story::ledger::Ledger;
 use crate::story::manager::Status;
@@ -186,6 +187,7 @@ impl<'a> Fitter<'a> {
             run.follow(Script { waits: std::mem::take(&mut self.waits), ..Script::default() });
         }
         let mut story = Story::around(plot, seed, self.ledger.clone(), run);
+        story.guard = Guard::restore(plot, &save.preloaded);
         story.effects.extend(save.effects.iter().cloned());
         story.record(story.now(), Some(&opening.outcome));
         (story.elapsed, story.horizon) = (save.elapsed, self.step(save.horizon));
@@ -202,7 +204,7 @@ impl<'a> Fitter<'a> {
             }
         }
         for (step, mut input) in save.inputs {
-            if let Input::Will { name, .. } = &mut input {
+            if let Input::Will { name, .. } | Input::Call { name } = &mut input {
                 *name = self.renames.now(Kind::Will, name).to_owned();
             }
             match (input.target(net), self.step(step)) {

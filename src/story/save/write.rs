@@ -41,6 +41,7 @@ impl Save {
             answers: answers.collect(),
             question: story.question().map(|it| it.into_iter().map(str::to_owned).collect()),
             effects: story.effects.iter().cloned().collect(),
+            preloaded: story.guard.preloaded(net),
         }
     }
 }
@@ -115,15 +116,19 @@ pub fn shape(net: &Net, rule: &Rule) -> Option<String> {
 
 fn inputs(story: &Story) -> Vec<(u32, Input)> {
     let wills = story.plot.net.wills.entries();
-    let wills = wills.filter(|&(id, will)| will.call.is_none() && story.run.is_held(id));
+    let wills = wills.filter(|&(id, will)| will.call.is_none() && story.is_wanted(id));
     let wills = wills.map(|(_, will)| Input::Will { name: will.name().into(), on: true });
     let facts = (story.facts.iter().cloned()).map(|(name, arguments)| Input::Fact {
         name,
         arguments,
         holds: true,
     });
-    let events =
-        story.events.iter().cloned().map(|(_, name, arguments)| Input::Event { name, arguments });
+    let events = story.events.iter().cloned().map(|(will, name, arguments)| {
+        match story.plot.net.wills[will].call {
+            Some(_) => Input::Event { name, arguments },
+            None => Input::Call { name },
+        }
+    });
     let later = story.held_back.iter().map(|(step, _, input)| (*step as u32, input.clone()));
     wills.chain(facts).chain(events).map(|input| (story.step(), input)).chain(later).collect()
 }

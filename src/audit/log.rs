@@ -1,0 +1,167 @@
+//! Reads a game's event log.
+
+use serde_json::Value;
+
+use crate::plot::{Length, Name};
+use crate::source::{FileId, Problem, Sources, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// An event on each line, after its time if it has one
+    Text,
+    /// With a header; commas, semicolons or tabs
+    Csv,
+    /// An object or a string on each line
+    Jsonl,
+}
+
+/// What the columns or the keys are called.
+pub struct Fields<'a> {
+    pub event: &'a str,
+    pub time: &'a str,
+    /// Tells one play from another.
+    pub play: Option<&'a str>,
+}
+
+#[derive(Debug, Default)]
+pub struct Entry {
+    pub event: String,
+    pub time: Option<String>,
+    pub play: Option<String>,
+    pub span: Span,
+}
+
+impl Entry {
+    /// A line of text: an event, or a time and an event.
+    pub fn of_line(line: &str, is_event: impl Fn(&str) -> bool) -> Self {
+        let line = Name::normal(line.trim());
+        let cuts = || line.match_indices([' ', '\t']).map(|(at, _)| line.split_at(at)).take(4);
+        let timed = || cuts().filter(|(time, _)| Length::parse(time).is_ok());
+        let cut = timed().find(|(_, event)| is_event(event.trim())).or_else(|| timed().last());
+        match cut.filter(|_| !is_event(&line)) {
+            Some((time, event)) => {
+                Self { event: event.trim().into(), time: Some(time.into()), ..Self::default() }
+            }
+            None => Self { event: line.clone(), ..Self::default() },
+        }
+    }
+}
+
+/// With no `format`, the first line tells which it is.
+pub fn read(
+    sources: &Sources,
+    file: FileId,
+    format: Option<Format>,
+    fields: &Fields,
+    is_event: impl Fn(&str) -> bool,
+) -> Result<Vec<Entry>, Problem> {
+    let text = &sources.file(file).text;
+    let span = |line: &str| {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        Span::new(file, start..start + line.len())
+    };
+    let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+    let Some(first) = lines.clone().next() else { return Ok(Vec::new()) };
+    match format.unwrap_or_else(|| guess(first, &sources.file(file).name, fields, &is_event)) {
+        Format::Text if fields.play.is_some() => {
+            Err(Problem::error(span(first), "a log of plain text has no field for --by"))
+        }
+        Format::Text => {
+            let lines = lines.filter(|line| !line.starts_with('#') || is_event(line));
+            Ok(lines
+                .map(|line| Entry { span: span(line), ..Entry::of_line(line, &is_event) })
+                .collect())
+        }
+        Format::Jsonl => lines.map(|line| json(line, span(line), fields)).collect(),
+        Format::Csv => csv(text, file, first, fields),
+    }
+}
+
+fn guess(first: &str, file_name: &str, fields: &Fields, is_event: impl Fn(&str) -> bool) -> Format {
+    let mut columns = first.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"'));
+    let is_table = [".csv", ".tsv"].iter().any(|end| file_name.to_lowercase().ends_with(end));
+    if is_event(first) {
+        Format::Text
+    } else if is_table
+        || (!first.starts_with('{') && columns.any(|it| it.eq_ignore_ascii_case(fields.event)))
+    {
+        Format::Csv
+    } else if first.starts_with(['{', '"']) {
+        Format::Jsonl
+    } else {
+        Format::Text
+    }
+}
+
+fn json(line: &str, span: Span, fields: &Fields) -> Result<Entry, Problem> {
+    let value: Value = serde_json::from_str(line).map_err(|cause| {
+        let at = line.floor_char_boundary(cause.column().saturating_sub(1));
+        let cause = cause.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        Problem::error(span.part(at..line.len()), format!("this line is not JSON: {cause}"))
+    })?;
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Name::normal);
+    let field = |name: &str| value.get(name).filter(|it| !it.is_null()).map(word);
+    let keys = value.as_object().into_iter().flat_map(|object| object.keys().map(String::as_str));
+    let needed = |name, flag| field(name).ok_or_else(|| missing(span, name, flag, keys.clone()));
+    let event =
+        if value.is_string() { word(&value) } else { needed(fields.event, "--event-field")? };
+    let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
+    Ok(Entry { event, time: field(fields.time), play, span })
+}
+
+fn csv(text: &str, file: FileId, header: &str, fields: &Fields) -> Result<Vec<Entry>, Problem> {
+    let delimiter =
+        [b'\t', b';', b','].into_iter().max_by_key(|&it| header.matches(char::from(it)).count());
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .delimiter(delimiter.unwrap_or(b','))
+        .trim(csv::Trim::All)
+        .has_headers(false)
+        .flexible(true);
+    let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
+    let mut next = |record: &mut csv::StringRecord| {
+        let start = reader.position().byte() as usize;
+        let is_read = reader.read_record(record);
+        let row = &text[start..reader.position().byte() as usize];
+        let start = start + row.len() - row.trim_start().len();
+        let span = Span::new(file, start..start + row.trim().len());
+        let is_read =
+            is_read.map_err(|cause| Problem::error(span, format!("broken CSV: {cause}")))?;
+        Ok(is_read.then_some(span))
+    };
+    let mut names = csv::StringRecord::new();
+    let Some(span) = next(&mut names)? else { return Ok(Vec::new()) };
+    let column = |name: &str| names.iter().position(|it| it.eq_ignore_ascii_case(name));
+    let needed = |name, flag| column(name).ok_or_else(|| missing(span, name, flag, names.iter()));
+    let (event, time) = (needed(fields.event, "--event-field")?, column(fields.time));
+    let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
+    let mut entries = Vec::new();
+    while let Some(span) = next(&mut record)? {
+        if record.iter().all(str::is_empty) {
+            continue;
+        } else if record.len() != names.len() {
+            let message =
+                format!("this row has {} fields, and the header {}", record.len(), names.len());
+            return Err(Problem::error(span, message).hint("put quotes around a name with a comma"));
+        }
+        let field = |column: usize| Name::normal(&record[column]);
+        let time = time.map(field).filter(|time| !time.is_empty());
+        entries.push(Entry { event: field(event), time, play: play.map(field), span });
+    }
+    Ok(entries)
+}
+
+fn missing<'a>(
+    span: Span,
+    name: &str,
+    flag: &str,
+    known: impl Iterator<Item = &'a str>,
+) -> Problem {
+    let known: Vec<&str> = known.take(16).collect();
+    let problem = Problem::error(span, format!("there is no field `{name}` here"));
+    match crate::source::list(known, "or") {
+        known if known.is_empty() => problem,
+        known => problem.hint(format!("{flag} can name {known}")),
+    }
+}

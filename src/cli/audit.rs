@@ -1,0 +1,173 @@
+//! `petriplot audit`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{self, PlotFile};
+use super::exit::{Ending, Failure, Status};
+use super::output::{print, print_json, show_diagnostics};
+use crate::audit::{self, Entry, Fields, Format, Hearing, Objection};
+use crate::net::Net;
+use crate::plot::{Resolve, Step};
+use crate::report::audit::{self as report, Play};
+use crate::source::{Problem, Problems, Sources};
+use crate::{Plot, StoryError};
+
+/// Find the first event that is out of sequence in a game's log
+#[derive(Args)]
+#[command(after_help = "Example:
+  petriplot audit dungeon.jucm playtest.csv --by session
+
+Exit status: 0 all in sequence, 1 an event is out of sequence, 2 bad input.")]
+pub struct Audit {
+    #[command(flatten)]
+    plot: PlotFile,
+    /// The events, in the order in which they happened
+    log: PathBuf,
+    /// How the log is written [default: told from its first line]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The column or key with the event's name
+    #[arg(long, value_name = "NAME", default_value = "event")]
+    event_field: String,
+    /// The one with its time on the plot's clock, which only a timed plot reads
+    #[arg(long, value_name = "NAME", default_value = "time")]
+    time_field: String,
+    /// The one that tells plays apart, if the log has several
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    /// Pass over the entries that name no event of the plot
+    #[arg(long)]
+    skip_unknown: bool,
+    #[command(flatten)]
+    luck: Luck,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Audit {
+    pub fn run(self) -> Ending {
+        let plot = self.plot.load()?;
+        let mut sources = Sources::default();
+        let file = sources.read(&self.log)?;
+        let fields =
+            Fields { event: &self.event_field, time: &self.time_field, play: self.by.as_deref() };
+        let entries = audit::read(&sources, file, self.format, &fields, |it| is_known(&plot, it));
+        let entries = entries.map_err(|problem| sources.refuse(problem))?;
+        let mut problems = Problems::default();
+        let logged = self.sort_out(&plot, &entries, &mut problems);
+        show_diagnostics(&sources.judge(problems)?);
+
+        let seed = self.luck.seed(&plot.net);
+        let plays = logged.iter().map(|logged| replay(&plot, seed, logged));
+        let plays: Vec<Play> = plays.collect::<Result<_, _>>()?;
+        let skipped = entries.len() - logged.iter().map(Vec::len).sum::<usize>();
+        if self.json {
+            print_json(&report::json(&sources, &plays, skipped))
+        } else {
+            print(&report::text(&plot, &sources, &plays, skipped))
+        }?;
+        Ok(if plays.iter().any(|it| it.breach.is_some()) { Status::Flawed } else { Status::Done })
+    }
+
+    /// The entries of each play, with their steps.
+    fn sort_out<'a>(
+        &self,
+        plot: &Plot,
+        entries: &'a [Entry],
+        problems: &mut Problems,
+    ) -> Vec<Logged<'a>> {
+        let (mut plays, mut places) = (Vec::<Logged>::new(), HashMap::new());
+        for entry in entries {
+            if !is_known(plot, &entry.event) {
+                if !self.skip_unknown && !problems.is_full() {
+                    problems.add(unknown(plot, entry));
+                }
+                continue;
+            }
+            let (place, latest) = places.entry(&entry.play).or_insert_with(|| {
+                plays.push(Vec::new());
+                (plays.len() - 1, 0)
+            });
+            let time = entry.time.as_ref().filter(|_| !plot.net.turns);
+            let step = time.and_then(|time| problems.keep(step(&plot.net, entry, time, *latest)));
+            *latest = step.unwrap_or(*latest);
+            plays[*place].push((entry, step));
+        }
+        // A log of something else altogether must not pass as one in perfect order.
+        if let ([first, ..], true) = (entries, plays.is_empty() && self.skip_unknown) {
+            problems
+                .add(Problem::error(first.span, "no entry of this log names an event of the plot"));
+        }
+        plays
+    }
+}
+
+type Logged<'a> = Vec<(&'a Entry, Option<Step>)>;
+
+fn unknown(plot: &Plot, entry: &Entry) -> Problem {
+    let problem = Problem::error(entry.span, format!("the plot has no event `{}`", entry.event));
+    match crate::source::nearest(&entry.event, plot.wills()) {
+        Some(meant) => problem.hint(format!("did you mean `{meant}`?")),
+        None => problem.hint("if the log holds other things too, add --skip-unknown"),
+    }
+}
+
+fn step(net: &Net, entry: &Entry, time: &str, latest: Step) -> Result<Step, Problem> {
+    match arguments::step(net, time) {
+        Ok(step) if step >= latest => Ok(step),
+        Ok(_) => Err(Problem::error(entry.span, format!("`{time}` goes back in time"))
+            .hint("sort the log, or name the field that tells its plays apart with --by")),
+        Err(cause) => Err(Problem::error(entry.span, cause.to_string())),
+    }
+}
+
+fn replay<'a>(plot: &Plot, seed: u64, logged: &Logged<'a>) -> Result<Play<'a>, Failure> {
+    let mut hearing = Hearing::new(plot, seed);
+    let heard = logged.iter().try_for_each(|(entry, step)| hearing.hear(&entry.event, *step));
+    let breach = match heard.and_then(|()| hearing.settle()) {
+        Ok(()) => None,
+        Err(Objection::Breach(breach)) => Some(breach),
+        Err(Objection::Fault(error)) => return Err(fault(error)),
+    };
+    let (entries, ending) = (logged.iter().map(|it| it.0).collect(), hearing.ending());
+    Ok(Play { entries, breach, ending: ending.map(str::to_owned) })
+}
+
+/// Whether it is an event, or an answer to an `ask`.
+pub fn is_known(plot: &Plot, name: &str) -> bool {
+    let net = &plot.net;
+    let asks = net.conflicts.iter().filter(|conflict| conflict.resolve == Resolve::Ask);
+    plot.find_event(name).is_some()
+        || asks.flat_map(|it| &it.between).any(|&rule| net.rules[rule].origin.name == name)
+}
+
+pub fn fault(error: StoryError) -> Failure {
+    match error {
+        StoryError::Stopped(error) => error.into(),
+        other => Failure::Usage(other.to_string()),
+    }
+}
+
+#[derive(Args)]
+pub struct Luck {
+    /// The seed that the game's story had, if the plot has luck [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+impl Luck {
+    pub fn seed(&self, net: &Net) -> u64 {
+        let has_luck = !net.chances.is_empty()
+            || net.waits.iter().any(|wait| wait.law.is_drawn())
+            || net.conflicts.iter().any(|conflict| conflict.resolve == Resolve::Random)
+            || net.sources.map.markers == crate::Markers::Random;
+        if has_luck && self.seed.is_none() {
+            super::output::caution("this plot has luck, and the answer is for --seed 0");
+        }
+        self.seed.unwrap_or(0)
+    }
+}

@@ -1,0 +1,159 @@
+//! The guard on timed plots, through the library, `serve`, `legal` and `audit`.
+
+use std::time::Duration;
+
+use petriplot::{Effect, Plot, Story, StoryError};
+use serde_json::{Value, json};
+
+use crate::support::Desk;
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// One puppet, on sale from 9:10 to 9:20.
+const STALL: &str = r#"<plot version="1" name="stall">
+  <clock start="09:00"/>
+  <variable name="gold" max="20" initial="10"/>
+  <will name="buy"/><will name="steal"/>
+  <container name="stall"><token/></container>
+  <action name="buy">
+    <will name="buy"/><time reached="09:10" before="09:20"/><if test="gold ge 10"/><take from="stall"/>
+  </action>
+  <action name="steal"><will name="steal"/><take from="stall"/></action>
+  <conflict between="buy steal" resolve="first"/>
+</plot>"#;
+
+fn stall_after(minutes: u32) -> Story {
+    let mut story = Story::new(&Plot::parse("stall.xml", STALL).unwrap(), 0);
+    story.advance(minutes * MINUTE).unwrap();
+    story
+}
+
+fn notices(story: &mut Story) -> String {
+    let notices = story.take_notices();
+    format!("+{} -{}", notices.preload.join(","), notices.unload.join(","))
+}
+
+fn next_step(story: &mut Story) -> Vec<String> {
+    story.advance(MINUTE).unwrap();
+    let word = |effect| match effect {
+        Effect::Fired { action, .. } => action,
+        Effect::Missed { name, .. } => format!("missed {name}"),
+        other => panic!("{other:?}"),
+    };
+    std::iter::from_fn(|| story.next_effect()).map(word).collect()
+}
+
+#[test]
+fn time_and_variables_change_what_is_legal_at_once() {
+    let mut story = stall_after(0);
+    assert_eq!(notices(&mut story), "+steal -");
+    assert_eq!(story.next_notice(), Some(9 * MINUTE));
+    story.advance(9 * MINUTE).unwrap();
+    assert_eq!(notices(&mut story), "+buy -");
+    story.set_variable("gold", 9).unwrap();
+    assert_eq!(notices(&mut story), "+ -buy");
+    story.set_variable("gold", 99).unwrap();
+    assert_eq!((notices(&mut story).as_str(), story.variable("gold").unwrap()), ("+buy -", 20));
+    story.advance(10 * MINUTE).unwrap();
+    assert_eq!(notices(&mut story), "+ -buy");
+    assert_eq!(story.next_notice(), None);
+}
+
+#[test]
+fn a_refused_event_is_not_kept_for_later() {
+    let mut story = stall_after(8);
+    let refusal = story.try_event("buy").unwrap_err();
+    assert_eq!(refusal.to_string(), "`buy` is not legal now; only `steal` is");
+    assert!(next_step(&mut story).is_empty() && next_step(&mut story).is_empty());
+    assert!(matches!(story.try_event("by"), Err(StoryError::Unknown(it)) if it.contains("`buy`?")));
+    assert!(matches!(story.try_event_id(2), Err(StoryError::Unknown(_))));
+}
+
+#[test]
+fn an_accepted_event_lasts_one_step_and_a_save_keeps_it() {
+    let mut story = stall_after(12);
+    ["steal", "buy", "buy"].iter().for_each(|event| story.try_event(event).unwrap());
+    let mut story = Story::restore(story.plot(), story.save().unwrap()).unwrap();
+    assert_eq!(next_step(&mut story), ["buy", "missed steal"]);
+    assert_eq!(next_step(&mut story), ["missed buy"]);
+    assert_eq!(story.legal().count(), 0);
+}
+
+#[test]
+fn a_wanted_will_outlasts_a_call_of_it() {
+    for is_wanted_first in [true, false] {
+        let mut story = stall_after(12);
+        if is_wanted_first {
+            story.want("buy").and_then(|()| story.try_event("buy")).unwrap();
+        } else {
+            story.try_event("buy").and_then(|()| story.want("buy")).unwrap();
+        }
+        story.set_variable("gold", 0).unwrap();
+        assert!(next_step(&mut story).is_empty());
+        story.set_variable("gold", 10).unwrap();
+        assert_eq!(next_step(&mut story), ["buy"]);
+    }
+}
+
+#[test]
+fn after_a_patch_the_notices_bring_the_world_up_to_date() {
+    let mut story = stall_after(12);
+    assert_eq!(notices(&mut story), "+buy,steal -");
+    let patched = STALL.replace(r#"will name="steal""#, r#"will name="pinch""#);
+    let patched = Plot::parse("stall.xml", patched).unwrap();
+    let mut story = Story::restore(&patched, story.save().unwrap()).unwrap();
+    assert_eq!(notices(&mut story), "+pinch -steal");
+}
+
+#[test]
+fn serve_guards_by_name_and_by_id() {
+    let script = [
+        (json!({"call": "notices"}), json!({"preload": ["steal"], "unload": []})),
+        (json!({"call": "try_event", "event": "buy"}), json!(["illegal", ["steal"]])),
+        (json!({"call": "advance", "seconds": 600}), Value::Null),
+        (json!({"call": "legal"}), json!(["buy", "steal"])),
+        (json!({"call": "set_variable", "name": "gold", "value": 0}), Value::Null),
+        (json!({"call": "is_legal", "event": "buy"}), json!(false)),
+        (json!({"call": "event_id", "event": "steal"}), json!(1)),
+        (json!({"call": "try_event", "event": 1}), Value::Null),
+        (json!({"call": "try_event", "event": 7}), json!(["unknown", null])),
+        (json!({"call": "is_legal", "event": -1}), json!(["bad_call", null])),
+        (json!({"call": "advance", "seconds": 60}), Value::Null),
+        (json!({"call": "notices"}), json!({"preload": [], "unload": ["steal"]})),
+    ];
+    let desk = Desk::new();
+    desk.write("stall.xml", STALL);
+    let requests: String = script.iter().map(|(request, _)| format!("{request}\n")).collect();
+    let mut serve = assert_cmd::cargo_bin_cmd!("petriplot");
+    let output = serve.arg("serve").arg(desk.path("stall.xml")).write_stdin(requests).unwrap();
+    let responses = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let gists = responses.map(Result::unwrap).map(|response| match response.get("error") {
+        Some(error) => json!([error["kind"], error["legal"]]),
+        None => response["result"].clone(),
+    });
+    assert_eq!(Vec::from_iter(gists), script.map(|(_, gist)| gist));
+}
+
+#[test]
+fn legal_and_audit_follow_the_clock() {
+    let desk = Desk::new();
+    desk.write("stall.xml", STALL);
+    let legal = |flags: &[&str]| desk.petriplot(&[&["legal", "stall.xml"], flags].concat());
+    assert_eq!(legal(&["--at", "09:09"]).out, "steal\n");
+    assert_eq!(legal(&["--at", "09:10"]).out, "buy\nsteal\n");
+    assert_eq!(legal(&["--after", "09:19 buy", "--json"]).json()["legal"], json!([]));
+    assert_eq!(legal(&["--after", "09:20 buy"]).status, 1);
+    assert_eq!(legal(&["--after", "09:15 buy", "--at", "09:14"]).status, 2);
+
+    let audit = |log: &str| {
+        desk.write("log", log);
+        let output = desk.petriplot(&["audit", "stall.xml", "log", "--json"]);
+        (output.status, output.json()["plays"][0]["breach"]["line"].as_u64())
+    };
+    assert_eq!(audit("09:10 buy"), (0, None));
+    assert_eq!(audit("09:09 buy"), (1, Some(1)));
+    assert_eq!(audit("09:10 buy\n09:11 steal"), (1, Some(2)));
+    // Each is legal alone, but there is one puppet.
+    assert_eq!(audit("09:10 buy\n09:10 steal"), (1, Some(2)));
+    assert_eq!(audit("09:10 buy\n09:10 buy"), (1, Some(2)));
+}
