@@ -49,9 +49,10 @@ fn headline(net: &Net, question: Question, answer: &Answer, origin: Option<&Orig
         _ => styled(if is_good { GOOD } else { BAD }, word),
     };
     if let Answer::Yes(Some(walkthrough)) = answer {
-        let (time, wills) =
-            (net.clock.time(walkthrough.steps()), counted(walkthrough.wills(), "will"));
-        line += &format!(" at {time}, with {wills}");
+        if !net.turns {
+            line += &format!(" at {},", net.clock.time(walkthrough.steps()));
+        }
+        line += &format!(" with {}", counted(walkthrough.wills(), "will"));
         line += if walkthrough.is_shortest { "" } else { " (there may be a shorter way)" };
     }
     match origin.filter(|_| !is_good) {
@@ -62,20 +63,22 @@ fn headline(net: &Net, question: Question, answer: &Answer, origin: Option<&Orig
 
 fn beats(net: &Net, walkthrough: &Walkthrough) -> String {
     let mut text = String::new();
-    let width = net.clock.time(walkthrough.steps()).len();
+    let when = |step| if net.turns { format!("{}.", step + 1) } else { net.clock.time(step) };
+    let width = when(walkthrough.steps()).len();
     for beat in &walkthrough.beats {
         let wills = beat.wills.iter().map(|&will| format!("will {}", net.wills[will].name()));
         let answers =
             beat.answers.iter().map(|&(_, rule)| format!("answer {}", net.rules[rule].name()));
         let choices = wills.chain(answers).collect::<Vec<_>>().join(", ");
-        let fired =
-            beat.fired.iter().map(|&rule| net.rules[rule].name()).collect::<Vec<_>>().join(", ");
+        let fired = beat.fired.iter().map(|&rule| &net.rules[rule]).filter(|rule| !rule.is_hidden);
+        let fired = fired.map(Named::name).collect::<Vec<_>>().join(", ");
         let what = match (choices.is_empty(), fired.is_empty()) {
+            (true, true) => continue,
             (true, _) => printable(&fired).into(),
             (_, true) => styled(WILL, choices),
             _ => format!("{} → {}", styled(WILL, choices), printable(&fired)),
         };
-        say!(text, "  {}  {what}", styled(FAINT, padded(&net.clock.time(beat.step), width)));
+        say!(text, "  {}  {what}", styled(FAINT, padded(&when(beat.step), width)));
     }
     text
 }
@@ -87,7 +90,9 @@ fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
         return text;
     }
     say!(text, "  Points of no return:");
-    let origins = fatal.actions.iter().map(|&rule| &net.rules[rule].origin);
+    let rules = fatal.actions.iter().map(|&rule| &net.rules[rule]);
+    let has_shown = rules.clone().any(|rule| !rule.is_hidden);
+    let origins = rules.filter(|rule| !(rule.is_hidden && has_shown)).map(|rule| &rule.origin);
     let width = widest(origins.clone().map(|origin| origin.name.as_str()));
     for origin in origins {
         say!(text, "    {}  {}", padded(&origin.name, width), place(net, origin));
