@@ -44,6 +44,8 @@ mod why;
 
 mod trace;
 
+mod director;
+
 mod story;
 
 // The program.
@@ -83,5 +85,6 @@ mod testing;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+pub use director::Director;
 pub use source::{Diagnostic, LoadError, Markers, Severity};
 pub use story::{Arguments, Effect, Loader, Notices, Plot, Story, StoryError, Subject, Tokens};

@@ -1,5 +1,6 @@
 //! Where a command's result goes: to a file, or else to standard output.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -29,6 +30,23 @@ impl Destination {
             Some(path) => write_file(path, text.as_bytes(), self.permit(path, inputs)?),
             None => print(text),
         }
+    }
+
+    /// As [`Self::permit`], but a file with this `start` is an earlier result, and is replaced.
+    pub fn permit_again(
+        &self,
+        path: &Path,
+        start: &str,
+        inputs: &Sources,
+    ) -> Result<Existing, Failure> {
+        if path.parent().is_some_and(|it| !it.as_os_str().is_empty() && !it.is_dir()) {
+            return Err(Failure::Usage(format!("the folder of {} does not exist", path.display())));
+        }
+        let mut found = vec![0; start.len()];
+        let is_ours = path.is_file()
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
+            && found == start.as_bytes();
+        Self::forced(self.force || is_ours).permit(path, inputs)
     }
 
     /// Whether `path` may be written. One of the `inputs` never may.

@@ -21,6 +21,9 @@ pub enum Failure {
     File(#[from] LoadError),
     #[error("{0}")]
     Usage(String),
+    /// The work is sound, but more than can be done.
+    #[error("{0}")]
+    Limit(String),
     #[error("cannot write {0}: {1}")]
     Write(String, io::Error),
 }
@@ -45,8 +48,8 @@ fn explain(failure: Failure) -> Status {
         // Whoever reads has seen enough.
         Failure::Write(_, cause) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,
         failure => {
-            complain(failure);
-            Status::BadInput
+            complain(&failure);
+            if matches!(failure, Failure::Limit(_)) { Status::Limited } else { Status::BadInput }
         }
     }
 }

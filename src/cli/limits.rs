@@ -69,7 +69,7 @@ fn free_memory() -> Option<usize> {
         .min()
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     match Length::parse(text) {
         // A bare number is read in thousandths, and here means seconds.
         Ok(Length::Milliseconds(ms @ 1..) | Length::Steps(ms @ 1..)) => {

@@ -6,10 +6,12 @@ mod audit;
 mod check;
 mod compare;
 mod destination;
+mod direct;
 mod exit;
 mod import;
 mod legal;
 mod limits;
+mod managers;
 mod merge;
 mod new;
 mod odds;
@@ -45,6 +47,7 @@ enum Command {
     Analyze(analyze::Analyze),
     Legal(legal::Legal),
     Audit(audit::Audit),
+    Direct(direct::Direct),
     States(states::States),
     Import(import::Import),
     Serve(serve::Serve),
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Analyze(command) => command.run(),
         Command::Legal(command) => command.run(),
         Command::Audit(command) => command.run(),
+        Command::Direct(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Serve(command) => command.run(),

@@ -1,6 +1,5 @@
 //! What `simulate`, `compare` and `merge` share: who plays, and what is done with the result.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
@@ -104,14 +103,7 @@ impl Showing {
 
     /// Whether `path` may be written. A file that has this `start` is an earlier result.
     pub fn permit(&self, path: &Path, start: &str, inputs: &Sources) -> Result<Existing, Failure> {
-        if path.parent().is_some_and(|it| !it.as_os_str().is_empty() && !it.is_dir()) {
-            return Err(Failure::Usage(format!("the folder of {} does not exist", path.display())));
-        }
-        let mut found = vec![0; start.len()];
-        let is_ours = path.is_file()
-            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
-            && found == start.as_bytes();
-        Destination::forced(self.force || is_ours).permit(path, inputs)
+        Destination::forced(self.force).permit_again(path, start, inputs)
     }
 
     fn judge<'a>(&'a self, study: &'a Study) -> Result<Vec<Judged<'a>>, Failure> {

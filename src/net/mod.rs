@@ -2,6 +2,7 @@
 
 mod binding;
 mod compile;
+mod drama;
 #[cfg(feature = "cli")]
 mod facts;
 mod law;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use binding::{Binding, Bound, Made};
 pub use compile::compile;
+pub use drama::{Does, Drama, Move, Order, Point};
 pub use law::Law;
 pub use player::{Habits, Player, Want};
 pub use rule::{Asks, Deed, Match, Pattern, Put, Rule, Take, Test};
@@ -54,6 +56,7 @@ pub struct Net {
     pub nevers: Table<Goal>,
     /// The author's, after `idle` and `random`.
     pub players: Table<Player>,
+    pub drama: Drama,
     pub waits: Table<Wait>,
     pub chances: Table<Chance>,
     /// The tokens that are there at the start, the clock's among them.
@@ -187,9 +190,15 @@ pub struct Will {
     pub site: Site,
     /// The event or the fact that this is, if it is the game's and not the player's.
     pub call: Option<Call>,
+    /// Whether it stands for one of the director's moves.
+    pub is_directors: bool,
 }
 
 impl Will {
+    pub fn is_players(&self) -> bool {
+        self.call.is_none() && !self.is_directors
+    }
+
     /// A fact stays on when a rule that names it fires.
     pub fn is_fact(&self) -> bool {
         self.call.as_ref().is_some_and(|call| call.sort == Sort::Fact)

@@ -37,6 +37,11 @@ impl Player {
     pub fn idle() -> Id<Self> {
         Id::new(0)
     }
+
+    /// The built-in one who wants everything alike.
+    pub fn random() -> Id<Self> {
+        Id::new(1)
+    }
 }
 
 impl Habits {

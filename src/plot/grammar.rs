@@ -1,6 +1,7 @@
 //! Which elements, attributes and text may stand where. The reader checks a file against this
 //! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
 
+use super::FEATURES;
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems, nearest};
 
@@ -46,6 +47,15 @@ pub static PLOT: Shape = Shape {
         &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["was", "label"]) },
         &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
         &PLAYER,
+        &Shape {
+            has_text: true,
+            ..shape(
+                "point",
+                &["name"],
+                &["after", "location", "subplot", "thoughts", "motivated-by", "was", "label"],
+            )
+        },
+        &DIRECTOR,
     ]],
     ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "stage", "draft", "label"])
 };
@@ -53,7 +63,10 @@ pub static PLOT: Shape = Shape {
 static CONTAINER: Shape = Shape {
     children: &[&[
         &shape("token", &[], &["token", "colour", "state", "with", "count", "was"]),
-        &Shape { children: &[&TESTS, &[&PUT, &OUTCOME], &BODY], ..shape("generate", &[], TRIGGER) },
+        &Shape {
+            children: &[&TESTS, &[&PUT, &OUTCOME, &POINT], &BODY],
+            ..shape("generate", &[], TRIGGER)
+        },
         &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
         &Shape { children: &[&TESTS], ..shape("fire", &["action"], &["label"]) },
         &CONFLICT,
@@ -64,12 +77,33 @@ static CONTAINER: Shape = Shape {
 static CONFLICT: Shape =
     Shape { children: &[&TESTS], ..shape("conflict", &["between"], &["resolve", "label"]) };
 
+static POINT: Shape =
+    shape("point", &[], &["after", "location", "subplot", "thoughts", "motivated-by"]);
+
+static DIRECTOR: Shape = Shape {
+    children: &[&[
+        &director_move("deny", &["name", "point"]),
+        &director_move("re-enable", &["name", "denial"]),
+        &director_move("cause", &["name", "point"]),
+        &director_move("hint", &["name", "point", "multiplier", "duration"]),
+        &director_move("end", &["name", "ending"]),
+    ]],
+    ..shape("director", &[], &FEATURES)
+};
+
+static TELLING: [&[&Shape]; 1] = [&[&SAY, &call("effect")]];
+
+const fn director_move(name: &'static str, required: Names) -> Shape {
+    let optional = &["must-follow", "must-follow-location", "cost", "was", "label"];
+    Shape { children: &TELLING, ..shape(name, required, optional) }
+}
+
 static PLAYER: Shape = Shape {
     children: &[&[&Shape { children: &[&TESTS], ..shape("will", &["name"], &["p", "rate"]) }]],
     ..shape("player", &["name"], &["aims", "label"])
 };
 
-static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT, &OUTCOME], &BODY];
+static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT, &OUTCOME, &POINT], &BODY];
 const TRIGGER: Names =
     &["name", "times", "weight", "priority", "instant", "hidden", "was", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "where", "age", "redraw", "count"];

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Call, Clock, Expression, Field, Length, Query, Timing, With, World};
+use super::{Call, Clock, Expression, Field, Length, Query, Role, Taste, Timing, With, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,8 @@ pub struct Manuscript {
     /// The file that a final plot was converted from, as seen from its own folder.
     pub draft: Option<String>,
     pub clock: Clock,
+    /// Only a plot with a `<director>` has one.
+    pub taste: Option<Taste>,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
     pub waits: Vec<NamedWait>,
@@ -184,6 +186,7 @@ pub struct Rule {
     pub is_instant: bool,
     /// Bookkeeping, which games are not told of and reports leave out.
     pub is_hidden: bool,
+    pub role: Option<Box<Role>>,
     pub tests: Vec<Test>,
     pub takes: Vec<Take>,
     pub clears: Vec<Tokens>,

@@ -1,6 +1,7 @@
 //! A plot as its author wrote it: names not yet looked up, and every part with its span.
 //! The XML reader and every importer end in a [`Manuscript`].
 
+mod drama;
 mod expression;
 mod facts;
 mod fields;
@@ -15,6 +16,7 @@ pub mod visit;
 mod world;
 pub mod write;
 
+pub use drama::{Does, FEATURES, Move, Point, Role, Taste};
 pub use expression::{Expression, Operator};
 pub use facts::{Bounds, Facts, Values};
 pub use fields::{Field, With};

@@ -1,8 +1,9 @@
 //! Every name in a manuscript, where it is declared and where it is used.
 
 use super::{
-    Asks, Colour, Conflict, Container, Deed, Expression, Fire, Goal, Manuscript, Name, NamedWait,
-    Onward, Player, Rule, Take, Test, Tokens, Variable, Wait, Want, Weight, Will,
+    Asks, Colour, Conflict, Container, Deed, Does, Expression, Fire, Goal, Manuscript, Move, Name,
+    NamedWait, Onward, Player, Point, Role, Rule, Take, Test, Tokens, Variable, Wait, Want, Weight,
+    Will,
 };
 
 /// What a name is the name of. Each kind has names of its own.
@@ -53,6 +54,7 @@ impl Manuscript {
             world: _,
             draft: _,
             clock: _,
+            taste: _,
             colours,
             variables,
             waits,
@@ -110,6 +112,7 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         weight,
         is_instant: _,
         is_hidden: _,
+        role,
         tests,
         takes,
         clears,
@@ -118,6 +121,16 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
     } = rule;
     trigger_of.iter_mut().for_each(|home| visit(Kind::Container, home));
     outcome_of.iter_mut().for_each(|owner| visit(Kind::Rule, owner));
+    match role.as_deref_mut() {
+        Some(Role::Point(Point { location: _, subplot: _, thoughts: _, motivated_by })) => {
+            motivated_by.iter_mut().for_each(|point| visit(Kind::Rule, point));
+        }
+        Some(Role::Move(Move { does, target, must_follow, must_follow_location: _, cost: _ })) => {
+            visit(if *does == Does::End { Kind::Ending } else { Kind::Rule }, target);
+            must_follow.iter_mut().for_each(|point| visit(Kind::Rule, point));
+        }
+        None => {}
+    }
     if let Weight::Varying(weight) = weight {
         in_expression(weight, visit);
     }

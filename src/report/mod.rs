@@ -6,6 +6,7 @@ pub mod audit;
 pub mod check;
 pub mod columns;
 pub mod comparison;
+pub mod direction;
 pub mod html;
 pub mod odds;
 pub mod playthrough;

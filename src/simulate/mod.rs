@@ -24,7 +24,7 @@ pub use playthrough::{Close, Playthrough};
 pub use prospects::Prospect;
 pub use shards::{Part, Shard, merge};
 pub use spread::Control;
-pub use stats::Share;
+pub use stats::{Share, Z};
 pub use study::{Study, Title, Trial};
 pub use subject::{Condition, Expectation, Judged, Judgement, Subject, parse_share};
 pub use tally::Tally;

@@ -1,7 +1,7 @@
 //! How sure a count is.
 
 /// 95% of a normal distribution lies within so many deviations.
-const Z: f64 = 1.959_963_984_540_054;
+pub const Z: f64 = 1.959_963_984_540_054;
 
 /// So many runs of so many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

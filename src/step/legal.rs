@@ -24,7 +24,7 @@ pub struct Guarded {
 
 impl Guarded {
     pub fn new(net: &Net) -> Self {
-        let is_willed = |rule: &Rule| rule.spends.iter().any(|&it| net.wills[it].call.is_none());
+        let is_willed = |rule: &Rule| rule.spends.iter().any(|&it| net.wills[it].is_players());
         let rules: Vec<_> = net.rules.ids().filter(|&rule| is_willed(&net.rules[rule])).collect();
         let willed = || rules.iter().map(|&rule| &net.rules[rule]);
         let mut patterns: Vec<_> =
@@ -48,7 +48,7 @@ impl Guarded {
         let rules = if view.ending().is_none() { &self.rules[..] } else { &[] };
         for rule in rules.iter().map(|&rule| &net.rules[rule]) {
             if view.is_due(rule, &mut draws) {
-                for &will in rule.spends.iter().filter(|&&it| net.wills[it].call.is_none()) {
+                for &will in rule.spends.iter().filter(|&&it| net.wills[it].is_players()) {
                     wills[will.index()] |= view.offers(rule, will, &mut draws);
                 }
             }

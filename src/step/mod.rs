@@ -30,7 +30,7 @@ pub use choices::{Choices, Contender, Draws, Known};
 pub use halt::Halt;
 pub use holds::View;
 pub use legal::{Guarded, Legal};
-pub use luck::run_seed;
+pub use luck::{Key, run_seed};
 pub use opening::Opening;
 pub use practice::habits;
 pub use run::{Progress, Run};

@@ -75,7 +75,7 @@ impl Run {
     }
 
     /// Gives the simulated player other habits.
-    pub(super) fn adopt(&mut self, habits: Habits) {
+    pub fn adopt(&mut self, habits: Habits) {
         (self.is_heedful, self.next_look) = (habits.tests().next().is_some(), 0);
         self.luck.habits = Some(habits.into());
     }

@@ -61,6 +61,16 @@ pub enum Effect {
         /// As they were posted.
         arguments: Arguments,
     },
+    /// The [`Director`](crate::Director) made one of its moves. What that says and does comes next.
+    #[non_exhaustive]
+    Move {
+        /// When.
+        step: u32,
+        /// Its name.
+        name: String,
+        /// What it does and what is expected of it. The wording is for people, and may change.
+        why: String,
+    },
     /// The story is over. What the ending says comes next.
     #[non_exhaustive]
     End {
@@ -80,6 +90,7 @@ impl Effect {
             | Self::Do { step, .. }
             | Self::Ask { step, .. }
             | Self::Missed { step, .. }
+            | Self::Move { step, .. }
             | Self::End { step, .. } => step,
         }
     }
@@ -87,7 +98,8 @@ impl Effect {
     pub(super) fn of_step(net: &Net, step: Step, outcome: &Outcome) -> impl Iterator<Item = Self> {
         let step = step as u32;
         outcome.fired.iter().enumerate().flat_map(move |(place, &rule)| {
-            let rule = Some(&net.rules[rule]).filter(|rule| !rule.is_hidden);
+            let is_move = net.drama.move_of(rule).is_some();
+            let rule = Some(&net.rules[rule]).filter(|rule| !rule.is_hidden && !is_move);
             let fired = rule.map(|rule| Self::Fired { step, action: rule.name().into() });
             let performed = outcome.effects_of(place).map(move |id| match &net.effects[id].call {
                 Some(call) => {

@@ -50,6 +50,9 @@ pub fn player_will(net: &Net, name: &str) -> Result<Id<Will>, StoryError> {
             "no will `{name}`; it is the world's {}",
             call.sort.word()
         ))),
+        None if net.wills[will].is_directors => {
+            Err(StoryError::Unknown(format!("no will `{name}`; it is the director's move")))
+        }
         None => Ok(will),
     }
 }

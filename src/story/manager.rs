@@ -9,6 +9,7 @@ use super::guard::Guard;
 use super::input::Input;
 use super::ledger::Ledger;
 use super::{Arguments, Effect, Plot, StoryError};
+use crate::director::{Director, Tale};
 use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::plot::{MAX_STEPS, Step};
 use crate::step::{Halt, Opening, Outcome, Progress, Run, Wills};
@@ -38,6 +39,8 @@ pub struct Story {
     pub(super) held_back: VecDeque<(Step, Option<Id<Will>>, Input)>,
     pub(super) effects: VecDeque<Effect>,
     pub(super) guard: Guard,
+    pub(super) tale: Tale,
+    pub(super) director: Director,
 }
 
 #[derive(Clone)]
@@ -75,6 +78,8 @@ impl Story {
             held_back: VecDeque::new(),
             effects: VecDeque::new(),
             guard: Guard::default(),
+            tale: Tale::new(&plot.net.drama),
+            director: Director::new(plot),
         }
     }
 
@@ -104,7 +109,8 @@ impl Story {
         if self.plot.net.turns || !matches!(self.status, Status::Going) {
             return None;
         }
-        let is_busy = !self.events.is_empty() || self.now() < self.horizon;
+        let is_busy =
+            !self.events.is_empty() || self.is_directors_turn() || self.now() < self.horizon;
         let step = if is_busy { self.now() } else { self.run.next_wake(&self.plot.net)? };
         (step < MAX_STEPS).then(|| self.time_of(step).saturating_sub(self.elapsed))
     }
@@ -172,13 +178,15 @@ impl Story {
 
     /// Goes to the next firing or the next input. False if nobody makes a turn.
     fn go_on(&mut self) -> bool {
-        let (net, from) = (&*self.plot.net, self.now());
+        let (from, made) = (self.now(), self.consult());
         let limit = match self.held_back.front() {
-            _ if !self.events.is_empty() => from + 1,
+            _ if !self.events.is_empty() || made.is_some() => from + 1,
             Some(&(step, ..)) => step,
             None => self.horizon,
         };
-        let (progress, turns) = (self.run.advance(net, limit), net.turns);
+        let progress = self.run.advance(&self.plot.net, limit);
+        made.into_iter().for_each(|made| self.conclude_move(from, made));
+        let (net, turns) = (&*self.plot.net, self.plot.net.turns);
         let mut used = Vec::new();
         match progress {
             Ok(Progress::Fired) => {
@@ -216,6 +224,7 @@ impl Story {
         self.ledger.note(net, self.run.state(), outcome, step);
         self.effects.extend(Effect::of_step(net, step, outcome));
         self.guard.doubt();
+        self.tale.note(&net.drama, &outcome.fired);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a game sees: a loaded [`Plot`], and a [`Story`] played from it.
 
+mod directing;
 mod effect;
 mod error;
 mod guard;

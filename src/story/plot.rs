@@ -77,7 +77,7 @@ impl Plot {
 
     /// The names of the player's wills, in the order of the file.
     pub fn wills(&self) -> impl Iterator<Item = &str> {
-        self.net.wills.iter().filter(|will| will.call.is_none()).map(Named::name)
+        self.net.wills.iter().filter(|will| will.is_players()).map(Named::name)
     }
 
     /// The names of the endings, in the order of the file.

@@ -89,7 +89,7 @@ impl Story {
     pub fn available_wills(&self) -> Vec<&str> {
         let (net, is_over) = (&self.plot.net, self.ending().is_some());
         let asker = Asker::new(net, &self.run);
-        let wills = net.wills.entries().filter(|(_, will)| will.call.is_none() && !is_over);
+        let wills = net.wills.entries().filter(|(_, will)| will.is_players() && !is_over);
         wills
             .filter(|&(id, _)| asker.will(id).truth != Truth::No)
             .map(|(_, it)| it.name())

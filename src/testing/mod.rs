@@ -1,27 +1,30 @@
 //! What the tests inside the crate share.
 
 pub mod games;
+mod random_drama;
 mod random_net;
 mod random_plot;
 
 pub use games::for_random_games;
+pub use random_drama::random_drama;
 pub use random_net::random_counter_net;
 pub use random_plot::random_plot;
 
 use crate::Plot;
 
-/// Tries `property` on so many random plots, or on `PETRIPLOT_CASES` times as many. A failure
-/// prints the plot, which its seed always gives again.
+/// So many, or `PETRIPLOT_CASES` times as many.
+pub fn cases(count: u64) -> u64 {
+    count * std::env::var("PETRIPLOT_CASES").map_or(1, |times| times.parse().unwrap())
+}
+
+/// Tries `property` on so many [`cases`] of a random plot. A failure prints the plot, which its
+/// seed always gives again.
 pub fn for_random_plots(count: u64, mut property: impl FnMut(&Plot, u64)) {
     for seed in 0..cases(count) {
         let xml = random_plot(seed);
         let _shown = ShownOnPanic(format!("random plot {seed}:\n{xml}"));
         property(&Plot::parse("random.xml", &xml).unwrap(), seed);
     }
-}
-
-fn cases(count: u64) -> u64 {
-    count * std::env::var("PETRIPLOT_CASES").map_or(1, |times| times.parse().unwrap())
 }
 
 struct ShownOnPanic(String);

@@ -7,6 +7,7 @@ mod support;
 mod adventures;
 mod cases;
 mod commands;
+mod directing;
 mod guard;
 mod maps;
 mod nets;

@@ -4,6 +4,7 @@
 //! A part with an error is reported and left out. The net that results is then only thrown away.
 
 mod binding;
+mod drama;
 mod fields;
 mod kinds;
 mod lint;
@@ -30,13 +31,15 @@ use crate::plot::{self, Manuscript, Name};
 use crate::source::{Problem, Problems, Sources};
 
 pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> Net {
+    let drama = drama::drama(plot, problems);
+    let plot = &*drama::lower(plot, &drama);
     let plot = &*outcomes::lower(plot);
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
     let name = if plot.name.is_empty() { file.to_string_lossy().into() } else { plot.name.clone() };
     let &Manuscript { firing, turns, bare_net, clock, .. } = plot;
     let mut compiler = Compiler {
         names: Names::declare(plot, &sources, problems),
-        net: Net { name, firing, turns, bare_net, clock, sources, ..Net::default() },
+        net: Net { name, firing, turns, bare_net, clock, sources, drama, ..Net::default() },
         plot,
         problems,
         palette: Palette::default(),
@@ -121,8 +124,10 @@ impl Compiler<'_> {
     fn wills(&mut self) {
         for will in &self.plot.wills {
             let site = Site::new(format!("will {}", will.name.text));
-            self.net.wills.add(Will { origin: origin(&will.name, &will.label), site, call: None });
+            let origin = origin(&will.name, &will.label);
+            self.net.wills.add(Will { origin, site, call: None, is_directors: false });
         }
+        self.net.drama.moves.iter().for_each(|it| self.net.wills[it.will].is_directors = true);
     }
 
     fn conflicts(&mut self) {

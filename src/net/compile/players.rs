@@ -3,12 +3,14 @@
 use std::sync::OnceLock;
 
 use super::{Compiler, Owner, origin};
-use crate::net::{Goal, Habits, Id, Origin, Player, Want};
+use crate::net::{Does, Goal, Habits, Id, Origin, Player, Want};
 use crate::plot::{self, Often};
 use crate::source::Problem;
 
 /// How likely the built-in player `random` is to have each will on.
 const RANDOM_WANT: f64 = 0.1;
+/// In a plot of turns, a weight beside which no other counts.
+const OUTWEIGHING: f64 = 1e30;
 
 impl Compiler<'_> {
     pub(super) fn players(&mut self) {
@@ -25,7 +27,13 @@ impl Compiler<'_> {
         }
     }
 
-    fn add_player(&mut self, origin: Origin, wants: Vec<Vec<Want>>, aims: Option<Id<Goal>>) {
+    fn add_player(&mut self, origin: Origin, mut wants: Vec<Vec<Want>>, aims: Option<Id<Goal>>) {
+        // With no manager, the one move that is made is to end the story, as soon as that can be.
+        let sure = if self.net.turns { OUTWEIGHING } else { 1.0 };
+        for it in self.net.drama.moves.iter() {
+            let p = if matches!(it.does, Does::End(_)) { sure } else { 0.0 };
+            wants[it.will.index()] = vec![Want { tests: Vec::new(), p }];
+        }
         let written = Habits { wants, likes: vec![1.0; self.net.rules.len()] };
         self.net.players.add(Player { origin, written, aims, practised: OnceLock::new() });
     }

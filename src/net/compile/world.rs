@@ -30,8 +30,15 @@ impl Compiler<'_> {
                 self.problems.keep(clash);
                 let site = Site::new(format!("will {name}"));
                 let origin = Origin { name: name.clone(), label: None, span };
-                self.inputs
-                    .insert(name, self.net.wills.add(Will { origin, site, call: Some(call) }));
+                self.inputs.insert(
+                    name,
+                    self.net.wills.add(Will {
+                        origin,
+                        site,
+                        call: Some(call),
+                        is_directors: false,
+                    }),
+                );
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Reads a `<plot>` element. A part with an error is reported and left out, and reading goes on.
 
+mod drama;
 mod fields;
 mod outcomes;
 mod players;
@@ -121,6 +122,8 @@ impl<'a> Reader<'a> {
             "will" => self.will(element)?,
             "container" => self.container(element)?,
             "conflict" => self.conflict(element)?,
+            "point" => self.lone_point(element)?,
+            "director" => self.director(element),
             "player" => self.player(element)?,
             "action" => {
                 let name = self.declared(element)?;

@@ -7,7 +7,7 @@ use crate::source::xml::Element;
 
 impl Reader<'_> {
     pub(super) fn rule(&mut self, element: &Element, name: Name) {
-        let rule = Rule {
+        let mut rule = Rule {
             name: name.clone(),
             trigger_of: self.home.clone(),
             times: self.get(element, "times", values::count),
@@ -18,6 +18,7 @@ impl Reader<'_> {
             tests: self.tests(element),
             ..self.consequences(element)
         };
+        self.inner_point(&mut rule, element);
         self.refuse_repeats("name", rule.takes.iter().filter_map(|it| it.tokens.called.as_ref()));
         if element.name == "consume"
             && ["take", "move", "clear"].iter().all(|it| element.child(it).is_none())

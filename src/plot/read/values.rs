@@ -6,7 +6,7 @@ use crate::plot::{Expression, Length, Name, Timing, Weight};
 use crate::source::Problem;
 use crate::source::xml::Attribute;
 
-fn not_a(attribute: &Attribute, what: &str) -> Problem {
+pub fn not_a(attribute: &Attribute, what: &str) -> Problem {
     let Attribute { name, value, span, .. } = attribute;
     let problem = Problem::error(*span, format!("`{name}` is {what}, not `{value}`"));
     match value.contains(',') {

@@ -3,6 +3,7 @@
 //! Every part is taken apart field by field, so that a new field does not compile until it is
 //! written too.
 
+mod drama;
 pub mod names;
 #[cfg(test)]
 mod properties;
@@ -35,6 +36,7 @@ pub fn write(plot: &Manuscript) -> String {
         world,
         draft,
         clock,
+        taste,
         colours,
         variables,
         waits,
@@ -65,6 +67,7 @@ pub fn write(plot: &Manuscript) -> String {
         .holding(conflicts.iter().map(conflict))
         .holding(endings.iter().map(|ending| goal("ending", ending)))
         .holding(nevers.iter().map(|never| goal("never", never)))
+        .holding(drama::director(*taste, rules))
         .holding(players.iter().map(player))
         .document()
 }
@@ -134,6 +137,7 @@ fn containers_and_actions(containers: &[Container], rules: &[Rule], fires: &[Fir
                 *actions_before = actions.len();
                 held.push(rule);
             }
+            None if rule[0].as_move().is_some() => {}
             None => actions.push(Home(None).action(rule)),
         }
     }

@@ -1,5 +1,6 @@
 //! Rules, and the tests and patterns in them.
 
+use super::drama::point;
 use super::world::call;
 use crate::plot::{Asks, Deed, Name, Onward, Rule, Take, Test, Tokens, Wait, Weight};
 use crate::source::Tag;
@@ -35,6 +36,7 @@ impl Home<'_> {
             weight,
             is_instant,
             is_hidden,
+            role: _,
             tests,
             takes,
             clears,
@@ -53,6 +55,7 @@ impl Home<'_> {
             .unless("instant", *is_instant, false)
             .unless("hidden", *is_hidden, false)
             .maybe("label", label.as_ref())
+            .holding(rule.as_point().map(point))
             .holding(self.tests(tests))
             .holding(takes.iter().map(|take| self.take(take)))
             .holding(clears.iter().map(|tokens| self.tokens("clear", "in", tokens)))
@@ -132,7 +135,7 @@ pub fn wait(tag: Tag, attribute: &'static str, wait: &Wait) -> Tag {
     }
 }
 
-fn deed(deed: &Deed) -> Tag {
+pub fn deed(deed: &Deed) -> Tag {
     let block = |tag: Tag, deeds: &[Deed]| tag.holding(deeds.iter().map(self::deed));
     match deed {
         Deed::Set { span: _, variable, to } => {

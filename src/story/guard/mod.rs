@@ -43,7 +43,7 @@ pub(super) struct Roster {
 
 impl Roster {
     pub fn new(net: &Net) -> Self {
-        let events: Vec<_> = net.wills.ids().filter(|&it| net.wills[it].call.is_none()).collect();
+        let events: Vec<_> = net.wills.ids().filter(|&it| net.wills[it].is_players()).collect();
         let ids = events.iter().map(|&will| net.wills[will].name().into()).zip(0..).collect();
         Self { guarded: Guarded::new(net), events, ids }
     }

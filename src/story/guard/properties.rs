@@ -50,7 +50,7 @@ fn plainly_legal(story: &Story) -> BTreeSet<String> {
                 }
             });
         }
-        for &will in rule.spends.iter().filter(|&&it| net.wills[it].call.is_none()) {
+        for &will in rule.spends.iter().filter(|&&it| net.wills[it].is_players()) {
             let is_ready = |bits: u32| {
                 let chances = tested.iter().zip(0..).map(|(&it, bit)| (it, bits >> bit & 1 == 1));
                 let mut draws = Alone { story, will, chances: chances.collect() };

@@ -59,6 +59,9 @@ pub struct Save {
     pub effects: Vec<Effect>,
     /// The events that the game has been told are legal.
     pub preloaded: Vec<String>,
+    /// The plot points and the director's moves, in order, and whether it has yet to answer.
+    pub tale: Vec<String>,
+    pub director_is_asked: bool,
 }
 
 /// How many steps each wait lasts, by its site.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::file::{Save, Tally};
 use super::renames::Renames;
 use super::write::shape;
+use crate::director::Tale;
 use crate::net::{Id, Named, Net, Rule, Variable};
 use crate::plot::visit::Kind;
 use crate::plot::{Clock, MAX_STEPS, NEVER, Step};
@@ -188,10 +189,22 @@ impl<'a> Fitter<'a> {
         }
         let mut story = Story::around(plot, seed, self.ledger.clone(), run);
         story.guard = Guard::restore(plot, &save.preloaded);
+        self.retell(&mut story.tale, save);
         story.effects.extend(save.effects.iter().cloned());
         story.record(story.now(), Some(&opening.outcome));
         (story.elapsed, story.horizon) = (save.elapsed, self.step(save.horizon));
         Ok(story)
+    }
+
+    /// Actions that had fired before they were made plot points are taken to have come first.
+    fn retell(&self, tale: &mut Tale, save: &Save) {
+        let (net, find) = (self.net, |name: &String| self.net.rules.find(&self.renamed(name)));
+        let told: Vec<Id<Rule>> = save.tale.iter().filter_map(find).collect();
+        let is_untold =
+            |rule: &Id<Rule>| self.ledger.fired[rule.index()] > 0 && !told.contains(rule);
+        tale.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
+        tale.retell(&net.drama, told);
+        tale.is_asking = save.director_is_asked;
     }
 
     /// Gives the story its inputs, and brings it back to its question or its ending.

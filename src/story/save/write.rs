@@ -40,6 +40,13 @@ impl Save {
             inputs: inputs(story),
             answers: answers.collect(),
             question: story.question().map(|it| it.into_iter().map(str::to_owned).collect()),
+            tale: story
+                .tale
+                .rules(&net.drama)
+                .iter()
+                .map(|&it| net.rules[it].name().into())
+                .collect(),
+            director_is_asked: story.tale.is_asking,
             effects: story.effects.iter().cloned().collect(),
             preloaded: story.guard.preloaded(net),
         }

@@ -1,0 +1,137 @@
+//! `petriplot direct`.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use super::arguments::{PlotFile, Seed, Threads, find};
+use super::destination::Destination;
+use super::exit::{Ending, Failure, Status};
+use super::limits::{duration, on_interrupt};
+use super::managers::{ManagerName, Managing};
+use super::output::{print, print_json, with_progress, write_file};
+use crate::Plot;
+use crate::director::POLICY_START;
+use crate::director::experiment::Experiment;
+use crate::plot::Cast;
+use crate::report::direction::{self as report, Direction};
+use crate::report::html::PAGE_START;
+use crate::simulate::Control;
+use crate::source::Problems;
+
+/// Each run's score is kept.
+const MAX_RUNS: u64 = 10_000_000;
+
+/// Let a drama manager steer a plot, and compare its stories with unmanaged ones
+#[derive(Args)]
+#[command(after_help = "Examples:
+  petriplot direct anchorhead.xml --manager sas+ --runs 100 --seed 7
+  petriplot direct anchorhead.xml --save-policy anchorhead.policy --report anchorhead.html")]
+pub struct Direct {
+    #[command(flatten)]
+    plot: PlotFile,
+    #[command(flatten)]
+    managing: Managing,
+    /// How many managed stories to play
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(1..=MAX_RUNS))]
+    runs: u64,
+    /// How many to play with no manager
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..=MAX_RUNS))]
+    unmanaged_runs: u64,
+    #[command(flatten)]
+    seed: Seed,
+    /// Who plays: idle, random, or one of the plot's players
+    #[arg(long, value_name = "NAME", default_value = "random")]
+    player: String,
+    /// The player takes no notice of hints, though the director expects otherwise
+    #[arg(long)]
+    ignore_hints: bool,
+    /// Give every plot point a causer, a temporary denier and a re-enabler, in place of the plot's moves
+    #[arg(long)]
+    synthetic: bool,
+    /// Limit each decision by the clock, such as 20ms. A seed then no longer fixes the result
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    decision_time: Option<Duration>,
+    /// Write what `best` has learnt, for a game or for --policy
+    #[arg(long, value_name = "FILE")]
+    save_policy: Option<PathBuf>,
+    /// Write a page of charts
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Replace a file that is not an earlier one of its kind
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Direct {
+    pub fn run(self) -> Ending {
+        let (plot, manager) = (self.load()?, self.managing.manager());
+        let (player, mut inputs) =
+            (find(&plot.net.players, "player", &self.player)?, plot.net.sources.clone());
+        let destination = Destination::forced(self.force);
+        let outputs = [(&self.save_policy, POLICY_START), (&self.report, PAGE_START)];
+        if self.save_policy.is_some() && manager != ManagerName::Best {
+            return Err(Failure::Usage("only the manager `best` learns a policy".into()));
+        }
+        for (path, start) in outputs {
+            path.iter()
+                .try_for_each(|path| destination.permit_again(path, start, &inputs).map(drop))?;
+        }
+        self.threads.start()?;
+        let mut director = self.managing.director(&plot, player, &mut inputs)?;
+        if self.decision_time.is_some() && self.managing.simulations.is_none() {
+            director.simulations = u64::MAX;
+        }
+        let write = |(path, start): (&Option<PathBuf>, &str), text: String| match path {
+            Some(path) => {
+                write_file(path, text.as_bytes(), destination.permit_again(path, start, &inputs)?)
+            }
+            None => Ok(()),
+        };
+        write(outputs[0], director.policy().unwrap_or_default())?;
+
+        let (seed, heeds_hints) = (self.seed.get(), !self.ignore_hints);
+        let experiment = Experiment { seed, heeds_hints, decision_time: self.decision_time };
+        let (unmanaged, control) = (Control::default(), Control::default());
+        let unmanaged = experiment.unmanaged(&director, self.unmanaged_runs, &unmanaged);
+        on_interrupt(&control.interrupt);
+        let done = || control.done.load(Ordering::Relaxed);
+        let managed = with_progress("runs", Some(self.runs), done, || {
+            experiment.sample(&director, self.runs, &control)
+        });
+        if managed.runs() == 0 {
+            return Err(Failure::Limit("interrupted before any managed story was over".into()));
+        }
+        let status = if managed.runs() < self.runs { Status::Limited } else { Status::Done };
+        let name = manager.to_possible_value().unwrap_or_default();
+        let (director, manager, is_synthetic) = (&director, name.get_name(), self.synthetic);
+        let direction =
+            Direction { director, manager, experiment, is_synthetic, unmanaged, managed };
+        match self.json {
+            true => print_json(&report::json(&direction))?,
+            false => print(&report::text(&direction))?,
+        }
+        write(outputs[1], report::html(&direction)).map(|()| status)
+    }
+
+    fn load(&self) -> Result<Plot, Failure> {
+        let (plot, manuscript) = self.plot.load_with_manuscript()?;
+        if plot.net.drama.points.is_empty() {
+            let message = "the plot has no plot points; put a <point> in each action that is one";
+            return Err(Failure::Usage(message.into()));
+        } else if plot.net.endings.is_empty() {
+            return Err(Failure::Usage("the plot has no ending, so every story scores 0".into()));
+        } else if !self.synthetic {
+            return Ok(plot);
+        }
+        let (synthetic, sources) = (manuscript.with_synthetic_moves(), plot.net.sources.clone());
+        Ok(Plot::compile(&synthetic, Cast::World, sources, Problems::default())?)
+    }
+}

@@ -1,0 +1,92 @@
+//! Expectimax to the end of the story, which values each position once.
+
+use std::collections::HashMap;
+
+use super::judge::{Judge, window};
+use super::search::Spent;
+use super::stage::Stage;
+use super::tale::{Choice, Tale, Tally};
+use crate::net::Drama;
+
+/// At about 200 bytes each.
+pub const MAX_POSITIONS: usize = 2_000_000;
+/// The search recurses for each point.
+const MAX_POINTS: usize = 64;
+
+#[derive(Default)]
+pub struct Exact {
+    values: HashMap<Box<[u32]>, f64>,
+}
+
+impl Exact {
+    /// Each choice, with the score that it brings under the best moves after it.
+    pub fn weigh(
+        &mut self,
+        stage: &impl Stage,
+        judge: &Judge,
+    ) -> Result<Vec<(Choice, f64)>, Spent> {
+        stage.choices().map(|choice| Ok((choice, self.worth(stage, judge, choice)?))).collect()
+    }
+
+    pub fn worth(
+        &mut self,
+        stage: &impl Stage,
+        judge: &Judge,
+        choice: Choice,
+    ) -> Result<f64, Spent> {
+        let mut sum = 0.0;
+        stage.outcomes(choice, (0, 1), &mut stage.clone(), |next, p| {
+            sum += p * self.value(next, judge)?;
+            Ok(())
+        })?;
+        Ok(sum)
+    }
+
+    fn value(&mut self, stage: &impl Stage, judge: &Judge) -> Result<f64, Spent> {
+        let (drama, tale) = (stage.drama(), stage.tale());
+        if !tale.is_asking {
+            return Ok(judge.score(drama, tale));
+        }
+        let position = position(drama, tale, !judge.added.is_empty());
+        if let Some(&value) = self.values.get(&position) {
+            return Ok(value);
+        } else if self.values.len() >= MAX_POSITIONS || tale.points.len() > MAX_POINTS {
+            return Err(Spent);
+        }
+        let value = self.weigh(stage, judge)?.iter().fold(0.0, |best, it| it.1.max(best));
+        self.values.insert(position, value);
+        Ok(value)
+    }
+}
+
+/// All of a tale that bears on its future and its score. A program's features may look at
+/// anything, so with those it is the `whole`.
+fn position(drama: &Drama, tale: &Tale, is_whole: bool) -> Box<[u32]> {
+    let mut numbers = Vec::new();
+    let mut add = |part: &mut dyn Iterator<Item = usize>, is_ordered: bool| {
+        let from = numbers.len();
+        numbers.extend(part.map(|number| number as u32));
+        if !is_ordered {
+            numbers[from..].sort_unstable();
+        }
+        numbers.push(u32::MAX);
+    };
+    let points = tale.points.iter().map(|point| point.index());
+    add(&mut points.clone(), is_whole);
+    add(&mut tale.moves.iter().map(|it| it.1.index()), is_whole);
+    if is_whole {
+        add(&mut tale.moves.iter().map(|it| it.0), true);
+    }
+    let subplots = tale.points.iter().map(|&it| drama.points[it].subplot.map_or(0, |it| it + 1));
+    add(&mut subplots.clone().take(window(drama)), false);
+    add(&mut subplots.rev().take(window(drama)).chain(points.rev().take(1)), true);
+    for hint in &tale.hints {
+        let multiplier = (hint.multiplier as f32).to_bits() as usize;
+        add(&mut [hint.point.index(), multiplier, hint.left as usize].into_iter(), true);
+    }
+    let Tally { same_location, same_thought, motivated, freedom, with_motives: _, cost: _ } =
+        tale.tally;
+    let tallies = [same_location, same_thought, motivated, freedom * 1e7];
+    add(&mut tallies.into_iter().map(|it| (it + 0.5) as usize), true);
+    numbers.into()
+}

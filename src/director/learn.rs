@@ -1,0 +1,101 @@
+//! Learns a policy by rehearsing: Watkins's Q(λ). The luck is fixed, so a plot gives the same
+//! policy everywhere.
+
+use super::judge::Judge;
+use super::policy::{Adviser, Layout, Policy, Prospect, UNITS, add};
+use super::stage::Stage;
+use crate::step::{Key, run_seed};
+
+/// Unmanaged stories that set the scale.
+const SURVEY: u64 = 2000;
+
+/// At first: the size of a step, and how often a choice is tried at random. Both then dwindle.
+const PACE: f64 = 0.004;
+const DARING: f64 = 0.15;
+/// How much a choice is judged by what came of it, and not by what was expected just after it.
+const LAMBDA: f64 = 0.6;
+/// The width of the range that the weights start in.
+const SPREAD: f32 = 0.3;
+
+/// `start` is before the first point.
+pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn Fn()) -> Policy {
+    let mut policy = untaught(start, judge);
+    let (mut stage, mut adviser) = (start.clone(), Adviser::new(judge));
+    let (mut lessons, mut inputs) = (Vec::<Lesson>::new(), Vec::new());
+    for rehearsal in 0..rehearsals {
+        progress();
+        let left = 1.0 - rehearsal as f64 / rehearsals as f64;
+        let (seed, daring) = (run_seed(1, rehearsal), DARING * (0.3 + left));
+        stage.clone_from(start);
+        stage.play(None, seed);
+        stage.play_out(seed, |stage| {
+            let best = adviser.consider(&policy, stage);
+            let luck = Key::new(!seed).at(lessons.len() as u64);
+            let tried =
+                adviser.prospects[(luck.at(0).unit() * adviser.prospects.len() as f64) as usize];
+            let chosen =
+                if luck.unit() < daring && tried.reckoned.is_some() { tried } else { best };
+            let from = inputs.len();
+            inputs.extend(adviser.inputs.iter().chain(&chosen.inputs));
+            lessons.push(Lesson { chosen, best, from });
+            chosen.choice
+        });
+        let mut outcome = judge.score(start.drama(), stage.tale());
+        while let Some(Lesson { chosen, best, from }) = lessons.pop() {
+            if let Some(reckoned) = chosen.reckoned {
+                let rest = (outcome - reckoned) / policy.deviation;
+                teach(&mut policy, &inputs[from..], rest as f32, (PACE * (left + 0.01)) as f32);
+            }
+            inputs.truncate(from);
+            // What came of a trial says nothing of the choices before it.
+            let trust = if chosen.choice == best.choice { LAMBDA } else { 0.0 };
+            outcome = trust * outcome + (1.0 - trust) * best.score;
+        }
+    }
+    policy
+}
+
+struct Lesson {
+    chosen: Prospect,
+    best: Prospect,
+    /// Where its inputs start.
+    from: usize,
+}
+
+fn untaught<S: Stage>(start: &S, judge: &Judge) -> Policy {
+    let (mut stage, mut sums) = (start.clone(), [0.0; 4]);
+    for seed in 0..SURVEY {
+        stage.clone_from(start);
+        stage.play(None, seed);
+        stage.play_out(seed, S::unmanaged);
+        let (tale, score) = (stage.tale(), judge.score(start.drama(), stage.tale()));
+        let figures = [tale.points.len() as f64, tale.tally.with_motives, score, score * score];
+        sums.iter_mut().zip(figures).for_each(|(sum, it)| *sum += it / SURVEY as f64);
+    }
+    let [length, motives, mean, square] = sums;
+    let row = |row: usize| {
+        let key = Key::new(row as u64);
+        std::array::from_fn(|unit| SPREAD * (key.at(unit as u64).unit() as f32 - 0.5))
+    };
+    Policy {
+        rows: (0..Layout::of(start.drama()).rows).map(row).collect(),
+        output: std::array::from_fn(|unit| if unit % 2 == 0 { 0.1 } else { -0.1 }),
+        length: length.max(1.0),
+        motives: motives.max(1.0),
+        mean,
+        deviation: (square - mean * mean).max(1e-4).sqrt(),
+    }
+}
+
+/// One step of gradient descent. A miss counts as one deviation at most, so that the 0 of a story
+/// with no ending does not undo all else.
+fn teach(policy: &mut Policy, inputs: &[(usize, f32)], rest: f32, pace: f32) {
+    let hidden = policy.hidden([0.0; UNITS], inputs);
+    let step = pace * (rest - policy.rest(&hidden)).clamp(-1.0, 1.0);
+    let blame =
+        std::array::from_fn(
+            |unit| if hidden[unit] > 0.0 { step * policy.output[unit] } else { 0.0 },
+        );
+    add(&mut policy.output, &hidden.map(|it| it.max(0.0)), step * 0.1);
+    inputs.iter().for_each(|&(row, value)| add(&mut policy.rows[row], &blame, value));
+}

@@ -1,0 +1,275 @@
+//! What a director has learnt: the score to expect from each choice, if it goes on choosing well.
+//!
+//! Most of that is arithmetic: what the story has earned so far, and what the next point is likely
+//! to earn. A network with one small hidden layer tells the rest, from the tale and the choice.
+
+use super::judge::{Judge, homing, mixing, window};
+use super::search::Outlook;
+use super::stage::Stage;
+use super::tale::{Choice, Tale, Tally};
+use crate::net::{Does, Drama, Id, Point};
+
+pub const UNITS: usize = 32;
+pub type Row = [f32; UNITS];
+
+/// What the network is shown of each point, of each move, and of the story as a whole.
+pub const OF_POINT: [&str; 5] = ["happened", "last", "allowed", "denied", "hinted"];
+pub const OF_MOVE: [&str; 2] = ["used", "chosen"];
+pub const OF_STORY: [&str; 12] = [
+    "always", "pass", "length", "opening", "mixing", "homing", "location", "thought", "motives",
+    "freedom", "cost", "next",
+];
+const PASS: usize = 1;
+const NEXT: usize = 11;
+/// So many of the last points show their subplots.
+pub const RECENT: usize = 8;
+
+/// How many choices a search tries for the decision in hand, and for each later one.
+const WIDTHS: [usize; 2] = [6, 2];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Policy {
+    /// One for each input, in the order of [`Layout`].
+    pub rows: Vec<Row>,
+    pub output: Row,
+    /// Of unmanaged stories: the mean number of points and of those with motives, and the mean and
+    /// the deviation of the score.
+    pub length: f64,
+    pub motives: f64,
+    pub mean: f64,
+    pub deviation: f64,
+}
+
+/// Where each input's row is.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub points: usize,
+    pub moves: usize,
+    pub subplots: usize,
+    pub rows: usize,
+}
+
+impl Layout {
+    pub fn of(drama: &Drama) -> Self {
+        let points = OF_STORY.len();
+        let moves = points + OF_POINT.len() * drama.points.len();
+        let subplots = moves + OF_MOVE.len() * drama.moves.len();
+        Self { points, moves, subplots, rows: subplots + RECENT * drama.subplots.len() }
+    }
+
+    fn chosen(self, choice: Choice) -> usize {
+        choice.map_or(PASS, |it| self.moves + OF_MOVE.len() * it.index() + 1)
+    }
+}
+
+/// One choice, as the policy sees it.
+#[derive(Clone, Copy)]
+pub struct Prospect {
+    pub choice: Choice,
+    pub score: f64,
+    /// The part of the score that is arithmetic. None if it all is, as the story then ends.
+    pub reckoned: Option<f64>,
+    /// Its own inputs, each a row and a value.
+    pub inputs: [(usize, f32); 2],
+}
+
+/// A policy at work, with room for one position.
+pub struct Adviser<'a> {
+    pub judge: &'a Judge,
+    /// The inputs that are not 0, which all choices share.
+    pub inputs: Vec<(usize, f32)>,
+    pub prospects: Vec<Prospect>,
+    /// What each allowed point would earn, and its weight.
+    next: Vec<(Id<Point>, f64, f64)>,
+    ended: Tale,
+}
+
+pub fn add(sum: &mut Row, row: &Row, value: f32) {
+    sum.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * value);
+}
+
+impl Policy {
+    pub fn hidden(&self, mut sum: Row, inputs: &[(usize, f32)]) -> Row {
+        inputs.iter().for_each(|&(row, value)| add(&mut sum, &self.rows[row], value));
+        sum
+    }
+
+    /// In deviations.
+    pub fn rest(&self, hidden: &Row) -> f32 {
+        // Four sums side by side are one vector's worth, and add up the same everywhere.
+        let mut sums = [0.0; 4];
+        for (units, weights) in hidden.as_chunks::<4>().0.iter().zip(self.output.as_chunks::<4>().0)
+        {
+            (0..4).for_each(|lane| sums[lane] += units[lane].max(0.0) * weights[lane]);
+        }
+        sums.iter().sum()
+    }
+}
+
+impl<'a> Adviser<'a> {
+    pub fn new(judge: &'a Judge) -> Self {
+        let (inputs, prospects, next, ended) = Default::default();
+        Self { judge, inputs, prospects, next, ended }
+    }
+
+    /// Fills in the inputs and the prospects, and gives the best of those.
+    pub fn consider(&mut self, policy: &Policy, stage: &impl Stage) -> Prospect {
+        let (drama, tale) = (stage.drama(), stage.tale());
+        let layout = Layout::of(drama);
+        self.show(policy, layout, drama, tale);
+        let hidden = policy.hidden([0.0; UNITS], &self.inputs);
+        let rates = Rates::new(policy, self.judge, drama);
+        let so_far = rates.earned(tale.tally);
+        let earns = |&point: &Id<Point>| {
+            let weight = if tale.is_denied(point) { 0.0 } else { tale.sway(point) };
+            (point, rates.earned(tale.tally_with(drama, point)) - so_far, weight)
+        };
+        self.next.clear();
+        self.next.extend(tale.open.iter().map(earns));
+        let passing = Next::among(&self.next);
+        let base = policy.mean + so_far - rates.freedom * tale.points.len() as f64;
+        self.prospects.clear();
+        for choice in stage.choices() {
+            let (does, cost) =
+                choice.map(|it| (drama.moves[it].does, drama.moves[it].cost)).unzip();
+            let next = does.map_or(passing, |does| passing.after(does, &self.next));
+            let prospect =
+                if matches!(does, Some(Does::End(_))) || (next.count == 0.0 && drama.is_plain) {
+                    self.ended.clone_from(tale);
+                    self.ended.decide(drama, choice);
+                    let score = self.judge.score(drama, &self.ended);
+                    Prospect { choice, score, reckoned: None, inputs: Default::default() }
+                } else {
+                    let lost = 1.0 - next.count / tale.open.len().max(1) as f64;
+                    let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
+                    let reckoned =
+                        base + earns - rates.freedom * lost - rates.cost * cost.unwrap_or(0.0);
+                    let inputs =
+                        [(layout.chosen(choice), 1.0), (NEXT, (earns / policy.deviation) as f32)];
+                    let rest = policy.rest(&policy.hidden(hidden, &inputs));
+                    let score = reckoned + f64::from(rest) * policy.deviation;
+                    Prospect { choice, score, reckoned: Some(reckoned), inputs }
+                };
+            self.prospects.push(prospect);
+        }
+        let better = |best: Prospect, it: &Prospect| if it.score > best.score { *it } else { best };
+        self.prospects.iter().fold(self.prospects[0], better)
+    }
+
+    fn show(&mut self, policy: &Policy, layout: Layout, drama: &Drama, tale: &Tale) {
+        let (points, tally, window) = (&tale.points[..], tale.tally, window(drama));
+        let (told, part) = (points.len() as f64, window.min(points.len()));
+        let of_story = [
+            1.0,
+            0.0,
+            told / policy.length,
+            1.0 - part as f64 / window as f64,
+            mixing(drama, &points[..part]),
+            homing(drama, &points[points.len() - part..]),
+            2.0 * tally.same_location / policy.length,
+            2.0 * tally.same_thought / policy.length,
+            (tally.with_motives - tally.motivated) / policy.motives,
+            4.0 * (told - tally.freedom) / policy.length,
+            4.0 * tally.cost / policy.length,
+        ];
+        let inputs = &mut self.inputs;
+        inputs.clear();
+        inputs.extend(of_story.into_iter().map(|it| it.min(4.0) as f32).enumerate());
+        let row =
+            |point: Id<Point>, nth: usize| layout.points + OF_POINT.len() * point.index() + nth;
+        for point in drama.points.ids() {
+            inputs.extend(tale.has_happened(point).then(|| (row(point, 0), 1.0)));
+            inputs.extend(tale.is_denied(point).then(|| (row(point, 3), 1.0)));
+        }
+        inputs.extend(points.last().map(|&last| (row(last, 1), 1.0)));
+        inputs.extend(tale.allowed().map(|point| (row(point, 2), 1.0)));
+        inputs.extend(tale.hints.iter().map(|it| (row(it.point, 4), it.left.min(4) as f32 / 2.0)));
+        inputs.extend(tale.moves.iter().map(|it| (layout.chosen(Some(it.1)) - 1, 1.0)));
+        for (ago, &point) in points.iter().rev().take(RECENT.min(window)).enumerate() {
+            let subplot = drama.points[point].subplot;
+            inputs.extend(subplot.map(|it| (layout.subplots + RECENT * it + ago, 1.0)));
+        }
+    }
+}
+
+/// What one more of each thing that is tallied adds to the score of a story of the usual length.
+struct Rates {
+    location: f64,
+    thought: f64,
+    motive: f64,
+    freedom: f64,
+    cost: f64,
+}
+
+impl Rates {
+    fn new(policy: &Policy, judge: &Judge, drama: &Drama) -> Self {
+        let mut weights = judge.weights(drama);
+        let [location, thought, motive, _, _, freedom, cost] =
+            [(); 7].map(|()| weights.next().unwrap_or(0.0) / policy.length);
+        Self { location, thought, motive: motive * policy.length / policy.motives, freedom, cost }
+    }
+
+    fn earned(&self, tally: Tally) -> f64 {
+        self.location * tally.same_location + self.thought * tally.same_thought
+            - self.motive * (tally.with_motives - tally.motivated)
+            + self.freedom * tally.freedom
+            - self.cost * tally.cost
+    }
+}
+
+/// Sums over the points that may come next.
+#[derive(Clone, Copy, Default)]
+struct Next {
+    count: f64,
+    weight: f64,
+    earns: f64,
+}
+
+impl Next {
+    fn among(points: &[(Id<Point>, f64, f64)]) -> Self {
+        points
+            .iter()
+            .fold(Self::default(), |sum, &(_, earns, weight)| sum.reweighed(earns, 0.0, weight))
+    }
+
+    fn reweighed(self, earns: f64, old: f64, new: f64) -> Self {
+        Self {
+            count: self.count + f64::from(new > 0.0) - f64::from(old > 0.0),
+            weight: self.weight + new - old,
+            earns: self.earns + earns * (new - old),
+        }
+    }
+
+    fn after(self, does: Does, points: &[(Id<Point>, f64, f64)]) -> Self {
+        let Some(&(_, earns, old)) = points.iter().find(|it| Some(it.0) == does.point()) else {
+            return self;
+        };
+        match does {
+            Does::Cause(_) => Self { count: 1.0, weight: 1.0, earns },
+            Does::Hint { multiplier, .. } => self.reweighed(earns, old, old * multiplier),
+            Does::ReEnable { .. } => self.reweighed(earns, old, 1.0),
+            Does::Deny { .. } | Does::End(_) => self.reweighed(earns, old, 0.0),
+        }
+    }
+}
+
+/// A search that tries what the policy likes, and asks it where the search ends.
+pub struct Advised<'a>(pub &'a Policy, pub Adviser<'a>);
+
+impl<S: Stage> Outlook<S> for Advised<'_> {
+    const COST: u64 = 1;
+
+    fn shortlist(&mut self, stage: &S, level: usize) -> Vec<Choice> {
+        self.1.consider(self.0, stage);
+        self.1.prospects.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let best = self.1.prospects.iter().take(WIDTHS[level.min(1)]);
+        let mut choices: Vec<Choice> = best.map(|it| it.choice).collect();
+        let plain = stage.unmanaged();
+        choices.extend((level == 0 && !choices.contains(&plain)).then_some(plain));
+        choices
+    }
+
+    fn guess(&mut self, stage: &S, _: u64) -> f64 {
+        self.1.consider(self.0, stage).score
+    }
+}

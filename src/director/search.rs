@@ -1,0 +1,128 @@
+//! Expectimax, deeper and deeper until the effort is spent. The managers differ in which moves they
+//! try, and in how they value a story that is not over.
+
+use super::judge::Judge;
+use super::stage::Stage;
+use super::tale::Choice;
+use crate::step::run_seed;
+
+/// Where outcomes cannot be listed, a search below its first level samples so many.
+const SAMPLES: u64 = 6;
+
+/// What a decision may cost.
+pub struct Effort<'a> {
+    /// Stories sampled to their end, and positions valued.
+    pub simulations: u64,
+    pub is_out_of_time: &'a dyn Fn() -> bool,
+}
+
+pub struct Spent;
+
+impl Effort<'_> {
+    pub fn spend(&mut self, simulations: u64) -> Result<(), Spent> {
+        let before = self.simulations;
+        self.simulations = before.checked_sub(simulations).ok_or(Spent)?;
+        let is_time_to_look = before / 256 != self.simulations / 256;
+        if is_time_to_look && (self.is_out_of_time)() { Err(Spent) } else { Ok(()) }
+    }
+}
+
+pub trait Outlook<S: Stage> {
+    /// How many simulations a [`Self::guess`] counts as.
+    const COST: u64;
+
+    /// The choices that are worth trying, so many decisions from the one in hand.
+    fn shortlist(&mut self, stage: &S, level: usize) -> Vec<Choice>;
+
+    /// The score to expect from where the director is asked.
+    fn guess(&mut self, stage: &S, seed: u64) -> f64;
+}
+
+/// Each choice of the shortlist, with the score that it is expected to bring.
+pub fn weigh<S: Stage, O: Outlook<S>>(
+    stage: &S,
+    judge: &Judge,
+    outlook: O,
+    effort: Effort,
+    seed: u64,
+) -> Vec<(Choice, f64)> {
+    let unbounded = Effort { simulations: u64::MAX, is_out_of_time: &|| false };
+    let mut search = Search { judge, outlook, effort: unbounded, is_cut: false, samples: 0 };
+    let choices = search.outlook.shortlist(stage, 0);
+    // Samples are better spent on the first level than on a second, up to a point.
+    search.samples = (effort.simulations / O::COST / choices.len() as u64).clamp(1, 200);
+    let (mut weighed, mut effort, mut costs) = (Vec::new(), Some(effort), [1, 1]);
+    for depth in 1.. {
+        let before = search.effort.simulations;
+        let worth = |&choice: &Choice| Ok((choice, search.worth(stage, choice, 0, depth, seed)?));
+        let Ok::<_, Spent>(deeper) = choices.iter().map(worth).collect() else { break };
+        (weighed, costs) = (deeper, [costs[1], (before - search.effort.simulations).max(1)]);
+        // The first level is searched whatever it costs.
+        if let Some(effort) = effort.take() {
+            search.effort =
+                Effort { simulations: effort.simulations.saturating_sub(costs[1]), ..effort };
+        }
+        let is_hopeless =
+            depth > 1 && costs[1] / costs[0] * costs[1] / 2 > search.effort.simulations;
+        if !std::mem::take(&mut search.is_cut) || is_hopeless {
+            break;
+        }
+    }
+    weighed
+}
+
+struct Search<'a, O> {
+    judge: &'a Judge,
+    outlook: O,
+    effort: Effort<'a>,
+    /// Whether some story was left unfinished, so that more depth can tell more.
+    is_cut: bool,
+    samples: u64,
+}
+
+impl<O> Search<'_, O> {
+    /// Every choice meets the same luck, which takes much of the noise out of comparing them.
+    fn worth<S: Stage>(
+        &mut self,
+        stage: &S,
+        choice: Choice,
+        level: usize,
+        depth: usize,
+        seed: u64,
+    ) -> Result<f64, Spent>
+    where
+        O: Outlook<S>,
+    {
+        let (mut sum, mut nth) = (0.0, 0);
+        let samples = if level == 0 { self.samples } else { SAMPLES };
+        stage.outcomes(choice, (seed, samples), &mut stage.clone(), |next, p| {
+            nth += 1;
+            sum += p * self.value(next, level + 1, depth, run_seed(!seed, nth))?;
+            Ok(())
+        })?;
+        Ok(sum)
+    }
+
+    fn value<S: Stage>(
+        &mut self,
+        stage: &S,
+        level: usize,
+        depth: usize,
+        seed: u64,
+    ) -> Result<f64, Spent>
+    where
+        O: Outlook<S>,
+    {
+        if !stage.tale().is_asking {
+            self.effort.spend(1)?;
+            return Ok(self.judge.score(stage.drama(), stage.tale()));
+        } else if level == depth {
+            self.effort.spend(O::COST)?;
+            self.is_cut = true;
+            return Ok(self.outlook.guess(stage, seed));
+        }
+        self.effort.spend(1)?;
+        let mut choices = self.outlook.shortlist(stage, level).into_iter();
+        choices.try_fold(0.0, |best, it| Ok(self.worth(stage, it, level, depth, seed)?.max(best)))
+    }
+}
