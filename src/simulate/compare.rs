@@ -123,7 +123,7 @@ pub fn compare(
                 run.play(it.seed, number, it.max_steps).map_err(|mishap| (side, mishap))?;
                 let close = closes.places[side][run.close.index(it.net.endings.len())];
                 counts.closes[close].count(side, number);
-                for rule in &run.fired {
+                for rule in &run.fired.rules {
                     counts.actions[actions.places[side][rule.index()]].count(side, number);
                 }
             }

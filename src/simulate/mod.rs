@@ -20,7 +20,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub use compare::{Change, Comparison, compare};
-pub use playthrough::{Close, Playthrough};
+pub use playthrough::Playthrough;
 pub use prospects::Prospect;
 pub use shards::{Part, Shard, merge};
 pub use spread::Control;
@@ -32,6 +32,7 @@ pub use times::{Histogram, Times};
 
 use crate::net::{Id, Net, Player};
 use crate::plot::Step;
+pub use crate::step::Close;
 use crate::step::Halt;
 
 /// Run numbers stay exact in JSON.

@@ -1,18 +1,14 @@
 //! One run after another, each boiled down to what is counted.
 
 use super::Mishap;
-use crate::net::{Goal, Id, Net, Player, Rule};
+use crate::net::{Id, Net, Player, Rule};
 use crate::plot::Step;
-use crate::step::{Opening, Progress, Run, Wills, run_seed};
+use crate::step::{Close, Halt, Opening, Progress, Run, Sprint, Wills, run_seed};
 
-/// How a run came to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Close {
-    Ended(Id<Goal>),
-    /// No ending holds, and with this player nothing will ever fire again.
-    Stuck,
-    OutOfSteps,
-}
+/// A sprint saves about three times what one that is given up wastes. It starts with this much
+/// credit, can save up no more, and is dropped when it has none.
+const CREDIT: u32 = 64;
+const SAVING: u32 = 3;
 
 impl Close {
     /// What the last two are called beside the endings, whose names have no brackets.
@@ -38,13 +34,12 @@ pub struct Playthrough<'a> {
     pub close: Close,
     /// For a stuck run, until the last firing.
     pub steps: Step,
-    pub firings: u64,
-    /// The rules that fired, each once.
-    pub fired: Vec<Id<Rule>>,
-    /// By rule, the step in which it first fired.
-    firsts: Vec<Option<u32>>,
+    pub fired: Fired,
     opening: Vec<Id<Rule>>,
     run: Run,
+    /// The two play alike, so which of them does leaves no trace.
+    sprint: Option<Sprint<'a>>,
+    credit: u32,
 }
 
 impl<'a> Playthrough<'a> {
@@ -55,44 +50,80 @@ impl<'a> Playthrough<'a> {
             seed: 0,
             close: Close::Stuck,
             steps: 0,
-            firings: 0,
-            fired: Vec::new(),
-            firsts: vec![None; net.rules.len()],
+            fired: Fired { firings: 0, rules: Vec::new(), firsts: vec![None; net.rules.len()] },
             opening: Opening::of(net).outcome.fired,
             run: Run::new(net, 0, Wills::Simulated(player)),
+            sprint: Sprint::new(net, player),
+            credit: CREDIT,
         }
     }
 
     #[inline]
     pub fn first_firing(&self, rule: Id<Rule>) -> Option<Step> {
-        self.firsts[rule.index()].map(Step::from)
+        self.fired.firsts[rule.index()].map(Step::from)
     }
 
     /// Plays the run of that number in the simulation with this seed.
     pub(super) fn play(&mut self, seed: u64, number: u64, max_steps: Step) -> Result<(), Mishap> {
-        let Self { net, run, fired, firsts, firings, .. } = self;
-        (self.number, self.seed, *firings) = (number, run_seed(seed, number), 0);
-        run.restart(self.seed);
-        fired.drain(..).for_each(|rule| firsts[rule.index()] = None);
-        let mut note = |rules: &[Id<Rule>], step: Step| {
-            *firings += rules.len() as u64;
-            for &rule in rules {
-                if firsts[rule.index()].is_none() {
-                    firsts[rule.index()] = Some(step as u32);
-                    fired.push(rule);
-                }
-            }
+        (self.number, self.seed) = (number, run_seed(seed, number));
+        (self.close, self.steps) = match self.try_sprint(max_steps) {
+            Some(end) => end,
+            None => self.run(max_steps).map_err(|halt| Mishap::Halted(halt, self.seed))?,
         };
-        note(&self.opening, 0);
-        (self.close, self.steps) = loop {
-            let before = run.state().now;
-            match run.advance(net, max_steps).map_err(|halt| Mishap::Halted(halt, self.seed))? {
-                Progress::Fired => note(&run.outcome().fired, run.state().now - 1),
-                Progress::Ended(ending) => break (Close::Ended(ending), run.state().now),
+        Ok(())
+    }
+
+    fn try_sprint(&mut self, max_steps: Step) -> Option<(Close, Step)> {
+        let (sprint, fired) = (self.sprint.as_mut().filter(|_| self.credit > 0)?, &mut self.fired);
+        fired.clear();
+        let end = sprint.play(self.seed, max_steps, |rule, step| fired.note(rule, step));
+        self.credit =
+            if end.is_some() { CREDIT.min(self.credit + SAVING) } else { self.credit - 1 };
+        end
+    }
+
+    fn run(&mut self, max_steps: Step) -> Result<(Close, Step), Halt> {
+        let Self { net, run, fired, .. } = self;
+        run.restart(self.seed);
+        fired.clear();
+        self.opening.iter().for_each(|&rule| fired.note(rule, 0));
+        Ok(loop {
+            let (before, progress) = (run.state().now, run.advance(net, max_steps)?);
+            let now = run.state().now;
+            match progress {
+                Progress::Fired => {
+                    run.outcome().fired.iter().for_each(|&it| fired.note(it, now - 1))
+                }
+                Progress::Ended(ending) => break (Close::Ended(ending), now),
                 Progress::Waited if run.next_wake(net).is_none() => break (Close::Stuck, before),
                 Progress::Waited => break (Close::OutOfSteps, max_steps),
             }
-        };
-        Ok(())
+        })
+    }
+}
+
+/// What fired in a run.
+#[derive(Clone)]
+pub struct Fired {
+    pub firings: u64,
+    /// Each once.
+    pub rules: Vec<Id<Rule>>,
+    /// By rule, the step in which it first fired.
+    firsts: Vec<Option<u32>>,
+}
+
+impl Fired {
+    fn clear(&mut self) {
+        self.firings = 0;
+        self.rules.drain(..).for_each(|rule| self.firsts[rule.index()] = None);
+    }
+
+    #[inline]
+    fn note(&mut self, rule: Id<Rule>, step: Step) {
+        self.firings += 1;
+        if let first @ None = &mut self.firsts[rule.index()] {
+            *first = Some(step as u32);
+            self.rules.push(rule);
+        }
     }
 }

@@ -43,11 +43,11 @@ impl Tally {
     #[inline]
     pub(super) fn count(&mut self, run: &Playthrough) {
         self.runs += 1;
-        self.firings += run.firings;
+        self.firings += run.fired.firings;
         let closes = &mut self.closes[run.close.index(run.net.endings.len())];
         closes.times.count(run.steps);
         closes.note_run(run.number);
-        for &rule in &run.fired {
+        for &rule in &run.fired.rules {
             self.actions[rule.index()].count(run.first_firing(rule).unwrap_or(0));
         }
     }

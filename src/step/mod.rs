@@ -22,6 +22,8 @@ mod run;
 mod sampler;
 mod scheduler;
 mod script;
+#[cfg(feature = "cli")]
+mod sprint;
 mod state;
 mod ways;
 
@@ -37,5 +39,7 @@ pub use run::{Progress, Run};
 pub use sampler::{Sampler, Wills};
 pub use scheduler::{Outcome, Scheduler};
 pub use script::{Cue, Drawn, Script};
+#[cfg(feature = "cli")]
+pub use sprint::{Close, Sprint};
 pub use state::{Cohort, State};
 pub use ways::{Taken, ln_choose};

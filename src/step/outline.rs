@@ -38,10 +38,10 @@ pub enum Luck {
 pub struct Watcher {
     pub entry: u32,
     /// The gate's bit, or else 0.
-    bit: u32,
-    threshold: u32,
+    pub bit: u32,
+    pub threshold: u32,
     /// Its bit again, if the gate is open below the threshold rather than from it on.
-    opens_below: u32,
+    pub opens_below: u32,
 }
 
 impl Watcher {

@@ -136,6 +136,7 @@ impl Sampler {
     }
 
     /// No step from `from` up to this one has the will on.
+    #[inline]
     pub(super) fn next_will(&self, net: &Net, will: Id<Will>, from: Step) -> Step {
         let key = self.key.at(net.wills[will].site.key);
         self.wills[will.index()].next(key, from.max(self.willing_from())).min(self.next_cue(from))

@@ -9,7 +9,7 @@ use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
 use crate::plot::{Firing, Resolve};
 
 /// Tokens that are kept one by one, at 32 bytes each.
-const MAX_YOUNG: usize = 1 << 22;
+pub(super) const MAX_YOUNG: usize = 1 << 22;
 
 /// A chain of instant rules that is longer than this is taken to be endless.
 pub(super) const MAX_ROUNDS: u32 = 100_000;
@@ -83,15 +83,42 @@ impl Scheduler {
         self.finish(net, state, choices)
     }
 
+    /// The order in which those of the `ready` rules that come through the conflicts have their
+    /// turns, for a caller who fires them itself.
+    #[cfg(feature = "cli")]
+    pub(super) fn turns_of_ready(
+        &mut self,
+        view: View,
+        ready: &[Id<Rule>],
+        luck: &mut super::Sampler,
+    ) -> Result<impl Iterator<Item = Id<Rule>> + use<'_>, Halt> {
+        self.clear();
+        ready.iter().for_each(|&rule| self.admit(view, rule));
+        self.line_up(view, luck)?;
+        Ok(self.waiting.iter().rev().map(|it| it.rule))
+    }
+
+    /// Resolves the conflicts, and sorts the rules that are left with the highest priority last.
+    #[inline]
+    fn line_up(&mut self, view: View, choices: &mut impl Choices) -> Result<(), Halt> {
+        let View { net, state } = view;
+        if self.waiting.len() > 1 && !net.conflicts.is_empty() {
+            self.resolve_conflicts(view, choices)?;
+        }
+        choices.line_up(net, &mut self.waiting, state.now)?;
+        if net.has_priorities {
+            self.waiting.sort_by_key(|it| net.rules[it.rule].priority);
+        }
+        Ok(())
+    }
+
     fn finish<C: Choices>(
         &mut self,
         net: &Net,
         state: &mut State,
         choices: &mut C,
     ) -> Result<(), Halt> {
-        if self.waiting.len() > 1 && !net.conflicts.is_empty() {
-            self.resolve_conflicts(View { net, state }, choices)?;
-        }
+        self.line_up(View { net, state }, choices)?;
         self.consume(net, state, choices)?;
         if !self.outcome.fired.is_empty() {
             self.sweep(net, state, 0, choices);
@@ -188,11 +215,7 @@ impl Scheduler {
         state: &mut State,
         choices: &mut C,
     ) -> Result<(), Halt> {
-        choices.line_up(net, &mut self.waiting, state.now)?;
         let priority = |it: &Contender| net.rules[it.rule].priority;
-        if net.has_priorities {
-            self.waiting.sort_by_key(priority);
-        }
         while let Some(last) = self.waiting.last() {
             let first = match net.has_priorities {
                 true => self.waiting.partition_point(|it| priority(it) < priority(last)),

@@ -1,0 +1,172 @@
+//! A plot laid out for sprints.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::board::{Board, Gate, LAYERS, WIDTH};
+use crate::net::{self, Cell, Habits, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
+use crate::step::State;
+use crate::step::agenda::Entry;
+use crate::step::outline::{Luck, Outlines, Plain, Watcher};
+use crate::step::scheduler::MAX_YOUNG;
+
+pub struct Course<'a> {
+    pub start: State,
+    pub board: Board,
+    /// None for an entry that a sprint cannot deal with.
+    pub entries: Vec<Option<Hurdles>>,
+    /// By rule.
+    pub legs: Vec<Leg<'a>>,
+    pub gates: Vec<Gate>,
+    pub of_will: Vec<Vec<Entry>>,
+    /// Whether the player's wills depend on the state.
+    pub is_heedful: bool,
+    /// With no more than this of any kind, no container is overfull.
+    pub most_tokens: i64,
+}
+
+/// What an entry asks besides the gates that are on the board.
+pub struct Hurdles {
+    pub waits: Vec<Wait>,
+    pub luck: Option<Luck>,
+    pub rare: Option<Box<Rare>>,
+}
+
+/// An age that so many tokens of one kind must have.
+#[derive(Clone, Copy)]
+pub struct Wait {
+    pub id: Id<net::Wait>,
+    pub kind: Id<Kind>,
+    pub count: u32,
+    /// Its length, unless that is drawn.
+    pub fixed: Option<u32>,
+}
+
+/// What few entries ask. See [`Plain`].
+pub struct Rare {
+    /// A cell, a threshold, and whether that is to be reached.
+    pub gates: Vec<(Cell, i64, bool)>,
+    pub tests: Vec<Test>,
+    pub from: Vec<Pattern>,
+    pub until: Vec<Pattern>,
+}
+
+/// What a rule does when it fires.
+pub struct Leg<'a> {
+    pub rule: &'a Rule,
+    /// Those of one kind each, and the others.
+    pub takes: Vec<Put>,
+    pub loose_takes: Vec<&'a Take>,
+    /// With what becomes of `takes`.
+    pub puts: Vec<Put>,
+    pub sets_variables: bool,
+    /// The gates on every cell that it can change.
+    pub gates: Vec<u32>,
+}
+
+impl<'a> Course<'a> {
+    pub fn new(net: &'a Net, habits: &Habits) -> Option<Self> {
+        let mut tests = habits.tests().chain(net.conflicts.iter().flat_map(|it| &it.tests));
+        let start = State { young: Vec::new(), ..State::declared(net) };
+        let most_tokens = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
+        let is_crowded = start.cells[..net.kinds.len()].iter().any(|&held| held > most_tokens);
+        if net.turns || !net.instants.is_empty() || is_crowded || tests.any(Test::is_timed) {
+            return None;
+        }
+        let Outlines { entries, of_cell, of_will, counters } = Outlines::new(net);
+        let is_live = |plain: &Option<Plain>| match plain.as_ref().and_then(|it| it.luck) {
+            Some(Luck::Will(will)) => habits.wants[will.index()].iter().any(|want| want.p > 0.0),
+            _ => true,
+        };
+        let mut board = Board::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
+
+        let (mut gates, mut spilt) = (Vec::new(), vec![Vec::new(); entries.len()]);
+        let lay = |(cell, watchers): (Cell, &Vec<Watcher>)| {
+            let first = gates.len() as u32;
+            gates.extend(gates_on(cell, watchers, &mut spilt));
+            first..gates.len() as u32
+        };
+        let gates_of_cell: Vec<_> = of_cell.iter().enumerate().map(lay).collect();
+        gates.iter().for_each(|gate| board.set(gate, &start.cells));
+
+        let hurdles = |(plain, gates): (Option<_>, _)| Some(Hurdles::new(net, plain?, gates));
+        let mut entries: Vec<_> = entries.into_iter().zip(spilt).map(hurdles).collect();
+        for (entry, rule) in entries[net.endings.len()..].iter_mut().zip(&*net.rules) {
+            entry.take_if(|_| !rule.clears.is_empty());
+        }
+        let rules = net.rules.iter().zip(&counters);
+        let legs = rules.map(|(rule, it)| Leg::new(rule, it, &gates_of_cell)).collect();
+        let is_heedful = habits.tests().next().is_some();
+        Some(Self { start, board, entries, legs, gates, of_will, is_heedful, most_tokens })
+    }
+}
+
+/// Those for which an entry has no layer left are added to its list in `spilt`.
+fn gates_on(
+    cell: Cell,
+    watchers: &[Watcher],
+    spilt: &mut [Vec<(Cell, i64, bool)>],
+) -> impl Iterator<Item = Gate> + use<> {
+    let mut gates = BTreeMap::new();
+    for watcher in watchers {
+        // An entry that only reads the cell joins the commonest gate.
+        let (entry, threshold) = (watcher.entry as Entry, i64::from(watcher.threshold.max(1)));
+        let (block, bit, wanted) = (entry / WIDTH, 1 << (entry % WIDTH), watcher.opens_below == 0);
+        let blank = Gate { cell, threshold, block, ..Gate::default() };
+        let gate = gates.entry((block, threshold)).or_insert(blank);
+        gate.readers |= bit;
+        match watcher.bit.checked_ilog2().map(|layer| layer as usize) {
+            Some(layer @ ..LAYERS) => gate.shuts[usize::from(!wanted)][layer] |= bit,
+            Some(_) => spilt[entry].push((cell, threshold, wanted)),
+            None => {}
+        }
+    }
+    gates.into_values()
+}
+
+impl Hurdles {
+    fn new(net: &Net, plain: Plain, gates: Vec<(Cell, i64, bool)>) -> Self {
+        let Plain { timeless: tests, mut from, until, luck } = plain;
+        let mut waits = Vec::new();
+        // With no gate spilt, the board has seen to it that the tokens of a lone kind are there.
+        from.retain(|pattern| match (&pattern.matches[..], pattern.age) {
+            ([found], Some(id)) if gates.is_empty() => {
+                waits.push(Wait::new(net, id, found.kind, pattern.count));
+                false
+            }
+            _ => true,
+        });
+        let is_usual = gates.is_empty() && tests.is_empty() && from.is_empty() && until.is_empty();
+        Self { waits, luck, rare: (!is_usual).then(|| Rare { gates, tests, from, until }.into()) }
+    }
+}
+
+impl Wait {
+    pub fn new(net: &Net, id: Id<net::Wait>, kind: Id<Kind>, count: u32) -> Self {
+        let law = &net.waits[id].law;
+        Self { id, kind, count, fixed: law.longest.try_into().ok().filter(|_| !law.is_drawn()) }
+    }
+}
+
+impl<'a> Leg<'a> {
+    fn new(rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
+        let (mut takes, mut loose_takes, mut puts) = (Vec::new(), Vec::new(), rule.puts.clone());
+        let mut cells: Vec<_> = puts.iter().map(|put| put.kind.index()).collect();
+        for take in &rule.takes {
+            let count = take.pattern.count;
+            cells.extend(take.pattern.cells().chain(take.onward.iter().map(|kind| kind.index())));
+            if let [found] = take.pattern.matches[..] {
+                takes.push(Put { kind: found.kind, count });
+                puts.extend(take.onward.iter().map(|&kind| Put { kind, count }));
+            } else {
+                loose_takes.push(take);
+            }
+        }
+        cells.extend(counters);
+        cells.sort_unstable();
+        cells.dedup();
+        let gates = cells.iter().flat_map(|&cell| gates_of_cell[cell].clone()).collect();
+        let sets_variables = counters.iter().any(|&cell| Some(cell) != rule.fired);
+        Self { rule, takes, loose_takes, puts, sets_variables, gates }
+    }
+}
