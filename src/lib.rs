@@ -71,6 +71,9 @@ mod simulate;
 mod audit;
 
 #[cfg(feature = "cli")]
+mod export;
+
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]

@@ -8,6 +8,7 @@ mod compare;
 mod destination;
 mod direct;
 mod exit;
+mod export;
 mod import;
 mod legal;
 mod limits;
@@ -51,6 +52,7 @@ enum Command {
     States(states::States),
     Import(import::Import),
     Serve(serve::Serve),
+    Export(export::Export),
     Schema(schema::Schema),
 }
 
@@ -78,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Serve(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Schema(command) => command.run(),
     })
 }

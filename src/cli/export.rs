@@ -1,0 +1,81 @@
+//! `petriplot export`.
+
+use std::io::Write;
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+
+use super::arguments::PlotFile;
+use super::destination::Destination;
+use super::exit::{Ending, Failure, Status};
+use super::output::write_file;
+use crate::export;
+use crate::source::printable;
+
+/// Write a plot for other model checkers: as a Petri net, or for SPIN
+///
+/// The export can do all that the plot can. It leaves out time and odds, so it may do more.
+/// Beside NAME.pnml goes NAME.properties.xml, which asks for each ending and each `never`.
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Export {
+    #[command(flatten)]
+    plot: PlotFile,
+    /// The format [default: promela for a FILE.pml, else pnml]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// In PNML, use inhibitor arcs where plain arcs will not do. Not every tool reads them
+    #[arg(long)]
+    inhibitor_arcs: bool,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+const EXAMPLE: &str = "Example:
+  petriplot export story.xml -o story.pnml
+  petriplot export story.xml -o story.pml && spin -run -ltl ending_happy story.pml";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Pnml,
+    Promela,
+}
+
+impl Export {
+    pub fn run(self) -> Ending {
+        let (net, file) = (&self.plot.load()?.net, self.destination.output.as_deref());
+        let is_pml =
+            file.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("pml"));
+        let export = match self.to.unwrap_or(if is_pml { Format::Promela } else { Format::Pnml }) {
+            Format::Pnml => export::pnml(net, self.inhibitor_arcs),
+            Format::Promela if self.inhibitor_arcs => {
+                return Err(Failure::Usage("--inhibitor-arcs is for PNML".into()));
+            }
+            Format::Promela => export::promela(net),
+        };
+        let export = export.map_err(|problem| net.sources.refuse(problem))?;
+        let omissions =
+            [export::ODDS].into_iter().chain(export.left_out.iter().map(String::as_str));
+        let mut notes: Vec<String> = omissions.map(|what| format!("left out: {what}")).collect();
+        match (&export.properties, file) {
+            (Some(properties), Some(file)) => {
+                // Neither is written if either may not be.
+                let beside = file.with_extension("properties.xml");
+                let existing = self.destination.permit(&beside, &net.sources)?;
+                self.destination.write(&export.text, &net.sources)?;
+                write_file(&beside, properties.as_bytes(), existing)?;
+                notes.push(format!("the properties are in {}", beside.display()));
+            }
+            (properties, _) => {
+                self.destination.write(&export.text, &net.sources)?;
+                notes.extend(
+                    properties.iter().map(|_| "left out: the properties, which need -o".into()),
+                );
+            }
+        }
+        for note in notes {
+            _ = writeln!(anstream::stderr(), "{}", printable(&note));
+        }
+        Ok(Status::Done)
+    }
+}
