@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::{Ending, Status};
-use crate::{Plot, plot};
+use super::exit::Ending;
+use super::flatten::write_as_one;
 
 /// Write a file from another tool as a plot, to go on editing it
 #[derive(Args)]
@@ -19,11 +19,6 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Ending {
-        let (imported, manuscript) = self.file.load_with_manuscript()?;
-        let text = plot::write(&manuscript);
-        // What nests too deep or grows too large for a plot file is refused now, not later.
-        Plot::parse("the imported plot", &text)?;
-        self.destination.write(&text, &imported.net.sources)?;
-        Ok(Status::Done)
+        write_as_one(&self.file, &self.destination)
     }
 }

@@ -9,6 +9,7 @@ mod destination;
 mod direct;
 mod exit;
 mod export;
+mod flatten;
 mod import;
 mod legal;
 mod limits;
@@ -53,6 +54,7 @@ enum Command {
     Import(import::Import),
     Serve(serve::Serve),
     Export(export::Export),
+    Flatten(flatten::Flatten),
     Schema(schema::Schema),
 }
 
@@ -81,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Import(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Flatten(command) => command.run(),
         Command::Schema(command) => command.run(),
     })
 }

@@ -2,41 +2,41 @@
 
 use std::collections::HashMap;
 
+use super::library::Budget;
 use crate::plot::{Expression, Name};
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems, Span};
-
-/// A value can be made of several others, and so double at every remove.
-const MAX_FILLED_BYTES: usize = 64 << 20;
 
 /// A value for a parameter, from `--set` or from the plot that uses an episode.
 pub struct Given {
     pub name: Name,
     pub value: String,
+    /// Where the value stands, if that is in a file.
+    pub span: Option<Span>,
 }
 
 struct Parameter {
     span: Span,
     value: String,
+    given_at: Option<Span>,
     is_used: bool,
 }
 
 pub struct Parameters<'a> {
     declared: HashMap<String, Parameter>,
     problems: &'a mut Problems,
-    /// By all the episodes of the plot together.
-    filled_bytes: &'a mut usize,
+    budget: &'a mut Budget,
 }
 
 impl<'a> Parameters<'a> {
-    pub fn new(problems: &'a mut Problems, filled_bytes: &'a mut usize) -> Self {
-        Self { declared: HashMap::new(), problems, filled_bytes }
+    pub fn new(problems: &'a mut Problems, budget: &'a mut Budget) -> Self {
+        Self { declared: HashMap::new(), problems, budget }
     }
 
     /// Puts the values in, all through `plot`. Of two for one parameter the later counts. One that
     /// has none is blamed on `user`, if there is one. Returns whether every `$` could be replaced.
     pub fn apply(mut self, plot: &mut Element, given: &[Given], user: Option<Span>) -> bool {
-        let values = given.iter().map(|it| (it.name.text.as_str(), it.value.as_str())).collect();
+        let values = given.iter().map(|it| (it.name.text.as_str(), it)).collect();
         let mut is_whole = true;
         for declaration in plot.children("parameter") {
             is_whole &= self.declare(declaration, &values, user).is_some();
@@ -60,7 +60,7 @@ impl<'a> Parameters<'a> {
     fn declare(
         &mut self,
         element: &Element,
-        given: &HashMap<&str, &str>,
+        given: &HashMap<&str, &Given>,
         user: Option<Span>,
     ) -> Option<()> {
         let attribute = element.attribute("name")?;
@@ -70,8 +70,9 @@ impl<'a> Parameters<'a> {
             self.problems.add(problem.hint("use letters, digits and `_`, and start with no digit"));
         }
         let default = element.attribute("default").map(|it| self.fill(&it.value, it.span, false));
-        let value = match (given.get(name.as_str()), default) {
-            (Some(&value), _) => Some(value.to_owned()),
+        let given = given.get(name.as_str());
+        let value = match (given, default) {
+            (Some(given), _) => Some(given.value.clone()),
             (None, Some(default)) => default,
             (None, None) => {
                 let message = format!("the parameter `{name}` has no value");
@@ -84,8 +85,9 @@ impl<'a> Parameters<'a> {
                 None
             }
         };
+        let given_at = given.and_then(|given| given.span);
         let parameter =
-            Parameter { span, value: value.clone().unwrap_or_default(), is_used: false };
+            Parameter { span, value: value.clone().unwrap_or_default(), given_at, is_used: false };
         if self.declared.insert(name.clone(), parameter).is_some() {
             let message = format!("the parameter `{name}` is declared twice");
             self.problems.add(Problem::error(span, message));
@@ -100,15 +102,16 @@ impl<'a> Parameters<'a> {
                 let is_expression = matches!(name.as_str(), "test" | "weight" | "where" | "with")
                     || (element.name == "set" && name == "to");
                 let filled = self.fill(value, *span, is_expression);
+                // A value that is wrong as a whole is the fault of the line that gave it.
+                let whole = value.strip_prefix('$').filter(|_| name != "name");
+                *span = whole.and_then(|it| self.declared.get(it)?.given_at).unwrap_or(*span);
                 is_whole &= filled.map(|filled| *value = filled.trim().into()).is_some();
             }
         }
         if let Some(span) = element.text_span.filter(|_| element.text.contains('$')) {
             is_whole &= self.fill(&element.text, span, false).map(|it| element.text = it).is_some();
         }
-        // A template has parameters of its own.
-        let is_ours = |child: &&mut Element| !matches!(&*child.name, "parameter" | "template");
-        for child in element.children.iter_mut().filter(is_ours) {
+        for child in element.children.iter_mut().filter(|child| child.name != "parameter") {
             is_whole &= self.fill_element(child);
         }
         is_whole
@@ -130,13 +133,7 @@ impl<'a> Parameters<'a> {
                 return None;
             };
             parameter.is_used = true;
-            *self.filled_bytes += parameter.value.len();
-            if *self.filled_bytes > MAX_FILLED_BYTES {
-                let message =
-                    format!("the parameters fill in more than {} MiB", MAX_FILLED_BYTES >> 20);
-                self.problems.add(Problem::limit(span, message));
-                return None;
-            }
+            self.problems.keep(self.budget.spend(parameter.value.len(), span))?;
             match is_expression && has_operator(&parameter.value) {
                 true => filled.extend(["(", &parameter.value, ")"]),
                 false => filled += &parameter.value,

@@ -42,6 +42,8 @@ pub struct Net {
     pub has_bindings: bool,
     pub clock: Clock,
     pub sources: Sources,
+    /// See [`crate::plot::Episode`]. They play no part in a step.
+    pub episodes: Vec<Origin>,
     pub containers: Table<Container>,
     /// A kind's index is also the cell that counts its tokens.
     pub kinds: Table<Kind>,
@@ -102,6 +104,8 @@ impl Site {
 pub struct Container {
     pub origin: Origin,
     pub is_actor: bool,
+    /// It serves to draw an action's outcome, and is the same between any two steps.
+    pub is_lottery: bool,
     pub kinds: Vec<Id<Kind>>,
 }
 

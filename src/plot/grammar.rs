@@ -27,13 +27,18 @@ pub static PLOT: Shape = Shape {
         &shape("clock", &[], &["start", "step", "label"]),
         &shape("parameter", &["name"], &["default", "label"]),
         &WORLD,
+        &EPISODE,
         &Shape {
             children: &[&[&shape("state", &["name"], &["was"]), &FIELD]],
-            ..shape("colour", &["name"], &["states", "was", "label"])
+            ..shape("colour", &["name"], &["states", "shared", "was", "label"])
         },
-        &shape("wait", &["name", "lasts"], &["redraw", "label"]),
-        &shape("variable", &["name", "max"], &["min", "initial", "values", "was", "label"]),
-        &Shape { has_text: true, ..shape("will", &["name"], &["was", "label"]) },
+        &shape("wait", &["name", "lasts"], &["redraw", "shared", "label"]),
+        &shape(
+            "variable",
+            &["name", "max"],
+            &["min", "initial", "values", "shared", "was", "label"],
+        ),
+        &Shape { has_text: true, ..shape("will", &["name"], &["shared", "was", "label"]) },
         &CONTAINER,
         &Shape {
             children: RULE,
@@ -60,18 +65,26 @@ pub static PLOT: Shape = Shape {
     ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "stage", "draft", "label"])
 };
 
+static EPISODE: Shape = Shape {
+    children: &[&[
+        &Shape { has_text: true, ..shape("with", &["parameter"], &["value"]) },
+        &shape("connect", &["to"], &["colour", "container", "variable", "wait", "will"]),
+    ]],
+    ..shape("episode", &["name", "file"], &["repeats", "was", "label"])
+};
+
 static CONTAINER: Shape = Shape {
     children: &[&[
         &shape("token", &[], &["token", "colour", "state", "with", "count", "was"]),
         &Shape {
-            children: &[&TESTS, &[&PUT, &OUTCOME, &POINT], &BODY],
+            children: &[&TESTS, &PUTS, &[&OUTCOME, &POINT], &BODY],
             ..shape("generate", &[], TRIGGER)
         },
         &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
         &Shape { children: &[&TESTS], ..shape("fire", &["action"], &["label"]) },
         &CONFLICT,
     ]],
-    ..shape("container", &["name"], &["type", "colour", "was", "label"])
+    ..shape("container", &["name"], &["type", "colour", "shared", "was", "label"])
 };
 
 static CONFLICT: Shape =
@@ -103,12 +116,12 @@ static PLAYER: Shape = Shape {
     ..shape("player", &["name"], &["aims", "label"])
 };
 
-static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &[&PUT, &OUTCOME, &POINT], &BODY];
+static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &PUTS, &[&OUTCOME, &POINT], &BODY];
 const TRIGGER: Names =
     &["name", "times", "weight", "priority", "instant", "hidden", "was", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "where", "age", "redraw", "count"];
 
-pub static TESTS: [&Shape; 12] = [
+pub static TESTS: [&Shape; 14] = [
     &Shape { children: &[&[&STAND_IN]], ..call("event") },
     &Shape { children: &[&[&STAND_IN]], ..call("fact") },
     &shape("has", &[], PATTERN),
@@ -116,6 +129,8 @@ pub static TESTS: [&Shape; 12] = [
     &shape("time", &[], &["reached", "before", "redraw"]),
     &shape("will", &["name"], &[]),
     &shape("fired", &["action"], &["times"]),
+    &shape("running", &["episode"], &["age"]),
+    &shape("ended", &["episode"], &["ending", "age"]),
     &shape("chance", &["p"], &[]),
     &shape("if", &["test"], &[]),
     &Shape { children: &[&TESTS], ..shape("all", &[], &[]) },
@@ -143,12 +158,15 @@ static TAKES: [&Shape; 3] = [
 static CLEAR: Shape =
     shape("clear", &[], &["in", "token", "colour", "state", "where", "age", "redraw"]);
 
-static PUT: Shape =
-    shape("put", &[], &["into", "token", "colour", "state", "with", "count", "was"]);
+static PUTS: [&Shape; 3] = [
+    &shape("put", &[], &["into", "token", "colour", "state", "with", "count", "was"]),
+    &shape("start", &["episode"], &[]),
+    &shape("cancel", &["episode"], &[]),
+];
 
 static OUTCOME: Shape = Shape {
-    children: &[&[&CLEAR, &PUT], &BODY],
-    ..shape("outcome", &["name"], &["p", "weight", "label"])
+    children: &[&[&CLEAR], &PUTS, &BODY],
+    ..shape("outcome", &["name"], &["p", "weight", "was", "label"])
 };
 
 static FIELD: Shape = shape("field", &["name"], &["values", "min", "max", "initial", "label"]);
@@ -239,6 +257,9 @@ impl Shape {
         problems.add(match (parent, name.as_str()) {
             ("generate", "take" | "move" | "clear") => {
                 problem.hint("a trigger that takes is a <consume>")
+            }
+            ("plot", "include" | "import" | "use" | "template") => {
+                problem.hint(r#"another file is used as <episode name="…" file="…"/>"#)
             }
             (_, "else") => problem.hint("it goes inside its <when>, at the end"),
             _ if self.children.is_empty() => {

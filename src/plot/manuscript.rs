@@ -5,7 +5,7 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Call, Clock, Expression, Field, Length, Query, Role, Taste, Timing, With, World};
-use crate::source::Span;
+use crate::source::{Problem, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Manuscript {
@@ -38,6 +38,16 @@ pub struct Manuscript {
     pub endings: Vec<Goal>,
     pub nevers: Vec<Goal>,
     pub players: Vec<Player>,
+    /// Those that were made part of it, each before its own.
+    pub episodes: Vec<Episode>,
+}
+
+/// One use of another file. All that it brought has its name and a `.` in front.
+#[derive(Clone, Debug)]
+pub struct Episode {
+    pub name: Name,
+    pub label: Option<String>,
+    pub endings: Vec<String>,
 }
 
 /// A name where it is declared or used.
@@ -302,21 +312,54 @@ pub enum Often {
     },
 }
 
-impl Manuscript {
-    /// Every test of the plot, the inner ones too.
-    pub fn each_test(&self, mut visit: impl FnMut(&Test)) {
-        let mut left: Vec<&Test> = self.rules.iter().flat_map(|rule| &rule.tests).collect();
-        left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
-        left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
-        left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
-        left.extend(self.players.iter().flat_map(|it| &it.wants).flat_map(|want| &want.tests));
-        while let Some(test) = left.pop() {
-            visit(test);
+impl Goal {
+    /// `owner` is such as "an ending", and `what` such as "a will".
+    pub fn cannot_test(owner: &str, what: &str, span: Span) -> Problem {
+        Problem::error(span, format!("{owner} cannot test {what}"))
+            .hint(r#"put that test in an action, and test <fired action="…"/> here"#)
+    }
+}
+
+impl Test {
+    /// `tests`, and the inner ones too.
+    pub fn all_in<'a>(tests: impl IntoIterator<Item = &'a Self>) -> impl Iterator<Item = &'a Self> {
+        let mut left = Vec::from_iter(tests);
+        std::iter::from_fn(move || {
+            let test = left.pop()?;
             match &test.asks {
                 Asks::All(inner) | Asks::Any(inner) => left.extend(inner),
                 Asks::Not(inner) => left.push(inner),
                 _ => {}
             }
+            Some(test)
+        })
+    }
+}
+
+impl Manuscript {
+    /// Every test of the plot, the inner ones too.
+    pub fn each_test(&self, visit: impl FnMut(&Test)) {
+        let mut left: Vec<&Test> = self.rules.iter().flat_map(|rule| &rule.tests).collect();
+        left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
+        left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
+        left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
+        left.extend(self.players.iter().flat_map(|it| &it.wants).flat_map(|want| &want.tests));
+        Test::all_in(left).for_each(visit);
+    }
+
+    /// Takes in all the parts of `other`, after its own.
+    pub fn absorb(&mut self, other: Self) {
+        self.taste = self.taste.or(other.taste);
+        macro_rules! append {
+            ($($list:ident),*; $($setting:ident),*) => {
+                let Self { $($list,)* $($setting: _,)* } = other;
+                $(self.$list.extend($list);)*
+            };
         }
+        append!(
+            colours, variables, waits, wills, containers, rules, fires, conflicts, endings, nevers,
+            players, episodes;
+            name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste
+        );
     }
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Asks, Expression, Manuscript, Query, Test};
+use super::visit::rewrite;
+use super::{Asks, Expression, Manuscript, Query};
 use crate::source::{Problem, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,25 +64,6 @@ impl Manuscript {
         self.wills.retain(|will| !spare_wills.contains(&will.name.text));
         for player in &mut self.players {
             player.wants.retain(|want| !spare_wills.contains(&want.will.text));
-        }
-    }
-
-    fn rewrite_tests(&mut self, change: &mut impl FnMut(&mut Test)) {
-        let of_rules = self.rules.iter_mut().map(|rule| &mut rule.tests);
-        let of_fires = self.fires.iter_mut().map(|fire| &mut fire.tests);
-        let of_conflicts = self.conflicts.iter_mut().map(|conflict| &mut conflict.tests);
-        of_rules.chain(of_fires).chain(of_conflicts).for_each(|tests| rewrite(tests, change));
-    }
-}
-
-/// Changes each test, and then those that are in it.
-fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
-    for test in tests {
-        change(test);
-        match &mut test.asks {
-            Asks::All(inner) | Asks::Any(inner) => rewrite(inner, change),
-            Asks::Not(inner) => rewrite(std::slice::from_mut(inner), change),
-            _ => {}
         }
     }
 }

@@ -24,6 +24,17 @@ pub enum Kind {
     Player,
 }
 
+/// As messages call it.
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Rule => f.write_str("action"),
+            Self::Taken => f.write_str("token"),
+            _ => f.write_str(&format!("{self:?}").to_lowercase()),
+        }
+    }
+}
+
 type Visit<'a> = dyn FnMut(Kind, &mut Name) + 'a;
 
 impl Manuscript {
@@ -39,6 +50,29 @@ impl Manuscript {
         }
         each!(colours: Colour, variables: Variable, waits: Wait, wills: Will, containers: Container);
         each!(rules: Rule, endings: Ending, nevers: Never, players: Player);
+    }
+
+    /// Changes every test, and then those that are in it.
+    pub fn rewrite_tests(&mut self, change: &mut impl FnMut(&mut Test)) {
+        let mut lists: Vec<_> = self.rules.iter_mut().map(|rule| &mut rule.tests).collect();
+        lists.extend(self.fires.iter_mut().map(|fire| &mut fire.tests));
+        lists.extend(self.conflicts.iter_mut().map(|conflict| &mut conflict.tests));
+        lists.extend(self.endings.iter_mut().chain(&mut self.nevers).map(|goal| &mut goal.tests));
+        lists.extend(self.players.iter_mut().flat_map(|it| &mut it.wants).map(|it| &mut it.tests));
+        lists.into_iter().for_each(|tests| rewrite(tests, change));
+    }
+
+    /// Every age and time that is tested.
+    pub fn each_wait(&mut self, visit: &mut impl FnMut(&mut Wait)) {
+        for Rule { takes, clears, .. } in &mut self.rules {
+            let patterns = takes.iter_mut().map(|take| &mut take.tokens).chain(clears);
+            patterns.filter_map(|it| it.age.as_mut()).for_each(&mut *visit);
+        }
+        self.rewrite_tests(&mut |test| match &mut test.asks {
+            Asks::Has(it) | Asks::Lacks(it) => it.age.iter_mut().for_each(&mut *visit),
+            Asks::Reached(time) | Asks::Before(time) => visit(time),
+            _ => {}
+        });
     }
 
     /// The declarations first, and then every other name.
@@ -66,6 +100,7 @@ impl Manuscript {
             endings,
             nevers,
             players,
+            episodes: _,
         } = self;
         for Colour { name: _, label: _, states, fields: _ } in colours {
             states.iter_mut().for_each(|state| visit(Kind::State, state));
@@ -96,6 +131,18 @@ impl Manuscript {
                 visit(Kind::Will, will);
                 in_tests(tests, visit);
             }
+        }
+    }
+}
+
+pub fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
+    for test in tests {
+        change(test);
+        match &mut test.asks {
+            Asks::All(inner) | Asks::Any(inner) => rewrite(inner, change),
+            Asks::Not(inner) => rewrite(std::slice::from_mut(inner), change),
+            Asks::World(query) => query.stand_in.iter_mut().for_each(|it| rewrite(it, change)),
+            _ => {}
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::decode;
@@ -42,6 +42,8 @@ impl Span {
 pub struct File {
     pub name: String,
     pub text: String,
+    /// None if its contents were handed over.
+    path: Option<PathBuf>,
     line_starts: Vec<u32>,
 }
 
@@ -71,15 +73,23 @@ impl Sources {
 
     pub fn read(&mut self, path: &Path) -> Result<FileId, LoadError> {
         let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| LoadError::unreadable(&name, &cause))?;
-        self.add(&name, &bytes)
+        let bytes = bytes_of(path).map_err(|cause| LoadError::unreadable(&name, &cause))?;
+        self.keep(&name, Some(path), &bytes).map_err(|problem| self.refuse(problem))
+    }
+
+    /// Reads a file that another one names, at `span`.
+    pub fn read_for(&mut self, path: &Path, span: Span) -> Result<FileId, Problem> {
+        let name = path.display().to_string();
+        let unread = |cause| Problem::error(span, format!("cannot read `{name}`: {cause}"));
+        self.keep(&name, Some(path), &bytes_of(path).map_err(unread)?)
     }
 
     /// Decodes `bytes` and keeps them as the file `name`.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<FileId, LoadError> {
+        self.keep(name, None, bytes).map_err(|problem| self.refuse(problem))
+    }
+
+    fn keep(&mut self, name: &str, path: Option<&Path>, bytes: &[u8]) -> Result<FileId, Problem> {
         let file = FileId(self.files.len() as u32);
         let (text, problem) = if bytes.len() > MAX_FILE_BYTES {
             let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
@@ -89,10 +99,15 @@ impl Sources {
         };
         self.files.push(Arc::new(File {
             name: name.into(),
+            path: path.map(Path::to_owned),
             line_starts: line_starts(&text),
             text,
         }));
-        problem.map_or(Ok(file), |problem| Err(self.refuse(problem)))
+        problem.map_or(Ok(file), Err)
+    }
+
+    pub fn path(&self, file: FileId) -> Option<&Path> {
+        self.file(file).path.as_deref()
     }
 
     pub fn file(&self, file: FileId) -> &Arc<File> {
@@ -132,6 +147,12 @@ impl Sources {
         let found = problems.into_sorted().map(|problem| Diagnostic::new(problem, self)).collect();
         if failed { Err(LoadError::new(found)) } else { Ok(found) }
     }
+}
+
+fn bytes_of(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn line_starts(text: &str) -> Vec<u32> {

@@ -13,7 +13,7 @@ use super::{FileId, Problem, Sources, Span};
 /// Readers recurse over the tree, so its depth is what keeps them within the stack.
 const MAX_DEPTH: usize = 200;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Element {
     /// Without any name space prefix.
     pub name: String,
@@ -30,7 +30,7 @@ pub struct Element {
     pub text_span: Option<Span>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Attribute {
     pub name: String,
     pub name_span: Span,

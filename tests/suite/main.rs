@@ -8,6 +8,7 @@ mod adventures;
 mod cases;
 mod commands;
 mod directing;
+mod episodes;
 mod exports;
 mod guard;
 mod maps;

@@ -1,5 +1,9 @@
 //! Fields, outcomes, named waits and priorities, against odds that are worked out by hand.
 
+use std::time::Duration;
+
+use petriplot::{Plot, Story};
+
 use crate::support::Desk;
 
 const HERO: &str = r#"
@@ -115,8 +119,26 @@ fn a_slip_with_a_field_or_an_outcome_is_one_error() {
             r#"<plot version="1">{HERO}<container name="inn" colour="hero"><token/></container>
             <action name="act">{inside}</action></plot>"#
         );
-        let error = petriplot::Plot::parse("p.xml", xml).unwrap_err();
+        let error = Plot::parse("p.xml", xml).unwrap_err();
         let messages: Vec<&str> = error.diagnostics().iter().map(|it| it.message()).collect();
         assert_eq!(messages, [told]);
     }
+}
+
+#[test]
+fn a_saved_story_takes_up_the_odds_of_a_patched_plot() {
+    let plot = |p: &str| {
+        let xml = format!(
+            r#"<plot version="1">
+              <action name="toss"><outcome name="heads" p="{p}"/><outcome name="tails"/></action>
+              <ending name="won"><fired action="toss.heads"/></ending>
+            </plot>"#
+        );
+        Plot::parse("coin.xml", xml).unwrap()
+    };
+    let mut story = Story::new(&plot("0"), 1);
+    story.advance(Duration::from_mins(3)).unwrap();
+    let mut story = Story::restore(&plot("1"), story.save().unwrap()).unwrap();
+    story.advance(Duration::from_mins(2)).unwrap();
+    assert_eq!(story.ending(), Some("won"));
 }

@@ -47,7 +47,9 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
     let mut unmet = std::collections::HashMap::new();
     let mut note = |pattern: &Pattern| {
         if pattern.matches.is_empty() {
-            unmet.extend(pattern.container.map(|container| (pattern.span, container)));
+            // The uses of one file share their spans.
+            let place = |id| (pattern.span, net.containers[id].origin.name.clone());
+            unmet.extend(pattern.container.map(|id| (place(id), id)));
         }
     };
     net.rules.iter().flat_map(|rule| &rule.takes).for_each(|take| note(&take.pattern));
@@ -58,7 +60,8 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
         }
     });
     let mut report = |tokens: &Tokens| {
-        let Some(&container) = unmet.get(&tokens.span) else { return };
+        let place = (tokens.span, tokens.container.text.clone());
+        let Some(&container) = unmet.get(&place) else { return };
         let kinds = net.containers[container].kinds.iter().map(|&kind| &net.kinds[kind]);
         let message = format!("no such token is ever in `{}`", tokens.container.text);
         let problem = Problem::warning(tokens.span, message);

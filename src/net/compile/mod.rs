@@ -33,13 +33,25 @@ use crate::source::{Problem, Problems, Sources};
 pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> Net {
     let drama = drama::drama(plot, problems);
     let plot = &*drama::lower(plot, &drama);
+    let written_containers = plot.containers.len();
     let plot = &*outcomes::lower(plot);
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
     let name = if plot.name.is_empty() { file.to_string_lossy().into() } else { plot.name.clone() };
     let &Manuscript { firing, turns, bare_net, clock, .. } = plot;
+    let episodes = plot.episodes.iter().map(|it| origin(&it.name, &it.label)).collect();
     let mut compiler = Compiler {
         names: Names::declare(plot, &sources, problems),
-        net: Net { name, firing, turns, bare_net, clock, sources, drama, ..Net::default() },
+        net: Net {
+            name,
+            firing,
+            turns,
+            bare_net,
+            clock,
+            sources,
+            drama,
+            episodes,
+            ..Net::default()
+        },
         plot,
         problems,
         palette: Palette::default(),
@@ -49,7 +61,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
         clocks: Vec::new(),
         fired: vec![None; plot.rules.len()],
     };
-    compiler.containers();
+    compiler.containers(written_containers);
     compiler.kinds();
     compiler.clocks();
     compiler.variables();
@@ -97,11 +109,12 @@ impl Compiler<'_> {
         *self.fired[rule.index()].insert(cell)
     }
 
-    fn containers(&mut self) {
-        for container in &self.plot.containers {
+    /// Those after the `written` ones are from [`outcomes::lower`].
+    fn containers(&mut self, written: usize) {
+        for (index, container) in self.plot.containers.iter().enumerate() {
             let origin = origin(&container.name, &container.label);
-            let (is_actor, kinds) = (container.is_actor, Vec::new());
-            self.net.containers.add(Container { origin, is_actor, kinds });
+            let (is_actor, is_lottery, kinds) = (container.is_actor, index >= written, Vec::new());
+            self.net.containers.add(Container { origin, is_actor, is_lottery, kinds });
         }
     }
 

@@ -33,8 +33,7 @@ impl<'a> Owner<'a> {
 
     pub fn allow(&self, span: Span, what: &str) -> Result<(), Problem> {
         let Some(owner) = self.certain else { return Ok(()) };
-        Err(Problem::error(span, format!("{owner} cannot test {what}"))
-            .hint(r#"put that test in an action, and test <fired action="…"/> here"#))
+        Err(plot::Goal::cannot_test(owner, what, span))
     }
 }
 

@@ -114,6 +114,8 @@ impl<'a> Reader<'a> {
     }
 
     fn declaration(&mut self, element: &Element) -> Option<()> {
+        // It counts only in an episode, but a slip shows anywhere.
+        self.get(element, "shared", values::boolean);
         match element.name.as_str() {
             "world" => {}
             "clock" => self.clock(element),
@@ -192,7 +194,7 @@ impl<'a> Reader<'a> {
 
     /// A name that is declared for use in expressions.
     fn operand(&mut self, element: &Element) -> Option<Name> {
-        mention(element, "name").inspect(|name| self.check_operand(name))
+        with_past(element, "name").inspect(|name| self.check_operand(name))
     }
 
     fn check_operand(&mut self, name: &Name) {

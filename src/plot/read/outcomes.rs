@@ -35,7 +35,7 @@ impl Reader<'_> {
         for (outcome, Share { p, weight }) in outcomes.into_iter().zip(shares) {
             let Some(name) = self.declared(outcome) else { continue };
             let mut rule = self.consequences(outcome);
-            rule.name = Name::new(&format!("{owner}.{name}"), name.span);
+            rule.name = Name { text: format!("{owner}.{name}"), ..name };
             (rule.outcome_of, rule.trigger_of) = (Some(owner.clone()), home.clone());
             rule.weight = Weight::Fixed((p + weight * left).min(1.0));
             refuse_requires(&rule.body, self.problems);

@@ -48,6 +48,7 @@ pub fn write(plot: &Manuscript) -> String {
         endings,
         nevers,
         players,
+        episodes: _,
     } = &plot;
     Tag::new("plot")
         .unless("name", name.as_str(), "")

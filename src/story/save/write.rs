@@ -32,7 +32,12 @@ impl Save {
             step: story.step(),
             horizon: story.horizon as u32,
             ending: story.ending().map(str::to_owned),
-            containers: net.containers.names().map(str::to_owned).collect(),
+            containers: net
+                .containers
+                .iter()
+                .filter(|it| !it.is_lottery)
+                .map(|it| it.name().into())
+                .collect(),
             tokens: net.kinds.ids().filter_map(|id| heap(story, id, initial[id.index()])).collect(),
             times,
             variables: values.collect(),
@@ -64,7 +69,8 @@ pub fn initial_counts(net: &Net) -> Vec<u64> {
 pub fn look(net: &Net, kind: Id<Kind>) -> Option<Look> {
     let Kind { container, token, colour, state, fields, .. } = &net.kinds[kind];
     Some(Look {
-        container: net.containers[(*container)?].name().into(),
+        // The odds of outcomes are the plot's to say, and no part of a save.
+        container: Some(&net.containers[(*container)?]).filter(|it| !it.is_lottery)?.name().into(),
         token: token.clone(),
         colour: colour.clone(),
         state: state.clone(),

@@ -1,0 +1,62 @@
+//! An episode that repeats starts afresh each time. Nothing can reset how often a rule has fired,
+//! so in such an episode variables do the counting.
+
+use std::collections::HashMap;
+
+use crate::plot::{Asks, Deed, Expression, Manuscript, Name, Operator, Test, Variable};
+use crate::source::Span;
+
+/// The deeds that put every variable of `plot` back, the new counters among them.
+pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Deed> {
+    count_in_variables(plot);
+    let reset = |variable: &Variable| Deed::Set {
+        span,
+        variable: Name::new(&variable.name.text, span),
+        to: Expression::Number(variable.initial),
+    };
+    plot.variables.iter().map(reset).collect()
+}
+
+fn count_in_variables(plot: &mut Manuscript) {
+    // For each rule, the highest count that matters.
+    let mut highest: HashMap<String, u32> =
+        plot.rules.iter().map(|it| (it.name.text.clone(), it.times.unwrap_or(0))).collect();
+    plot.rewrite_tests(&mut |test| {
+        if let Asks::Fired { rule, times } = &test.asks
+            && let Some(highest) = highest.get_mut(&rule.text)
+        {
+            *highest = (*times).max(*highest);
+            test.asks = Asks::If(counted(rule, Operator::AtLeast, *times));
+        }
+    });
+    for rule in &mut plot.rules {
+        let max = i64::from(highest[&rule.name.text]);
+        if max == 0 {
+            continue;
+        }
+        let (name, span) = (counter(&rule.name), rule.span);
+        if let Some(times) = rule.times.take() {
+            let asks = Asks::If(counted(&rule.name, Operator::Less, times));
+            rule.tests.push(Test { span, asks });
+        }
+        let to = counted(&rule.name, Operator::Plus, 1);
+        rule.body.insert(0, Deed::Set { span, variable: name.clone(), to });
+        plot.variables.push(Variable {
+            name,
+            label: None,
+            min: 0,
+            max,
+            initial: 0,
+            values: [].into(),
+        });
+    }
+}
+
+fn counter(rule: &Name) -> Name {
+    Name::new(&format!("fired.{}", rule.text.replace(['-', '#'], "_")), rule.span)
+}
+
+fn counted(rule: &Name, operator: Operator, number: u32) -> Expression<Name> {
+    let sides = [Expression::Variable(counter(rule)), Expression::Number(number.into())];
+    Expression::Binary(operator, sides.into())
+}
