@@ -34,15 +34,13 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Ending {
         let Opened { plot, path, loader, replay } = self.source.open()?;
-        let (net, player) = (&*plot.net, find(&plot.net.players, "player", &self.player)?);
+        let player = find(&plot.net.players, "player", &self.player)?;
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         if !stdin().is_terminal() || !stdout().is_terminal() || is_dumb {
             return Err(Failure::Usage(
                 "`play` needs a terminal; `petriplot run` prints a playthrough without one".into(),
             ));
         }
-        let fresh = Trace { seed: self.seed.get(), ..Trace::default() };
-        let trace = replay.as_ref().map(|(_, trace)| trace);
         let [to_load, to_name] = [path.clone(), path.clone()];
         let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
             let existing = if may_replace { Existing::Replace } else { Existing::Keep };
@@ -53,12 +51,9 @@ impl Play {
             load: Box::new(move || loader.load(&to_load)),
             save: Arc::new(save),
         };
-        let mut app = App::new(plot.clone(), trace.unwrap_or(&fresh), player, files);
-        if let Some(trace) = trace {
-            let difference = trace.first_difference(net).ok().flatten();
-            let warning = difference
-                .map(|it| format!("The plot no longer tells this story: {}.", it.message));
-            app.follow_until(trace.last_step(), warning);
+        let mut app = App::new(plot, self.seed.get(), player, files);
+        if let Some((_, trace)) = &replay {
+            app.follow(trace);
         } else if !self.paused {
             app.start_clock();
         }

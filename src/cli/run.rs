@@ -141,6 +141,11 @@ impl Run {
             let (will, from) = (find(&net.wills, "will", name)?, step(net, from)?);
             moves.push(Move { step: from, act: Act::Want(will) });
             match until.map(|until| step(net, until)).transpose()? {
+                Some(_) if net.wills[will].is_event() => {
+                    let message =
+                        format!("`{name}` is an event, and lasts one step; give one time");
+                    return Err(Failure::Usage(message));
+                }
                 Some(until) if until <= from => {
                     return Err(Failure::Usage(format!("`{text}` is over before it begins")));
                 }

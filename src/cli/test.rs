@@ -57,7 +57,7 @@ impl Test {
 
 fn judge(path: &Path) -> Result<Verdict, LoadError> {
     let file = TraceFile::load(path)?;
-    let plot = loader_for(&file).load(file.plot()?)?;
+    let plot = loader_for(&file)?.load(file.plot()?)?;
     let (net, trace) = (&*plot.net, file.trace(&plot.net)?);
     if trace.expected.is_empty() && !trace.is_whole {
         return Err(

@@ -8,8 +8,8 @@ use super::arguments::PlotFile;
 use super::exit::Failure;
 use super::output::{Existing, show_diagnostics, write_file};
 use crate::net::Net;
-use crate::trace::{Trace, TraceFile};
-use crate::{Loader, Plot};
+use crate::trace::{Paths, Trace, TraceFile};
+use crate::{LoadError, Loader, Plot};
 
 /// A file name is cut off after so many characters, to be within every system's limit.
 const LONGEST_NAME: usize = 50;
@@ -37,7 +37,7 @@ impl PlotOrTrace {
     /// Shows the plot's warnings too.
     pub fn open(&self) -> Result<Opened, Failure> {
         let file = self.replay.as_deref().map(TraceFile::load).transpose()?;
-        let loader = file.as_ref().map_or_else(Loader::new, loader_for);
+        let loader = file.as_ref().map(loader_for).transpose()?.unwrap_or_default();
         let (path, loader) = match (&self.plot, &file) {
             (Some(plot), _) => (plot.path.clone(), plot.set_on(loader)),
             (None, Some(file)) => (file.plot()?, loader),
@@ -55,9 +55,12 @@ impl PlotOrTrace {
     }
 }
 
-/// With the parameters as the file sets them.
-pub fn loader_for(file: &TraceFile) -> Loader {
-    file.settings().fold(Loader::new(), |loader, (name, value)| loader.set(name, value))
+/// Loads the plot as it was when the file was written.
+pub fn loader_for(file: &TraceFile) -> Result<Loader, LoadError> {
+    let loader = file.scripts().into_iter().fold(Loader::new(), Loader::scripts);
+    let loader = file.map_scenario().into_iter().fold(loader, Loader::scenario);
+    let loader = file.option("markers")?.into_iter().fold(loader, Loader::markers);
+    Ok(file.settings().fold(loader, |loader, (name, value)| loader.set(name, value)))
 }
 
 #[derive(Args)]
@@ -107,7 +110,10 @@ pub fn save(
         let message = format!("{} exists already{what}; choose another name", path.display());
         return Err(Failure::Usage(message));
     }
-    write_file(path, trace.write(net, way_to(plot, path).as_deref()).as_bytes(), existing)
+    let scripts = net.sources.map.scripts.map(|file| Path::new(&net.sources.file(file).name));
+    let paths =
+        Paths { plot: way_to(plot, path), scripts: scripts.and_then(|it| way_to(it, path)) };
+    write_file(path, trace.write(net, Some(&paths)).as_bytes(), existing)
 }
 
 /// The path of `plot` from the folder of `file`, so that the two can move together.

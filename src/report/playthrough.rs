@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text::{DOUBTFUL, FAINT, HEADING, WILL, padded, say, styled};
-use crate::net::{Goal, Id, Named, Net, Will};
+use crate::net::{Effect, Goal, Id, Named, Net, Will};
 use crate::plot::Step;
 use crate::source::printable;
 use crate::step::{Drawn, Outcome, Run, State, Taken};
@@ -56,9 +56,10 @@ pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
         }
         Luck::Wins(_, rule) | Luck::Prevails(rule) => format!("`{}` wins", net.rules[rule].name()),
         Luck::Turn(rule) => format!("`{}` has the next turn", net.rules[rule].name()),
-        Luck::Takes(Taken { rule, kind, .. }) => {
-            format!("`{}` takes `{}`", net.rules[rule].name(), net.kinds[kind])
-        }
+        Luck::Takes(Taken { rule, kind, .. }) => match net.outcome_drawn(rule, kind) {
+            Some(outcome) => format!("`{}` comes out as `{outcome}`", net.rules[rule].name()),
+            None => format!("`{}` takes `{}`", net.rules[rule].name(), net.kinds[kind]),
+        },
     }
 }
 
@@ -75,11 +76,15 @@ pub fn refusal(net: &Net, will: Id<Will>, run: &Run) -> String {
     format!("You cannot “{title}” now: {}.", why.cause().text)
 }
 
+/// What the game is told to do stands apart from what is said.
+pub fn told(effect: &Effect) -> String {
+    format!("{}{}", if effect.call.is_some() { "→ " } else { "" }, effect.text)
+}
+
 pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     let mut text = String::new();
     for (place, &rule) in outcome.fired.iter().enumerate() {
-        let said: Vec<&str> =
-            outcome.effects_of(place).map(|effect| net.effects[effect].text.as_str()).collect();
+        let said: Vec<_> = outcome.effects_of(place).map(|it| told(&net.effects[it])).collect();
         if net.rules[rule].is_hidden && said.is_empty() {
             continue;
         }

@@ -107,7 +107,7 @@ impl Story {
             Subject::Ending(name) => asker.ending(find(&net.endings, "ending", name)?),
         };
         let (mut lines, mut left) = (Vec::new(), vec![&reason]);
-        while let Some(Reason { truth, text, span, parts }) = left.pop() {
+        while let Some(Reason { truth, text, span, parts, .. }) = left.pop() {
             if *truth == Truth::No && parts.iter().all(|part| part.truth != Truth::No) {
                 lines.push(format!("{}: {text}", net.sources.place(*span)));
             } else if *truth == Truth::No {

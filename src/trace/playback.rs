@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Act, Luck, Move, Trace};
 use crate::net::{Conflict, Goal, Id, Net, Player, Rule, Will};
 use crate::plot::{NEVER, Resolve, Step};
-use crate::step::{Halt, Progress, Run, Script, Wills};
+use crate::step::{Halt, Progress, Run, Script, Taken, Wills};
 
 /// The least that can happen next. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,14 +36,22 @@ pub struct Playback {
     ahead: VecDeque<Move>,
     /// These wait for their question, not for their time, since an edit may shift it.
     answers: VecDeque<Move>,
+    /// The events that are on, each for that one step, as in a game.
+    posted: Vec<(Step, Id<Will>)>,
+}
+
+impl Will {
+    pub fn is_event(&self) -> bool {
+        self.call.is_some() && !self.is_fact()
+    }
 }
 
 impl Playback {
     pub fn new(net: &Net, trace: &Trace) -> Self {
         let (answers, ahead) = trace.moves.iter().partition(|it| matches!(it.act, Act::Answer(_)));
         let &Trace { seed, listed_until, .. } = trace;
-        let run = Run::new(net, seed, Wills::Live);
-        let mut playback = Self { run, seed, listed_until, past: Vec::new(), ahead, answers };
+        let fresh = Self::around(Run::new(net, seed, Wills::Live), seed);
+        let mut playback = Self { listed_until, ahead, answers, ..fresh };
         playback.lay_down_luck(net);
         playback
     }
@@ -54,8 +62,8 @@ impl Playback {
 
     /// For a run that has a player or a script of its own.
     pub(super) fn around(run: Run, seed: u64) -> Self {
-        let (ahead, answers) = Default::default();
-        Self { run, seed, listed_until: 0, past: Vec::new(), ahead, answers }
+        let (past, ahead, answers, posted) = Default::default();
+        Self { run, seed, listed_until: 0, past, ahead, answers, posted }
     }
 
     pub fn now(&self) -> Step {
@@ -133,6 +141,7 @@ impl Playback {
     /// None once the clock is at a step that is worth trying, with all its moves made.
     pub(super) fn approach(&mut self, net: &Net, limit: Step) -> Result<Option<Beat>, Halt> {
         loop {
+            self.forget_events();
             let now = self.now();
             if let Progress::Ended(ending) = self.run.advance(net, now)? {
                 return Ok(Some(Beat::Ended(ending)));
@@ -145,7 +154,8 @@ impl Playback {
                 return Ok(Some(beat));
             }
             let next_move = self.ahead.front().filter(|_| !net.turns).map(|it| it.step);
-            let next = wake.unwrap_or(NEVER).min(next_move.unwrap_or(NEVER));
+            let events_end = self.posted.first().map(|&(step, _)| step + 1);
+            let next = [wake, next_move, events_end].into_iter().flatten().fold(NEVER, Step::min);
             if next == NEVER {
                 return Ok(Some(Beat::Stuck));
             } else if now >= limit {
@@ -154,6 +164,13 @@ impl Playback {
                 return Ok(None);
             }
             self.run.advance(net, next.min(limit))?;
+        }
+    }
+
+    fn forget_events(&mut self) {
+        let now = self.now();
+        for (_, event) in self.posted.extract_if(.., |&mut (step, _)| step < now) {
+            self.run.set_will(event, false);
         }
     }
 
@@ -174,6 +191,7 @@ impl Playback {
                 self.run.set_will(will, false);
                 return Some(Beat::Refused(will));
             }
+            self.posted.extend((net.wills[will].is_event() && !net.turns).then_some((now, will)));
         }
         self.past.push(Move { step: now, act });
         Some(Beat::Moved(act))
@@ -182,7 +200,9 @@ impl Playback {
     pub(super) fn step(&mut self, net: &Net) -> Result<Beat, Halt> {
         let now = self.now();
         loop {
-            let (conflict, rivals) = match self.run.advance(net, now + 1) {
+            let progress = self.run.advance(net, now + 1);
+            self.forget_events();
+            let (conflict, rivals) = match progress {
                 Ok(Progress::Fired) => return Ok(Beat::Fired),
                 Ok(Progress::Ended(_) | Progress::Waited) => return Ok(Beat::Idle),
                 Err(Halt::Asks(conflict, rivals)) => (conflict, rivals),
@@ -231,7 +251,13 @@ impl Luck {
                 cue.winners.splice(..0, conflicts.map(|&it| (it, rule)));
                 cue.turns.insert(0, rule);
             }
-            Self::Takes(taken) => cue.taken.push(taken),
+            Self::Takes(taken) => {
+                if net.outcome_drawn(taken.rule, taken.kind).is_some() {
+                    let draw = |it: &Taken| (it.rule, it.round, it.take);
+                    cue.taken.retain(|it| draw(it) != draw(&taken));
+                }
+                cue.taken.push(taken);
+            }
         }
     }
 }

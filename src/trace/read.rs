@@ -1,10 +1,11 @@
 //! Reads a trace or a scenario: first the file by itself, then its names against a plot.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use super::names::{Names, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
-use crate::net::{Id, Kind, Named, Net, Table, Wait};
+use crate::net::{Id, Kind, Named, Net, Rule, Table, Wait};
 use crate::plot::grammar::{Shape, shape};
 use crate::plot::values::{boolean, count, length, one_of, whole};
 use crate::plot::{Length, MAX_STEPS, NEVER, Name, Step};
@@ -12,7 +13,7 @@ use crate::source::xml::{self, Attribute, Element};
 use crate::source::{FileId, LoadError, Problem, Problems, Sources};
 use crate::step::{Drawn, Taken};
 
-static LINES: [&Shape; 12] = [
+static LINES: [&Shape; 13] = [
     &shape("set", &["parameter", "to"], &[]),
     &shape("want", &["will"], &["at"]),
     &shape("withdraw", &["will"], &["at"]),
@@ -22,6 +23,7 @@ static LINES: [&Shape; 12] = [
     &shape("wins", &["action"], &["at", "conflict", "forced"]),
     &shape("turn", &["action"], &["at", "forced"]),
     &shape("takes", &["action", "token"], &["at", "take", "number", "count", "round", "forced"]),
+    &shape("outcome", &["action", "is"], &["at", "round", "forced"]),
     &shape("fires", &["action"], &["at"]),
     &shape("never", &["action"], &[]),
     &shape("ends", &["ending"], &["at"]),
@@ -29,12 +31,20 @@ static LINES: [&Shape; 12] = [
 
 static TRACE: Shape = Shape {
     children: &[&LINES],
-    ..shape("trace", &["version", "until"], &["plot", "label", "seed"])
+    ..shape(
+        "trace",
+        &["version", "until"],
+        &["plot", "scripts", "map-scenario", "markers", "label", "seed"],
+    )
 };
 
 static SCENARIO: Shape = Shape {
     children: &[&LINES],
-    ..shape("scenario", &["version"], &["plot", "label", "seed", "until", "luck"])
+    ..shape(
+        "scenario",
+        &["version"],
+        &["plot", "scripts", "map-scenario", "markers", "label", "seed", "until", "luck"],
+    )
 };
 
 /// A file that is well formed, whatever plot it is for.
@@ -72,11 +82,32 @@ impl TraceFile {
 
     /// The plot that it names.
     pub fn plot(&self) -> Result<PathBuf, LoadError> {
-        let Some(plot) = self.root.value("plot") else {
-            return Err(self.refuse("this file names no plot", r#"add plot="story.xml""#));
-        };
+        let unnamed = || self.refuse("this file names no plot", r#"add plot="story.xml""#);
+        self.path("plot").ok_or_else(unnamed)
+    }
+
+    /// The file of a map's event scripts.
+    pub fn scripts(&self) -> Option<PathBuf> {
+        self.path("scripts")
+    }
+
+    fn path(&self, attribute: &str) -> Option<PathBuf> {
         let own = Path::new(&self.sources.file(self.root.tag.file).name);
-        Ok(own.parent().unwrap_or(own).join(plot.replace('\\', "/")))
+        Some(own.parent().unwrap_or(own).join(self.root.value(attribute)?.replace('\\', "/")))
+    }
+
+    pub fn map_scenario(&self) -> Option<&str> {
+        self.root.value("map-scenario")
+    }
+
+    /// An attribute that takes the same words as the option of its name.
+    pub fn option<T: FromStr<Err = &'static str>>(
+        &self,
+        name: &str,
+    ) -> Result<Option<T>, LoadError> {
+        let parse =
+            |it: &Attribute| it.value.parse().map_err(|cause| Problem::error(it.span, cause));
+        optional(&self.root, name, parse).map_err(|problem| self.sources.refuse(problem))
     }
 
     /// The values that the plot's parameters are to have.
@@ -228,6 +259,7 @@ impl Reader<'_> {
             }
             "wins" => vec![Luck::Prevails(rule()?)],
             "turn" => vec![Luck::Turn(rule()?)],
+            "outcome" => vec![self.outcome(line, rule()?)?],
             _ => vec![Luck::Takes(Taken {
                 rule: rule()?,
                 round: optional(line, "round", count)?.unwrap_or(0),
@@ -240,6 +272,14 @@ impl Reader<'_> {
         // Where the seed decides the rest, any luck that is written down was chosen.
         let is_forced = optional(line, "forced", boolean)?.unwrap_or(self.trace.listed_until == 0);
         Ok(luck.into_iter().map(if is_forced { Act::Force } else { Act::Drew }).collect())
+    }
+
+    fn outcome(&self, line: &Element, rule: Id<Rule>) -> Result<Luck, Problem> {
+        let (given, outcomes) = (required(line, "is")?, || self.net.outcomes(rule));
+        let (_, take, kind) = (outcomes().find(|it| it.0 == Name::normal(&given.value)))
+            .ok_or_else(|| unknown(given, "such outcome as", outcomes().map(|it| it.0)))?;
+        let round = optional(line, "round", count)?.unwrap_or(0);
+        Ok(Luck::Takes(Taken { rule, round, take, kind, serial: None, count: 1 }))
     }
 
     fn kind(

@@ -33,6 +33,7 @@ impl Trace {
 
     fn stop_at(&mut self, step: Step) {
         (self.until, self.listed_until) = (Some(step), step);
+        self.moves.retain(|it| it.step < step || !matches!(it.act, Act::Drew(_)));
     }
 }
 
@@ -40,13 +41,19 @@ impl Trace {
 fn record(net: &Net, mut playback: Playback, until: Step) -> (Trace, Step) {
     let trace = Trace { seed: playback.seed(), is_whole: true, ..Trace::default() };
     let held = vec![false; net.wills.len()];
-    let mut recorder = Recorder { net, trace, held, waits: BTreeSet::new() };
+    let mut recorder = Recorder { net, trace, held, held_in: 0, waits: BTreeSet::new() };
     recorder.expect_firings(0, &Opening::of(net).outcome);
     recorder.look_ahead(&mut playback.run);
     let mut is_stuck = false;
     while recorder.trace.moves.len() + recorder.trace.expected.len() < MAX_LINES {
         let now = playback.now();
-        match playback.approach(net, until) {
+        // A simulated world may post an event in every step, and each needs its line.
+        let is_posted = |(id, will): (Id<Will>, &Will)| will.is_event() && playback.run.is_held(id);
+        let is_posting = !net.turns && net.wills.entries().any(is_posted);
+        match playback.approach(net, if is_posting { until.min(now + 1) } else { until }) {
+            Ok(Some(Beat::Waited)) if is_posting && playback.now() < until => {
+                recorder.look_ahead(&mut playback.run)
+            }
             Ok(Some(Beat::Moved(act))) => recorder.moved(&playback.run, act),
             Ok(Some(Beat::Refused(_))) => {}
             Ok(Some(Beat::Ended(ending))) => {
@@ -78,6 +85,8 @@ struct Recorder<'a> {
     trace: Trace,
     /// The wills that would be on in a playback of the trace so far.
     held: Vec<bool>,
+    /// The step that this is for. An event is off again in the next.
+    held_in: Step,
     /// The waits that are in the trace already.
     waits: BTreeSet<Drawn>,
 }
@@ -89,7 +98,9 @@ impl Recorder<'_> {
 
     fn drew(&mut self, step: Step, luck: Luck) {
         let mut of_this_step = self.trace.moves.iter().rev().take_while(|it| it.step == step);
-        if !matches!(luck, Luck::Chance(..)) || !of_this_step.any(|it| it.act == Act::Force(luck)) {
+        if !matches!(luck, Luck::Chance(..) | Luck::Takes(_))
+            || !of_this_step.any(|it| it.act == Act::Force(luck))
+        {
             self.add(step, Act::Drew(luck));
         }
     }
@@ -120,7 +131,9 @@ impl Recorder<'_> {
     /// Brings the trace's wills in line with those that `run` holds, and these besides.
     fn hold(&mut self, run: &Run, besides: &BTreeSet<Id<Will>>) {
         let step = run.state().now;
+        let is_later = std::mem::replace(&mut self.held_in, step) < step;
         for will in self.net.wills.ids() {
+            self.held[will.index()] &= !(is_later && self.net.wills[will].is_event());
             let is_on = besides.contains(&will) || (run.is_held(will) && !self.net.turns);
             if std::mem::replace(&mut self.held[will.index()], is_on) == is_on {
                 continue;

@@ -4,16 +4,25 @@ use super::names::Names;
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Named, Net};
 use crate::plot::Step;
-use crate::source::Tag;
+use crate::source::{MapOptions, Markers, Tag};
 use crate::step::{Drawn, Taken};
 
+/// Where the plot and a map's scripts are, from the folder that the file will be in.
+pub struct Paths {
+    pub plot: Option<String>,
+    pub scripts: Option<String>,
+}
+
 impl Trace {
-    /// `plot` is the path of the plot, from the folder that the file will be in.
-    pub fn write(&self, net: &Net, plot: Option<&str>) -> String {
+    pub fn write(&self, net: &Net, paths: Option<&Paths>) -> String {
+        let MapOptions { scenario, markers, .. } = &net.sources.map;
         let is_listed = self.listed_until > 0 && !self.is_whole;
         let root = Tag::new(if self.is_whole { "trace" } else { "scenario" })
             .with("version", VERSION)
-            .maybe("plot", plot)
+            .maybe("plot", paths.and_then(|it| it.plot.as_ref()))
+            .maybe("scripts", paths.and_then(|it| it.scripts.as_ref()))
+            .maybe("map-scenario", scenario.as_ref())
+            .unless("markers", markers.name(), Markers::default().name())
             .maybe("label", self.label.as_ref())
             .with("seed", self.seed)
             .maybe("luck", is_listed.then_some("listed"))
@@ -87,8 +96,16 @@ impl Writer<'_> {
                 .with("conflict", net.conflicts[conflict].name()),
             Luck::Prevails(rule) => line("wins").with("action", net.rules[rule].name()),
             Luck::Turn(rule) => line("turn").with("action", net.rules[rule].name()),
-            Luck::Takes(Taken { rule, round, take, kind, serial, count }) => line("takes")
-                .with("action", net.rules[rule].name())
+            Luck::Takes(taken) => self.taken(step, taken),
+        }
+    }
+
+    fn taken(&self, step: Step, Taken { rule, round, take, kind, serial, count }: Taken) -> Tag {
+        let net = self.net;
+        let line = |name| self.line(name, Some(step)).with("action", net.rules[rule].name());
+        match net.outcome_drawn(rule, kind) {
+            Some(outcome) => line("outcome").with("is", outcome).unless("round", round, 0),
+            None => line("takes")
                 .unless("take", take + 1, 1)
                 .with("token", &net.kinds[kind].site.name)
                 .maybe("number", serial.map(|serial| serial + 1))

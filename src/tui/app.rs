@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::dialog::Dialog;
 use super::node::{Node, Web};
+use super::outing::Outing;
 use super::outlook::{Loss, Outlook, Prospect};
 use super::pace::Pace;
 use super::prompt::Prompt;
@@ -17,7 +18,7 @@ use crate::net::{Goal, Id, Named, Net, Player};
 use crate::plot::Step;
 use crate::report::text::counted;
 use crate::trace::Trace;
-use crate::why::{Asker, Truth};
+use crate::why::{Asker, Reason, Truth};
 use crate::{LoadError, Plot};
 
 /// The story is worked on for so long before the keys are looked at again.
@@ -58,6 +59,7 @@ pub struct App {
     /// Why the file as it now stands is not the plot being played.
     pub(super) errors: Option<LoadError>,
     pub(super) saving: Option<JoinHandle<Note>>,
+    pub(super) outing: Option<Outing>,
     pub(super) is_done: bool,
 }
 
@@ -67,19 +69,19 @@ pub(super) struct Digest {
     of: Option<(u64, Step)>,
     pub due: Due,
     /// For each will, why it can do nothing now.
-    pub idle: Vec<Option<String>>,
+    pub idle: Vec<Option<Reason>>,
 }
 
 impl App {
-    /// Paused, before step 0. `plan` may be no more than a seed.
-    pub fn new(plot: Plot, plan: &Trace, player: Id<Player>, files: Files) -> Self {
+    /// Paused, before step 0.
+    pub fn new(plot: Plot, seed: u64, player: Id<Player>, files: Files) -> Self {
         let mut watch = Watch::default();
         watch.add(plot.net.sources.names());
-        let session = Session::new(plot.clone(), plan);
+        let session = Session::new(plot.clone(), &Trace { seed, ..Trace::default() });
         let mut app = Self {
             undone: Vec::new(),
             pace: Pace::new(plot.net.clock),
-            outlook: Outlook::new(&session, player),
+            outlook: Outlook::new(&plot.net, player),
             digest: Digest::default(),
             web: Web::of(&plot.net),
             cursor: None,
@@ -93,6 +95,7 @@ impl App {
             has_colour: true,
             errors: None,
             saving: None,
+            outing: None,
             is_done: false,
             session,
             files,
@@ -106,10 +109,14 @@ impl App {
         self.pace.is_running = !self.net().turns;
     }
 
-    /// Has the clock stop at `end`, and a rewind keep the moves that come after.
-    pub fn follow_until(&mut self, end: Step, warning: Option<String>) {
-        self.session.trace_end = Some(end);
+    /// Has the clock stop where the trace ends, and a rewind keep the moves that come after.
+    pub fn follow(&mut self, trace: &Trace) {
+        self.switch_to(Session::new(self.session.plot.clone(), trace));
+        self.session.trace_end = Some(trace.last_step());
         self.prompt.is_open = false;
+        let difference = trace.first_difference(self.net()).ok().flatten();
+        let warning =
+            difference.map(|it| format!("The plot no longer tells this story: {}.", it.message));
         let usual = "Space plays the trace, n goes to the next firing, e to its end.";
         self.note = Some(warning.map_or(Note::Plain(usual.into()), Note::Urgent));
     }
@@ -190,7 +197,7 @@ impl App {
             let why_idle = |will| {
                 Some(asker.will(will))
                     .filter(|it| it.truth == Truth::No)
-                    .map(|it| it.cause().text.clone())
+                    .map(|it| it.cause().clone())
             };
             let idle = self.net().wills.ids().map(why_idle).collect();
             self.digest = Digest { of, due: self.session.due(), idle };
@@ -199,7 +206,7 @@ impl App {
 
     /// Goes on with another play, which is no continuation of this one. Returns this one.
     pub(super) fn switch_to(&mut self, session: Session) -> Session {
-        self.outlook = Outlook::new(&session, self.outlook.player);
+        self.outlook.start_over(session.net());
         self.digest.of = None;
         std::mem::replace(&mut self.session, session)
     }

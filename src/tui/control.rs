@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crossterm::event::KeyEvent;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::app::App;
 use super::dialog::{Choice, Dialog};
 use super::keys::{self, Command, Mode};
 use super::node::Node;
+use super::outing::Outing;
 use super::selection::{Pane, Walk};
 use super::session::{Errand, Note, Session, Status, Voice};
 use crate::net::{Id, Named, Will};
+use crate::plot::Sort;
 use crate::trace::{Act, Trace};
 
 /// So many rewinds can be undone.
@@ -19,6 +21,13 @@ const MOST_UNDONE: usize = 20;
 
 impl App {
     pub(super) fn press(&mut self, key: KeyEvent) {
+        // An Esc with a key hard on its heels comes through a terminal as Alt and that key.
+        if key.modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT
+            && matches!(key.code, KeyCode::Char(_))
+        {
+            self.press(KeyCode::Esc.into());
+            return self.press(key.code.into());
+        }
         let is_typing = self.dialog.as_ref().map_or(self.prompt.is_open, Dialog::takes_text);
         if let Some(command) = keys::command(key, if is_typing { Mode::Typing } else { Mode::Keys })
         {
@@ -86,6 +95,8 @@ impl App {
             Command::SaveTrace => self.offer_to_save(false),
             Command::SaveTest => self.offer_to_save(true),
             Command::Problems => self.show_problems(),
+            Command::Edit => self.open_editor(),
+            Command::Suspend => self.outing = Some(Outing::Shell),
             Command::Help => self.dialog = Some(Dialog::help()),
             Command::Quit | Command::Interrupt => self.is_done = true,
 
@@ -140,7 +151,14 @@ impl App {
             return self.session.make(Act::Withdraw(will));
         }
         if let Some(why) = self.digest.idle[will.index()].as_ref().filter(|_| !self.net().turns) {
-            self.say(format!("It stays on until it can act: {why}."));
+            let why = &why.text;
+            self.say(match self.net().wills[will].call.as_ref().map(|call| call.sort) {
+                None => format!("It stays on until it can act: {why}."),
+                Some(Sort::Event) => format!("No action hears it now: {why}."),
+                Some(_) => {
+                    format!("It holds until you turn it off. No action needs it yet: {why}.")
+                }
+            });
         }
         self.session.make(Act::Want(will));
     }

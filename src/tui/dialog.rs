@@ -134,6 +134,9 @@ pub fn moved(index: usize, by: isize, len: usize) -> usize {
 impl App {
     /// The command that is left for the screen under the dialog.
     pub(super) fn steer_dialog(&mut self, command: Command) -> Option<Command> {
+        if command == Command::Suspend {
+            return Some(command);
+        }
         let mut dialog = self.dialog.take()?;
         match (&mut dialog, command) {
             (Dialog::Text { .. }, Command::Enter | Command::Quit | Command::Help) => return None,
@@ -142,6 +145,7 @@ impl App {
             (Dialog::Text { lines, scroll, .. }, Command::Move(by)) => {
                 *scroll = moved(*scroll, by, lines.len())
             }
+            (Dialog::Text { .. }, Command::Edit) => return Some(command),
             (Dialog::Text { .. }, _) => return None,
 
             (Dialog::Pick(pick), Command::Move(by)) => {

@@ -49,6 +49,8 @@ pub enum Command {
     SaveTrace,
     SaveTest,
     Problems,
+    Edit,
+    Suspend,
     Help,
     Quit,
     /// Quits from within any dialog.
@@ -105,7 +107,7 @@ pub const LETTERS: [Group; 4] = [
         "Ask",
         &[
             ('/', Command::Search, "why not? Find anything by name"),
-            ('v', Command::ViewNet, "view the net round the selection"),
+            ('v', Command::ViewNet, "view the net at the selection"),
             ('h', Command::PickAim, "a hint towards an ending"),
             ('p', Command::NextPlayer, "odds for the next player"),
             ('a', Command::HideIdleWills, "all wills, or the usable ones"),
@@ -118,6 +120,7 @@ pub const LETTERS: [Group; 4] = [
         &[
             ('s', Command::SaveTrace, "save a trace"),
             ('t', Command::SaveTest, "save a test"),
+            ('o', Command::Edit, "open the selection in $EDITOR"),
             ('x', Command::Problems, "the plot's errors and warnings"),
             ('?', Command::Help, "this help"),
             ('q', Command::Quit, "quit"),
@@ -142,6 +145,7 @@ pub fn command(key: KeyEvent, mode: Mode) -> Option<Command> {
     Some(match (key.code, mode) {
         (KeyCode::Char('c' | 'd'), _) if chord == KeyModifiers::CONTROL => Command::Interrupt,
         (KeyCode::Char('u' | 'w'), _) if chord == KeyModifiers::CONTROL => Command::EraseAll,
+        (KeyCode::Char('z'), _) if chord == KeyModifiers::CONTROL => Command::Suspend,
         (KeyCode::Char('h'), _) if chord == KeyModifiers::CONTROL => Command::Erase,
         (KeyCode::Char('j'), _) if chord == KeyModifiers::CONTROL => Command::Enter,
         (KeyCode::Char(_), _) if chord.bits().count_ones() == 1 => return None,

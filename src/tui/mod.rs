@@ -9,6 +9,7 @@ mod control;
 mod dialog;
 mod keys;
 mod node;
+mod outing;
 mod outlook;
 mod pace;
 mod prompt;

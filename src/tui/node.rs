@@ -21,7 +21,12 @@ impl Node {
         (net.rules.ids().map(Self::Action))
             .chain(net.wills.ids().map(Self::Will))
             .chain(net.endings.ids().map(Self::Ending))
-            .chain(net.containers.ids().map(Self::Container))
+            .chain(
+                net.containers
+                    .ids()
+                    .filter(|&it| net.drawer_from(it).is_none())
+                    .map(Self::Container),
+            )
             .chain(net.variables.ids().map(Self::Variable))
             .chain(net.conflicts.ids().map(Self::Conflict))
             .chain(net.nevers.ids().map(Self::Never))
@@ -86,6 +91,16 @@ impl Web {
         for (id, never) in net.nevers.entries() {
             web.tests(net, never.tests.iter(), Node::Never(id));
         }
+        web.0.retain_mut(|(from, to, word)| {
+            let drawer = |node: Node| match node {
+                Node::Container(it) => net.drawer_from(it).map(Node::Action),
+                _ => None,
+            };
+            if let Some(drawer) = drawer(*from) {
+                (*from, *word) = (drawer, "outcome");
+            }
+            drawer(*to).is_none() && (*word != "outcome" || from != to)
+        });
         web.0.sort_unstable();
         web.0.dedup();
         web
@@ -110,7 +125,9 @@ impl Web {
         }
         rule.clears.iter().for_each(|pattern| self.tokens(pattern, node, "clear"));
         let moved = rule.takes.iter().flat_map(|take| &take.onward).map(|&kind| (kind, "move"));
-        for (kind, word) in rule.puts.iter().map(|put| (put.kind, "put")).chain(moved) {
+        let made = rule.binding.iter().flat_map(|it| &it.made).flat_map(|made| made.kinds.first());
+        let put = rule.puts.iter().map(|put| put.kind).chain(made.copied());
+        for (kind, word) in put.map(|kind| (kind, "put")).chain(moved) {
             self.0.extend(net.kinds[kind].container.map(|it| (node, Node::Container(it), word)));
         }
         let mut read =

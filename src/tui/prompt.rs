@@ -3,6 +3,7 @@
 use super::app::App;
 use super::dialog::edit;
 use super::keys::Command;
+use super::node::Node;
 use super::selection::Pane;
 use crate::net::{Id, Named, Will};
 use crate::plot::Name;
@@ -46,8 +47,15 @@ impl App {
             }
             Command::Escape => self.prompt.is_open = false,
             Command::Move(by) => return self.steer_prompt(Command::Scroll(Pane::Story, by)),
+            Command::Select(Pane::Wills, index) => {
+                let Some(Node::Will(will)) = self.rows(Pane::Wills).get(index).copied()? else {
+                    return None;
+                };
+                self.prompt.text.clear();
+                return Some(Command::Toggle(will));
+            }
             Command::Select(..) | Command::Scroll(..) | Command::Show(_) => {
-                self.prompt.is_open = false;
+                (self.prompt.is_open, self.prompt.text) = (false, String::new());
                 return Some(command);
             }
             _ => return Some(command).filter(|_| !edit(&mut self.prompt.text, command)),

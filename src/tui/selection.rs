@@ -58,7 +58,8 @@ impl App {
     pub(super) fn holdings(&self) -> Vec<Holding> {
         let (net, cells) = (self.net(), &self.session.playback.run.state().cells);
         let (mut rows, mut empty) = (Vec::new(), Vec::new());
-        for (id, container) in net.containers.entries() {
+        for (id, container) in net.containers.entries().filter(|it| net.drawer_from(it.0).is_none())
+        {
             let (node, before) = (Node::Container(id), rows.len());
             let held = container.kinds.iter().filter(|kind| cells[kind.index()] > 0);
             rows.extend(held.map(|&kind| (node, Some(kind))));
@@ -73,6 +74,9 @@ impl App {
         let (net, run) = (self.net(), &self.session.playback.run);
         match pane {
             Pane::Story => self.session.log.entries.iter().map(|entry| entry.node()).collect(),
+            Pane::Wills if self.prompt.is_open && !self.prompt.text.is_empty() => {
+                self.completions().into_iter().map(|(will, _)| Some(Node::Will(will))).collect()
+            }
             Pane::Wills => (net.wills.ids())
                 .filter(|&will| {
                     !self.hides_idle_wills

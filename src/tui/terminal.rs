@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyEventKind};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, terminal};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
 use super::app::App;
+use super::session::Note;
 use super::view::{self, Targets};
 
 /// How long a frame waits for a key while the screen is changing by itself, and otherwise.
@@ -38,7 +39,7 @@ pub fn run(app: &mut App) -> io::Result<()> {
 
 fn take_over() -> io::Result<()> {
     terminal::enable_raw_mode()?;
-    execute!(stdout(), EnterAlternateScreen, EnableMouseCapture)
+    execute!(stdout(), EnterAlternateScreen, terminal::Clear(ClearType::All), EnableMouseCapture)
 }
 
 /// If this fails the terminal is gone, and there is nothing to restore.
@@ -53,6 +54,17 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
     let mut terminal = Terminal::new(CrosstermBackend::new(stdout()))?;
     let (mut last_tick, mut targets) = (Instant::now(), Targets::default());
     while !app.is_done && !is_signalled.load(Ordering::Relaxed) {
+        if let Some(outing) = app.outing.take() {
+            give_back();
+            let went = outing.go();
+            take_over()?;
+            // A new one knows that nothing is on the screen.
+            terminal = Terminal::new(CrosstermBackend::new(stdout()))?;
+            // A Ctrl-C in the meantime was meant for the editor.
+            is_signalled.store(false, Ordering::Relaxed);
+            app.pace.is_running = false;
+            went.unwrap_or_else(|cause| app.tell(Note::Urgent(cause)));
+        }
         app.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
         terminal.draw(|frame| targets = view::draw(app, frame))?;
         let mut patience = match app.pace.is_running || app.outlook.is_busy() {
@@ -60,7 +72,7 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
             true => LIVELY,
             false => QUIET,
         };
-        while !app.is_done && event::poll(std::mem::take(&mut patience))? {
+        while !app.is_done && app.outing.is_none() && event::poll(std::mem::take(&mut patience))? {
             match event::read()? {
                 Event::Key(key) if key.kind != KeyEventKind::Release => app.press(key),
                 Event::Mouse(mouse) => {

@@ -2,6 +2,7 @@
 //!
 //! An [`Asker`] only borrows the run, so asking cannot change it.
 
+mod outcomes;
 #[cfg(test)]
 mod properties;
 mod tokens;
@@ -35,11 +36,25 @@ pub struct Reason {
     pub span: Span,
     /// In the order of the file.
     pub parts: Vec<Reason>,
+    gist: Option<String>,
 }
 
 impl Reason {
     fn new(truth: impl Into<Truth>, span: Span, text: String) -> Self {
-        Self { truth: truth.into(), text, span, parts: Vec::new() }
+        Self::of(Vec::new(), truth.into(), span, text)
+    }
+
+    fn of(parts: Vec<Self>, truth: Truth, span: Span, text: String) -> Self {
+        Self { truth, text, span, parts, gist: None }
+    }
+
+    fn in_short(self, gist: impl Into<String>) -> Self {
+        Self { gist: Some(gist.into()), ..self }
+    }
+
+    /// Why a test is false, in two or three words if it can be put so.
+    pub fn gist(&self) -> &str {
+        self.gist.as_ref().unwrap_or(&self.text)
     }
 
     /// The first single test that is to blame, or else the reason itself.
@@ -98,8 +113,7 @@ impl<'a> Asker<'a> {
             Truth::Maybe => "may fire now",
             Truth::No => "cannot fire now",
         };
-        let text = format!("`{}` {verdict}", rule.name());
-        Reason { truth, text, span: rule.origin.span, parts }
+        Reason::of(parts, truth, rule.origin.span, format!("`{}` {verdict}", rule.name()))
     }
 
     /// Whether wanting it could change the coming step. The parts are the rules that test it.
@@ -132,7 +146,8 @@ impl<'a> Asker<'a> {
             Truth::Maybe => "may do something now",
             Truth::Yes => "can do something now",
         };
-        Reason { truth, text: format!("“{}” {verdict}", will.title()), span: will.span, parts }
+        Reason::of(parts, truth, will.span, format!("“{}” {verdict}", will.title()))
+            .in_short("unused")
     }
 
     pub fn ending(self, id: Id<Goal>) -> Reason {
@@ -147,13 +162,14 @@ impl<'a> Asker<'a> {
         let truth = all_of(&parts);
         let verdict = if truth == Truth::Yes { "holds" } else { "does not hold" };
         let text = format!("the ending `{}` {verdict}", ending.name());
-        Reason { truth, text, span: ending.origin.span, parts }
+        Reason::of(parts, truth, ending.origin.span, text)
     }
 
     /// The tests of a `never` or a conflict, under a line that says what follows from them.
     pub fn tests(self, tests: &[Test], span: Span, words: impl FnOnce(Truth) -> String) -> Reason {
         let parts = self.each(tests, true);
-        Reason { truth: all_of(&parts), text: words(all_of(&parts)), span, parts }
+        let truth = all_of(&parts);
+        Reason::of(parts, truth, span, words(truth))
     }
 
     /// All that phase 3 asks of a rule.
@@ -161,6 +177,14 @@ impl<'a> Asker<'a> {
         let (view, span) = (self.view(), rule.origin.span);
         let mut parts: Vec<Reason> = rule.tests().map(|test| self.test(test, true)).collect();
         for bundle in rule.bundles() {
+            if let Some(drawer) =
+                bundle[0].pattern.container.and_then(|it| self.net.drawer_from(it))
+            {
+                let name = self.net.rules[drawer].name();
+                let text = format!("it is an outcome of `{name}`, drawn when that fires");
+                parts.extend((name != rule.name()).then(|| Reason::new(false, span, text)));
+                continue;
+            }
             let each: Vec<_> = bundle.iter().map(|take| self.has(&take.pattern, true)).collect();
             let together = self.at_worst_and_best(|draws| view.can_meet(bundle, draws));
             if together < all_of(&each) {
@@ -169,13 +193,14 @@ impl<'a> Asker<'a> {
             }
             parts.extend(each);
         }
+        parts.extend(self.binding(rule));
         if let Some((times, cell)) = rule.times.zip(rule.fired) {
             let text = match (view.state.cells[cell], times) {
                 (0, 1) => "it fires only once, and has not yet".into(),
                 (_, 1) => "it fires only once, and has done so".into(),
                 (fired, _) => format!("it has fired {fired} of its {times} times"),
             };
-            parts.push(Reason::new(!view.is_used_up(rule), span, text));
+            parts.push(Reason::new(!view.is_used_up(rule), span, text).in_short("used up"));
         }
         if let Weight::Varying(weight) = &rule.weight {
             let (value, weight) = (view.value(weight), self.spelt(weight));
@@ -185,6 +210,17 @@ impl<'a> Asker<'a> {
         parts.extend(self.requirement(rule));
         parts.sort_by_key(|part| part.span);
         parts
+    }
+
+    /// The `<if>`s that read the tokens taken. They mean nothing while there are none to take.
+    fn binding(self, rule: &Rule) -> Option<Reason> {
+        let (view, &(span, _)) = (self.view(), rule.binding.as_ref()?.tests.first()?);
+        let can_take =
+            self.at_worst_and_best(|it| rule.bundles().all(|takes| view.can_meet(takes, it)));
+        let truth = self.at_worst_and_best(|draws| view.can_bind(rule, draws));
+        let which = if truth == Truth::No { "no" } else { "a" };
+        let text = format!("{which} token that it can take passes its <if>");
+        (can_take != Truth::No).then(|| Reason::new(truth, span, text).in_short("no token fits"))
     }
 
     /// The `<require>` that stops the rule, if one does.
@@ -254,7 +290,7 @@ impl<'a> Asker<'a> {
             Truth::No => format!("it bears on `{}`, which cannot fire anyway", rule.name()),
             _ => format!("it can hold `{}` back", rule.name()),
         };
-        Reason { truth, text, span: rule.origin.span, parts }
+        Reason::of(parts, truth, rule.origin.span, text)
     }
 
     fn names(self, rules: impl Iterator<Item = Id<Rule>>) -> String {

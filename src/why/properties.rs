@@ -96,3 +96,28 @@ fn each_kind_of_test_is_told_in_the_authors_words() {
     assert_eq!(will.cause().text, "the `brawl` token in pub is 12m old, needs 20m");
     assert_eq!(net.sources.line(will.cause().span), 9);
 }
+
+#[test]
+fn fields_are_told_as_written_and_outcomes_without_their_bag() {
+    let xml = r#"<plot version="1"><variable name="risk" max="9" initial="5"/>
+        <colour name="hero"><field name="gold" max="20" initial="4"/></colour>
+        <container name="road" colour="hero"><token/></container>
+        <action name="tip" times="1"><move from="road" with="gold = 15"/><time reached="9"/></action>
+        <action name="rob">
+          <has in="road" where="gold ge 10"/>
+          <take from="road" as="victim"/>
+          <if test="victim.gold gt risk"/>
+          <outcome name="loot"/><outcome name="fight"/>
+        </action></plot>"#;
+    let net = &*Plot::parse("road.xml", xml).unwrap().net;
+    let run = Run::new(net, 0, Wills::Live);
+    let ask = |name| outline(&Asker::new(net, &run).action(net.rules.find(name).unwrap()), 0);
+    insta::assert_snapshot!(ask("rob") + &ask("rob.loot"), @r"
+    No: `rob` cannot fire now
+      No: road has no `gold ge 10` token, only `hero, gold 4`
+      Yes: road has a token
+      No: no token that it can take passes its <if>
+    No: `rob.loot` cannot fire now
+      No: it is an outcome of `rob`, drawn when that fires
+    ");
+}

@@ -59,25 +59,48 @@ impl Asker<'_> {
             }
             (Some(container), _) => self.count(pattern, container, wanted),
         };
-        Reason::new(truth, pattern.span, text)
+        Reason::new(truth, pattern.span, text).in_short(self.gist(pattern, wanted))
+    }
+
+    fn gist(self, pattern: &Pattern, wanted: bool) -> String {
+        let (net, count) = (self.net, pattern.count);
+        let is_there = self.view().count_at_any_age(pattern) >= count.into();
+        let (Some(container), None) = (pattern.container, pattern.age.filter(|_| is_there)) else {
+            let wait = pattern.age.filter(|&wait| wanted && !net.waits[wait].redraw);
+            let over = wait.and_then(|wait| {
+                let cohort = self.decisive(pattern, wait)?;
+                Some(cohort.born + self.run.luck.length(net, wait, &cohort))
+            });
+            let otherwise = if wanted { "too soon" } else { "too late" };
+            return over.map_or(otherwise.into(), |step| format!("from {}", net.moment(step)));
+        };
+        let token = wanted_token(net, pattern);
+        let what = token.strip_suffix(" token").unwrap_or(net.containers[container].origin.title());
+        let count = if count == 1 { String::new() } else { format!("{count} ") };
+        format!("{} {count}{}", if wanted { "needs" } else { "not with" }, what.replace('`', ""))
     }
 
     fn count(self, pattern: &Pattern, container: Id<Container>, wanted: bool) -> String {
         let (net, cells) = (self.net, &self.run.state().cells);
         let (place, needed) = (&net.containers[container], pattern.count);
         let (name, token) = (place.origin.title(), wanted_token(net, pattern));
+        let a = if token.trim_start_matches('`').starts_with(['a', 'e', 'i', 'o']) {
+            "an"
+        } else {
+            "a"
+        };
         match (self.view().count_at_any_age(pattern), needed, wanted) {
             _ if pattern.matches.is_empty() => format!("nothing ever puts such a token in {name}"),
             (0, 1, true) => {
                 let held = place.kinds.iter().copied().filter(|kind| cells[kind.index()] > 0);
                 match few(net, held, "and") {
-                    held if held.is_empty() => format!("{name} is empty, needs a {token}"),
+                    held if held.is_empty() => format!("{name} is empty, needs {a} {token}"),
                     held => format!("{name} has no {token}, only {held}"),
                 }
             }
             (0, 1, false) => format!("{name} has no {token}"),
-            (_, 1, true) => format!("{name} has a {token}"),
-            (_, 1, false) => format!("{name} has a {token}, and must not"),
+            (_, 1, true) => format!("{name} has {a} {token}"),
+            (_, 1, false) => format!("{name} has {a} {token}, and must not"),
             (count, _, _) => {
                 let plural = if count == 1 { "" } else { "s" };
                 let fewer = if wanted { "" } else { "fewer than " };
@@ -153,16 +176,24 @@ pub fn wanted_token(net: &Net, pattern: &Pattern) -> String {
     let kinds = || pattern.matches.iter().map(|found| &net.kinds[found.kind]);
     let shared = |part: fn(&Kind) -> Option<&String>| {
         let first = part(kinds().next()?)?;
-        kinds().all(|kind| part(kind) == Some(first)).then(|| format!("`{first}` token"))
+        kinds().all(|kind| part(kind) == Some(first)).then(|| first.clone())
     };
+    let word = shared(|kind| kind.state.as_ref()).or_else(|| shared(|kind| kind.token.as_ref()));
     let is_any = pattern.container.is_none_or(|it| net.containers[it].kinds.len() == kinds().len());
-    let listed = || format!("{} token", few(net, pattern.matches.iter().map(|it| it.kind), "or"));
-    match kinds().len() {
-        1 if !is_any => listed(),
-        count => (shared(|kind| kind.state.as_ref()))
-            .or_else(|| shared(|kind| kind.token.as_ref()))
-            .unwrap_or_else(|| if is_any || count == 0 { "token".into() } else { listed() }),
+    let is_single = kinds().len() == 1 && kinds().all(|kind| kind.fields.is_empty());
+    match (word, written_where(net, pattern)) {
+        (Some(word), Some(test)) => format!("`{word}, {test}` token"),
+        (None, Some(test)) => format!("`{test}` token"),
+        (Some(word), None) if is_any || !is_single => format!("`{word}` token"),
+        _ if is_any || kinds().len() == 0 => "token".into(),
+        _ => format!("{} token", few(net, pattern.matches.iter().map(|it| it.kind), "or")),
     }
+}
+
+/// A `where` is compiled to the kinds that pass it, so its words are only in the file.
+fn written_where<'a>(net: &'a Net, pattern: &Pattern) -> Option<&'a str> {
+    let value = net.sources.text(pattern.span).split_once(" where=")?.1;
+    value.split(value.chars().next()?).nth(1)
 }
 
 fn few(net: &Net, kinds: impl Iterator<Item = Id<Kind>>, joiner: &str) -> String {

@@ -20,6 +20,7 @@ impl<'a> Asker<'a> {
                 let is_on = self.supposed == Some(*will) || self.run.is_held(*will);
                 let sort = net.wills[*will].call.as_ref().map(|call| call.sort);
                 let how = match (sort, is_on, wanted) {
+                    (None, true, true) if !self.run.is_held(*will) => "would be wanted",
                     (None, true, true) => "is wanted",
                     (None, true, false) => "is wanted, and must not be",
                     (None, false, _) => "is not wanted",
@@ -55,7 +56,8 @@ impl<'a> Asker<'a> {
             (_, _, true) => format!("`{name}` has fired {count} of the {times} times needed"),
             (_, _, false) => format!("`{name}` has fired {count} times, needs fewer than {times}"),
         };
-        Reason::new((count >= times.into()) == wanted, span, text)
+        let gist = format!("{}after {name}", if wanted { "" } else { "not " });
+        Reason::new((count >= times.into()) == wanted, span, text).in_short(gist)
     }
 
     /// Splits it at `and` and `or`, so that the false half shows.
@@ -76,13 +78,14 @@ impl<'a> Asker<'a> {
             }
             _ => {
                 let holds = (self.view().value(test) != 0) == wanted;
-                Reason::new(holds, span, self.comparison(test, wanted))
+                let (text, gist) = self.comparison(test, wanted);
+                Reason::new(holds, span, text).in_short(gist)
             }
         }
     }
 
-    /// How the variables stand, and what is needed of them.
-    fn comparison(self, test: &Expression<Cell>, wanted: bool) -> String {
+    /// How the variables stand, and what is needed of them; and the gist of that.
+    fn comparison(self, test: &Expression<Cell>, wanted: bool) -> (String, String) {
         let shown = |cell: Cell, value| self.variable(cell).show(value);
         let mut values = Vec::new();
         test.each_variable(&mut |&cell| {
@@ -109,7 +112,11 @@ impl<'a> Asker<'a> {
             (None, true) => self.spelt(test),
             (None, false) => format!("not ({})", self.spelt(test)),
         };
-        format!("{}needs {needed}", values.concat())
+        let gist = match value_needed {
+            Some(_) => values.concat().trim_end_matches(", ").into(),
+            None => format!("needs {needed}"),
+        };
+        (format!("{}needs {needed}", values.concat()), gist)
     }
 
     pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
@@ -133,6 +140,6 @@ fn group(mut parts: Vec<Reason>, needs_all: bool, span: Span) -> Reason {
     };
     match parts.len() {
         1 => Reason { span, ..parts.remove(0) },
-        _ => Reason { truth, text: text.into(), span, parts },
+        _ => Reason::of(parts, truth, span, text.into()),
     }
 }

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use self::survey::{Finding, Survey};
 use super::session::Session;
-use crate::net::{Goal, Id, Player, Rule, Will};
+use crate::net::{Goal, Id, Net, Player, Rule, Will};
 use crate::plot::Step;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +45,13 @@ pub struct Chances {
     alive_at: Option<Step>,
 }
 
+impl Chances {
+    /// A sampled play that reaches the ending is proof enough, though it gives no hint.
+    pub fn is_seen(&self) -> bool {
+        self.odds.iter().flatten().any(|&share| share > 0.0)
+    }
+}
+
 /// An ending that is out of reach from that step on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Loss {
@@ -58,6 +66,8 @@ pub struct Loss {
 pub struct Outlook {
     pub endings: Vec<Chances>,
     pub player: Id<Player>,
+    /// How long one search may take.
+    pub patience: Duration,
     /// The step that the prospects are for.
     pub as_of: Option<Step>,
     surveyed: Option<(u64, Step, Id<Player>)>,
@@ -80,9 +90,15 @@ impl Drop for Worker {
 }
 
 impl Outlook {
-    pub fn new(session: &Session, player: Id<Player>) -> Self {
-        let endings = vec![Chances::default(); session.net().endings.len()];
-        Self { endings, player, as_of: None, surveyed: None, worker: None }
+    pub fn new(net: &Net, player: Id<Player>) -> Self {
+        let (endings, patience) =
+            (vec![Chances::default(); net.endings.len()], Duration::from_secs(3));
+        Self { endings, player, patience, as_of: None, surveyed: None, worker: None }
+    }
+
+    /// For another play, of which nothing that was found need be true.
+    pub fn start_over(&mut self, net: &Net) {
+        *self = Self { patience: self.patience, ..Self::new(net, self.player) };
     }
 
     pub fn is_busy(&self) -> bool {
@@ -109,6 +125,7 @@ impl Outlook {
             plot: session.plot.clone(),
             playback: session.playback.clone(),
             player: self.player,
+            patience: self.patience,
             known: self.endings.clone(),
             cancel: Arc::clone(&cancel),
             hurry: Arc::clone(&hurry),

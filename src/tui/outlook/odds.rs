@@ -5,34 +5,48 @@ use std::time::{Duration, Instant};
 
 use crate::net::Net;
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{Drawn, Halt, Progress, Sampler, Script, Wills, run_seed};
+use crate::step::{Drawn, Halt, Progress, Run, Script, Wills, run_seed};
 use crate::trace::{Act, Luck, Playback};
 
-const RUNS: u64 = 2000;
+const RUNS: u64 = 1000;
 /// Fewer than this say too little to be shown.
 const FEWEST_RUNS: u64 = 100;
-const TIME: Duration = Duration::from_millis(600);
 /// A run with no ending after so many more steps is unfinished, as in `simulate`.
 const STEPS: Step = 100_000;
 
 /// With [`Wills::Live`] the wills stay as they are, and each question gets any answer.
-pub fn sample(net: &Net, from: &Playback, wills: Wills, cancel: &AtomicBool) -> Option<Vec<f64>> {
-    let (started, script) = (Instant::now(), luck_so_far(net, from));
+pub fn sample(
+    net: &Net,
+    from: &Playback,
+    wills: Wills,
+    time: Duration,
+    cancel: &AtomicBool,
+) -> Option<Vec<f64>> {
+    let (started, mut run) =
+        (Instant::now(), Run::starting_at(net, from.run.state().clone(), 0, wills));
+    run.follow(luck_so_far(net, from));
     let (limit, mut counts) = ((from.now() + STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
+    let is_held = |&will: &_| wills == Wills::Live && from.run.is_held(will);
+    let held: Vec<_> = net.wills.ids().filter(is_held).collect();
+    let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_event()).collect();
     let mut runs = 0;
     'runs: while runs < RUNS {
-        let mut run = from.run.clone();
-        run.luck = Sampler::new(net, run_seed(from.seed(), runs), wills);
-        run.follow(script.clone());
-        for will in net.wills.ids().filter(|&it| wills == Wills::Live && from.run.is_held(it)) {
-            run.set_will(will, true);
-        }
+        run.restart(run_seed(from.seed(), runs));
+        run.luck.answers.clear();
+        held.iter().for_each(|&will| run.set_will(will, true));
         for beat in 0.. {
-            if beat % 16 == 0 && (cancel.load(Ordering::Relaxed) || started.elapsed() > TIME) {
+            if beat % 16 == 0 && (cancel.load(Ordering::Relaxed) || started.elapsed() > time) {
                 break 'runs;
             }
-            match run.advance(net, limit) {
+            let hears_events = !events.is_empty() && run.state().now == from.now();
+            if !hears_events {
+                events.iter().for_each(|&event| run.set_will(event, false));
+            }
+            match run.advance(net, if hears_events { from.now() + 1 } else { limit }) {
                 Ok(Progress::Fired) => continue,
+                Ok(Progress::Waited) if run.state().now < limit && hears_events && !net.turns => {
+                    continue;
+                }
                 Ok(Progress::Ended(ending)) => counts[ending.index()] += 1,
                 Err(Halt::Asks(conflict, rivals)) => {
                     let pick = run_seed(runs, beat) as usize % rivals.len();

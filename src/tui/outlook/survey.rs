@@ -16,7 +16,6 @@ use crate::step::{Halt, State, Wills};
 use crate::trace::Playback;
 
 /// For each search.
-const TIME: Duration = Duration::from_secs(3);
 const MEMORY: usize = 256 << 20;
 
 pub enum Finding {
@@ -30,6 +29,7 @@ pub struct Survey {
     pub plot: Plot,
     pub playback: Playback,
     pub player: Id<Player>,
+    pub patience: Duration,
     /// From the surveys before.
     pub known: Vec<Chances>,
     pub cancel: Arc<AtomicBool>,
@@ -41,9 +41,10 @@ impl Survey {
     pub fn run(self) {
         let (net, now) = (&*self.plot.net, self.playback.now());
         let state = self.playback.run.known_state(net);
-        for (column, wills) in [Wills::Live, Wills::Simulated(self.player)].into_iter().enumerate()
-        {
-            let odds = odds::sample(net, &self.playback, wills, &self.cancel);
+        let columns = [Wills::Live, Wills::Simulated(self.player)].into_iter().enumerate();
+        // In a plot of turns nothing comes of doing nothing.
+        for (column, wills) in columns.skip(net.turns.into()) {
+            let odds = odds::sample(net, &self.playback, wills, self.patience / 5, &self.cancel);
             self.tell(Finding::Odds(column, odds));
         }
         let is_open = |it: &Id<Goal>| self.known[it.index()].prospect != Prospect::Lost;
@@ -77,7 +78,8 @@ impl Survey {
         if self.cancel.load(Ordering::Relaxed) {
             return vec![Prospect::Unknown; net.endings.len()];
         }
-        let limits = Limits { interrupt: Arc::clone(&self.cancel), ..Limits::new(TIME, MEMORY) };
+        let limits =
+            Limits { interrupt: Arc::clone(&self.cancel), ..Limits::new(self.patience, MEMORY) };
         let findings = check_from(net, state, only.map(Question::Ending), &limits);
         let prospect = |ending| match findings.answers.get(&Question::Ending(ending)) {
             Some(Answer::Yes(Some(way))) => {

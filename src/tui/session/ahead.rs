@@ -7,7 +7,7 @@ use crate::net::{Asks, Id, Net, Rule};
 use crate::plot::{MAX_STEPS, NEVER, Step};
 use crate::report::playthrough::forced;
 use crate::source::list;
-use crate::step::Drawn;
+use crate::step::{Drawn, Taken};
 use crate::trace::{Act, Beat, Luck, Playback};
 use crate::tui::node::Node;
 use crate::why::{Asker, Truth};
@@ -16,6 +16,8 @@ use crate::why::{Asker, Truth};
 const MOST_DUE: usize = 40;
 const MOST_BEATS: usize = 5000;
 const MOST_TIME: Duration = Duration::from_millis(40);
+/// So many are played however busy the machine is.
+const FEWEST_BEATS: usize = 16;
 
 /// No more tokens than this have their waits offered.
 const MOST_TOKENS: usize = 500;
@@ -28,6 +30,8 @@ pub struct Due {
     pub is_all: bool,
     /// The steps in which a rule is ready and does not fire, with that rule.
     losers: Vec<(Step, Id<Rule>)>,
+    /// The outcomes that are not drawn, though they could be.
+    other_outcomes: Vec<(Step, Luck)>,
 }
 
 pub struct Forcing {
@@ -44,7 +48,7 @@ impl Session {
             return due;
         }
         let mut copy = self.playback.clone();
-        for _ in 0..MOST_BEATS {
+        for beats in 0..MOST_BEATS {
             let beat = copy.next(net, MAX_STEPS);
             let (now, outcome) = (copy.now(), copy.run.outcome());
             match beat {
@@ -53,6 +57,16 @@ impl Session {
                     due.events.extend(shown.map(|&it| (now - 1, Node::Action(it))));
                     let lost = outcome.ready.iter().filter(|it| !outcome.fired.contains(it));
                     due.losers.extend(lost.take(MOST_DUE).map(|&rule| (now - 1, rule)));
+                    for &drawn in outcome
+                        .taken
+                        .iter()
+                        .filter(|it| net.outcome_drawn(it.rule, it.kind).is_some())
+                    {
+                        let others = net.outcomes(drawn.rule).filter(|it| it.2 != drawn.kind);
+                        let instead =
+                            |(_, _, kind)| (now - 1, Luck::Takes(Taken { kind, ..drawn }));
+                        due.other_outcomes.extend(others.map(instead));
+                    }
                 }
                 Ok(Beat::Moved(Act::Want(will))) => due.events.push((now, Node::Will(will))),
                 Ok(Beat::Moved(_) | Beat::Refused(_) | Beat::Idle) => {}
@@ -67,7 +81,8 @@ impl Session {
                 Ok(Beat::Stuck | Beat::Waited) => due.is_all = true,
                 Err(_) => break,
             }
-            if due.is_all || due.events.len() >= MOST_DUE || started.elapsed() > MOST_TIME {
+            let is_late = beats >= FEWEST_BEATS && started.elapsed() > MOST_TIME;
+            if due.is_all || due.events.len() >= MOST_DUE || is_late {
                 break;
             }
         }
@@ -81,8 +96,14 @@ impl Session {
         let at_once =
             at_once.map(|luck| Forcing { step: state.now, luck, text: forced(net, luck, state) });
         let mut copy = self.playback.clone();
-        let losers = self.due().losers.into_iter().take(MOST_DUE);
-        let mut all: Vec<Forcing> = at_once
+        let Due { losers, other_outcomes, .. } = self.due();
+        let losers = losers.into_iter().take(MOST_DUE);
+        let outcomes = other_outcomes.into_iter().map(|(step, luck)| Forcing {
+            step,
+            luck,
+            text: format!("{} at {}", forced(net, luck, state), net.moment(step)),
+        });
+        let mut all: Vec<Forcing> = (at_once.chain(outcomes))
             .chain(losers.filter_map(|(step, it)| upset(net, &mut copy, step, it)))
             .collect();
         all.sort_by_key(|it| (it.step, !matches!(it.luck, Luck::Prevails(_))));
@@ -153,7 +174,7 @@ fn upset(net: &Net, copy: &mut Playback, step: Step, loser: Id<Rule>) -> Option<
     let (usual, upset) = (fired_by(&mut copy.clone(), step + 1)?, fired_by(&mut trial, step + 1)?);
     let beaten =
         usual.iter().filter(|it| !upset.contains(it)).map(|&it| &net.rules[it].origin.name);
-    let (name, time) = (&net.rules[loser].origin.name, net.clock.time(step));
+    let (name, time) = (&net.rules[loser].origin.name, net.moment(step));
     let against = Some(list(beaten, "and")).filter(|it| !it.is_empty());
     let against = against.map(|it| format!(" against {it}")).unwrap_or_default();
     let text = format!("`{name}` wins{against} at {time}");

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::net::{Goal, Id, Named, Net, Rule, Will};
 use crate::plot::{Resolve, Step};
-use crate::report::playthrough::{forced, refusal};
+use crate::report::playthrough::{forced, refusal, told};
 use crate::step::{Outcome, Run, State};
 use crate::trace::Act;
 use crate::tui::node::Node;
@@ -57,6 +57,9 @@ impl Log {
     pub(super) fn moved(&mut self, net: &Net, step: Step, moves: usize, act: Act, state: &State) {
         let title = |will: Id<Will>| net.wills[will].origin.title();
         let (voice, text) = match act {
+            Act::Want(will) if net.wills[will].call.is_some() => {
+                (Voice::Player, format!("> world: {}", title(will)))
+            }
             Act::Want(will) => (Voice::Player, format!("> {}", title(will))),
             Act::Withdraw(will) => (Voice::Player, format!("> no longer: {}", title(will))),
             Act::Force(luck) => (Voice::Forced, format!("forced: {}", forced(net, luck, state))),
@@ -77,14 +80,15 @@ impl Log {
             }
         }
         for (place, &rule) in outcome.fired.iter().enumerate() {
-            let said: Vec<&str> =
-                outcome.effects_of(place).map(|it| net.effects[it].text.as_str()).collect();
+            let effects = || outcome.effects_of(place).map(|it| &net.effects[it]);
+            let said: Vec<String> = effects().map(told).collect();
+            let is_prose = !net.turns && effects().all(|it| it.call.is_none());
             if !net.rules[rule].is_hidden || !said.is_empty() {
                 self.add(
                     step,
                     moves,
                     Voice::Action(rule),
-                    said.join(if net.turns { "\n" } else { " " }),
+                    said.join(if is_prose { " " } else { "\n" }),
                 );
             }
         }

@@ -141,6 +141,7 @@ fn useful_keys(app: &App) -> Vec<(&'static str, &'static str, Command)> {
         (app.walk.is_some(), ("←↑↓→", "walk", Command::Move(1))),
         (enter.is_some(), ("Enter", enter.unwrap_or_default(), Command::Enter)),
         (app.cursor.is_some() && app.walk.is_none(), ("v", "net", Command::ViewNet)),
+        (is_selected || app.errors.is_some(), ("o", "edit", Command::Edit)),
         (app.net().turns, ("i", "type", Command::StartTyping)),
         (
             has_clock,
@@ -168,6 +169,9 @@ fn hint(app: &App, aim: Id<Goal>) -> String {
     let Hint { step, wills, answer, is_shortest } = match &app.outlook.endings[aim.index()].prospect
     {
         Prospect::Lost => return format!("`{name}` is lost. Rewind to before it was."),
+        Prospect::Unknown if app.outlook.endings[aim.index()].is_seen() => {
+            return format!("`{name}` can be reached, but no hint was found in time.");
+        }
         Prospect::Unknown => {
             return format!("no way to `{name}` was found in time, nor ruled out.");
         }

@@ -65,7 +65,8 @@ impl Canvas<'_> {
                 self.stack(right, &[Pane::Endings, Pane::Due]);
             }
             None => {
-                let [left, right] = columns(body, [52, 48]);
+                let [left, right] =
+                    columns(body, if self.app.net().turns { [62, 38] } else { [52, 48] });
                 self.stack(left, &[Pane::Story, Pane::Due]);
                 self.stack(right, &[Pane::Wills, Pane::Containers, Pane::Endings]);
             }

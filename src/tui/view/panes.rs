@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::text::{
-    BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, SELECTED, WILL, apart, exactly, span,
+    BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, SELECTED, WILL, apart, exactly, fitted, span,
 };
 use super::{Canvas, Wheel};
 use crate::net::{Goal, Id, Kind, Named, Will};
@@ -19,7 +19,9 @@ use crate::tui::session::Status;
 
 /// A will's key and its box.
 const BOX_WIDTH: u16 = 6;
-const ODDS_WIDTH: usize = 7;
+const ODDS_WIDTH: usize = 8;
+/// So much of a will's row is kept for its key, its box and its title.
+const LEAST_WILL_WIDTH: usize = 20;
 
 /// The rows of the page that has `index` on it.
 pub fn page(index: usize, height: u16, count: usize) -> std::ops::Range<usize> {
@@ -72,6 +74,9 @@ impl Canvas<'_> {
             Pane::Due if matches!(app.session.status, Status::Asking(..)) => "your answer (Enter)",
             Pane::Due if nodes.is_empty() && app.digest.due.is_all => "nothing, without a will",
             Pane::Due if nodes.is_empty() => "nothing soon",
+            Pane::Wills if nodes.is_empty() && !app.prompt.text.is_empty() => {
+                "none starts like that"
+            }
             Pane::Wills if nodes.is_empty() => "none can do anything now",
             _ => "",
         };
@@ -83,7 +88,11 @@ impl Canvas<'_> {
 
 fn titles(app: &App, pane: Pane) -> (String, String) {
     let net = app.net();
-    let wills = if net.turns { "Commands" } else { "Wills" };
+    let wills = match net.world {
+        _ if net.turns => "Commands",
+        Some(_) if net.wills.iter().any(|will| will.call.is_some()) => "Wills, events, facts",
+        _ => "Wills",
+    };
     match pane {
         Pane::Wills if app.hides_idle_wills => (wills.into(), "usable now".into()),
         Pane::Wills => (wills.into(), String::new()),
@@ -95,8 +104,8 @@ fn titles(app: &App, pane: Pane) -> (String, String) {
             let title =
                 stale.map_or("Endings".into(), |it| format!("Endings at {}", net.moment(it)));
             let player = net.players[app.outlook.player].name();
-            let player = format!("{player:>0$.0$}", ODDS_WIDTH - 1);
-            (title, if net.turns { player } else { format!("as is {player}") })
+            let player = format!("{player:>0$.0$}", ODDS_WIDTH - 2);
+            (title, if net.turns { player } else { format!("as is  {player}") })
         }
         Pane::Story | Pane::Due => ("Due".into(), "if you do nothing".into()),
     }
@@ -105,28 +114,29 @@ fn titles(app: &App, pane: Pane) -> (String, String) {
 fn will(app: &App, id: Id<Will>, width: usize) -> Line<'static> {
     let (idle, is_on) = (&app.digest.idle[id.index()], app.session.playback.run.is_held(id));
     let (mark, style) = match (is_on, idle) {
-        (true, _) => ("[x]", WILL),
-        (false, None) => ("[ ]", PLAIN),
-        (false, Some(_)) => ("[-]", FAINT),
+        (true, _) => ("[x] ", WILL),
+        (false, None) => ("[ ] ", PLAIN),
+        (false, Some(_)) => ("[-] ", FAINT),
     };
+    // A command is never on for longer than its turn.
+    let mark = if app.net().turns { "" } else { mark };
     let key = WILL_KEYS.chars().nth(id.index()).filter(|_| !app.prompt.is_open).unwrap_or(' ');
-    let mut line = Line::from(vec![
+    let line = Line::from(vec![
         span(format!("{key} "), HEADING),
-        span(format!("{mark} {}", app.net().wills[id].origin.title()), style),
+        span(format!("{mark}{}", app.net().wills[id].origin.title()), style),
     ]);
-    // A few letters of a reason would say nothing.
-    if let Some(why) = idle.as_ref().filter(|_| line.width() + 16 <= width) {
-        line.push_span(span(format!(" · {why}"), FAINT));
-    }
-    line
+    let Some(why) = idle else { return line };
+    let room = width.saturating_sub(line.width().min(LEAST_WILL_WIDTH));
+    apart(line, fitted(span(format!(" {}", why.gist()), FAINT).into(), room), width)
 }
 
 /// How many tokens of the kind there are, and how old.
 pub fn tokens(app: &App, kind: Id<Kind>) -> (String, String) {
     let (net, session) = (app.net(), &app.session);
+    let name = Some(net.kinds[kind].to_string()).filter(|it| it != "plain").unwrap_or("•".into());
     let what = match session.playback.run.state().cells[kind.index()] {
-        1 => net.kinds[kind].to_string(),
-        count => format!("{} ×{}", net.kinds[kind], grouped(count)),
+        1 => name,
+        count => format!("{name} ×{}", grouped(count)),
     };
     let age = |born: Step| net.clock.duration(session.now() - born);
     let age = match session.ledger.births(kind) {
@@ -161,6 +171,7 @@ fn ending(app: &App, id: Id<Goal>, width: usize) -> Line<'static> {
         (Status::Ended(_) | Status::Halted(_), _) => (" ", FAINT, Some("")),
         (_, Prospect::Lost) => ("✗", BAD, Some("lost")),
         (_, Prospect::Attainable(_)) => ("✓", GOOD, None),
+        _ if chances.is_seen() => ("✓", GOOD, None),
         (_, Prospect::Unknown) => ("?", DOUBTFUL, None),
         (_, Prospect::Pending) => ("…", FAINT, None),
     };

@@ -69,7 +69,7 @@ pub fn rows(app: &App, node: Node) -> Vec<Row> {
     rows
 }
 
-fn unfold(Reason { truth, text, span, parts }: Reason, depth: usize, rows: &mut Vec<Row>) {
+fn unfold(Reason { truth, text, span, parts, .. }: Reason, depth: usize, rows: &mut Vec<Row>) {
     rows.push(Row { depth: depth.saturating_sub(1), truth: Some(truth), text, span: Some(span) });
     parts.into_iter().for_each(|part| unfold(part, depth + 1, rows));
 }

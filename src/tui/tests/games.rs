@@ -1,0 +1,59 @@
+//! Plots that are not drafts in time: adventure games, and final plots.
+
+use super::Author;
+
+pub const CLOAK: &str = include_str!("../../../plots/cloak.pnfg");
+
+pub const FINAL: &str = r#"<plot name="gate" version="1" stage="final">
+  <world>
+    <event name="arrived"><argument name="actor"/></event>
+    <fact name="raining"/>
+  </world>
+  <will name="bar">Bar the gate</will>
+  <action name="greet" times="1">
+    <event name="arrived" actor="carter"/>
+    <time reached="2m"/>
+    <not><will name="bar"/></not>
+    <effect name="plan" actor="guard" plan="open-gate"/>
+    <say>The guard waves the cart in.</say>
+  </action>
+  <action name="drip" times="2"><fact name="raining"/></action>
+  <ending name="inside"><fired action="greet"/></ending>
+</plot>"#;
+
+#[test]
+fn a_game_is_won_by_typed_commands() {
+    let mut author = Author::of(CLOAK);
+    author.sees("November").types("west⏎HANG  cloak⏎").sees("You hang the cloak");
+    author.types("ea⏎s⇥⏎read⏎").sees("You have won").sees("The end");
+    assert_eq!(author.time(), "turn 6");
+}
+
+#[test]
+fn a_command_that_does_nothing_costs_no_turn() {
+    let mut author = Author::of(CLOAK);
+    author.types("soth⏎").sees("Did you mean “south”?");
+    author.types("read message⏎").sees("You cannot “read message” now");
+    author.types("⎋ .").sees("Time stands still");
+    assert_eq!(author.time(), "turn 1");
+}
+
+#[test]
+fn commands_are_recalled_and_undone() {
+    let mut author = Author::of(CLOAK);
+    author.types("w").misses("inventory").types("⌫").clicks("look").sees("> look").types("undo⏎");
+    author.types("west⏎↑⏎").sees("You cannot go that way");
+    author.types("undo⏎").misses("You cannot go that way").sees("This was the cloakroom");
+    assert_eq!(author.time(), "turn 2");
+}
+
+#[test]
+fn an_event_lasts_one_step_and_a_fact_until_it_is_changed() {
+    let mut author = Author::of(FINAL);
+    author.types("2").sees("No action hears it now").types("3....").sees("[x] raining");
+    assert_eq!(author.story(), ["00:00 drip", "00:01 drip"]);
+    author.types("2.").sees("→ plan(actor=guard,").sees("The end: inside");
+
+    let trace = author.types("s⏎").trace("story-inside.trace.xml");
+    assert!(trace.first_difference(author.app.net()).unwrap().is_none());
+}

@@ -1,0 +1,28 @@
+//! An action's outcomes are compiled to a draw from a bag. An author is not to see the bag.
+
+use crate::net::{Container, Id, Kind, Net, Rule};
+
+impl Net {
+    /// The action whose outcomes this container is there for, if it is not the author's own.
+    pub fn drawer_from(&self, container: Id<Container>) -> Option<Id<Rule>> {
+        let origin = &self.containers[container].origin;
+        let name = origin.name.strip_suffix(".odds").or(origin.name.strip_suffix(".outcome"))?;
+        self.rules.find(name).filter(|&rule| self.rules[rule].origin.span == origin.span)
+    }
+
+    /// The name of the outcome that `rule` has when it takes a token of this kind.
+    pub fn outcome_drawn(&self, rule: Id<Rule>, kind: Id<Kind>) -> Option<&str> {
+        let kind = &self.kinds[kind];
+        kind.token
+            .as_deref()
+            .filter(|_| kind.container.and_then(|it| self.drawer_from(it)) == Some(rule))
+    }
+
+    /// Each outcome that `rule` can have: its name, the take that draws it, and its token.
+    pub fn outcomes(&self, rule: Id<Rule>) -> impl Iterator<Item = (&str, usize, Id<Kind>)> {
+        let takes = self.rules[rule].takes.iter();
+        let kinds =
+            takes.flat_map(|take| take.pattern.matches.iter().map(|it| (take.place, it.kind)));
+        kinds.filter_map(move |(place, kind)| Some((self.outcome_drawn(rule, kind)?, place, kind)))
+    }
+}
