@@ -74,6 +74,9 @@ mod audit;
 mod export;
 
 #[cfg(feature = "cli")]
+mod convert;
+
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]

@@ -21,6 +21,9 @@ pub struct PlotFile {
     /// Give one of the plot's parameters a value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
+    /// Who answers a final plot's tests of the world: you, or the draft's wills and timings
+    #[arg(long, value_name = "WHO", value_parser = ["author", "draft"])]
+    stand_in: Option<String>,
     /// The file of the map's event scripts
     #[arg(long, value_name = "FILE", help_heading = MAPS)]
     scripts: Option<PathBuf>,
@@ -34,6 +37,11 @@ pub struct PlotFile {
 }
 
 const MAPS: &str = "Use Case Maps";
+
+/// For a command in which no author is there to play the world.
+pub fn draft_by_default(stand_in: clap::Arg) -> clap::Arg {
+    stand_in.default_value("draft")
+}
 
 pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as brawl=15m")?;
@@ -50,6 +58,8 @@ impl PlotFile {
         let loader = self.scripts.iter().fold(loader, Loader::scripts);
         let loader = self.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
         let loader = self.markers.into_iter().fold(loader, Loader::markers);
+        let loader =
+            self.stand_in.iter().fold(loader, |it, who| it.draft_stands_in(who == "draft"));
         self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 

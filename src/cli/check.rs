@@ -1,6 +1,6 @@
 //! `petriplot check`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 
@@ -9,9 +9,11 @@ use super::exit::{Ending, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
 use crate::check::{Question, check};
+use crate::convert::since_draft;
 use crate::explore::Stop;
 use crate::net::Net;
 use crate::report::check as report;
+use crate::report::conversion::{since_json, since_text};
 use crate::step::Halt;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -25,7 +27,7 @@ pub struct Check {
     /// Answer one question: ending:NAME, action:NAME, never:NAME or dead-end
     #[arg(long, value_name = "QUESTION")]
     only: Option<String>,
-    /// Count an action that never fires as a flaw
+    /// Count an action that never fires, or a hang on an event, as a flaw
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -37,17 +39,32 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Ending {
-        let net = &self.plot.load()?.net;
+        let (plot, manuscript) = self.plot.load_with_manuscript()?;
+        let net = &plot.net;
         let only = self.only.as_deref().map(|text| question(net, text)).transpose()?;
-        let findings = self.limits.search(USUAL_TIME, |limits| check(net, only, limits));
+        let asks_world = net.world.is_some() && !net.sources.draft_stands_in && only.is_none();
+        let converted = asks_world.then_some(manuscript);
+        let (findings, since) = self.limits.search(USUAL_TIME, |limits| {
+            let (started, findings) = (Instant::now(), check(net, only, limits));
+            let since = converted.map(|it| since_draft(&it, net, &findings, limits, started));
+            (findings, since.transpose())
+        });
         if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped {
             return Err(halt.error(net).into());
         }
-        match self.json {
-            true => print_json(&report::json(net, &findings))?,
-            false => print(&report::text(net, &findings, self.strict))?,
+        let since = since?;
+        if self.json {
+            let mut json = report::json(net, &findings);
+            since.iter().for_each(|it| json["since_draft"] = since_json(net, &findings, it));
+            print_json(&json)?;
+        } else {
+            print(&report::text(net, &findings, self.strict))?;
+            since.iter().try_for_each(|it| print(&since_text(net, &findings, it)))?;
         }
-        Ok(match (findings.flaws(self.strict), findings.unknowns()) {
+        let [hangs, open] =
+            [true, false].map(|it| since.as_ref().map_or(0, |of| of.hang_count(it)));
+        let flaws = findings.flaws(self.strict) + if self.strict { hangs } else { 0 };
+        Ok(match (flaws, findings.unknowns() + open) {
             (0, 0) => Status::Done,
             (0, _) => Status::Limited,
             _ => Status::Flawed,

@@ -42,7 +42,7 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Ending {
         let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
-        let loader = self.settings.iter().fold(Loader::new(), set);
+        let loader = self.settings.iter().fold(Loader::new().draft_stands_in(true), set);
         let old = loader.load(&self.old)?;
         let new = self.new_settings.iter().fold(loader, set).load(&self.new)?;
         show_diagnostics(new.warnings());

@@ -5,6 +5,7 @@ mod arguments;
 mod audit;
 mod check;
 mod compare;
+mod convert;
 mod destination;
 mod direct;
 mod exit;
@@ -41,9 +42,11 @@ enum Command {
     Play(play::Play),
     Run(run::Run),
     Test(test::Test),
+    #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Simulate(simulate::Simulate),
     Compare(compare::Compare),
     Merge(merge::Merge),
+    #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Odds(odds::Odds),
     Check(check::Check),
     Analyze(analyze::Analyze),
@@ -52,6 +55,7 @@ enum Command {
     Direct(direct::Direct),
     States(states::States),
     Import(import::Import),
+    Convert(convert::Convert),
     Serve(serve::Serve),
     Export(export::Export),
     Flatten(flatten::Flatten),
@@ -81,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Direct(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
+        Command::Convert(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Flatten(command) => command.run(),

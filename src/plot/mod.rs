@@ -21,7 +21,9 @@ pub use expression::{Expression, Operator};
 pub use facts::{Bounds, Facts, Values};
 pub use fields::{Field, With};
 pub use manuscript::*;
-pub use read::{check_grammar, read, values};
+#[cfg(feature = "cli")]
+pub use read::world::{call as read_call, read_tests, read_world};
+pub use read::{check_grammar, check_version, read, values};
 pub use stage::Cast;
 pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
 pub use world::{Call, Offer, Parameter, Query, Sort, Type, World};

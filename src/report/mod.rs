@@ -7,6 +7,7 @@ pub mod check;
 pub mod columns;
 pub mod comparison;
 pub mod direction;
+pub mod conversion;
 pub mod html;
 pub mod odds;
 pub mod playthrough;

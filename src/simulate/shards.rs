@@ -73,7 +73,7 @@ impl Shard {
         for sources in nets.map(|net| &net.sources) {
             // Each machine may check the plot out with its own line ends.
             let MapOptions { scenario, markers, .. } = &sources.map;
-            let options = format!("{scenario:?} {markers:?}");
+            let options = format!("{scenario:?} {markers:?} {}", sources.draft_stands_in);
             let lines = sources.texts().flat_map(str::lines).chain([options.as_str()]);
             key = lines.fold(key, |key, line| Site::new(format!("{key} {line}")).key);
         }

@@ -64,6 +64,8 @@ pub struct Sources {
     /// The values that its parameters were given from outside, by name.
     pub settings: Vec<(String, String)>,
     pub map: MapOptions,
+    /// Whether a final plot's stand-ins answer for its world.
+    pub draft_stands_in: bool,
 }
 
 impl Sources {

@@ -22,6 +22,7 @@ pub struct Loader {
     scripts: Option<(PathBuf, Option<Vec<u8>>)>,
     scenario: Option<String>,
     markers: Markers,
+    draft_stands_in: bool,
 }
 
 impl Loader {
@@ -64,6 +65,12 @@ impl Loader {
         Self { markers, ..self }
     }
 
+    /// Has a final plot's stand-ins answer for its world.
+    #[cfg(feature = "cli")]
+    pub(crate) fn draft_stands_in(self, draft_stands_in: bool) -> Self {
+        Self { draft_stands_in, ..self }
+    }
+
     /// As [`Plot::load`].
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Plot, LoadError> {
         Ok(self.load_with_manuscript(path.as_ref())?.0)
@@ -93,6 +100,7 @@ impl Loader {
         };
         sources.map =
             MapOptions { scripts, scenario: self.scenario.clone(), markers: self.markers };
+        sources.draft_stands_in = self.draft_stands_in;
         Plot::with_manuscript(sources, file)
     }
 }

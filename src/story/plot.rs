@@ -18,7 +18,7 @@ use crate::step::Opening;
 #[derive(Clone)]
 pub struct Plot {
     pub(crate) net: Arc<Net>,
-    pub(super) renames: Arc<Renames>,
+    pub(crate) renames: Arc<Renames>,
     pub(super) roster: Arc<Roster>,
     warnings: Arc<[Diagnostic]>,
 }
@@ -42,7 +42,9 @@ impl Plot {
         let mut problems = Problems::default();
         let manuscript =
             import::read(&mut sources, file, &mut problems).map_err(|p| sources.refuse(p))?;
-        let plot = Self::compile(&manuscript, Cast::World, sources, problems)?;
+        sources.draft_stands_in &= manuscript.world.is_some();
+        let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
+        let plot = Self::compile(&manuscript, cast, sources, problems)?;
         Ok((plot, manuscript))
     }
 

@@ -10,6 +10,7 @@ mod commands;
 mod directing;
 mod episodes;
 mod exports;
+mod convert;
 mod guard;
 mod maps;
 mod nets;

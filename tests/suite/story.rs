@@ -165,3 +165,31 @@ fn a_game_reads_tokens_and_reasons() {
         "{reasons:?}"
     );
 }
+
+#[test]
+fn serve_answers_a_bad_line_with_an_error_and_goes_on() {
+    let lines: [&[u8]; 8] = [
+        b"\xEF\xBB\xBF{\"call\": \"want\", \"will\": \"board\", \"id\": [1]}\r",
+        b"",
+        b"advance 60",
+        b"{\"call\": \"want\", \"will\": \"b\xF6ard\"}",
+        br#"{"call": "advance", "secs": 60}"#,
+        br#"{"call": "want", "will": "bored"}"#,
+        br#"{"call": "advance", "seconds": 3600}"#,
+        br#"{"call": "status"}"#,
+    ];
+    let mut serve = assert_cmd::cargo_bin_cmd!("petriplot");
+    let served = serve.args(["serve", "plots/first.xml"]).write_stdin(lines.join(&b'\n')).unwrap();
+    let responses: Vec<serde_json::Value> = served
+        .stdout
+        .split_inclusive(|&it| it == b'\n')
+        .map(|it| serde_json::from_slice(it).unwrap())
+        .collect();
+    let kinds = responses.iter().map(|it| it["error"]["kind"].as_str().unwrap_or("ok"));
+    assert!(
+        kinds.eq(["ok", "bad_call", "bad_call", "bad_call", "unknown", "ok", "ok"]),
+        "{responses:?}"
+    );
+    assert_eq!(responses[0]["id"][0], 1);
+    assert_eq!(responses[6]["result"]["ending"], "aboard");
+}

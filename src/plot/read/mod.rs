@@ -36,7 +36,7 @@ pub fn read(root: &Element, problems: &mut Problems) -> Manuscript {
     reader.plot
 }
 
-fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem> {
+pub fn check_version(root: &Element, problems: &mut Problems) -> Result<(), Problem> {
     let Some(attribute) = root.attribute("version") else {
         let problem =
             Problem::warning(root.name_span, format!("the {} names no format version", root.name));

@@ -16,6 +16,12 @@ pub fn read_world(mut root: Element, problems: &mut Problems) -> Result<World, P
     Ok(Reader::new(problems).world(&root))
 }
 
+/// Those children of `element` that are tests, for a file that is no plot.
+#[cfg(feature = "cli")]
+pub fn read_tests(element: &Element, problems: &mut Problems) -> Vec<crate::plot::Test> {
+    Reader::new(problems).tests(element)
+}
+
 /// An `<event>`, `<fact>` or `<effect>`. Every attribute but `name` is an argument.
 pub fn call(element: &Element) -> Option<Call> {
     let argument =

@@ -8,7 +8,7 @@ pub use text::text;
 
 use crate::check::{Answer, Question};
 
-fn verdict(question: Question, answer: &Answer) -> &'static str {
+pub(super) fn verdict(question: Question, answer: &Answer) -> &'static str {
     let [yes, no] = match question {
         Question::Ending(_) | Question::Action(_) => ["attainable", "unattainable"],
         Question::Never(_) => ["broken", "holds"],

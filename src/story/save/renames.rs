@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::plot::Manuscript;
 use crate::plot::visit::Kind;
+use crate::plot::{Manuscript, Name};
 use crate::source::{Problem, Problems};
 
 /// From each `was` to the present name.
@@ -20,6 +20,17 @@ impl Renames {
         if renamed.is_empty() {
             return Self::default();
         }
+        // An outcome is named after its action, and so is renamed with it.
+        let pasts: HashMap<_, _> =
+            plot.rules.iter().map(|it| (&it.name.text, &it.name.was)).collect();
+        for outcome in &plot.rules {
+            let Some(owner) = &outcome.outcome_of else { continue };
+            let Some(Some(was)) = pasts.get(&owner.text) else { continue };
+            let space = owner.text.rfind('.').map_or("", |dot| &owner.text[..=dot]);
+            let whole = |old| format!(".{}.{}", qualified(space, old), outcome.short_name());
+            let was = Some(was.split_whitespace().map(whole).collect::<Vec<_>>().join(" ").into());
+            renamed.push((Kind::Rule, Name { was, ..outcome.name.clone() }));
+        }
         let (mut present, mut renames) = (HashSet::new(), HashMap::new());
         plot.each_name(&mut |kind, name| _ = present.insert((kind, name.text.clone())));
         for (kind, name) in renamed {
@@ -28,10 +39,7 @@ impl Renames {
             // A will's name may have spaces in it.
             let whole = Some(was).filter(|_| kind == Kind::Will && was.contains(' '));
             for old in whole.map_or_else(|| was.split_whitespace().collect(), |was| vec![was]) {
-                let old = match old.strip_prefix('.') {
-                    Some(outermost) => outermost.to_owned(),
-                    None => format!("{space}{old}"),
-                };
+                let old = qualified(space, old);
                 let key = (kind, old.clone());
                 // A number goes to the next trigger when the one that had it gets a name.
                 let is_taken = present.contains(&key) && !old.contains('#');
@@ -56,4 +64,9 @@ impl Renames {
             false => self.0.get(&(kind, saved.to_owned())).map_or(saved, String::as_str),
         }
     }
+}
+
+/// An old name is in the episode of the new one, unless it starts with a `.`.
+fn qualified(space: &str, old: &str) -> String {
+    old.strip_prefix('.').map_or_else(|| format!("{space}{old}"), str::to_owned)
 }

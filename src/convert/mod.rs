@@ -1,0 +1,104 @@
+//! From a draft to a final plot. The decisions live in a bindings file, which is laid over the
+//! draft's manuscript, so the draft stays the one source.
+
+mod agenda;
+mod bindings;
+mod comments;
+mod overlay;
+mod preconditions;
+#[cfg(test)]
+mod properties;
+mod since;
+mod suggest;
+mod survey;
+mod template;
+
+pub use agenda::agenda;
+pub use bindings::{Bindings, read_world};
+pub use since::{Hang, Since, since_draft, subject};
+pub use suggest::starter_world;
+pub use survey::Survey;
+pub use template::{blank, extended};
+
+use std::fmt;
+
+use self::preconditions::Precondition;
+use crate::Plot;
+use crate::plot::{self, Cast, Manuscript, World};
+use crate::source::{LoadError, Problem, Problems, Sources};
+
+/// How every converted plot starts.
+pub const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<!-- Written by `petriplot convert`. Edit the draft or the bindings, and convert again. -->
+"#;
+
+/// What a decision is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Will(String),
+    /// One of the preconditions of an action or a conflict.
+    Test {
+        owner: String,
+        of: String,
+    },
+    /// What an action is to test besides.
+    Addition(String),
+    Effects(String),
+}
+
+impl fmt::Display for Topic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Will(will) => write!(f, "the will `{will}`"),
+            Self::Test { owner, of } => write!(f, "the test `{of}` in `{owner}`"),
+            Self::Addition(action) => write!(f, "the test added to `{action}`"),
+            Self::Effects(action) => write!(f, "the effects of `{action}`"),
+        }
+    }
+}
+
+pub struct Draft {
+    pub plot: Plot,
+    manuscript: Manuscript,
+    preconditions: Vec<Precondition>,
+}
+
+impl Draft {
+    pub fn new(plot: Plot, mut manuscript: Manuscript) -> Result<Self, LoadError> {
+        if manuscript.world.is_some() {
+            let problem = Problem::error(manuscript.span, "this plot is final already");
+            return Err(plot
+                .net
+                .sources
+                .refuse(problem.hint("convert the draft that it came from")));
+        }
+        // A plot with no name has its file's, which saves must not lose.
+        manuscript.name.clone_from(&plot.net.name);
+        let preconditions = preconditions::list(&mut manuscript);
+        Ok(Self { plot, manuscript, preconditions })
+    }
+
+    /// The final plot and its text, in which `path` leads back to the draft. `problems` are those
+    /// met so far in `sources`, which hold the draft, the bindings and the world.
+    pub fn convert(
+        &self,
+        bindings: &Bindings,
+        world: World,
+        path: Option<String>,
+        sources: &Sources,
+        mut problems: Problems,
+    ) -> Result<(Plot, String), LoadError> {
+        Survey::of(self, bindings).object(self, bindings, &mut problems);
+        let laid = overlay::lay(self, bindings, &mut problems);
+        let laid = Manuscript { world: Some(world), draft: path, ..laid };
+        let plot = Plot::compile(&laid, Cast::World, sources.clone(), problems)?;
+        Plot::compile(&laid, Cast::Draft, sources.clone(), Problems::default())?;
+
+        let written = plot::write(&laid);
+        let body = written.split_once('\n').map_or("", |(_, body)| body);
+        let text = HEADER.to_owned() + &comments::carry(&sources.file(laid.span.file).text, body);
+        // What nests too deep or grows too large for a plot file is refused now, not in the game.
+        Plot::parse("the final plot", &text)?;
+        Ok((plot, text))
+    }
+}

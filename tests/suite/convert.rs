@@ -1,0 +1,192 @@
+//! `petriplot convert`, and final plots in the other commands.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, Output, petriplot};
+
+const INN: &str = r#"
+  <!-- The guests -->
+  <colour name="guest" states="walking seated"/>
+  <will name="ring">Ring the bell</will>
+  <container name="guest" type="actor" colour="guest"/>
+  <container name="soup"/>
+  <action name="eats"><!-- Never cold. -->
+    <will name="ring"/><take from="guest" state="seated"/><take from="soup"/>
+  </action>
+  <action name="sits"><move from="guest" state="walking" age="10m" becomes="seated"/></action>
+  <action name="cooks" times="1"><has in="guest" age="5m"/><put into="soup"/></action>
+  <action name="comes" times="1"><time reached="00:03"/><put into="guest" state="walking"/></action>
+  <ending name="fed"><fired action="eats"/></ending>
+  <never name="waits"><has in="guest" state="seated"/><lacks in="soup"/></never>"#;
+
+const WORLD: &str = r#"<world version="1">
+  <type name="actor" values="guest cook"/>
+  <event name="rang"/><event name="arrived"><argument name="actor"/></event>
+</world>"#;
+
+const RING: &str = r#"<will name="ring"><event name="rang"/></will>"#;
+const SITS: &str =
+    r#"<test in="sits" of="age guest walking"><event name="arrived" actor="guest"/></test>"#;
+
+fn bound(entries: &str) -> Desk {
+    let desk = Desk::with_plot(INN);
+    desk.write("inn.xml", WORLD);
+    desk.write(
+        "story.bindings.xml",
+        format!("<bindings version='1' world='inn.xml'>\n{entries}\n</bindings>"),
+    );
+    desk
+}
+
+fn convert(desk: &Desk) -> Output {
+    desk.petriplot(&["convert", "story.xml", "-o", "final.xml", "--json"])
+}
+
+fn check(entries: &str, more: &[&str]) -> Output {
+    let desk = bound(entries);
+    assert_eq!(convert(&desk).status, 0);
+    desk.petriplot(&[&["check", "final.xml"], more].concat())
+}
+
+#[test]
+fn init_writes_the_decisions_in_order_and_its_suggestions_convert() {
+    let desk = Desk::with_plot(INN);
+    assert_eq!(desk.petriplot(&["convert", "story.xml", "--init"]).status, 0);
+    let template = desk.read("story.bindings.xml");
+    let entries = template.lines().filter(|it| it.starts_with("  <") && it.contains('='));
+    assert_eq!(
+        Vec::from_iter(entries.map(str::trim)),
+        [
+            r#"<will name="ring">"#,
+            r#"<effects of="comes">"#,
+            r#"<test in="comes" of="time reached">"#,
+            r#"<test in="cooks" of="age guest">"#,
+            r#"<effects of="cooks">"#,
+            r#"<test in="sits" of="age guest walking">"#,
+            r#"<effects of="sits">"#,
+            r#"<effects of="eats">"#,
+        ]
+    );
+    assert!(template.contains(r#"<!-- <event name="sits"/> <time-out after="20m"/> -->"#));
+
+    let refused = convert(&desk);
+    assert!(refused.status == 2 && refused.err.contains("the will `ring` is not bound"));
+    assert!(!desk.path("final.xml").exists());
+
+    desk.write("story.bindings.xml", template.replace("<!-- <", "<").replace("/> -->", "/>"));
+    let report = convert(&desk).json();
+    assert_eq!(["preconditions", "replaced", "effects"].map(|it| &report[it]), [6, 3, 2]);
+    assert_eq!(report["undecided"], json!([]));
+    let text = desk.read("final.xml");
+    assert!(text.contains("<!-- The guests -->\n  <colour"), "{text}");
+    assert!(text.contains("<!-- Never cold. -->\n  <action name=\"eats\""), "{text}");
+}
+
+#[test]
+fn after_an_edit_init_keeps_every_decision_and_names_the_stale_and_the_new() {
+    let desk =
+        bound(&format!("{RING}\n<!-- Mine. -->\n{SITS}\n<effects of='cooks'><keep/></effects>"));
+    desk.petriplot(&["convert", "story.xml", "--init"]);
+    assert_eq!(convert(&desk).status, 0);
+    let (before, earlier) = (desk.read("story.bindings.xml"), desk.read("final.xml"));
+
+    let edited = INN
+        .replace(r#"name="sits""#, r#"name="rests" was="sits""#)
+        .replace("10m", "12m")
+        .replace(r#""cooks" times="1"><has in="guest" age="5m"/>"#, r#""boils" times="1">"#);
+    desk.write("story.xml", format!("<plot version='1'>{edited}</plot>"));
+    let report = desk.petriplot(&["convert", "story.xml", "--init", "--json"]).json();
+    assert_eq!(report["new"], json!([{"kind": "effects", "of": "boils"}]));
+    assert_eq!(report["replaced"], 2);
+    let after = desk.read("story.bindings.xml");
+    let stale = report["stale"].as_array().unwrap();
+    let line = |it: &Value| after.lines().nth(it["line"].as_u64().unwrap() as usize - 1).unwrap();
+    assert!(stale.len() == 2 && stale.iter().all(|it| line(it).contains("cooks")), "{report}");
+    let mut kept = after.lines();
+    assert!(before.lines().all(|line| kept.any(|it| it == line)), "{after}");
+    assert!(after.contains(&format!("<!-- Mine. -->\n{SITS}")));
+
+    let refused = convert(&desk);
+    assert!(refused.status == 2 && refused.err.contains("stale: the draft has no action `cooks`"));
+    assert_eq!(desk.read("final.xml"), earlier);
+}
+
+#[test]
+fn a_slip_in_the_bindings_is_an_error_at_its_line() {
+    let slips = [
+        (SITS.replace("arrived", "arived"), "did you mean `arrived`?"),
+        (SITS.replace("actor=", "acter="), "did you mean `actor`?"),
+        (SITS.replace("=\"guest\"", "=\"gest\""), "did you mean `guest`?"),
+        (SITS.replace("walking", "wakling"), "did you mean `age guest walking`?"),
+        (SITS.replace("</test>", "<keep/></test>"), "<keep/> stands alone"),
+        (RING.into(), "a second entry for the will `ring`"),
+        ("<effects of='sits'><effect name='plan' actor='guest'/></effects>".into(), "needs `plan`"),
+        (
+            "<test in='sits'><event name='rang'/><time-out after='1h'/></test>".into(),
+            "only an `age`",
+        ),
+        ("<test in='cooks' of='age guest'><time-out after='1h'/></test>".into(), "nothing here to"),
+    ];
+    for (entry, message) in slips {
+        let desk = bound(&format!("{RING}\n{entry}"));
+        let Output { status, err, .. } = convert(&desk);
+        assert!(status == 2 && err.contains(message) && err.contains("bindings.xml:3:"), "{err}");
+        assert!(!desk.path("final.xml").exists());
+    }
+}
+
+#[test]
+fn only_an_earlier_conversion_is_replaced() {
+    let desk = bound(RING);
+    assert_eq!([convert(&desk).status, convert(&desk).status], [0, 0]);
+    desk.write("final.xml", "mine");
+    assert!(convert(&desk).err.contains("exists already"));
+    for input in ["story.xml", "story.bindings.xml", "inn.xml"] {
+        let output = desk.petriplot(&["convert", "story.xml", "-o", input, "--force"]);
+        assert!(output.err.contains("is an input"), "{output:?}");
+    }
+}
+
+#[test]
+fn check_names_a_broken_never_and_a_lost_ending() {
+    let since = &check(&format!("{RING}{SITS}"), &["--json"]).json()["since_draft"];
+    assert_eq!(since["draft"], "story.xml");
+    assert_eq!(
+        since["changes"],
+        json!([{"kind": "never", "name": "waits", "was": "holds", "now": "broken"}])
+    );
+
+    let output =
+        check(&format!("{RING}<test in='eats'><not><event name='rang'/></not></test>"), &[]);
+    assert!(output.out.contains("ending fed: attainable → unattainable"), "{output:?}");
+    assert_eq!(output.status, 1);
+}
+
+#[test]
+fn check_names_an_event_that_the_story_hangs_on_until_it_has_a_time_out() {
+    let entries = format!("{RING}{SITS}<test in='sits'><has in='soup'/></test>");
+    assert_eq!(
+        check(&entries, &["--json"]).json()["since_draft"]["hangs"],
+        json!([{"input": "arrived(actor=guest)", "holds": false, "verdict": "found", "actions": ["sits"]}])
+    );
+    assert_eq!([check(&entries, &[]).status, check(&entries, &["--strict"]).status], [0, 1]);
+    let timed = entries.replacen("</test>", "<time-out after='1h'/></test>", 1);
+    assert_eq!(check(&timed, &["--strict"]).status, 0);
+}
+
+#[test]
+fn the_final_pub_is_up_to_date_and_its_stand_ins_play_as_the_draft() {
+    let desk = Desk::new();
+    let shipped = |file: &str| std::fs::read_to_string(format!("plots/{file}")).unwrap();
+    ["pub.xml", "pub.bindings.xml", "pub.world.xml"]
+        .iter()
+        .for_each(|it| desk.write(it, shipped(it)));
+    let report = desk.petriplot(&["convert", "pub.xml", "-o", "final.xml", "--json"]).json();
+    assert_eq!(report["undecided"], json!([]));
+    assert!(desk.read("final.xml").lines().eq(shipped("pub.final.xml").lines()));
+
+    let [draft, converted] = ["plots/pub.xml", "plots/pub.final.xml"].map(|plot| {
+        petriplot(&["simulate", plot, "--runs", "400", "--seed", "1", "--json"]).json()
+    });
+    assert_eq!(converted["endings"], draft["endings"]);
+}
