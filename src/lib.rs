@@ -48,6 +48,9 @@ mod director;
 
 mod story;
 
+#[cfg(any(feature = "ffi", test))]
+mod ffi;
+
 // The program.
 #[cfg(feature = "cli")]
 mod explore;

@@ -1,14 +1,16 @@
 //! `petriplot serve`.
 
 use std::io::{self, BufRead, Read};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::arguments::PlotFile;
 use super::exit::{Ending, Failure, Status};
 use super::output::stream;
-use crate::Story;
+use crate::source::Sources;
 use crate::story::protocol::{Fault, respond};
+use crate::{Director, Story};
 
 /// The longest line that is read. A line may hold a save.
 const MAX_LINE_BYTES: u64 = 256 << 20;
@@ -19,19 +21,28 @@ const MAX_LINE_BYTES: u64 = 256 << 20;
   printf '%s\n' '{"call":"advance","seconds":7200}' '{"call":"effects"}' | petriplot serve pub.xml
 
 Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
-available_wills, why_not, set_variable, legal, is_legal, try_event, event_id, notices, save,
-restore, salvage. A bad line gets an error, and the story goes on."#)]
+available_wills, why_not, set_variable, legal, is_legal, try_event, event_id, notices, direct,
+save, restore, salvage. A bad line gets an error, and the story goes on."#)]
 pub struct Serve {
     #[command(flatten)]
     plot: PlotFile,
     /// Fixes the luck, until a `start` gives another
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Steer the story by what `petriplot direct --save-policy` has learnt
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
 }
 
 impl Serve {
     pub fn run(self) -> Ending {
         let mut story = Story::new(&self.plot.load()?, self.seed);
+        if let Some(path) = &self.policy {
+            let (mut director, mut sources) = (Director::new(story.plot()), Sources::default());
+            let file = sources.read(path)?;
+            director.adopt(&sources, file)?;
+            story.direct(&director).map_err(|cause| Failure::Usage(cause.to_string()))?;
+        }
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
         let unreadable = |cause| Failure::Usage(format!("cannot read the input: {cause}"));
         loop {

@@ -14,6 +14,9 @@ mod renew;
 mod shared;
 mod space;
 
+#[cfg(feature = "cli")]
+pub use cues::lower as lower_cues;
+
 use std::collections::{HashMap, HashSet};
 
 use self::library::{Budget, Library};

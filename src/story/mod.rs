@@ -11,7 +11,7 @@ mod manager;
 mod plot;
 #[cfg(test)]
 mod properties;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "ffi", test))]
 pub mod protocol;
 mod questions;
 mod save;

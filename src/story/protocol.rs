@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Effect, Story, StoryError, Subject};
+use crate::Director;
 
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "snake_case", deny_unknown_fields)]
@@ -67,6 +68,9 @@ enum Request {
         event: String,
     },
     Notices {},
+    Direct {
+        policy: String,
+    },
     Save {},
     Restore {
         save: String,
@@ -158,7 +162,7 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
     Ok(match request {
         Request::Start { seed: Word(seed) } => {
             let bad = |_| Fault::BadCall(format!("a seed is a whole number from 0, not `{seed}`"));
-            *story = Story::new(story.plot(), seed.parse().map_err(bad)?);
+            go_on_as(story, Story::new(story.plot(), seed.parse().map_err(bad)?));
             Value::Null
         }
         Request::Advance { seconds } => story.advance(duration(seconds)?)?.into(),
@@ -201,22 +205,33 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         Request::TryEvent { event: Event::Id(id) } => story.try_event_id(id)?.into(),
         Request::EventId { event } => story.plot().event_id(&event)?.into(),
         Request::Notices {} => json!(story.take_notices()),
+        Request::Direct { policy } => direct(story, &policy)?.into(),
         Request::Save {} => story.save()?.into(),
         Request::Restore { save } => {
-            *story = Story::restore(story.plot(), save)?;
+            go_on_as(story, Story::restore(story.plot(), save)?);
             Value::Null
         }
         Request::Salvage { save } => {
-            let misfits;
-            (*story, misfits) = Story::salvage(story.plot(), save)?;
+            let (salvaged, misfits) = Story::salvage(story.plot(), save)?;
+            go_on_as(story, salvaged);
             misfits.into()
         }
     })
 }
 
+/// The director stays.
+fn go_on_as(story: &mut Story, next: Story) {
+    *story = Story { director: story.director.clone(), ..next };
+}
+
+pub fn direct(story: &mut Story, policy: &str) -> Result<(), Fault> {
+    let director = Director::new(story.plot()).with_policy("the policy", policy);
+    Ok(story.direct(&director.map_err(|error| Fault::BadCall(error.to_string()))?)?)
+}
+
 pub fn duration(seconds: f64) -> Result<Duration, Fault> {
     Duration::try_from_secs_f64(seconds)
-        .map_err(|_| Fault::BadCall(format!("a story cannot advance by {seconds:e} seconds")))
+        .map_err(|_| Fault::BadCall(format!("a story cannot advance by {seconds} seconds")))
 }
 
 fn pairs(arguments: &BTreeMap<String, Word>) -> Vec<(&str, &str)> {

@@ -81,6 +81,20 @@ fn everything_can_be_renamed_and_the_pending_wait_stays() {
 }
 
 #[test]
+fn outcomes_are_renamed_with_their_action() {
+    let toss =
+        r#"<action name="toss" times="1"><outcome name="heads"/><outcome name="tails"/></action>"#;
+    let mut story = Story::new(&plot(toss), 0);
+    let side = after(&mut story, 1).pop().unwrap().replace("0 toss.", "flip.");
+    let renamed = toss.replace(r#""toss""#, r#""flip" was="toss""#);
+    let patch = plot(&format!(r#"{renamed}<ending name="seen"><fired action="{side}"/></ending>"#));
+    assert_eq!(
+        after(&mut Story::restore(&patch, story.save().unwrap()).unwrap(), 1),
+        ["2 end seen"]
+    );
+}
+
+#[test]
 fn an_added_action_sees_ages_and_firings_that_nothing_tested_before() {
     let added = r#"<action name="rot"><take from="cellar" age="6"/></action><ending"#;
     assert_eq!(goes_on(&patched(&[("<ending", added)]))[0], "8 rot");

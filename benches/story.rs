@@ -1,0 +1,85 @@
+//! What a story costs a game: `cargo bench --bench story`.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use petriplot::{Plot, Story};
+
+const MINUTE: Duration = Duration::from_secs(60);
+const ROUNDS: usize = 15;
+
+fn main() {
+    println!("An advance with nothing due, in ns");
+    println!("{:>10} {:>14} {:>14}", "actions", "of a frame", "of a step");
+    for actions in [10, 1_000, 100_000] {
+        let plot = waiting(actions);
+        let [frame, step] = [Duration::from_micros(16_667), MINUTE].map(|time| idle(&plot, time));
+        println!("{actions:>10} {frame:>14.1} {step:>14.1}");
+    }
+    crowd(&Plot::parse("pub.xml", include_str!("../plots/pub.xml")).unwrap());
+}
+
+/// Each action waits for a token of its own to grow very old.
+fn waiting(actions: usize) -> Plot {
+    let part = |n| {
+        format!(
+            r#"<container name="c{n}"><token/></container>
+            <action name="a{n}"><take from="c{n}" age="uniform(20000d, 20001d)"/></action>"#
+        )
+    };
+    let parts: String = (0..actions).map(part).collect();
+    Plot::parse("waiting.xml", format!(r#"<plot version="1">{parts}</plot>"#)).unwrap()
+}
+
+fn idle(plot: &Plot, time: Duration) -> f64 {
+    const CALLS: u32 = 1_000_000;
+    let mut story = Story::new(plot, 1);
+    let round = |_| timed(|| (0..CALLS).for_each(|_| story.advance(black_box(time)).unwrap()));
+    let taken = median((0..ROUNDS).map(round).collect());
+    assert!(story.next_effect().is_none());
+    taken.as_secs_f64() * 1e9 / f64::from(CALLS)
+}
+
+/// A thousand stories with busy players, a step at a time, until the last has ended.
+fn crowd(plot: &Plot) {
+    let start = |seed| {
+        let mut story = Story::new(plot, seed);
+        ["enter", "help", "call", "steal"].iter().for_each(|will| story.want(will).unwrap());
+        story
+    };
+    let (mut by_step, mut starts) = (Vec::<Vec<Duration>>::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        let mut stories = Vec::new();
+        starts.push(timed(|| stories.extend((0..1000).map(start))));
+        let mut step = 0;
+        while stories.iter().any(|story| story.ending().is_none()) {
+            let time = if step == 0 { Duration::ZERO } else { MINUTE };
+            by_step.resize_with(by_step.len().max(step + 1), Vec::new);
+            by_step[step].push(timed(|| {
+                for story in &mut stories {
+                    story.advance(time).unwrap();
+                    while black_box(story.next_effect()).is_some() {}
+                }
+            }));
+            step += 1;
+        }
+    }
+    let steps: Vec<Duration> = by_step.into_iter().map(median).collect();
+    let (at, worst) = steps.iter().enumerate().max_by_key(|(_, time)| **time).unwrap();
+    let mean = steps.iter().sum::<Duration>() / steps.len() as u32;
+    println!("\n1,000 pub stories, with their effects taken");
+    println!("  to start     {:.0?}", median(starts));
+    println!("  mean step    {mean:.0?} over {} steps", steps.len());
+    println!("  worst step   {worst:.0?} at {}", plot.time(at as u32));
+}
+
+fn timed(work: impl FnOnce()) -> Duration {
+    let started = Instant::now();
+    work();
+    started.elapsed()
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}

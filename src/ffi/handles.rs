@@ -1,0 +1,162 @@
+//! Plots and stories as C holds them: how they are made, saved and freed.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+
+use super::effect::Effect;
+use super::pointers::{List, Loans, Text, bytes};
+use super::questions::Tokens;
+use super::status::{Attempt, Failure, Status, place, shielded};
+use crate::Loader;
+
+/// A loaded plot. It never changes, so any number of threads can share it.
+pub struct Plot(pub crate::Plot);
+
+/// One play of a plot. One thread at a time may use it.
+pub struct Story {
+    pub story: crate::Story,
+    /// Set during a call, so that it stays set after a panic.
+    is_unsound: bool,
+    /// The last effect has loans of its own, so that C can ask questions while it performs it.
+    pub effect: Option<(Effect, Loans)>,
+    pub tokens: Vec<Tokens>,
+    pub answer: Loans,
+}
+
+impl Story {
+    fn new(story: crate::Story) -> Box<Self> {
+        let (tokens, answer) = Default::default();
+        Box::new(Self { story, is_unsound: false, effect: None, tokens, answer })
+    }
+}
+
+pub fn with(story: Option<&mut Story>, work: impl FnOnce(&mut Story) -> Attempt) -> Status {
+    shielded(|| {
+        let story = story.ok_or_else(|| Failure::null("the story"))?;
+        if std::mem::replace(&mut story.is_unsound, true) {
+            return Err(Failure(Status::Internal, "an earlier call met a bug in petriplot".into()));
+        }
+        let attempt = work(story);
+        story.is_unsound = false;
+        attempt
+    })
+}
+
+/// As [`with`], for a call whose result is a number.
+pub fn read<T: Default>(
+    story: Option<&mut Story>,
+    result: Option<&mut MaybeUninit<T>>,
+    work: impl FnOnce(&mut crate::Story) -> Attempt<T>,
+) -> Status {
+    with(story, |it| {
+        let result = place(result)?;
+        work(&mut it.story).map(|value| *result = value)
+    })
+}
+
+/// As [`with`], for a call whose result is lent. The last loans end only when it has succeeded,
+/// since they may be among its arguments.
+pub fn lend<T: Default>(
+    story: Option<&mut Story>,
+    result: Option<&mut MaybeUninit<T>>,
+    work: impl FnOnce(&mut crate::Story, &mut Loans) -> Attempt<T>,
+) -> Status {
+    with(story, |it| {
+        let (result, mut loans) = (place(result)?, Loans::default());
+        *result = work(&mut it.story, &mut loans)?;
+        it.answer = loans;
+        Ok(())
+    })
+}
+
+pub fn loaded(plot: Option<&Plot>) -> Attempt<&crate::Plot> {
+    plot.map(|plot| &plot.0).ok_or_else(|| Failure::null("the plot"))
+}
+
+/// Loads a plot from the `length` bytes at `contents`, which messages call `file_name`. If
+/// `contents` is NULL, it reads that file. `settings` gives values to the plot's parameters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petriplot_load(
+    file_name: Text,
+    contents: *const c_void,
+    length: usize,
+    settings: List,
+    plot: Option<&mut MaybeUninit<Option<Box<Plot>>>>,
+) -> Status {
+    shielded(|| {
+        let (plot, file_name) = (place(plot)?, file_name.read("the file's name")?);
+        let settings = settings.pairs()?.into_iter();
+        let loader = settings.fold(Loader::new(), |loader, (name, value)| loader.set(name, value));
+        // SAFETY: the caller promises `length` bytes.
+        let loaded = match unsafe { bytes(contents, length) } {
+            Some(contents) => loader.parse(file_name, contents),
+            None => loader.load(file_name),
+        };
+        *plot = Some(Box::new(Plot(loaded?)));
+        Ok(())
+    })
+}
+
+/// Frees a plot, or NULL. Its stories go on.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_free_plot(plot: Option<Box<Plot>>) {
+    drop(plot);
+}
+
+/// Starts a story. The same plot, seed and calls give the same story on every platform.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_start(
+    plot: Option<&Plot>,
+    seed: u64,
+    story: Option<&mut MaybeUninit<Option<Box<Story>>>>,
+) -> Status {
+    shielded(|| {
+        let story = place(story)?;
+        *story = Some(Story::new(crate::Story::new(loaded(plot)?, seed)));
+        Ok(())
+    })
+}
+
+/// Frees a story, or NULL, and all that it has lent.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_free_story(story: Option<Box<Story>>) {
+    drop(story);
+}
+
+/// All of the story as one line of JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_save(
+    story: Option<&mut Story>,
+    save: Option<&mut MaybeUninit<Text>>,
+) -> Status {
+    lend(story, save, |story, loans| Ok(loans.text(&story.save()?)))
+}
+
+/// Goes on from the `length` bytes of a save, of this plot or of an earlier version of it.
+///
+/// If `misfits` is NULL, a change that the save does not fit is PETRIPLOT_STATUS_MISFIT.
+/// Otherwise what does not fit is dropped or adjusted, and listed there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petriplot_restore(
+    plot: Option<&Plot>,
+    save: *const c_void,
+    length: usize,
+    misfits: Option<&mut MaybeUninit<List>>,
+    story: Option<&mut MaybeUninit<Option<Box<Story>>>>,
+) -> Status {
+    shielded(|| {
+        let (story, plot) = (place(story)?, loaded(plot)?);
+        // SAFETY: the caller promises `length` bytes.
+        let save = unsafe { bytes(save, length) }.ok_or_else(|| Failure::null("the save"))?;
+        *story = Some(match place(misfits) {
+            Ok(listed) => {
+                let (salvaged, misfits) = crate::Story::salvage(plot, save)?;
+                let mut salvaged = Story::new(salvaged);
+                *listed = salvaged.answer.list(misfits);
+                salvaged
+            }
+            Err(_) => Story::new(crate::Story::restore(plot, save)?),
+        });
+        Ok(())
+    })
+}

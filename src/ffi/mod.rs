@@ -1,0 +1,19 @@
+//! The C interface, which is also what a WebAssembly build exports. `wrappers/c/petriplot.h` is
+//! generated from this folder, so the `///` comments here speak C.
+//!
+//! A pointer from C arrives as an `Option` of a reference, or as one of the types in `pointers`,
+//! which alone follows raw pointers. The header says what a caller must promise.
+
+#![allow(unsafe_code, reason = "exported symbols, and pointers from C")]
+
+mod calls;
+mod effect;
+mod guard;
+mod handles;
+mod pointers;
+mod questions;
+mod status;
+#[cfg(test)]
+mod tests;
+#[cfg(target_family = "wasm")]
+mod wasm;

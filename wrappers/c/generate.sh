@@ -1,0 +1,11 @@
+# Prints the header: bash wrappers/c/generate.sh > wrappers/c/petriplot.h
+set -euo pipefail
+cd "$(dirname "$0")"
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+
+# Debian's cbindgen does not know how Rust 2024 spells `no_mangle`.
+for file in ../../src/ffi/*.rs; do
+    sed 's/unsafe(no_mangle)/no_mangle/' "$file" >"$copy/${file##*/}"
+done
+cbindgen --quiet --config cbindgen.toml "$copy/mod.rs"

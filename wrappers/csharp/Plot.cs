@@ -1,0 +1,66 @@
+using System;
+using System.Collections.Generic;
+using System.Text;
+
+namespace Petriplot
+{
+    /// <summary>A loaded plot. It never changes, so any number of threads can share it.</summary>
+    public sealed class Plot : IDisposable
+    {
+        readonly PlotHandle plot;
+
+        /// <param name="fileName">What messages call it.</param>
+        /// <param name="contents">The file's bytes, such as a TextAsset's.</param>
+        /// <param name="settings">Values for the plot's parameters.</param>
+        public Plot(string fileName, byte[] contents, IEnumerable<KeyValuePair<string, string>> settings = null)
+        {
+            if (contents == null) throw new ArgumentNullException(nameof(contents));
+            using (var pairs = new Pairs(settings))
+            {
+                var length = (UIntPtr)contents.Length;
+                // An empty array may cross as null, which would ask for the file to be read.
+                if (contents.Length == 0) contents = new byte[1];
+                Native.Check(Native.petriplot_load(Native.Utf8(fileName), contents, length, pairs.List, out plot));
+            }
+        }
+
+        /// <summary>The same plot, seed and calls give the same story on every platform.</summary>
+        public Story Start(ulong seed)
+        {
+            Native.Check(Native.petriplot_start(plot, seed, out var story));
+            return new Story(story);
+        }
+
+        /// <summary>Goes on from a save, of this plot or of an earlier version of it.</summary>
+        public Story Restore(string save) => Reopen(save, null);
+
+        /// <summary>As Restore, but drops or adjusts what does not fit, and lists it.</summary>
+        public Story Salvage(string save, out string[] misfits)
+        {
+            var list = new IntPtr[1];
+            var story = Reopen(save, list);
+            misfits = Native.Texts(list[0]);
+            GC.KeepAlive(story);
+            return story;
+        }
+
+        /// <summary>The id of one of the guard's events. An edit of the plot may change it.</summary>
+        public int EventId(string name)
+        {
+            Native.Check(Native.petriplot_event_id(plot, Native.Utf8(name), out var id));
+            return (int)id;
+        }
+
+        /// <summary>Its stories go on.</summary>
+        public void Dispose() => plot.Dispose();
+
+        Story Reopen(string save, IntPtr[] misfits)
+        {
+            if (save == null) throw new ArgumentNullException(nameof(save));
+            // With a byte to spare, so that the array is never empty.
+            var bytes = Encoding.UTF8.GetBytes(save + "\0");
+            Native.Check(Native.petriplot_restore(plot, bytes, (UIntPtr)(bytes.Length - 1), misfits, out var story));
+            return new Story(story);
+        }
+    }
+}

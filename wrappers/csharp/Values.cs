@@ -1,0 +1,86 @@
+// What a story gives back.
+
+using System;
+using System.Collections.Generic;
+
+namespace Petriplot
+{
+    /// <summary>How a call failed. petriplot.h describes each.</summary>
+    public enum ErrorKind
+    {
+        BadCall = 1, BadPlot, Unknown, Refused, Illegal, Backlog, Stopped, BadSave, Misfit, Internal,
+    }
+
+    public sealed class PetriplotException : Exception
+    {
+        public ErrorKind Kind { get; }
+
+        internal PetriplotException(ErrorKind kind, string message) : base(message) { Kind = kind; }
+    }
+
+    /// <summary>A later release may add values, so pass over those that you do not know.</summary>
+    public enum EffectKind
+    {
+        /// <summary>The action named in Text fired. What it says and does comes next.</summary>
+        Fired,
+        /// <summary>Text is for the reader.</summary>
+        Say,
+        /// <summary>The game is to perform the effect named in Text, with its Arguments.</summary>
+        Do,
+        /// <summary>The story waits for an Answer with one of the Actions.</summary>
+        Ask,
+        /// <summary>No action was ready for the event named in Text, with its Arguments.</summary>
+        Missed,
+        /// <summary>The story is over, with the ending named in Text.</summary>
+        End,
+        /// <summary>The director made the move named in Text. Its one argument is "why".</summary>
+        Move,
+    }
+
+    /// <summary>Something that a story tells its game. What its kind does not use is empty.</summary>
+    public sealed class Effect
+    {
+        public EffectKind Kind { get; }
+        public uint Step { get; }
+        /// <summary>What the plot's clock shows in that step.</summary>
+        public string Time { get; }
+        public string Text { get; }
+        public IReadOnlyDictionary<string, string> Arguments { get; }
+        public IReadOnlyList<string> Actions { get; }
+
+        internal Effect(Native.Effect effect)
+        {
+            string[] details = Native.Texts(effect.Details), none = Array.Empty<string>();
+            Kind = effect.Kind;
+            Step = effect.Step;
+            Time = Native.Text(effect.Time);
+            Text = Native.Text(effect.Text);
+            Arguments = Native.Named(Kind == EffectKind.Ask ? none : details);
+            Actions = Kind == EffectKind.Ask ? details : none;
+        }
+    }
+
+    /// <summary>The tokens of one look in a container.</summary>
+    public sealed class Tokens
+    {
+        /// <summary>Their name, or null.</summary>
+        public string Token { get; }
+        public string Colour { get; }
+        /// <summary>Null if the colour has no states.</summary>
+        public string State { get; }
+        public IReadOnlyDictionary<string, string> Fields { get; }
+        public uint Count { get; }
+
+        internal Tokens(Native.Tokens tokens)
+        {
+            Token = Native.Text(tokens.Token);
+            Colour = Native.Text(tokens.Colour);
+            State = Native.Text(tokens.State);
+            Fields = Native.Named(Native.Texts(tokens.Fields));
+            Count = tokens.Count;
+        }
+    }
+
+    /// <summary>What <see cref="Story.WhyNot"/> can be asked about.</summary>
+    public enum Subject { Action, Will, Ending }
+}
