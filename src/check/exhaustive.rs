@@ -1,53 +1,128 @@
 //! The plain search: visits every state, and reads the answers off the graph.
 
 use super::fatal::points_of_no_return;
+use super::model::{in_steps, step_cost};
 use super::retrace::retrace;
-use super::{Answer, Findings, Question, Walkthrough};
-use crate::explore::{Budget, Graph, StateId, Stop, Watcher};
+use super::{Answer, Findings, Method, Question, Walkthrough};
+use crate::explore::{Budget, Graph, Limit, StateId, Stop, Watcher};
 use crate::net::{Container, Goal, Id, Net};
 use crate::step::{Outcome, State, View};
 
 /// The rest of the time is for reading the answers off.
 const SHARE_FOR_VISITING: f64 = 0.8;
 
-/// After so many states, and at each fourfold of that, the search looks whether it may stop.
-/// With every question to answer it seldom can, and visiting all is worth more.
-const FIRST_LOOK: StateId = 1 << 22;
-const FIRST_LOOK_FOR_ONE: StateId = 1 << 10;
+/// A visit is not promising once it has found so many states for each that it has expanded, has
+/// had so many ticks, or looks set to need so many states.
+const WIDEST: usize = 12;
+const MOST_WORK: u64 = 100_000_000;
+const MOST_STATES: f64 = 50e6;
+
+/// Before it has had so many ticks, how many states it needs is anybody's guess.
+const WORK_BEFORE_GUESSING: u64 = 1_500_000;
 
 /// A container that holds this many, and more than it did halfway, is named as growing.
 const MANY_TOKENS: i64 = 16;
 
-pub fn search(
-    net: &Net,
-    start: &State,
-    findings: &mut Findings,
-    budget: &Budget,
-) -> Result<(), Stop> {
+/// A search that can be taken up again.
+pub struct Visit<'a> {
+    start: &'a State,
+    /// None if there was no room even for the start.
+    graph: Option<Graph<'a>>,
+    sightings: Sightings,
+    budget: Budget,
+    visiting: Budget,
+    /// How many steps from the start it has come.
+    depth: u32,
+    /// The ticks that it has had.
+    pub work: u64,
+    /// Why it cannot go on.
+    pub stopped: Option<Stop>,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(net: &'a Net, start: &'a State, budget: &Budget) -> Self {
+        let graph = Graph::starting_at(net, start.clone(), budget);
+        Self {
+            start,
+            stopped: graph.as_ref().err().map(|&limit| limit.into()),
+            graph: graph.ok(),
+            sightings: Sightings::new(net),
+            budget: budget.clone(),
+            visiting: budget.share(SHARE_FOR_VISITING),
+            depth: 0,
+            work: 0,
+        }
+    }
+
+    pub fn is_over(&self, findings: &Findings) -> bool {
+        self.stopped.is_some() || findings.visited_all || findings.unsettled().is_empty()
+    }
+
+    pub fn go_on(&mut self, findings: &mut Findings, work: u64) {
+        let is_over = self.is_over(findings);
+        let Some(graph) = self.graph.as_mut().filter(|_| !is_over) else { return };
+        let given = work / step_cost(graph.net) as u64;
+        let mut ration = self.visiting.ration(given, self.budget.memory());
+        let end = graph.expand(StateId::MAX, &mut ration, &mut self.sightings);
+        self.stopped = end.err().filter(|stop| *stop != Limit::Work.into());
+        // A state that is cut short is not charged for, and starts over.
+        let done = if self.stopped.is_none() && !graph.frontier().is_empty() {
+            given
+        } else {
+            given.saturating_sub(ration.work())
+        };
+        let done = done.saturating_mul(step_cost(graph.net) as u64);
+        self.work = self.work.saturating_add(done);
+        findings.work = self.work;
+        (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
+        self.depth = read_answers(graph, self.start, &self.sightings, findings);
+        if findings.visited_all
+            && matches!(findings.answers.get(&Question::DeadEnd), Some(Answer::Yes(_)))
+        {
+            match points_of_no_return(graph, &mut self.sightings, &mut self.budget.clone()) {
+                Ok(fatal) => findings.fatal = Some(fatal),
+                Err(stop) => self.stopped = Some(stop),
+            }
+        }
+    }
+
+    /// Whether it may well come to an end while the author waits. This is only a guess.
+    pub fn is_promising(&self, findings: &Findings) -> bool {
+        let Some(graph) = &self.graph else { return false };
+        let steps = findings.answers.values().filter_map(|answer| match answer {
+            Answer::Yes(Some(it)) => Some(it.steps() - self.start.now),
+            _ => None,
+        });
+        // States tend to grow with some power of the depth.
+        let way_to_go = (steps.max().unwrap_or(0) as f64 / f64::from(self.depth + 1)).max(1.0);
+        let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
+        let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
+        self.work < WORK_BEFORE_GUESSING
+            || (self.work < MOST_WORK && is_narrow && states < MOST_STATES)
+    }
+
+    pub fn growing(&mut self) -> Option<(Id<Container>, i64)> {
+        self.graph.as_mut().and_then(growing)
+    }
+}
+
+/// Whether visiting what follows `state` shows, within the budget, that it is a dead end.
+pub fn is_dead_end(net: &Net, state: &State, budget: &mut Budget) -> bool {
+    let mut sightings = Sightings::new(net);
+    Graph::starting_at(net, state.clone(), budget)
+        .is_ok_and(|mut graph| graph.expand(StateId::MAX, budget, &mut sightings).is_ok())
+        && sightings.havens.iter().next().is_none()
+}
+
+/// How many states follow `start`, if none of them is a dead end.
+pub fn always_ends(net: &Net, start: &State, budget: &mut Budget) -> Result<Option<usize>, Limit> {
     let (mut graph, mut sightings) =
         (Graph::starting_at(net, start.clone(), budget)?, Sightings::new(net));
-    let mut visiting = budget.share(SHARE_FOR_VISITING);
-    let mut count = if findings.answers.len() == 1 { FIRST_LOOK_FOR_ONE } else { FIRST_LOOK };
-    loop {
-        let visit = graph.expand(count, &mut visiting, &mut sightings);
-        (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
-        read_answers(&mut graph, start, &sightings, findings);
-        if visit.is_err() {
-            findings.growing = growing(&mut graph);
-            return visit;
-        }
-        if findings.visited_all || findings.unsettled().is_empty() {
-            break;
-        }
-        count = count.saturating_mul(4);
+    match in_steps(net, budget, |budget| graph.expand(StateId::MAX, budget, &mut sightings)) {
+        Ok(()) => Ok((!sightings.hopeful(&graph).contains(&false)).then_some(graph.store.len())),
+        Err(Stop::At(limit)) => Err(limit),
+        Err(Stop::Halted(_)) => Ok(None),
     }
-    if findings.visited_all
-        && matches!(findings.answers.get(&Question::DeadEnd), Some(Answer::Yes(_)))
-    {
-        findings.fatal =
-            Some(points_of_no_return(&mut graph, &mut sightings, &mut budget.share(1.0))?);
-    }
-    Ok(())
 }
 
 /// What was seen in the states that were expanded.
@@ -114,14 +189,20 @@ impl StateSet {
     }
 }
 
-fn read_answers(graph: &mut Graph, start: &State, sightings: &Sightings, findings: &mut Findings) {
+/// Returns about how many steps from the start the frontier is.
+fn read_answers(
+    graph: &mut Graph,
+    start: &State,
+    sightings: &Sightings,
+    findings: &mut Findings,
+) -> u32 {
     let (net, ways) = (graph.net, graph.ways());
     // Any way that is not known yet leads through the frontier.
     let least_unknown = ways.nearest(graph.frontier()).map(|id| ways.cost(id));
     for question in findings.unsettled() {
         let (nearest, is_sure) = match question {
             Question::Action(rule) if sightings.has_fired[rule.index()] => {
-                findings.answers.insert(question, Answer::Yes(None));
+                findings.settle(question, Answer::Yes(None), Method::Visit);
                 continue;
             }
             Question::Action(_) => (None, true),
@@ -147,15 +228,15 @@ fn read_answers(graph: &mut Graph, start: &State, sightings: &Sightings, finding
                 let replayed =
                     script.and_then(|(script, end)| Walkthrough::replay(net, start, script, &end));
                 debug_assert!(replayed.is_some(), "a way that was found does not replay");
-                replayed.map_or(Answer::Unknown, |it| {
-                    Answer::Yes(Some(Walkthrough { is_shortest, ..it }))
-                })
+                let Some(walkthrough) = replayed else { continue };
+                Answer::Yes(Some(Walkthrough { is_shortest, ..walkthrough }))
             }
             None if findings.visited_all => Answer::No,
-            None => Answer::Unknown,
+            None => continue,
         };
-        findings.answers.insert(question, answer);
+        findings.settle(question, answer, Method::Visit);
     }
+    ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded())
 }
 
 fn states(graph: &mut Graph, path: Vec<StateId>) -> impl Iterator<Item = State> {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Walkthrough;
+use super::{Explanation, Needs, Walkthrough};
 use crate::explore::Stop;
-use crate::net::{Container, Goal, Id, Net, Rule};
+use crate::net::{Cell, Container, Goal, Id, Net, Rule};
+use crate::plot::Step;
 
 /// Each asks whether some play comes to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +14,13 @@ pub enum Question {
     Never(Id<Goal>),
     DeadEnd,
     Action(Id<Rule>),
+}
+
+impl Question {
+    pub fn all(net: &Net) -> impl Iterator<Item = Self> {
+        let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
+        goals.chain([Self::DeadEnd]).chain(net.rules.ids().map(Self::Action))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +32,36 @@ pub enum Answer {
     No,
 }
 
+/// How an answer was reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Visiting states in order: some for a yes, and all for a no.
+    Visit,
+    /// A play that was steered towards it.
+    Guided,
+    /// It is out of reach, or comes too late, even if nothing is ever used up.
+    Relaxation,
+    /// No numbers of firings add up to it. These cells are what does not add up.
+    Counting(Vec<Cell>),
+    /// A slice with so many of the rules, and all else going either way, has no play to it.
+    Slice { rules: usize, states: usize },
+    /// So many states were visited, with independent actions in just one order.
+    Stubborn { states: usize },
+    /// The clock alone brings this ending about, if no other comes first.
+    Curfew(Id<Goal>),
+    /// Every play can be run down to a standstill, and some ending holds in every standstill.
+    RunDown,
+}
+
+/// The step after which the play to a dead end is first known to be in one.
+#[derive(Clone, Debug)]
+pub struct NoReturn {
+    pub step: Step,
+    pub fired: Vec<Id<Rule>>,
+    /// Whether it is known not to be in one before.
+    pub is_exact: bool,
+}
+
 /// The points of no return.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fatal {
@@ -32,13 +70,22 @@ pub struct Fatal {
     pub wait: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Findings {
     /// For the questions that were asked.
     pub answers: BTreeMap<Question, Answer>,
+    /// For those that are answered.
+    pub methods: BTreeMap<Question, Method>,
+    /// Known if there is a dead end that guided play found.
+    pub no_return: Option<NoReturn>,
     /// Known if there is a dead end and every state was visited.
     pub fatal: Option<Fatal>,
+    /// See [`Self::explain`] and [`Self::find_needs`].
+    pub explanations: BTreeMap<Question, Explanation>,
+    pub needs: BTreeMap<Question, Needs>,
+    /// The states that the plain visit found, and the ticks that it had.
     pub states: usize,
+    pub work: u64,
     pub visited_all: bool,
     pub stopped: Option<Stop>,
     /// At a limit, a container that was still filling up, with the most tokens that it held.
@@ -46,13 +93,37 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn new(net: &Net, only: Option<Question>) -> Self {
-        let all =
-            net.endings.ids().map(Question::Ending).chain(net.nevers.ids().map(Question::Never));
-        let all = all.chain([Question::DeadEnd]).chain(net.rules.ids().map(Question::Action));
-        let asked = all.filter(|&question| only.is_none_or(|only| only == question));
-        let answers = asked.map(|question| (question, Answer::Unknown)).collect();
-        Self { answers, fatal: None, states: 0, visited_all: false, stopped: None, growing: None }
+    pub(super) fn new(questions: &[Question]) -> Self {
+        let answers = questions.iter().map(|&question| (question, Answer::Unknown)).collect();
+        Self { answers, ..Self::default() }
+    }
+
+    pub(super) fn is_open(&self, question: Question) -> bool {
+        matches!(self.answers.get(&question), Some(Answer::Unknown))
+    }
+
+    pub(super) fn open(&self) -> Vec<Question> {
+        self.answers.keys().copied().filter(|&question| self.is_open(question)).collect()
+    }
+
+    /// Notes `answer`, if the question was asked and has none as good.
+    pub(super) fn settle(&mut self, question: Question, answer: Answer, method: Method) {
+        let Some(known) = self.answers.get_mut(&question) else { return };
+        let cost = |it: &Walkthrough| (!it.is_shortest, it.wills(), it.steps());
+        let is_better = match (&*known, &answer) {
+            (Answer::Unknown, _) => true,
+            (Answer::Yes(Some(old)), Answer::Yes(Some(new))) => cost(new) < cost(old),
+            (old, new) => {
+                let is_yes = |answer: &Answer| matches!(answer, Answer::Yes(_));
+                debug_assert_eq!(is_yes(old), is_yes(new), "{method:?} on {question:?}");
+                false
+            }
+        };
+        if is_better {
+            *known = answer;
+            self.methods.insert(question, method);
+            self.no_return.take_if(|_| question == Question::DeadEnd);
+        }
     }
 
     /// Those not answered, or whose walkthrough may not be the shortest.
@@ -67,6 +138,13 @@ impl Findings {
             .filter(|(_, answer)| is_unsettled(answer))
             .map(|(&question, _)| question)
             .collect()
+    }
+
+    pub fn walkthroughs(&self) -> impl Iterator<Item = (Question, &Walkthrough)> {
+        self.answers.iter().filter_map(|(&question, answer)| match answer {
+            Answer::Yes(walkthrough) => Some((question, walkthrough.as_ref()?)),
+            Answer::No | Answer::Unknown => None,
+        })
     }
 
     /// An action that never fires counts only if `strict`.

@@ -1,36 +1,98 @@
 //! Verdicts on a plot: which endings and actions are attainable, which `never`s hold, and whether
 //! there is a dead end. Each is proved, or else it is unknown.
+//!
+//! A yes is a play that the real scheduler has played. A no comes from visiting every state, or
+//! from something simpler than the plot that has all its plays and more. `strategy` gives the
+//! techniques their turns.
 
+mod counting;
 mod exhaustive;
+mod explain;
 mod fatal;
 mod findings;
+mod guided;
+mod model;
 #[cfg(test)]
 mod properties;
+mod prover;
+mod relax;
 mod retrace;
+mod run_down;
+mod slice;
+mod strategy;
+mod stubborn;
 mod walkthrough;
+mod without;
 
-pub use findings::{Answer, Fatal, Findings, Question};
+pub use explain::{Explanation, Needs, Obstacle};
+pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
 pub use walkthrough::Walkthrough;
+pub use without::without;
 
 use crate::explore::{Budget, Limits};
-use crate::net::Net;
+use crate::net::{Id, Kind, Net, Rule};
 use crate::step::{Opening, State};
 
 /// Answers `only` that question, or else all of them.
 pub fn check(net: &Net, only: Option<Question>, limits: &Limits) -> Findings {
-    let Opening { state, outcome, .. } = Opening::of(net);
-    let mut findings = Findings::new(net, only);
-    for rule in outcome.fired {
-        findings.answers.entry(Question::Action(rule)).and_modify(|it| *it = Answer::Yes(None));
-    }
-    findings.stopped = exhaustive::search(net, &state, &mut findings, &Budget::new(limits)).err();
-    findings
+    Inquiry::new(net, only).run(&Budget::new(limits))
 }
 
 /// The same for the plays that go on from `start`, a [`crate::step::Run::known_state`]. Steps are
 /// still numbered from the beginning of the story.
 pub fn check_from(net: &Net, start: &State, only: Option<Question>, limits: &Limits) -> Findings {
-    let mut findings = Findings::new(net, only);
-    findings.stopped = exhaustive::search(net, start, &mut findings, &Budget::new(limits)).err();
-    findings
+    Inquiry { start: Some(start), ..Inquiry::new(net, only) }.run(&Budget::new(limits))
+}
+
+/// What to find out.
+pub struct Inquiry<'a> {
+    pub net: &'a Net,
+    /// None for the beginning of the story.
+    pub start: Option<&'a State>,
+    pub questions: Vec<Question>,
+    pub polish: Polish,
+    /// About how many ticks all the techniques may have together.
+    pub work: u64,
+}
+
+/// How long to go on visiting states once every question is answered, for the shortest
+/// walkthroughs and all the points of no return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Polish {
+    None,
+    WhilePromising,
+    ToTheLimits,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(net: &'a Net, only: Option<Question>) -> Self {
+        let questions = only.map_or_else(|| Question::all(net).collect(), |only| vec![only]);
+        Self { net, start: None, questions, polish: Polish::WhilePromising, work: u64::MAX }
+    }
+
+    pub fn run(&self, budget: &Budget) -> Findings {
+        let mut findings = Findings::new(&self.questions);
+        let start = self.start.cloned().unwrap_or_else(|| {
+            let Opening { state, outcome, .. } = Opening::of(self.net);
+            for rule in outcome.fired {
+                findings.settle(Question::Action(rule), Answer::Yes(None), Method::Visit);
+            }
+            state
+        });
+        findings.stopped = strategy::decide(self, &start, &mut findings, budget).err();
+        findings
+    }
+}
+
+/// A rule that is to fire, and the kind of token that it is to take if it has the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Want {
+    rule: Id<Rule>,
+    kind: Option<Id<Kind>>,
+}
+
+impl From<Id<Rule>> for Want {
+    fn from(rule: Id<Rule>) -> Self {
+        Self { rule, kind: None }
+    }
 }

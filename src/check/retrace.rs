@@ -20,8 +20,8 @@ pub fn retrace(
     start: &State,
     path: &mut impl Iterator<Item = State>,
 ) -> Option<(Script, State)> {
-    let (mut state, mut script) = (start.clone(), Script::default());
-    let mut ledger = Ledger::open(net, &mut state, &mut script);
+    let (mut state, mut script) = (start.clone(), script_from(net, start));
+    let mut ledger = Ledger::open(net, &mut state);
     ledger.carry_over(net, canon, &mut state);
     let mut end = path.next()?;
     let mut successors = Successors::new(net);
@@ -50,6 +50,19 @@ pub fn retrace(
         ledger.carry_over(net, canon, &mut state);
     }
     Some((script, end))
+}
+
+/// A script of no steps, under which the waits that are over in `start` stay so.
+pub fn script_from(net: &Net, start: &State) -> Script {
+    let mut script = Script { until: start.now, ..Script::default() };
+    for cohort @ &Cohort { kind, run_out, .. } in &start.young {
+        for &Watch { wait, .. } in net.kinds[kind].watches.iter().filter(|it| it.bit & run_out != 0)
+        {
+            let over = |serial| (Drawn { wait, kind, serial }, net.waits[wait].law.shortest);
+            script.waits.extend(cohort.serials().map(over));
+        }
+    }
+    script
 }
 
 struct Found {
@@ -88,24 +101,15 @@ struct Ledger {
 }
 
 impl Ledger {
-    /// Takes over the tokens of a real state, and writes down the waits that are over in it.
-    fn open(net: &Net, state: &mut State, script: &mut Script) -> Self {
+    /// Takes over the tokens of a real state.
+    fn open(net: &Net, state: &mut State) -> Self {
         let account = |(kind, it): (Id<Kind>, &Kind)| {
             Some((kind, (state.young_of(kind).to_vec(), state.cells[it.arrivals?] as u64)))
         };
         let ledger = Self { kinds: net.kinds.entries().filter_map(account).collect() };
-        script.until = state.now;
         for cohorts in state.young.chunk_by_mut(|a, b| a.kind == b.kind) {
             let mut place = 0;
             for cohort in cohorts {
-                let Cohort { kind, run_out, .. } = *cohort;
-                for Watch { wait, .. } in
-                    net.kinds[kind].watches.iter().copied().filter(|it| it.bit & run_out != 0)
-                {
-                    let over =
-                        |serial| (Drawn { wait, kind, serial }, net.waits[wait].law.shortest);
-                    script.waits.extend(cohort.serials().map(over));
-                }
                 (cohort.serial, place) = (place, place + u64::from(cohort.count));
             }
         }

@@ -8,30 +8,52 @@ use super::arguments::{PlotFile, find};
 use super::exit::{Ending, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
-use crate::check::{Question, check};
+use super::traces::TraceFolder;
+use crate::check::{Findings, Inquiry, Polish, Question, without};
 use crate::convert::since_draft;
-use crate::explore::Stop;
+use crate::explore::{Budget, Limits, Stop};
 use crate::net::Net;
 use crate::report::check as report;
 use crate::report::conversion::{since_json, since_text};
+use crate::source::printable;
 use crate::step::Halt;
+use crate::trace::Trace;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 
+/// Of the time that the verdicts leave.
+const SHARE_FOR_EXPLAINING: f64 = 0.25;
+
 /// Prove which endings can be reached, and find dead ends and broken `never`s
 #[derive(Args)]
-#[command(after_help = "Example:\n  petriplot check pub.xml --only ending:given")]
+#[command(
+    after_help = "Examples:\n  petriplot check pub.xml\n  petriplot check pub.xml --only ending:given --without-will call --needs"
+)]
 pub struct Check {
     #[command(flatten)]
     plot: PlotFile,
     /// Answer one question: ending:NAME, action:NAME, never:NAME or dead-end
     #[arg(long, value_name = "QUESTION")]
     only: Option<String>,
+    /// Ask about the plays in which this action never fires: their endings and `never`s
+    #[arg(long, value_name = "ACTION")]
+    without: Vec<String>,
+    /// Ask about the plays in which this will is never on
+    #[arg(long, value_name = "WILL")]
+    without_will: Vec<String>,
+    /// List, for each ending, the actions that every way to it needs
+    #[arg(long)]
+    needs: bool,
+    /// Go on to the limits for the shortest walkthroughs and all points of no return
+    #[arg(long)]
+    shortest: bool,
     /// Count an action that never fires, or a hang on an event, as a flaw
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
     limits: LimitArguments,
+    #[command(flatten)]
+    traces: TraceFolder,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -40,12 +62,17 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Ending {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
-        let net = &plot.net;
-        let only = self.only.as_deref().map(|text| question(net, text)).transpose()?;
-        let asks_world = net.world.is_some() && !net.sources.draft_stands_in && only.is_none();
+        let whole = &*plot.net;
+        let actions = self.without.iter().map(|name| find(&whole.rules, "action", name));
+        let wills = self.without_will.iter().map(|name| find(&whole.wills, "will", name));
+        let (actions, wills): (Vec<_>, Vec<_>) =
+            (actions.collect::<Result<_, _>>()?, wills.collect::<Result<_, _>>()?);
+        let (net, questions) = (&without(whole, &actions, &wills), self.questions(whole)?);
+        let asks_all = self.only.is_none() && actions.is_empty() && wills.is_empty();
+        let asks_world = net.world.is_some() && !net.sources.draft_stands_in && asks_all;
         let converted = asks_world.then_some(manuscript);
         let (findings, since) = self.limits.search(USUAL_TIME, |limits| {
-            let (started, findings) = (Instant::now(), check(net, only, limits));
+            let (started, findings) = (Instant::now(), self.inquire(net, questions, limits));
             let since = converted.map(|it| since_draft(&it, net, &findings, limits, started));
             (findings, since.transpose())
         });
@@ -53,12 +80,16 @@ impl Check {
             return Err(halt.error(net).into());
         }
         let since = since?;
+        let traces = findings.walkthroughs().map(|(question, way)| {
+            (report::title(whole, question), Trace::scripted(whole, &way.script))
+        });
+        self.traces.write(whole, &self.plot.path, traces)?;
         if self.json {
             let mut json = report::json(net, &findings);
             since.iter().for_each(|it| json["since_draft"] = since_json(net, &findings, it));
             print_json(&json)?;
         } else {
-            print(&report::text(net, &findings, self.strict))?;
+            print(&(self.premise() + &report::text(net, &findings, self.strict)))?;
             since.iter().try_for_each(|it| print(&since_text(net, &findings, it)))?;
         }
         let [hangs, open] =
@@ -69,6 +100,40 @@ impl Check {
             (0, _) => Status::Limited,
             _ => Status::Flawed,
         })
+    }
+
+    fn questions(&self, net: &Net) -> Result<Vec<Question>, Failure> {
+        let can_be_asked = |question: &Question| {
+            self.without.is_empty() || matches!(question, Question::Ending(_) | Question::Never(_))
+        };
+        let questions: Vec<_> = match &self.only {
+            Some(text) => Some(question(net, text)?).into_iter().filter(can_be_asked).collect(),
+            None => Question::all(net).filter(can_be_asked).collect(),
+        };
+        match questions.is_empty() {
+            true => Err(Failure::Usage("--without asks about an ending or a `never`".into())),
+            false => Ok(questions),
+        }
+    }
+
+    fn inquire(&self, net: &Net, questions: Vec<Question>, limits: &Limits) -> Findings {
+        let polish = if self.shortest { Polish::ToTheLimits } else { Polish::WhilePromising };
+        let budget = Budget::new(limits);
+        let mut findings = Inquiry { questions, polish, ..Inquiry::new(net, None) }.run(&budget);
+        findings.explain(net, &budget.share(SHARE_FOR_EXPLAINING));
+        if self.needs {
+            findings.find_needs(net, &budget);
+        }
+        findings
+    }
+
+    fn premise(&self) -> String {
+        let actions = self.without.iter().map(|name| format!("`{name}` never fires"));
+        let wills = self.without_will.iter().map(|name| format!("`{name}` is never wanted"));
+        match actions.chain(wills).collect::<Vec<_>>().join(" and ") {
+            none if none.is_empty() => none,
+            premise => format!("In the plays in which {}:\n", printable(&premise)),
+        }
     }
 }
 

@@ -19,9 +19,14 @@ pub fn cases(count: u64) -> u64 {
 
 /// Tries `property` on so many [`cases`] of a random plot. A failure prints the plot, which its
 /// seed always gives again.
-pub fn for_random_plots(count: u64, mut property: impl FnMut(&Plot, u64)) {
+pub fn for_random_plots(count: u64, property: impl FnMut(&Plot, u64)) {
+    for_each_seed(count, random_plot, property);
+}
+
+/// The same for the plots that `write` makes.
+pub fn for_each_seed(count: u64, write: fn(u64) -> String, mut property: impl FnMut(&Plot, u64)) {
     for seed in 0..cases(count) {
-        let xml = random_plot(seed);
+        let xml = write(seed);
         let _shown = ShownOnPanic(format!("random plot {seed}:\n{xml}"));
         property(&Plot::parse("random.xml", &xml).unwrap(), seed);
     }

@@ -8,6 +8,8 @@ mod properties;
 mod tokens;
 mod wording;
 
+pub use tokens::wanted_token;
+
 use crate::net::{Asks, Conflict, Deed, Goal, Id, Named, Net, Rule, Test, Will};
 use crate::plot::{Resolve, Weight};
 use crate::source::{Span, list};

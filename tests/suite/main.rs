@@ -6,6 +6,7 @@ mod support;
 
 mod adventures;
 mod cases;
+mod checking;
 mod commands;
 mod convert;
 mod directing;

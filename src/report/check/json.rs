@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::verdict;
-use crate::check::{Answer, Findings, Question, Walkthrough};
+use super::{verdict, why};
+use crate::check::{Answer, Findings, NoReturn, Question, Walkthrough};
 use crate::net::{Id, Named, Net, Table};
 use crate::report::text::cause;
 
@@ -17,11 +17,32 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             Question::DeadEnd => &mut report["dead_end"],
         };
         entry["verdict"] = verdict(question, answer).into();
+        if let Some(method) = findings.methods.get(&question) {
+            entry["method"] = why::method_name(method).into();
+        }
         if let Answer::Yes(Some(walkthrough)) = answer {
             entry["shortest"] = walkthrough.is_shortest.into();
             entry["steps"] = walkthrough.steps().into();
             entry["walkthrough"] = beats(net, walkthrough);
         }
+        if let Some(needs) = findings.needs.get(&question) {
+            entry["needs"] = names(&net.rules, &needs.proved);
+            entry["may_need"] = names(&net.rules, &needs.undecided);
+        }
+        if let Some(explanation) = findings.explanations.get(&question) {
+            let reasons = why::reasons(net, explanation).into_iter().map(|(text, span)| {
+                let (file, line) = (&net.sources.file(span.file).name, net.sources.line(span));
+                json!({"text": text, "file": file, "line": line})
+            });
+            entry["why"] = reasons.collect();
+            if let Some(way) = &explanation.nearest {
+                entry["nearest"] = json!({"steps": way.steps(), "walkthrough": beats(net, way)});
+            }
+        }
+    }
+    if let Some(NoReturn { step, fired, is_exact }) = &findings.no_return {
+        report["dead_end"]["no_return"] =
+            json!({"step": step, "fired": names(&net.rules, fired), "exact": is_exact});
     }
     if let Some(fatal) = &findings.fatal {
         report["dead_end"]["fatal_actions"] = names(&net.rules, &fatal.actions);

@@ -2,11 +2,33 @@
 
 mod json;
 mod text;
+mod why;
 
 pub use json::json;
 pub use text::text;
 
 use crate::check::{Answer, Question};
+use crate::net::{Named, Net, Origin};
+
+/// Such as `ending stolen`.
+pub fn title(net: &Net, question: Question) -> String {
+    let what = match question {
+        Question::Ending(_) => "ending",
+        Question::Never(_) => "never",
+        Question::DeadEnd => "dead end",
+        Question::Action(_) => "action",
+    };
+    origin(net, question).map_or(what.into(), |origin| format!("{what} {}", origin.name))
+}
+
+fn origin(net: &Net, question: Question) -> Option<&Origin> {
+    match question {
+        Question::Ending(ending) => Some(net.endings[ending].origin()),
+        Question::Never(never) => Some(net.nevers[never].origin()),
+        Question::DeadEnd => None,
+        Question::Action(rule) => Some(net.rules[rule].origin()),
+    }
+}
 
 pub(super) fn verdict(question: Question, answer: &Answer) -> &'static str {
     let [yes, no] = match question {

@@ -1,49 +1,61 @@
 //! Findings for a person.
 
-use super::verdict;
-use crate::check::{Answer, Fatal, Findings, Question, Walkthrough};
-use crate::net::{Named, Net, Origin};
+use super::{origin, title, verdict, why};
+use crate::check::{Answer, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough};
+use crate::net::{Id, Named, Net, Origin, Rule};
+use crate::plot::Step;
 use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
 };
 use crate::source::printable;
 
+/// Beside other verdicts, a walkthrough shows only so many steps at each end.
+const BEATS_AT_EACH_END: usize = 15;
+
 pub fn text(net: &Net, findings: &Findings, strict: bool) -> String {
     let mut text = format!("{}: {}\n", styled(HEADING, &net.name), extent(findings));
-    let mut actions = Vec::new();
+    let (mut actions, is_alone) = (Vec::new(), findings.answers.len() == 1);
     for (&question, answer) in &findings.answers {
-        let (what, origin) = match question {
-            Question::Ending(ending) => ("Ending", Some(&net.endings[ending].origin)),
-            Question::Never(never) => ("Never", Some(&net.nevers[never].origin)),
-            Question::DeadEnd => ("Dead end", None),
-            Question::Action(rule) => {
-                actions.push((&net.rules[rule].origin, answer));
-                continue;
-            }
-        };
-        let title = origin.map_or(what.into(), |origin| format!("{what} {}", origin.name));
-        say!(text, "\n{}: {}", styled(HEADING, title), headline(net, question, answer, origin));
-        if let Answer::Yes(Some(walkthrough)) = answer {
-            text += &beats(net, walkthrough);
+        if let (Question::Action(rule), false) = (question, is_alone) {
+            actions.push((rule, answer));
+            continue;
         }
-        if let (Question::DeadEnd, Some(fatal)) = (question, &findings.fatal) {
-            text += &points_of_no_return(net, fatal);
+        let mut title = title(net, question);
+        title[..1].make_ascii_uppercase();
+        say!(text, "\n{}: {}", styled(HEADING, title), headline(net, question, answer));
+        if let Some(method) = findings.methods.get(&question) {
+            say!(text, "  {}", styled(FAINT, why::how(net, answer, method)));
+        }
+        if let Answer::Yes(Some(walkthrough)) = answer {
+            text += &beats(net, walkthrough, is_alone);
+        }
+        text.extend(findings.needs.get(&question).map(|it| needs(net, it)));
+        text.extend(findings.explanations.get(&question).map(|it| explanation(net, it, is_alone)));
+        match (question, &findings.fatal, &findings.no_return) {
+            (Question::DeadEnd, Some(fatal), _) => text += &points_of_no_return(net, fatal),
+            (Question::DeadEnd, _, Some(step)) => text += &point_of_no_return(net, step),
+            _ => {}
         }
     }
     if !actions.is_empty() {
-        text += &action_verdicts(net, &actions);
+        text += &action_verdicts(net, findings, &actions);
     }
     text + "\n" + &summary(net, findings, strict)
 }
 
 fn extent(findings: &Findings) -> String {
     let states = counted(findings.states, "state");
-    if findings.visited_all { format!("{states}, all visited") } else { format!("{states} found") }
+    if findings.visited_all {
+        format!("{states}, all visited")
+    } else {
+        format!("at least {states}")
+    }
 }
 
-fn headline(net: &Net, question: Question, answer: &Answer, origin: Option<&Origin>) -> String {
+fn headline(net: &Net, question: Question, answer: &Answer) -> String {
     let word = verdict(question, answer);
-    let is_good = matches!(answer, Answer::Yes(_)) == matches!(question, Question::Ending(_));
+    let is_good = matches!(answer, Answer::Yes(_))
+        == matches!(question, Question::Ending(_) | Question::Action(_));
     let mut line = match answer {
         Answer::Unknown => return styled(DOUBTFUL, word),
         _ => styled(if is_good { GOOD } else { BAD }, word),
@@ -55,17 +67,24 @@ fn headline(net: &Net, question: Question, answer: &Answer, origin: Option<&Orig
         line += &format!(" with {}", counted(walkthrough.wills(), "will"));
         line += if walkthrough.is_shortest { "" } else { " (there may be a shorter way)" };
     }
-    match origin.filter(|_| !is_good) {
+    match origin(net, question).filter(|_| !is_good) {
         Some(origin) => format!("{line}  {}", place(net, origin)),
         None => line,
     }
 }
 
-fn beats(net: &Net, walkthrough: &Walkthrough) -> String {
+fn beats(net: &Net, walkthrough: &Walkthrough, in_full: bool) -> String {
     let mut text = String::new();
-    let when = |step| if net.turns { format!("{}.", step + 1) } else { net.clock.time(step) };
-    let width = when(walkthrough.steps()).len();
-    for beat in &walkthrough.beats {
+    let width = when(net, walkthrough.steps()).len();
+    let middle = BEATS_AT_EACH_END..walkthrough.beats.len().saturating_sub(BEATS_AT_EACH_END);
+    for (index, beat) in walkthrough.beats.iter().enumerate() {
+        if !in_full && middle.len() > BEATS_AT_EACH_END && middle.contains(&index) {
+            if index == middle.start {
+                let gap = format!("… {} more, which --only shows", grouped(middle.len()));
+                say!(text, "  {}", styled(FAINT, gap));
+            }
+            continue;
+        }
         let wills = beat.wills.iter().map(|&will| format!("will {}", net.wills[will].name()));
         let answers =
             beat.answers.iter().map(|&(_, rule)| format!("answer {}", net.rules[rule].name()));
@@ -78,9 +97,62 @@ fn beats(net: &Net, walkthrough: &Walkthrough) -> String {
             (_, true) => styled(WILL, choices),
             _ => format!("{} → {}", styled(WILL, choices), printable(&fired)),
         };
-        say!(text, "  {}  {what}", styled(FAINT, padded(&when(beat.step), width)));
+        say!(text, "  {}  {what}", styled(FAINT, padded(&when(net, beat.step), width)));
     }
     text
+}
+
+/// Turns are numbered.
+fn when(net: &Net, step: Step) -> String {
+    if net.turns { format!("{}.", step + 1) } else { net.clock.time(step) }
+}
+
+fn needs(net: &Net, needs: &Needs) -> String {
+    let names = |rules: &[Id<Rule>]| {
+        let names: Vec<_> = rules.iter().map(|&rule| printable(net.rules[rule].name())).collect();
+        names.join(", ")
+    };
+    let mut text = String::new();
+    if !needs.proved.is_empty() {
+        say!(text, "  Every way needs: {}", names(&needs.proved));
+    } else if needs.undecided.is_empty() {
+        say!(text, "  No one action is needed by every way.");
+    }
+    if !needs.undecided.is_empty() {
+        say!(text, "  {} {}", styled(DOUBTFUL, "It may need:"), names(&needs.undecided));
+    }
+    text
+}
+
+fn explanation(net: &Net, explanation: &Explanation, in_full: bool) -> String {
+    let mut text = String::new();
+    for (reason, span) in why::reasons(net, explanation) {
+        say!(text, "  {}  {}", printable(&reason), styled(FAINT, net.sources.place(span)));
+    }
+    if let Some(way) = explanation.nearest.as_ref().filter(|way| way.steps() > 0) {
+        say!(text, "  The nearest play:");
+        text += &beats(net, way, in_full);
+        if let Some(blocker) = why::blocker(net, explanation) {
+            let time = styled(FAINT, when(net, way.steps()));
+            say!(text, "  {time}  {}", styled(BAD, format!("but {blocker}")));
+        }
+    }
+    text
+}
+
+fn point_of_no_return(net: &Net, NoReturn { step, fired, is_exact }: &NoReturn) -> String {
+    let (time, or_sooner) = (when(net, *step), if *is_exact { "" } else { " or sooner" });
+    let waiting = if fired.is_empty() { " waiting too long" } else { "" };
+    format!("  Point of no return ({time}{or_sooner}):{waiting}\n") + &placed(net, fired)
+}
+
+/// A line for each action, with where it is.
+fn placed(net: &Net, actions: &[Id<Rule>]) -> String {
+    let rules = actions.iter().map(|&rule| &net.rules[rule]);
+    let has_shown = rules.clone().any(|rule| !rule.is_hidden);
+    let origins = rules.filter(|rule| !(rule.is_hidden && has_shown)).map(|rule| &rule.origin);
+    let width = widest(origins.clone().map(|origin| origin.name.as_str()));
+    origins.map(|it| format!("    {}  {}\n", padded(&it.name, width), place(net, it))).collect()
 }
 
 fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
@@ -90,20 +162,14 @@ fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
         return text;
     }
     say!(text, "  Points of no return:");
-    let rules = fatal.actions.iter().map(|&rule| &net.rules[rule]);
-    let has_shown = rules.clone().any(|rule| !rule.is_hidden);
-    let origins = rules.filter(|rule| !(rule.is_hidden && has_shown)).map(|rule| &rule.origin);
-    let width = widest(origins.clone().map(|origin| origin.name.as_str()));
-    for origin in origins {
-        say!(text, "    {}  {}", padded(&origin.name, width), place(net, origin));
-    }
+    text += &placed(net, &fatal.actions);
     if fatal.wait {
         say!(text, "    waiting too long");
     }
     text
 }
 
-fn action_verdicts(net: &Net, actions: &[(&Origin, &Answer)]) -> String {
+fn action_verdicts(net: &Net, findings: &Findings, actions: &[(Id<Rule>, &Answer)]) -> String {
     let others: Vec<_> =
         actions.iter().filter(|(_, answer)| !matches!(answer, Answer::Yes(_))).collect();
     let headline = match others.len() {
@@ -113,16 +179,20 @@ fn action_verdicts(net: &Net, actions: &[(&Origin, &Answer)]) -> String {
         }
     };
     let mut text = format!("\n{}: {headline}\n", styled(HEADING, "Actions"));
-    let width = widest(others.iter().map(|(origin, _)| origin.name.as_str()));
-    for (origin, answer) in others {
-        let verdict = if matches!(answer, Answer::No) { "never fires" } else { "unknown    " };
-        say!(
-            text,
-            "  {}  {}  {}",
-            padded(&origin.name, width),
-            styled(DOUBTFUL, verdict),
-            place(net, origin)
-        );
+    let verdict = |&&(rule, _): &&(Id<Rule>, _)| match findings.methods.get(&Question::Action(rule))
+    {
+        Some(method) => format!("never fires ({})", why::method_name(method)),
+        None => "unknown".into(),
+    };
+    let verdicts: Vec<String> = others.iter().map(verdict).collect();
+    let origins = others.iter().map(|&&(rule, _)| &net.rules[rule].origin);
+    let widths = [
+        widest(origins.clone().map(|origin| origin.name.as_str())),
+        widest(verdicts.iter().map(String::as_str)),
+    ];
+    for (origin, verdict) in origins.zip(&verdicts) {
+        let (name, verdict) = (padded(&origin.name, widths[0]), padded(verdict, widths[1]));
+        say!(text, "  {name}  {}  {}", styled(DOUBTFUL, verdict), place(net, origin));
     }
     text
 }

@@ -1,4 +1,7 @@
-//! Holds the checker to the sampling scheduler.
+//! Holds the checker to the sampling scheduler, and each technique to the plain visit.
+
+mod techniques;
+mod threads;
 
 use std::time::Duration;
 

@@ -1,0 +1,211 @@
+//! Why an ending or an action is unattainable.
+//!
+//! Its tests are put to the checker one by one, and then more and more of them together. A test
+//! that waits for an action that never fires leads on to that action's tests.
+
+mod needs;
+
+pub use needs::Needs;
+
+use super::model::tests::{self, conjuncts, obliged, rewritten};
+use super::model::{Claim, Model};
+use super::relax::Relaxation;
+use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
+use crate::explore::Budget;
+use crate::net::{Asks, Deed, Goal, Id, Law, Net, Origin, Pattern, Rule, Table, Test, Wait};
+use crate::plot::Step;
+use crate::step::{Opening, State, View};
+
+const LONGEST_CHAIN: usize = 12;
+const MOST_TESTS: usize = 200;
+
+/// Each inquiry may have so many ticks, and so many times what the verdicts took.
+const WORK: u64 = 16_000_000;
+const TIMES_THE_VERDICTS: u64 = 8;
+
+#[derive(Debug, Default)]
+pub struct Explanation {
+    /// The first is the question's own, and each leads to the next.
+    pub obstacles: Vec<(Question, Obstacle)>,
+    /// A play that meets some of the tests of the last, but not the one in its way.
+    pub nearest: Option<Walkthrough>,
+}
+
+/// What keeps an ending from holding, or an action from firing.
+#[derive(Debug)]
+pub enum Obstacle {
+    /// No play meets this test. Where it takes one of some actions to, these are they: those that
+    /// never fire, and those that may.
+    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]> },
+    /// No play meets this test and those at once.
+    Apart { test: Test, from: Vec<Test> },
+    /// The same, where it asks that it be `before` a step. None meets the others before `soonest`.
+    Late { test: Test, others: Vec<Test>, before: Step, soonest: Option<Step> },
+    /// All its tests hold in the nearest play, and yet something else comes first.
+    Forestalled,
+}
+
+impl Findings {
+    /// For each ending that is unattainable, and for such an action if it is all that was asked.
+    pub fn explain(&mut self, net: &Net, budget: &Budget) {
+        let is_wanted = |&question: &Question| match question {
+            Question::Ending(_) => true,
+            Question::Action(_) => self.answers.len() == 1,
+            Question::Never(_) | Question::DeadEnd => false,
+        };
+        let refuted = self.answers.iter().filter(|(_, answer)| matches!(answer, Answer::No));
+        let questions: Vec<_> = refuted.map(|(&question, _)| question).filter(is_wanted).collect();
+        if questions.is_empty() {
+            return;
+        }
+        let (model, start) = (Model::new(net), Opening::of(net).state);
+        let work = WORK.saturating_add(self.work.saturating_mul(TIMES_THE_VERDICTS));
+        for (question, place) in questions.into_iter().zip(4..) {
+            let work = work / (place / 4);
+            let sleuth = Sleuth { model: &model, start: &start, known: self, budget, work };
+            let explanation = sleuth.explain(question);
+            self.explanations
+                .extend((!explanation.obstacles.is_empty()).then_some((question, explanation)));
+        }
+    }
+}
+
+struct Sleuth<'a> {
+    model: &'a Model<'a>,
+    start: &'a State,
+    known: &'a Findings,
+    budget: &'a Budget,
+    work: u64,
+}
+
+impl Sleuth<'_> {
+    fn explain(&self, mut question: Question) -> Explanation {
+        let mut explanation = Explanation::default();
+        while let Some(needs) = self.needs(question).filter(|_| self.budget.look().is_ok()) {
+            let alone = self.probe(needs.iter().map(std::slice::from_ref));
+            let unmet = alone.iter().position(|answer| matches!(answer, Answer::No));
+            let is_met = |&(_, answer): &(&Test, &Answer)| matches!(answer, Answer::Yes(_));
+            let met: Vec<Test> =
+                needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
+            let by = unmet.and_then(|unmet| self.bringers(&needs[unmet]));
+            let is_new = |next: &Question| {
+                *next != question && explanation.obstacles.iter().all(|it| it.0 != *next)
+            };
+            let next = (by.iter().flat_map(|[dead, _]| dead).map(|&it| Question::Action(it)))
+                .filter(|_| explanation.obstacles.len() < LONGEST_CHAIN)
+                .find(|next| is_new(next) && self.needs(*next).is_some());
+
+            let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
+            let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
+            let obstacle = match (unmet, together.get(count)) {
+                (Some(unmet), _) => Obstacle::Unmet { test: needs[unmet].clone(), by },
+                (None, Some(Answer::No)) => self.clash(&met[count], &met[..count]),
+                (None, None) if met.len() == needs.len() => Obstacle::Forestalled,
+                _ => break,
+            };
+            explanation.obstacles.push((question, obstacle));
+            explanation.nearest = match count.checked_sub(1).map(|last| together.swap_remove(last))
+            {
+                Some(Answer::Yes(way)) => way,
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            question = next;
+        }
+        explanation
+    }
+
+    /// Its tests of the state, with the deadlines last. None for an instant action, which sees
+    /// states that no other test does.
+    fn needs(&self, question: Question) -> Option<Vec<Test>> {
+        let net = self.model.net;
+        let tests = match question {
+            Question::Ending(ending) => net.endings[ending].tests.clone(),
+            Question::Action(rule) if !net.rules[rule].is_instant => {
+                let deeds = net.rules[rule].body.iter().filter(|it| !matches!(it, Deed::Effect(_)));
+                let required = deeds.map_while(|deed| match deed {
+                    Deed::Require { span, test } => {
+                        Some(Test { span: *span, asks: Asks::If(test.clone()) })
+                    }
+                    _ => None,
+                });
+                tests::readiness(net, rule).into_iter().chain(required).collect()
+            }
+            _ => return None,
+        };
+        let mut needs = conjuncts(obliged(&tests));
+        needs.sort_by_key(|test| deadline(net, test).is_some());
+        Some(needs).filter(|needs| needs.len() <= MOST_TESTS)
+    }
+
+    /// The actions that `test` waits for: those that never fire, and the others.
+    fn bringers(&self, test: &Test) -> Option<[Vec<Id<Rule>>; 2]> {
+        let (net, claim) = (self.model.net, Claim::of_test(&self.model.ranges, test));
+        let mut rules = self.model.movers.awaited(&claim, View { net, state: self.start })?;
+        rules.sort_unstable();
+        rules.dedup();
+        let questions = rules.iter().map(|&rule| Question::Action(rule));
+        let found = self.ask(net, questions.filter(|it| !self.known.answers.contains_key(it)));
+        let (dead, others) = rules.into_iter().partition(|&rule| {
+            let answers = [self.known, &found].map(|it| it.answers.get(&Question::Action(rule)));
+            answers.iter().any(|answer| matches!(answer, Some(Answer::No)))
+        });
+        Some([dead, others])
+    }
+
+    /// `test` cannot be met with all the `others`. Often one of them is enough.
+    fn clash(&self, test: &Test, others: &[Test]) -> Obstacle {
+        let pairs: Vec<_> = others.iter().map(|other| [other.clone(), test.clone()]).collect();
+        let answers = self.probe(pairs.iter().map(|pair| &pair[..]).filter(|_| others.len() > 1));
+        let rival = answers.iter().position(|answer| matches!(answer, Answer::No));
+        let (test, others) = (test.clone(), rival.map_or(others, |at| &others[at..=at]).to_vec());
+        let Some(before) = deadline(self.model.net, &test) else {
+            return Obstacle::Apart { test, from: others };
+        };
+        let net = self.with_nevers(std::iter::once(&others[..]));
+        let relaxation = Relaxation::new(&Model::new(&net));
+        let soonest = relaxation.compass(Question::Never(Id::new(0))).soonest(self.start);
+        Obstacle::Late { test, others, before, soonest: soonest.filter(|&step| step >= before) }
+    }
+
+    /// For each list of tests, whether some play can meet them all at once.
+    fn probe<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Vec<Answer> {
+        let net = self.with_nevers(lists);
+        self.ask(&net, net.nevers.ids().map(Question::Never)).answers.into_values().collect()
+    }
+
+    fn ask(&self, net: &Net, questions: impl Iterator<Item = Question>) -> Findings {
+        let questions = questions.collect();
+        Inquiry { net, start: None, questions, polish: Polish::None, work: self.work }
+            .run(self.budget)
+    }
+
+    /// A `never` has no luck, so a drawn wait that is to be over is taken at its shortest.
+    fn with_nevers<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Net {
+        let mut net = Net { nevers: Table::default(), ..self.model.net.clone() };
+        for tests in lists {
+            let test = rewritten(tests, &mut |leaf, helps| match &leaf.asks {
+                Asks::Has(it @ Pattern { age: Some(wait), .. }) if helps => {
+                    let law = Law::exactly(net.waits[*wait].law.shortest);
+                    let wait =
+                        Wait { law, redraw: false, lapses: None, ..net.waits[*wait].clone() };
+                    tests::has(Pattern { age: Some(net.waits.add(wait)), ..it.clone() })
+                }
+                _ => leaf.clone(),
+            });
+            net.nevers.add(Goal { origin: Origin::default(), tests: vec![test], says: Vec::new() });
+        }
+        net
+    }
+}
+
+/// For a `<time before>`, the step by which it surely fails.
+fn deadline(net: &Net, test: &Test) -> Option<Step> {
+    let Asks::Not(inner) = &test.asks else { return None };
+    match inner.asks {
+        Asks::Has(Pattern { container: None, age: Some(wait), .. }) => {
+            Some(net.waits[wait].law.longest)
+        }
+        _ => None,
+    }
+}

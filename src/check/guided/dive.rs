@@ -1,0 +1,158 @@
+//! Long plays: follow the compass until that fails, go back some way, and try in another style.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::helm::Manner;
+use super::style::Style;
+use super::{Plays, SceneId};
+use crate::check::relax::{Compass, Estimate, Plan};
+use crate::check::{Findings, Question, Want};
+use crate::explore::{Budget, Limit};
+use crate::net::{Id, Rule};
+
+/// A dive is given up after so many steps that came no nearer.
+const PATIENCE: usize = 40;
+
+/// A step that puts the goal out of reach is tried again so often.
+const RETRIES: usize = 2;
+
+/// The way back doubles after so many dives that came no nearer.
+const DIVES_PER_DOUBLING: usize = 3;
+
+enum Dive {
+    Arrived(SceneId),
+    /// It came nearest in this scene.
+    Stuck(SceneId, Estimate),
+    Hopeless,
+}
+
+impl Plays<'_> {
+    /// Dives until a play from `root` arrives. None if the compass sees no way.
+    pub(super) fn dive_for(
+        &mut self,
+        question: Question,
+        compass: &mut Compass,
+        root: SceneId,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<Option<SceneId>, Limit> {
+        let floor = self.scenes.len();
+        let (mut from, mut style) = (root, Style::EAGER);
+        let (mut record, mut failures) = (None::<(SceneId, Estimate)>, 0);
+        loop {
+            let (kept, is_plain) = (self.scenes.len(), from == root && compass.shunned.is_none());
+            if failures > 1 && self.helm.rng.random_bool(0.2) {
+                from = self.detour(from, findings, budget)?;
+            }
+            match self.dive(question, compass, from, style, findings, budget)? {
+                Dive::Arrived(scene) => return Ok(Some(scene)),
+                Dive::Hopeless if is_plain && from == root => return Ok(None),
+                Dive::Stuck(scene, estimate) if record.is_none_or(|it| estimate < it.1) => {
+                    (record, failures) = (Some((scene, estimate)), 0);
+                    self.cut_back(kept.max(scene + 1), findings);
+                }
+                Dive::Stuck(..) | Dive::Hopeless => {
+                    failures += 1;
+                    self.cut_back(kept, findings);
+                }
+            }
+            let reach = 4 << (failures / DIVES_PER_DOUBLING);
+            let nearest = record.map_or(root, |it| it.0);
+            let way: Vec<_> =
+                self.way_back(nearest).take_while(|&it| it >= floor).take(reach).collect();
+            from = way.get(self.helm.rng.random_range(0..reach)).copied().unwrap_or(root);
+            // The plan itself may be the trap, so do without something that was done on the way.
+            let done = way.iter().flat_map(|&it| &self.scenes[it].reached_by.fired);
+            let done: Vec<_> = done.copied().filter(|&rule| compass.is_relevant(rule)).collect();
+            let shuns = self.helm.rng.random_bool(0.25);
+            compass.shunned = done.choose(&mut self.helm.rng).copied().filter(|_| shuns);
+            if reach > 8 * (way.len() + 1) {
+                (from, record, failures) = (root, None, 2);
+                self.cut_back(floor, findings);
+            }
+            style = Style::random(&mut self.helm.rng);
+        }
+    }
+
+    /// Heads for some action, for what else that may bring about. Returns where it got to.
+    pub(super) fn detour(
+        &mut self,
+        from: SceneId,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<SceneId, Limit> {
+        let times = self.relaxation.soonest_firings(self.state(from));
+        budget.spend(times.len())?;
+        let mut rules: Vec<_> =
+            times.into_iter().zip(self.net.rules.ids()).filter(|it| it.0.is_some()).collect();
+        rules.sort_unstable();
+        let few = rules.len().isqrt();
+        let rng = &mut self.helm.rng;
+        let among =
+            [&rules[..few], &rules[..], &rules[rules.len() - few..]][rng.random_range(0..3)];
+        let Some(&(_, rule)) = among.choose(rng) else { return Ok(from) };
+        let style = if rng.random_bool(0.5) { Style::EAGER } else { Style::random(rng) };
+        let question = Question::Action(rule);
+        let mut compass = self.relaxation.compass(question);
+        let (Dive::Arrived(scene) | Dive::Stuck(scene, _)) =
+            self.dive(question, &mut compass, from, style, findings, budget)?
+        else {
+            return Ok(from);
+        };
+        Ok(if self.scenes[scene].ending.is_some() { self.scenes[scene].parent } else { scene })
+    }
+
+    fn dive(
+        &mut self,
+        question: Question,
+        compass: &mut Compass,
+        mut at: SceneId,
+        style: Style,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<Dive, Limit> {
+        budget.spend(compass.cost)?;
+        let Some(mut plan) = compass.plan(self.state(at)) else { return Ok(Dive::Hopeless) };
+        let (mut nearest, mut stalled, mut retries) = ((at, plan.estimate), 0, 0);
+        while stalled < PATIENCE && retries <= RETRIES {
+            let style = if retries == 0 { style } else { Style::random(&mut self.helm.rng) };
+            let (wants, manner) = self.next_wants(at, &plan, style);
+            let Some(next) = self.extend(at, &wants, manner, findings, budget)? else { break };
+            if self.arrives(next, question) {
+                return Ok(Dive::Arrived(next));
+            }
+            budget.spend(compass.cost)?;
+            let goes_on = self.scenes[next].ending.is_none();
+            let Some(new) = goes_on.then(|| compass.plan(self.state(next))).flatten() else {
+                retries += 1;
+                continue;
+            };
+            (at, plan, retries, stalled) = (next, new, 0, stalled + 1);
+            if plan.estimate < nearest.1 {
+                (nearest, stalled) = ((at, plan.estimate), 0);
+            }
+        }
+        Ok(Dive::Stuck(nearest.0, nearest.1))
+    }
+
+    fn next_wants(&mut self, at: SceneId, plan: &Plan, style: Style) -> (Vec<Want>, Manner) {
+        let view = crate::step::View { net: self.net, state: &self.scenes[at].reached_by.state };
+        let mut wants = style.choose(plan, &self.threats, view, &mut self.helm.rng);
+        let possible: Vec<Want> = plan.wants.iter().filter(|it| it.1).map(|it| it.0).collect();
+        if wants.is_empty() && (view.state.young.is_empty() || self.net.turns) {
+            // Nothing is gained by waiting.
+            wants.extend(possible.choose(&mut self.helm.rng));
+        }
+        if self.helm.rng.random_bool(style.whim) {
+            let whim = self.possible_rules(at).choose(&mut self.helm.rng).copied();
+            wants.splice(..0, whim.map(Want::from));
+        }
+        let waits_long = possible.is_empty() || self.helm.rng.random_bool(0.1);
+        (wants, Manner { waits_long, restrains: style.restrains })
+    }
+
+    pub(super) fn possible_rules(&self, at: SceneId) -> Vec<Id<Rule>> {
+        self.net.rules.ids().filter(|&rule| self.helm.can_ready(self.state(at), rule)).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Which of a plan's deeds to do in the coming step.
+//!
+//! Doing all at once is soonest. But threads of a story that share something then all need it at
+//! the same moment, so it is often better to see the most pressing one through first.
+
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{Rng, RngExt};
+
+use crate::check::Want;
+use crate::check::model::{Claim, Model};
+use crate::check::relax::{Plan, sure_in};
+use crate::net::{Cell, Id, Pattern, Rule};
+use crate::plot::Step;
+use crate::step::View;
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// How likely a deed is to be done in a step in which it can be, and is not pressing.
+    pub eagerness: f64,
+    /// Whether, of the deeds that will soon be too late, only the most pressing are done.
+    pub is_focused: bool,
+    /// How likely a step is to have some rule fire that is not in the plan.
+    pub whim: f64,
+    pub restrains: bool,
+}
+
+impl Style {
+    pub const EAGER: Self = Self { eagerness: 1.0, is_focused: false, whim: 0.0, restrains: false };
+
+    pub fn random(rng: &mut impl Rng) -> Self {
+        let mut one_of = |values: &[f64]| values.choose(rng).copied().unwrap_or_default();
+        Self {
+            eagerness: one_of(&[1.0, 1.0, 0.5, 0.2, 0.05]),
+            whim: one_of(&[0.0, 0.0, 0.0, 0.0, 0.1, 0.5]),
+            is_focused: rng.random_bool(0.6),
+            restrains: rng.random_bool(0.3),
+        }
+    }
+
+    /// The most pressing first.
+    pub fn choose(
+        self,
+        plan: &Plan,
+        threats: &Threats,
+        view: View,
+        rng: &mut impl Rng,
+    ) -> Vec<Want> {
+        let mut is_planned = vec![false; view.net.rules.len()];
+        plan.wants.iter().for_each(|(want, _)| is_planned[want.rule.index()] = true);
+        let is_near = |(want, is_possible): &&(Want, bool)| {
+            *is_possible || (self.is_focused && view.is_in_play(&view.net.rules[want.rule]))
+        };
+        let mut near: Vec<_> = (plan.wants.iter().filter(is_near))
+            .map(|&(want, is_possible)| {
+                (threats.next(view, want.rule, &is_planned), want, is_possible)
+            })
+            .collect();
+        near.shuffle(rng);
+        near.sort_by_key(|(threat, ..)| threat.map_or(Step::MAX, |(steps, _)| steps));
+        let focus = near.first().and_then(|(threat, ..)| *threat);
+        near.retain(|&(threat, _, is_possible)| {
+            is_possible
+                && match threat {
+                    Some((..=1, _)) if self.is_focused => true,
+                    Some(_) if self.is_focused => threat == focus,
+                    _ => rng.random_bool(self.eagerness),
+                }
+        });
+        near.into_iter().map(|(_, want, _)| want).collect()
+    }
+}
+
+/// What takes tokens away whatever the player and luck do.
+pub struct Threats {
+    /// For each cell, the rules that do so.
+    takers: Vec<Vec<Id<Rule>>>,
+    /// For each rule, the cells that it reads and the patterns that it waits for.
+    needs: Vec<(Vec<Cell>, Vec<Pattern>)>,
+}
+
+impl Threats {
+    pub fn new(model: &Model) -> Self {
+        let mut threats =
+            Self { takers: vec![Vec::new(); model.net.tested_cells], needs: Vec::new() };
+        for (id, rule) in model.rules() {
+            let waits = rule.ready.conjuncts().iter().filter_map(|part| match part {
+                Claim::Aged(pattern, true) => Some(pattern.clone()),
+                _ => None,
+            });
+            threats.needs.push((rule.ready.cells(), waits.collect()));
+            if !rule.ready.is_avoidable() {
+                let taken = rule.changes.all_flows().filter_map(|flow| flow.from);
+                for cell in taken.chain(rule.changes.clears.iter().copied()) {
+                    threats.takers[cell].push(id);
+                }
+            }
+        }
+        threats
+    }
+
+    /// In how many steps a rule that is not planned takes something that `rule` needs, and what.
+    fn next(&self, view: View, rule: Id<Rule>, is_planned: &[bool]) -> Option<(Step, Cell)> {
+        let cells = self.needs[rule.index()].0.iter();
+        let takers =
+            cells.flat_map(|&cell| self.takers[cell].iter().map(move |&taker| (taker, cell)));
+        let steps =
+            |taker: Id<Rule>| self.needs[taker.index()].1.iter().map(|it| sure_in(view, it)).max();
+        takers
+            .filter(|&(taker, _)| {
+                !is_planned[taker.index()] && view.is_in_play(&view.net.rules[taker])
+            })
+            .map(|(taker, cell)| (steps(taker).unwrap_or(0), cell))
+            .min()
+    }
+}

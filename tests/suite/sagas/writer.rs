@@ -1,0 +1,209 @@
+//! Long plots whose verdicts are known by construction. Each has `threads` side by side, of
+//! `episodes` each, and each is built in another way.
+
+pub struct Saga {
+    pub xml: String,
+    /// The endings that no play comes to. All the others, and all actions, are attainable.
+    pub unattainable: Vec<&'static str>,
+    pub has_dead_end: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub threads: usize,
+    pub episodes: usize,
+}
+
+impl Size {
+    fn each_thread(self, write: impl Fn(usize) -> String) -> String {
+        (1..=self.threads).map(write).collect()
+    }
+
+    fn each_episode(self, write: impl Fn(usize, usize) -> String) -> String {
+        self.each_thread(|t| (1..=self.episodes).map(|e| write(t, e)).collect())
+    }
+}
+
+/// What ends a story in which some threads are won and others lost.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Close {
+    Nothing,
+    Clock,
+    /// An ending for when every thread is over.
+    Tally,
+}
+
+fn plot(attributes: &str, inside: String) -> String {
+    format!("<plot version=\"1\" {attributes}>{inside}\n</plot>")
+}
+
+/// Tokens and drawn waits. Each quarrel needs the one magician, who then has to rest.
+pub fn villages(size: Size, close: Close, firing: &str) -> Saga {
+    let episodes = size.each_episode(|t, e| {
+        let (it, token) = (format!("v{t}-{e}"), if e == 1 { "<token/>" } else { "" });
+        let next = if e < size.episodes { format!("v{t}-{}-open", e + 1) } else { format!("v{t}-saved") };
+        format!(
+            r#"
+  <container name="{it}-open">{token}</container><container name="{it}-crowd" colour="crowd"/>
+  <container name="{it}-witnesses"/><container name="{it}-favour"/>
+  <action name="{it}-begin"><take from="{it}-open" age="uniform(5m, 15m)"/>
+    <put into="{it}-crowd" state="gathering"/><put into="{it}-witnesses" count="2"/></action>
+  <action name="{it}-prepare" times="1"><will name="prepare-{t}"/>
+    <has in="{it}-crowd" state="gathering"/><put into="{it}-favour"/></action>
+  <action name="{it}-flare"><move from="{it}-crowd" state="gathering" becomes="brawling"/>
+    <take from="{it}-witnesses" count="2" age="normal(20m, 5m)"/></action>
+  <action name="{it}-fizzle"><take from="{it}-crowd" state="gathering" age="25m"/>
+    <take from="{it}-witnesses" count="2"/><put into="v{t}-lost"/></action>
+  <action name="{it}-settle"><will name="settle-{t}"/><move from="magician" age="3m"/>
+    <take from="{it}-crowd" state="brawling" age="2m"/><take from="{it}-favour"/>
+    <put into="{next}"/></action>
+  <action name="{it}-blunder"><will name="rush-{t}"/>
+    <take from="{it}-crowd" state="brawling"/><put into="v{t}-lost"/></action>
+  <action name="{it}-burn">
+    <take from="{it}-crowd" state="brawling" age="uniform(4m, 8m)"/><put into="v{t}-lost"/></action>"#
+        )
+    });
+    let villages = size.each_thread(|t| {
+        format!(
+            r#"
+  <will name="prepare-{t}"/><will name="settle-{t}"/><will name="rush-{t}"/><will name="enshrine-{t}"/>
+  <container name="v{t}-saved"/><container name="v{t}-lost"/><container name="v{t}-shrine"/>
+  <action name="v{t}-enshrine"><will name="enshrine-{t}"/><has in="v{t}-saved"/>
+    <move from="relic" to="v{t}-shrine"/></action>"#
+        )
+    });
+    let all = |what: &str| size.each_thread(|t| format!(r#"<has in="v{t}-{what}"/>"#));
+    let (saved, lost) = (all("saved"), all("lost"));
+    // With one firing a step, preparing takes a step of its own.
+    let soonest = size.episodes * if firing == "one" { 9 } else { 8 } + 1;
+    let last = match close {
+        Close::Nothing => String::new(),
+        Close::Clock => {
+            format!(r#"<ending name="dawn"><time reached="{}h"/></ending>"#, size.episodes + 1)
+        }
+        Close::Tally => {
+            let over = size.each_thread(|t| {
+                format!(r#"<any><has in="v{t}-saved"/><has in="v{t}-lost"/></any>"#)
+            });
+            format!(r#"<ending name="peace">{over}</ending>"#)
+        }
+    };
+    let (early, in_time) = (soonest, soonest + 1);
+    let race = match firing {
+        "one" => String::new(),
+        _ => format!(
+            r#"<ending name="too-early"><has in="v1-saved"/><time before="{early}"/></ending>
+  <ending name="just-in-time"><has in="v1-saved"/><time before="{in_time}"/></ending>"#
+        ),
+    };
+    let inside = format!(
+        r#"<colour name="crowd" states="gathering brawling"/>
+  <container name="magician"><token/></container><container name="relic"><token/></container>
+  {villages}{episodes}{race}
+  <ending name="two-shrines"><has in="v1-shrine"/><has in="v2-shrine"/></ending>
+  <ending name="triumph">{saved}</ending><ending name="ruin">{lost}</ending>{last}"#
+    );
+    let unattainable =
+        if race.is_empty() { vec!["two-shrines"] } else { vec!["too-early", "two-shrines"] };
+    let xml = plot(&format!(r#"firing="{firing}""#), inside);
+    Saga { xml, unattainable, has_dead_end: close == Close::Nothing }
+}
+
+/// Variables, conflicts and chances. Every trial is over in the end, and the right choices are
+/// only counted.
+pub fn trials(size: Size, close: Close) -> Saga {
+    let count = size.threads * size.episodes;
+    let courts = size.each_thread(|t| {
+        format!(
+            r#"
+  <variable name="case{t}" min="1" max="{}"/><will name="plead-{t}"/>
+  <container name="dock{t}"><token/></container><container name="bench{t}"/>"#,
+            size.episodes + 1
+        )
+    });
+    let trials = size.each_episode(|t, e| {
+        let it = format!("c{t}-{e}");
+        let next = format!(r#"<set variable="case{t}" to="case{t} + 1"/><put into="dock{t}"/>"#);
+        format!(
+            r#"
+  <action name="{it}-open" times="1"><if test="case{t} == {e}"/>
+    <move from="dock{t}" to="bench{t}" age="triangular(2, 4, 9)"/></action>
+  <action name="{it}-acquit" times="1"><will name="plead-{t}"/><chance p="0.1"/>
+    <if test="case{t} == {e}"/><take from="bench{t}" age="2"/>
+    <set variable="mercy" to="mercy + 1"/>{next}</action>
+  <action name="{it}-condemn" times="1"><if test="case{t} == {e}"/><take from="bench{t}" age="3"/>
+    <set variable="dread" to="dread + 1"/>{next}</action>
+  <conflict between="{it}-acquit {it}-condemn" resolve="ask"/>"#
+        )
+    });
+    let last = match close {
+        Close::Nothing => String::new(),
+        Close::Clock => {
+            format!(r#"<ending name="recess"><time reached="{}"/></ending>"#, 20 * size.episodes)
+        }
+        Close::Tally => {
+            let over =
+                size.each_thread(|t| format!(r#"<if test="case{t} gt {}"/>"#, size.episodes));
+            format!(r#"<ending name="adjourned">{over}</ending>"#)
+        }
+    };
+    let (half, rest) = (count / 2, count - count / 2);
+    let inside = format!(
+        r#"<variable name="mercy" max="1000"/><variable name="dread" max="1000"/>{courts}{trials}
+  <ending name="beyond-mercy"><if test="mercy gt {count}"/></ending>
+  <ending name="both-ways"><fired action="c1-2-acquit"/><fired action="c1-2-condemn"/></ending>
+  <ending name="overworked"><if test="mercy gt {half} and dread ge {rest}"/></ending>
+  <ending name="saint"><if test="mercy ge {count}"/></ending>
+  <ending name="tyrant"><if test="dread ge {count}"/></ending>
+  <ending name="even-handed"><if test="mercy == {half} and dread == {rest}"/></ending>{last}"#
+    );
+    let unattainable = vec!["beyond-mercy", "both-ways", "overworked"];
+    Saga { xml: plot("", inside), unattainable, has_dead_end: close == Close::Nothing }
+}
+
+/// Named tokens in shared containers, and a danger that has to be kept off: a caravan that camps
+/// with no watch is raided. Water is short, and a short cut uses up what the last stage needs.
+pub fn caravans(size: Size, close: Close) -> Saga {
+    let camels = size.each_thread(|t| format!(r#"<token token="c{t}"/>"#));
+    let camps: String =
+        (1..=size.episodes).map(|e| format!(r#"<container name="camp{e}"/>"#)).collect();
+    let gear = size.each_thread(|t| {
+        format!(
+            r#"
+  <will name="march-{t}"/><will name="post-{t}"/><will name="cut-{t}"/>
+  <container name="watch{t}"/><container name="skin{t}"><token/></container>
+  <action name="post-{t}"><will name="post-{t}"/><lacks in="watch{t}"/><put into="watch{t}"/></action>
+  <action name="cut-{t}"><will name="cut-{t}"/><take from="skin{t}"/>
+    <move from="camp0" token="c{t}" to="camp2"/></action>
+  <action name="arrive-{t}"><take from="skin{t}"/>
+    <move from="camp{}" token="c{t}" to="city"/></action>"#,
+            size.episodes
+        )
+    });
+    let stages = size.each_episode(|t, e| {
+        format!(
+            r#"
+  <action name="march-{t}-{e}"><will name="march-{t}"/><clear in="watch{t}"/>
+    <move from="camp{}" token="c{t}" to="camp{e}" age="4"/></action>
+  <action name="raid-{t}-{e}"><lacks in="watch{t}"/>
+    <move from="camp{e}" token="c{t}" to="sands" age="uniform(2, 3)"/></action>"#,
+            e - 1
+        )
+    });
+    let (all, too_many) = (size.threads, size.threads + 1);
+    let last = match close {
+        Close::Nothing => String::new(),
+        _ => format!(r#"<ending name="winter"><time reached="{}"/></ending>"#, 40 * size.episodes),
+    };
+    let inside = format!(
+        r#"<container name="camp0">{camels}</container>{camps}
+  <container name="city"/><container name="sands"/>{gear}{stages}
+  <ending name="mirage"><has in="city" count="{too_many}"/></ending>
+  <ending name="ghost"><has in="city" token="c1"/><has in="sands" token="c1"/></ending>
+  <ending name="thirsty"><has in="city" token="c2"/><fired action="cut-2"/></ending>
+  <ending name="fortune"><has in="city" count="{all}"/></ending>
+  <ending name="bones"><has in="sands" count="{all}"/></ending>{last}"#
+    );
+    let unattainable = vec!["mirage", "ghost", "thirsty"];
+    Saga { xml: plot("", inside), unattainable, has_dead_end: close == Close::Nothing }
+}
