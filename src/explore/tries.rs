@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::trail::Trail;
 use crate::net::{Chance, Conflict, Id, Net, Put, Rule, Watch, Will};
-use crate::plot::Step;
+use crate::plot::{Firing, Step};
 use crate::step::{Choices, Cohort, Contender, Draws, Halt, Known, Outcome, State};
 
 /// What the step is tried for.
@@ -177,7 +177,7 @@ impl Choices for Tries {
     ) -> Result<usize, Halt> {
         let rule = |index: usize| &net.rules[waiting[first + index].rule];
         linked_to(0, waiting.len() - first, &mut self.group, |a, b| {
-            rule(a).interferes_with(rule(b))
+            net.firing == Firing::One || rule(a).interferes_with(rule(b))
         });
         // Many orders meet on the way, and going on from there once makes 2^n tries of n!.
         if self.group.len() > 2 && !so_far.fired.is_empty() && self.trail.is_fresh() {
