@@ -52,11 +52,13 @@ pub fn decide(
         while end.is_ok() && !findings.open().is_empty() && !is_error(&visit) {
             let wasted = techniques.take_turns(findings, &budget.ration(u64::MAX, quarter), work);
             if !findings.open().is_empty() {
-                let share = match visit.is_promising(findings) {
-                    true => (2 * wasted).max(4 * work),
-                    false => (wasted / 4).max(work / 2),
-                };
-                visit.go_on(findings, share);
+                visit.go_on(findings, (wasted / 12).max(work / 2));
+                let mut bonus = wasted.max(4 * work);
+                while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
+                    let more = visit.work.max(work).min(bonus);
+                    visit.go_on(findings, more);
+                    bonus -= more;
+                }
                 end = budget.look().map_err(Stop::At);
             }
             if work >= most_work && end.is_ok() && !findings.open().is_empty() {

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 
 use super::model::tests::{conjuncts, obliged};
 use super::model::{Claim, Model, Movers, Range, Target};
-use super::prover::Prover;
+use super::prover::{Proof, Prover};
 use super::slice::{Kept, Slice, cost_of_cutting};
 use super::{Method, Want};
 use crate::explore::{Budget, Canon, Limit, StateId, Store, Trail};
@@ -30,11 +30,7 @@ enum Search {
 }
 
 impl Prover<'_, '_> {
-    pub(super) fn by_stubborn_sets(
-        &mut self,
-        target: &Target,
-        budget: &mut Budget,
-    ) -> Result<Option<Method>, Limit> {
+    pub(super) fn by_stubborn_sets(&mut self, target: &Target, budget: &mut Budget) -> Proof {
         let (net, mut kept) = (self.model.net, Kept::nothing(self.model));
         if net.firing != Firing::One {
             return Ok(None);

@@ -27,12 +27,20 @@ enum Dive {
     Hopeless,
 }
 
-impl Plays<'_> {
+struct Course<'c, 'a> {
+    question: Question,
+    compass: &'c mut Compass<'a>,
+    /// Something else to work at on the way.
+    errand: Option<Compass<'a>>,
+    style: Style,
+}
+
+impl<'a> Plays<'a> {
     /// Dives until a play from `root` arrives. None if the compass sees no way.
     pub(super) fn dive_for(
         &mut self,
         question: Question,
-        compass: &mut Compass,
+        compass: &mut Compass<'a>,
         root: SceneId,
         findings: &mut Findings,
         budget: &mut Budget,
@@ -45,7 +53,13 @@ impl Plays<'_> {
             if failures > 1 && self.helm.rng.random_bool(0.2) {
                 from = self.detour(from, findings, budget)?;
             }
-            match self.dive(question, compass, from, style, findings, budget)? {
+            // Another thread may have to be kept going, lest it end the story too soon.
+            let mut errand = None;
+            if failures > 1 && self.helm.rng.random_bool(0.3) {
+                errand = self.errand(from, budget)?.map(|it| self.relaxation.compass(it));
+            }
+            let course = Course { question, compass, errand, style };
+            match self.dive(course, from, findings, budget)? {
                 Dive::Arrived(scene) => return Ok(Some(scene)),
                 Dive::Hopeless if is_plain && from == root => return Ok(None),
                 Dive::Stuck(scene, estimate) if record.is_none_or(|it| estimate < it.1) => {
@@ -82,33 +96,36 @@ impl Plays<'_> {
         findings: &mut Findings,
         budget: &mut Budget,
     ) -> Result<SceneId, Limit> {
-        let times = self.relaxation.soonest_firings(self.state(from));
-        budget.spend(times.len())?;
-        let mut rules: Vec<_> =
-            times.into_iter().zip(self.net.rules.ids()).filter(|it| it.0.is_some()).collect();
-        rules.sort_unstable();
-        let few = rules.len().isqrt();
+        let Some(question) = self.errand(from, budget)? else { return Ok(from) };
         let rng = &mut self.helm.rng;
-        let among =
-            [&rules[..few], &rules[..], &rules[rules.len() - few..]][rng.random_range(0..3)];
-        let Some(&(_, rule)) = among.choose(rng) else { return Ok(from) };
         let style = if rng.random_bool(0.5) { Style::EAGER } else { Style::random(rng) };
-        let question = Question::Action(rule);
-        let mut compass = self.relaxation.compass(question);
+        let compass = &mut self.relaxation.compass(question);
+        let course = Course { question, compass, errand: None, style };
         let (Dive::Arrived(scene) | Dive::Stuck(scene, _)) =
-            self.dive(question, &mut compass, from, style, findings, budget)?
+            self.dive(course, from, findings, budget)?
         else {
             return Ok(from);
         };
         Ok(if self.scenes[scene].ending.is_some() { self.scenes[scene].parent } else { scene })
     }
 
+    /// Some action that may yet fire: a near one, a far one or any.
+    fn errand(&mut self, from: SceneId, budget: &mut Budget) -> Result<Option<Question>, Limit> {
+        let times = self.relaxation.soonest_firings(self.state(from));
+        budget.spend(times.len())?;
+        let mut rules: Vec<_> =
+            times.into_iter().zip(self.net.rules.ids()).filter(|it| it.0.is_some()).collect();
+        rules.sort_unstable();
+        let (few, rng) = (rules.len().isqrt(), &mut self.helm.rng);
+        let among =
+            [&rules[..few], &rules[..], &rules[rules.len() - few..]][rng.random_range(0..3)];
+        Ok(among.choose(rng).map(|&(_, rule)| Question::Action(rule)))
+    }
+
     fn dive(
         &mut self,
-        question: Question,
-        compass: &mut Compass,
+        Course { question, compass, mut errand, style }: Course,
         mut at: SceneId,
-        style: Style,
         findings: &mut Findings,
         budget: &mut Budget,
     ) -> Result<Dive, Limit> {
@@ -117,6 +134,12 @@ impl Plays<'_> {
         let (mut nearest, mut stalled, mut retries) = ((at, plan.estimate), 0, 0);
         while stalled < PATIENCE && retries <= RETRIES {
             let style = if retries == 0 { style } else { Style::random(&mut self.helm.rng) };
+            if let Some(errand) = errand.as_mut().filter(|_| retries == 0) {
+                budget.spend(errand.cost)?;
+                let more = errand.plan(self.state(at)).into_iter().flat_map(|it| it.wants);
+                let more: Vec<_> = more.filter(|want| !plan.wants.contains(want)).collect();
+                plan.wants.extend(more);
+            }
             let (wants, manner) = self.next_wants(at, &plan, style);
             let Some(next) = self.extend(at, &wants, manner, findings, budget)? else { break };
             if self.arrives(next, question) {
@@ -144,12 +167,47 @@ impl Plays<'_> {
             // Nothing is gained by waiting.
             wants.extend(possible.choose(&mut self.helm.rng));
         }
+        if style.is_wary {
+            let parries = self.threats.parries(self.model, plan, view);
+            wants.extend(
+                parries.filter(|&rule| self.helm.can_ready(view.state, rule)).map(Want::from),
+            );
+        }
         if self.helm.rng.random_bool(style.whim) {
             let whim = self.possible_rules(at).choose(&mut self.helm.rng).copied();
             wants.splice(..0, whim.map(Want::from));
         }
         let waits_long = possible.is_empty() || self.helm.rng.random_bool(0.1);
         (wants, Manner { waits_long, restrains: style.restrains })
+    }
+
+    /// Tries each action that is not yet known to fire, where a play to `last` first lets it.
+    pub(super) fn glean(
+        &mut self,
+        last: SceneId,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        self.cut_back(last + 1, findings);
+        if self.way_back(last).any(|scene| self.shows_an_action(scene, findings)) {
+            self.report_actions(last, findings);
+        }
+        let is_open = |&rule: &Id<Rule>| findings.is_open(Question::Action(rule));
+        let mut open: Vec<_> = self.net.rules.ids().filter(is_open).collect();
+        let way: Vec<SceneId> = self.way_back(last).skip(1).collect();
+        for at in way.into_iter().rev() {
+            budget.spend(open.len() / 16)?;
+            let near =
+                |rule: &mut Id<Rule>| self.model.rule(*rule).ready.holds_at_some_age(self.view(at));
+            for rule in open.extract_if(.., near).collect::<Vec<_>>() {
+                if findings.is_open(Question::Action(rule)) {
+                    let from = self.wait_for(&[rule.into()], at, findings, budget)?;
+                    self.extend(from, &[rule.into()], Manner::default(), findings, budget)?;
+                    self.cut_back(last + 1, findings);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn possible_rules(&self, at: SceneId) -> Vec<Id<Rule>> {

@@ -53,7 +53,8 @@ impl Plays<'_> {
         Ok(followed)
     }
 
-    fn wait_for(
+    /// Lets time pass while that is all that some of the wants lack.
+    pub(super) fn wait_for(
         &mut self,
         wants: &[Want],
         mut at: SceneId,
@@ -63,7 +64,7 @@ impl Plays<'_> {
         for _ in 0..MOST_WAITS {
             let is_early = |&Want { rule, .. }: &Want| {
                 !self.helm.can_ready(self.state(at), rule)
-                    && self.model.rule(rule).ready.ageless().holds(self.view(at))
+                    && self.model.rule(rule).ready.holds_at_some_age(self.view(at))
             };
             if self.state(at).young.is_empty() || !wants.iter().any(is_early) {
                 break;

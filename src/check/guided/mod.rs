@@ -82,7 +82,11 @@ impl<'a> Plays<'a> {
             _ = self.hunt_dead_end(findings, &mut ration(work));
         } else if findings.is_open(question) {
             let mut compass = self.relaxation.compass(question);
-            _ = self.dive_for(question, &mut compass, 0, findings, &mut ration(work / 3 * 2));
+            let dive =
+                self.dive_for(question, &mut compass, 0, findings, &mut ration(work / 3 * 2));
+            if let Ok(Some(last)) = dive {
+                _ = self.glean(last, findings, &mut ration(4 * work));
+            }
             self.cut_back(1, findings);
             if findings.is_open(question) {
                 _ = self.best_first(question, &mut compass, findings, &mut ration(work / 3));
@@ -167,13 +171,16 @@ impl<'a> Plays<'a> {
         // The last first, since one replay shows all the actions on the way.
         while let Some(scene) = self.unreported.pop_if(|scene| *scene >= count) {
             if self.shows_an_action(scene, findings) {
-                let beats = self.replay(scene).into_iter().flat_map(|it| it.beats);
-                for rule in beats.flat_map(|beat| beat.fired) {
-                    findings.settle(Question::Action(rule), Answer::Yes(None), Method::Guided);
-                }
+                self.report_actions(scene, findings);
             }
         }
         self.bytes -= self.scenes.drain(count..).map(|scene| scene.bytes()).sum::<usize>();
+    }
+
+    fn report_actions(&self, scene: SceneId, findings: &mut Findings) {
+        for rule in self.replay(scene).into_iter().flat_map(|it| it.beats).flat_map(|it| it.fired) {
+            findings.settle(Question::Action(rule), Answer::Yes(None), Method::Guided);
+        }
     }
 
     fn report(&self, scene: SceneId, question: Question, findings: &mut Findings) {

@@ -3,6 +3,8 @@
 //! Doing all at once is soonest. But threads of a story that share something then all need it at
 //! the same moment, so it is often better to see the most pressing one through first.
 
+use std::collections::BTreeSet;
+
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, RngExt};
 
@@ -22,10 +24,13 @@ pub struct Style {
     /// How likely a step is to have some rule fire that is not in the plan.
     pub whim: f64,
     pub restrains: bool,
+    /// Whether to do what wards off a threat, though the plan has no use for it.
+    pub is_wary: bool,
 }
 
 impl Style {
-    pub const EAGER: Self = Self { eagerness: 1.0, is_focused: false, whim: 0.0, restrains: false };
+    pub const EAGER: Self =
+        Self { eagerness: 1.0, is_focused: false, whim: 0.0, restrains: false, is_wary: true };
 
     pub fn random(rng: &mut impl Rng) -> Self {
         let mut one_of = |values: &[f64]| values.choose(rng).copied().unwrap_or_default();
@@ -34,6 +39,7 @@ impl Style {
             whim: one_of(&[0.0, 0.0, 0.0, 0.0, 0.1, 0.5]),
             is_focused: rng.random_bool(0.6),
             restrains: rng.random_bool(0.3),
+            is_wary: rng.random_bool(0.6),
         }
     }
 
@@ -45,8 +51,7 @@ impl Style {
         view: View,
         rng: &mut impl Rng,
     ) -> Vec<Want> {
-        let mut is_planned = vec![false; view.net.rules.len()];
-        plan.wants.iter().for_each(|(want, _)| is_planned[want.rule.index()] = true);
+        let is_planned = planned(plan, view);
         let is_near = |(want, is_possible): &&(Want, bool)| {
             *is_possible || (self.is_focused && view.is_in_play(&view.net.rules[want.rule]))
         };
@@ -68,6 +73,12 @@ impl Style {
         });
         near.into_iter().map(|(_, want, _)| want).collect()
     }
+}
+
+fn planned(plan: &Plan, view: View) -> Vec<bool> {
+    let mut is_planned = vec![false; view.net.rules.len()];
+    plan.wants.iter().for_each(|(want, _)| is_planned[want.rule.index()] = true);
+    is_planned
 }
 
 /// What takes tokens away whatever the player and luck do.
@@ -96,6 +107,33 @@ impl Threats {
             }
         }
         threats
+    }
+
+    /// Rules that are not planned, would call off a looming threat, and take nothing that it would.
+    pub fn parries(
+        &self,
+        model: &Model,
+        plan: &Plan,
+        view: View,
+    ) -> impl Iterator<Item = Id<Rule>> + use<> {
+        let (is_planned, mut parries) = (planned(plan, view), BTreeSet::new());
+        let looms = |rule: Id<Rule>| model.rule(rule).ready.holds_at_some_age(view);
+        for (want, _) in plan.wants.iter().filter(|(want, _)| looms(want.rule)) {
+            let cells = &self.needs[want.rule.index()].0;
+            let takers = cells.iter().flat_map(|&cell| &self.takers[cell]);
+            let is_harmless = |rule: &Id<Rule>| {
+                let mut moves = model.rule(*rule).changes.moves();
+                !is_planned[rule.index()]
+                    && moves.all(|(cell, by)| by.low >= 0 || !cells.contains(&cell))
+            };
+            for &taker in takers.filter(|&&taker| !is_planned[taker.index()] && looms(taker)) {
+                let parts = model.rule(taker).ready.conjuncts().iter();
+                let ways =
+                    parts.filter_map(|part| model.movers.awaited(&part.clone().denied(), view));
+                parries.extend(ways.flatten().filter(is_harmless));
+            }
+        }
+        parries.into_iter()
     }
 
     /// In how many steps a rule that is not planned takes something that `rule` needs, and what.

@@ -142,6 +142,16 @@ impl Claim {
         }
     }
 
+    /// Whether [`Self::ageless`] holds.
+    pub fn holds_at_some_age(&self, view: View) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().all(|part| part.holds_at_some_age(view)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds_at_some_age(view)),
+            Self::Aged(it, holds) => !holds || view.count_at_any_age(it) >= it.count.into(),
+            _ => self.holds(view),
+        }
+    }
+
     /// Whether it fails unless the player or luck has a hand in it.
     pub fn is_avoidable(&self) -> bool {
         match self {

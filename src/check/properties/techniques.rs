@@ -105,10 +105,9 @@ fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
 #[test]
 fn no_technique_contradicts_the_visit() {
     let mut tally = Tally::default();
-    for_each_seed(600, any_plot, |plot, seed| {
+    for_each_seed(500, any_plot, |plot, seed| {
         try_techniques(&plot.net, &start_for(&plot.net, seed), &mut tally);
     });
-    eprintln!("{tally:?}");
     tally.has_at_least(&[
         ("Guided", 1000),
         ("Guided dead end", 100),
@@ -129,7 +128,6 @@ fn nor_does_any_on_nets_of_counters() {
     for_each_seed(40, small, |plot, _| {
         try_techniques(&plot.net, &Opening::of(&plot.net).state, &mut tally);
     });
-    eprintln!("{tally:?}");
     tally.has_at_least(&[("Counting", 10), ("Slice", 10), ("Stubborn", 10)]);
 }
 

@@ -12,9 +12,9 @@ pub use kept::Kept;
 use super::exhaustive::always_ends;
 use super::guided::Followed;
 use super::model::{Claim, Model, Target, in_steps, tests};
-use super::prover::Prover;
+use super::prover::{Proof, Prover};
 use super::{Method, Want};
-use crate::explore::{Budget, Graph, Limit, StateId, Stop, Successors, Watcher};
+use crate::explore::{Budget, Graph, StateId, Stop, Successors, Watcher};
 use crate::net::{Cell, Goal, Id, Rule};
 use crate::step::{Outcome, State, View};
 
@@ -26,13 +26,23 @@ enum Search {
     Play(Vec<Vec<Want>>),
 }
 
+/// How much of what refused a play is added to the slice.
+#[derive(Clone, Copy, PartialEq)]
+enum Growth {
+    OneTest,
+    WholeRule,
+}
+
 impl Prover<'_, '_> {
     /// None if there is a real play to the target, or no more to keep.
-    pub(super) fn by_slices(
-        &mut self,
-        target: &Target,
-        budget: &mut Budget,
-    ) -> Result<Option<Method>, Limit> {
+    pub(super) fn by_slices(&mut self, target: &Target, budget: &mut Budget) -> Proof {
+        // More in a slice can make for fewer states, since less goes either way.
+        let half = budget.ration(budget.work() / 2, budget.memory());
+        (self.refine(target, Growth::OneTest, &mut half.clone()))
+            .or_else(|_| self.refine(target, Growth::WholeRule, &mut half.clone()))
+    }
+
+    fn refine(&mut self, target: &Target, growth: Growth, budget: &mut Budget) -> Proof {
         let (model, claim) = (self.model, target.claim(self.model));
         let mut kept = Kept::nothing(model);
         kept.add(tests::cells(&target.tests), target.fires);
@@ -52,7 +62,10 @@ impl Prover<'_, '_> {
             if followed.refused.is_none() && (target.fires.is_some() || claim.holds(view)) {
                 return Ok(None);
             }
-            let grew = kept.add(culprits(model, &kept, &claim, &followed), None)
+            let refused = followed.refused.filter(|_| growth == Growth::WholeRule);
+            let mut cells = culprits(model, &kept, &claim, &followed);
+            cells.extend(refused.iter().flat_map(|&rule| model.rule(rule).ready.cells()));
+            let grew = kept.add(cells, None)
                 || !std::mem::replace(&mut kept.is_fine, true)
                 || kept.widen()
                 || kept.add(model.net.endings.iter().flat_map(|it| tests::cells(&it.tests)), None);
@@ -63,11 +76,7 @@ impl Prover<'_, '_> {
     }
 
     /// Whether `ending` and all that it hangs on are a story of their own, which can always end.
-    pub(super) fn by_main_thread(
-        &mut self,
-        ending: Id<Goal>,
-        budget: &mut Budget,
-    ) -> Result<Option<Method>, Limit> {
+    pub(super) fn by_main_thread(&mut self, ending: Id<Goal>, budget: &mut Budget) -> Proof {
         let (model, mut kept) = (self.model, Kept::nothing(self.model));
         kept.is_fine = true;
         kept.add(tests::cells(&model.net.endings[ending].tests), None);
@@ -91,15 +100,20 @@ pub fn cost_of_cutting(model: &Model, kept: &Kept) -> usize {
     model.net.cells + 8 * kept.rules().count()
 }
 
-/// Cells that are left out, and that the real play failed on. Those beside kept ones come first.
+/// Cells that are left out, and that the real play failed on. Those beside kept ones come first,
+/// and then those that bring the fewest rules with them.
 fn culprits(model: &Model, kept: &Kept, target: &Claim, followed: &Followed) -> Vec<Cell> {
     let view = View { net: model.net, state: &followed.state };
     let claim = followed.refused.map_or(target, |rule| &model.rule(rule).ready);
-    let holds = |it: &Claim| if kept.is_fine { it.holds(view) } else { it.ageless().holds(view) };
+    let holds = |it: &Claim| if kept.is_fine { it.holds(view) } else { it.holds_at_some_age(view) };
     let unmet = claim.conjuncts().iter().filter(|part| !holds(part)).map(Claim::cells);
     let ending = view.ending().map(|it| tests::cells(&model.net.endings[it].tests));
     (unmet.chain(ending).filter(|cells| cells.iter().any(|&cell| !kept.has(cell))))
-        .min_by_key(|cells| !cells.iter().any(|&cell| kept.has(cell)))
+        .min_by_key(|cells| {
+            let new = cells.iter().filter(|&&cell| !kept.has(cell));
+            let rules: usize = new.map(|&cell| model.touchers[cell].len()).sum();
+            (!cells.iter().any(|&cell| kept.has(cell)), rules)
+        })
         .unwrap_or_default()
 }
 
