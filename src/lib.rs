@@ -80,6 +80,9 @@ mod export;
 mod convert;
 
 #[cfg(feature = "cli")]
+mod draw;
+
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]

@@ -30,6 +30,6 @@ impl Merge {
             self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;
         let study = merge(&sources, files[0], &files[1..])?;
         self.showing.foresee(&study, &sources)?;
-        self.showing.show(&study, &sources, false)
+        self.showing.show(&study, None, &sources, false)
     }
 }

@@ -8,6 +8,7 @@ mod compare;
 mod convert;
 mod destination;
 mod direct;
+mod draw;
 mod exit;
 mod export;
 mod flatten;
@@ -53,6 +54,7 @@ enum Command {
     Legal(legal::Legal),
     Audit(audit::Audit),
     Direct(direct::Direct),
+    Draw(draw::Draw),
     States(states::States),
     Import(import::Import),
     Convert(convert::Convert),
@@ -83,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Legal(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Direct(command) => command.run(),
+        Command::Draw(command) => command.run(),
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Convert(command) => command.run(),

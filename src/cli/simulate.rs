@@ -12,6 +12,8 @@ use super::study::{Runs, Showing, failure};
 use super::sweep::{MAX_SETTINGS, Sweep};
 use super::traces::TraceFolder;
 use crate::Plot;
+use crate::draw;
+use crate::plot::Manuscript;
 use crate::report::simulation::Csv;
 use crate::simulate::{
     Condition, Control, Experiment, Extent, Log, Mishap, Part, Shard, Study, Trial, parse_share,
@@ -62,7 +64,7 @@ fn precision(text: &str) -> Result<f64, String> {
 
 impl Simulate {
     pub fn run(self) -> Ending {
-        let plots = self.load()?;
+        let (plots, manuscript) = self.load()?;
         let inputs = &plots[0].net.sources;
         let (mut study, experiments) = self.plan(&plots)?;
         self.showing.foresee(&study, inputs)?;
@@ -91,7 +93,9 @@ impl Simulate {
             let shard = Shard::new(study, part, self.runs.runs, plots.iter().map(|it| &*it.net));
             return print(&format!("{}\n", serde_json::json!(shard))).map(|()| status);
         }
-        let status = self.showing.show(&study, inputs, is_piped)?;
+        let first = study.trials.first().filter(|_| self.showing.report.is_some());
+        let drawing = first.and_then(|trial| draw::shaded(&manuscript, &plots[0].net, trial));
+        let status = self.showing.show(&study, drawing.as_deref(), inputs, is_piped)?;
         let is_vague = |precision| study.trials.iter().any(|it| it.tally.margin() > precision);
         if status == Status::Done && self.precision.is_some_and(is_vague) {
             complain("no run met --given, so --precision was not reached");
@@ -100,8 +104,8 @@ impl Simulate {
         Ok(status)
     }
 
-    /// The plot at each setting of the sweep.
-    fn load(&self) -> Result<Vec<Plot>, Failure> {
+    /// The plot at each setting of the sweep, and the manuscript of the first.
+    fn load(&self) -> Result<(Vec<Plot>, Manuscript), Failure> {
         let count = self.sweeps.iter().fold(1, |count, it| it.values.len().saturating_mul(count));
         let objection = match &self.sweeps[..] {
             [_, _, _, ..] => Some("--sweep takes one or two parameters".into()),
@@ -122,10 +126,11 @@ impl Simulate {
                 .flat_map(|it| values.iter().map(|value| it.clone().set(parameter, value)));
             loaders = each.collect();
         }
-        let plots: Vec<_> =
-            loaders.iter().map(|it| it.load(&self.plot.path)).collect::<Result<_, _>>()?;
+        let (first, manuscript) = loaders[0].load_with_manuscript(&self.plot.path)?;
+        let others = loaders[1..].iter().map(|it| it.load(&self.plot.path));
+        let plots: Vec<_> = [Ok(first)].into_iter().chain(others).collect::<Result<_, _>>()?;
         show_diagnostics(plots[0].warnings());
-        Ok(plots)
+        Ok((plots, manuscript))
     }
 
     /// The study with no runs in it, and what will fill each of its trials.

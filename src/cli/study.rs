@@ -120,7 +120,13 @@ impl Showing {
     }
 
     /// `is_quiet` if standard output is in use for something else.
-    pub fn show(&self, study: &Study, inputs: &Sources, is_quiet: bool) -> Ending {
+    pub fn show(
+        &self,
+        study: &Study,
+        drawing: Option<&str>,
+        inputs: &Sources,
+        is_quiet: bool,
+    ) -> Ending {
         let judged = self.judge(study)?;
         match self.json {
             _ if is_quiet => {}
@@ -129,7 +135,7 @@ impl Showing {
         }
         if let Some(path) = &self.report {
             let existing = self.permit(path, PAGE_START, inputs)?;
-            write_file(path, report::html(study).as_bytes(), existing)?;
+            write_file(path, report::html(study, drawing).as_bytes(), existing)?;
         }
         let any = |judgement| judged.iter().any(|it| it.judgement == judgement);
         Ok(if any(Judgement::Missed) {

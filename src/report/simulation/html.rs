@@ -14,11 +14,23 @@ const BINS: Step = 60;
 /// Of a sweep's trials, so many at most have their times and actions shown.
 const MOST_DETAILED: usize = 24;
 
-pub fn html(study: &Study) -> String {
+/// The `drawing` is SVG.
+pub fn html(study: &Study, drawing: Option<&str>) -> String {
     let report = Report { study, names: end_names(study) };
     let caveats = caveats(study).into_iter().map(|it| markup!("<p>{}</p>\n", warning(it)));
     let sections = [report.sweep(), report.endings(), report.times(), report.actions()];
+    let sections = sections.into_iter().chain(drawing.map(plot));
     page(&study.plot, &circumstances(study), caveats.chain(sections).collect())
+}
+
+/// As an image, which the page's style does not reach into.
+fn plot(drawing: &str) -> Html {
+    let address = text(drawing.replace('%', "%25").replace('#', "%23").replace('\n', " "));
+    let image = markup!(
+        r#"<div class="scroll"><img alt="The plot as a net" src="data:image/svg+xml,{}"></div>"#,
+        address
+    );
+    section("The plot", "The darker an action, the more runs it fires in.", image)
 }
 
 struct Report<'a> {

@@ -48,6 +48,8 @@ fn the_page_stands_alone_and_keeps_the_plots_text_as_text() {
         for heading in ["Sweep", "Endings", "When the story ends", "Actions"] {
             assert!(page.contains(&format!("<h2>{heading}</h2>")), "{heading}");
         }
+        // The drawing is in the page, and refers only to its own arrowheads.
+        let page = page.replace(r#"src="data:"#, "").replace("url(%23", "");
         for unwanted in ["<script", "src=", "href=", "url(", "NaN"] {
             assert!(!page.contains(unwanted), "{unwanted}");
         }
