@@ -168,6 +168,20 @@ fn each_fault_is_told_at_its_place_in_the_game() {
 }
 
 #[test]
+fn a_state_that_nothing_sets_is_warned_of() {
+    let game =
+        "object lamp { state {lit, hot, old, wet} } (you,look) { if (lamp.lit) { \"Bright.\"; } }";
+    let plot = Plot::parse("game.pnfg", game).unwrap();
+    let told: Vec<_> = plot.warnings().iter().map(|it| it.message()).collect();
+    let wanted = [
+        "this game cannot be won",
+        "`lamp.lit` is tested, but nothing sets it",
+        "nothing uses `lamp.hot`, nor 2 more of the states and counters",
+    ];
+    assert_eq!(told, wanted);
+}
+
+#[test]
 fn a_game_cut_short_anywhere_is_read_or_refused_with_a_place() {
     for end in 0..CELL.len() {
         if let Err(error) = Plot::parse("game.pnfg", &CELL[..end]) {

@@ -37,7 +37,7 @@ pub fn read(
     let span = Span::new(file, 0..0);
     let game = parse::game(words::split(&sources.file(file).text, file)?, problems)?;
     let world = World::declare(&game, span, sources, problems);
-    let mut plot = Manuscript { span, turns: true, ..Manuscript::default() };
+    let mut plot = Manuscript { span, turns: true, is_generated: true, ..Manuscript::default() };
     let mut compiler = Compiler::new(&world, problems);
     compiler.proofread()?;
     if let Some(start) = game.starts.first() {
@@ -65,12 +65,53 @@ pub fn read(
         }
     }
     plot.nevers.extend(nesting::never(&world, &moves, problems));
+    warn_of_unset(&world, &set_at, &is_mentioned, problems);
     for (variable, is_mentioned) in world.variables.iter().zip(is_mentioned) {
         if is_mentioned || !variable.is_optional {
             plot.variables.push(variable.declared.clone());
         }
     }
     Ok(plot)
+}
+
+/// One that is tested is likely a slip. Those that are only declared are told of together.
+fn warn_of_unset(
+    world: &World,
+    set_at: &[Option<Span>],
+    is_mentioned: &[bool],
+    problems: &mut Problems,
+) {
+    if problems.has_errors() {
+        return;
+    }
+    let mut unused = Vec::new();
+    for (index, variable) in world.variables.iter().enumerate().filter(|it| set_at[it.0].is_none())
+    {
+        let name = &variable.declared.name;
+        if index == WIN {
+            let problem = Problem::warning(name.span, "this game cannot be won");
+            problems.add(problem.hint("write `+game.win;` where it is"));
+        } else if variable.is_optional || !variable.declared.values.is_empty() {
+            // A door need not be anywhere, nor a game have a way to lose.
+        } else if is_mentioned[index] {
+            problems.add(Problem::warning(
+                name.span,
+                format!("`{name}` is tested, but nothing sets it"),
+            ));
+        } else {
+            unused.push(name);
+        }
+    }
+    if let [first, others @ ..] = &unused[..] {
+        let message = match others.len() {
+            0 => format!("nothing uses `{first}`"),
+            more => format!("nothing uses `{first}`, nor {more} more of the states and counters"),
+        };
+        problems.add(
+            Problem::warning(first.span, message)
+                .hint("`petriplot analyze` lists all that is useless"),
+        );
+    }
 }
 
 /// Adds a will for each command, and a rule for each action.
