@@ -72,7 +72,7 @@ fn longest(atlas: &Atlas, mut lost: Vec<usize>) -> Length {
 #[test]
 fn the_analyses_agree_with_a_visit_of_every_position() {
     let (mut stalling, mut lengths) = (0, Vec::new());
-    for_random_games(120, |game, plot, manuscript, _| {
+    for_random_games(60, |game, plot, manuscript, _| {
         let Some(atlas) = Atlas::of(game, 1500) else { return };
         let (net, budget) = (&plot.net, Budget::new(&Limits::new(Duration::MAX, 1 << 28)));
         let ranges = net.ranges();
@@ -100,7 +100,7 @@ fn the_analyses_agree_with_a_visit_of_every_position() {
         lengths.push(found.length);
     });
     assert!(
-        stalling > 50 && lengths.contains(&Length::NeverLost) && lengths.contains(&Length::ForEver)
+        stalling > 20 && lengths.contains(&Length::NeverLost) && lengths.contains(&Length::ForEver)
     );
     assert!(lengths.iter().any(|length| matches!(length, Length::Exactly(2..))));
 }

@@ -37,6 +37,8 @@ pub enum Answer {
 pub enum Method {
     /// Visiting states in order: some for a yes, and all for a no.
     Visit,
+    /// The same, without what is useless: so many rules were left, and so many states found.
+    Pruned { rules: usize, states: usize },
     /// A play that was steered towards it.
     Guided,
     /// It is out of reach, or comes too late, even if nothing is ever used up.

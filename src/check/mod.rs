@@ -15,6 +15,7 @@ mod model;
 #[cfg(test)]
 mod properties;
 mod prover;
+mod pruned;
 mod relax;
 mod retrace;
 mod run_down;

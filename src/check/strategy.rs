@@ -10,6 +10,7 @@ use super::exhaustive::Visit;
 use super::guided::Plays;
 use super::model::Model;
 use super::prover::{Prover, Technique};
+use super::pruned::Prunings;
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question};
 use crate::explore::{Budget, Limit, Stop};
@@ -43,6 +44,9 @@ pub fn decide(
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
     visit.go_on(findings, FIRST_ROUND.min(most_work));
+    let (mut prunings, spare) =
+        (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
+    prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work));
     let mut end = Ok(());
     if !findings.open().is_empty() {
         let model = Model::new(inquiry.net);
@@ -68,7 +72,13 @@ pub fn decide(
                 end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
             }
             work = work.saturating_mul(GROWTH).min(most_work);
+            if end.is_ok() && !findings.open().is_empty() {
+                prunings.take_turns(findings, &spare, work);
+            }
         }
+    }
+    if end.is_ok() && inquiry.polish != Polish::None && !is_error(&visit) {
+        prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
     }
     while end.is_ok()
         && !visit.is_over(findings)

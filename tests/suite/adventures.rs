@@ -1,11 +1,14 @@
 //! PNFG games, through every door of the program.
 
-use petriplot::Plot;
+use std::time::Duration;
+
+use petriplot::{Effect, Plot, Story};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, Output, petriplot};
 
 const CLOAK: &str = "plots/cloak.pnfg";
+const LIGHTHOUSE: &str = "plots/lighthouse.pnfg";
 
 /// The key can be thrown away, the door can be unlocked only once, and the rose is of no use.
 const CELL: &str = "object key { }
@@ -45,6 +48,60 @@ fn the_cloak_is_won_in_five_commands_and_lost_by_blundering_in_the_dark() {
     for (in_the_dark, ending) in [("look", "win"), ("drop cloak", "win"), ("east", "lose")] {
         assert_eq!(ending_after(CLOAK, &[&["south", in_the_dark], &rest[..]].concat()), ending);
     }
+}
+
+#[test]
+fn the_lighthouse_is_lit_by_dry_hands_and_lost_to_the_tide() {
+    let way = "east, east, take herring, west, west, north, feed gull, take key, unlock door, north, \
+        take can, south, east, fill can, west, west, take matches, warm up, east, north, up, \
+        wind clockwork, wind clockwork, up, fill lamp, light lamp, out, pull chain";
+    let mut commands: Vec<_> = way.split(", ").collect();
+    assert_eq!(ending_after(LIGHTHOUSE, &commands), "win");
+    commands.retain(|&it| it != "warm up");
+    assert_ne!(ending_after(LIGHTHOUSE, &commands), "win");
+    assert_eq!(ending_after(LIGHTHOUSE, &[&["east"; 2][..], &["wait"; 19]].concat()), "lose");
+}
+
+#[test]
+fn decoys_that_can_lie_anywhere_do_not_slow_the_search() {
+    // Each of 40 flags doubles the states, and the coin can be dropped in any room.
+    let flags =
+        (0..40).map(|n| format!("object f{n} {{ state {{on}} }} (you,flip,f{n}) {{ ^f{n}.on; }}"));
+    let rooms = (0..12).map(|n| {
+        format!(
+            "room r{n} {{ (you,on) {{ move you from r{n} to r{}; }}
+            (you,take) {{ if (r{n} contains coin) {{ move coin from r{n} to you; }} }}
+            (you,drop) {{ if (you contains coin) {{ move coin from you to r{n}; }} }} }}",
+            n + 1
+        )
+    });
+    let rest = "object coin { } room r12 { (you,pay) { if (you contains coin) { +game.win; } } }
+        start { move you from offscreen to r0; move coin from offscreen to r3; }";
+    let game = flags.chain(rooms).collect::<String>() + rest;
+    let report = on_game(&game, "check", &["--only", "ending:win", "--json"]).json();
+    let win = &report["endings"]["win"];
+    assert_eq!(
+        (&win["steps"], &win["shortest"], &win["method"]),
+        (&json!(14), &json!(true), &json!("pruned"))
+    );
+}
+
+#[test]
+fn a_host_gives_commands_and_time_stands_still_between_them() {
+    let mut story = Story::new(&Plot::load(CLOAK).unwrap(), 0);
+    let mut heard = String::new();
+    for (command, step) in ["west", "hang cloak", "east", "south", "read message"].iter().zip(1..) {
+        story.want(command).unwrap();
+        story.advance(Duration::from_secs(3600)).unwrap();
+        assert_eq!(story.step(), step);
+        while let Some(effect) = story.next_effect() {
+            if let Effect::Say { text, .. } = effect {
+                heard += &text;
+            }
+        }
+    }
+    assert!(heard.starts_with("You hurry in") && heard.ends_with("You scored 2 points of 2."));
+    assert_eq!(story.ending(), Some("win"));
 }
 
 #[test]

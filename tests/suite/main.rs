@@ -11,6 +11,8 @@ mod commands;
 mod convert;
 mod directing;
 mod directing;
+mod drawings;
+mod episodes;
 mod episodes;
 mod exports;
 mod guard;

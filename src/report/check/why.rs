@@ -15,6 +15,7 @@ const FEW: usize = 4;
 pub fn method_name(method: &Method) -> &'static str {
     match method {
         Method::Visit => "visit",
+        Method::Pruned { .. } => "pruned",
         Method::Guided => "guided",
         Method::Relaxation => "relaxation",
         Method::Counting(_) => "counting",
@@ -29,6 +30,12 @@ pub fn how(net: &Net, answer: &Answer, method: &Method) -> String {
     match method {
         Method::Visit if matches!(answer, Answer::No) => "Proved by visiting every state.".into(),
         Method::Visit => "Found by visiting states.".into(),
+        Method::Pruned { rules, states } => format!(
+            "{} by visiting {} of the {} that can matter.",
+            if matches!(answer, Answer::No) { "Proved" } else { "Found" },
+            counted(states, "state"),
+            counted(rules, "action")
+        ),
         Method::Guided => "Found by guided play.".into(),
         Method::Relaxation => {
             "Proved by relaxation: it is out of reach even if nothing is ever used up.".into()
