@@ -114,7 +114,9 @@ impl Life<'_> {
     fn guard(&self, plot: &mut Manuscript, endings: &[Goal]) {
         let running = self.test(Asks::Has(self.tokens(IS_RUNNING).into()));
         let late = &endings[prompt(endings)..];
-        for rule in plot.rules.iter_mut().filter(|rule| rule.outcome_of.is_none()) {
+        // Outcomes and a director's moves have no tests of their own.
+        let has_tests = |rule: &&mut Rule| rule.outcome_of.is_none() && rule.as_move().is_none();
+        for rule in plot.rules.iter_mut().filter(has_tests) {
             rule.tests.insert(0, running.clone());
             if !rule.is_instant {
                 rule.tests.extend(late.iter().map(unmet));

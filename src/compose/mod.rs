@@ -84,7 +84,9 @@ impl Composer<'_> {
         if !uses.is_empty() {
             watch(&mut briefs, &mut plot, &uses, watched);
         }
-        space::settle_colours(&mut plot);
+        if !uses.is_empty() || user.is_some() {
+            space::settle_colours(&mut plot);
+        }
         let (mut links, mut is_whole) = (Vec::new(), true);
         for (name, element) in uses {
             let brief = briefs.remove(&name.text).unwrap_or_default();

@@ -18,9 +18,10 @@ pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Deed> {
 }
 
 fn count_in_variables(plot: &mut Manuscript) {
-    // For each rule, the highest count that matters.
+    // For each rule, the highest count that matters. A director's move is made once in a story.
+    let rules = plot.rules.iter().filter(|rule| rule.as_move().is_none());
     let mut highest: HashMap<String, u32> =
-        plot.rules.iter().map(|it| (it.name.text.clone(), it.times.unwrap_or(0))).collect();
+        rules.map(|it| (it.name.text.clone(), it.times.unwrap_or(0))).collect();
     plot.rewrite_tests(&mut |test| {
         if let Asks::Fired { rule, times } = &test.asks
             && let Some(highest) = highest.get_mut(&rule.text)
@@ -30,10 +31,8 @@ fn count_in_variables(plot: &mut Manuscript) {
         }
     });
     for rule in &mut plot.rules {
-        let max = i64::from(highest[&rule.name.text]);
-        if max == 0 {
-            continue;
-        }
+        let Some(&max @ 1..) = highest.get(&rule.name.text) else { continue };
+        let max = i64::from(max);
         let (name, span) = (counter(&rule.name), rule.span);
         if let Some(times) = rule.times.take() {
             let asks = Asks::If(counted(&rule.name, Operator::Less, times));

@@ -258,6 +258,42 @@ fn a_slip_is_one_error_at_the_line_that_caused_it() {
 }
 
 #[test]
+fn a_warning_is_for_the_use_that_earns_it() {
+    let door = r#"<container name="hall" shared="true"/>
+      <action name="greet"><take from="hall" token="ann"/></action>"#;
+    let story = r#"
+      <container name="here"><token token="ann"/></container>
+      <container name="there"><token token="bob"/></container>
+      <episode name="a" file="door.xml"><connect container="hall" to="here"/></episode>
+      <episode name="b" file="door.xml"><connect container="hall" to="there"/></episode>"#;
+    let plot = Plot::load(desk(story, &[("door", door)]).path("story.xml")).unwrap();
+    let warnings: Vec<&str> = plot.warnings().iter().map(|it| it.message()).collect();
+    assert_eq!(warnings, ["no such token is ever in `there`"]);
+}
+
+#[test]
+fn fields_keep_their_names_in_an_episode() {
+    let toll = r#"<colour name="hero" shared="true"><field name="gold" max="9"/></colour>
+      <container name="road" colour="hero" shared="true"/><variable name="gold" max="9" initial="3"/>
+      <variable name="fee" max="9" shared="true"/>
+      <action name="pay" times="1">
+        <move from="road" as="it" with="gold = gold - fee"/><if test="it.gold gt gold"/>
+      </action>"#;
+    let story = |fee: &str| {
+        format!(
+            r#"<colour name="hero"><field name="gold" max="9"/></colour>
+            <container name="road" colour="hero"><token with="gold = 7"/></container>
+            <variable name="{fee}" max="9" initial="2"/>
+            <episode name="toll" file="toll.xml"><connect variable="fee" to="{fee}"/></episode>
+            <action name="count" times="1"><has in="road" where="gold == 5"/><say>five</say></action>"#
+        )
+    };
+    assert_eq!(told(&desk(&story("price"), &[("toll", toll)])), ["1 five"]);
+    let run = desk(&story("gold"), &[("toll", toll)]).petriplot(&["flatten", "story.xml"]);
+    assert!(run.err.contains("reads `fee` where it sets a field `gold`"), "{run:?}");
+}
+
+#[test]
 fn a_plot_given_as_text_opens_no_file() {
     let xml = r#"<plot version="1"><episode name="e" file="plots/first.xml"/></plot>"#;
     let error = Plot::parse("story.xml", xml).unwrap_err().to_string();
