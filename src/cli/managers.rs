@@ -46,6 +46,11 @@ pub struct Managing {
 }
 
 impl Managing {
+    pub fn is_asked_for(&self) -> bool {
+        let efforts = self.simulations.or(self.rehearsals);
+        self.manager.is_some() || self.policy.is_some() || efforts.is_some()
+    }
+
     pub fn manager(&self) -> ManagerName {
         self.manager.unwrap_or(ManagerName::Best)
     }

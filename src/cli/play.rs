@@ -8,10 +8,12 @@ use clap::Args;
 
 use super::arguments::{Seed, find};
 use super::exit::{Ending, Failure, Status};
+use super::managers::Managing;
 use super::output::{Existing, print};
 use super::traces::{self, Opened, PlotOrTrace};
+use crate::Director;
 use crate::net::Net;
-use crate::source::printable;
+use crate::source::{Sources, printable};
 use crate::trace::Trace;
 use crate::tui::{self, App, Files};
 
@@ -29,6 +31,8 @@ pub struct Play {
     /// Start with the clock stopped
     #[arg(long)]
     paused: bool,
+    #[command(flatten)]
+    managing: Managing,
 }
 
 impl Play {
@@ -41,6 +45,10 @@ impl Play {
                 "`play` needs a terminal; `petriplot run` prints a playthrough without one".into(),
             ));
         }
+        let director = match self.managing.is_asked_for() {
+            true => self.managing.director(&plot, player, &mut Sources::default())?,
+            false => Director { player, ..Director::new(&plot) },
+        };
         let [to_load, to_name] = [path.clone(), path.clone()];
         let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
             let existing = if may_replace { Existing::Replace } else { Existing::Keep };
@@ -51,7 +59,7 @@ impl Play {
             load: Box::new(move || loader.load(&to_load)),
             save: Arc::new(save),
         };
-        let mut app = App::new(plot, self.seed.get(), player, files);
+        let mut app = App::new(plot, director, self.seed.get(), files);
         if let Some((_, trace)) = &replay {
             app.follow(trace);
         } else if !self.paused {

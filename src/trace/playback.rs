@@ -36,13 +36,18 @@ pub struct Playback {
     ahead: VecDeque<Move>,
     /// These wait for their question, not for their time, since an edit may shift it.
     answers: VecDeque<Move>,
-    /// The events that are on, each for that one step, as in a game.
+    /// The events and the director's moves that are on, each for that one step, as in a game.
     posted: Vec<(Step, Id<Will>)>,
 }
 
 impl Will {
     pub fn is_event(&self) -> bool {
         self.call.is_some() && !self.is_fact()
+    }
+
+    /// Whether it goes off after one step, used or not.
+    pub fn is_fleeting(&self) -> bool {
+        self.is_event() || self.is_directors
     }
 }
 
@@ -82,6 +87,20 @@ impl Playback {
     pub fn coming_command(&self, net: &Net) -> Option<Id<Will>> {
         let Act::Want(will) = self.ahead.front()?.act else { return None };
         net.turns.then_some(will)
+    }
+
+    /// Whether the director has a move to make in the coming step.
+    pub fn is_directors_move(&self, net: &Net) -> bool {
+        let is_its = |it: &Move| matches!(it.act, Act::Want(will) if net.wills[will].is_directors);
+        match net.turns {
+            true => self.ahead.front().is_some_and(is_its),
+            false => self.ahead.iter().take_while(|it| it.step <= self.now()).any(is_its),
+        }
+    }
+
+    /// The next move, before those that are to come, which stay.
+    pub fn interpose(&mut self, act: Act) {
+        self.ahead.push_front(Move { step: self.now(), act });
     }
 
     /// Whether a trace still has a say in what comes.
@@ -191,7 +210,8 @@ impl Playback {
                 self.run.set_will(will, false);
                 return Some(Beat::Refused(will));
             }
-            self.posted.extend((net.wills[will].is_event() && !net.turns).then_some((now, will)));
+            self.posted
+                .extend((net.wills[will].is_fleeting() && !net.turns).then_some((now, will)));
         }
         self.past.push(Move { step: now, act });
         Some(Beat::Moved(act))

@@ -133,8 +133,10 @@ impl Recorder<'_> {
         let step = run.state().now;
         let is_later = std::mem::replace(&mut self.held_in, step) < step;
         for will in self.net.wills.ids() {
-            self.held[will.index()] &= !(is_later && self.net.wills[will].is_event());
-            let is_on = besides.contains(&will) || (run.is_held(will) && !self.net.turns);
+            self.held[will.index()] &= !(is_later && self.net.wills[will].is_fleeting());
+            // A command or a director's move is written down only where it is used.
+            let can_stay = !self.net.turns && !self.net.wills[will].is_directors;
+            let is_on = besides.contains(&will) || (can_stay && run.is_held(will));
             if std::mem::replace(&mut self.held[will.index()], is_on) == is_on {
                 continue;
             }

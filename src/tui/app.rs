@@ -14,12 +14,12 @@ use super::prompt::Prompt;
 use super::selection::{Cursor, Walk};
 use super::session::{Due, Errand, Note, Session, Status};
 use super::watch::Watch;
-use crate::net::{Goal, Id, Named, Net, Player};
+use crate::net::{Goal, Id, Named, Net};
 use crate::plot::Step;
 use crate::report::text::counted;
 use crate::trace::Trace;
 use crate::why::{Asker, Reason, Truth};
-use crate::{LoadError, Plot};
+use crate::{Director, LoadError, Plot};
 
 /// The story is worked on for so long before the keys are looked at again.
 const SLICE: Duration = Duration::from_millis(20);
@@ -74,10 +74,10 @@ pub(super) struct Digest {
 
 impl App {
     /// Paused, before step 0.
-    pub fn new(plot: Plot, seed: u64, player: Id<Player>, files: Files) -> Self {
-        let mut watch = Watch::default();
+    pub fn new(plot: Plot, director: Director, seed: u64, files: Files) -> Self {
+        let (mut watch, player) = (Watch::default(), director.player);
         watch.add(plot.net.sources.names());
-        let session = Session::new(plot.clone(), &Trace { seed, ..Trace::default() });
+        let session = Session::new(plot.clone(), director, &Trace { seed, ..Trace::default() });
         let mut app = Self {
             undone: Vec::new(),
             pace: Pace::new(plot.net.clock),
@@ -111,8 +111,7 @@ impl App {
 
     /// Has the clock stop where the trace ends, and a rewind keep the moves that come after.
     pub fn follow(&mut self, trace: &Trace) {
-        self.switch_to(Session::new(self.session.plot.clone(), trace));
-        self.session.trace_end = Some(trace.last_step());
+        self.switch_to(self.session.again(trace, Some(trace.last_step())));
         self.prompt.is_open = false;
         let difference = trace.first_difference(self.net()).ok().flatten();
         let warning =

@@ -61,6 +61,10 @@ impl App {
             Command::Faster => self.pace.shift(clock, true),
             Command::Slower => self.pace.shift(clock, false),
 
+            Command::Number(index) => {
+                let will = self.wills().nth(index);
+                will.into_iter().for_each(|will| self.toggle(will));
+            }
             Command::Toggle(will) => self.toggle(will),
             Command::Answer(rule) => self.session.make(Act::Answer(rule)),
             Command::PickLuck => self.pick_luck(),
@@ -142,7 +146,9 @@ impl App {
     }
 
     pub(super) fn toggle(&mut self, will: Id<Will>) {
-        if will.index() >= self.net().wills.len() || !self.can_move() {
+        if self.net().wills[will].is_directors {
+            return self.say("That is a move of the director's, not yours.");
+        } else if !self.can_move() {
             return;
         }
         if self.net().turns && matches!(self.session.status, Status::Asking(..)) {
@@ -197,7 +203,7 @@ impl App {
     fn back(&mut self) {
         let (session, turns) = (&self.session, self.net().turns);
         let last = session.log.entries.iter().rposition(|entry| match entry.voice {
-            Voice::Remark | Voice::Ending => false,
+            Voice::Remark | Voice::Ending | Voice::Director => false,
             Voice::Player if turns => entry.step < session.now() || session.trace_end.is_none(),
             Voice::Action(_) if turns => false,
             Voice::Player | Voice::Forced if session.trace_end.is_none() => true,
@@ -224,9 +230,7 @@ impl App {
         } else {
             Trace { seed, ..Trace::default() }
         };
-        let mut fresh = Session::new(session.plot.clone(), &plan);
-        fresh.trace_end = session.trace_end.filter(|_| is_same_trace);
-        self.leave_for(fresh);
+        self.leave_for(session.again(&plan, session.trace_end.filter(|_| is_same_trace)));
         self.say(format!("Restarted with seed {seed}. u undoes this."));
     }
 

@@ -154,9 +154,7 @@ impl App {
             (Dialog::Pick(pick), _) => {
                 let picked = match command {
                     Command::Enter => Some(pick.index),
-                    Command::Choose(index) => Some(index),
-                    // The wills' keys number the choices too.
-                    Command::Toggle(number) => Some(number.index()),
+                    Command::Choose(index) | Command::Number(index) => Some(index),
                     _ => None,
                 };
                 if let Some(choice) = picked.and_then(|it| pick.matches().get(it).copied()) {

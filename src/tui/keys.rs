@@ -19,6 +19,8 @@ pub enum Command {
     Faster,
     Slower,
 
+    /// One of [`WILL_KEYS`].
+    Number(usize),
     Toggle(Id<Will>),
     Answer(Id<Rule>),
     PickLuck,
@@ -179,7 +181,7 @@ fn letter(c: char) -> Option<Command> {
         'i' => Some(Command::StartTyping),
         _ => {
             let bound = LETTERS.iter().flat_map(|group| group.1).find(|binding| binding.0 == c);
-            let will = || WILL_KEYS.find(c).map(|index| Command::Toggle(Id::new(index)));
+            let will = || WILL_KEYS.find(c).map(Command::Number);
             bound.map(|binding| binding.1).or_else(will)
         }
     }

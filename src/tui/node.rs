@@ -1,7 +1,8 @@
 //! The things that an author can select, and the arcs between them.
 
 use crate::net::{
-    Asks, Cell, Conflict, Container, Goal, Id, Net, Origin, Pattern, Rule, Test, Variable, Will,
+    Asks, Cell, Conflict, Container, Goal, Id, Named, Net, Origin, Pattern, Rule, Test, Variable,
+    Will,
 };
 use crate::plot::Weight;
 
@@ -21,15 +22,17 @@ impl Node {
         (net.rules.ids().map(Self::Action))
             .chain(net.wills.ids().map(Self::Will))
             .chain(net.endings.ids().map(Self::Ending))
-            .chain(
-                net.containers
-                    .ids()
-                    .filter(|&it| net.drawer_from(it).is_none())
-                    .map(Self::Container),
-            )
+            .chain(Self::containers(net).map(Self::Container))
             .chain(net.variables.ids().map(Self::Variable))
             .chain(net.conflicts.ids().map(Self::Conflict))
             .chain(net.nevers.ids().map(Self::Never))
+    }
+
+    /// Not those that outcomes and the director's moves are compiled to.
+    pub fn containers(net: &Net) -> impl Iterator<Item = Id<Container>> {
+        let is_cue =
+            |id| !net.drama.moves.is_empty() && net.containers[id].name() == "director.after";
+        net.containers.ids().filter(move |&id| net.drawer_from(id).is_none() && !is_cue(id))
     }
 
     pub fn origin(self, net: &Net) -> &Origin {

@@ -70,11 +70,12 @@ impl App {
         if self.prompt.text.ends_with(' ') && !typed.is_empty() {
             typed.push(' ');
         }
-        let spelt = |(id, will): (Id<Will>, &Will)| {
+        let spelt = |id: Id<Will>| {
+            let will = &self.net().wills[id];
             let mut spellings = [will.name(), will.origin.title()].map(plain).into_iter();
             Some((id, spellings.find(|it| it.starts_with(&typed))?))
         };
-        let (usable, idle): (Vec<_>, _) = (self.net().wills.entries().filter_map(spelt))
+        let (usable, idle): (Vec<_>, _) = (self.wills().filter_map(spelt))
             .partition(|(will, _)| self.digest.idle[will.index()].is_none());
         if usable.is_empty() { idle } else { usable }
     }
@@ -109,7 +110,7 @@ impl App {
         let complaint = match (exact.or(own), &completions[..]) {
             (Some(command), _) => return Some(command),
             (None, &[(will, _)]) => return Some(Command::Toggle(will)),
-            (None, []) => match nearest(&typed, wills.names()) {
+            (None, []) => match nearest(&typed, self.wills().map(|it| wills[it].name())) {
                 Some(meant) => format!("There is no command “{typed}”. Did you mean “{meant}”?"),
                 None => format!("There is no command “{typed}”. Tab lists them."),
             },

@@ -4,7 +4,7 @@ use super::app::App;
 use super::dialog::moved;
 use super::node::{Node, Side};
 use super::view::why_rows;
-use crate::net::{Id, Kind};
+use crate::net::{Id, Kind, Will};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
@@ -46,22 +46,26 @@ impl App {
         let net = self.net();
         let is_shown = |pane: &Pane| match pane {
             Pane::Story => true,
-            Pane::Wills => !net.wills.is_empty(),
-            Pane::Containers => !net.containers.is_empty() || !net.variables.is_empty(),
+            Pane::Wills => self.wills().next().is_some(),
+            Pane::Containers => Node::containers(net).next().is_some() || !net.variables.is_empty(),
             Pane::Endings => !net.endings.is_empty(),
             Pane::Due => !net.turns || self.session.trace_end.is_some(),
         };
         all.into_iter().filter(is_shown).collect()
     }
 
+    /// Those that are the author's to have, in the order of their keys.
+    pub(super) fn wills(&self) -> impl Iterator<Item = Id<Will>> {
+        self.net().wills.entries().filter(|(_, will)| !will.is_directors).map(|(id, _)| id)
+    }
+
     /// The tokens, then the variables, then the containers that are empty.
     pub(super) fn holdings(&self) -> Vec<Holding> {
         let (net, cells) = (self.net(), &self.session.playback.run.state().cells);
         let (mut rows, mut empty) = (Vec::new(), Vec::new());
-        for (id, container) in net.containers.entries().filter(|it| net.drawer_from(it.0).is_none())
-        {
+        for id in Node::containers(net) {
             let (node, before) = (Node::Container(id), rows.len());
-            let held = container.kinds.iter().filter(|kind| cells[kind.index()] > 0);
+            let held = net.containers[id].kinds.iter().filter(|kind| cells[kind.index()] > 0);
             rows.extend(held.map(|&kind| (node, Some(kind))));
             empty.extend((rows.len() == before).then_some((node, None)));
         }
@@ -77,7 +81,7 @@ impl App {
             Pane::Wills if self.prompt.is_open && !self.prompt.text.is_empty() => {
                 self.completions().into_iter().map(|(will, _)| Some(Node::Will(will))).collect()
             }
-            Pane::Wills => (net.wills.ids())
+            Pane::Wills => (self.wills())
                 .filter(|&will| {
                     !self.hides_idle_wills
                         || self.digest.idle[will.index()].is_none()

@@ -5,9 +5,8 @@ use crate::net::{Container, Id, Kind, Net, Rule};
 impl Net {
     /// The action whose outcomes this container is there for, if it is not the author's own.
     pub fn drawer_from(&self, container: Id<Container>) -> Option<Id<Rule>> {
-        let origin = &self.containers[container].origin;
-        let name = origin.name.strip_suffix(".odds").or(origin.name.strip_suffix(".outcome"))?;
-        self.rules.find(name).filter(|&rule| self.rules[rule].origin.span == origin.span)
+        let lottery = Some(&self.containers[container]).filter(|it| it.is_lottery)?;
+        self.rules.find(lottery.origin.name.rsplit_once('.')?.0)
     }
 
     /// The name of the outcome that `rule` has when it takes a token of this kind.

@@ -27,8 +27,11 @@ pub fn sample(
     run.follow(luck_so_far(net, from));
     let (limit, mut counts) = ((from.now() + STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
     let is_held = |&will: &_| wills == Wills::Live && from.run.is_held(will);
-    let held: Vec<_> = net.wills.ids().filter(is_held).collect();
-    let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_event()).collect();
+    let mut held: Vec<_> = net.wills.ids().filter(is_held).collect();
+    let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_fleeting()).collect();
+    // With no manager, the story is ended as soon as it can be.
+    let ends = net.drama.ends.iter().map(|&it| net.drama.moves[it].will);
+    held.extend(ends.filter(|_| wills == Wills::Live));
     let mut runs = 0;
     'runs: while runs < RUNS {
         run.restart(run_seed(from.seed(), runs));

@@ -16,6 +16,7 @@ const MAX_ENTRIES: usize = 20_000;
 pub enum Voice {
     Player,
     Forced,
+    Director,
     Action(Id<Rule>),
     Ending,
     /// About the story, and no part of it.
@@ -39,7 +40,7 @@ pub struct Log {
 }
 
 impl Log {
-    fn add(&mut self, step: Step, moves: usize, voice: Voice, text: String) {
+    pub(super) fn add(&mut self, step: Step, moves: usize, voice: Voice, text: String) {
         if self.entries.len() >= MAX_ENTRIES {
             let oldest = self.entries.pop_front();
             self.forgotten += usize::from(oldest.is_some_and(|it| it.voice != Voice::Remark));
@@ -83,7 +84,9 @@ impl Log {
             let effects = || outcome.effects_of(place).map(|it| &net.effects[it]);
             let said: Vec<String> = effects().map(told).collect();
             let is_prose = !net.turns && effects().all(|it| it.call.is_none());
-            if !net.rules[rule].is_hidden || !said.is_empty() {
+            // A move of the director's has its line already.
+            let is_told = net.rules[rule].is_hidden || net.drama.move_of(rule).is_some();
+            if !is_told || !said.is_empty() {
                 self.add(
                     step,
                     moves,

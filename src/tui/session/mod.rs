@@ -1,6 +1,7 @@
 //! One play: its run, its log, and the errand that the clock is on.
 
 mod ahead;
+mod directing;
 mod ledger;
 mod log;
 mod reload;
@@ -11,12 +12,13 @@ pub use ahead::Due;
 pub use ledger::Ledger;
 pub use log::{Entry, Log, Voice};
 
+use self::directing::Direction;
 use self::reload::Reload;
 use crate::net::{Conflict, Goal, Id, Named, Net, Rule};
 use crate::plot::{MAX_STEPS, Step};
 use crate::step::{Halt, Opening};
 use crate::trace::{Act, Beat, Luck, Playback, Trace};
-use crate::{LoadError, Plot};
+use crate::{Director, LoadError, Plot};
 
 #[derive(Clone)]
 pub enum Status {
@@ -59,15 +61,33 @@ pub struct Session {
     pub changes: u64,
     /// Where the trace ends that the play is following. The author's first move leaves it.
     pub trace_end: Option<Step>,
+    direction: Direction,
     reload: Option<Reload>,
 }
 
 impl Session {
-    pub fn new(plot: Plot, plan: &Trace) -> Self {
+    pub fn new(plot: Plot, director: Director, plan: &Trace) -> Self {
+        Self::directed_from(0, plot, director, plan)
+    }
+
+    /// The same plot from its start, with other moves or other luck.
+    pub fn again(&self, plan: &Trace, trace_end: Option<Step>) -> Self {
+        Self { trace_end, ..self.replaying(plan, trace_end.unwrap_or(0)) }
+    }
+
+    fn replaying(&self, plan: &Trace, until: Step) -> Self {
+        Self::directed_from(until, self.plot.clone(), self.direction.director.clone(), plan)
+    }
+
+    fn directed_from(step: Step, plot: Plot, director: Director, plan: &Trace) -> Self {
         let (net, opening) = (&plot.net, Opening::of(&plot.net));
         let mut log = Log::default();
         log.fired(net, 0, 0, &opening.outcome);
+        let mut direction = Direction::new(net, director);
+        direction.from = step;
+        direction.note(net, &opening.outcome.fired, 0);
         let mut session = Self {
+            direction,
             playback: Playback::new(net, plan),
             ledger: Ledger::new(net, &opening.state),
             status: Status::Going,
@@ -79,6 +99,7 @@ impl Session {
             plot,
         };
         session.settle();
+        session.errand = session.is_directors_turn().then_some(Errand::Until(1));
         session
     }
 
@@ -105,6 +126,7 @@ impl Session {
         self.status = Status::Going;
         if !matches!(act, Act::Answer(_)) {
             (self.trace_end, self.reload) = (None, None);
+            self.direction.from = self.direction.from.min(self.now());
         }
         self.settle();
         let is_turn = self.net().turns && matches!(act, Act::Want(_));
@@ -122,7 +144,8 @@ impl Session {
             plan.listed_until = plan.listed_until.min(entry.step);
         }
         let errand = Some(Errand::Replay(entry.step));
-        Self { errand, trace_end: self.trace_end, ..Self::new(self.plot.clone(), &plan) }
+        let until = self.trace_end.unwrap_or(0).max(entry.step);
+        Self { errand, trace_end: self.trace_end, ..self.replaying(&plan, until) }
     }
 
     /// Goes on with the errand, until it is done or it is time to look at the keys.
@@ -132,13 +155,16 @@ impl Session {
                 return None;
             }
             if let Err(note) = self.pursue(errand) {
-                self.errand = None;
+                let next_turn = self.is_directors_turn().then(|| self.now() + 1);
+                self.errand =
+                    next_turn.map(if self.is_replaying() { Errand::Replay } else { Errand::Until });
                 return match errand {
+                    _ if next_turn.is_some() => continue,
                     Errand::Replay(_) => self.conclude_reload(),
                     _ => note,
                 };
             }
-            if Instant::now() >= deadline {
+            if Instant::now() >= deadline && !self.is_directors_turn() {
                 break;
             }
         }
@@ -203,10 +229,15 @@ impl Session {
         if !matches!(self.status, Status::Going) {
             return None;
         }
+        self.consult();
         let next = self.playback.next(&self.plot.net, limit);
         let beat = self.keep(next)?;
         let (net, now, moves) = (&*self.plot.net, self.now(), self.playback.past().len());
         match &beat {
+            &Beat::Moved(Act::Want(will)) if net.wills[will].is_directors => {
+                let text = self.direction.hear(net, will).unwrap_or_default();
+                self.log.add(now, moves - 1, Voice::Director, text);
+            }
             Beat::Moved(act) => {
                 self.log.moved(net, now, moves - 1, *act, self.playback.run.state())
             }
@@ -215,6 +246,7 @@ impl Session {
                 let run = &self.playback.run;
                 self.log.fired(net, now - 1, moves, run.outcome());
                 self.ledger.note(run.outcome(), run.state());
+                self.direction.note(net, &run.outcome().fired, now);
             }
             Beat::Asks(conflict, rivals) => self.status = Status::Asking(*conflict, rivals.clone()),
             &Beat::Ended(ending) => {

@@ -4,7 +4,7 @@ use super::{Entry, Errand, Log, Note, Session, Voice};
 use crate::Plot;
 use crate::plot::{Length, MAX_STEPS, Step};
 use crate::report::text::counted;
-use crate::trace::{Trace, TraceFile};
+use crate::trace::{Act, Trace, TraceFile};
 
 #[derive(Clone)]
 pub(super) struct Reload {
@@ -50,7 +50,10 @@ impl Session {
         let kept =
             self.reload.as_ref().filter(|it| self.is_replaying() || it.reached == self.now());
         let (moves, reach) = kept.map(|it| (it.moves.clone(), it.reach)).unwrap_or_else(|| {
-            let plan = self.playback.plan();
+            let mut plan = self.playback.plan();
+            // The director decides anew, unless it is a trace's.
+            let is_its = |act| matches!(act, Act::Want(will) if old.wills[will].is_directors);
+            plan.moves.retain(|it| it.step < plan.listed_until || !is_its(it.act));
             let plan = Trace { until: Some(plan.listed_until).filter(|&it| it > 0), ..plan };
             (plan.write(old, None), on_the_clock(self.now()))
         });
@@ -60,11 +63,18 @@ impl Session {
         };
         let left_out = errors.iter().flat_map(|it| it.diagnostics()).map(|it| it.message().into());
         let (before, left_out) = (Some(self.telling()), left_out.collect());
+        // The same commands may now take more turns, if a director has turns too.
+        let is_typed = new.turns && old.turns && self.trace_end.is_none();
         Self {
-            errand: Some(Errand::Replay(step(reach))),
+            errand: Some(Errand::Replay(if is_typed { MAX_STEPS } else { step(reach) })),
             trace_end: self.trace_end.map(|end| step(on_the_clock(end))),
             reload: Some(Reload { moves, reach, reached: 0, before, left_out }),
-            ..Self::new(plot.clone(), &plan)
+            ..Self::directed_from(
+                plan.listed_until,
+                plot.clone(),
+                self.direction.carried(&plot),
+                &plan,
+            )
         }
     }
 
@@ -72,7 +82,11 @@ impl Session {
         let told = |(_, entry): (usize, &Entry)| Told {
             time: self.net().moment(entry.step),
             action: entry.action(self.net()).map(str::to_owned),
-            text: entry.text.clone(),
+            // What a director expects is not recorded, and is no part of the story.
+            text: match entry.text.split_once(", and expects") {
+                Some((made, _)) if entry.voice == Voice::Director => made.into(),
+                _ => entry.text.clone(),
+            },
         };
         Telling { forgotten: self.log.forgotten, lines: story(&self.log).map(told).collect() }
     }

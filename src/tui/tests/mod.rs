@@ -18,8 +18,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::view::{self, Targets};
 use super::{App, Files};
-use crate::Plot;
 use crate::trace::{Trace, TraceFile};
+use crate::{Director, Plot};
 
 /// With seed 7 he knocks at 21:07.
 const STRANGER: &str = include_str!("../../../plots/stranger.xml");
@@ -39,8 +39,12 @@ impl Author {
         author
     }
 
-    /// One who does not wait for the outlook.
+    /// One who gives the outlook no time.
     fn hasty(plot: &str) -> Self {
+        Self::directed(plot, |director| director)
+    }
+
+    fn directed(plot: &str, direct: impl Fn(Director) -> Director) -> Self {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("story.xml");
         std::fs::write(&path, plot).unwrap();
@@ -52,8 +56,8 @@ impl Author {
             }),
         };
         let plot = (files.load)().unwrap();
-        let player = plot.net.players.find("random").unwrap();
-        let app = App::new(plot, 7, player, files);
+        let mut app = App::new(plot.clone(), direct(Director::new(&plot)), 7, files);
+        app.outlook.patience = Duration::ZERO;
         Self { app, folder, size: (80, 24) }
     }
 

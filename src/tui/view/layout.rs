@@ -81,7 +81,7 @@ impl Canvas<'_> {
         let (net, shown) = (self.app.net(), self.app.panes());
         let panes: Vec<Pane> = panes.iter().copied().filter(|it| shown.contains(it)).collect();
         let wanted = |pane: &Pane| match pane {
-            Pane::Wills => net.wills.len() + 1,
+            Pane::Wills => self.app.wills().count() + 1,
             Pane::Endings => net.endings.len() + 1,
             Pane::Containers => net.kinds.len() + net.containers.len() + net.variables.len() + 1,
             Pane::Due if panes.contains(&Pane::Story) => usize::from(area.height) / 4 + 1,

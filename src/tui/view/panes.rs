@@ -96,7 +96,9 @@ fn titles(app: &App, pane: Pane) -> (String, String) {
     match pane {
         Pane::Wills if app.hides_idle_wills => (wills.into(), "usable now".into()),
         Pane::Wills => (wills.into(), String::new()),
-        Pane::Containers if net.containers.is_empty() => ("Variables".into(), String::new()),
+        Pane::Containers if Node::containers(net).next().is_none() => {
+            ("Variables".into(), String::new())
+        }
         Pane::Containers => ("Containers".into(), String::new()),
         Pane::Endings if app.session.is_over() => ("Endings".into(), String::new()),
         Pane::Endings => {
@@ -120,7 +122,8 @@ fn will(app: &App, id: Id<Will>, width: usize) -> Line<'static> {
     };
     // A command is never on for longer than its turn.
     let mark = if app.net().turns { "" } else { mark };
-    let key = WILL_KEYS.chars().nth(id.index()).filter(|_| !app.prompt.is_open).unwrap_or(' ');
+    let key = WILL_KEYS.chars().zip(app.wills()).find(|it| it.1 == id && !app.prompt.is_open);
+    let key = key.map_or(' ', |(key, _)| key);
     let line = Line::from(vec![
         span(format!("{key} "), HEADING),
         span(format!("{mark}{}", app.net().wills[id].origin.title()), style),

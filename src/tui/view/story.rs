@@ -44,7 +44,7 @@ impl Canvas<'_> {
 fn lines(net: &Net, entry: &Entry, width: usize, is_selected: bool) -> Vec<Line<'static>> {
     let (sign, style) = match entry.voice {
         Voice::Player => ("", WILL),
-        Voice::Forced => ("", FORCED),
+        Voice::Forced | Voice::Director => ("", FORCED),
         Voice::Action(_) => ("", PLAIN),
         Voice::Ending => ("", HEADING),
         Voice::Remark => ("! ", DOUBTFUL),
