@@ -139,6 +139,16 @@ impl Packing {
         self.space.used.len()
     }
 
+    /// The bytes of a row that are in use. Long rows grow by whole words, and so less often.
+    pub fn row_bytes(&self) -> usize {
+        match self.space.used[..] {
+            [ref full @ .., last] if full.len() < 8 => {
+                8 * full.len() + last.div_ceil(8).max(1) as usize
+            }
+            ref all => 8 * all.len(),
+        }
+    }
+
     pub fn field(&self, cell: Cell) -> &Field {
         &self.cells[cell].0
     }
@@ -157,8 +167,13 @@ impl Packing {
             let (old, new) = (split_off(&mut old, *kind), split_off(&mut new, *kind));
             fits &= new.len() <= slots.len();
             for (index, slot) in slots.iter().enumerate().take(old.len().max(new.len())) {
-                let values = new.get(index).map_or([0; 3], slot_values);
-                slot.iter().zip(values).for_each(|(field, value)| fits &= field.write(value, row));
+                let values = |young: &[Cohort]| young.get(index).map_or([0; 3], slot_values);
+                let (old, new) = (values(old), values(new));
+                for part in 0..slot.len() {
+                    if old[part] != new[part] {
+                        fits &= slot[part].write(new[part], row);
+                    }
+                }
             }
         }
         fits

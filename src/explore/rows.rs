@@ -4,7 +4,7 @@
 /// their words are unrolled. The functions that it calls must be inlined.
 macro_rules! with_stride {
     ($stride:ident = $words:expr => $body:expr) => {
-        with_stride!($stride = $words => $body; 1 2 3 4)
+        with_stride!($stride = $words => $body; 1 2 3 4 5)
     };
     ($stride:ident = $words:expr => $body:expr; $($short:literal)*) => {
         match $words {

@@ -1,5 +1,7 @@
 //! The successors of a run of states, worked out away from the store.
 
+use std::hint::select_unpredictable;
+use std::mem::replace;
 use std::ops::Range;
 
 use crate::explore::rows::{hash, same, with_stride};
@@ -24,10 +26,13 @@ pub struct Batch {
     pub tally: Tally,
     /// Where the steps lead. Only the start is in use, and the rest is room.
     pub rows: Vec<u64>,
-    distinct: usize,
+    /// Of [`Self::targets`].
+    pub hashes: Vec<u64>,
     /// For each step, its place among [`Self::targets`].
     places: Vec<u16>,
     recent: Vec<u16>,
+    /// The steps whose rows are kept.
+    firsts: Vec<u16>,
     pub log: Log,
 }
 
@@ -41,7 +46,7 @@ impl Batch {
 
     /// Where the steps lead, in order, and few of them twice.
     pub fn targets(&self) -> &[u64] {
-        &self.rows[..self.distinct * self.stride]
+        &self.rows[..self.hashes.len() * self.stride]
     }
 
     pub fn place(&self, step: usize) -> usize {
@@ -50,24 +55,46 @@ impl Batch {
 
     /// Drops most of the rows that repeat an earlier one. States that were found together share
     /// many successors, and here that costs neither a cache miss nor a branch.
-    pub fn thin(&mut self) {
-        self.places.resize(self.steps(), 0);
-        self.recent.resize(RECENT, 0);
-        let (rows, recent, mut kept) = (&mut self.rows[..], &mut self.recent[..RECENT], 0);
+    ///
+    /// It goes in passes, since in one loop each row would wait for the verdict on the last.
+    pub fn thin(&mut self, needs_places: bool) {
+        let steps = self.steps();
+        let Self { rows, hashes, places, recent, firsts, .. } = self;
+        recent.resize(RECENT, 0);
+        places.resize(steps, 0);
+        firsts.resize(steps, 0);
+        hashes.resize(steps, 0);
+        let (rows, recent, hashes) = (&mut rows[..], &mut recent[..RECENT], &mut hashes[..steps]);
+        let (twins, firsts, mut kept) = (&mut places[..steps], &mut firsts[..steps], 0);
         with_stride!(stride = self.stride => {
-            for (step, place) in self.places.iter_mut().enumerate() {
-                let row = &rows[step * stride..][..stride];
-                let entry = &mut recent[hash(row) as usize % RECENT];
+            let row = |step: usize| &rows[step * stride..][..stride];
+            (0..steps).for_each(|step| hashes[step] = hash(row(step)));
+            for step in 0..steps {
+                twins[step] = replace(&mut recent[hashes[step] as usize % RECENT], step as u16);
+            }
+            for (step, twin) in twins.iter_mut().enumerate() {
                 // An entry from an earlier batch is only a bad guess.
-                let guess = usize::from(*entry).min(step);
-                let is_repeat = (guess < kept) & same(&rows[guess * stride..][..stride], row);
-                *place = std::hint::select_unpredictable(is_repeat, guess, kept) as u16;
-                *entry = *place;
-                rows.copy_within(step * stride..(step + 1) * stride, kept * stride);
-                kept += usize::from(!is_repeat);
+                let guess = usize::from(*twin).min(step);
+                *twin = select_unpredictable(same(row(guess), row(step)), guess, step) as u16;
+            }
+            for (step, &twin) in twins.iter().enumerate() {
+                firsts[kept] = step as u16;
+                kept += usize::from(usize::from(twin) == step);
+            }
+            for (place, step) in firsts[..kept].iter().map(|&it| usize::from(it)).enumerate() {
+                (0..stride).for_each(|word| rows[place * stride + word] = rows[step * stride + word]);
+                hashes[place] = hashes[step];
             }
         });
-        self.distinct = kept;
+        self.hashes.truncate(kept);
+        if needs_places {
+            let mut next = 0;
+            for step in 0..steps {
+                let twin = usize::from(twins[step]);
+                twins[step] = if twin == step { next } else { twins[twin] };
+                next += u16::from(twin == step);
+            }
+        }
     }
 }
 
@@ -105,7 +132,7 @@ impl Log {
 
     /// The steps from each state.
     pub fn states(&self) -> impl Iterator<Item = Range<usize>> {
-        self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
+        self.ends.iter().scan(0, |start, &end| Some(replace(start, end)..end))
     }
 
     /// The wills and the rules of a step.

@@ -49,7 +49,7 @@ impl Expander<'_> {
                 it.by_scheduler(&kit.packing, row, draft)
             }),
         }
-        batch.thin();
+        batch.thin(self.logs);
     }
 
     /// `expand` returns the number of steps that it wrote.

@@ -224,10 +224,11 @@ impl<'a, L: Listener> Search<'a, L> {
     }
 
     fn store_batch(&mut self, batch: &Batch) -> Result<(), Limit> {
-        self.store.insert_rows(batch.targets(), &mut self.ids)?;
+        self.store.insert_rows(batch.targets(), &batch.hashes, &mut self.ids)?;
         let Expander { net, state, .. } = &mut self.expander;
-        for (id, steps) in batch.ids.clone().zip(batch.log.states()) {
-            self.store.packing().unpack(self.store.row(id), state);
+        let sources = batch.ids.clone().zip(batch.sources.chunks_exact(batch.stride));
+        for ((id, row), steps) in sources.zip(batch.log.states()) {
+            self.store.packing().unpack(row, state);
             self.listener.begin(id, View { net, state });
             for step in steps {
                 let (wills, fired) = batch.log.step(step);
@@ -243,7 +244,6 @@ impl<'a, L: Listener> Search<'a, L> {
 
     fn batch(&mut self, ids: Range<StateId>) -> Batch {
         let mut batch = self.spare_batches.pop().unwrap_or_default();
-        batch.sources.clear();
         self.store.copy_rows(ids.clone(), &mut batch.sources);
         (batch.ids, batch.max_steps, batch.work) = (ids, self.room(), self.budget.work());
         (batch.era, batch.stride) = (self.store.era(), self.store.packing().stride());

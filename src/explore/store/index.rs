@@ -7,7 +7,7 @@ use super::pages::{Pages, prefetch};
 use super::{LOOK_AHEAD, StateId};
 use crate::explore::Limit;
 
-/// Filled from the front, and compared all at once.
+/// Filled from the front, and compared all at once. Two share a cache line.
 type Bucket = [u32; 8];
 const BUCKET_BITS: u32 = 3;
 
@@ -15,6 +15,13 @@ pub struct Index {
     buckets: Pages,
     /// It has 2 to the power of this many slots.
     bits: u32,
+}
+
+/// An index, with all worked out that its look-ups share.
+pub struct Slots<'a> {
+    buckets: &'a mut [Bucket],
+    shift: u32,
+    tag_bits: u32,
 }
 
 /// The free slot at which a search for a hash ended.
@@ -49,58 +56,64 @@ impl Index {
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        (hash >> (u64::BITS - self.bits + BUCKET_BITS)) as usize
+    pub fn slots(&mut self) -> Slots<'_> {
+        let (shift, tag_bits) = (u64::BITS - self.bits + BUCKET_BITS, u64::MAX << self.bits);
+        Slots { buckets: self.buckets.items_mut(), shift, tag_bits: tag_bits as u32 }
+    }
+}
+
+impl Slots<'_> {
+    /// The bucket of so many tries later. The second is in the cache line of the first.
+    #[inline(always)]
+    fn bucket(&self, hash: u64, tries: usize) -> usize {
+        let home = (hash >> self.shift) as usize;
+        ((home ^ (tries & 1)) + (tries & !1)) & (self.buckets.len() - 1)
     }
 
     #[inline(always)]
     fn tag(&self, hash: u64) -> u32 {
-        (hash << self.bits) as u32
+        hash as u32 & self.tag_bits
     }
 
-    /// A bit for each slot of the bucket that has the tag of `hash`.
-    #[inline(always)]
-    fn tagged(&self, bucket: &Bucket, hash: u64) -> u32 {
-        let (tag, tag_bits) = (self.tag(hash), self.tag(u64::MAX));
-        slots_where(bucket, |slot| slot & tag_bits == tag) & !slots_where(bucket, |slot| slot == 0)
-    }
-
+    /// Of a free slot, 0.
     #[inline(always)]
     fn id_in(&self, slot: u32) -> StateId {
-        (slot & !self.tag(u64::MAX)).saturating_sub(1)
+        (slot & !self.tag_bits).saturating_sub(1)
     }
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        prefetch(&self.buckets.items::<Bucket>()[self.home(hash)][0]);
+        prefetch(&self.buckets[self.bucket(hash, 0)][0]);
     }
 
     /// The state that [`Self::find`] would look at first, or else state 0.
     #[inline(always)]
     pub fn suspect(&self, hash: u64) -> StateId {
-        let bucket = &self.buckets.items::<Bucket>()[self.home(hash)];
-        let tagged = self.tagged(bucket, hash);
+        let bucket = &self.buckets[self.bucket(hash, 0)];
+        let tagged = slots_with(bucket, self.tag_bits, self.tag(hash));
         let first = bucket[tagged.trailing_zeros() as usize % bucket.len()];
         self.id_in(std::hint::select_unpredictable(tagged == 0, 0, first))
     }
 
     #[inline(always)]
     pub fn find(&self, hash: u64, is_it: impl Fn(StateId) -> bool) -> Result<StateId, Vacancy> {
-        let (buckets, mut at) = (self.buckets.items::<Bucket>(), self.home(hash));
+        let mut tries = 0;
         loop {
-            let bucket = &buckets[at];
-            let mut tagged = self.tagged(bucket, hash);
+            let at = self.bucket(hash, tries);
+            let bucket = &self.buckets[at];
+            let free = slots_with(bucket, u32::MAX, 0);
+            let mut tagged = slots_with(bucket, self.tag_bits, self.tag(hash)) & !free;
             while tagged != 0 {
-                let id = self.id_in(bucket[tagged.trailing_zeros() as usize]);
+                let id = self.id_in(bucket[tagged.trailing_zeros() as usize % bucket.len()]);
                 if is_it(id) {
                     return Ok(id);
                 }
                 tagged &= tagged - 1;
             }
-            if let free @ 1.. = slots_where(bucket, |slot| slot == 0) {
+            if free != 0 {
                 return Err(Vacancy { bucket: at, slot: free.trailing_zeros() as usize });
             }
-            at = (at + 1) & (buckets.len() - 1);
+            tries += 1;
         }
     }
 
@@ -111,23 +124,36 @@ impl Index {
             if let Some(&hash) = hashes.get(at + LOOK_AHEAD) {
                 self.prefetch(hash);
             }
-            let buckets = self.buckets.items::<Bucket>();
-            let mut bucket = self.home(hash);
-            while buckets[bucket].last() != Some(&0) {
-                bucket = (bucket + 1) & (buckets.len() - 1);
+            if let Err(vacancy) = self.find(hash, |_| false) {
+                self.fill(vacancy, hash, first + at as StateId);
             }
-            let slot = buckets[bucket].iter().filter(|&&slot| slot != 0).count();
-            self.fill(Vacancy { bucket, slot }, hash, first + at as StateId);
         }
     }
 
     #[inline(always)]
     pub fn fill(&mut self, Vacancy { bucket, slot }: Vacancy, hash: u64, id: StateId) {
-        self.buckets.items_mut::<Bucket>()[bucket][slot] = self.tag(hash) | (id + 1);
+        self.buckets[bucket][slot] = self.tag(hash) | (id + 1);
     }
 }
 
+/// A bit for each slot that has `value` in the bits of `mask`.
 #[inline(always)]
-fn slots_where(bucket: &Bucket, holds: impl Fn(u32) -> bool) -> u32 {
-    bucket.iter().enumerate().fold(0, |set, (at, &slot)| set | u32::from(holds(slot)) << at)
+fn slots_with(bucket: &Bucket, mask: u32, value: u32) -> u32 {
+    // The compiler does not vectorise the plain way, which then takes a third of a count's time.
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: these touch no memory, and every x86-64 has SSE2.
+    unsafe {
+        use std::arch::x86_64::*;
+        let [low, high]: [__m128i; 2] = bytemuck::cast(*bucket);
+        let (mask, value) = (_mm_set1_epi32(mask as i32), _mm_set1_epi32(value as i32));
+        let low = _mm_cmpeq_epi32(_mm_and_si128(low, mask), value);
+        let high = _mm_cmpeq_epi32(_mm_and_si128(high, mask), value);
+        _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(low, high), _mm_setzero_si128())) as u32
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    bucket
+        .iter()
+        .enumerate()
+        .fold(0, |set, (at, &slot)| set | u32::from(slot & mask == value) << at)
 }

@@ -4,13 +4,13 @@ mod arena;
 mod index;
 mod pages;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use self::arena::Arena;
-use self::index::Index;
-use self::pages::prefetch;
+use self::index::{Index, Slots};
 use super::packing::Packing;
-use super::rows::{hash, same, with_stride};
+use super::rows::{hash, with_stride};
 use super::{Budget, Limit};
 use crate::net::Net;
 use crate::step::State;
@@ -19,6 +19,8 @@ pub type StateId = u32;
 
 /// So many rows before its turn, a row's bucket is fetched; and halfway there, its likely twin.
 const LOOK_AHEAD: usize = 32;
+
+const REHASHED_AT_ONCE: StateId = 1024;
 
 /// Whole states are compared. A fingerprint alone could hide one, and a proof would be none.
 pub struct Store {
@@ -30,7 +32,6 @@ pub struct Store {
     /// The state last fetched, and its row. Its successors differ from it in few fields.
     near: (State, Vec<u64>),
     row: Vec<u64>,
-    hashes: Vec<u64>,
 }
 
 impl Store {
@@ -39,13 +40,12 @@ impl Store {
         let row = vec![0; packing.stride()];
         packing.unpack(&row, &mut near);
         Self {
-            arena: Arena::new(packing.stride()),
+            arena: Arena::new(packing.row_bytes()),
             packing: Arc::new(packing),
             era: 0,
             index: Index::new().expect("there is one page of memory to be had"),
             near: (near, row),
             row: Vec::new(),
-            hashes: Vec::new(),
         }
     }
 
@@ -60,7 +60,7 @@ impl Store {
 
     pub fn fetch(&mut self, id: StateId, state: &mut State) {
         let (near, row) = &mut self.near;
-        row.copy_from_slice(self.arena.row(id, self.arena.stride()));
+        self.arena.read(id, row);
         self.packing.unpack(row, near);
         state.clone_from(near);
     }
@@ -88,7 +88,7 @@ impl Store {
         }
         self.arena.reserve(1)?;
         let known = self.len();
-        let id = number(&mut self.index, &mut self.arena, &self.row, hash(&self.row));
+        let id = number(&mut self.index.slots(), &mut self.arena, &self.row, hash(&self.row));
         if self.len() > known {
             budget.allow(self.len(), beside + self.bytes())?;
         }
@@ -104,16 +104,17 @@ impl Store {
     }
 
     pub(super) fn row_bytes(&self) -> usize {
-        self.arena.stride() * size_of::<u64>()
+        self.arena.row_bytes()
     }
 
-    pub(super) fn row(&self, id: StateId) -> &[u64] {
-        self.arena.row(id, self.arena.stride())
-    }
-
-    /// Appends the rows of these states to `rows`.
-    pub(super) fn copy_rows(&self, ids: std::ops::Range<StateId>, rows: &mut Vec<u64>) {
-        self.arena.slices(ids).for_each(|slice| rows.extend_from_slice(slice));
+    /// Puts the rows of these states in `rows`.
+    pub(super) fn copy_rows(&self, ids: Range<StateId>, rows: &mut Vec<u64>) {
+        rows.resize(ids.len() * self.arena.stride(), 0);
+        with_stride!(stride = self.arena.stride() => {
+            for (id, row) in ids.zip(rows.chunks_exact_mut(stride)) {
+                self.arena.read(id, &mut row[..stride]);
+            }
+        });
     }
 
     /// How many more states it can take before it has to grow.
@@ -126,23 +127,28 @@ impl Store {
     pub(super) fn insert_rows(
         &mut self,
         rows: &[u64],
+        hashes: &[u64],
         ids: &mut Vec<StateId>,
     ) -> Result<(), Limit> {
-        let Self { arena, index, hashes, .. } = self;
-        arena.reserve(rows.len() / arena.stride())?;
-        ids.resize(rows.len() / arena.stride(), 0);
+        let (arena, mut slots) = (&mut self.arena, self.index.slots());
+        arena.reserve(hashes.len())?;
+        ids.clear();
+        ids.resize(hashes.len(), 0);
+        let ids = &mut ids[..hashes.len()];
+        hashes.iter().take(LOOK_AHEAD).for_each(|&hash| slots.prefetch(hash));
         with_stride!(stride = arena.stride() => {
-            hashes.clear();
-            hashes.extend(rows.chunks_exact(stride).map(hash));
-            hashes.iter().take(LOOK_AHEAD).for_each(|&hash| index.prefetch(hash));
-            for (at, (row, id)) in rows.chunks_exact(stride).zip(ids).enumerate() {
+            for at in 0..hashes.len() {
                 if let Some(&hash) = hashes.get(at + LOOK_AHEAD) {
-                    index.prefetch(hash);
+                    slots.prefetch(hash);
                 }
                 if let Some(&hash) = hashes.get(at + LOOK_AHEAD / 2) {
-                    prefetch(&arena.row(index.suspect(hash), stride)[0]);
+                    ids[at + LOOK_AHEAD / 2] = slots.suspect(hash);
+                    arena.prefetch(ids[at + LOOK_AHEAD / 2], stride);
                 }
-                *id = number(index, arena, row, hashes[at]);
+                let row = &rows[at * stride..][..stride];
+                if ids[at] == 0 || !arena.is(ids[at], row) {
+                    ids[at] = number(&mut slots, arena, row, hashes[at]);
+                }
             }
         });
         Ok(())
@@ -151,10 +157,9 @@ impl Store {
     fn widen_for(&mut self, state: &State, beside: usize, budget: &Budget) -> Result<(), Limit> {
         let mut wider = Packing::clone(&self.packing);
         wider.widen_for(state);
-        if let more @ 1.. = wider.stride() - self.arena.stride() {
-            budget
-                .allow(self.len(), beside + self.bytes() + more * size_of::<u64>() * self.len())?;
-            self.rewrite(wider.stride(), |old, new| new[..old.len()].copy_from_slice(old))?;
+        if let more @ 1.. = wider.row_bytes() - self.row_bytes() {
+            budget.allow(self.len(), beside + self.bytes() + more * self.len())?;
+            self.rewrite(&wider, |old, new| new[..old.len()].copy_from_slice(old))?;
         }
         self.packing = Arc::new(wider);
         Ok(())
@@ -165,26 +170,25 @@ impl Store {
     fn grow(&mut self) -> Result<(), Limit> {
         let doubled = self.index.doubled()?;
         if let Some((tidy, removal)) = self.packing.tidied() {
-            self.rewrite(tidy.stride(), |old, new| removal.carry(old, new))?;
+            self.rewrite(&tidy, |old, new| removal.carry(old, new))?;
             self.packing = Arc::new(tidy);
         }
         self.index = doubled;
-        let Self { arena, index, hashes, .. } = self;
-        let mut id = 0;
-        with_stride!(stride = arena.stride() => {
-            for rows in arena.slices(0..arena.len() as StateId).flat_map(|it| it.chunks(1024 * stride)) {
-                hashes.clear();
-                hashes.extend(rows.chunks_exact(stride).map(hash));
-                index.add_distinct(hashes, id);
-                id += hashes.len() as StateId;
-            }
-        });
+        let (mut rows, mut hashes, end) = (Vec::new(), Vec::new(), self.len() as StateId);
+        for first in (0..end).step_by(REHASHED_AT_ONCE as usize) {
+            self.copy_rows(first..end.min(first + REHASHED_AT_ONCE), &mut rows);
+            hashes.clear();
+            with_stride!(stride = self.arena.stride() => {
+                hashes.extend(rows.chunks_exact(stride).map(|row| hash(&row[..stride])))
+            });
+            self.index.slots().add_distinct(&hashes, first);
+        }
         Ok(())
     }
 
-    fn rewrite(&mut self, stride: usize, carry: impl Fn(&[u64], &mut [u64])) -> Result<(), Limit> {
-        self.arena.rewrite(stride, &carry)?;
-        let old = std::mem::replace(&mut self.near.1, vec![0; stride]);
+    fn rewrite(&mut self, to: &Packing, carry: impl Fn(&[u64], &mut [u64])) -> Result<(), Limit> {
+        self.arena.rewrite(to.row_bytes(), &carry)?;
+        let old = std::mem::replace(&mut self.near.1, vec![0; to.stride()]);
         carry(&old, &mut self.near.1);
         self.era += 1;
         Ok(())
@@ -193,13 +197,13 @@ impl Store {
 
 /// Finds `row`, or else adds it. Both parts have room for that.
 #[inline(always)]
-fn number(index: &mut Index, arena: &mut Arena, row: &[u64], hash: u64) -> StateId {
-    match index.find(hash, |id| same(arena.row(id, row.len()), row)) {
+fn number(slots: &mut Slots, arena: &mut Arena, row: &[u64], hash: u64) -> StateId {
+    match slots.find(hash, |id| arena.is(id, row)) {
         Ok(id) => id,
         Err(vacancy) => {
             let id = arena.len() as StateId;
-            index.fill(vacancy, hash, id);
-            arena.push(row.len()).copy_from_slice(row);
+            slots.fill(vacancy, hash, id);
+            arena.push(row);
             id
         }
     }
