@@ -68,16 +68,24 @@ impl<R: Reading> Lookup<R> {
         size_of_val(&self.tables[..])
     }
 
-    #[inline(always)]
-    pub fn total(&self, row: &[u64]) -> R::Total {
-        let mut total = R::NOTHING;
+    /// Joins its reading of each of `rows` to that row's total. It goes table by table, so that
+    /// one stays in the nearest cache.
+    pub fn join_to(&self, rows: &[u64], stride: usize, totals: &mut [R::Total]) {
         for &(window, offset) in &self.windows {
-            total = R::join(total, self.tables[offset + window.read(row) as usize]);
+            let (word, table) =
+                (window.word as usize, &self.tables[offset..=offset + window.mask as usize]);
+            // Spares the loop its checks.
+            assert!(word < stride && !table.is_empty());
+            for (row, total) in rows.chunks_exact(stride).zip(&mut *totals) {
+                let bits = (row[word] >> window.shift) as usize & (table.len() - 1);
+                *total = R::join(*total, table[bits]);
+            }
         }
         for (field, readings) in &self.others {
-            let value = field.read(row);
-            total = readings.iter().map(|it| it.of(value)).fold(total, R::join);
+            for (row, total) in rows.chunks_exact(stride).zip(&mut *totals) {
+                let value = field.read(row);
+                *total = readings.iter().map(|it| it.of(value)).fold(*total, R::join);
+            }
         }
-        total
     }
 }

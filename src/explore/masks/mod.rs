@@ -4,10 +4,12 @@
 //! `search/properties.rs` holds this to the scheduler.
 
 mod counters;
+mod gauge;
 mod lookup;
 
 use self::counters::{Bounds, Change};
 pub use self::counters::{CounterRule, counter_rules};
+use self::gauge::Gauge;
 use self::lookup::{Lookup, Reading};
 use super::Crowding;
 use super::packing::{Field, Packing};
@@ -22,8 +24,38 @@ pub struct Masks {
     /// For each word, the bit above each piece.
     carries: Vec<u64>,
     firings: Vec<Firing>,
-    /// None if some container has several kinds.
-    gauge: Option<Lookup<Held>>,
+    gauge: Option<Gauge>,
+}
+
+/// What the masks found in a run of rows.
+#[derive(Clone, Default)]
+pub struct Survey {
+    /// For each 64 rules, those that are ready in each row.
+    ready: Vec<[u64; Self::ROWS]>,
+    /// Empty if it was not asked for, or the masks cannot tell.
+    pub crowding: Vec<Crowding>,
+}
+
+impl Survey {
+    /// So many at most, which fit the nearest cache beside a table.
+    pub const ROWS: usize = 120;
+
+    /// Hands each rule that is ready in that row to `visit`, in order, until that returns None.
+    #[inline(always)]
+    pub fn each_ready(
+        &self,
+        row: usize,
+        mut visit: impl FnMut(Id<Rule>) -> Option<()>,
+    ) -> Option<()> {
+        for (group, ready) in self.ready.iter().enumerate() {
+            let mut ready = ready[row];
+            while ready != 0 {
+                visit(Id::new(group * 64 + ready.trailing_zeros() as usize))?;
+                ready &= ready - 1;
+            }
+        }
+        Some(())
+    }
 }
 
 /// What a rule adds to one word. Taking away is adding in two's complement.
@@ -82,27 +114,22 @@ impl Masks {
         };
         let firings: Vec<Firing> = rules.iter().map(firing).collect();
         let sums = firings.iter().flat_map(|firing| firing.sums(stride)).collect();
-        let kinds = net.containers.iter().flat_map(|it| &it.kinds).map(|kind| (kind.index(), Held));
-        let is_plain = net.containers.iter().all(|container| container.kinds.len() < 2);
-        let gauge = is_plain.then(|| Lookup::new(packing, kinds));
+        let gauge = Gauge::new(net, packing);
         Some(Self { sieves, sums, carries, firings, gauge })
     }
 
-    /// Hands each rule that is ready in `row` to `visit`, in order, until that returns None.
-    #[inline(always)]
-    pub fn each_ready(
-        &self,
-        row: &[u64],
-        mut visit: impl FnMut(Id<Rule>) -> Option<()>,
-    ) -> Option<()> {
-        for (group, (all, sieve)) in self.sieves.iter().enumerate() {
-            let mut ready = all & sieve.total(row);
-            while ready != 0 {
-                visit(Id::new(group * 64 + ready.trailing_zeros() as usize))?;
-                ready &= ready - 1;
-            }
+    pub fn survey(&self, rows: &[u64], counts_tokens: bool, survey: &mut Survey) {
+        let stride = self.carries.len();
+        survey.ready.resize(self.sieves.len(), [0; Survey::ROWS]);
+        for ((all, sieve), ready) in self.sieves.iter().zip(&mut survey.ready) {
+            let ready = &mut ready[..rows.len() / stride];
+            ready.fill(*all);
+            sieve.join_to(rows, stride, ready);
         }
-        Some(())
+        match &self.gauge {
+            Some(gauge) if counts_tokens => gauge.measure(rows, stride, &mut survey.crowding),
+            _ => survey.crowding.clear(),
+        }
     }
 
     /// Writes the row after a ready rule has fired. False if it does not fit the packing.
@@ -122,11 +149,6 @@ impl Masks {
     /// How many wills the rule needs.
     pub fn wills(&self, rule: Id<Rule>) -> u32 {
         self.firings[rule.index()].wills
-    }
-
-    #[inline(always)]
-    pub fn crowding(&self, row: &[u64]) -> Option<Crowding> {
-        self.gauge.as_ref().map(|gauge| gauge.total(row))
     }
 }
 
@@ -172,24 +194,5 @@ impl Reading for Guard {
     #[inline(always)]
     fn join(a: u64, b: u64) -> u64 {
         a & b
-    }
-}
-
-/// The tokens in a container.
-#[derive(Clone, Copy)]
-struct Held;
-
-impl Reading for Held {
-    type Total = Crowding;
-    const NOTHING: Crowding = Crowding { in_container: 0, in_state: 0 };
-
-    #[inline(always)]
-    fn of(self, value: u64) -> Crowding {
-        Crowding { in_container: value as i64, in_state: value as i64 }
-    }
-
-    #[inline(always)]
-    fn join(a: Crowding, b: Crowding) -> Crowding {
-        a.beside(b)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::batch::{Batch, Log};
-use crate::explore::masks::Masks;
+use crate::explore::masks::{Masks, Survey};
 use crate::explore::packing::Packing;
 use crate::explore::rows::{same, with_stride};
 use crate::explore::{Budget, Canon, Crowding, Limit, StateId, Successors, Tally};
@@ -29,10 +29,13 @@ pub struct Expander<'a> {
     /// For the deadline, and for counting ticks.
     pub budget: Budget,
     pub state: State,
+    pub survey: Survey,
 }
 
 /// Where the steps from one state are written.
 struct Draft<'b> {
+    /// The state's place in the survey.
+    surveyed: usize,
     rows: &'b mut [u64],
     log: &'b mut Log,
 }
@@ -68,10 +71,17 @@ impl Expander<'_> {
         let (rows, mut tally, mut done) = (&mut rows[..*max_steps * stride], Tally::default(), 0);
         let needs_state =
             kit.masks.is_none() || (self.stops_at_endings && !self.net.endings.is_empty());
-        for row in sources.chunks_exact(stride) {
+        let mut surveyed = Survey::ROWS;
+        for at in (0..sources.len()).step_by(stride) {
+            let row = &sources[at..][..stride];
+            surveyed = if surveyed + 1 < Survey::ROWS { surveyed + 1 } else { 0 };
+            if let (Some(masks), 0) = (&kit.masks, surveyed) {
+                let end = sources.len().min(at + Survey::ROWS * stride);
+                masks.survey(&sources[at..end], !self.logs, &mut self.survey);
+            }
             let crowding = match self.logs {
                 true => Some(Crowding::default()),
-                false => kit.masks.as_ref().and_then(|masks| masks.crowding(row)),
+                false => kit.masks.as_ref().and(self.survey.crowding.get(surveyed).copied()),
             };
             if needs_state || crowding.is_none() {
                 kit.packing.unpack(row, &mut self.state);
@@ -79,7 +89,7 @@ impl Expander<'_> {
             let crowding = crowding.unwrap_or_else(|| Crowding::of(self.net, &self.state));
             let has_ended = needs_state && self.has_ended();
             self.allow(work_left);
-            let draft = Draft { rows: &mut rows[tally.edges as usize * stride..], log };
+            let draft = Draft { surveyed, rows: &mut rows[tally.edges as usize * stride..], log };
             let Some(steps) = (if has_ended { Some(0) } else { expand(self, row, draft) }) else {
                 break;
             };
@@ -118,10 +128,10 @@ impl Expander<'_> {
     }
 
     #[inline(always)]
-    fn by_masks(&self, masks: &Masks, row: &[u64], Draft { rows, log }: Draft) -> Option<usize> {
-        let (stride, mut steps) = (row.len(), 0);
-        masks.each_ready(
-            row,
+    fn by_masks(&self, masks: &Masks, row: &[u64], draft: Draft) -> Option<usize> {
+        let (Draft { surveyed, rows, log }, stride, mut steps) = (draft, row.len(), 0);
+        self.survey.each_ready(
+            surveyed,
             #[inline(always)]
             |rule| {
                 let next = rows.get_mut(steps * stride..(steps + 1) * stride)?;
@@ -137,7 +147,7 @@ impl Expander<'_> {
 
     fn by_scheduler(&mut self, packing: &Packing, row: &[u64], draft: Draft) -> Option<usize> {
         let Self { canon, successors, logs, budget, state, .. } = self;
-        let (Draft { rows, log }, stride, mut steps) = (draft, row.len(), 0);
+        let (Draft { rows, log, .. }, stride, mut steps) = (draft, row.len(), 0);
         let all = successors.each(state, budget, |next| {
             canon.apply(next.state);
             let to = rows.get_mut(steps * stride..(steps + 1) * stride).ok_or(Limit::Memory)?;

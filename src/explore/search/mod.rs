@@ -17,7 +17,7 @@ use std::sync::Arc;
 use self::batch::Batch;
 use self::crew::{BATCHES_PER_THREAD, Crew};
 use self::expander::{Expander, Kit};
-use super::masks::{CounterRule, Masks, counter_rules};
+use super::masks::{CounterRule, Masks, Survey, counter_rules};
 use super::{Budget, Canon, Crowding, Limit, StateId, Stop, Store, Successors, Tally};
 use crate::net::{Id, Net, Rule};
 use crate::step::{State, View};
@@ -99,6 +99,7 @@ impl<'a, L: Listener> Search<'a, L> {
             is_counter_net: counters.is_some(),
             budget: budget.clone(),
             state: State::default(),
+            survey: Survey::default(),
         };
         Self {
             store,

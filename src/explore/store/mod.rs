@@ -198,7 +198,11 @@ impl Store {
 /// Finds `row`, or else adds it. Both parts have room for that.
 #[inline(always)]
 fn number(slots: &mut Slots, arena: &mut Arena, row: &[u64], hash: u64) -> StateId {
-    match slots.find(hash, |id| arena.is(id, row)) {
+    match slots.find(
+        hash,
+        #[inline(always)]
+        |id| arena.is(id, row),
+    ) {
         Ok(id) => id,
         Err(vacancy) => {
             let id = arena.len() as StateId;
