@@ -24,7 +24,7 @@
 //! line, no threads and no checker.
 
 // Much of the runtime's inside is there for the program's sake too.
-#![cfg_attr(not(feature = "cli"), allow(unused_imports))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 #![allow(dead_code)]
 
 // The runtime. Each layer uses only those before it; see `docs/architecture.md`.
@@ -90,6 +90,9 @@ mod tui;
 
 #[cfg(feature = "cli")]
 mod cli;
+
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+mod fuzzing;
 
 #[cfg(test)]
 mod testing;

@@ -16,6 +16,7 @@ mod import;
 mod legal;
 mod limits;
 mod managers;
+mod manual;
 mod merge;
 mod new;
 mod odds;
@@ -62,6 +63,8 @@ enum Command {
     Export(export::Export),
     Flatten(flatten::Flatten),
     Schema(schema::Schema),
+    Completions(manual::Completions),
+    Man(manual::ManPage),
 }
 
 const EXAMPLE: &str = "Example:
@@ -93,5 +96,7 @@ pub fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Flatten(command) => command.run(),
         Command::Schema(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
     })
 }

@@ -31,7 +31,19 @@ pub fn print(text: &str) -> Result<(), Failure> {
 }
 
 pub fn print_json(value: &Value) -> Result<(), Failure> {
-    print(&format!("{value:#}\n"))
+    print(&escape_controls(&format!("{value:#}\n")))
+}
+
+/// JSON lets these stand in a string, but a terminal may obey them, and some readers end a line.
+pub fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match matches!(c, '\u{7F}'..='\u{9F}' | '\u{2028}' | '\u{2029}') {
+            true => escaped += &format!("\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 // If standard error cannot be written, there is nowhere left to say so.

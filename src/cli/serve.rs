@@ -7,13 +7,13 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::exit::{Ending, Failure, Status};
-use super::output::stream;
+use super::output::{escape_controls, stream};
 use crate::source::Sources;
 use crate::story::protocol::{Fault, respond};
 use crate::{Director, Story};
 
 /// The longest line that is read. A line may hold a save.
-const MAX_LINE_BYTES: u64 = 256 << 20;
+const MAX_LINE_BYTES: u64 = 64 << 20;
 
 /// Run a story for another program: one JSON request a line in, one JSON response a line out
 #[derive(Args)]
@@ -61,16 +61,4 @@ impl Serve {
             stream(&(escape_controls(&response) + "\n"))?;
         }
     }
-}
-
-/// JSON lets these stand in a string, but a terminal may obey them, and some readers end a line.
-fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
-            true => escaped += &format!("\\u{:04x}", u32::from(c)),
-            false => escaped.push(c),
-        }
-    }
-    escaped
 }

@@ -42,6 +42,7 @@ impl Length {
         if text.contains(',') {
             return Err("has a comma; write a decimal point, and no thousands separator");
         }
+        let text = text.replace("a.m.", "am").replace("p.m.", "pm");
         let length = if text.contains(':') || text.ends_with("am") || text.ends_with("pm") {
             clock_time(&text).map(Self::OnTheClock)
         } else {

@@ -1,10 +1,14 @@
 //! Bytes to text, before any parser sees them, so that all spans count the same thing.
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{FileId, Problem, Span};
 
-/// The text, as far as it can be read, and what is wrong with its encoding if anything is.
+const HINT: &str = r#"save the file as UTF-8, or name its encoding: <?xml version="1.0" encoding="windows-1252"?>"#;
+
+/// The text, as far as it can be read. The problem is an error, or a warning if the encoding had
+/// to be guessed.
 pub fn decode(file: FileId, bytes: &[u8]) -> (String, Option<Problem>) {
     let (encoding, body) = match (Encoding::for_bom(bytes), bytes) {
         (Some((encoding, bom)), _) => (Ok(encoding), &bytes[bom..]),
@@ -12,19 +16,43 @@ pub fn decode(file: FileId, bytes: &[u8]) -> (String, Option<Problem>) {
         (None, [0, 1..=127, ..]) => (Ok(UTF_16BE), bytes),
         (None, _) => (declared(bytes), bytes),
     };
-    let (text, damaged) = encoding.as_ref().unwrap_or(&UTF_8).decode_without_bom_handling(body);
+    // An editor saves in its own encoding, whatever the file declares.
+    let has_utf8 = || body.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let guess = match encoding {
+        _ if body.is_ascii() || body.len() < bytes.len() => None,
+        Ok(it) if it == UTF_8 && !has_utf8() => Some(guess(body)),
+        Ok(it) if it.is_single_byte() && str::from_utf8(body).is_ok() => Some(UTF_8),
+        _ => None,
+    };
+    let used = guess.or(encoding.clone().ok()).unwrap_or(UTF_8);
+    let (text, is_damaged) = used.decode_without_bom_handling(body);
     let first = |needle: &str| {
         let at = text.find(needle).unwrap_or_default();
         Span::new(file, at..at + needle.len())
     };
-    let problem = match encoding {
-        Err(label) => Some(Problem::error(first(&label), format!("unknown encoding `{label}`"))),
-        Ok(encoding) => damaged.then(|| {
-            Problem::error(first("\u{FFFD}"), format!("this is not {} text", encoding.name()))
-        }),
+    let problem = match (encoding, text.matches(|c: char| !c.is_ascii()).next()) {
+        (Err(label), _) => {
+            Some(Problem::error(first(&label), format!("unknown encoding `{label}`")))
+        }
+        _ if is_damaged => {
+            Some(Problem::error(first("\u{FFFD}"), format!("this is not {} text", used.name())))
+        }
+        (Ok(expected), Some(letter)) if guess.is_some() => {
+            let (expected, used) = (expected.name(), used.name());
+            let message = format!("this is not {expected}; read as {used}, it is `{letter}`");
+            Some(Problem::warning(first(letter), message))
+        }
+        _ => None,
     };
-    let hint = r#"save the file as UTF-8, or name its encoding: <?xml version="1.0" encoding="windows-1252"?>"#;
-    (text.into_owned(), problem.map(|problem| problem.hint(hint)))
+    (text.into_owned(), problem.map(|problem| problem.hint(HINT)))
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // A megabyte from the first accent on tells all that more would.
+    let from = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
+    detector.feed(&bytes[from..bytes.len().min(from + (1 << 20))], false);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// The encoding that the XML declaration names, or the name if it is unknown.

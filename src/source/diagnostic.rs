@@ -9,6 +9,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::files::File;
 use super::{Problem, Sources, printable};
 
+/// So many bytes of a line are looked at, on either side of a problem.
+const FAR: usize = 1 << 16;
+
 /// How bad a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -83,6 +86,10 @@ impl Diagnostic {
             Place::Unread(_) => group.element(Origin::path(name)),
             Place::Within(file, range) => {
                 let (number, line) = file.line_at(range.start);
+                // The renderer would go through all of a line of many megabytes.
+                let near =
+                    |at: usize| file.text.floor_char_boundary(at.clamp(line.start, line.end));
+                let line = near(range.start.saturating_sub(FAR))..near(range.start + FAR);
                 let text = printable_line(&file.text[line.clone()]);
                 let within = |at: usize| at.min(line.end) - line.start;
                 let mark = AnnotationKind::Primary.span(within(range.start)..within(range.end));

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::decode;
-use super::{Diagnostic, LoadError, MapOptions, Problem, Problems};
+use super::{Diagnostic, LoadError, MapOptions, Problem, Problems, Severity};
 
 /// The largest file that is read. It also keeps every offset within a `u32`.
-const MAX_FILE_BYTES: usize = 128 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -66,6 +66,8 @@ pub struct Sources {
     pub map: MapOptions,
     /// Whether a final plot's stand-ins answer for its world.
     pub draft_stands_in: bool,
+    /// A warning for each file whose encoding had to be guessed.
+    guesses: Vec<Problem>,
 }
 
 impl Sources {
@@ -105,7 +107,12 @@ impl Sources {
             line_starts: line_starts(&text),
             text,
         }));
-        problem.map_or(Ok(file), Err)
+        match problem {
+            Some(guess) if guess.severity == Severity::Warning => self.guesses.push(guess),
+            Some(error) => return Err(error),
+            None => {}
+        }
+        Ok(file)
     }
 
     pub fn path(&self, file: FileId) -> Option<&Path> {
@@ -144,7 +151,8 @@ impl Sources {
 
     /// The warnings, if there is nothing worse. Beside errors they are left out, since most would
     /// be echoes of those.
-    pub fn judge(&self, problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
+    pub fn judge(&self, mut problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
+        self.guesses.iter().for_each(|guess| problems.add(guess.clone()));
         let failed = problems.has_errors();
         let found = problems.into_sorted().map(|problem| Diagnostic::new(problem, self)).collect();
         if failed { Err(LoadError::new(found)) } else { Ok(found) }

@@ -9,6 +9,7 @@ mod problem;
 mod tag;
 pub mod xml;
 
+pub use decode::decode;
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use files::{FileId, Sources, Span};
 pub use map_options::{MapOptions, Markers};

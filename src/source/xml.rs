@@ -12,6 +12,10 @@ use super::{FileId, Problem, Sources, Span};
 
 /// Readers recurse over the tree, so its depth is what keeps them within the stack.
 const MAX_DEPTH: usize = 200;
+/// Elements and attributes in all, at some 200 bytes each.
+const MAX_PARTS: usize = 2_000_000;
+/// Of one element. They are looked up one by one.
+const MAX_ATTRIBUTES: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Element {
@@ -71,7 +75,8 @@ impl Attribute {
 
 /// The root element of `file`.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Element, Problem> {
-    Parser { sources, file, text: &sources.file(file).text, open: Vec::new(), root: None }.run()
+    Parser { sources, file, text: &sources.file(file).text, open: Vec::new(), root: None, parts: 0 }
+        .run()
 }
 
 struct Parser<'a> {
@@ -80,6 +85,7 @@ struct Parser<'a> {
     text: &'a str,
     open: Vec<Element>,
     root: Option<Element>,
+    parts: usize,
 }
 
 impl Parser<'_> {
@@ -135,6 +141,11 @@ impl Parser<'_> {
             return Err(Problem::limit(span, format!("elements nest more than {MAX_DEPTH} deep")));
         }
         let attributes = self.attributes(tag, span)?;
+        self.parts += 1 + attributes.len();
+        if self.parts > MAX_PARTS {
+            let message = format!("the file has more than {MAX_PARTS} elements and attributes");
+            return Err(Problem::limit(span, message));
+        }
         let xsi_type = tag.try_get_attribute("xsi:type").ok().flatten();
         let xsi_type = xsi_type.map(|it| it.value.trim().to_owned()).unwrap_or_default();
         self.open.push(Element {
@@ -150,7 +161,11 @@ impl Parser<'_> {
 
     fn attributes(&self, tag: &BytesStart, tag_span: Span) -> Result<Vec<Attribute>, Problem> {
         let mut attributes = Vec::new();
-        for attribute in tag.attributes() {
+        for (before, attribute) in tag.attributes().enumerate() {
+            if before == MAX_ATTRIBUTES {
+                let message = format!("this element has more than {MAX_ATTRIBUTES} attributes");
+                return Err(Problem::limit(tag_span, message));
+            }
             let attribute = attribute.map_err(|cause| bad_attribute(&cause, tag_span))?;
             let name = attribute.key.0;
             if name == "xmlns" || ["xmlns:", "xsi:", "xml:"].iter().any(|p| name.starts_with(p)) {

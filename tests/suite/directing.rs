@@ -205,3 +205,15 @@ fn a_directed_plot_is_written_out_whole() {
     desk.write("story.xml", desk.petriplot(&["import", "story.xml"]).out);
     assert_eq!(direct(&desk, options), before);
 }
+
+#[test]
+fn a_policy_of_format_1_still_makes_its_move() {
+    let plot = Plot::parse("house.xml", HOUSE).unwrap();
+    let policy = std::fs::read("tests/fixtures/house-1.policy").unwrap();
+    let director = Director::new(&plot).with_policy("house.policy", &policy).unwrap();
+    assert_eq!(director.policy().unwrap().as_bytes(), policy);
+    let mut story = Story::new(&plot, 0);
+    story.direct(&director).unwrap();
+    story.want("enter").unwrap();
+    assert_eq!(effects(&mut story)[1], "(draught)");
+}

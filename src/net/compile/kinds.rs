@@ -314,7 +314,11 @@ impl<'a> Compiler<'a> {
         }
         let container = self.names.containers.find(&pattern.container, self.problems)?;
         let sieve = self.problems.keep(self.sieve(pattern))?;
-        let kinds = self.net.containers[container].kinds.iter().copied();
+        // They are in the order of their names, of which one container may have thousands.
+        let (kinds, token) = (&self.net.containers[container].kinds, text(&pattern.token));
+        let name = |kind: &Id<Kind>| token.and(self.palette.looks[kind.index()].token);
+        let named = &kinds[kinds.partition_point(|kind| name(kind) < token)..];
+        let kinds = named.iter().take_while(|kind| name(kind) == token).copied();
         Some((
             container,
             kinds.filter(|kind| sieve.passes(self.palette.looks[kind.index()])).collect(),

@@ -135,11 +135,15 @@ fn nothing_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
 
 /// An author who writes "30%: fire" means one try, but the rule tries in every step that it can.
 fn chances_retried(net: &Net, warn: &mut impl FnMut(Problem)) {
+    let mut takers: Vec<Vec<&Pattern>> = vec![Vec::new(); net.kinds.len()];
+    for take in net.rules.iter().filter(|it| it.open_tests.is_empty()).flat_map(|it| &it.takes) {
+        take.pattern.cells().for_each(|cell| takers[cell].push(&take.pattern));
+    }
     for rule in net.rules.iter().filter(|rule| rule.times == Some(1) || !rule.takes.is_empty()) {
         let [Test { span, asks: Asks::Chance(chance) }] = rule.open_tests[..] else { continue };
         let p = net.chances[chance].p;
         let tries = (libm::log(1.0 - ALL_BUT_CERTAIN) / libm::log1p(-p)).ceil() as Step;
-        if p >= CHANCE_READ_AS_ODDS && tries > 1 && window(net, rule) >= tries {
+        if p >= CHANCE_READ_AS_ODDS && tries > 1 && window(net, rule, &takers) >= tries {
             let time = net.clock.duration(tries);
             let message = format!(
                 "this chance is tried again in every step: within {time} it is all but certain"
@@ -152,7 +156,8 @@ fn chances_retried(net: &Net, warn: &mut impl FnMut(Problem)) {
 }
 
 /// Roughly, for how many steps `rule` can go on trying before the clock or a rival stops it.
-fn window(net: &Net, rule: &Rule) -> Step {
+/// `takers` has, for each kind of token, the takes that need no will and no luck.
+fn window(net: &Net, rule: &Rule, takers: &[Vec<&Pattern>]) -> Step {
     let age = |pattern: &Pattern| pattern.age.map_or(1, |wait| net.waits[wait].law.longest);
     let (mut opens, mut closes) = (0, NEVER);
     let mut needed: Vec<&Pattern> = rule.takes.iter().map(|take| &take.pattern).collect();
@@ -166,12 +171,9 @@ fn window(net: &Net, rule: &Rule) -> Step {
             _ => {}
         });
     }
-    let rivals = net.rules.iter().filter(|other| other.open_tests.is_empty());
     let mut window = closes - opens;
-    for theirs in rivals.flat_map(|rival| &rival.takes).map(|take| &take.pattern) {
-        for ours in
-            needed.iter().filter(|ours| ours.cells().any(|a| theirs.cells().any(|b| a == b)))
-        {
+    for ours in needed {
+        for theirs in ours.cells().flat_map(|cell| &takers[cell]) {
             window = window.min(age(theirs) - age(ours) + 1);
         }
     }

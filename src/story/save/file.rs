@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::net::Site;
 use crate::plot::{Clock, MAX_STEPS};
+use crate::source::{FileId, decode};
 use crate::story::input::Input;
 use crate::story::{Effect, StoryError};
 
@@ -125,7 +126,9 @@ impl Save {
     }
 
     pub fn open(bytes: &[u8]) -> Result<Self, StoryError> {
-        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        // Text that is misread does not match its checksum.
+        let (text, _) = decode(FileId::default(), bytes);
+        let bytes = text.as_bytes();
         let refuse = |message: String| StoryError::BadSave(message);
         let unreadable = |cause: serde_json::Error| match cause.is_eof() {
             true => refuse("the save is cut short".into()),

@@ -12,6 +12,13 @@ use self::file::Save;
 use super::{Plot, Story, StoryError};
 
 impl Story {
+    /// A save with its checksum mended, as anybody could.
+    #[cfg(all(feature = "cli", any(test, fuzzing)))]
+    pub(crate) fn resealed(save: &[u8]) -> Option<String> {
+        let mut envelope: serde_json::Value = serde_json::from_slice(save).ok()?;
+        serde_json::from_value::<Save>(envelope.get_mut("story")?.take()).ok().map(Save::seal)
+    }
+
     /// All of the story as one line of JSON: its tokens and their pending waits, its luck, the
     /// inputs that it holds and the effects that the game has not taken.
     pub fn save(&self) -> Result<String, StoryError> {

@@ -23,7 +23,16 @@ pub fn lower<'a>(plot: &'a Manuscript, drama: &Drama) -> Cow<'a, Manuscript> {
     let after = Name::new("director.after", first.origin.span);
     let mut lowering = Lowering { plot: plot.clone(), drama, after };
     // Causers go first, since they set aside some of what the author had their points test.
-    drama.points.ids().for_each(|point| lowering.point(point));
+    let mut ties = vec![(false, Vec::new()); drama.points.len()];
+    for it in drama.moves.iter() {
+        it.follows.iter().flatten().for_each(|point| ties[point.index()].0 = true);
+        if let Does::Cause(point) = it.does {
+            ties[point.index()].1.push(it);
+        }
+    }
+    for (point, (is_followed, causers)) in drama.points.ids().zip(ties) {
+        lowering.point(point, is_followed, &causers);
+    }
     drama.moves.iter().for_each(|it| lowering.director_move(it));
     let Lowering { mut plot, after, .. } = lowering;
     plot.containers.push(Container { name: after, ..Container::default() });
@@ -57,15 +66,13 @@ impl Lowering<'_> {
         Tokens { token, ..Tokens::of(self.after.clone(), 1, span) }
     }
 
-    fn point(&mut self, id: Id<Point>) {
-        let (point, moves) = (&self.drama.points[id], self.drama.moves.iter());
+    fn point(&mut self, id: Id<Point>, is_followed: bool, causers: &[&Move]) {
+        let point = &self.drama.points[id];
         let span = point.origin.span;
         // Tokens that nothing tells apart would only multiply the states.
-        let is_followed =
-            moves.clone().any(|it| it.follows.as_ref().is_some_and(|it| it.contains(&id)));
         let (old, new) = (self.token(None, span), self.token(is_followed.then_some(id), span));
-        let causers = moves.filter(|it| matches!(it.does, Does::Cause(caused) if caused == id));
         let mut ways: Vec<Test> = causers
+            .iter()
             .map(|it| Test { span: it.origin.span, asks: Asks::All(self.cue(it)) })
             .collect();
         let rule = &mut self.plot.rules[point.rule.index()];

@@ -18,12 +18,15 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
     }
     let denials = moves.clone().enumerate();
     let denials = denials.filter(|it| it.1.as_move().is_some_and(|it| it.does == plot::Does::Deny));
+    let undoers =
+        moves.clone().filter_map(Rule::as_move).filter(|it| it.does == plot::Does::ReEnable);
     let mut linker = Linker {
         plot,
         problems,
         drama: Drama { taste: plot.taste.unwrap_or([1.0; FEATURES.len()]), ..Drama::default() },
         points: numbered(points.map(|rule| &rule.name)),
         denials: denials.map(|(index, rule)| (rule.name.text.as_str(), index)).collect(),
+        undone: numbered(undoers.map(|it| &it.target)),
         written: moves.filter_map(Rule::as_move).collect(),
         wills: numbered(plot.wills.iter().map(|will| &will.name)),
         locations: Words::default(),
@@ -62,6 +65,8 @@ struct Linker<'a> {
     points: Words<'a>,
     denials: Words<'a>,
     written: Vec<&'a plot::Move>,
+    /// The denials that are re-enabled.
+    undone: Words<'a>,
     wills: Words<'a>,
     locations: Words<'a>,
 }
@@ -148,10 +153,7 @@ impl Linker<'_> {
         let target = &it.target;
         Some(match it.does {
             plot::Does::Deny => {
-                let undoes = |it: &&plot::Move| {
-                    it.does == plot::Does::ReEnable && it.target.text == rule.name.text
-                };
-                let is_temporary = self.written.iter().any(undoes);
+                let is_temporary = self.undone.contains_key(rule.name.text.as_str());
                 Does::Deny { point: self.point(target)?, is_temporary }
             }
             plot::Does::ReEnable => {

@@ -1,0 +1,116 @@
+//! Feeds any bytes to each of our parsers, and uses what comes of them. None may panic or hang.
+//! `tests/fuzz/run.sh` drives this with libFuzzer, and a test replays what that has found.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use crate::audit::{self, Fields};
+use crate::convert::{Bindings, Draft, read_world};
+use crate::source::{LoadError, Problems, Sources};
+use crate::story::protocol::respond;
+use crate::trace::TraceFile;
+use crate::{Director, Loader, Plot, Story, plot};
+
+fn ours(file: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
+}
+
+static PUB: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/pub.xml")).unwrap());
+static FINAL: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/pub.final.xml")).unwrap());
+static DRAMA: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/anchorhead.xml")).unwrap());
+static DRAFT: LazyLock<Draft> = LazyLock::new(|| {
+    let (plot, manuscript) = Loader::new().load_with_manuscript(&ours("plots/pub.xml")).unwrap();
+    Draft::new(plot, manuscript).unwrap()
+});
+
+pub fn feed(format: &str, bytes: &[u8]) {
+    // Showing an error is part of the work.
+    _ = read(format, bytes).map_err(|error| error.to_string());
+}
+
+fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
+    let mut sources = Sources::default();
+    let file = sources.add("input", bytes)?;
+    match format {
+        "plot" | "pnml" | "pnfg" | "ucm" => {
+            let (plot, manuscript) = Plot::with_manuscript(sources, file)?;
+            plot.warnings().iter().for_each(|warning| _ = warning.to_string());
+            Plot::parse("written", plot::write(&manuscript)).unwrap();
+            play(Story::new(&plot, 0));
+        }
+        "trace" => {
+            let trace = TraceFile::parse("input", &sources.file(file).text)?.trace(&PUB.net)?;
+            if trace.last_step() <= 1000 {
+                _ = trace.first_difference(&PUB.net);
+            }
+        }
+        "bindings" => {
+            let (mut problems, mut sources) = (Problems::default(), PUB.net.sources.clone());
+            let (file, world) =
+                (sources.add("input", bytes)?, sources.read(&ours("plots/pub.world.xml"))?);
+            let bindings = Bindings::read(&sources, file, &DRAFT, &mut problems);
+            let bindings = bindings.map_err(|problem| sources.refuse(problem))?;
+            sources.judge(std::mem::take(&mut problems))?;
+            let world = read_world(&sources, world, &mut problems).unwrap();
+            DRAFT.convert(&bindings, world, None, &sources, problems)?;
+        }
+        "save" => {
+            let save = Story::resealed(bytes).map_or(bytes.to_vec(), String::into_bytes);
+            Story::salvage(&FINAL, save).into_iter().for_each(|(story, _)| play(story));
+        }
+        "protocol" => {
+            let mut story = Story::new(&FINAL, 0);
+            bytes.split(|&it| it == b'\n').for_each(|line| _ = respond(&mut story, line));
+        }
+        "log" => {
+            let fields = Fields { event: "event", time: "time", play: None };
+            let entries = audit::read(&sources, file, None, &fields, |name| name == "enter");
+            entries.map_err(|problem| sources.refuse(problem))?;
+        }
+        "policy" => {
+            let director = Director::new(&DRAMA).with_policy("input", bytes)?.simulations(1);
+            let mut story = Story::new(&DRAMA, 0);
+            story.direct(&director).unwrap();
+            play(story);
+        }
+        _ => panic!("no format `{format}`"),
+    }
+    Ok(())
+}
+
+/// A few steps, and a save that must open again.
+fn play(mut story: Story) {
+    let step = Duration::from_millis(story.plot().net.clock.step.unsigned_abs());
+    for round in 0..4 {
+        if let Some(will) = story.available_wills().get(round % 2).map(|it| it.to_string()) {
+            _ = story.want(&will);
+        }
+        _ = story.advance(step * 2);
+    }
+    if let Ok(save) = story.save() {
+        Story::restore(story.plot(), save).unwrap();
+    }
+}
+
+/// libFuzzer's way in. `PETRIPLOT_FUZZ` names the format.
+#[cfg(fuzzing)]
+#[allow(unsafe_code)]
+#[unsafe(export_name = "LLVMFuzzerTestOneInput")]
+unsafe extern "C" fn test_one_input(bytes: *const u8, length: usize) -> i32 {
+    static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("PETRIPLOT_FUZZ").unwrap());
+    // SAFETY: libFuzzer passes so many bytes, and never a null pointer.
+    feed(&FORMAT, unsafe { std::slice::from_raw_parts(bytes, length) });
+    0
+}
+
+#[test]
+fn what_fuzzing_has_found_does_no_harm() {
+    let files = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let found: Vec<_> = files(ours("tests/fuzz/found")).collect();
+    assert!(!found.is_empty());
+    for file in found {
+        println!("{}", file.display());
+        feed(file.extension().unwrap().to_str().unwrap(), &std::fs::read(&file).unwrap());
+    }
+}

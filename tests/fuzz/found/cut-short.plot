@@ -1,0 +1,1 @@
+<plot version="1"><clock a0="1"/></plot
