@@ -78,8 +78,8 @@ pub struct Findings {
     pub answers: BTreeMap<Question, Answer>,
     /// For those that are answered.
     pub methods: BTreeMap<Question, Method>,
-    /// Known if there is a dead end that guided play found.
-    pub no_return: Option<NoReturn>,
+    /// Whether a play to an ending was found from one step before the dead end.
+    pub had_way_out: bool,
     /// Known if there is a dead end and every state was visited.
     pub fatal: Option<Fatal>,
     /// See [`Self::explain`] and [`Self::find_needs`].
@@ -124,7 +124,7 @@ impl Findings {
         if is_better {
             *known = answer;
             self.methods.insert(question, method);
-            self.no_return.take_if(|_| question == Question::DeadEnd);
+            self.had_way_out &= question != Question::DeadEnd;
         }
     }
 
@@ -140,6 +140,15 @@ impl Findings {
             .filter(|(_, answer)| is_unsettled(answer))
             .map(|(&question, _)| question)
             .collect()
+    }
+
+    /// None unless there is a dead end, and the story is not in it from the start.
+    pub fn no_return(&self) -> Option<NoReturn> {
+        let Answer::Yes(Some(way)) = self.answers.get(&Question::DeadEnd)? else { return None };
+        let step = Some(way.steps() - 1).filter(|&step| step >= 0)?;
+        let last = way.beats.last().filter(|beat| beat.step == step);
+        let fired = last.map(|beat| beat.fired.clone()).unwrap_or_default();
+        Some(NoReturn { step, fired, is_exact: way.is_shortest || self.had_way_out })
     }
 
     pub fn walkthroughs(&self) -> impl Iterator<Item = (Question, &Walkthrough)> {

@@ -171,7 +171,9 @@ impl<'a> Techniques<'a> {
                 let work = work / (1 + failures / 2);
                 technique(self, question, findings, work);
                 if findings.is_open(question) {
-                    (failures, wasted) = (failures + 1, wasted + work);
+                    // Actions are many, and most are answered on the way to something else.
+                    failures += if let Question::Action(_) = question { 3 } else { 1 };
+                    wasted += work;
                 }
             }
         }

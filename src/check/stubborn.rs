@@ -125,11 +125,7 @@ impl<'a> Sets<'a> {
             read.extend(changes.sets.iter().map(|set| set.cell).chain(rule.reads.iter().copied()));
             read.extend(rule.writes.iter().filter(|_| !outline.is_exact));
             outline.ready.each_leaf(&mut |leaf| match leaf {
-                Claim::Within(bound) => its.extend(bound.sum.iter().map(|&(cell, factor)| {
-                    let has = [bound.range.low > i64::MIN, bound.range.high < i64::MAX];
-                    let [down, up] = if factor > 0 { has } else { [has[1], has[0]] };
-                    (cell, Range { low: -i64::from(down), high: up.into() })
-                })),
+                Claim::Within(bound) => its.extend(bound.fears()),
                 _ => read.extend(leaf.cells()),
             });
             its.extend(read.into_iter().map(|cell| (cell, Range::ANY)));

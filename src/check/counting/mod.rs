@@ -26,10 +26,11 @@ pub fn refute(
     claim: &Claim,
     budget: &mut Budget,
 ) -> Result<Option<Method>, Limit> {
-    let claim = claim.ageless().replace(&|leaf| match leaf {
-        Claim::Within(_) => leaf.clone(),
-        _ => Claim::surely(true),
-    });
+    let claim =
+        Claim::all(prerequisites(model).chain([claim.ageless()])).replace(&|leaf| match leaf {
+            Claim::Within(_) => leaf.clone(),
+            _ => Claim::surely(true),
+        });
     budget.spend(2 * (model.net.rules.len() + model.net.tested_cells))?;
     let mut ledger = Ledger::default();
     let end = ledger.open(model, start, &claim).and_then(|()| ledger.meet(&claim, budget));
@@ -39,11 +40,27 @@ pub fn refute(
         Err(Failure::Clash(unknowns)) => {
             let sums = ledger.sums.iter().filter(|(_, unknown)| unknowns.contains(unknown));
             let cells: BTreeSet<_> = sums.flat_map(|(sum, _)| sum).map(|term| term.0).collect();
-            Ok(Some(Method::Counting(cells.into_iter().collect())))
+            Ok(Some(Method::Counting(cells.range(..model.net.tested_cells).copied().collect())))
         }
     }
 }
 
+/// A rule that has fired was ready once, and some of what it needed can never be undone.
+fn prerequisites(model: &Model) -> impl Iterator<Item = Claim> {
+    let is_lasting = |part: &&Claim| match part {
+        Claim::Within(it) => {
+            it.fears().all(|(cell, way)| model.movers.going(cell, way).count() == 0)
+        }
+        _ => false,
+    };
+    model.rules().flat_map(move |(id, rule)| {
+        let unfired = Claim::at_least([model.net.tested_cells + id.index()], 1).denied();
+        let lasting = rule.ready.conjuncts().iter().filter(is_lasting);
+        lasting.map(move |part| Claim::any([unfired.clone(), part.clone()]))
+    })
+}
+
+/// After the plot's cells it has one for each rule's firings since the start.
 #[derive(Default)]
 struct Ledger<'a> {
     simplex: Simplex,
@@ -60,8 +77,10 @@ impl<'a> Ledger<'a> {
         let one = self.simplex.unknown(Range::just(1));
         let cells = &start.cells[..model.net.tested_cells];
         let mut accounts: Vec<Sum> = cells.iter().map(|&value| vec![(one, value)]).collect();
-        for (_, rule) in model.rules() {
-            self.enter(&rule.changes, &mut accounts)?;
+        for (id, rule) in model.rules() {
+            let firings = self.simplex.unknown(Range::from(0));
+            self.sums.insert(vec![(cells.len() + id.index(), 1)], firings);
+            self.enter(firings, &rule.changes, &mut accounts)?;
         }
         for (cell, account) in accounts.into_iter().enumerate() {
             let unknown = self.simplex.equal_to(&tidy(account), model.ranges.0[cell])?;
@@ -82,9 +101,13 @@ impl<'a> Ledger<'a> {
     }
 
     /// Books all the firings of one rule.
-    fn enter(&mut self, changes: &Changes, accounts: &mut [Sum]) -> Result<(), Failure> {
+    fn enter(
+        &mut self,
+        firings: Unknown,
+        changes: &Changes,
+        accounts: &mut [Sum],
+    ) -> Result<(), Failure> {
         let (simplex, some) = (&mut self.simplex, Range::from(0));
-        let firings = simplex.unknown(some);
         let mut book = |flows: &[Flow], unknown| {
             Flow::balance(flows).into_iter().for_each(|(at, by)| accounts[at].push((unknown, by)));
         };

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
 
-use foldhash::HashSet;
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::helm::Manner;
 use super::{Plays, SceneId};
-use crate::check::relax::{Compass, Estimate};
+use crate::check::relax::{Compass, Estimate, Plan};
 use crate::check::{Findings, Question, Want};
 use crate::explore::{Budget, Limit};
 
@@ -17,6 +19,8 @@ type Queue = BinaryHeap<Reverse<(Estimate, SceneId, Try)>>;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Try {
     Do(Vec<Want>),
+    /// Waits until it can be done, and does it.
+    Await(Want),
     WaitLong,
     Restrain,
 }
@@ -27,32 +31,37 @@ const TRUST: usize = 50;
 const BYTES_PER_TRY: usize = 128;
 
 impl Plays<'_> {
+    /// Returns the scene that arrives, if one does.
     pub(super) fn best_first(
         &mut self,
         question: Question,
         compass: &mut Compass,
         findings: &mut Findings,
         budget: &mut Budget,
-    ) -> Result<(), Limit> {
+    ) -> Result<Option<SceneId>, Limit> {
         compass.shunned = None;
         let (mut planned, mut others) = (Queue::new(), Queue::new());
         let (mut seen, mut record, mut trust) = (HashSet::default(), None, 0);
-        let mut reached = Some(0);
+        let (mut reached, mut repeats) = (Some(0), HashMap::<u64, u64>::default());
         for turn in 0_usize.. {
             if let Some(at) = reached {
                 if self.arrives(at, question) {
-                    break;
+                    return Ok(Some(at));
                 }
                 let is_new = self.scenes[at].ending.is_none() && seen.insert(self.fingerprint(at));
                 budget.spend(if is_new { compass.cost + 2 * self.model.step_cost() } else { 0 })?;
                 match is_new.then(|| compass.plan(self.state(at))).flatten() {
-                    Some(plan) => {
+                    Some(mut plan) => {
+                        // The same tokens at other ages are seldom any nearer.
+                        let cells = &self.state(at).cells[..self.net.tested_cells];
+                        let repeats =
+                            repeats.entry(FixedState::default().hash_one(cells)).or_default();
+                        plan.estimate.deeds = plan.estimate.deeds.saturating_add(*repeats);
+                        *repeats += 1;
                         if record.is_none_or(|record| plan.estimate < record) {
                             (record, trust) = (Some(plan.estimate), TRUST);
                         }
-                        let wants: Vec<_> =
-                            plan.wants.iter().filter(|it| it.1).map(|it| it.0).collect();
-                        let [first, second] = self.tries(at, &wants);
+                        let [first, second] = self.tries(at, &plan);
                         budget.spend(first.len() + second.len())?;
                         let ranked = |next| Reverse((plan.estimate, at, next));
                         planned.extend(first.into_iter().map(ranked));
@@ -72,16 +81,27 @@ impl Plays<'_> {
             let Some(Reverse((_, from, next))) = next else { break };
             let manner =
                 Manner { waits_long: next == Try::WaitLong, restrains: next == Try::Restrain };
-            let wants = if let Try::Do(wants) = next { wants } else { Vec::new() };
+            let (from, wants) = match next {
+                Try::Do(wants) => (from, wants),
+                Try::Await(want) => (self.wait_for(&[want], from, findings, budget)?, vec![want]),
+                Try::WaitLong | Try::Restrain => (from, Vec::new()),
+            };
             reached = self.extend(from, &wants, manner, findings, budget)?;
         }
-        Ok(())
+        Ok(None)
     }
 
     /// The steps that the plan suggests, and the others.
-    fn tries(&self, at: SceneId, planned: &[Want]) -> [Vec<Try>; 2] {
+    fn tries(&self, at: SceneId, plan: &Plan) -> [Vec<Try>; 2] {
+        let (now, later): (Vec<_>, Vec<_>) = plan.wants.iter().partition(|it| it.1);
+        let planned: &[Want] = &now.iter().map(|it: &&(Want, bool)| it.0).collect::<Vec<_>>();
+        let is_early = |want: &Want| {
+            !self.net.rules[want.rule].is_instant
+                && self.model.rule(want.rule).ready.holds_at_some_age(self.view(at))
+        };
         let alone = |want: Want| Try::Do(vec![want]);
         let mut first: Vec<Try> = planned.iter().copied().map(alone).collect();
+        first.extend(later.iter().map(|it| it.0).filter(is_early).map(Try::Await));
         let mut second = vec![Try::Do(Vec::new()), Try::Restrain];
         match planned {
             [] => first.push(Try::WaitLong),

@@ -7,7 +7,7 @@ use super::helm::Manner;
 use super::{Plays, SceneId};
 use crate::check::exhaustive::is_dead_end;
 use crate::check::relax::Compass;
-use crate::check::{Findings, NoReturn, Question, Want, counting};
+use crate::check::{Findings, Question, Want, counting};
 use crate::explore::{Budget, Limit};
 
 /// The work that is spent on visiting all that follows one state, in steps, and on finding a way
@@ -103,12 +103,7 @@ impl Plays<'_> {
             let mut room = budget.ration((READINGS_TO_ESCAPE * (cost + 8)) as u64, budget.memory());
             let escape =
                 self.dive_for(Question::DeadEnd, &mut compass, before, findings, &mut room);
-            let reached_by = &self.scenes[way[dead]].reached_by;
-            findings.no_return = Some(NoReturn {
-                step: reached_by.step,
-                fired: reached_by.fired.clone(),
-                is_exact: matches!(escape, Ok(Some(_))),
-            });
+            findings.had_way_out = matches!(escape, Ok(Some(_)));
         }
         Ok(())
     }

@@ -82,14 +82,15 @@ impl<'a> Plays<'a> {
             _ = self.hunt_dead_end(findings, &mut ration(work));
         } else if findings.is_open(question) {
             let mut compass = self.relaxation.compass(question);
-            let dive =
-                self.dive_for(question, &mut compass, 0, findings, &mut ration(work / 3 * 2));
-            if let Ok(Some(last)) = dive {
-                _ = self.glean(last, findings, &mut ration(4 * work));
+            let mut end = self.dive_for(question, &mut compass, 0, findings, &mut ration(work / 2));
+            if !matches!(end, Ok(Some(_))) {
+                self.cut_back(1, findings);
+                if findings.is_open(question) {
+                    end = self.best_first(question, &mut compass, findings, &mut ration(work / 2));
+                }
             }
-            self.cut_back(1, findings);
-            if findings.is_open(question) {
-                _ = self.best_first(question, &mut compass, findings, &mut ration(work / 3));
+            if let Ok(Some(last)) = end {
+                _ = self.glean(last, findings, &mut ration(4 * work));
             }
         }
         self.cut_back(1, findings);

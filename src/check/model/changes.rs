@@ -82,7 +82,7 @@ impl Changes {
                 changes.made.push(kinds.into_iter().map(flow).collect());
             }
         }
-        if !rule.body.is_empty() {
+        if rule.body.iter().any(|deed| !matches!(deed, Deed::Effect(_))) {
             let (known, trail) = (ranges.clone(), Vec::new());
             let mut reader = Reader { net, ranges, fields, known, trail, changes };
             rule.still.iter().for_each(|test| reader.assume(&Claim::of_condition(ranges, test)));

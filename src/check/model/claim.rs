@@ -34,6 +34,15 @@ impl Bound {
         self.range.gap(terms.fold(0, i64::saturating_add))
     }
 
+    /// For each cell, a change that goes the ways that can take the sum out of its range.
+    pub fn fears(&self) -> impl Iterator<Item = (Cell, Range)> {
+        let has = [self.range.low > i64::MIN, self.range.high < i64::MAX];
+        self.sum.iter().map(move |&(cell, factor)| {
+            let [down, up] = if factor > 0 { has } else { [has[1], has[0]] };
+            (cell, Range { low: -i64::from(down), high: up.into() })
+        })
+    }
+
     pub fn factor(&self, cell: Cell) -> i64 {
         self.sum.binary_search_by_key(&cell, |term| term.0).map_or(0, |at| self.sum[at].1)
     }

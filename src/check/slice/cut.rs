@@ -137,7 +137,8 @@ impl Knife<'_> {
             conjuncts(tests::all(tests)).into_iter().partition(Test::is_open);
         let mut still = Vec::new();
         rule.still.iter().for_each(|test| self.keep_parts(test, &mut still));
-        let body = self.body(&rule.body);
+        let (has_cut, body) = (self.has_cut, self.body(&rule.body));
+        self.has_cut &= has_cut || rule.has_require;
         Rule {
             origin: Origin::default(),
             site: Site::default(),

@@ -73,9 +73,11 @@ impl<'a> Kept<'a> {
         is_more
     }
 
-    fn read_by(&self, rule: Id<Rule>) -> Vec<Cell> {
-        let mut cells = tests::cells(&tests::readiness(self.model.net, rule));
-        cells.extend(&self.model.net.rules[rule].reads);
+    /// The cells that decide whether it is ready.
+    fn read_by(&self, id: Id<Rule>) -> Vec<Cell> {
+        let rule = &self.model.net.rules[id];
+        let mut cells = tests::cells(&tests::readiness(self.model.net, id));
+        cells.extend(rule.reads.iter().filter(|_| rule.has_require));
         cells
     }
 

@@ -40,7 +40,7 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             }
         }
     }
-    if let Some(NoReturn { step, fired, is_exact }) = &findings.no_return {
+    if let Some(NoReturn { step, fired, is_exact }) = &findings.no_return() {
         report["dead_end"]["no_return"] =
             json!({"step": step, "fired": names(&net.rules, fired), "exact": is_exact});
     }

@@ -31,10 +31,12 @@ pub fn text(net: &Net, findings: &Findings, strict: bool) -> String {
         }
         text.extend(findings.needs.get(&question).map(|it| needs(net, it)));
         text.extend(findings.explanations.get(&question).map(|it| explanation(net, it, is_alone)));
-        match (question, &findings.fatal, &findings.no_return) {
-            (Question::DeadEnd, Some(fatal), _) => text += &points_of_no_return(net, fatal),
-            (Question::DeadEnd, _, Some(step)) => text += &point_of_no_return(net, step),
-            _ => {}
+        if let (Question::DeadEnd, Answer::Yes(_)) = (question, answer) {
+            text += &match (&findings.fatal, findings.no_return()) {
+                (_, None) => "  The story is in it from the start.\n".into(),
+                (Some(fatal), _) => points_of_no_return(net, fatal),
+                (None, Some(step)) => point_of_no_return(net, &step),
+            };
         }
     }
     if !actions.is_empty() {
@@ -157,10 +159,6 @@ fn placed(net: &Net, actions: &[Id<Rule>]) -> String {
 
 fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
     let mut text = String::new();
-    if fatal.actions.is_empty() && !fatal.wait {
-        say!(text, "  The story is in it from the start.");
-        return text;
-    }
     say!(text, "  Points of no return:");
     text += &placed(net, &fatal.actions);
     if fatal.wait {

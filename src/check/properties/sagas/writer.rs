@@ -207,3 +207,62 @@ pub fn caravans(size: Size, close: Close) -> Saga {
     let unattainable = vec!["mirage", "ghost", "thirsty"];
     Saga { xml: plot("", inside), unattainable, has_dead_end: close == Close::Nothing }
 }
+
+/// A walk round a ring, fields, outcomes and money. Each cure needs the doctor there with a herb,
+/// which is bought at home, and each village waits for news of the one before it.
+pub fn rounds(size: Size, close: Close) -> Saga {
+    let Size { threads, episodes } = size;
+    let places: String = (1..=threads).map(|t| format!(" p{t}")).collect();
+    let roads: String = (0..=threads)
+        .flat_map(|from| [("on", from, from + 1), ("back", from, from + threads)])
+        .map(|(way, from, to)| {
+            format!(
+                r#"
+  <action name="{way}-{from}"><will name="{way}"/>
+    <move from="doctor" where="at == 'p{from}'" with="at = 'p{}'" age="2"/></action>"#,
+                to % (threads + 1)
+            )
+        })
+        .collect();
+    let villages = size.each_thread(|t| {
+        format!(r#"<container name="v{t}-0"><token/></container><container name="grave{t}"/>"#)
+    });
+    let cases = size.each_episode(|t, e| {
+        let news = if t > 1 { format!(r#"<fired action="cure-{}-{e}"/>"#, t - 1) } else { String::new() };
+        format!(
+            r#"
+  <container name="v{t}-{e}"/>
+  <action name="cure-{t}-{e}"><will name="cure"/><has in="doctor" where="at == 'p{t}'"/>{news}
+    <take from="bag"/><take from="v{t}-{}" age="uniform(2, 30)"/>
+    <outcome name="well" p="20%"><put into="v{t}-{e}"/><set variable="coins" to="coins + 3"/></outcome>
+    <outcome name="dead"><put into="grave{t}"/></outcome></action>"#,
+            e - 1
+        )
+    });
+    let well = size.each_thread(|t| format!(r#"<has in="v{t}-{episodes}"/>"#));
+    let last = match close {
+        Close::Nothing => String::new(),
+        _ => format!(
+            r#"<ending name="retired"><time reached="{}"/></ending>"#,
+            200 * threads * episodes
+        ),
+    };
+    let inside = format!(
+        r#"<colour name="walker"><field name="at" values="p0{places}"/></colour>
+  <will name="on"/><will name="back"/><will name="cure"/><will name="buy"/>
+  <variable name="coins" max="1000" initial="2"/><container name="bag"/>
+  <container name="doctor" colour="walker"><token/></container>
+  <action name="buy"><will name="buy"/><has in="doctor" where="at == 'p0'"/><if test="coins ge 2"/>
+    <set variable="coins" to="coins - 2"/><put into="bag"/></action>{roads}{villages}{cases}
+  <ending name="fortune"><if test="coins gt {}"/></ending>
+  <ending name="risen"><has in="grave1"/><has in="v1-{episodes}"/></ending>
+  <ending name="hasty"><has in="v2-1"/><has in="v1-0"/></ending>
+  <ending name="healer">{well}</ending>{last}"#,
+        2 + threads * episodes
+    );
+    Saga {
+        xml: plot("", inside),
+        unattainable: vec!["fortune", "risen", "hasty"],
+        has_dead_end: close == Close::Nothing,
+    }
+}
