@@ -44,6 +44,11 @@ impl Default for Times {
 impl Times {
     #[inline]
     pub fn count(&mut self, step: Step) {
+        // So far each step has a bucket to itself.
+        let early = (step - Step::from(self.earliest)) as usize;
+        if let Some(count) = self.counts.get_mut(early).filter(|_| self.latest >> BITS == 0) {
+            return *count += 1;
+        }
         let step = step.min(MAX_STEPS) as u32;
         if step < self.earliest || step > self.latest {
             self.widen(step);

@@ -48,10 +48,12 @@ impl Key {
 impl TryRng for Key {
     type Error = Infallible;
 
+    #[inline]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
         self.try_next_u64().map(|bits| (bits >> 32) as u32)
     }
 
+    #[inline]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
         Ok(std::mem::replace(self, self.at(0)).0)
     }

@@ -7,7 +7,7 @@ use super::{
     Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken,
     View, habits,
 };
-use crate::net::{Chance, Conflict, Habits, Id, Net, Player, Rule, Wait, Watch, Will};
+use crate::net::{Chance, Conflict, Habits, Id, Kind, Net, Player, Rule, Wait, Watch, Will};
 use crate::plot::{NEVER, Resolve, Step};
 
 /// Who has the wills and answers an `ask`.
@@ -164,8 +164,10 @@ impl Sampler {
         if !law.is_drawn() {
             return law.longest;
         }
-        let mut key = self.wait_key(net, wait, cohort);
-        let Some(script) = &self.script else { return law.sample(&mut key) };
+        let Some(script) = &self.script else {
+            return self.draw(net, wait, cohort.kind, cohort.serial);
+        };
+        let mut key = self.wait_key(net, wait, cohort.kind, cohort.serial);
         let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
         let length = script.waits.get(&drawn).copied().unwrap_or_else(|| {
             // Drawing until it outlasts the script keeps the odds of what follows fair.
@@ -183,16 +185,24 @@ impl Sampler {
             return age >= self.length(net, wait, cohort);
         }
         let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
-        let mut key = self.wait_key(net, wait, cohort).at(age as u64);
+        let mut key = self.wait_key(net, wait, cohort.kind, cohort.serial).at(age as u64);
         self.cue(now).is_some_and(|cue| cue.redrawn.contains(&drawn))
             || (now >= self.free_from() && age >= net.waits[wait].law.sample(&mut key))
     }
 
-    fn wait_key(&self, net: &Net, wait: Id<Wait>, cohort: &Cohort) -> Key {
-        let site = net.waits[wait].site.key ^ net.kinds[cohort.kind].site.key.rotate_left(32);
-        self.key.at(site).at(cohort.serial)
+    /// The same for the token with that serial, whatever a script may say.
+    #[inline]
+    pub(super) fn draw(&self, net: &Net, wait: Id<Wait>, kind: Id<Kind>, serial: u64) -> Step {
+        net.waits[wait].law.sample(&mut self.wait_key(net, wait, kind, serial))
     }
 
+    #[inline]
+    fn wait_key(&self, net: &Net, wait: Id<Wait>, kind: Id<Kind>, serial: u64) -> Key {
+        let site = net.waits[wait].site.key ^ net.kinds[kind].site.key.rotate_left(32);
+        self.key.at(site).at(serial)
+    }
+
+    #[inline]
     fn rule_key(&self, net: &Net, rule: Id<Rule>, purpose: u64) -> Key {
         self.key.at(net.rules[rule].site.key).at(self.times_ready[rule.index()]).at(purpose)
     }

@@ -109,6 +109,14 @@ impl Board {
         index * WIDTH + self.blocks[index].due.trailing_zeros() as usize
     }
 
+    /// Whether that `first` one is the only one. Either way it is stale from here on.
+    #[inline]
+    pub fn take_if_alone(&mut self, first: Entry) -> bool {
+        let block = &mut self.blocks[first / WIDTH];
+        (block.stale, self.stale) = (block.due, self.due);
+        self.due & (self.due - 1) | block.due & (block.due - 1) == 0
+    }
+
     /// Visits them all in order. They are stale from here on.
     #[inline]
     pub fn take_due(&mut self, mut visit: impl FnMut(Entry)) {

@@ -58,10 +58,27 @@ pub struct Leg<'a> {
     pub takes: Vec<Put>,
     pub loose_takes: Vec<&'a Take>,
     /// With what becomes of `takes`.
-    pub puts: Vec<Put>,
-    pub sets_variables: bool,
+    pub puts: Vec<Arrival>,
+    /// See [`Rule::fired`].
+    pub fired: Option<Cell>,
+    /// Whether it has loose takes or sets a variable.
+    pub has_more: bool,
     /// The gates on every cell that it can change.
     pub gates: Vec<u32>,
+}
+
+/// A put, with its [`Kind::arrivals`] at hand.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub kind: Id<Kind>,
+    pub count: u32,
+    pub arrivals: Option<Cell>,
+}
+
+impl Arrival {
+    pub fn new(net: &Net, Put { kind, count }: Put) -> Self {
+        Self { kind, count, arrivals: net.kinds[kind].arrivals }
+    }
 }
 
 impl<'a> Course<'a> {
@@ -95,7 +112,7 @@ impl<'a> Course<'a> {
             entry.take_if(|_| !rule.clears.is_empty());
         }
         let rules = net.rules.iter().zip(&counters);
-        let legs = rules.map(|(rule, it)| Leg::new(rule, it, &gates_of_cell)).collect();
+        let legs = rules.map(|(rule, it)| Leg::new(net, rule, it, &gates_of_cell)).collect();
         let is_heedful = habits.tests().next().is_some();
         Some(Self { start, board, entries, legs, gates, of_will, is_heedful, most_tokens })
     }
@@ -149,7 +166,7 @@ impl Wait {
 }
 
 impl<'a> Leg<'a> {
-    fn new(rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
+    fn new(net: &Net, rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
         let (mut takes, mut loose_takes, mut puts) = (Vec::new(), Vec::new(), rule.puts.clone());
         let mut cells: Vec<_> = puts.iter().map(|put| put.kind.index()).collect();
         for take in &rule.takes {
@@ -166,7 +183,8 @@ impl<'a> Leg<'a> {
         cells.sort_unstable();
         cells.dedup();
         let gates = cells.iter().flat_map(|&cell| gates_of_cell[cell].clone()).collect();
-        let sets_variables = counters.iter().any(|&cell| Some(cell) != rule.fired);
-        Self { rule, takes, loose_takes, puts, sets_variables, gates }
+        let has_more = !loose_takes.is_empty() || counters.iter().any(|&it| Some(it) != rule.fired);
+        let puts = puts.into_iter().map(|put| Arrival::new(net, put)).collect();
+        Self { rule, takes, loose_takes, puts, fired: rule.fired, has_more, gates }
     }
 }

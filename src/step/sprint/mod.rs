@@ -16,9 +16,9 @@ mod properties;
 use std::sync::Arc;
 
 use self::board::Board;
-use self::course::{Course, Hurdles, Leg, Wait};
+use self::course::{Arrival, Course, Hurdles, Leg, Rare, Wait};
 use super::outline::Luck;
-use super::{Cohort, Known, Sampler, Scheduler, State, View, Wills, body};
+use super::{Known, Sampler, Scheduler, State, View, Wills, body};
 use crate::net::{Goal, Id, Kind, Net, Pattern, Player, Put, Rule};
 use crate::plot::{Firing, NEVER, Step};
 
@@ -51,7 +51,7 @@ struct Runner<'a> {
     born: Vec<Step>,
     luck: Sampler,
     /// The tokens that are on their way in this step, other than a leg's own puts.
-    moving: Vec<Put>,
+    moving: Vec<Arrival>,
 }
 
 impl<'a> Sprint<'a> {
@@ -92,30 +92,27 @@ impl<'a> Sprint<'a> {
             let now = board.refresh(|entry| runner.forecast(course.entries[entry].as_ref()?))?;
             if now >= NEVER {
                 return Some((Close::Stuck, runner.state.now));
-            } else if now <= limit && board.first_due() < net.endings.len() {
-                return Some((Close::Ended(Id::new(board.first_due())), now));
-            } else if now >= limit {
-                return Some((Close::OutOfSteps, limit));
             }
+            let first = board.first_due();
+            let rule = match first.checked_sub(net.endings.len()) {
+                None if now <= limit => return Some((Close::Ended(Id::new(first)), now)),
+                Some(rule) if now < limit => rule,
+                _ => return Some((Close::OutOfSteps, limit)),
+            };
             runner.state.now = now;
-            rules.clear();
-            board.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
-            if let [rule] = rules[..] {
-                runner.luck.times_ready[rule.index()] += 1;
-                runner.fire(&course.legs[rule.index()])?;
+            if board.take_if_alone(first) {
+                runner.luck.times_ready[rule] += 1;
+                runner.fire(&course.legs[rule])?;
+                runner.conclude(course, &course.legs[rule], board)?;
+                tell(Id::new(rule), now);
             } else {
+                rules.clear();
+                board.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
                 runner.take_turns(course, scheduler, rules)?;
-            }
-            while let Some(put) = runner.moving.pop() {
-                runner.arrive(course, put)?;
-            }
-            for &rule in &*rules {
-                let leg = &course.legs[rule.index()];
-                leg.puts.iter().try_for_each(|&put| runner.arrive(course, put))?;
-                for &gate in &leg.gates {
-                    board.set(&course.gates[gate as usize], &runner.state.cells);
+                for &rule in &*rules {
+                    runner.conclude(course, &course.legs[rule.index()], board)?;
+                    tell(rule, now);
                 }
-                tell(rule, now);
             }
             runner.state.now += 1;
         }
@@ -139,23 +136,14 @@ impl Runner<'_> {
     #[inline]
     fn forecast(&self, hurdles: &Hurdles) -> Option<Step> {
         let mut step = self.state.now;
-        for &wait in &hurdles.waits {
+        for wait in &hurdles.waits {
             step = step.max(self.end_of(wait)?);
         }
         let mut too_late = NEVER;
         if let Some(rare) = &hurdles.rare {
-            let is_open = |&(cell, threshold, wanted): &(usize, i64, bool)| {
-                (self.state.cells[cell] >= threshold) == wanted
-            };
-            if !rare.gates.iter().all(is_open) || !self.view().all_hold(&rare.tests, &mut Known) {
-                return Some(NEVER);
-            }
-            for pattern in &rare.from {
-                step = step.max(self.holds_from(pattern)?);
-            }
-            for pattern in &rare.until {
-                too_late = too_late.min(self.holds_from(pattern)?);
-            }
+            let from;
+            (from, too_late) = self.window(rare)?;
+            step = step.max(from);
         }
         if step < too_late {
             step = match hurdles.luck {
@@ -167,21 +155,37 @@ impl Runner<'_> {
         Some(if step < too_late { step } else { NEVER })
     }
 
+    /// The steps from and until which these hold.
+    #[inline(never)]
+    fn window(&self, Rare { gates, tests, from, until }: &Rare) -> Option<(Step, Step)> {
+        let is_open = |&(cell, threshold, wanted): &(usize, i64, bool)| {
+            (self.state.cells[cell] >= threshold) == wanted
+        };
+        if !gates.iter().all(is_open) || !self.view().all_hold(tests, &mut Known) {
+            return Some((NEVER, NEVER));
+        }
+        Some((
+            from.iter().try_fold(0, |step, it| Some(self.holds_from(it)?.max(step)))?,
+            until.iter().try_fold(NEVER, |step, it| Some(self.holds_from(it)?.min(step)))?,
+        ))
+    }
+
     /// For a wait that has its tokens.
     #[inline]
-    fn end_of(&self, Wait { id, kind, count, fixed }: Wait) -> Option<Step> {
-        let (net, cells, born) = (self.net, &self.state.cells, self.born[kind.index()]);
-        if let Some(length) = fixed {
-            return Some(born + Step::from(length));
-        } else if cells[kind.index()] != i64::from(count) {
+    fn end_of(&self, wait: &Wait) -> Option<Step> {
+        let length = wait.fixed.map(Step::from).or_else(|| self.longest_draw(wait))?;
+        Some(self.born[wait.kind.index()] + length)
+    }
+
+    #[inline(never)]
+    fn longest_draw(&self, &Wait { id, kind, count, .. }: &Wait) -> Option<Step> {
+        let (net, cells) = (self.net, &self.state.cells);
+        if cells[kind.index()] != i64::from(count) {
             return None;
         }
         // Such tokens leave all together or not at all, so they are the last to have arrived.
         let arrivals = cells[net.kinds[kind].arrivals?] as u64;
-        let length = |serial| {
-            self.luck.length(net, id, &Cohort { kind, count: 1, born, serial, run_out: 0 })
-        };
-        Some(born + (arrivals - u64::from(count)..arrivals).map(length).fold(0, Step::max))
+        (arrivals - u64::from(count)..arrivals).map(|it| self.luck.draw(net, id, kind, it)).max()
     }
 
     fn holds_from(&self, pattern: &Pattern) -> Option<Step> {
@@ -190,7 +194,7 @@ impl Runner<'_> {
             None => Some(0),
             Some(id) => {
                 let kind = pattern.matches[self.only_match(pattern)?].kind;
-                self.end_of(Wait::new(self.net, id, kind, pattern.count))
+                self.end_of(&Wait::new(self.net, id, kind, pattern.count))
             }
         }
     }
@@ -202,6 +206,7 @@ impl Runner<'_> {
     }
 
     /// Of several `rules` that are ready, fires those that can fire, and keeps only them.
+    #[inline(never)]
     fn take_turns(
         &mut self,
         course: &Course,
@@ -229,21 +234,40 @@ impl Runner<'_> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn fire(&mut self, leg: &Leg) -> Option<()> {
         for &Put { kind, count } in &leg.takes {
             self.remove(kind, count)?;
         }
+        if let Some(cell) = leg.fired {
+            self.state.cells[cell] += 1;
+        }
+        if leg.has_more { self.fire_the_rest(leg) } else { Some(()) }
+    }
+
+    #[inline(never)]
+    fn fire_the_rest(&mut self, leg: &Leg) -> Option<()> {
         for take in &leg.loose_takes {
             let (index, count) = (self.only_match(&take.pattern)?, take.pattern.count);
             self.remove(take.pattern.matches[index].kind, count)?;
-            self.moving.extend(take.onward.get(index).map(|&kind| Put { kind, count }));
+            let arrival = |&kind| Arrival::new(self.net, Put { kind, count });
+            self.moving.extend(take.onward.get(index).map(arrival));
         }
-        if leg.sets_variables {
-            body::perform(self.net, leg.rule, &mut self.state, |_| {});
+        body::perform(self.net, leg.rule, &mut self.state, |_| {});
+        Some(())
+    }
+
+    /// Once all the rules of a step have fired: lets one's tokens arrive, and tells the board.
+    #[inline(always)]
+    fn conclude(&mut self, course: &Course, leg: &Leg, board: &mut Board) -> Option<()> {
+        while let Some(arrival) = self.moving.pop() {
+            self.arrive(course, arrival)?;
         }
-        if let Some(cell) = leg.rule.fired {
-            self.state.cells[cell] += 1;
+        for &arrival in &leg.puts {
+            self.arrive(course, arrival)?;
+        }
+        for &gate in &leg.gates {
+            board.set(&course.gates[gate as usize], &self.state.cells);
         }
         Some(())
     }
@@ -256,16 +280,20 @@ impl Runner<'_> {
     }
 
     #[inline]
-    fn arrive(&mut self, course: &Course, Put { kind, count }: Put) -> Option<()> {
+    fn arrive(
+        &mut self,
+        course: &Course,
+        Arrival { kind, count, arrivals }: Arrival,
+    ) -> Option<()> {
         let State { now, cells, .. } = &mut self.state;
-        let born = std::mem::replace(&mut self.born[kind.index()], *now);
-        if let Some(arrivals) = self.net.kinds[kind].arrivals {
-            if cells[kind.index()] > 0 && born != *now {
+        let held = cells[kind.index()];
+        cells[kind.index()] += i64::from(count);
+        if let Some(arrivals) = arrivals {
+            cells[arrivals] += i64::from(count);
+            if std::mem::replace(&mut self.born[kind.index()], *now) != *now && held > 0 {
                 return None;
             }
-            cells[arrivals] += i64::from(count);
         }
-        cells[kind.index()] += i64::from(count);
-        (cells[kind.index()] <= course.most_tokens).then_some(())
+        (held + i64::from(count) <= course.most_tokens).then_some(())
     }
 }
