@@ -5,13 +5,19 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Close, Control, Experiment, Subject, Trial};
-use crate::check::{Answer, Question, check};
-use crate::explore::Limits;
+use crate::check::{Answer, Inquiry, Polish, Question};
+use crate::explore::{Budget, Limits};
 use crate::net::{Asks, Habits, Id, Net, Test, Want, Will};
 use crate::plot::Expression;
 use crate::step::habits;
 
-const MEMORY: usize = 4 << 20;
+/// What the checker may spend on one ending, in ticks. A glance settles most, such as one that
+/// needs a will that the player never has.
+const GLANCE: u64 = 8_000;
+const WORK: u64 = 800_000;
+/// A sweep with more trials than this shares their work out.
+const FULLY_WORKED: usize = 32;
+const MEMORY: usize = 64 << 20;
 
 /// For the player of a trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,10 +43,18 @@ impl Experiment<'_> {
         // The checker knows no conditions, and may spend a turn on a will that the player does not
         // want just then. A play that it finds is then no proof.
         let is_exact = self.given.is_empty() && !(net.turns && habits.tests().next().is_some());
+        let limits =
+            Limits { interrupt: control.interrupt.clone(), ..Limits::new(Duration::MAX, MEMORY) };
+        let works = [GLANCE, WORK / trials.div_ceil(FULLY_WORKED) as u64];
         for ending in unseen.into_iter().take_while(|_| !control.is_interrupted()) {
             let question = Question::Ending(ending);
-            let limits = Limits::new(Duration::MAX, MEMORY / trials.min(8));
-            let answer = check(&net, Some(question), &limits).answers.remove(&question);
+            let ask = |work| {
+                let inquiry =
+                    Inquiry { polish: Polish::None, work, ..Inquiry::new(&net, Some(question)) };
+                inquiry.run(&Budget::new(&limits)).answers.remove(&question)
+            };
+            let mut answers = works.into_iter().filter_map(ask);
+            let answer = answers.find(|it| matches!(it, Answer::No | Answer::Yes(_)));
             trial.prospects[ending.index()] = match answer.unwrap_or_default() {
                 Answer::No => Prospect::Impossible,
                 Answer::Yes(Some(way)) if is_exact && way.steps() <= self.max_steps => {
