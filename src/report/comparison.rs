@@ -58,7 +58,8 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
         let is_news = |it: &&Change| !is_unfinished(it) || it.values != [Some(0.0); 2];
         let rows = closes.iter().filter(is_news).map(|it| row(it, percent));
         say!(text, "{}", columns(heading("ending"), rows.chain([row(length, duration)])));
-        let is_news = |it: &&Change| it.exceeds_noise || it.values.contains(&None);
+        let is_news =
+            |it: &&Change| !it.is_hidden && (it.exceeds_noise || it.values.contains(&None));
         let rows: Vec<_> = actions.iter().filter(is_news).map(|it| row(it, percent)).collect();
         if !rows.is_empty() {
             say!(text, "{}", columns(heading("action"), rows));

@@ -36,6 +36,8 @@ pub struct Change {
     /// Of the difference, at 95%.
     pub margin: f64,
     pub exceeds_noise: bool,
+    /// An action that is only bookkeeping.
+    pub is_hidden: bool,
 }
 
 /// The names of both plots in one list, and where each plot's own are in it.
@@ -139,7 +141,7 @@ pub fn compare(
     let change = |name: &str, values, differences: Differences| {
         let (difference, margin) = differences.mean(runs);
         let exceeds_noise = differences.p_value() * (tests as f64) < FALSE_ALARMS;
-        Change { name: name.into(), values, difference, margin, exceeds_noise }
+        Change { name: name.into(), values, difference, margin, exceeds_noise, is_hidden: false }
     };
     let changes = |rows: &Rows, overlaps: &[Overlap]| {
         let mut is_there = vec![[false; 2]; rows.names.len()];
@@ -153,11 +155,18 @@ pub fn compare(
         rows.names.iter().zip(overlaps).zip(is_there).map(row).collect()
     };
     let lengths = counts.lengths.map(|sum| Some(sum as f64 / runs.max(1) as f64));
+    let mut action_changes: Vec<Change> = changes(&actions, &counts.actions);
+    for (net, places) in nets.iter().zip(&actions.places) {
+        net.rules
+            .iter()
+            .zip(places)
+            .for_each(|(rule, &at)| action_changes[at].is_hidden = rule.is_hidden);
+    }
     Ok(Comparison {
         player: nets[1].players[sides[1].player].origin.name.clone(),
         runs,
         closes: changes(&closes, &counts.closes),
-        actions: changes(&actions, &counts.actions),
+        actions: action_changes,
         length: change("(length)", lengths, counts.longer),
     })
 }

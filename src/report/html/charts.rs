@@ -60,11 +60,12 @@ fn rule([x1, y1, x2, y2]: [f64; 4]) -> Html {
 
 /// A name after a patch of its colour.
 pub fn key(colour: Colour, name: &str) -> Html {
-    markup!("{} {}", svg(11.0, 11.0, rect([0.0, 0.0, 11.0, 11.0], colour, "")), text(name))
+    let patch = svg(11.0, 11.0, rect([0.0, 0.0, 11.0, 11.0], colour, ""));
+    markup!(r#"<span class="key">{} {}</span>"#, patch, text(name))
 }
 
 pub fn legend<'a>(keys: impl IntoIterator<Item = (Colour, &'a str)>) -> Html {
-    let keys = keys.into_iter().map(|(colour, name)| markup!("<span>{}</span>", key(colour, name)));
+    let keys = keys.into_iter().map(|(colour, name)| key(colour, name));
     markup!("<p class=\"legend\">{}</p>\n", keys.collect::<Html>())
 }
 
@@ -108,11 +109,21 @@ pub fn axis([left, middle, right]: [String; 3]) -> Html {
 
 /// A line for each series over evenly spaced `ticks`, in a band that shows its intervals.
 pub fn lines(ticks: &[&str], caption: &str, series: &[(Colour, Vec<Mark>)]) -> Html {
+    let marks = series.iter().flat_map(|(_, marks)| marks);
+    lines_up_to(ticks, caption, marks.map(|mark| mark.interval[1]).fold(0.0, f64::max), series)
+}
+
+/// The same, on an axis with room for a share of `most`.
+pub fn lines_up_to(
+    ticks: &[&str],
+    caption: &str,
+    most: f64,
+    series: &[(Colour, Vec<Mark>)],
+) -> Html {
     let ([width, height], [left, right, top, bottom]) =
         ([490.0, 280.0], [44.0, 465.0, 10.0, 235.0]);
-    let marks = series.iter().flat_map(|(_, marks)| marks);
     // The axis ends at a multiple of 20%, so that its quarters are round.
-    let most = (marks.map(|mark| mark.interval[1]).fold(0.01, f64::max) * 5.0).ceil() / 5.0;
+    let most = (most.max(0.01) * 5.0).ceil() / 5.0;
     let x = |tick: usize| left + (right - left) * (tick as f64 + 0.5) / ticks.len() as f64;
     let y = |share: f64| bottom - (bottom - top) * share / most;
     let mut shapes = vec![label([(left + right) / 2.0, height - 6.0], "middle", caption)];

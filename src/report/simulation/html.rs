@@ -1,14 +1,14 @@
 //! The page that `--report` writes.
 
 use super::{
-    End, MARKS, actions, caveats, circumstances, distinct, end_names, ends, interval, marks,
-    percent, replay, span,
+    End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
+    marks, percent, replay, span,
 };
 use crate::plot::Step;
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, faint, fold, markup, page, section, table, text, warning};
 use crate::report::text::{counted, grouped};
-use crate::simulate::{Close, Share, Study, Times, Trial};
+use crate::simulate::{Close, Prospect, Share, Study, Times, Trial};
 
 const BINS: Step = 60;
 /// Of a sweep's trials, so many at most have their times and actions shown.
@@ -16,7 +16,7 @@ const MOST_DETAILED: usize = 24;
 
 /// The `drawing` is SVG.
 pub fn html(study: &Study, drawing: Option<&str>) -> String {
-    let report = Report { study, names: end_names(study) };
+    let report = Report { study, names: end_names(study), trials: by_player(study) };
     let caveats = caveats(study).into_iter().map(|it| markup!("<p>{}</p>\n", warning(it)));
     let sections = [report.sweep(), report.endings(), report.times(), report.actions()];
     let sections = sections.into_iter().chain(drawing.map(plot));
@@ -37,6 +37,7 @@ struct Report<'a> {
     study: &'a Study,
     /// Of the ends, each of which has one colour throughout.
     names: Vec<&'a str>,
+    trials: Vec<&'a Trial>,
 }
 
 impl Report<'_> {
@@ -56,29 +57,48 @@ impl Report<'_> {
     }
 
     fn endings(&self) -> Html {
-        let Self { study, names } = self;
-        let bars = study.trials.iter().map(|trial| {
+        let Self { study, names, trials } = self;
+        let bars = trials.iter().map(|trial| {
             let part = |end: End| (self.colour(end.name), mark(end.name, end.share));
             let bar = charts::bar(640.0, 24.0, ends(study, trial).into_iter().map(part));
             vec![text(study.title(trial)), bar, faint(grouped(trial.tally.runs))]
         });
         let bars = table(vec![text("player"), text(""), text("runs")], bars);
-        let figure = |trial, name| match self.end(trial, name) {
-            Some(end) if end.prospect.is_some() => warning(end.summary()),
+        let figure = |trial: &Trial, name: &str| match self.end(trial, name) {
+            Some(end) if end.prospect == Some(Prospect::Impossible) => warning(end.summary()),
+            Some(end) if end.prospect.is_some() => {
+                let bound = format!("in no run: below {}", percent(end.share.interval()[1]));
+                markup!("{}<br>{}", warning(end.summary()), faint(bound))
+            }
             Some(end) => markup!("{}<br>{}", text(end.summary()), faint(interval(end.share))),
             None => text(""),
         };
-        let rows = names.iter().map(|&name| {
-            let label = study.trials.iter().find_map(|trial| self.end(trial, name)?.label);
-            let key =
-                markup!("{} {}", charts::key(self.colour(name), name), faint(label.unwrap_or("")));
-            [key].into_iter().chain(study.trials.iter().map(|it| figure(it, name))).collect()
-        });
-        let titles = study.trials.iter().map(|trial| text(study.title(trial)));
-        let figures = table([text("ending")].into_iter().chain(titles).collect(), rows);
+        let key = |&name: &&str| {
+            let label = trials.iter().find_map(|trial| self.end(trial, name)?.label);
+            markup!("{} {}", charts::key(self.colour(name), name), faint(label.unwrap_or("")))
+        };
+        let title = |trial: &&Trial| text(study.title(trial));
+        // Whichever are more stand one below another.
+        let figures = if trials.len() > names.len() {
+            let row = |it: &&Trial| {
+                [title(it)].into_iter().chain(names.iter().map(|name| figure(it, name))).collect()
+            };
+            table(
+                [text("player")].into_iter().chain(names.iter().map(key)).collect(),
+                trials.iter().map(row),
+            )
+        } else {
+            let row = |name: &&str| {
+                [key(name)].into_iter().chain(trials.iter().map(|it| figure(it, name))).collect()
+            };
+            table(
+                [text("ending")].into_iter().chain(trials.iter().map(title)).collect(),
+                names.iter().map(row),
+            )
+        };
         section(
             "Endings",
-            "The share of runs that came to each, with its 95% interval. “Impossible” is proved for that player.",
+            "The share of runs that came to each, with its 95% interval. One that no run came to is “impossible” if that is proved for the player, and “unknown” if the checker could not tell.",
             [self.legend(), bars, figures].into_iter().collect(),
         )
     }
@@ -89,7 +109,7 @@ impl Report<'_> {
         if let Some(one) = study.only_trial() {
             return part(one);
         }
-        let shown = study.trials.iter().take(MOST_DETAILED).enumerate();
+        let shown = self.trials.iter().take(MOST_DETAILED).enumerate();
         let folds = shown.map(|(index, trial)| fold(&study.title(trial), index == 0, part(trial)));
         let left_out = study.trials.len().checked_sub(MOST_DETAILED).filter(|&count| count > 0);
         let note = left_out.map(|count| faint(format!("--json has the other {count} too.")));
@@ -203,6 +223,9 @@ impl Report<'_> {
     }
 
     fn lines(&self, trials: &[&Trial], parameter: &str) -> Html {
+        let is_seen = |name: &&&str| {
+            trials.iter().any(|trial| self.end(trial, name).is_some_and(|end| end.share.count > 0))
+        };
         let line = |&name: &&str| {
             let point = |trial: &&Trial| {
                 let absent = Share { count: 0, runs: trial.tally.runs };
@@ -212,7 +235,11 @@ impl Report<'_> {
             (self.colour(name), trials.iter().map(point).collect())
         };
         let ticks: Vec<_> = trials.iter().map(|trial| trial.value(parameter)).collect();
-        charts::lines(&ticks, parameter, &self.names.iter().map(line).collect::<Vec<_>>())
+        // One scale for all the players, so that their charts can be compared.
+        let all_ends = self.trials.iter().flat_map(|trial| ends(self.study, trial));
+        let most = all_ends.map(|end| end.share.interval()[1]).fold(0.0, f64::max);
+        let lines: Vec<_> = self.names.iter().filter(is_seen).map(line).collect();
+        charts::lines_up_to(&ticks, parameter, most, &lines)
     }
 
     /// For each end that was seen, its share at each pair of values.

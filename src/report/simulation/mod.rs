@@ -66,6 +66,14 @@ fn end_names(study: &Study) -> Vec<&str> {
     names
 }
 
+/// The trials, with each player's together.
+fn by_player(study: &Study) -> Vec<&Trial> {
+    let mut trials: Vec<&Trial> = study.trials.iter().collect();
+    let players = distinct(study.trials.iter().map(|trial| trial.player.as_str()));
+    trials.sort_by_key(|trial| players.iter().position(|it| *it == trial.player));
+    trials
+}
+
 fn all_actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
     let times = trial.actions.iter().zip(&trial.tally.actions);
     times.map(|(title, times)| (title, trial.tally.share_of(times), times))

@@ -1,8 +1,8 @@
 //! For a person at a terminal.
 
 use super::{
-    End, action_names, actions, caveats, circumstances, distinct, end_names, ends, interval, marks,
-    percent, prospect, replay, span,
+    End, action_names, actions, by_player, caveats, circumstances, end_names, ends, interval,
+    marks, percent, prospect, replay, span,
 };
 use crate::plot::Step;
 use crate::report::columns::{Entry, columns, left, right};
@@ -109,10 +109,7 @@ fn side_by_side(study: &Study) -> String {
     if study.swept.is_empty() {
         return by_trial(study, "ending", names(), study.trials.iter().map(shares).collect());
     }
-    let mut trials: Vec<&Trial> = study.trials.iter().collect();
-    let players = distinct(trials.iter().map(|trial| trial.player.as_str()));
-    trials.sort_by_key(|trial| players.iter().position(|it| *it == trial.player));
-    let rows = trials.into_iter().map(|trial| {
+    let rows = by_player(study).into_iter().map(|trial| {
         let values = study.swept.iter().map(|name| right(trial.value(name)));
         [left(&trial.player)].into_iter().chain(values).chain(shares(trial)).collect()
     });
