@@ -1,6 +1,6 @@
 //! `petriplot check`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
 
@@ -72,8 +72,8 @@ impl Check {
         let asks_world = net.world.is_some() && !net.sources.draft_stands_in && asks_all;
         let converted = asks_world.then_some(manuscript);
         let (findings, since) = self.limits.search(USUAL_TIME, |limits| {
-            let (started, findings) = (Instant::now(), self.inquire(net, questions, limits));
-            let since = converted.map(|it| since_draft(&it, net, &findings, limits, started));
+            let (budget, findings) = (Budget::new(limits), self.inquire(net, questions, limits));
+            let since = converted.map(|it| since_draft(&it, net, &findings, &budget));
             (findings, since.transpose())
         });
         if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped {

@@ -4,6 +4,7 @@
 mod agenda;
 mod bindings;
 mod comments;
+mod hangs;
 mod overlay;
 mod preconditions;
 #[cfg(test)]
@@ -15,7 +16,8 @@ mod template;
 
 pub use agenda::agenda;
 pub use bindings::{Bindings, read_world};
-pub use since::{Hang, Since, since_draft, subject};
+pub use hangs::Hang;
+pub use since::{Since, since_draft, subject};
 pub use suggest::starter_world;
 pub use survey::Survey;
 pub use template::{blank, extended};

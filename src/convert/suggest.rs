@@ -54,7 +54,7 @@ impl<'a> Adviser<'a> {
             Topic::Will(name) => {
                 let wills = &self.draft.plot.net.wills;
                 let label = wills.find(name).and_then(|will| wills[will].origin.label.clone());
-                let clues = [name, label.as_deref().unwrap_or_default(), "player"];
+                let clues = [name, label.as_deref().unwrap_or_default()];
                 Suggestion {
                     note: label.as_ref().map(|it| format!("“{it}”")),
                     ..self.event(&clues)
@@ -100,30 +100,38 @@ impl<'a> Adviser<'a> {
         }
     }
 
-    /// The world's event that has most words in common with the `clues`, or else a new one that
-    /// is named after the first.
+    /// The world's event that the `clues` fit best, or else a new one that is named after the first.
     fn event(&self, clues: &[&str]) -> Suggestion {
         let coined = clues[0].split(|c| !Name::allows(c) || c == '.').filter(|it| !it.is_empty());
         let coined = Some(coined.collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
         let coined = coined.unwrap_or("unnamed".into());
-        let known: HashSet<String> = clues.iter().copied().flat_map(stems).collect();
-        let shared = |text: &str| stems(text).filter(|stem| known.contains(stem)).count();
-        let score = |offer: &Offer| {
-            let is_namesake = offer.name.text == coined;
-            (is_namesake, shared(&offer.name.text) + offer.label.as_deref().map_or(0, shared))
-        };
-        let best = self.world.offers(Sort::Event).max_by_key(|offer| score(offer));
-        let Some(offer) = best.filter(|offer| score(offer) > (false, 0)) else {
-            let tags = vec![Tag::new("event").with("name", &coined)];
-            return Suggestion { note: None, tags, coined: Some(coined) };
-        };
-        let needed = offer.parameters.iter().filter(|it| !it.is_optional);
-        let tag = needed.fold(Tag::new("event").with("name", &offer.name), |tag, parameter| {
-            let values = self.world.values(parameter).unwrap_or_default();
-            let value = values.iter().find(|value| shared(&value.text) > 0);
-            tag.with_any(&parameter.name.text, value.map_or("?", |it| &it.text))
+        let fits = self.world.offers(Sort::Event).filter_map(|offer| {
+            let (score, tag) = self.fit(offer, clues);
+            let score = (offer.name.text == coined, score);
+            (score > (false, 0)).then_some((score, tag))
         });
-        Suggestion { note: None, tags: vec![tag], coined: None }
+        let (tag, coined) = match fits.max_by_key(|(score, _)| *score) {
+            Some((_, tag)) => (tag, None),
+            None => (Tag::new("event").with("name", &coined), Some(coined)),
+        };
+        Suggestion { note: None, tags: vec![tag], coined }
+    }
+
+    /// An event fits if the clues speak of its name, or give all of its arguments.
+    fn fit(&self, offer: &Offer, clues: &[&str]) -> (usize, Tag) {
+        let known: HashSet<String> = clues.iter().copied().flat_map(stems).collect();
+        let named = stems(&offer.name.text).filter(|stem| known.contains(stem)).count();
+        let mut unused: Vec<&str> = clues.iter().flat_map(|it| it.split([' ', '-', '.'])).collect();
+        unused.extend(clues);
+        let (mut tag, mut given, mut missing) = (Tag::new("event").with("name", &offer.name), 0, 0);
+        for parameter in offer.parameters.iter().filter(|it| !it.is_optional) {
+            let mut values = self.world.values(parameter).into_iter().flatten().map(|it| &*it.text);
+            let value = values.find(|value| unused.contains(value));
+            unused.retain(|&word| Some(word) != value);
+            *(if value.is_some() { &mut given } else { &mut missing }) += 1;
+            tag = tag.with_any(&parameter.name.text, value.unwrap_or("?"));
+        }
+        (if named > 0 || missing == 0 { 2 * named + given } else { 0 }, tag)
     }
 
     /// An actor that is put is created, and one that changes its state gets a plan.

@@ -3,6 +3,7 @@
 use petriplot::{Plot, Story, StoryError};
 
 use crate::story::{after, minutes, plot};
+use crate::support::petriplot;
 
 const INN: &str = r#"
     <colour name="guest" states="waiting served"/>
@@ -181,4 +182,27 @@ fn a_save_may_be_laid_out_anew_but_not_be_newer() {
     assert_eq!(Story::restore(&plot(INN), pretty).unwrap().save().unwrap(), save());
     let error = Story::restore(&plot(INN), r#"{"petriplot_save": 2, "other": []}"#).unwrap_err();
     assert_eq!(error.to_string(), "the save is in format 2; the newest known is 1");
+}
+
+/// Each folder was written by the release that brought its format, and is never written again.
+#[test]
+fn a_save_and_a_trace_of_each_format_still_mean_the_same() {
+    let plot = Plot::load("tests/formats/1/plot.xml").unwrap();
+    let mut story =
+        Story::restore(&plot, std::fs::read("tests/formats/1/save.json").unwrap()).unwrap();
+    assert_eq!(
+        after(&mut story, 60),
+        [
+            "2 cellar#1",
+            "6 open",
+            "Who is there?",
+            "21 serve",
+            "22 settle",
+            "49 bell",
+            "50 end paid"
+        ]
+    );
+
+    let replayed = petriplot(&["test", "tests/formats/1/trace.xml"]);
+    assert_eq!(replayed.status, 0, "{replayed:?}");
 }
