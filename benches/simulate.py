@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Times `petriplot simulate` beside the pub plot compiled by hand to C, and `petriplot odds`.
+
+    cargo build --release && benches/simulate.py [PETRIPLOT]
+
+The sides of a ratio take turns, and each counts with its best round. All of a process is timed:
+loading the plot, and asking the checker about endings that no run came to, are in the figures.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PUB = HERE.parent / "plots" / "pub.xml"
+PETRIPLOT = sys.argv[1] if len(sys.argv) > 1 else HERE.parent / "target" / "release" / "petriplot"
+ROUNDS = 3
+RUNS = 1_000_000
+FIRINGS = 15_000_000
+
+Command = Sequence[object]
+
+
+@dataclass
+class Timing:
+    cpu: float
+    wall: float
+    megabytes: float
+    output: str
+
+
+def measure(command: Command) -> Timing:
+    started = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, text=True) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return Timing(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def side_by_side(*commands: Command) -> list[Timing]:
+    rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
+    return [min(side, key=lambda timing: timing.wall) for side in zip(*rounds)]
+
+
+def simulate(plot: Path, runs: int, player: str = "random", threads: int = 1) -> Command:
+    options = ["--runs", runs, "--player", player, "--threads", threads, "--seed", 1, "--json"]
+    return [PETRIPLOT, "simulate", plot, *options]
+
+
+def beside_c(scratch: Path) -> None:
+    baseline = scratch / "pub"
+    subprocess.run(["cc", "-O3", "-o", baseline, HERE / "pub.c", "-lm"], check=True)
+    for player in ("idle", "random"):
+        ours, theirs = side_by_side(simulate(PUB, RUNS, player), [baseline, RUNS, player])
+        endings = json.loads(ours.output)["endings"]
+        for name, share in map(str.split, theirs.output.splitlines()):
+            if abs(endings[name]["share"] - float(share)) > 3 / RUNS**0.5:
+                sys.exit(f"the two do not play the same story: they differ on {name}, player {player}")
+        print(
+            f"pub, {player}: {RUNS / ours.cpu:,.0f} runs per CPU second, C {RUNS / theirs.cpu:,.0f}:"
+            f" {theirs.cpu / ours.cpu:.2f} times its speed"
+        )
+
+
+def threads() -> None:
+    one, two = side_by_side(*(simulate(PUB, RUNS, threads=count) for count in (1, 2)))
+    print(f"two threads: {one.wall / two.wall:.2f} times one")
+
+
+def size_of_plot(scratch: Path) -> None:
+    commands = []
+    for size in (["2", "1"], ["10", "10"]):
+        plot = scratch / f"saga-{size[0]}.xml"
+        plot.write_text(measure([sys.executable, HERE / "saga.py", *size]).output)
+        firings_of_run = json.loads(measure(simulate(plot, 1000)).output)["firings"] / 1000
+        commands.append(simulate(plot, int(FIRINGS / firings_of_run)))
+    small, large = (it.cpu / json.loads(it.output)["firings"] * 1e9 for it in side_by_side(*commands))
+    print(f"a firing: {small:.0f} ns in saga 2 1, {large:.0f} ns in saga 10 10: {large / small:.2f} times")
+
+
+def memory() -> None:
+    few, many = (measure(simulate(PUB, runs)).megabytes for runs in (RUNS // 100, RUNS))
+    print(f"peak memory: {few:.1f} MB for {RUNS // 100:,} runs, {many:.1f} MB for {RUNS:,}")
+
+
+def odds() -> None:
+    timing = measure([PETRIPLOT, "odds", PUB])
+    print(f"odds of pub: {timing.wall:.1f} s, {timing.megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        beside_c(Path(folder))
+        threads()
+        size_of_plot(Path(folder))
+    memory()
+    odds()
