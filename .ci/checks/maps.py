@@ -17,7 +17,12 @@ SHELLEY, JUCMNAV = UCM / "shelley", UCM / "jucmnav"
 SCRIPTS = f"--scripts={SHELLEY / 'event-scripts.xml'}"
 
 # Every other map that jUCMNav saved must load.
-REFUSED: dict[str, str] = {
+REFUSED = {
+    "Bellairs": "`AUT` (id 117512) is not supported: it marks an aspect",
+    "WirelessIN-Integrated": "`_GRL_Service_Works` belongs to the goal model",
+    "andjoin": "`FailurePoint78` (id 78) is not supported",
+    "blockingStub": "`BlockingStub` (id 18) is not supported: it is blocking",
+    "tcme-autolayout": "declares no variable `subTL`",
 }
 
 
