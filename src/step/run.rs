@@ -7,7 +7,7 @@ use super::forecast::Forecast;
 use super::luck::Rate;
 use super::outline::Outlines;
 use super::{Halt, Opening, Outcome, Sampler, Scheduler, Script, State, View, Wills};
-use crate::net::{Cell, Goal, Habits, Id, Net, Rule, Will};
+use crate::net::{Asks, Cell, Goal, Habits, Id, Net, Rule, Test, Will};
 use crate::plot::{NEVER, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -257,7 +257,14 @@ impl Run {
         let view = View { net, state };
         luck.consider(view, |_| {});
         due.clear();
-        due.extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], luck)));
+        // A live player has one will on, so most rules can be passed over unread.
+        let is_live = luck.player == Wills::Live && luck.script.is_none();
+        for (id, rule) in net.rules.entries() {
+            let is_off = |test: &Test| matches!(test.asks, Asks::Will(will) if matches!(luck.wills[will.index()], Rate::Never));
+            if !(is_live && rule.open_tests.iter().any(is_off)) && view.is_due(rule, luck) {
+                due.push(id);
+            }
+        }
         view.turns_on_offer(due, luck, offered);
         luck.turn = luck.choose_turn(net, offered, state.now);
         luck.turn.is_some()
