@@ -47,7 +47,10 @@ impl Entry {
     }
 }
 
-/// With no `format`, the first line tells which it is.
+/// An export may have so many lines of titles above its header.
+const MAX_TITLE_LINES: usize = 20;
+
+/// With no `format`, the first lines tell which it is.
 pub fn read(
     sources: &Sources,
     file: FileId,
@@ -62,7 +65,14 @@ pub fn read(
     };
     let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
     let Some(first) = lines.clone().next() else { return Ok(Vec::new()) };
-    match format.unwrap_or_else(|| guess(first, &sources.file(file).name, fields, &is_event)) {
+    let is_header = |line: &&str| {
+        let mut columns = line.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"'));
+        !line.starts_with(['{', '#']) && columns.any(|it| it.eq_ignore_ascii_case(fields.event))
+    };
+    let header = lines.clone().take(MAX_TITLE_LINES + 1).find(is_header);
+    match format
+        .unwrap_or_else(|| guess(first, &sources.file(file).name, header.is_some(), &is_event))
+    {
         Format::Text if fields.play.is_some() => {
             Err(Problem::error(span(first), "a log of plain text has no field for --by"))
         }
@@ -72,21 +82,36 @@ pub fn read(
                 .map(|line| Entry { span: span(line), ..Entry::of_line(line, &is_event) })
                 .collect())
         }
+        Format::Jsonl if first.starts_with('[') => {
+            Err(Problem::error(span(first), "this log is one JSON array")
+                .hint("write an entry on each line, as `jq -c '.[]'` does"))
+        }
         Format::Jsonl => lines.map(|line| json(line, span(line), fields)).collect(),
-        Format::Csv => csv(text, file, first, fields),
+        Format::Csv => {
+            let header = header.unwrap_or(first);
+            let above = text[..span(header).range().start].rfind(['\r', '\n']);
+            csv(text, above.map_or(0, |end| end + 1), file, header, fields)
+        }
     }
 }
 
-fn guess(first: &str, file_name: &str, fields: &Fields, is_event: impl Fn(&str) -> bool) -> Format {
-    let mut columns = first.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"'));
+fn guess(
+    first: &str,
+    file_name: &str,
+    has_header: bool,
+    is_event: impl Fn(&str) -> bool,
+) -> Format {
+    let is_array = first
+        .strip_prefix('[')
+        .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', '"']));
     let is_table = [".csv", ".tsv"].iter().any(|end| file_name.to_lowercase().ends_with(end));
     if is_event(first) {
         Format::Text
-    } else if is_table
-        || (!first.starts_with('{') && columns.any(|it| it.eq_ignore_ascii_case(fields.event)))
-    {
+    } else if is_array || first.starts_with('{') {
+        Format::Jsonl
+    } else if is_table || has_header {
         Format::Csv
-    } else if first.starts_with(['{', '"']) {
+    } else if first.starts_with('"') {
         Format::Jsonl
     } else {
         Format::Text
@@ -100,9 +125,16 @@ fn json(line: &str, span: Span, fields: &Fields) -> Result<Entry, Problem> {
         let cause = cause.split(" at line ").next().unwrap_or_default();
         Problem::error(span.part(at..line.len()), format!("this line is not JSON: {cause}"))
     })?;
-    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Name::normal);
+    let word = |value: &Value| {
+        value.as_str().map_or_else(|| value.to_string(), |it| Name::normal(it.trim()))
+    };
     let field = |name: &str| value.get(name).filter(|it| !it.is_null()).map(word);
-    let keys = value.as_object().into_iter().flat_map(|object| object.keys().map(String::as_str));
+    let keys = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(key, _)| key.as_str());
     let needed = |name, flag| field(name).ok_or_else(|| missing(span, name, flag, keys.clone()));
     let event =
         if value.is_string() { word(&value) } else { needed(fields.event, "--event-field")? };
@@ -110,7 +142,14 @@ fn json(line: &str, span: Span, fields: &Fields) -> Result<Entry, Problem> {
     Ok(Entry { event, time: field(fields.time), play, span })
 }
 
-fn csv(text: &str, file: FileId, header: &str, fields: &Fields) -> Result<Vec<Entry>, Problem> {
+/// Reads the table that starts at the byte `top`.
+fn csv(
+    text: &str,
+    top: usize,
+    file: FileId,
+    header: &str,
+    fields: &Fields,
+) -> Result<Vec<Entry>, Problem> {
     let delimiter =
         [b'\t', b';', b','].into_iter().max_by_key(|&it| header.matches(char::from(it)).count());
     let mut builder = csv::ReaderBuilder::new();
@@ -119,11 +158,12 @@ fn csv(text: &str, file: FileId, header: &str, fields: &Fields) -> Result<Vec<En
         .trim(csv::Trim::All)
         .has_headers(false)
         .flexible(true);
-    let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
+    let (mut reader, mut record) =
+        (builder.from_reader(&text.as_bytes()[top..]), csv::StringRecord::new());
     let mut next = |record: &mut csv::StringRecord| {
-        let start = reader.position().byte() as usize;
+        let start = top + reader.position().byte() as usize;
         let is_read = reader.read_record(record);
-        let row = &text[start..reader.position().byte() as usize];
+        let row = &text[start..top + reader.position().byte() as usize];
         let start = start + row.len() - row.trim_start().len();
         let span = Span::new(file, start..start + row.trim().len());
         let is_read =
@@ -158,7 +198,7 @@ fn missing<'a>(
     flag: &str,
     known: impl Iterator<Item = &'a str>,
 ) -> Problem {
-    let known: Vec<&str> = known.take(16).collect();
+    let known: Vec<&str> = known.filter(|name| !name.is_empty()).take(16).collect();
     let problem = Problem::error(span, format!("there is no field `{name}` here"));
     match crate::source::list(known, "or") {
         known if known.is_empty() => problem,

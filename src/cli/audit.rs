@@ -12,7 +12,7 @@ use crate::audit::{self, Entry, Fields, Format, Hearing, Objection};
 use crate::net::Net;
 use crate::plot::{Resolve, Step};
 use crate::report::audit::{self as report, Play};
-use crate::source::{Problem, Problems, Sources};
+use crate::source::{Problem, Problems, Sources, Span};
 use crate::{Plot, StoryError};
 
 /// Find the first event that is out of sequence in a game's log
@@ -26,7 +26,7 @@ pub struct Audit {
     plot: PlotFile,
     /// The events, in the order in which they happened
     log: PathBuf,
-    /// How the log is written [default: told from its first line]
+    /// How the log is written [default: told from its first lines]
     #[arg(long)]
     format: Option<Format>,
     /// The column or key with the event's name
@@ -59,6 +59,11 @@ impl Audit {
         let entries = entries.map_err(|problem| sources.refuse(problem))?;
         let mut problems = Problems::default();
         let logged = self.sort_out(&plot, &entries, &mut problems);
+        // A failed export, or a log of something else, must not pass as one in perfect order.
+        if logged.is_empty() && !problems.has_errors() {
+            let span = entries.first().map_or(Span::new(file, 0..0), |first| first.span);
+            problems.add(Problem::error(span, "no entry of this log names an event of the plot"));
+        }
         show_diagnostics(&sources.judge(problems)?);
 
         let seed = self.luck.seed(&plot.net);
@@ -96,11 +101,6 @@ impl Audit {
             let step = time.and_then(|time| problems.keep(step(&plot.net, entry, time, *latest)));
             *latest = step.unwrap_or(*latest);
             plays[*place].push((entry, step));
-        }
-        // A log of something else altogether must not pass as one in perfect order.
-        if let ([first, ..], true) = (entries, plays.is_empty() && self.skip_unknown) {
-            problems
-                .add(Problem::error(first.span, "no entry of this log names an event of the plot"));
         }
         plays
     }

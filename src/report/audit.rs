@@ -75,7 +75,6 @@ pub fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> S
     let events = counted(plays.iter().map(|play| play.entries.len()).sum::<usize>(), "event");
     let broken = plays.iter().filter(|play| play.breach.is_some()).count();
     let verdict = match (plays, broken) {
-        ([], _) => "The log is empty.".into(),
         ([_], 0) => styled(GOOD, format!("In sequence: {events}.")),
         ([_], _) => styled(BAD, "Out of sequence."),
         (_, 0) => styled(GOOD, format!("In sequence: {events}, in {} plays.", plays.len())),

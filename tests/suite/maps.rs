@@ -88,6 +88,8 @@ fn audit_finds_the_same_breach_in_every_kind_of_log() {
             "{\"event\": \"Pull the red lever\"}\n{\"hp\": 3, \"event\": \"Take the vault coin\"}",
             2,
         ),
+        ("a", "sep=;\nBuild 7, a test\n\nx;event\n1;Pull the red lever\n2;Take the vault coin", 6),
+        ("a", "{\"event\": \"Pull the red lever \"}\n\" Take the vault coin\"", 2),
         ("a", "\"Pull the red lever\"\n\"Take the vault coin\"\n", 2),
     ] {
         let output = audit(file, log, &["--json"]);
@@ -115,7 +117,7 @@ fn audit_keeps_plays_apart() {
 
 #[test]
 fn a_bad_log_is_an_error_at_its_line() {
-    let cases: [(&str, &[&str], [&str; 2]); 6] = [
+    let cases: [(&str, &[&str], [&str; 2]); 9] = [
         (
             "Take the torch\nTake the hall coni",
             &[],
@@ -125,6 +127,9 @@ fn a_bad_log_is_an_error_at_its_line() {
         ("{\"name\": \"Take the torch\"}", &[], ["log:1:1", "--event-field can name `name`"]),
         ("event,x\nTake the torch,1,2", &[], ["log:2:1", "3 fields, and the header 2"]),
         ("Take the torch", &["--by=who"], ["log:1:1", "no field for --by"]),
+        ("", &[], ["log:1:1", "no entry of this log names an event"]),
+        ("time,event\n", &[], ["log:1:1", "no entry of this log names an event"]),
+        ("[\n{\"event\": \"Take the torch\"}\n]", &[], ["log:1:1", "one JSON array"]),
         ("jump\nduck", &["--skip-unknown"], ["log:1:1", "no entry of this log names an event"]),
     ];
     for (log, flags, wanted) in cases {
