@@ -17,9 +17,11 @@ pub enum Question {
 }
 
 impl Question {
+    /// A hidden action is bookkeeping, and is asked about only by name.
     pub fn all(net: &Net) -> impl Iterator<Item = Self> {
         let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
-        goals.chain([Self::DeadEnd]).chain(net.rules.ids().map(Self::Action))
+        let actions = net.rules.ids().filter(|&rule| !net.rules[rule].is_hidden);
+        goals.chain([Self::DeadEnd]).chain(actions.map(Self::Action))
     }
 }
 

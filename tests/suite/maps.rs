@@ -18,7 +18,7 @@ fn legal(map: &str, after: &[&str]) -> Output {
 
 #[test]
 fn the_dungeon_can_always_be_finished() {
-    let output = petriplot(&["check", DUNGEON, "--json"]);
+    let output = petriplot(&["check", DUNGEON, "--strict", "--json"]);
     assert_eq!((output.status, output.err.as_str()), (0, ""));
     let report = output.json();
     let finish = calls(&report["endings"]["finished"]);
