@@ -24,10 +24,11 @@ shows "Coins: 0 of 3"
 terminal send-keys -l gwddddddddddds
 terminal send-keys -l a
 shows 'Caught: "Take the wing coin" is out of sequence'
-terminal send-keys -l sssddddwwddddddwssswdsddwwdddddddwssss
+# Coin, red lever, coin, blue lever, coin, exit.
+terminal send-keys ss sdddd wwddddddw sssdd wwdddddddw ssss
 shows "You are out, with all three coins."
 shows gone
 status=0
 "$PETRIPLOT" audit examples/dungeon/dungeon.jucm "$SCRATCH/log" >"$SCRATCH/audit" || status=$?
 [ "$status" = 1 ]
-grep "log:1:1: event 1 is out of sequence" "$SCRATCH/audit"
+grep "log:1: event 1 is out of sequence" "$SCRATCH/audit"

@@ -12,7 +12,7 @@ use crate::report::audit as report;
 /// List the events that may come next
 #[derive(Args)]
 #[command(after_help = "Example:
-  petriplot legal dungeon.jucm --after \"Light the torch\" --after \"Pull the first lever\"
+  petriplot legal dungeon.jucm --after \"Take the torch\" --after \"Pull the red lever\"
 
 Exit status: 0 done, 1 an --after is not legal, 2 bad input.")]
 pub struct Legal {
