@@ -201,12 +201,17 @@ impl<'a> Joiner<'a> {
         }
         causes.sort_by_key(|(_, link)| !link.is_needed);
         for (node, link) in causes {
+            let mut link = link.clone();
+            if let (Stroke::Absence, Some(first)) =
+                (link.stroke, link.label.iter_mut().find(|it| it.tone == Tone::Plain))
+            {
+                first.text.insert_str(0, "not ");
+            }
             match rules.get(link.end).filter(|&&cause| !self.leads(node, cause)) {
-                Some(&cause) => self.arc(cause, node, link),
+                Some(&cause) => self.arc(cause, node, &link),
                 None => {
-                    let not = if link.stroke == Stroke::Absence { "not " } else { "" };
                     let what: Vec<_> = link.label.iter().map(|it| it.text.as_str()).collect();
-                    let note = format!("{not}{}: {}", what.join(" "), local(link.end));
+                    let note = format!("{}: {}", what.join(" "), local(link.end));
                     self.diagram.nodes[node].lines.push(Line::short(Tone::Faint, note));
                 }
             }

@@ -27,7 +27,7 @@ pub fn html(study: &Study, drawing: Option<&str>) -> String {
 fn plot(drawing: &str) -> Html {
     let address = text(drawing.replace('%', "%25").replace('#', "%23").replace('\n', " "));
     let image = markup!(
-        r#"<div class="scroll"><img alt="The plot as a net" src="data:image/svg+xml,{}"></div>"#,
+        r#"<input type="checkbox" id="zoom"><label for="zoom">full size</label><div class="drawing"><img alt="The plot as a net" src="data:image/svg+xml,{}"></div>"#,
         address
     );
     section("The plot", "The darker an action, the more runs it fires in.", image)

@@ -1,0 +1,57 @@
+# The papers' own listings, and generated games with a known shortest win.
+source "$(dirname "$0")/../common.sh"
+
+python3 - "$PETRIPLOT" "$SHARED" "$SCRATCH" <<'PYTHON'
+import json, re, subprocess, sys
+from pathlib import Path
+
+program, shared, scratch = map(Path, sys.argv[1:])
+
+
+def output(*command):
+    return subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def ask(*arguments):
+    return json.loads(output(program, *arguments, "--json"))
+
+
+def shortest_win(game):
+    win = ask("check", game, "--only", "ending:win")["endings"]["win"]
+    assert win["shortest"], win
+    return [will for beat in win["walkthrough"] for will in beat["wills"]]
+
+
+def conditions(report):
+    return {name: (set(it["pre"]), set(it["post"])) for name, it in report["actions"].items()}
+
+
+wizard = shared / "outside/pnfg/wizard.pnfg"
+assert shortest_win(wizard) == ["lair", "attack", "village", "talk"]
+report = ask("analyze", wizard)
+village, lair = {"you in village"}, {"you in lair"}
+assert conditions(report) == {
+    "game.start": (set(), {"dragon.alive", "you in village", "dragon in lair"}),
+    "village.talk": (village, village),
+    "village.lair": (village, lair),
+    "lair.attack": (lair, lair),
+    "lair.village": (lair, village),
+}, report
+assert report["stalls"] == [] and report["pointlessness"] == {"verdict": "none"}, report
+
+report = ask("analyze", shared / "outside/pnfg/candle.pnfg")
+assert conditions(report)["take-candle"] == ({"candle in desk"}, {"candle in you", "candle.lit"}), report
+assert [stall["commands"] for stall in report["stalls"]] == [["take candle", "take candle"]], report
+
+assert len(shortest_win("plots/lighthouse.pnfg")) == 28
+
+game = scratch / "game.pnfg"
+for arguments in [[seed] for seed in range(1, 21)] + [[1, 100, 200, 20]]:
+    text = output(sys.executable, shared / "tools/adventure.py", *arguments)
+    game.write_text(text)
+    solution = text.partition("\n")[0]
+    assert len(shortest_win(game)) == len(solution.split(",")), arguments
+    decoys = set(re.findall(r"object (\w+)", text)) - set(re.findall(r"use (\w+)", solution))
+    report = ask("analyze", game)
+    assert set(report["useless"]["objects"]) == decoys and report["stalls"] == [], arguments
+PYTHON
