@@ -48,12 +48,12 @@ DOMAIN = """(define (domain adventure) (:requirements :strips :typing)
 def as_pddl(text: str) -> str:
     """Only for games from the generator."""
     facts = ["(here room0)"] + [f"(exit {a} {b})" for a, b in re.findall(r"move you from (room\d+) to (\w+)", text)]
-    facts += [f"(lies {t} {r})" for t, r in re.findall(r"^  move (thing\d+) from offscreen to (\w+)", text, re.M)]
-    rooms = dict(re.findall(r"^room (\w+) {\n(.*?)^}", text, re.M | re.S))
+    facts += [f"(lies {t} {r})" for t, r in re.findall(r"^  move (thing\d+) from offscreen to (\w+)", text, re.MULTILINE)]
+    rooms = dict(re.findall(r"^room (\w+) {\n(.*?)^}", text, re.MULTILINE | re.DOTALL))
     for room, actions in rooms.items():
         for thing, reward, home in re.findall(r"\+(\w+)\.used; (?:move (\w+) from offscreen to (\w+))?", actions):
             facts += [f"(unused {thing})", f"(reveals {thing} {room} {reward} {home})" if reward else f"(wins {thing} {room})"]
-    things = re.findall(r"^object (\w+)", text, re.M)
+    things = re.findall(r"^object (\w+)", text, re.MULTILINE)
     objects = f"{' '.join(rooms)} - room {' '.join(things)} - thing"
     return f"(define (problem game) (:domain adventure) (:objects {objects}) (:init {' '.join(facts)}) (:goal (won)))"
 
