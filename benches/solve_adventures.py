@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Times the shortest win of generated adventures, beside the optimal planner Fast Downward.
+"""Times the shortest win of generated adventures, beside the planner Fast Downward.
 
     pip install --no-deps up-fast-downward
     cargo build --release && benches/solve_adventures.py [PETRIPLOT]
 
-The planner is given each game in PDDL, and searches with A* and the LM-cut heuristic. Times are the
-CPU seconds of whole processes, reading the game included. Every win must be as long as the
-generator's own, which is the shortest.
+The planner is given each game in PDDL, and has the easier task: any win, by its `lama-first` search.
+Ours must be proved shortest, and as long as the generator's own. Times are the CPU seconds of whole
+processes, reading the game included.
 """
 
 import importlib.util
@@ -18,13 +18,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from adventure import game
 
 RELEASE = Path(__file__).resolve().parent.parent / "target" / "release" / "petriplot"
 PETRIPLOT = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else RELEASE
-PLANNER_SECONDS = 60
 
 DOMAIN = """(define (domain adventure) (:requirements :strips :typing)
   (:types room thing)
@@ -60,7 +60,7 @@ def as_pddl(text: str) -> str:
 
 def timed(command: Sequence[object], folder: Path) -> tuple[float, str]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([str(word) for word in command], cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
+    done = subprocess.run([str(word) for word in command], cwd=folder, capture_output=True, text=True, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
 
@@ -72,30 +72,33 @@ def planner() -> Path:
     return Path(package.origin).parent / "downward" / "fast-downward.py"
 
 
-def race(text: str, folder: Path) -> tuple[int, float, float | None]:
-    """The length of the win, our time, and the planner's if it found one."""
-    length = len(text.partition("\n")[0].split(","))
+@dataclass
+class Win:
+    commands: int
+    seconds: float
+
+
+def race(text: str, folder: Path) -> tuple[Win, Win]:
+    """Ours, and the planner's."""
     for name, contents in ("game.pnfg", text), ("domain.pddl", DOMAIN), ("game.pddl", as_pddl(text)):
         (folder / name).write_text(contents)
     ours, output = timed([PETRIPLOT, "check", "game.pnfg", "--only", "ending:win", "--json"], folder)
     win = json.loads(output)["endings"]["win"]
-    assert win["shortest"] and win["steps"] == length, win
-    limit = ["--overall-time-limit", PLANNER_SECONDS]
-    theirs, output = timed([sys.executable, planner(), *limit, "domain.pddl", "game.pddl", "--search", "astar(lmcut())"], folder)
-    found = re.search(r"Plan length: (\d+)", output)
-    assert int(found[1]) == length if found else theirs > PLANNER_SECONDS * 0.9, output
-    return length, ours, theirs if found else None
+    assert win["shortest"] and win["steps"] == len(text.partition("\n")[0].split(",")), win
+    theirs, output = timed([sys.executable, planner(), "--alias", "lama-first", "domain.pddl", "game.pddl"], folder)
+    length = int(re.findall(r"Plan length: (\d+)", output)[0])
+    assert length >= win["steps"], output
+    return Win(win["steps"], ours), Win(length, theirs)
 
 
-def report(title: str, races: list[tuple[int, float, float | None]]) -> None:
-    lengths, ours = [it[0] for it in races], [it[1] for it in races]
-    theirs = [it[2] or PLANNER_SECONDS for it in races]
-    unsolved = sum(it[2] is None for it in races)
-    print(f"{title}: {min(lengths)} to {max(lengths)} commands")
-    for name, times in ("petriplot", ours), ("Fast Downward", theirs):
-        print(f"  {name:14} median {statistics.median(times):.3f} s, worst {max(times):.3f} s")
-    print(f"  ratio of the medians {statistics.median(theirs) / statistics.median(ours):.0f}", end="")
-    print(f" or more: the planner gave up on {unsolved}" if unsolved else "")
+def report(title: str, races: list[tuple[Win, Win]]) -> None:
+    print(title)
+    medians = []
+    for side, name in enumerate(["petriplot", "Fast Downward"]):
+        lengths, times = [it[side].commands for it in races], [it[side].seconds for it in races]
+        medians.append(statistics.median(times))
+        print(f"  {name:14} {min(lengths)} to {max(lengths)} commands, median {medians[-1]:.3f} s, worst {max(times):.3f} s")
+    print(f"  ratio of the medians {medians[1] / medians[0]:.1f}")
 
 
 if __name__ == "__main__":
