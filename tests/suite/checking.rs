@@ -30,10 +30,7 @@ fn an_ending_that_comes_too_late_is_traced_to_the_deadline() {
     assert_eq!(
         [why(0), why(1)],
         [
-            (
-                "`stocked` needs `shop` to have fired; that takes `shop`, which never fires.",
-                Some(6)
-            ),
+            ("`stocked` needs `shop` to have fired; it never does.", Some(6)),
             (
                 "`shop` needs a `cart` token in `market` before 17:45; that cannot be until 17:45.",
                 Some(5)
@@ -113,4 +110,19 @@ fn with_priorities_and_one_firing_any_of_the_highest_can_go_first() {
         <ending name="a"><fired action="a"/></ending><ending name="b"><fired action="b"/></ending></plot>"#;
     desk.write("story.xml", plot);
     assert_eq!(desk.petriplot(&["check", "story.xml"]).status, 0);
+}
+
+#[test]
+fn a_token_that_never_grows_old_enough_is_traced_to_what_takes_it() {
+    let desk = Desk::with_plot(
+        r#"<container name="oven"><token/></container><container name="table"/>
+        <action name="bake"><move from="oven" to="table" age="10m"/></action>
+        <action name="snatch"><take from="oven" age="uniform(2m, 9m)"/></action>
+        <ending name="fed"><has in="table"/></ending>"#,
+    );
+    let report = desk.petriplot(&["check", "story.xml", "--json"]).json();
+    assert_eq!(
+        report["endings"]["fed"]["why"][1]["text"],
+        "`bake` needs a token in `oven` aged 10m; `snatch` takes it or the story ends before it is that old."
+    );
 }

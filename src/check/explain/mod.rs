@@ -8,7 +8,7 @@ mod needs;
 pub use needs::Needs;
 
 use super::model::tests::{self, conjuncts, obliged, rewritten};
-use super::model::{Claim, Model};
+use super::model::{Claim, Model, Outline};
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
 use crate::explore::Budget;
@@ -37,6 +37,8 @@ pub enum Obstacle {
     /// No play meets this test. Where it takes one of some actions to, these are they: those that
     /// never fire, and those that may.
     Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]> },
+    /// The tokens are there in some play, but these actions or an ending come before they are old enough.
+    Fleeting { test: Test, takers: Vec<Id<Rule>> },
     /// No play meets this test and those at once.
     Apart { test: Test, from: Vec<Test> },
     /// The same, where it asks that it be `before` a step. None meets the others before `soonest`.
@@ -85,9 +87,11 @@ impl Sleuth<'_> {
             let alone = self.probe(needs.iter().map(std::slice::from_ref));
             let unmet = alone.iter().position(|answer| matches!(answer, Answer::No));
             let is_met = |&(_, answer): &(&Test, &Answer)| matches!(answer, Answer::Yes(_));
-            let met: Vec<Test> =
+            let mut met: Vec<Test> =
                 needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
-            let by = unmet.and_then(|unmet| self.bringers(&needs[unmet]));
+            let young = unmet.and_then(|unmet| self.met_too_young(&needs[unmet]));
+            let by = unmet.filter(|_| young.is_none()).and_then(|it| self.bringers(&needs[it]));
+            met.splice(..0, young.clone().map(tests::has));
             let is_new = |next: &Question| {
                 *next != question && explanation.obstacles.iter().all(|it| it.0 != *next)
             };
@@ -98,7 +102,12 @@ impl Sleuth<'_> {
             let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
             let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
             let obstacle = match (unmet, together.get(count)) {
-                (Some(unmet), _) => Obstacle::Unmet { test: needs[unmet].clone(), by },
+                (Some(unmet), _) => match (needs[unmet].clone(), young) {
+                    (test, Some(it)) => {
+                        Obstacle::Fleeting { test, takers: self.takers(&it, question) }
+                    }
+                    (test, None) => Obstacle::Unmet { test, by },
+                },
                 (None, Some(Answer::No)) => self.clash(&met[count], &met[..count]),
                 (None, None) if met.len() == needs.len() => Obstacle::Forestalled,
                 _ => break,
@@ -136,6 +145,30 @@ impl Sleuth<'_> {
         let mut needs = conjuncts(obliged(&tests));
         needs.sort_by_key(|test| deadline(net, test).is_some());
         Some(needs).filter(|needs| needs.len() <= MOST_TESTS)
+    }
+
+    /// The tokens that `test` asks for without their age, if some play has those.
+    fn met_too_young(&self, test: &Test) -> Option<Pattern> {
+        let Asks::Has(it @ Pattern { age: Some(_), container: Some(_), .. }) = &test.asks else {
+            return None;
+        };
+        let young = Pattern { age: None, ..it.clone() };
+        let answers = self.probe(std::iter::once(&[tests::has(young.clone())][..]));
+        matches!(answers[..], [Answer::Yes(_)]).then_some(young)
+    }
+
+    /// The other actions that may take such tokens, if only to put them back young.
+    fn takers(&self, pattern: &Pattern, asked: Question) -> Vec<Id<Rule>> {
+        let takes = |&(rule, outline): &(Id<Rule>, &Outline)| {
+            let (changes, action) = (&outline.changes, Question::Action(rule));
+            let taken = changes.all_flows().filter_map(|flow| flow.from);
+            action != asked
+                && !matches!(self.known.answers.get(&action), Some(Answer::No))
+                && taken
+                    .chain(changes.clears.clone())
+                    .any(|cell| pattern.cells().any(|it| it == cell))
+        };
+        self.model.rules().filter(takes).map(|(rule, _)| rule).collect()
     }
 
     /// The actions that `test` waits for: those that never fire, and the others.

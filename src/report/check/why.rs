@@ -92,17 +92,33 @@ fn reason(
     let (text, test) = match obstacle {
         Obstacle::Unmet { test, by } => {
             let why = match by.as_ref().map(|[dead, others]| (&dead[..], others.len())) {
+                _ if matches!(&test.asks, Asks::Has(it) if it.matches.is_empty()) => {
+                    "nothing ever puts that sort there".into()
+                }
+                Some(([dead], 0)) if matches!(test.asks, Asks::Fired { rule, .. } if rule == *dead) => {
+                    "it never does".into()
+                }
                 Some(([], 0)) => "nothing brings that about".into(),
-                Some((dead, 0)) => format!("that takes {}", never_firing(net, dead)),
+                Some((dead, 0)) => {
+                    let s = if dead.len() == 1 { "s" } else { "" };
+                    format!("that takes {}, which never fire{s}", few(names(net, dead), "or"))
+                }
                 Some((dead @ [_, ..], _)) => {
-                    format!("no play gets there, though {}, would help", never_firing(net, dead))
+                    format!("no play has that, perhaps for want of {}", few(names(net, dead), "or"))
                 }
-                None if matches!(test.asks, Asks::Has(_)) => {
-                    "the story always moves on or ends before that".into()
+                None if matches!(test.asks, Asks::Has(Pattern { container: None, .. })) => {
+                    "the story always ends before that".into()
                 }
-                _ => "no play gets there".into(),
+                _ => "no play has that".into(),
             };
             (format!("{}; {why}", words(test)), test)
+        }
+        Obstacle::Fleeting { test, takers } => {
+            let taken = match takers.is_empty() {
+                true => String::new(),
+                false => format!("{} takes it or ", few(names(net, takers), "or")),
+            };
+            (format!("{}; {taken}the story ends before it is that old", words(test)), test)
         }
         Obstacle::Apart { test, from } => {
             (format!("{} together with {}; no play has that", words(test), each(from)), test)
@@ -124,9 +140,8 @@ fn reason(
     (format!("`{name}` needs {text}."), span)
 }
 
-fn never_firing(net: &Net, rules: &[Id<Rule>]) -> String {
-    let names = few(rules.iter().map(|&rule| net.rules[rule].name()).collect(), "or");
-    format!("{names}, which never fire{}", if rules.len() == 1 { "s" } else { "" })
+fn names<'a>(net: &'a Net, rules: &[Id<Rule>]) -> Vec<&'a str> {
+    rules.iter().map(|&rule| net.rules[rule].name()).collect()
 }
 
 fn forestalled(net: &Net, question: Question, way: Option<&Walkthrough>) -> Option<(String, Span)> {
@@ -144,8 +159,10 @@ fn forestalled(net: &Net, question: Question, way: Option<&Walkthrough>) -> Opti
 
 /// How the test that is in the way stands at the end of the nearest play.
 pub fn blocker(net: &Net, explanation: &Explanation) -> Option<String> {
-    let (Obstacle::Unmet { test, .. } | Obstacle::Apart { test, .. } | Obstacle::Late { test, .. }) =
-        &explanation.obstacles.last()?.1
+    let (Obstacle::Unmet { test, .. }
+    | Obstacle::Fleeting { test, .. }
+    | Obstacle::Apart { test, .. }
+    | Obstacle::Late { test, .. }) = &explanation.obstacles.last()?.1
     else {
         return None;
     };
@@ -211,7 +228,10 @@ fn tokens(net: &Net, pattern: &Pattern, wanted: bool) -> String {
     };
     let token = wanted_token(net, pattern);
     let tokens = match (pattern.count, wanted) {
-        _ if pattern.matches.is_empty() => "a token of a sort that is never".into(),
+        (_, true) if pattern.matches.is_empty() => "a certain token".into(),
+        (1, true) if token.trim_start_matches('`').starts_with(['a', 'e', 'i', 'o']) => {
+            format!("an {token}")
+        }
         (1, true) => format!("a {token}"),
         (1, false) => format!("no {token}"),
         (count, true) => format!("{} {token}s", grouped(count)),
