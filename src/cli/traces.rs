@@ -59,7 +59,7 @@ impl PlotOrTrace {
 pub fn loader_for(file: &TraceFile) -> Result<Loader, LoadError> {
     let loader = file.scripts().into_iter().fold(Loader::new(), Loader::scripts);
     let loader = file.map_scenario().into_iter().fold(loader, Loader::scenario);
-    let loader = file.option("markers")?.into_iter().fold(loader, Loader::markers);
+    let loader = loader.markers(file.markers()?).draft_stands_in(file.draft_stands_in()?);
     Ok(file.settings().fold(loader, |loader, (name, value)| loader.set(name, value)))
 }
 

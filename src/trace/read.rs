@@ -1,7 +1,6 @@
 //! Reads a trace or a scenario: first the file by itself, then its names against a plot.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use super::names::{Names, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
@@ -10,7 +9,7 @@ use crate::plot::grammar::{Shape, shape};
 use crate::plot::values::{boolean, count, length, one_of, whole};
 use crate::plot::{Length, MAX_STEPS, NEVER, Name, Step};
 use crate::source::xml::{self, Attribute, Element};
-use crate::source::{FileId, LoadError, Problem, Problems, Sources};
+use crate::source::{FileId, LoadError, Markers, Problem, Problems, Sources};
 use crate::step::{Drawn, Taken};
 
 static LINES: [&Shape; 13] = [
@@ -34,7 +33,7 @@ static TRACE: Shape = Shape {
     ..shape(
         "trace",
         &["version", "until"],
-        &["plot", "scripts", "map-scenario", "markers", "label", "seed"],
+        &["plot", "scripts", "map-scenario", "markers", "stand-in", "label", "seed"],
     )
 };
 
@@ -43,7 +42,17 @@ static SCENARIO: Shape = Shape {
     ..shape(
         "scenario",
         &["version"],
-        &["plot", "scripts", "map-scenario", "markers", "label", "seed", "until", "luck"],
+        &[
+            "plot",
+            "scripts",
+            "map-scenario",
+            "markers",
+            "stand-in",
+            "label",
+            "seed",
+            "until",
+            "luck",
+        ],
     )
 };
 
@@ -100,14 +109,21 @@ impl TraceFile {
         self.root.value("map-scenario")
     }
 
-    /// An attribute that takes the same words as the option of its name.
-    pub fn option<T: FromStr<Err = &'static str>>(
+    pub fn markers(&self) -> Result<Markers, LoadError> {
+        self.option("markers", |it| it.value.parse().map_err(|why| Problem::error(it.span, why)))
+    }
+
+    pub fn draft_stands_in(&self) -> Result<bool, LoadError> {
+        self.option("stand-in", one_of(&[("author", false), ("draft", true)]))
+    }
+
+    fn option<T: Default>(
         &self,
         name: &str,
-    ) -> Result<Option<T>, LoadError> {
-        let parse =
-            |it: &Attribute| it.value.parse().map_err(|cause| Problem::error(it.span, cause));
-        optional(&self.root, name, parse).map_err(|problem| self.sources.refuse(problem))
+        parse: impl FnOnce(&Attribute) -> Result<T, Problem>,
+    ) -> Result<T, LoadError> {
+        let value = optional(&self.root, name, parse).map_err(|it| self.sources.refuse(it))?;
+        Ok(value.unwrap_or_default())
     }
 
     /// The values that the plot's parameters are to have.

@@ -23,6 +23,10 @@ impl Trace {
             .maybe("scripts", paths.and_then(|it| it.scripts.as_ref()))
             .maybe("map-scenario", scenario.as_ref())
             .unless("markers", markers.name(), Markers::default().name())
+            .maybe(
+                "stand-in",
+                (net.sources.draft_stands_in && net.world.is_some()).then_some("draft"),
+            )
             .maybe("label", self.label.as_ref())
             .with("seed", self.seed)
             .maybe("luck", is_listed.then_some("listed"))

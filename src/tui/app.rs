@@ -149,7 +149,7 @@ impl App {
             self.session.errand = (steps > 0).then(|| Errand::Until(self.session.now() + steps));
         }
         self.work();
-        for loss in self.outlook.update(&self.session) {
+        for loss in self.outlook.update(&self.session, self.aim) {
             self.mourn(loss);
         }
         if self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
@@ -199,7 +199,11 @@ impl App {
                     .map(|it| it.cause().clone())
             };
             let idle = self.net().wills.ids().map(why_idle).collect();
-            self.digest = Digest { of, due: self.session.due(), idle };
+            // What is due would be out of date before it was read.
+            self.digest = match self.is_busy() {
+                true => Digest { of: None, due: Due::default(), idle },
+                false => Digest { of, due: self.session.due(), idle },
+            };
         }
     }
 

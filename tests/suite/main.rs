@@ -25,3 +25,4 @@ mod slips;
 mod story;
 mod tokens;
 mod troubles;
+mod traces;

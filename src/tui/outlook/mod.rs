@@ -23,7 +23,8 @@ pub enum Prospect {
     Pending,
     /// The search gave up.
     Unknown,
-    Attainable(Hint),
+    /// With no hint if no search was needed to tell, or if it gave up.
+    Attainable(Option<Hint>),
     Lost,
 }
 
@@ -42,14 +43,7 @@ pub struct Chances {
     /// If the author does no more, and if the simulated player takes over.
     pub odds: [Option<f64>; 2],
     /// The last step known from which it could be reached.
-    alive_at: Option<Step>,
-}
-
-impl Chances {
-    /// A sampled play that reaches the ending is proof enough, though it gives no hint.
-    pub fn is_seen(&self) -> bool {
-        self.odds.iter().flatten().any(|&share| share > 0.0)
-    }
+    pub alive_at: Option<Step>,
 }
 
 /// An ending that is out of reach from that step on.
@@ -70,8 +64,17 @@ pub struct Outlook {
     pub patience: Duration,
     /// The step that the prospects are for.
     pub as_of: Option<Step>,
-    surveyed: Option<(u64, Step, Id<Player>)>,
+    surveyed: Option<Request>,
     worker: Option<Worker>,
+}
+
+/// A survey is due whenever any of this has changed.
+#[derive(Clone, Copy, PartialEq)]
+struct Request {
+    changes: u64,
+    step: Step,
+    player: Id<Player>,
+    aim: Option<Id<Goal>>,
 }
 
 struct Worker {
@@ -79,8 +82,6 @@ struct Worker {
     findings: Receiver<Finding>,
     /// Nothing of its work is wanted any more.
     cancel: Arc<AtomicBool>,
-    /// Another survey is waiting.
-    hurry: Arc<AtomicBool>,
 }
 
 impl Drop for Worker {
@@ -106,21 +107,19 @@ impl Outlook {
     }
 
     /// Takes in what has been found, and starts the next survey if one is due.
-    pub fn update(&mut self, session: &Session) -> Vec<Loss> {
+    pub fn update(&mut self, session: &Session, aim: Option<Id<Goal>>) -> Vec<Loss> {
         let losses = self.collect();
-        let present = Some((session.changes, session.now(), self.player));
-        if self.surveyed == present || self.endings.is_empty() || session.is_replaying() {
-            return losses;
-        }
-        match &self.worker {
-            Some(worker) => worker.hurry.store(true, Ordering::Relaxed),
-            None => (self.surveyed, self.worker) = (present, Some(self.start(session))),
+        let (changes, step, player) = (session.changes, session.now(), self.player);
+        let present = Some(Request { changes, step, player, aim });
+        let is_due = self.surveyed != present && !self.endings.is_empty();
+        if is_due && !self.is_busy() && !session.is_replaying() {
+            (self.surveyed, self.worker) = (present, Some(self.start(session, aim)));
         }
         losses
     }
 
-    fn start(&self, session: &Session) -> Worker {
-        let ((found, findings), cancel, hurry) = (mpsc::channel(), Arc::default(), Arc::default());
+    fn start(&self, session: &Session, aim: Option<Id<Goal>>) -> Worker {
+        let ((found, findings), cancel) = (mpsc::channel(), Arc::default());
         let survey = Survey {
             plot: session.plot.clone(),
             playback: session.playback.clone(),
@@ -128,10 +127,10 @@ impl Outlook {
             patience: self.patience,
             known: self.endings.clone(),
             cancel: Arc::clone(&cancel),
-            hurry: Arc::clone(&hurry),
+            aim,
             found,
         };
-        Worker { thread: Some(std::thread::spawn(|| survey.run())), findings, cancel, hurry }
+        Worker { thread: Some(std::thread::spawn(|| survey.run())), findings, cancel }
     }
 
     fn collect(&mut self) -> Vec<Loss> {

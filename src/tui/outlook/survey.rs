@@ -1,6 +1,5 @@
 //! One look ahead from one state: the odds, the checker's verdicts, and when each loss came.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
@@ -8,8 +7,8 @@ use std::time::Duration;
 
 use super::{Chances, Hint, Loss, Prospect, odds};
 use crate::Plot;
-use crate::check::{Answer, Question, check_from};
-use crate::explore::Limits;
+use crate::check::{Answer, Inquiry, Polish, Question};
+use crate::explore::{Budget, Limits};
 use crate::net::{Goal, Id, Player};
 use crate::plot::Step;
 use crate::step::{Halt, State, Wills};
@@ -29,43 +28,37 @@ pub struct Survey {
     pub plot: Plot,
     pub playback: Playback,
     pub player: Id<Player>,
+    pub aim: Option<Id<Goal>>,
     pub patience: Duration,
     /// From the surveys before.
     pub known: Vec<Chances>,
     pub cancel: Arc<AtomicBool>,
-    pub hurry: Arc<AtomicBool>,
     pub found: Sender<Finding>,
 }
 
 impl Survey {
     pub fn run(self) {
         let (net, now) = (&*self.plot.net, self.playback.now());
-        let state = self.playback.run.known_state(net);
-        let columns = [Wills::Live, Wills::Simulated(self.player)].into_iter().enumerate();
-        // In a plot of turns nothing comes of doing nothing.
-        for (column, wills) in columns.skip(net.turns.into()) {
-            let odds = odds::sample(net, &self.playback, wills, self.patience / 5, &self.cancel);
-            self.tell(Finding::Odds(column, odds));
-        }
+        let (state, seen) = (self.playback.run.known_state(net), self.sample());
         let is_open = |it: &Id<Goal>| self.known[it.index()].prospect != Prospect::Lost;
-        let mut open: Vec<Id<Goal>> = net.endings.ids().filter(is_open).collect();
-        let mut prospects = self.search(&state, None);
-        for &ending in &open {
-            self.tell(Finding::Prospect(now, ending, prospects[ending.index()].clone()));
+        // A sampled play is proof enough. Only a hint needs a search.
+        let others = net.endings.ids().filter(is_open).filter(|&it| Some(it) != self.aim);
+        let (sure, unsure): (Vec<_>, Vec<_>) = others.partition(|it| seen[it.index()]);
+        let mut lost = Vec::new();
+        let mut settle = |ending: Id<Goal>, prospect| {
+            lost.extend((prospect == Prospect::Lost).then_some(ending));
+            let is_seen = prospect == Prospect::Unknown && seen[ending.index()];
+            let prospect = if is_seen { Prospect::Attainable(None) } else { prospect };
+            self.tell(Finding::Prospect(now, ending, prospect));
+        };
+        sure.into_iter().for_each(|ending| settle(ending, Prospect::Attainable(None)));
+        if let Some(aim) = self.aim.filter(is_open) {
+            settle(aim, self.search(&state, &[aim], Polish::WhilePromising).swap_remove(0));
         }
-        open.sort_by_key(|ending| prospects[ending.index()] == Prospect::Unknown);
-        let mut earlier = BTreeMap::new();
-        for ending in open {
-            let prospect = &mut prospects[ending.index()];
-            // A search for one ending can leave out much that a search for all cannot.
-            if *prospect == Prospect::Unknown && !self.hurry.load(Ordering::Relaxed) {
-                *prospect = self.search(&state, Some(ending)).swap_remove(ending.index());
-                self.tell(Finding::Prospect(now, ending, prospect.clone()));
-            }
-            if *prospect == Prospect::Lost {
-                self.tell(Finding::Loss(self.date(ending, &mut earlier)));
-            }
+        for (&ending, prospect) in unsure.iter().zip(self.search(&state, &unsure, Polish::None)) {
+            settle(ending, prospect);
         }
+        lost.into_iter().for_each(|ending| self.tell(Finding::Loss(self.date(ending))));
     }
 
     fn tell(&self, finding: Finding) {
@@ -73,35 +66,50 @@ impl Survey {
         _ = self.found.send(finding);
     }
 
-    fn search(&self, state: &State, only: Option<Id<Goal>>) -> Vec<Prospect> {
-        let net = &*self.plot.net;
+    /// Tells the odds, and returns for each ending whether any play came to it.
+    fn sample(&self) -> Vec<bool> {
+        let (net, time) = (&*self.plot.net, self.patience / 5);
+        let mut seen = vec![false; net.endings.len()];
+        let columns = [Wills::Live, Wills::Simulated(self.player)].into_iter().enumerate();
+        // In a plot of turns nothing comes of doing nothing.
+        for (column, wills) in columns.skip(net.turns.into()) {
+            let odds = odds::sample(net, &self.playback, wills, time, &self.cancel);
+            seen.iter_mut().zip(odds.iter().flatten()).for_each(|(it, &share)| *it |= share > 0.0);
+            self.tell(Finding::Odds(column, odds));
+        }
+        seen
+    }
+
+    fn search(&self, state: &State, endings: &[Id<Goal>], polish: Polish) -> Vec<Prospect> {
         if self.cancel.load(Ordering::Relaxed) {
-            return vec![Prospect::Unknown; net.endings.len()];
+            return vec![Prospect::Unknown; endings.len()];
         }
         let limits =
             Limits { interrupt: Arc::clone(&self.cancel), ..Limits::new(self.patience, MEMORY) };
-        let findings = check_from(net, state, only.map(Question::Ending), &limits);
-        let prospect = |ending| match findings.answers.get(&Question::Ending(ending)) {
-            Some(Answer::Yes(Some(way))) => {
+        let (net, questions) = (&*self.plot.net, endings.iter().copied().map(Question::Ending));
+        let questions = questions.collect();
+        let inquiry = Inquiry { net, start: Some(state), questions, polish, work: u64::MAX };
+        let findings = inquiry.run(&Budget::new(&limits));
+        let prospect = |&ending: &Id<Goal>| match findings.answers.get(&Question::Ending(ending)) {
+            Some(Answer::Yes(way)) => Prospect::Attainable(way.as_ref().map(|way| {
                 let first = way.hint().cloned().unwrap_or_default();
                 let answer = first.answers.first().map(|&(_, rule)| rule);
-                let (step, wills, is_shortest) = (first.step, first.wills, way.is_shortest);
-                Prospect::Attainable(Hint { step, wills, answer, is_shortest })
-            }
+                Hint { step: first.step, wills: first.wills, answer, is_shortest: way.is_shortest }
+            })),
             Some(Answer::No) => Prospect::Lost,
             _ => Prospect::Unknown,
         };
-        net.endings.ids().map(prospect).collect()
+        endings.iter().map(prospect).collect()
     }
 
     /// Finds the step by halving, since an ending once lost stays lost.
-    fn date(&self, ending: Id<Goal>, earlier: &mut BTreeMap<Step, Vec<Prospect>>) -> Loss {
+    fn date(&self, ending: Id<Goal>) -> Loss {
         let alive_at = self.known[ending.index()].alive_at;
         let (mut alive, mut lost) = (alive_at.unwrap_or(-1), self.playback.now());
         while lost - alive > 1 {
             let step = alive.midpoint(lost);
             let Ok(state) = self.state_at(step) else { break };
-            match earlier.entry(step).or_insert_with(|| self.search(&state, None))[ending.index()] {
+            match self.search(&state, &[ending], Polish::None)[0] {
                 Prospect::Lost => lost = step,
                 Prospect::Attainable(_) => alive = step,
                 Prospect::Pending | Prospect::Unknown => break,

@@ -16,7 +16,7 @@ use crate::why::{Asker, Truth};
 const MOST_DUE: usize = 40;
 const MOST_BEATS: usize = 5000;
 const MOST_TIME: Duration = Duration::from_millis(40);
-/// So many are played however busy the machine is.
+/// With few tokens, so many are played however busy the machine is.
 const FEWEST_BEATS: usize = 16;
 
 /// No more tokens than this have their waits offered.
@@ -81,7 +81,8 @@ impl Session {
                 Ok(Beat::Stuck | Beat::Waited) => due.is_all = true,
                 Err(_) => break,
             }
-            let is_late = beats >= FEWEST_BEATS && started.elapsed() > MOST_TIME;
+            let is_quick = beats < FEWEST_BEATS && copy.run.state().young.len() <= MOST_TOKENS;
+            let is_late = !is_quick && started.elapsed() > MOST_TIME;
             if due.is_all || due.events.len() >= MOST_DUE || is_late {
                 break;
             }

@@ -165,17 +165,20 @@ fn useful_keys(app: &App) -> Vec<(&'static str, &'static str, Command)> {
 
 fn hint(app: &App, aim: Id<Goal>) -> String {
     let (net, now) = (app.net(), app.session.now());
-    let name = net.endings[aim].name();
-    let Hint { step, wills, answer, is_shortest } = match &app.outlook.endings[aim.index()].prospect
-    {
+    let (name, chances) = (net.endings[aim].name(), &app.outlook.endings[aim.index()]);
+    let Hint { step, wills, answer, is_shortest } = match &chances.prospect {
         Prospect::Lost => return format!("`{name}` is lost. Rewind to before it was."),
-        Prospect::Unknown if app.outlook.endings[aim.index()].is_seen() => {
+        Prospect::Attainable(None) if !app.outlook.is_busy() => {
             return format!("`{name}` can be reached, but no hint was found in time.");
         }
         Prospect::Unknown => {
             return format!("no way to `{name}` was found in time, nor ruled out.");
         }
-        Prospect::Attainable(hint) if app.outlook.as_of == Some(now) || app.pace.is_running => hint,
+        Prospect::Attainable(Some(hint))
+            if chances.alive_at == Some(now) || app.pace.is_running =>
+        {
+            hint
+        }
         Prospect::Attainable(_) | Prospect::Pending => {
             return format!("looking for a way to `{name}`…");
         }

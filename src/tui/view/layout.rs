@@ -7,6 +7,8 @@ use crate::tui::selection::Pane;
 
 /// From this width on there are three columns of panes.
 const WIDE: u16 = 130;
+/// From this height on the net leaves room for the panes.
+const TALL: u16 = 36;
 const GAP: u16 = 2;
 
 /// What is left of `area` under its first rows.
@@ -52,27 +54,35 @@ impl Canvas<'_> {
     pub(super) fn screen(&mut self, area: Rect) {
         self.header(area);
         let mut body = self.footer(below(area, 1));
-        if let Some(node) = self.app.subject() {
-            let net_needs = self.app.walk.as_ref().map(|walk| self.net_height(walk));
-            body = self.why(body, node, net_needs);
+        if let Some(walk) = &self.app.walk {
+            let rows = if body.height >= TALL { body.height / 2 } else { body.height };
+            let (above, own) = split_off(body, rows.into());
+            let own =
+                self.why(own, self.app.subject().unwrap_or(walk.node), Some(self.net_height(walk)));
+            self.net(own, walk);
+            body = above;
+        } else if let Some(node) = self.app.subject() {
+            body = self.why(body, node, None);
         }
-        match &self.app.walk {
-            Some(walk) => self.net(body, walk),
-            None if area.width >= WIDE => {
-                let [left, middle, right] = columns(body, [39, 35, 26]);
-                self.stack(left, &[Pane::Story]);
-                self.stack(middle, &[Pane::Wills, Pane::Containers]);
-                self.stack(right, &[Pane::Endings, Pane::Due]);
-            }
-            None => {
-                let [left, right] =
-                    columns(body, if self.app.net().turns { [62, 38] } else { [52, 48] });
-                self.stack(left, &[Pane::Story, Pane::Due]);
-                self.stack(right, &[Pane::Wills, Pane::Containers, Pane::Endings]);
-            }
+        if body.height > 0 {
+            self.panes(body);
         }
         if let Some(dialog) = &self.app.dialog {
             self.dialog(area, dialog);
+        }
+    }
+
+    fn panes(&mut self, area: Rect) {
+        if area.width >= WIDE {
+            let [left, middle, right] = columns(area, [39, 35, 26]);
+            self.stack(left, &[Pane::Story]);
+            self.stack(middle, &[Pane::Wills, Pane::Containers]);
+            self.stack(right, &[Pane::Endings, Pane::Due]);
+        } else {
+            let shares = if self.app.net().turns { [62, 38] } else { [52, 48] };
+            let [left, right] = columns(area, shares);
+            self.stack(left, &[Pane::Story, Pane::Due]);
+            self.stack(right, &[Pane::Wills, Pane::Containers, Pane::Endings]);
         }
     }
 

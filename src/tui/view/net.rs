@@ -34,7 +34,12 @@ fn shaped(app: &App, node: Node) -> Line<'static> {
         }
         _ => format!("{} {name}", node.noun()),
     };
-    Line::from(vec![mark(reason(app, node).map(|it| it.truth), 0), span(text, PLAIN)])
+    let truth = match node {
+        // As the actions that it feeds see it.
+        Node::Will(id) => Some(app.session.playback.run.is_held(id).into()),
+        _ => reason(app, node).map(|it| it.truth),
+    };
+    Line::from(vec![mark(truth, 0), span(text, PLAIN)])
 }
 
 impl Canvas<'_> {

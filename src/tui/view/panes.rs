@@ -70,7 +70,7 @@ impl Canvas<'_> {
             }
         }
         let last_word = match pane {
-            Pane::Due if app.session.is_over() => "",
+            Pane::Due if app.session.is_over() || app.is_busy() => "",
             Pane::Due if matches!(app.session.status, Status::Asking(..)) => "your answer (Enter)",
             Pane::Due if nodes.is_empty() && app.digest.due.is_all => "nothing, without a will",
             Pane::Due if nodes.is_empty() => "nothing soon",
@@ -174,7 +174,6 @@ fn ending(app: &App, id: Id<Goal>, width: usize) -> Line<'static> {
         (Status::Ended(_) | Status::Halted(_), _) => (" ", FAINT, Some("")),
         (_, Prospect::Lost) => ("✗", BAD, Some("lost")),
         (_, Prospect::Attainable(_)) => ("✓", GOOD, None),
-        _ if chances.is_seen() => ("✓", GOOD, None),
         (_, Prospect::Unknown) => ("?", DOUBTFUL, None),
         (_, Prospect::Pending) => ("…", FAINT, None),
     };
