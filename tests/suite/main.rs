@@ -24,5 +24,5 @@ mod simulation;
 mod slips;
 mod story;
 mod tokens;
-mod troubles;
 mod traces;
+mod troubles;
