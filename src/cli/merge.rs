@@ -1,24 +1,28 @@
 //! `petriplot merge`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::Ending;
+use super::exit::{Ending, Failure};
 use super::study::Showing;
-use crate::simulate::merge;
+use crate::simulate::{Shard, Trial, merge};
 use crate::source::Sources;
+use crate::{Loader, draw};
 
 /// Put the shards of a simulation together, into the very result of one big run
 #[derive(Args)]
 #[command(after_help = "Example:
   petriplot simulate pub.xml --seed 7 --runs 10000000 --shard 1/2 > 1.json
   petriplot simulate pub.xml --seed 7 --runs 10000000 --shard 2/2 > 2.json
-  petriplot merge 1.json 2.json --report pub.html")]
+  petriplot merge 1.json 2.json --report pub.html --plot pub.xml")]
 pub struct Merge {
     /// What `simulate --shard` printed, each shard once and in any order
     #[arg(value_name = "SHARD", required = true)]
     shards: Vec<PathBuf>,
+    /// The plot that was simulated, for its drawing on the page
+    #[arg(long, value_name = "PLOT", requires = "report")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     showing: Showing,
 }
@@ -28,8 +32,28 @@ impl Merge {
         let mut sources = Sources::default();
         let files: Vec<_> =
             self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;
-        let study = merge(&sources, files[0], &files[1..])?;
-        self.showing.foresee(&study, &sources)?;
-        self.showing.show(&study, None, &sources, false)
+        let whole = merge(&sources, files[0], &files[1..])?;
+        self.showing.foresee(&whole.study, &sources)?;
+        let drawing = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;
+        self.showing.show(&whole.study, drawing.flatten().as_deref(), &sources, false)
+    }
+
+    fn drawing(&self, path: &Path, whole: &Shard) -> Result<Option<String>, Failure> {
+        let trials = &whole.study.trials;
+        let load = |same: &[Trial]| {
+            let (loader, settings) = (Loader::new().draft_stands_in(true), same[0].settings.iter());
+            settings
+                .fold(loader, |it, (name, value)| it.set(name, value))
+                .load_with_manuscript(path)
+        };
+        let plots: Vec<_> =
+            trials.chunk_by(|a, b| a.settings == b.settings).map(load).collect::<Result<_, _>>()?;
+        if !whole.is_of(plots.iter().map(|(plot, _)| &*plot.net)) {
+            let cause = format!("these shards are of another plot than {}", path.display());
+            return Err(Failure::Usage(cause));
+        }
+        let (plot, manuscript) = &plots[0];
+        self.showing.foresee(&whole.study, &plot.net.sources)?;
+        Ok(draw::shaded(manuscript, &plot.net, &trials[0]))
     }
 }

@@ -52,7 +52,7 @@ pub struct Shard {
     part: Part,
     /// Of all the shards together.
     runs: u64,
-    study: Study,
+    pub study: Study,
 }
 
 /// What is read before the rest is trusted to make sense.
@@ -62,6 +62,19 @@ struct Heading {
     version: Option<u64>,
 }
 
+/// Of the plot at each of a study's settings.
+fn fingerprint<'a>(nets: impl Iterator<Item = &'a Net>) -> String {
+    let mut key = 0;
+    for sources in nets.map(|net| &net.sources) {
+        // Each machine may check the plot out with its own line ends.
+        let MapOptions { scenario, markers, .. } = &sources.map;
+        let options = format!("{scenario:?} {markers:?} {}", sources.draft_stands_in);
+        let lines = sources.texts().flat_map(str::lines).chain([options.as_str()]);
+        key = lines.fold(key, |key, line| Site::new(format!("{key} {line}")).key);
+    }
+    format!("{key:016x}")
+}
+
 impl Shard {
     pub fn new<'a>(
         study: Study,
@@ -69,17 +82,17 @@ impl Shard {
         runs: u64,
         nets: impl Iterator<Item = &'a Net>,
     ) -> Self {
-        let mut key = 0;
-        for sources in nets.map(|net| &net.sources) {
-            // Each machine may check the plot out with its own line ends.
-            let MapOptions { scenario, markers, .. } = &sources.map;
-            let options = format!("{scenario:?} {markers:?} {}", sources.draft_stands_in);
-            let lines = sources.texts().flat_map(str::lines).chain([options.as_str()]);
-            key = lines.fold(key, |key, line| Site::new(format!("{key} {line}")).key);
-        }
         let (format, release) = (FORMAT.into(), env!("CARGO_PKG_VERSION").into());
-        let fingerprint = format!("{key:016x}");
+        let fingerprint = fingerprint(nets);
         Self { format, version: VERSION, release, fingerprint, part, runs, study }
+    }
+
+    /// Whether it was played on these, one for each of its settings.
+    pub fn is_of<'a>(&self, mut nets: impl Iterator<Item = &'a Net> + Clone) -> bool {
+        let first = &self.study.trials[0];
+        let sizes = |net: &Net| [net.rules.len(), net.endings.len()];
+        self.fingerprint == fingerprint(nets.clone())
+            && nets.next().map(sizes) == Some([first.actions.len(), first.endings.len()])
     }
 
     fn read(sources: &Sources, file: FileId) -> Result<Self, Problem> {
@@ -149,8 +162,8 @@ impl Shard {
     }
 }
 
-/// The study that one machine would have made, from each of its shards once, in any order.
-pub fn merge(sources: &Sources, first: FileId, others: &[FileId]) -> Result<Study, LoadError> {
+/// A shard with the whole study in it, from each of its shards once, in any order.
+pub fn merge(sources: &Sources, first: FileId, others: &[FileId]) -> Result<Shard, LoadError> {
     let read = |file| Shard::read(sources, file).map_err(|problem| sources.refuse(problem));
     let refuse = |file, message| sources.refuse(Problem::error(Span::new(file, 0..0), message));
     let name = |file| &sources.file(file).name;
@@ -174,7 +187,7 @@ pub fn merge(sources: &Sources, first: FileId, others: &[FileId]) -> Result<Stud
     }
     let of = whole.part.of;
     match (1..=of).find(|number| !seen.contains_key(number)) {
-        None => Ok(whole.study),
+        None => Ok(whole),
         Some(number) => Err(refuse(
             first,
             format!("shard {number}/{of} is missing; {} of the {of} are given", seen.len()),

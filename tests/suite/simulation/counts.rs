@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{TOSS, assert_refused, assert_share, command, number, simulate};
-use crate::support::Desk;
+use crate::support::{Desk, petriplot};
 
 #[test]
 fn an_ending_has_a_share_an_interval_and_times() {
@@ -52,6 +52,35 @@ fn an_ending_never_seen_is_impossible_rare_or_unknown() {
     assert_eq!(verdicts("--threads 1"), [json!(null), json!("rare"), json!("impossible")]);
     // A play to `marvel` is no proof that one meets the condition too.
     assert_eq!(verdicts("--given heads"), [json!(null), json!("unknown"), json!("impossible")]);
+}
+
+#[test]
+fn what_a_player_never_wants_is_proved_impossible_in_a_plot_of_many_states() {
+    let line = "simulate plots/pub.xml --seed 1 --runs 200 --player idle --json";
+    let report = petriplot(&line.split(' ').collect::<Vec<_>>()).json();
+    for ending in ["last-puppet", "bought", "stolen", "given"] {
+        assert_eq!(report["endings"][ending]["verdict"], "impossible", "{ending}");
+    }
+}
+
+#[test]
+fn a_run_that_a_sprint_gives_up_is_counted_once() {
+    // In half of the runs a second guest joins the first, which a sprint cannot follow.
+    let desk = Desk::with_plot(
+        r#"<container name="inn"/>
+        <action name="first" times="1"><put into="inn"/></action>
+        <action name="second" times="1">
+          <time reached="2" before="3"/><chance p="0.5"/><put into="inn"/>
+        </action>
+        <action name="leave"><take from="inn" age="5"/></action>
+        <ending name="two"><fired action="leave" times="2"/></ending>
+        <ending name="one"><time reached="10"/></ending>"#,
+    );
+    let report = simulate(&desk, "--runs 1000");
+    assert_share(&report, "two", 0.5);
+    let twos = number(&report["endings"]["two"]["count"]);
+    assert_eq!(number(&report["firings"]), 2000.0 + 2.0 * twos);
+    assert_eq!(report["actions"]["first"]["runs"], 1000);
 }
 
 #[test]

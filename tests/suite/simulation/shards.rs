@@ -22,8 +22,10 @@ fn shards_merge_into_the_very_bytes_of_one_run() {
         }
         for showing in ["--json", "--actions --expect won<99%"] {
             let whole = command(&desk, &format!("simulate {study} {showing} --report a.html"));
-            let merged =
-                command(&desk, &format!("merge 3.json 1.json 2.json {showing} --report b.html"));
+            let merged = command(
+                &desk,
+                &format!("merge 3.json 1.json 2.json {showing} --report b.html --plot story.xml"),
+            );
             assert_eq!((merged.status, merged.out), (whole.status, whole.out));
             assert!(desk.read("a.html") == desk.read("b.html"));
         }
@@ -48,6 +50,13 @@ fn shards_that_make_no_whole_are_refused() {
         shard(&desk, "2.json", options);
         assert_refused(&desk, "merge 1.json 2.json", cause);
     }
+    shard(&desk, "2.json", "story.xml --seed 5 --runs 20 --shard 2/2");
+    assert_refused(&desk, "merge 1.json 2.json --report a.html --plot edited.xml", "another plot");
+    assert_refused(
+        &desk,
+        "merge 1.json 2.json --report story.xml --force --plot story.xml",
+        "input",
+    );
     assert_refused(&desk, "merge 1.json 1.json", "given twice");
     assert_refused(&desk, "merge 1.json", "shard 2/2 is missing");
     assert_refused(&desk, "simulate story.xml --shard 1/2", "--seed");
