@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::net::{Asks, Chance, Id, Named, Net, Watch, Will};
 use crate::plot::{Sort, Step};
-use crate::step::{Cohort, Draws, View};
+use crate::step::{Cohort, Draws, Script, View};
 use crate::testing::for_random_plots;
 use crate::{Plot, Story, StoryError};
 
@@ -137,6 +137,26 @@ fn the_legal_events_and_their_notices_are_right_after_every_call_and_every_resto
         notices += plain.1;
     });
     assert!(notices > 200, "{notices}");
+}
+
+#[test]
+fn passing_over_the_rules_of_other_wills_changes_no_turn() {
+    let mut turns = 0;
+    for_random_plots(300, |plot, seed| {
+        if plot.net.turns {
+            let [quick, plain] = [None, Some(Script::default())].map(|script| {
+                let (mut story, mut rng) =
+                    (Story::new(plot, seed), Xoshiro256PlusPlus::seed_from_u64(seed));
+                // With a script, every rule is read.
+                script.into_iter().for_each(|script| story.run.follow(script));
+                (0..25).for_each(|_| meddle(&mut story, &mut rng));
+                turns += story.step();
+                story.save().unwrap()
+            });
+            assert_eq!(quick, plain);
+        }
+    });
+    assert!(turns > 20, "{turns}");
 }
 
 #[test]
