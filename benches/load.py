@@ -4,10 +4,10 @@
 usage: benches/load.py [PETRIPLOT]
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 ACTIONS = 20
@@ -45,13 +45,18 @@ def write_story(folder: Path, files: int) -> Path:
     return story
 
 
+def spent() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def seconds(command: list[str]) -> float:
-    """The best of five runs."""
+    """Processor time, the best of five runs."""
     times = []
     for _ in range(5):
-        start = time.perf_counter()
+        start = spent()
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
+        times.append(spent() - start)
     return min(times)
 
 

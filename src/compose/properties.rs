@@ -24,9 +24,11 @@ fn an_episode_ends_as_often_in_each_way_as_it_does_alone() {
             return;
         }
         let (head, _) = xml.split_once('\n').unwrap();
-        let episode = match seed % 3 {
-            0 => r#"<episode name="it" file="it.xml"/>"#,
-            _ => {
+        // A drawn time becomes an age in an episode that is started, and so is never 0.
+        let can_draw_zero = alone.net.waits.iter().any(|it| it.law.shortest == 0);
+        let episode = match seed % 3 == 0 || can_draw_zero {
+            true => r#"<episode name="it" file="it.xml"/>"#,
+            false => {
                 r#"<episode name="it" file="it.xml" repeats="true"/>
                 <action name="go" instant="true" times="1"><start episode="it"/></action>"#
             }
