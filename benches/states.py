@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("nets", nargs="*")
     parser.add_argument("--petriplot", type=Path, default=RELEASE)
     parser.add_argument("--only", choices=["spin", "threads"], help="make one of the two comparisons")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     with open(options.folder / "expected.tsv", newline="") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if 300_000 <= int(row["states"]) <= 50_000_000]
     ratios: dict[str, list[float]] = {"against SPIN": [], "of two threads against one": []}
