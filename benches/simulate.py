@@ -34,6 +34,9 @@ class Timing:
     megabytes: float
     output: str
 
+    def firings(self) -> int:
+        return int(json.loads(self.output)["firings"])
+
 
 def measure(command: Command) -> Timing:
     started = time.perf_counter()
@@ -77,14 +80,18 @@ def threads() -> None:
 
 
 def size_of_plot(scratch: Path) -> None:
-    commands = []
+    commands, shorts = [], []
     for size in (["2", "1"], ["10", "10"]):
         plot = scratch / f"saga-{size[0]}.xml"
         plot.write_text(measure([sys.executable, HERE / "saga.py", *size]).output)
-        firings_of_run = json.loads(measure(simulate(plot, 1000)).output)["firings"] / 1000
-        commands.append(simulate(plot, int(FIRINGS / firings_of_run)))
-    small, large = (it.cpu / json.loads(it.output)["firings"] * 1e9 for it in side_by_side(*commands))
-    print(f"a firing: {small:.0f} ns in saga 2 1, {large:.0f} ns in saga 10 10: {large / small:.2f} times")
+        shorts.append(measure(simulate(plot, 5000)))
+        commands.append(simulate(plot, 5000 * FIRINGS // shorts[-1].firings()))
+    longs = side_by_side(*commands)
+    whole = [it.cpu / it.firings() for it in longs]
+    # What a short simulation takes too is loading and checking, not firing.
+    further = [(a.cpu - b.cpu) / (a.firings() - b.firings()) for a, b in zip(longs, shorts)]
+    for what, (small, large) in (("each further firing", further), ("a firing, with loading and checking", whole)):
+        print(f"{what}: {small * 1e9:.0f} ns in saga 2 1, {large * 1e9:.0f} ns in 10 10: {large / small:.2f} times")
 
 
 def memory() -> None:
