@@ -11,7 +11,7 @@ const ROUNDS: usize = 15;
 fn main() {
     println!("An advance with nothing due, in ns");
     println!("{:>10} {:>14} {:>14}", "actions", "of a frame", "of a step");
-    for actions in [10, 1_000, 100_000] {
+    for actions in [10, 1_000, 30_000] {
         let plot = waiting(actions);
         let [frame, step] = [Duration::from_micros(16_667), MINUTE].map(|time| idle(&plot, time));
         println!("{actions:>10} {frame:>14.1} {step:>14.1}");
@@ -32,10 +32,10 @@ fn waiting(actions: usize) -> Plot {
 }
 
 fn idle(plot: &Plot, time: Duration) -> f64 {
-    const CALLS: u32 = 1_000_000;
+    const CALLS: u32 = 5_000;
     let mut story = Story::new(plot, 1);
     let round = |_| timed(|| (0..CALLS).for_each(|_| story.advance(black_box(time)).unwrap()));
-    let taken = median((0..ROUNDS).map(round).collect());
+    let taken = best((0..301).map(round).collect());
     assert!(story.next_effect().is_none());
     taken.as_secs_f64() * 1e9 / f64::from(CALLS)
 }
@@ -64,13 +64,14 @@ fn crowd(plot: &Plot) {
             step += 1;
         }
     }
-    let steps: Vec<Duration> = by_step.into_iter().map(median).collect();
+    let steps: Vec<Duration> = by_step.into_iter().map(best).collect();
     let (at, worst) = steps.iter().enumerate().max_by_key(|(_, time)| **time).unwrap();
     let mean = steps.iter().sum::<Duration>() / steps.len() as u32;
     println!("\n1,000 pub stories, with their effects taken");
-    println!("  to start     {:.0?}", median(starts));
+    println!("  to start     {:.0?}", best(starts));
     println!("  mean step    {mean:.0?} over {} steps", steps.len());
     println!("  worst step   {worst:.0?} at {}", plot.time(at as u32));
+    println!("  over 1 ms    {} steps", steps.iter().filter(|it| it.as_micros() >= 1000).count());
 }
 
 fn timed(work: impl FnOnce()) -> Duration {
@@ -79,7 +80,7 @@ fn timed(work: impl FnOnce()) -> Duration {
     started.elapsed()
 }
 
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
+/// The round that the system disturbed least.
+fn best(times: Vec<Duration>) -> Duration {
+    times.into_iter().min().unwrap()
 }
