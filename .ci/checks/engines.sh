@@ -1,0 +1,79 @@
+# One story from Rust, C, C#, WebAssembly and JSON lines: all five must print the same bytes.
+source "$(dirname "$0")/../common.sh"
+need valgrind valgrind
+need mcs mono-mcs
+need node nodejs
+need npm npm
+need cbindgen cbindgen
+root=$PWD
+
+bash wrappers/c/generate.sh | diff -u wrappers/c/petriplot.h -
+
+cargo build -q --locked --example engines --example village
+
+# A Rust that has no WebAssembly target is replaced by conda-forge's, for the two libraries alone.
+rust=$(rustc --print sysroot)
+if [ ! -d "$rust/lib/rustlib/wasm32-unknown-unknown" ]; then
+    rust=$root/target/wasm-rust
+    [ -x "$rust/bin/rustc" ] || micromamba create -qy --no-deps -p "$rust" -c conda-forge rust=1.96 \
+        rust-std-{wasm32-unknown-unknown,"$(rustc --print host-tuple)"}=1.96 libzlib libgcc
+fi
+# Unoptimised, since they build for longer than they run.
+library() {
+    RUSTC=$rust/bin/rustc CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false cargo rustc -q \
+        --locked --lib --crate-type cdylib --no-default-features --features ffi --target-dir target/ffi "$@"
+}
+library
+library --target wasm32-unknown-unknown
+wasm=$root/target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm
+
+export LD_LIBRARY_PATH=$root/target/ffi/debug
+compile() { cc -std=c99 -Wall -Wextra -Werror -Iwrappers/c "$1" -L"$LD_LIBRARY_PATH" -lpetriplot -o "$SCRATCH/$2"; }
+compile examples/engines/main.c main
+compile tests/engines/misuse.c misuse
+mcs -warnaserror wrappers/csharp/*.cs examples/engines/Main.cs -out:"$SCRATCH/Main.exe"
+
+cd "$SCRATCH"
+engines=$root/examples/engines
+cp "$engines"/*.xml "$root/plots/pub.xml" .
+sed s/gold/coins/g toll.xml >patched.xml
+valgrind=(valgrind -q --error-exitcode=1 --leak-check=full)
+
+# compare PLOT SEED
+compare() {
+    local calls=$engines/${1%.xml}.calls
+    "$root/target/debug/examples/engines" "$@" <"$calls" >rust.txt
+    grep -q '^ending .' rust.txt
+    "${valgrind[@]}" ./main "$@" <"$calls" | diff -u rust.txt -
+    mono Main.exe "$@" <"$calls" | diff -u rust.txt -
+    node "$engines/main.mjs" "$wasm" "$@" <"$calls" | diff -u rust.txt -
+    python3 "$engines/main.py" "$PETRIPLOT" "$@" <"$calls" | diff -u rust.txt -
+}
+compare toll.xml 7
+diff -u "$engines/toll.expected" rust.txt
+compare pub.xml 1
+compare pub.xml 18446744073709551615
+"$PETRIPLOT" direct house.xml --runs 10 --seed 1 --save-policy house.policy >/dev/null
+compare house.xml 1
+grep -qF 'move [draught]' rust.txt
+
+"${valgrind[@]}" ./misuse
+node "$root/tests/engines/misuse.mjs" "$wasm"
+
+# The village reaches every ending, and plays the same with no time-out left in its plot.
+cp "$root/plots/pub.world.xml" .
+grep -v '<time-out' "$root/plots/pub.bindings.xml" >pub.bindings.xml
+"$PETRIPLOT" convert pub.xml -o untimed.xml
+"$root/target/debug/examples/village" | tee village.txt | tail -4
+"$root/target/debug/examples/village" untimed.xml | diff -u village.txt -
+for ending in ashes last-puppet bought stolen given empty-handed; do
+    grep -qF "\"$ending\": " village.txt
+done
+
+mkdir examples
+cp -r "$root/examples/ink" examples
+cp -r "$root/wrappers" .
+cd examples/ink
+npm install --silent --no-package-lock
+printf '1\n2\n' | node main.mjs "$wasm" | grep -Fx 'The end: inside, with 1 gold.'
+printf '%s\n' 1 1 1 1 1 1 | node main.mjs "$wasm" | grep -Fx 'The end: locked-out, with 6 gold.'
