@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Builds target/dist/petriplot-VERSION-TARGET.tar.gz, for authors who have no Rust: the program, the
 # C library with its header and wrappers, the schemas, the plots and the manual.
-# PROFILE=dev makes a quick one with a slow C library.
+# For a quick trial, PETRIPLOT names a program that is built already, and PROFILE=dev spares the library.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=${PROFILE:-release}
-cargo build --locked --release
+program=${PETRIPLOT:-target/release/petriplot}
+[ -n "${PETRIPLOT:-}" ] || cargo build --locked --release
 cargo rustc --locked --profile "$profile" --lib --crate-type cdylib --no-default-features --features ffi
 
-program=target/release/petriplot
 name=$("$program" --version | tr ' ' -)-$(rustc -vV | sed -n 's/^host: //p')
 root=target/dist/$name
 rm -rf "$root"
