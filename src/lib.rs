@@ -25,7 +25,6 @@
 
 // Much of the runtime's inside is there for the program's sake too.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-#![allow(dead_code)]
 
 // The runtime. Each layer uses only those before it; see `docs/architecture.md`.
 mod source;

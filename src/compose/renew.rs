@@ -10,7 +10,6 @@ use crate::source::Span;
 pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Deed> {
     count_in_variables(plot);
     let reset = |variable: &Variable| Deed::Set {
-        span,
         variable: Name::new(&variable.name.text, span),
         to: Expression::Number(variable.initial),
     };
@@ -39,7 +38,7 @@ fn count_in_variables(plot: &mut Manuscript) {
             rule.tests.push(Test { span, asks });
         }
         let to = counted(&rule.name, Operator::Plus, 1);
-        rule.body.insert(0, Deed::Set { span, variable: name.clone(), to });
+        rule.body.insert(0, Deed::Set { variable: name.clone(), to });
         plot.variables.push(Variable {
             name,
             label: None,

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use super::search::{Listener, Search};
 use super::{Budget, Canon, Limit, StateId, Stop, Store};
 use crate::net::{Goal, Id, Net, Rule};
-use crate::step::{Opening, Outcome, State, View};
+use crate::step::{Outcome, State, View};
 
 /// What [`Graph::ways`] and [`Graph::leading_to`] will need, set aside while the graph grows.
 const SPARE_BYTES_PER_STATE: usize = 48;
@@ -49,10 +49,6 @@ pub struct Ways {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(net: &'a Net, budget: &Budget) -> Result<Self, Limit> {
-        Self::starting_at(net, Opening::of(net).state, budget)
-    }
-
     pub fn starting_at(net: &'a Net, mut start: State, budget: &Budget) -> Result<Self, Limit> {
         let (canon, mut store) = (Canon::for_verdicts(net), Store::new(net));
         canon.apply(&mut start);

@@ -7,7 +7,7 @@ use crate::explore::{Budget, Canon, Graph, Limits, StateId, Store, Watcher};
 use crate::net::{Goal, Id, Net};
 use crate::source::Sources;
 use crate::source::xml::{self, Element};
-use crate::step::{Outcome, View};
+use crate::step::{Opening, Outcome, View};
 use crate::testing::{for_random_plots, random_counter_net};
 
 /// Hears which questions a state answers with yes, and keeps those that any did.
@@ -28,7 +28,7 @@ fn ask(
     asker: (usize, impl Fn(View, usize) -> bool),
 ) -> (Vec<bool>, bool) {
     let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
-    let mut graph = Graph::new(net, &budget).unwrap();
+    let mut graph = Graph::starting_at(net, Opening::of(net).state, &budget).unwrap();
     // The properties are not among the net's own tests, so every token must be counted.
     (graph.canon, graph.store) = (Canon::new(net), Store::new(net));
     graph.store.insert(&graph.canon.start(), &budget).unwrap();

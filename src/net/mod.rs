@@ -42,8 +42,6 @@ pub struct Net {
     pub has_bindings: bool,
     pub clock: Clock,
     pub sources: Sources,
-    /// See [`crate::plot::Episode`]. They play no part in a step.
-    pub episodes: Vec<Origin>,
     pub containers: Table<Container>,
     /// A kind's index is also the cell that counts its tokens.
     pub kinds: Table<Kind>,
@@ -103,7 +101,6 @@ impl Site {
 #[derive(Clone, Debug)]
 pub struct Container {
     pub origin: Origin,
-    pub is_actor: bool,
     /// It serves to draw an action's outcome, and is the same between any two steps.
     pub is_lottery: bool,
     pub kinds: Vec<Id<Kind>>,
@@ -153,14 +150,12 @@ pub struct Wait {
 #[derive(Clone, Debug)]
 pub struct Chance {
     pub site: Site,
-    pub span: Span,
     pub p: f64,
 }
 
 /// A `<say>` or an `<effect>`.
 #[derive(Clone, Debug)]
 pub struct Effect {
-    pub rule: Id<Rule>,
     /// What a reader is shown.
     pub text: String,
     /// None for a `<say>`.

@@ -242,7 +242,7 @@ pub struct Onward {
 /// What a rule does at its turn, in order.
 #[derive(Clone, Debug)]
 pub enum Deed {
-    Set { span: Span, variable: Name, to: Expression<Name> },
+    Set { variable: Name, to: Expression<Name> },
     Say(String),
     Effect(Call),
     When { test: Expression<Name>, then: Vec<Deed>, otherwise: Vec<Deed> },

@@ -234,7 +234,7 @@ fn in_tests(tests: &mut [Test], visit: &mut Visit) {
 fn in_deeds(deeds: &mut [Deed], visit: &mut Visit) {
     for deed in deeds {
         match deed {
-            Deed::Set { span: _, variable, to } => {
+            Deed::Set { variable, to } => {
                 visit(Kind::Variable, variable);
                 in_expression(to, visit);
             }

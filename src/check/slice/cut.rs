@@ -47,8 +47,7 @@ impl Slice {
             is_optional.push(true);
         }
         let (site, span) = (Site::default(), Span::default());
-        let chance =
-            Test { span, asks: Asks::Chance(net.chances.add(Chance { site, span, p: 0.5 })) };
+        let chance = Test { span, asks: Asks::Chance(net.chances.add(Chance { site, p: 0.5 })) };
         for id in net.rules.ids() {
             let rule = &mut net.rules[id];
             is_optional[id.index()] &= !rule.is_instant;

@@ -178,7 +178,7 @@ impl<'a> Parser<'a> {
             (new, "=" | ":=") => new,
             (change, _) => self.combine(old, &sign[..1], change)?,
         };
-        Ok(Deed::Set { span, variable, to: self.typed(new, of_type)? })
+        Ok(Deed::Set { variable, to: self.typed(new, of_type)? })
     }
 
     fn name(&self) -> Option<&'a str> {

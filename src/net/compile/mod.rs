@@ -38,20 +38,9 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
     let name = if plot.name.is_empty() { file.to_string_lossy().into() } else { plot.name.clone() };
     let &Manuscript { firing, turns, bare_net, clock, .. } = plot;
-    let episodes = plot.episodes.iter().map(|it| origin(&it.name, &it.label)).collect();
     let mut compiler = Compiler {
         names: Names::declare(plot, &sources, problems),
-        net: Net {
-            name,
-            firing,
-            turns,
-            bare_net,
-            clock,
-            sources,
-            drama,
-            episodes,
-            ..Net::default()
-        },
+        net: Net { name, firing, turns, bare_net, clock, sources, drama, ..Net::default() },
         plot,
         problems,
         palette: Palette::default(),
@@ -113,8 +102,8 @@ impl Compiler<'_> {
     fn containers(&mut self, written: usize) {
         for (index, container) in self.plot.containers.iter().enumerate() {
             let origin = origin(&container.name, &container.label);
-            let (is_actor, is_lottery, kinds) = (container.is_actor, index >= written, Vec::new());
-            self.net.containers.add(Container { origin, is_actor, is_lottery, kinds });
+            let (is_lottery, kinds) = (index >= written, Vec::new());
+            self.net.containers.add(Container { origin, is_lottery, kinds });
         }
     }
 

@@ -164,8 +164,7 @@ impl<'a> Compiler<'a> {
     fn deed(&mut self, deed: &plot::Deed) -> Option<Deed> {
         Some(match deed {
             plot::Deed::Say(text) => {
-                let rule = Id::new(self.net.rules.len());
-                Deed::Effect(self.net.effects.add(Effect { rule, text: text.clone(), call: None }))
+                Deed::Effect(self.net.effects.add(Effect { text: text.clone(), call: None }))
             }
             plot::Deed::When { test, then, otherwise } => Deed::When {
                 test: self.expression(test),

@@ -64,7 +64,7 @@ impl Compiler<'_> {
             }
             &plot::Asks::Chance(p) => match self.problems.keep(owner.site(span, "a chance"))? {
                 _ if p == 0.0 || p == 1.0 => Asks::If(Expression::Number(p as i64)),
-                site => Asks::Chance(self.net.chances.add(Chance { site, span, p })),
+                site => Asks::Chance(self.net.chances.add(Chance { site, p })),
             },
             plot::Asks::If(expression) => Asks::If(self.expression(expression)),
             plot::Asks::All(tests) => Asks::All(open_last(self.tests(tests, owner))),

@@ -62,12 +62,7 @@ impl Compiler<'_> {
 
     pub(super) fn effect(&mut self, call: &Call) -> Option<Id<Effect>> {
         self.vet(call, World::vet)?;
-        let rule = Id::new(self.net.rules.len());
-        Some(self.net.effects.add(Effect {
-            rule,
-            text: call.to_string(),
-            call: Some(call.clone()),
-        }))
+        Some(self.net.effects.add(Effect { text: call.to_string(), call: Some(call.clone()) }))
     }
 
     fn vet(&mut self, call: &Call, vet: fn(&World, &Call) -> Result<(), Problem>) -> Option<()> {

@@ -64,9 +64,7 @@ impl Reader<'_> {
             |name| self.get(element, name, Expression::parse).unwrap_or(Expression::Number(0));
         let span = element.tag;
         Some(match element.name.as_str() {
-            "set" => {
-                Deed::Set { span, to: expression("to"), variable: mention(element, "variable")? }
-            }
+            "set" => Deed::Set { to: expression("to"), variable: mention(element, "variable")? },
             "effect" => Deed::Effect(world::call(element)?),
             "say" => Deed::Say(element.prose()),
             "require" => Deed::Require { span, test: expression("test") },

@@ -138,9 +138,7 @@ pub fn wait(tag: Tag, attribute: &'static str, wait: &Wait) -> Tag {
 pub fn deed(deed: &Deed) -> Tag {
     let block = |tag: Tag, deeds: &[Deed]| tag.holding(deeds.iter().map(self::deed));
     match deed {
-        Deed::Set { span: _, variable, to } => {
-            Tag::new("set").with("variable", variable).with("to", to)
-        }
+        Deed::Set { variable, to } => Tag::new("set").with("variable", variable).with("to", to),
         Deed::Effect(effect) => call(effect),
         Deed::Say(text) => Tag::new("say").text(text),
         Deed::When { test, then, otherwise } => block(Tag::new("when").with("test", test), then)

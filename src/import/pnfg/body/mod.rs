@@ -253,7 +253,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         self.set_at[variable].get_or_insert(span);
         self.is_mentioned[variable] = true;
         let to = self.named(&if low == high { Expression::Number(low) } else { to }, span);
-        self.body.push(Deed::Set { span, variable: self.world.name_of(variable, span), to });
+        self.body.push(Deed::Set { variable: self.world.name_of(variable, span), to });
     }
 
     fn require(&mut self, span: Span, test: Expression<usize>) {

@@ -115,11 +115,8 @@ impl Lowering<'_> {
         let (mut tests, tokens) = (self.cue(it), self.token(None, span));
         let Manuscript { rules, wills, variables, endings, firing, .. } = &mut self.plot;
         let test = |asks| Test { span, asks };
-        let set = |denial, value| Deed::Set {
-            span,
-            variable: own_name(denial),
-            to: Expression::Number(value),
-        };
+        let set =
+            |denial, value| Deed::Set { variable: own_name(denial), to: Expression::Number(value) };
         let is_yet_to_come = |point: Id<Point>| {
             let Point { origin, times, .. } = &drama.points[point];
             let has_come = Asks::Fired { rule: Name::new(&origin.name, span), times: *times };
