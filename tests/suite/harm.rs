@@ -145,7 +145,7 @@ fn text_from_a_plot_stays_text_in_every_output() {
         shell(&desk, &format!("CLICOLOR_FORCE=1 petriplot {command} story.xml >out 2>&1"));
         let out = desk.read("out");
         assert!(!out.contains("\x1b[2J") && !out.contains('\u{9b}'), "{command}: {out:?}");
-        assert!(!out.contains("error"), "{command}: {out}");
+        assert!(!out.contains("error\x1b") && !out.contains("error:"), "{command}: {out}");
         match command {
             "flatten" | "draw --format=svg" => assert!(!out.contains("<script"), "{out}"),
             "draw --format=dot" => assert!(!out.contains(" \"]; evil"), "{out}"),

@@ -57,8 +57,8 @@ fn five_keys_where_six_are_needed_are_named_as_the_shortfall() {
         <action name="unlock"><take from="keys" count="6"/></action><ending name="out"><fired action="unlock"/></ending>"#,
     );
     let check = desk.petriplot(&["check", "story.xml"]);
-    let names_it = |line: &str| ["keys", "5", "6"].iter().all(|part| line.contains(part));
-    assert!(check.status == 1 && check.out.lines().any(names_it), "{check:?}");
+    let shortfall = "needs 6 tokens in `keys`; no play has more than 5";
+    assert!(check.status == 1 && check.out.contains(shortfall), "{check:?}");
 }
 
 const KNOCK: &str =

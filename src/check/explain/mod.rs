@@ -35,8 +35,8 @@ pub struct Explanation {
 #[derive(Debug)]
 pub enum Obstacle {
     /// No play meets this test. Where it takes one of some actions to, these are they: those that
-    /// never fire, and those that may.
-    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]> },
+    /// never fire, and those that may. If it asks for several tokens, some play has the `most`.
+    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]>, most: Option<u32> },
     /// The tokens are there in some play, but these actions or an ending come before they are old enough.
     Fleeting { test: Test, takers: Vec<Id<Rule>> },
     /// No play meets this test and those at once.
@@ -106,7 +106,7 @@ impl Sleuth<'_> {
                     (test, Some(it)) => {
                         Obstacle::Fleeting { test, takers: self.takers(&it, question) }
                     }
-                    (test, None) => Obstacle::Unmet { test, by },
+                    (test, None) => Obstacle::Unmet { most: self.most_tokens(&test), test, by },
                 },
                 (None, Some(Answer::No)) => self.clash(&met[count], &met[..count]),
                 (None, None) if met.len() == needs.len() => Obstacle::Forestalled,
@@ -155,6 +155,22 @@ impl Sleuth<'_> {
         let young = Pattern { age: None, ..it.clone() };
         let answers = self.probe(std::iter::once(&[tests::has(young.clone())][..]));
         matches!(answers[..], [Answer::Yes(_)]).then_some(young)
+    }
+
+    /// For a test of more tokens than any play has: how many the richest has, if that is proved.
+    fn most_tokens(&self, test: &Test) -> Option<u32> {
+        let Asks::Has(pattern @ Pattern { age: None, .. }) = &test.asks else { return None };
+        let (mut had, mut lacked) = (0, pattern.count);
+        while lacked - had > 1 {
+            let count = had.midpoint(lacked);
+            let fewer = [tests::has(Pattern { count, ..pattern.clone() })];
+            match self.probe(std::iter::once(&fewer[..]))[..] {
+                [Answer::Yes(_)] => had = count,
+                [Answer::No] => lacked = count,
+                _ => return None,
+            }
+        }
+        (had > 0).then_some(had)
     }
 
     /// The other actions that may take such tokens, if only to put them back young.

@@ -90,7 +90,7 @@ fn reason(
     let each =
         |tests: &[Test]| joined(tests.iter().map(|it| needed(net, it, true)).collect(), "and");
     let (text, test) = match obstacle {
-        Obstacle::Unmet { test, by } => {
+        Obstacle::Unmet { test, by, most } => {
             let why = match by.as_ref().map(|[dead, others]| (&dead[..], others.len())) {
                 _ if matches!(&test.asks, Asks::Has(it) if it.matches.is_empty()) => {
                     "nothing ever puts that sort there".into()
@@ -109,7 +109,10 @@ fn reason(
                 None if matches!(test.asks, Asks::Has(Pattern { container: None, .. })) => {
                     "the story always ends before that".into()
                 }
-                _ => "no play has that".into(),
+                _ => match most {
+                    Some(most) => format!("no play has more than {}", grouped(most)),
+                    None => "no play has that".into(),
+                },
             };
             (format!("{}; {why}", words(test)), test)
         }
