@@ -52,10 +52,6 @@ def typos(size: int) -> str:
     return plot(each(size, '<container name="room{n}"/><ending name="e{n}"><has in="rom{n}"/></ending>\n'))
 
 
-def attributes(size: int) -> str:
-    return plot("<clock " + each(size, 'a{n}="1" ') + "/>")
-
-
 def points(size: int) -> str:
     moves = each(size, '<deny name="d{n}" point="p{n}"/><re-enable name="r{n}" denial="d{n}"/>\n')
     order = '<point name="p0"/>' + each(size, '<point name="p{m}" after="p{n}"/>\n')
@@ -70,7 +66,7 @@ def pnml(size: int) -> str:
     return f'<pnml><net id="n"><page id="g"><place id="p0"/>{each(size, part)}</page></net></pnml>'
 
 
-SHAPES: list[Shape] = [chain, wills, variables, chances, named_tokens, typos, attributes, points, pnml]
+SHAPES: list[Shape] = [chain, wills, variables, chances, named_tokens, typos, points, pnml]
 USUAL_SIZE = 1000
 
 

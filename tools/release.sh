@@ -2,13 +2,14 @@
 # Builds target/dist/petriplot-VERSION-TARGET.tar.gz, for authors who have no Rust: the program, the
 # C library with its header and wrappers, the schemas, the plots and the manual.
 # For a quick trial, PETRIPLOT names a program that is built already, and PROFILE=dev spares the library.
+# Any arguments go to the build of the library.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=${PROFILE:-release}
 program=${PETRIPLOT:-target/release/petriplot}
 [ -n "${PETRIPLOT:-}" ] || cargo build --locked --release
-cargo rustc --locked --profile "$profile" --lib --crate-type cdylib --no-default-features --features ffi
+cargo rustc --locked --profile "$profile" --lib --crate-type cdylib --no-default-features --features ffi "$@"
 
 name=$("$program" --version | tr ' ' -)-$(rustc -vV | sed -n 's/^host: //p')
 root=target/dist/$name

@@ -10,12 +10,12 @@ main_job() {
 cargo package -q --locked --allow-dirty --no-verify
 tar -xzf target/package/petriplot-*.crate -C "$SCRATCH"
 # Unoptimised, and with the dependencies that are built already.
-quick=(--debug --target-dir "$root/target" --config profile.dev.package.petriplot.opt-level=0)
-cargo install -q --locked "${quick[@]}" --path "$SCRATCH"/petriplot-* --root "$SCRATCH/installed"
+quick=(--target-dir "$root/target" --config profile.dev.package.petriplot.opt-level=0)
+cargo install -q --locked --debug "${quick[@]}" --path "$SCRATCH"/petriplot-* --root "$SCRATCH/installed"
 main_job package "$SCRATCH/installed/bin/petriplot"
 
 mkdir "$SCRATCH/archive"
-tar -xzf "$(PROFILE=dev tools/release.sh 2>/dev/null)" -C "$SCRATCH/archive" --strip-components 1
+tar -xzf "$(PROFILE=dev tools/release.sh "${quick[@]}" 2>/dev/null)" -C "$SCRATCH/archive" --strip-components 1
 cd "$SCRATCH/archive"
 main_job archived "$PWD/bin/petriplot"
 cc -Iinclude "$root/examples/engines/main.c" -Llib -lpetriplot -o main

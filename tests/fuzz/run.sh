@@ -30,7 +30,7 @@ seeds() {
     bindings) cp plots/pub.bindings.xml "$2" ;;
     save) for time in 0 5400 7200; do
         printf '{"call":"advance","seconds":%s}\n{"call":"save"}\n' $time | "$petriplot" serve plots/pub.final.xml |
-            tail -1 | python3 -c 'import json, sys; print(json.load(sys.stdin)["save"])' >"$2/$time"
+            tail -1 | python3 -c 'import json, sys; print(json.load(sys.stdin)["result"])' >"$2/$time"
     done ;;
     protocol) cp tests/fuzz/calls.jsonl "$2" ;;
     log)
