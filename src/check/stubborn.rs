@@ -195,10 +195,6 @@ impl Choices for Picks {
         Some(self.0.choose(rivals.len()))
     }
 
-    fn line_up(&mut self, _: &Net, _: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
-        Ok(())
-    }
-
     fn next_turn(
         &mut self,
         _: &Net,

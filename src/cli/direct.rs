@@ -89,13 +89,14 @@ impl Direct {
         if self.decision_time.is_some() && self.managing.simulations.is_none() {
             director.simulations = u64::MAX;
         }
-        let write = |(path, start): (&Option<PathBuf>, &str), text: String| match path {
+        let write = |(path, start): (&Option<PathBuf>, &str), text: &dyn Fn() -> String| match path
+        {
             Some(path) => {
-                write_file(path, text.as_bytes(), destination.permit_again(path, start, &inputs)?)
+                write_file(path, text().as_bytes(), destination.permit_again(path, start, &inputs)?)
             }
             None => Ok(()),
         };
-        write(outputs[0], director.policy().unwrap_or_default())?;
+        write(outputs[0], &|| director.policy().unwrap_or_default())?;
 
         let (seed, heeds_hints) = (self.seed.get(), !self.ignore_hints);
         let experiment = Experiment { seed, heeds_hints, decision_time: self.decision_time };
@@ -118,7 +119,7 @@ impl Direct {
             true => print_json(&report::json(&direction))?,
             false => print(&report::text(&direction))?,
         }
-        write(outputs[1], report::html(&direction)).map(|()| status)
+        write(outputs[1], &|| report::html(&direction)).map(|()| status)
     }
 
     fn load(&self) -> Result<Plot, Failure> {

@@ -44,10 +44,6 @@ impl Choices for Everything {
         Some(self.trail.choose(rivals.len()))
     }
 
-    fn line_up(&mut self, _: &Net, _: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
-        Ok(())
-    }
-
     fn next_turn(
         &mut self,
         _: &Net,

@@ -44,7 +44,9 @@ pub trait Choices: Draws {
     ) -> Option<usize>;
 
     /// May reorder the rules that came through the conflicts, of which there can be any number.
-    fn line_up(&mut self, net: &Net, waiting: &mut Vec<Contender>, now: Step) -> Result<(), Halt>;
+    fn line_up(&mut self, _: &Net, _waiting: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
+        Ok(())
+    }
 
     /// One of those from `first` on, which have the highest priority.
     fn next_turn(

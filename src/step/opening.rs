@@ -53,10 +53,6 @@ impl Choices for Luckless {
         Some(0)
     }
 
-    fn line_up(&mut self, _: &Net, _: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
-        Ok(())
-    }
-
     fn next_turn(
         &mut self,
         _: &Net,

@@ -62,10 +62,6 @@ impl Choices for Steering<'_> {
         Some(self.prefer(rivals.len(), |at, rule| rivals[at].rule == rule))
     }
 
-    fn line_up(&mut self, _: &Net, _: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
-        Ok(())
-    }
-
     fn next_turn(
         &mut self,
         _: &Net,
