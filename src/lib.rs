@@ -73,6 +73,9 @@ mod simulate;
 mod audit;
 
 #[cfg(feature = "cli")]
+mod direct;
+
+#[cfg(feature = "cli")]
 mod export;
 
 #[cfg(feature = "cli")]

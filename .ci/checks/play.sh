@@ -28,7 +28,9 @@ see_shell() {
     [ "$(terminal display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}')" = 001 ]
 }
 
-terminal new-session -d -x 80 -y 24 "env -u NO_COLOR -u VISUAL bash --norc"
+printf '#!/bin/sh\necho "editing $*"\nread -r _\n' >editor
+chmod +x editor
+terminal new-session -d -x 80 -y 24 "env -u NO_COLOR VISUAL=./editor bash --norc"
 press 'before=$(stty -g); ./petriplot play stranger.xml --seed 7 --paused' Enter
 see "no play reaches the ending"
 press n 1 n 2 e
@@ -46,6 +48,14 @@ see 'First difference: `hide-stranger` now comes at'
 see "The end: saved"
 press t Enter
 see "Saved stranger-saved.test.xml"
+
+# `o` hands the terminal to the editor, at the first test that is false, and takes it back.
+press / hide-s Enter o
+see "editing +31 stranger.xml"
+press Enter
+see "Fed by"
+press Escape
+see "Containers"
 
 terminal resize-window -x 160 -y 50
 see "He trusts you at last, and climbs down into the cellar."

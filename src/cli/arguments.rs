@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::exit::Failure;
 use super::output::show_diagnostics;
 use crate::net::{Id, Named, Net, Table};
-use crate::plot::{Length, MAX_STEPS, Manuscript, Step};
+use crate::plot::{Length, Manuscript, Step};
 use crate::source::{Problem, Span};
 use crate::{Loader, Markers, Plot};
 
@@ -18,6 +18,13 @@ pub struct PlotFile {
     /// A plot, or a file that can be imported
     #[arg(value_name = "PLOT")]
     pub path: PathBuf,
+    #[command(flatten)]
+    options: PlotOptions,
+}
+
+/// How a plot is loaded.
+#[derive(Args)]
+pub struct PlotOptions {
     /// Give one of the plot's parameters a value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
@@ -48,12 +55,8 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().into(), value.into()))
 }
 
-impl PlotFile {
-    /// With every `--set` in it, and the options for a map.
-    pub fn loader(&self) -> Loader {
-        self.set_on(Loader::new())
-    }
-
+impl PlotOptions {
+    /// They take the place of any that `loader` has.
     pub fn set_on(&self, loader: Loader) -> Loader {
         let loader = self.scripts.iter().fold(loader, Loader::scripts);
         let loader = self.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
@@ -63,8 +66,16 @@ impl PlotFile {
         self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
+}
+
+impl PlotFile {
+    /// With every `--set` in it, and the options for a map.
+    pub fn loader(&self) -> Loader {
+        self.options.set_on(Loader::new())
+    }
+
     pub fn sets(&self, parameter: &str) -> bool {
-        self.settings.iter().any(|(name, _)| name == parameter)
+        self.options.settings.iter().any(|(name, _)| name == parameter)
     }
 
     /// Shows its warnings too.
@@ -83,7 +94,7 @@ impl PlotFile {
 #[derive(Args)]
 pub struct Seed {
     /// Fixes the luck [default: a new one, which is shown]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
 
@@ -122,11 +133,6 @@ pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>,
 
 /// The step of a time, or of a duration since the start.
 pub fn step(net: &Net, text: &str) -> Result<Step, Failure> {
-    let cause = match Length::parse(text).map(|length| net.clock.steps(length)) {
-        Ok(Some(step @ 0..=MAX_STEPS)) => return Ok(step),
-        Ok(Some(_)) => format!("is more than {MAX_STEPS} steps away"),
-        Ok(None) => format!("is before the clock starts, at {}", net.clock.time(0)),
-        Err(cause) => cause.into(),
-    };
-    Err(Failure::Usage(format!("`{text}` {cause}")))
+    let step = Length::parse(text).map_err(String::from).and_then(|time| net.step_at(time));
+    step.map_err(|cause| Failure::Usage(format!("`{text}` {cause}")))
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{find, setting};
+use super::arguments::{PlotOptions, find, setting};
 use super::exit::{Ending, Failure, Status};
-use super::output::{print, print_json, show_diagnostics};
+use super::output::{caution, print, print_json, show_diagnostics};
 use super::study::{Runs, failure};
 use crate::Loader;
 use crate::net::Named;
@@ -23,10 +23,9 @@ pub struct Compare {
     old: PathBuf,
     /// The plot as it is
     new: PathBuf,
-    /// Give a parameter of both plots a value
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
-    settings: Vec<(String, String)>,
-    /// Give a parameter of the new plot a value
+    #[command(flatten)]
+    options: PlotOptions,
+    /// Give a parameter a value in the new plot alone
     #[arg(long = "set-new", value_name = "NAME=VALUE", value_parser = setting)]
     new_settings: Vec<(String, String)>,
     #[command(flatten)]
@@ -42,16 +41,21 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Ending {
         let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
-        let loader = self.settings.iter().fold(Loader::new().draft_stands_in(true), set);
+        let loader = self.options.set_on(Loader::new());
         let old = loader.load(&self.old)?;
         let new = self.new_settings.iter().fold(loader, set).load(&self.new)?;
         show_diagnostics(new.warnings());
         let (nets, seed) = ([&*old.net, &*new.net], self.runs.seed.get());
         let mut pairs = Vec::new();
         for player in self.runs.players(&new.net)? {
-            let before = find(&old.net.players, "player", new.net.players[player].name())
-                .map_err(|cause| Failure::Usage(format!("{}: {cause}", self.old.display())))?;
-            pairs.push([before, player]);
+            match find(&old.net.players, "player", new.net.players[player].name()) {
+                Ok(before) => pairs.push([before, player]),
+                Err(_) if self.runs.all_players => {
+                    let (name, old) = (new.net.players[player].name(), self.old.display());
+                    caution(&format!("`{name}` is left out, since {old} has no such player"));
+                }
+                Err(cause) => return Err(Failure::Usage(format!("{}: {cause}", self.old.display()))),
+            }
         }
         let (runs, among) = (self.runs.runs, pairs.len());
         let total = runs.checked_mul(among as u64);

@@ -32,21 +32,31 @@ impl Destination {
         }
     }
 
-    /// As [`Self::permit`], but a file with this `start` is an earlier result, and is replaced.
+    /// As [`Self::permit_result`], where a file with this `start` is an earlier result.
     pub fn permit_again(
         &self,
         path: &Path,
         start: &str,
         inputs: &Sources,
     ) -> Result<Existing, Failure> {
-        if path.parent().is_some_and(|it| !it.as_os_str().is_empty() && !it.is_dir()) {
-            return Err(Failure::Usage(format!("the folder of {} does not exist", path.display())));
-        }
         let mut found = vec![0; start.len()];
         let is_ours = path.is_file()
             && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
             && found == start.as_bytes();
-        Self::forced(self.force || is_ours).permit(path, inputs)
+        self.permit_result(path, is_ours, inputs)
+    }
+
+    /// As [`Self::permit`], for asking before the work is done. An earlier result is replaced.
+    pub fn permit_result(
+        &self,
+        path: &Path,
+        is_earlier_result: bool,
+        inputs: &Sources,
+    ) -> Result<Existing, Failure> {
+        if path.parent().is_some_and(|it| !it.as_os_str().is_empty() && !it.is_dir()) {
+            return Err(Failure::Usage(format!("the folder of {} does not exist", path.display())));
+        }
+        Self::forced(self.force || is_earlier_result).permit(path, inputs)
     }
 
     /// Whether `path` may be written. One of the `inputs` never may.

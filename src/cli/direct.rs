@@ -14,7 +14,7 @@ use super::managers::{ManagerName, Managing};
 use super::output::{print, print_json, with_progress, write_file};
 use crate::Plot;
 use crate::director::POLICY_START;
-use crate::director::experiment::Experiment;
+use crate::direct::Experiment;
 use crate::plot::Cast;
 use crate::report::direction::{self as report, Direction};
 use crate::report::html::PAGE_START;
@@ -80,6 +80,9 @@ impl Direct {
         if self.save_policy.is_some() && manager != ManagerName::Best {
             return Err(Failure::Usage("only the manager `best` learns a policy".into()));
         }
+        if self.save_policy.is_some() && self.save_policy == self.report {
+            return Err(Failure::Usage("--save-policy and --report need a file each".into()));
+        }
         for (path, start) in outputs {
             path.iter()
                 .try_for_each(|path| destination.permit_again(path, start, &inputs).map(drop))?;
@@ -110,11 +113,12 @@ impl Direct {
         if managed.runs() == 0 {
             return Err(Failure::Limit("interrupted before any managed story was over".into()));
         }
-        let status = if managed.runs() < self.runs { Status::Limited } else { Status::Done };
+        let is_interrupted = managed.runs() < self.runs;
+        let status = if is_interrupted { Status::Limited } else { Status::Done };
         let name = manager.to_possible_value().unwrap_or_default();
         let (director, manager, is_synthetic) = (&director, name.get_name(), self.synthetic);
         let direction =
-            Direction { director, manager, experiment, is_synthetic, unmanaged, managed };
+            Direction { director, manager, experiment, is_synthetic, is_interrupted, unmanaged, managed };
         match self.json {
             true => print_json(&report::json(&direction))?,
             false => print(&report::text(&direction))?,
@@ -133,6 +137,7 @@ impl Direct {
             return Ok(plot);
         }
         let (synthetic, sources) = (manuscript.with_synthetic_moves(), plot.net.sources.clone());
-        Ok(Plot::compile(&synthetic, Cast::World, sources, Problems::default())?)
+        let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
+        Ok(Plot::compile(&synthetic, cast, sources, Problems::default())?)
     }
 }

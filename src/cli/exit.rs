@@ -15,6 +15,13 @@ pub enum Status {
     Limited = 3,
 }
 
+impl Status {
+    pub fn of(error: &LoadError) -> Self {
+        let is_limit = error.diagnostics().iter().all(|it| it.severity() == Severity::Limit);
+        if is_limit { Self::Limited } else { Self::BadInput }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
@@ -42,8 +49,7 @@ fn explain(failure: Failure) -> Status {
             if errors.len() > 1 {
                 complain(counted(errors.len(), "error"));
             }
-            let is_limit = errors.iter().all(|error| error.severity() == Severity::Limit);
-            if is_limit { Status::Limited } else { Status::BadInput }
+            Status::of(&error)
         }
         // Whoever reads has seen enough.
         Failure::Write(_, cause) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,

@@ -31,7 +31,7 @@ pub enum ManagerName {
 
 #[derive(Args)]
 pub struct Managing {
-    /// Who makes the director's moves [default: best]
+    /// Who makes the director's moves [default: best; none in `play` without any of these options]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     manager: Option<ManagerName>,
     /// How many stories or positions one decision may look at [default: 10000]

@@ -23,6 +23,9 @@ pub struct Merge {
     /// The plot that was simulated, for its drawing on the page
     #[arg(long, value_name = "PLOT", requires = "report")]
     plot: Option<PathBuf>,
+    /// The file of its event scripts, if it is a map that was simulated with one
+    #[arg(long, value_name = "FILE", requires = "plot")]
+    scripts: Option<PathBuf>,
     #[command(flatten)]
     showing: Showing,
 }
@@ -39,12 +42,18 @@ impl Merge {
     }
 
     fn drawing(&self, path: &Path, whole: &Shard) -> Result<Option<String>, Failure> {
-        let trials = &whole.study.trials;
+        let (trials, loading) = (&whole.study.trials, &whole.study.loading);
+        if loading.has_scripts && self.scripts.is_none() {
+            let cause = "these shards were simulated with --scripts; give that file here too";
+            return Err(Failure::Usage(cause.into()));
+        }
+        let loader = self.scripts.iter().fold(Loader::new(), Loader::scripts);
+        let loader = loading.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
+        let loader = loading.markers.parse().into_iter().fold(loader, Loader::markers);
+        let loader = loader.draft_stands_in(loading.draft_stands_in);
         let load = |same: &[Trial]| {
-            let (loader, settings) = (Loader::new().draft_stands_in(true), same[0].settings.iter());
-            settings
-                .fold(loader, |it, (name, value)| it.set(name, value))
-                .load_with_manuscript(path)
+            let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
+            same[0].settings.iter().fold(loader.clone(), set).load_with_manuscript(path)
         };
         let plots: Vec<_> =
             trials.chunk_by(|a, b| a.settings == b.settings).map(load).collect::<Result<_, _>>()?;

@@ -46,6 +46,7 @@ enum Command {
     Test(test::Test),
     #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Simulate(simulate::Simulate),
+    #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Compare(compare::Compare),
     Merge(merge::Merge),
     #[command(mut_arg("stand_in", arguments::draft_by_default))]
@@ -54,6 +55,7 @@ enum Command {
     Analyze(analyze::Analyze),
     Legal(legal::Legal),
     Audit(audit::Audit),
+    #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Direct(direct::Direct),
     Draw(draw::Draw),
     States(states::States),

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::exit::{Ending, Failure, Status};
 use super::output::{Existing, print, write_file};
+use crate::report::text::shell_word;
 use crate::source::printable;
 
 const STARTER: &str = include_str!("../../plots/starter.xml");
@@ -31,8 +32,8 @@ impl New {
             STARTER.replacen(r#"<plot name="starter""#, &name, 1).as_bytes(),
             Existing::Keep,
         )?;
-        let next = ["play", "simulate", "check"]
-            .map(|command| format!("  petriplot {command} {}\n", printable(&file)));
+        let word = shell_word(&printable(&file));
+        let next = ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));
         print(&format!("Wrote {}. Next:\n{}", printable(&file), next.concat()))?;
         Ok(Status::Done)
     }

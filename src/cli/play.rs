@@ -14,7 +14,7 @@ use super::traces::{self, Opened, PlotOrTrace};
 use crate::Director;
 use crate::net::Net;
 use crate::source::{Sources, printable};
-use crate::trace::Trace;
+use crate::trace::{Trace, TraceFile};
 use crate::tui::{self, App, Files};
 
 /// Play a plot in the terminal: ask why not, rewind, force luck, and reload on every save
@@ -51,6 +51,9 @@ impl Play {
         };
         let [to_load, to_name] = [path.clone(), path.clone()];
         let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
+            if file.exists() && !(file.is_file() && TraceFile::is_at(file)) {
+                return Err(format!("{} is no trace or test; choose another name", file.display()));
+            }
             let existing = if may_replace { Existing::Replace } else { Existing::Keep };
             traces::save(net, &to_name, trace, file, existing).map_err(|cause| cause.to_string())
         };

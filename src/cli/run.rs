@@ -6,11 +6,12 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::arguments::{Seed, find, step};
+use super::destination::Destination;
 use super::exit::{Ending, Failure, Status};
-use super::output::{Existing, print_json, stream};
+use super::output::{Existing, print, print_json, stream};
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::net::{Named, Net};
-use crate::plot::Step;
+use crate::plot::{NEVER, Step};
 use crate::report::playthrough::{self as report, Close};
 use crate::report::scenario::Failed;
 use crate::report::text::{BAD, HEADING, styled};
@@ -30,8 +31,8 @@ pub struct Run {
     /// Who plays: idle, random, or one of the plot's players [default: random]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["wills", "replay"])]
     player: Option<String>,
-    /// Turn a will on at a time, until it is used or until a second time
-    #[arg(long = "will", value_name = "NAME@TIME[..TIME]", conflicts_with = "replay")]
+    /// Turn a will on at a time, until it is used or until a second time. In a plot of turns, the next command
+    #[arg(long = "will", value_name = "NAME[@TIME[..TIME]]", conflicts_with = "replay")]
     wills: Vec<String>,
     /// With --will, the action to pick when the player is asked [default: the first]
     #[arg(long = "answer", value_name = "ACTION", requires = "wills")]
@@ -39,9 +40,12 @@ pub struct Run {
     /// Stop after so many steps [default: 100000, or the trace's]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
-    /// Save the play as a trace; only an older trace is ever replaced
+    /// Save the play as a trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Replace a file that is not an earlier one of its kind
+    #[arg(long, requires = "trace")]
+    force: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -51,6 +55,13 @@ impl Run {
     pub fn run(self) -> Ending {
         let Opened { plot, path, replay, .. } = self.source.open()?;
         let (net, trace) = (&*plot.net, replay.as_ref().map(|(_, trace)| trace));
+        let mut existing = Existing::Keep;
+        if let Some(file) = &self.trace {
+            let (destination, is_trace) = (Destination::forced(self.force), traces::is_trace(file));
+            for inputs in replay.iter().map(|(file, _)| &file.sources).chain([&net.sources]) {
+                existing = destination.permit_result(file, is_trace, inputs)?;
+            }
+        }
         let seed = trace.map_or_else(|| self.seed.get(), |trace| trace.seed);
         let is_simulated = self.wills.is_empty() && trace.is_none();
         let name = is_simulated.then(|| self.player.as_deref().unwrap_or("random"));
@@ -63,7 +74,10 @@ impl Run {
         let mut playback = match (player, trace) {
             (Some(player), _) => Playback::simulated(net, seed, player),
             (_, Some(trace)) => Playback::new(net, trace),
-            _ => Playback::new(net, &Trace { seed, moves: self.moves(net)?, ..Trace::default() }),
+            _ => {
+                let moves = self.moves(net)?;
+                Playback::new(net, &Trace { seed, moves, unmanaged_until: NEVER, ..Trace::default() })
+            }
         };
         let limit =
             self.max_steps.map(Step::from).or(trace.map(Trace::last_step)).unwrap_or(USUAL_STEPS);
@@ -71,7 +85,9 @@ impl Run {
         let whole = trace.filter(|trace| limit >= trace.last_step());
         let mut verifier = whole.map(|trace| Verifier::new(net, trace));
 
-        let mut teller = Teller { net, log: self.json.then(Vec::new) };
+        // A closed pipe must not cost the trace or the verdict.
+        let write = if self.trace.is_some() || verifier.is_some() { print } else { stream };
+        let mut teller = Teller { net, write, log: self.json.then(Vec::new), refused: Vec::new() };
         let who = name.map(|name| format!("player {name}, ")).unwrap_or_default();
         teller.tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
         teller.fired(0, &Opening::of(net).outcome)?;
@@ -111,12 +127,20 @@ impl Run {
                 Some(player) => Trace::simulated(net, seed, player, limit),
                 None => playback.plan().recorded(net, last),
             };
-            traces::save(net, &path, &recorded, file, Existing::Replace)?;
+            traces::save(net, &path, &recorded, file, existing)?;
         }
         if let Some(log) = teller.log {
             let ending = close.ending().map(|ending| net.endings[ending].name());
-            let mut all =
-                json!({"seed": seed, "player": name, "ending": ending, "steps": last, "log": log});
+            let mut all = json!({
+                "plot": net.name,
+                "seed": seed,
+                "player": name,
+                "outcome": close.word(),
+                "ending": ending,
+                "steps": last,
+                "log": log,
+                "refused": teller.refused,
+            });
             if let Some(failed) = &failed {
                 all["difference"] = failed.json();
             }
@@ -136,6 +160,11 @@ impl Run {
                 moves.push(Move { step: if net.turns { place } else { 0 }, act });
                 continue;
             };
+            if net.turns {
+                find(&net.wills, "will", name)?;
+                let message = format!("`{text}` has a time, and this plot goes by turns");
+                return Err(Failure::Usage(message));
+            }
             let (from, until) =
                 times.split_once("..").map_or((times, None), |(from, until)| (from, Some(until)));
             let (will, from) = (find(&net.wills, "will", name)?, step(net, from)?);
@@ -160,17 +189,19 @@ impl Run {
 /// Prints the story as it comes, or else keeps it for the JSON.
 struct Teller<'a> {
     net: &'a Net,
+    write: fn(&str) -> Result<(), Failure>,
     log: Option<Vec<Value>>,
+    refused: Vec<Value>,
 }
 
 impl Teller<'_> {
     fn tell(&self, text: String) -> Result<(), Failure> {
-        if self.log.is_some() { Ok(()) } else { stream(&text) }
+        if self.log.is_some() { Ok(()) } else { (self.write)(&text) }
     }
 
     fn fired(&mut self, step: Step, outcome: &Outcome) -> Result<(), Failure> {
         let Some(log) = &mut self.log else {
-            return stream(&report::step(self.net, step, outcome));
+            return self.tell(report::step(self.net, step, outcome));
         };
         log.extend((!outcome.fired.is_empty()).then(|| report::step_json(self.net, step, outcome)));
         Ok(())
@@ -180,9 +211,13 @@ impl Teller<'_> {
         let (net, run, now) = (self.net, &playback.run, playback.now());
         match *beat {
             Beat::Fired => self.fired(now - 1, run.outcome()),
+            Beat::Moved(Act::Want(will)) if net.wills[will].is_directors => Ok(()),
             Beat::Moved(Act::Want(will)) => self.tell(report::wanted(net, now, will)),
             Beat::Moved(Act::Force(luck)) => self.tell(report::forcing(net, luck, run.state())),
-            Beat::Refused(will) => self.tell(report::refused(net, now, will, run)),
+            Beat::Refused(will) => {
+                self.refused.push(json!({"step": now, "will": net.wills[will].name()}));
+                self.tell(report::refused(net, now, will, run))
+            }
             _ => Ok(()),
         }
     }

@@ -16,7 +16,7 @@ use crate::draw;
 use crate::plot::Manuscript;
 use crate::report::simulation::Csv;
 use crate::simulate::{
-    Condition, Control, Experiment, Extent, Log, Mishap, Part, Shard, Study, Trial, parse_share,
+    Condition, Control, Experiment, Extent, Loading, Log, Mishap, Part, Shard, Study, Trial, parse_share,
 };
 use crate::step::run_seed;
 use crate::trace::Trace;
@@ -68,6 +68,7 @@ impl Simulate {
         let inputs = &plots[0].net.sources;
         let (mut study, experiments) = self.plan(&plots)?;
         self.showing.foresee(&study, inputs)?;
+        self.traces.create()?;
         let is_piped = self.csv.as_deref() == Some(Path::new("-"));
         match &self.csv {
             None => self.play(&mut study, &experiments, None)?,
@@ -148,6 +149,7 @@ impl Simulate {
         }
         let study = Study {
             plot: plots[0].name().into(),
+            loading: Loading::of(&plots[0].net.sources),
             seed,
             max_steps: self.runs.max_steps.into(),
             given: self.given.clone(),
@@ -193,19 +195,16 @@ impl Simulate {
 
     /// Of the first run that came to each ending, and of the first that was stuck.
     fn write_traces(&self, study: &Study, experiments: &[Experiment]) -> Result<(), Failure> {
-        for (trial, it) in study.trials.iter().zip(experiments) {
+        let traces = study.trials.iter().zip(experiments).flat_map(|(trial, it)| {
             let whose = if study.has_several { study.title(trial) + " " } else { String::new() };
             let names = trial.endings.iter().map(|ending| format!("ending {}", ending.name));
             let firsts = names.chain(["stuck".into()]).zip(&trial.tally.closes);
-            let traces = firsts.filter_map(|(name, closes)| {
+            firsts.filter_map(move |(name, closes)| {
                 let seed = run_seed(it.seed, closes.first_run?);
-                Some((
-                    whose.clone() + &name,
-                    Trace::simulated(it.net, seed, it.player, it.max_steps),
-                ))
-            });
-            self.traces.write(it.net, &self.plot.path, traces)?;
-        }
-        Ok(())
+                let trace = Trace::simulated(it.net, seed, it.player, it.max_steps);
+                Some((it.net, whose.clone() + &name, trace))
+            })
+        });
+        self.traces.write_each(&self.plot.path, traces)
     }
 }

@@ -30,7 +30,7 @@ pub struct Runs {
     players: Vec<String>,
     /// Let every player play
     #[arg(long, conflicts_with = "players")]
-    all_players: bool,
+    pub all_players: bool,
     /// A run with no ending after so many steps is unfinished
     #[arg(long, value_name = "N", default_value_t = USUAL_MAX_STEPS)]
     pub max_steps: u32,

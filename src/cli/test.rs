@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::arguments::PlotOptions;
 use super::exit::{Ending, Failure, Status};
-use super::output::{print, print_json};
+use super::output::{print, print_json, show_diagnostics};
 use super::traces::loader_for;
 use crate::report::scenario::{self as report, Verdict};
 use crate::trace::TraceFile;
-use crate::{LoadError, Plot};
+use crate::{LoadError, Loader};
 
 const SUFFIX: &str = ".test.xml";
 
@@ -23,6 +24,8 @@ pub struct Test {
     /// Scenarios or traces, folders to search for *.test.xml, or plots with such files beside them
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: PlotOptions,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -30,74 +33,84 @@ pub struct Test {
 
 impl Test {
     pub fn run(self) -> Ending {
-        let files: Vec<_> = self.paths.iter().map(|it| scenarios(it)).collect::<Result<_, _>>()?;
-        let (mut listed, mut counts) = (Vec::<Value>::new(), [0; 3]);
+        let files: Vec<_> =
+            self.paths.iter().map(|it| self.scenarios(it)).collect::<Result<_, _>>()?;
+        let (mut listed, mut statuses) = (Vec::<Value>::new(), Vec::new());
         for path in files.concat() {
-            let verdict = judge(&path).unwrap_or_else(Verdict::Unreadable);
-            counts[verdict.rank()] += 1;
+            let verdict = self.judge(&path).unwrap_or_else(Verdict::Unreadable);
             match self.json {
                 true => listed.push(report::json(&path, &verdict)),
                 false => print(&report::text(&path, &verdict))?,
             }
+            statuses.push(match verdict {
+                Verdict::Passed => Status::Done,
+                Verdict::Failed(_) => Status::Flawed,
+                Verdict::Unreadable(error) => {
+                    show_diagnostics(error.diagnostics());
+                    Status::of(&error)
+                }
+            });
         }
-        let [passed, failed, unreadable] = counts;
+        let passed = statuses.iter().filter(|&&it| it == Status::Done).count();
+        let failed = statuses.len() - passed;
         match self.json {
-            true => print_json(
-                &json!({"passed": passed, "failed": failed + unreadable, "tests": listed}),
-            )?,
-            false => print(&report::summary(passed, failed + unreadable))?,
+            true => print_json(&json!({"passed": passed, "failed": failed, "tests": listed}))?,
+            false => print(&report::summary(passed, failed))?,
         }
-        Ok(match (failed, unreadable) {
-            (0, 0) => Status::Done,
-            (_, 0) => Status::Flawed,
-            _ => Status::BadInput,
+        let worst_first = [Status::BadInput, Status::Flawed, Status::Limited];
+        Ok(worst_first.into_iter().find(|it| statuses.contains(it)).unwrap_or(Status::Done))
+    }
+
+    fn judge(&self, path: &Path) -> Result<Verdict, LoadError> {
+        let file = TraceFile::load(path)?;
+        let plot = self.options.set_on(loader_for(&file)?).load(file.plot()?)?;
+        let (net, trace) = (&*plot.net, file.trace(&plot.net)?);
+        if trace.expected.is_empty() && !trace.is_whole {
+            let hint = "add a <fires>, <never> or <ends>";
+            return Err(file.refuse("this scenario expects nothing", hint));
+        }
+        Ok(match trace.first_difference(net).map_err(|halt| halt.error(net))? {
+            Some(it) => Verdict::Failed(report::Failed::new(net, &file, &trace, it)),
+            None => Verdict::Passed,
         })
     }
-}
 
-fn judge(path: &Path) -> Result<Verdict, LoadError> {
-    let file = TraceFile::load(path)?;
-    let plot = loader_for(&file)?.load(file.plot()?)?;
-    let (net, trace) = (&*plot.net, file.trace(&plot.net)?);
-    if trace.expected.is_empty() && !trace.is_whole {
-        return Err(
-            file.refuse("this scenario expects nothing", "add a <fires>, <never> or <ends>")
-        );
+    /// At least one, so that a wrong path cannot pass.
+    fn scenarios(&self, path: &Path) -> Result<Vec<PathBuf>, Failure> {
+        let mut found = Vec::new();
+        if path.is_dir() {
+            search(path, &mut found)?;
+        } else if is_named_so(path)
+            || path.to_string_lossy().ends_with(".trace.xml")
+            || TraceFile::is_at(path)
+        {
+            found.push(path.to_owned());
+        } else {
+            found = self.scenarios_of_plot(path)?;
+        }
+        if found.is_empty() {
+            let (path, hint) = (path.display(), "in `petriplot play`, t saves one");
+            return Err(Failure::Usage(format!("no *{SUFFIX} file for {path}; {hint}")));
+        }
+        found.sort();
+        Ok(found.iter().map(|it| it.strip_prefix(".").unwrap_or(it).to_owned()).collect())
     }
-    Ok(match trace.first_difference(net).map_err(|halt| halt.error(net))? {
-        Some(difference) => Verdict::Failed(report::Failed::new(net, &file, &trace, difference)),
-        None => Verdict::Passed,
-    })
-}
 
-/// At least one, so that a wrong path cannot pass.
-fn scenarios(path: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let mut found = Vec::new();
-    if path.is_dir() {
-        search(path, &mut found)?;
-    } else if TraceFile::load(path).is_ok()
-        || is_named_so(path)
-        || path.to_string_lossy().ends_with(".trace.xml")
-    {
-        found.push(path.to_owned());
-    } else {
-        Plot::load(path)?;
-        search(
-            path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")),
-            &mut found,
-        )?;
-        // One that cannot be read may be for this plot, so it is reported.
+    fn scenarios_of_plot(&self, path: &Path) -> Result<Vec<PathBuf>, Failure> {
+        let (mut found, plot) = (Vec::new(), path.canonicalize().ok());
+        if plot.is_some() {
+            let folder = path.parent().filter(|it| *it != Path::new(""));
+            search(folder.unwrap_or(Path::new(".")), &mut found)?;
+        }
         let plot_of = |file: &Path| TraceFile::load(file).ok()?.plot().ok()?.canonicalize().ok();
-        found.retain(|file| {
-            plot_of(file).is_none_or(|it| path.canonicalize().is_ok_and(|plot| plot == it))
-        });
+        // One that cannot be read may be for this plot, so it is reported.
+        found.retain(|file| plot_of(file).is_none_or(|it| Some(it) == plot));
+        // A plot may load only with what its scenarios set. With none, it may be no plot at all.
+        if found.iter().all(|file| plot_of(file).is_none()) {
+            self.options.set_on(Loader::new()).load(path)?;
+        }
+        Ok(found)
     }
-    if found.is_empty() {
-        let hint = "in `petriplot play`, t saves one";
-        return Err(Failure::Usage(format!("no *{SUFFIX} file for {}; {hint}", path.display())));
-    }
-    found.sort();
-    Ok(found.iter().map(|it| it.strip_prefix(".").unwrap_or(it).to_owned()).collect())
 }
 
 fn is_named_so(path: &Path) -> bool {

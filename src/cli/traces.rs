@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::PlotFile;
+use super::arguments::PlotOptions;
 use super::exit::Failure;
 use super::output::{Existing, show_diagnostics, write_file};
 use crate::net::Net;
@@ -16,10 +16,12 @@ const LONGEST_NAME: usize = 50;
 
 /// What to play: a plot, a trace of it, or a trace that names its plot.
 #[derive(Args)]
-#[command(mut_arg("path", |it| it.required(false).required_unless_present("replay")))]
 pub struct PlotOrTrace {
+    /// A plot, or a file that can be imported
+    #[arg(value_name = "PLOT", required_unless_present = "replay")]
+    path: Option<PathBuf>,
     #[command(flatten)]
-    plot: Option<PlotFile>,
+    options: PlotOptions,
     /// Follow a trace or a scenario; PLOT may then be left out
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     replay: Option<PathBuf>,
@@ -38,16 +40,15 @@ impl PlotOrTrace {
     pub fn open(&self) -> Result<Opened, Failure> {
         let file = self.replay.as_deref().map(TraceFile::load).transpose()?;
         let loader = file.as_ref().map(loader_for).transpose()?.unwrap_or_default();
-        let (path, loader) = match (&self.plot, &file) {
-            (Some(plot), _) => (plot.path.clone(), plot.set_on(loader)),
-            (None, Some(file)) => (file.plot()?, loader),
+        let loader = self.options.set_on(loader);
+        let path = match (&self.path, &file) {
+            (Some(path), _) => path.clone(),
+            (None, Some(file)) => file.plot()?,
             (None, None) => return Err(Failure::Usage("name a plot".into())),
         };
-        let plot = loader.load(&path).map_err(|errors| match TraceFile::load(&path) {
-            Ok(_) => {
-                Failure::Usage(format!("{} is a trace; open it with --replay", path.display()))
-            }
-            Err(_) => errors.into(),
+        let plot = loader.load(&path).map_err(|errors| match TraceFile::is_at(&path) {
+            true => Failure::Usage(format!("{} is no plot; open it with --replay", path.display())),
+            false => errors.into(),
         })?;
         show_diagnostics(plot.warnings());
         let trace = file.as_ref().map(|file| file.trace(&plot.net)).transpose()?;
@@ -71,6 +72,14 @@ pub struct TraceFolder {
 }
 
 impl TraceFolder {
+    /// Makes the folder, if traces were asked for.
+    pub fn create(&self) -> Result<Option<&Path>, Failure> {
+        let Some(folder) = &self.traces else { return Ok(None) };
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Failure::Write(folder.display().to_string(), cause))?;
+        Ok(Some(folder))
+    }
+
     /// Writes `NAME.trace.xml` for each, if traces were asked for. A name is such as
     /// `ending stolen`, and is also the trace's label. Nothing is recorded otherwise.
     pub fn write(
@@ -79,11 +88,18 @@ impl TraceFolder {
         plot: &Path,
         traces: impl IntoIterator<Item = (String, Trace)>,
     ) -> Result<(), Failure> {
-        let Some(folder) = &self.traces else { return Ok(()) };
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Failure::Write(folder.display().to_string(), cause))?;
+        self.write_each(plot, traces.into_iter().map(|(name, trace)| (net, name, trace)))
+    }
+
+    /// The same, for a plot at several settings.
+    pub fn write_each<'a>(
+        &self,
+        plot: &Path,
+        traces: impl Iterator<Item = (&'a Net, String, Trace)>,
+    ) -> Result<(), Failure> {
+        let Some(folder) = self.create()? else { return Ok(()) };
         let mut taken = std::collections::HashSet::new();
-        for (name, trace) in traces {
+        for (net, name, trace) in traces {
             let safe = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
             let stem: String = name.chars().take(LONGEST_NAME).map(safe).collect();
             let mut stems =
@@ -91,13 +107,21 @@ impl TraceFolder {
             // Some file systems ignore case.
             let stem = stems.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default();
             let path = folder.join(format!("{stem}.trace.xml"));
+            if path.exists() && !is_trace(&path) {
+                let message = "exists already, and is no trace; choose another folder";
+                return Err(Failure::Usage(format!("{} {message}", path.display())));
+            }
             save(net, plot, &Trace { label: Some(name), ..trace }, &path, Existing::Replace)?;
         }
         Ok(())
     }
 }
 
-/// Only a trace or a scenario is ever replaced.
+/// A trace is an earlier result, and may be replaced. A scenario is the author's own work.
+pub fn is_trace(path: &Path) -> bool {
+    path.is_file() && TraceFile::load(path).is_ok_and(|file| file.is_whole())
+}
+
 pub fn save(
     net: &Net,
     plot: &Path,
@@ -105,11 +129,6 @@ pub fn save(
     path: &Path,
     existing: Existing,
 ) -> Result<(), Failure> {
-    if path.exists() && (existing == Existing::Keep || TraceFile::load(path).is_err()) {
-        let what = if existing == Existing::Keep { "" } else { ", and is no trace" };
-        let message = format!("{} exists already{what}; choose another name", path.display());
-        return Err(Failure::Usage(message));
-    }
     let scripts = net.sources.map.scripts.map(|file| Path::new(&net.sources.file(file).name));
     let paths =
         Paths { plot: way_to(plot, path), scripts: scripts.and_then(|it| way_to(it, path)) };

@@ -4,8 +4,6 @@
 //! on a [`Stage`], where a simulated player goes on from the story in hand.
 
 mod exact;
-#[cfg(feature = "cli")]
-pub mod experiment;
 mod judge;
 mod learn;
 mod played;
@@ -21,16 +19,16 @@ mod tale;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use self::judge::Feature;
+pub use self::played::Played;
 pub use self::policy_file::POLICY_START;
+pub use self::stage::{Plain, Stage};
 pub use self::tale::{Choice, Tale};
 
 use self::exact::Exact;
 use self::judge::Judge;
-use self::played::Played;
 use self::policy::{Advised, Adviser, Policy};
 use self::sampling::Sampling;
 use self::search::{Effort, Spent, weigh};
-use self::stage::{Plain, Stage};
 use crate::net::{Does, Id, Net, Player};
 use crate::source::{FileId, LoadError, Sources};
 use crate::step::{Run, habits, run_seed};
@@ -73,7 +71,7 @@ pub struct Director {
     /// Whom it expects.
     pub(crate) player: Id<Player>,
     pub(crate) simulations: u64,
-    /// See [`played`]. It depends on the player.
+    /// How long a [`Played`] stage waits for the next point. It depends on the player.
     pub(crate) patience: OnceLock<usize>,
 }
 
@@ -95,18 +93,17 @@ macro_rules! on_stage {
     ($director:expr, |$stage:pat_param| $work:expr) => {
         match $director.wants() {
             Some(wants) => {
-                let $stage = Plain::start(&$director.net.drama, &wants);
+                let $stage = $crate::director::Plain::start(&$director.net.drama, &wants);
                 $work
             }
             None => {
-                let $stage = Played::start($director);
+                let $stage = $crate::director::Played::start($director);
                 $work
             }
         }
     };
 }
-#[cfg(feature = "cli")]
-use on_stage;
+pub(crate) use on_stage;
 
 impl Director {
     pub(crate) fn of(net: &Arc<Net>) -> Self {
@@ -121,7 +118,7 @@ impl Director {
     }
 
     /// The player's leaning towards each point, if a [`Plain`] stage can play the plot.
-    fn wants(&self) -> Option<Vec<f64>> {
+    pub(crate) fn wants(&self) -> Option<Vec<f64>> {
         let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
         let wants = &habits(&self.net, self.player).wants;
         let want = |will: Id<_>| match wants[will.index()].first() {
@@ -182,7 +179,7 @@ impl Director {
         }
     }
 
-    fn decide(&self, stage: &impl Stage, seed: u64, is_out_of_time: &dyn Fn() -> bool) -> Decision {
+    pub(crate) fn decide(&self, stage: &impl Stage, seed: u64, is_out_of_time: &dyn Fn() -> bool) -> Decision {
         let (judge, unmanaged) = (&self.judge, stage.unmanaged());
         let effort = Effort { simulations: self.simulations, is_out_of_time };
         let weighed = match &self.manager {

@@ -68,25 +68,18 @@ pub fn write(net: &Net, policy: &Policy) -> String {
 /// Also tells whether the file has just the plot's rows. One that it lacks counts for nothing.
 pub fn read(net: &Net, sources: &Sources, file: FileId) -> Result<(Policy, bool), LoadError> {
     let text = &sources.file(file).text;
-    let refuse = |at: usize, message: String| {
-        let problem = Problem::error(Span::new(file, at..at), message);
+    let hinted = |problem: Problem| {
         sources.refuse(problem.hint("`petriplot direct --save-policy` writes a policy"))
     };
+    let refuse = |at: usize, message| hinted(Problem::error(Span::new(file, at..at), message));
     let at = |key: &str| text.find(key).unwrap_or(0);
-    let unreadable = |cause: serde_json::Error| {
-        let lines = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
-        let at = lines.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
-        let message = cause.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |it| it.0);
-        refuse(at.min(text.len()), format!("this is no policy, or a damaged one: {cause}"))
-    };
-    let Label { petriplot_policy: version } = serde_json::from_str(text).map_err(unreadable)?;
+    let Label { petriplot_policy: version } = sources.json(file, "policy").map_err(hinted)?;
     if version != VERSION {
         let message = format!("this policy is in format {version}; the newest known is {VERSION}");
         return Err(refuse(at("petriplot_policy"), message));
     }
     let File { plot, length, motives, mean, deviation, output, mut rows, .. } =
-        serde_json::from_str(text).map_err(unreadable)?;
+        sources.json(file, "policy").map_err(hinted)?;
     let weights = rows.values().chain([&output]).flatten().map(|&weight| f64::from(weight));
     if plot != net.name {
         return Err(refuse(
@@ -96,7 +89,7 @@ pub fn read(net: &Net, sources: &Sources, file: FileId) -> Result<(Policy, bool)
     } else if !weights.chain([mean]).all(|it| it.abs() <= LARGEST)
         || ![length, motives, deviation].iter().all(|it| (1.0 / LARGEST..=LARGEST).contains(it))
     {
-        return Err(refuse(0, "this policy is damaged: a number in it is out of range".into()));
+        return Err(refuse(0, "this policy is damaged: a number in it is out of range".to_owned()));
     }
     let found: Vec<Option<Row>> = row_names(net).iter().map(|name| rows.remove(name)).collect();
     let fits = rows.is_empty() && found.iter().all(Option::is_some);

@@ -127,12 +127,15 @@ impl Tale {
 
     /// A move that would end the story, if one is allowed.
     pub fn ending_move(&self, drama: &Drama) -> Choice {
-        drama.ends.iter().copied().find(|&it| self.allows(drama, it))
+        drama.ending_after(*self.points.last()?).filter(|&it| !self.is_used(it))
     }
 
     /// Whether a denial was made and has not been undone.
     pub fn holds(&self, drama: &Drama, denial: Id<Move>) -> bool {
-        let undoes = |&(_, it): &(usize, Id<Move>)| matches!(drama.moves[it].does, Does::ReEnable { denial: undone, .. } if undone == denial);
+        let undoes = |&(_, it): &(usize, Id<Move>)| match drama.moves[it].does {
+            Does::ReEnable { denial: undone, .. } => undone == denial,
+            _ => false,
+        };
         self.is_used(denial) && !self.moves.iter().any(undoes)
     }
 

@@ -3,8 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::columns::{Entry, columns, left, right};
-use super::simulation::percent;
-use super::text::{DOUBTFUL, FAINT, HEADING, counted, say, styled};
+use super::text::{DOUBTFUL, FAINT, HEADING, INTERRUPTED, counted, percent, say, styled};
 use crate::plot::Clock;
 use crate::simulate::{Change, Close, Comparison};
 
@@ -21,7 +20,7 @@ pub fn json(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Valu
     let named = |changes: &mut dyn Iterator<Item = &Change>| -> Map<_, _> {
         changes.map(|it| (it.name.clone(), change(it))).collect()
     };
-    let result = |Comparison { player, runs, closes, actions, length }: &Comparison| {
+    let result = |Comparison { player, runs, closes, actions, length, .. }: &Comparison| {
         let [stuck, out_of_steps] =
             Close::UNFINISHED.map(|name| closes.iter().find(|it| it.name == name).map(change));
         json!({
@@ -44,7 +43,7 @@ pub fn json(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Valu
 
 pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> String {
     let mut text = String::new();
-    for Comparison { player, runs, closes, actions, length } in comparisons {
+    for Comparison { player, runs, closes, actions, length, turn } in comparisons {
         let runs = counted(runs, "run");
         say!(
             text,
@@ -57,7 +56,11 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
         };
         let is_news = |it: &&Change| !is_unfinished(it) || it.values != [Some(0.0); 2];
         let rows = closes.iter().filter(is_news).map(|it| row(it, percent));
-        say!(text, "{}", columns(heading("ending"), rows.chain([row(length, duration)])));
+        let length = match *turn {
+            Some(turn) => row(length, |ms| format!("{:.1} turns", ms / turn as f64)),
+            None => row(length, duration),
+        };
+        say!(text, "{}", columns(heading("ending"), rows.chain([length])));
         let is_news =
             |it: &&Change| !it.is_hidden && (it.exceeds_noise || it.values.contains(&None));
         let rows: Vec<_> = actions.iter().filter(is_news).map(|it| row(it, percent)).collect();
@@ -66,7 +69,7 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
         }
     }
     if is_interrupted {
-        say!(text, "{}", styled(DOUBTFUL, "Interrupted. This is the result so far."));
+        say!(text, "{}", styled(DOUBTFUL, INTERRUPTED));
     }
     match comparisons.iter().any(Comparison::has_changed) {
         true => text + "What is marked `up` or `down` exceeds the noise.\n",
@@ -78,8 +81,8 @@ fn is_unfinished(change: &Change) -> bool {
     Close::UNFINISHED.contains(&change.name.as_str())
 }
 
-fn row(change: &Change, show: fn(f64) -> String) -> Vec<Entry> {
-    let [old, new] = change.values.map(|value| right(value.map_or("absent".into(), show)));
+fn row(change: &Change, show: impl Fn(f64) -> String) -> Vec<Entry> {
+    let [old, new] = change.values.map(|value| right(value.map_or("absent".into(), &show)));
     let (sign, way) = if change.difference < 0.0 { ('-', "down") } else { ('+', "up") };
     let verdict = match change.exceeds_noise {
         true => left(way).styled(DOUBTFUL),

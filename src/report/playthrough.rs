@@ -1,8 +1,8 @@
-//! One play, told line by line with clock times.
+//! One play, told line by line with clock times or turns.
 
 use serde_json::{Value, json};
 
-use super::text::{DOUBTFUL, FAINT, HEADING, WILL, padded, say, styled};
+use super::text::{DOUBTFUL, FAINT, HEADING, WILL, padded, styled};
 use crate::net::{Effect, Goal, Id, Named, Net, Will};
 use crate::plot::Step;
 use crate::source::printable;
@@ -21,6 +21,16 @@ pub enum Close {
 }
 
 impl Close {
+    /// For scripts. The first three are the words of the CSV.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Ended(_) => "ended",
+            Self::Stuck => "stuck",
+            Self::OutOfSteps => "out-of-steps",
+            Self::EndOfTrace => "end-of-trace",
+        }
+    }
+
     pub fn ending(self) -> Option<Id<Goal>> {
         let Self::Ended(ending) = self else { return None };
         Some(ending)
@@ -113,16 +123,16 @@ pub fn close(net: &Net, step: Step, close: Close) -> String {
 }
 
 fn line(net: &Net, step: Step, what: &str) -> String {
-    let mut text = String::new();
-    say!(text, "{}  {what}", styled(FAINT, padded(&net.clock.time(step), 5)));
-    text
+    let width = if net.turns { "turn 10".len() } else { 0 };
+    format!("{}  {what}\n", styled(FAINT, padded(&net.moment(step), width)))
 }
 
 pub fn step_json(net: &Net, step: Step, outcome: &Outcome) -> Value {
+    let said: Vec<_> = outcome.effects.iter().map(|&(_, it)| &net.effects[it].text).collect();
     json!({
         "step": step,
         "time": net.clock.time(step),
         "fired": outcome.fired.iter().map(|&rule| net.rules[rule].name()).collect::<Vec<_>>(),
-        "said": outcome.effects.iter().map(|&(_, effect)| &net.effects[effect].text).collect::<Vec<_>>(),
+        "said": said,
     })
 }

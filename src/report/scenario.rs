@@ -1,5 +1,6 @@
 //! What `petriplot test` says of each scenario.
 
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 use super::text::{BAD, FAINT, GOOD, say, styled};
 use crate::LoadError;
 use crate::net::Net;
-use crate::source::printable;
+use crate::source::{Sources, Span, printable};
 use crate::step::Halt;
 use crate::trace::{Difference, Event, Trace, TraceFile};
 use crate::why::{Asker, Reason, Truth};
@@ -23,19 +24,26 @@ pub struct Failed {
     difference: Difference,
     time: String,
     /// Of the line that expects otherwise.
-    place: Option<String>,
+    place: Option<Place>,
     /// The tests that kept it from happening, each with its place in the plot.
-    causes: Vec<(String, String)>,
+    causes: Vec<(String, Place)>,
 }
 
-impl Verdict {
-    /// From best to worst.
-    pub fn rank(&self) -> usize {
-        match self {
-            Self::Passed => 0,
-            Self::Failed(_) => 1,
-            Self::Unreadable(_) => 2,
-        }
+/// A line of a file.
+struct Place {
+    file: String,
+    line: usize,
+}
+
+impl Place {
+    fn of(sources: &Sources, span: Span) -> Self {
+        Self { file: sources.file(span.file).name.clone(), line: sources.line(span) }
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
     }
 }
 
@@ -45,7 +53,7 @@ impl Failed {
         if let Some(reason) = why_missed(net, trace, &difference) {
             blame(net, &reason, &mut causes);
         }
-        let place = difference.span.map(|span| file.sources.place(span));
+        let place = difference.span.map(|span| Place::of(&file.sources, span));
         Self { time: net.moment(difference.step), difference, place, causes }
     }
 
@@ -62,12 +70,13 @@ impl Failed {
     }
 
     pub fn json(&self) -> Value {
-        let causes = self.causes.iter().map(|(text, place)| json!({"text": text, "place": place}));
+        let cause = |(text, at): &(_, Place)| json!({"text": text, "file": at.file, "line": at.line});
         json!({
             "step": self.difference.step,
             "message": self.difference.message,
-            "place": self.place,
-            "why_not": causes.collect::<Vec<_>>(),
+            "file": self.place.as_ref().map(|it| &it.file),
+            "line": self.place.as_ref().map(|it| it.line),
+            "why_not": self.causes.iter().map(cause).collect::<Vec<_>>(),
         })
     }
 }
@@ -87,11 +96,11 @@ fn why_missed(net: &Net, trace: &Trace, difference: &Difference) -> Option<Reaso
 }
 
 /// The single tests that are false or, if none is, those that hang on luck.
-fn blame(net: &Net, reason: &Reason, causes: &mut Vec<(String, String)>) {
+fn blame(net: &Net, reason: &Reason, causes: &mut Vec<(String, Place)>) {
     if reason.truth == Truth::Yes {
         return;
     } else if reason.parts.is_empty() {
-        causes.push((reason.text.clone(), net.sources.place(reason.span)));
+        causes.push((reason.text.clone(), Place::of(&net.sources, reason.span)));
     }
     let parts = reason.parts.iter().filter(|part| part.truth == reason.truth);
     parts.for_each(|part| blame(net, part, causes));
@@ -102,7 +111,7 @@ pub fn text(path: &Path, verdict: &Verdict) -> String {
     match verdict {
         Verdict::Passed => format!("{}  {name}\n", styled(GOOD, "pass")),
         Verdict::Failed(failed) => format!("{}  {name}\n{}", styled(BAD, "FAIL"), failed.text()),
-        Verdict::Unreadable(errors) => format!("{}  {name}\n{errors}\n", styled(BAD, "FAIL")),
+        Verdict::Unreadable(_) => format!("{}  {name}\n", styled(BAD, "FAIL")),
     }
 }
 

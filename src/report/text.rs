@@ -15,6 +15,8 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub const WILL: Style = AnsiColor::Cyan.on_default();
 
+pub const INTERRUPTED: &str = "Interrupted. This is the result so far.";
+
 /// Text from a plot passes through here or [`padded`], so that a terminal obeys none of it.
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
@@ -42,6 +44,23 @@ pub fn grouped(number: impl Display) -> String {
 pub fn counted(number: impl Display, noun: &str) -> String {
     let number = grouped(number);
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A share with two decimals, or as many more as tell it from 0% and 100%.
+pub fn percent(share: f64) -> String {
+    let (mut nearest_edge, mut decimals) = (share.min(1.0 - share) * 100.0, 2);
+    while nearest_edge > 0.0 && nearest_edge < 0.01 && decimals < 12 {
+        (nearest_edge, decimals) = (nearest_edge * 10.0, decimals + 1);
+    }
+    format!("{:.decimals$}%", share * 100.0)
+}
+
+/// As it would be typed in a shell.
+pub fn shell_word(word: &str) -> String {
+    match word.contains(|c: char| " ()$;&|<>*?#!`\"'".contains(c)) {
+        true => format!("'{}'", word.replace('\'', r"'\''")),
+        false => word.into(),
+    }
 }
 
 /// What stopped a search: a word for scripts, and a phrase for people.

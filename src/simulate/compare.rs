@@ -20,6 +20,8 @@ pub struct Comparison {
     pub actions: Vec<Change>,
     /// How long a run lasts on average, in milliseconds of the plot's clock.
     pub length: Change,
+    /// How many of those a turn is, if both plots go by turns of one length.
+    pub turn: Option<i64>,
 }
 
 impl Comparison {
@@ -168,5 +170,7 @@ pub fn compare(
         closes: changes(&closes, &counts.closes),
         actions: action_changes,
         length: change("(length)", lengths, counts.longer),
+        turn: Some(nets[1].clock.step)
+            .filter(|&step| nets.iter().all(|net| net.turns && net.clock.step == step)),
     })
 }

@@ -25,7 +25,7 @@ pub use prospects::Prospect;
 pub use shards::{Part, Shard, merge};
 pub use spread::Control;
 pub use stats::{Share, Z};
-pub use study::{Study, Title, Trial};
+pub use study::{Loading, Study, Title, Trial};
 pub use subject::{Condition, Expectation, Judged, Judgement, Subject, parse_share};
 pub use tally::Tally;
 pub use times::{Histogram, Times};

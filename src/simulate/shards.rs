@@ -48,7 +48,10 @@ pub struct Shard {
     version: u64,
     /// A seed's runs may differ between releases.
     release: String,
+    /// Of the plot.
     fingerprint: String,
+    /// Of the rest of the shard.
+    checksum: String,
     part: Part,
     /// Of all the shards together.
     runs: u64,
@@ -66,9 +69,9 @@ struct Heading {
 fn fingerprint<'a>(nets: impl Iterator<Item = &'a Net>) -> String {
     let mut key = 0;
     for sources in nets.map(|net| &net.sources) {
-        // Each machine may check the plot out with its own line ends.
         let MapOptions { scenario, markers, .. } = &sources.map;
         let options = format!("{scenario:?} {markers:?} {}", sources.draft_stands_in);
+        // Each machine may check the plot out with its own line ends.
         let lines = sources.texts().flat_map(str::lines).chain([options.as_str()]);
         key = lines.fold(key, |key, line| Site::new(format!("{key} {line}")).key);
     }
@@ -84,7 +87,15 @@ impl Shard {
     ) -> Self {
         let (format, release) = (FORMAT.into(), env!("CARGO_PKG_VERSION").into());
         let fingerprint = fingerprint(nets);
-        Self { format, version: VERSION, release, fingerprint, part, runs, study }
+        let checksum = String::new();
+        let shard = Self { format, version: VERSION, release, fingerprint, checksum, part, runs, study };
+        Self { checksum: shard.checksum(), ..shard }
+    }
+
+    fn checksum(&self) -> String {
+        let Self { release, fingerprint, part, runs, study, .. } = self;
+        let text = serde_json::json!([release, fingerprint, part, runs, study]).to_string();
+        format!("{:016x}", Site::new(text).key)
     }
 
     /// Whether it was played on these, one for each of its settings.
@@ -96,29 +107,26 @@ impl Shard {
     }
 
     fn read(sources: &Sources, file: FileId) -> Result<Self, Problem> {
-        let text = &sources.file(file).text;
         let error = |message: &str| Problem::error(Span::new(file, 0..0), message);
-        let malformed = |cause: serde_json::Error| {
-            let lines = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
-            let at = lines.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
-            let at = text.floor_char_boundary(at);
-            Problem::error(Span::new(file, at..at), format!("this is not a whole shard: {cause}"))
-        };
         let origin = "a shard is what `petriplot simulate --shard K/N` prints";
-        let heading: Heading =
-            serde_json::from_str(text).map_err(|it| malformed(it).hint(origin))?;
+        let heading: Heading = sources.json(file, "shard").map_err(|it| it.hint(origin))?;
         if heading.format.as_deref() != Some(FORMAT) {
             return Err(error("this is not a shard").hint(origin));
         } else if let Some(newer) = heading.version.filter(|&version| version > VERSION) {
             let message = format!("this shard is in format {newer}; the newest known is {VERSION}");
             return Err(error(&message).hint("update petriplot"));
         }
-        let shard: Self = serde_json::from_str(text).map_err(malformed)?;
-        match shard.study.is_interrupted {
-            true => Err(error("this shard was interrupted").hint("simulate it again")),
-            false if shard.is_sound() => Ok(shard),
-            false => Err(error("the counts in this shard do not add up").hint("simulate it again")),
-        }
+        let shard: Self = sources.json(file, "shard")?;
+        let fault = if shard.study.is_interrupted {
+            "this shard was interrupted"
+        } else if !shard.is_sound() {
+            "the counts in this shard do not add up"
+        } else if shard.checksum != shard.checksum() {
+            "this shard is damaged: it does not match its checksum"
+        } else {
+            return Ok(shard);
+        };
+        Err(error(fault).hint("simulate it again"))
     }
 
     fn is_sound(&self) -> bool {
@@ -150,6 +158,7 @@ impl Shard {
             (any(|a, b| a.player != b.player), "--player"),
             (any(|a, b| a.settings != b.settings), "--set or --sweep"),
             (ours.trials.len() != theirs.trials.len(), "--player or --sweep"),
+            (ours.loading != theirs.loading, "--stand-in, --scripts, --scenario or --markers"),
             (self.fingerprint != other.fingerprint || ours.plot != theirs.plot, "plot"),
             (any(|a, b| a.endings != b.endings || a.actions != b.actions), "plot"),
             (ours.seed != theirs.seed, "--seed"),

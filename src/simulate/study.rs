@@ -5,11 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{Prospect, Tally};
 use crate::net::{Id, Named, Net, Origin, Player};
 use crate::plot::{Clock, Step};
+use crate::source::{MapOptions, Sources};
+use crate::trace::moment;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Study {
     pub plot: String,
+    pub loading: Loading,
     pub seed: u64,
     pub max_steps: Step,
     /// The conditions, as they were written.
@@ -23,6 +26,29 @@ pub struct Study {
     pub is_interrupted: bool,
 }
 
+/// How the plot was loaded, apart from its parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Loading {
+    pub draft_stands_in: bool,
+    /// Not their path, which may differ from machine to machine.
+    pub has_scripts: bool,
+    pub scenario: Option<String>,
+    pub markers: String,
+}
+
+impl Loading {
+    pub fn of(sources: &Sources) -> Self {
+        let MapOptions { scripts, scenario, markers } = &sources.map;
+        Self {
+            draft_stands_in: sources.draft_stands_in,
+            has_scripts: scripts.is_some(),
+            scenario: scenario.clone(),
+            markers: markers.name().into(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trial {
@@ -31,6 +57,7 @@ pub struct Trial {
     pub settings: Vec<(String, String)>,
     #[serde(with = "StoredClock")]
     pub clock: Clock,
+    pub turns: bool,
     pub endings: Vec<Title>,
     pub actions: Vec<Title>,
     /// By ending. It means something only for one that no run came to.
@@ -69,11 +96,16 @@ impl Trial {
             player: net.players[player].name().into(),
             settings: net.sources.settings.clone(),
             clock: net.clock,
+            turns: net.turns,
             endings: net.endings.iter().map(|it| Title::new(&it.origin, false)).collect(),
             actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
             prospects: vec![Prospect::Unknown; net.endings.len()],
             tally: Tally::new(net),
         }
+    }
+
+    pub fn moment(&self, step: Step) -> String {
+        moment(self.clock, self.turns, step)
     }
 
     /// The value that a parameter was given.

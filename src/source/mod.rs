@@ -4,6 +4,7 @@
 mod decode;
 mod diagnostic;
 mod files;
+mod json;
 mod map_options;
 mod problem;
 mod tag;

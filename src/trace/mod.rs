@@ -20,7 +20,7 @@ pub use verify::{Difference, USUAL_STEPS, Verifier};
 pub use write::Paths;
 
 use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Will};
-use crate::plot::Step;
+use crate::plot::{Clock, Length, MAX_STEPS, Step};
 use crate::source::Span;
 use crate::step::{Drawn, Taken};
 
@@ -35,6 +35,9 @@ pub struct Trace {
     pub seed: u64,
     /// Before this step all luck is listed: see [`crate::step::Script::until`].
     pub listed_until: Step,
+    /// From `listed_until` up to this step, a director's `<end>` move is made as soon as it can be,
+    /// as it is with no manager.
+    pub unmanaged_until: Step,
     /// The step at which the play stops, if no ending stops it sooner.
     pub until: Option<Step>,
     /// In the order of time.
@@ -92,9 +95,22 @@ pub enum Event {
     Ends(Id<Goal>),
 }
 
+/// A step as the player knows it: by the clock, or else by the count of turns.
+pub fn moment(clock: Clock, turns: bool, step: Step) -> String {
+    if turns { format!("turn {}", step + 1) } else { clock.time(step) }
+}
+
 impl Net {
-    /// A step as the player knows it: by the clock, or else by the count of turns.
     pub fn moment(&self, step: Step) -> String {
-        if self.turns { format!("turn {}", step + 1) } else { self.clock.time(step) }
+        moment(self.clock, self.turns, step)
+    }
+
+    /// The step of a time, or of a duration since the start. The error is worded to follow its text.
+    pub fn step_at(&self, time: Length) -> Result<Step, String> {
+        match self.clock.steps(time) {
+            Some(step @ 0..=MAX_STEPS) => Ok(step),
+            Some(_) => Err(format!("is more than {MAX_STEPS} steps away")),
+            None => Err(format!("is before the clock starts, at {}", self.clock.time(0))),
+        }
     }
 }

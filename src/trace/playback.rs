@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::{Act, Luck, Move, Trace};
-use crate::net::{Conflict, Goal, Id, Net, Player, Rule, Will};
+use crate::net::{self, Conflict, Drama, Goal, Id, Net, Player, Point, Rule, Will};
 use crate::plot::{NEVER, Resolve, Step};
-use crate::step::{Halt, Progress, Run, Script, Taken, Wills};
+use crate::step::{Halt, Opening, Progress, Run, Script, Taken, View, Wills};
 
 /// The least that can happen next. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,7 @@ pub struct Playback {
     pub run: Run,
     seed: u64,
     listed_until: Step,
+    unmanaged_until: Step,
     /// Each with the step in which it was really made.
     past: Vec<Move>,
     ahead: VecDeque<Move>,
@@ -51,13 +52,22 @@ impl Will {
     }
 }
 
+impl Drama {
+    /// A move that would end the story, if one may come straight after that point.
+    pub fn ending_after(&self, point: Id<Point>) -> Option<Id<net::Move>> {
+        let fits = |it: &Id<_>| self.moves[*it].follows.as_ref().is_none_or(|it| it.contains(&point));
+        self.ends.iter().copied().find(fits)
+    }
+}
+
 impl Playback {
     pub fn new(net: &Net, trace: &Trace) -> Self {
         let (answers, ahead) = trace.moves.iter().partition(|it| matches!(it.act, Act::Answer(_)));
-        let &Trace { seed, listed_until, .. } = trace;
+        let &Trace { seed, listed_until, unmanaged_until, .. } = trace;
         let fresh = Self::around(Run::new(net, seed, Wills::Live), seed);
-        let mut playback = Self { listed_until, ahead, answers, ..fresh };
+        let mut playback = Self { listed_until, unmanaged_until, ahead, answers, ..fresh };
         playback.lay_down_luck(net);
+        playback.end_if_unmanaged(net, net.drama.points_among(&Opening::of(net).outcome.fired).last());
         playback
     }
 
@@ -68,7 +78,7 @@ impl Playback {
     /// For a run that has a player or a script of its own.
     pub(super) fn around(run: Run, seed: u64) -> Self {
         let (past, ahead, answers, posted) = Default::default();
-        Self { run, seed, listed_until: 0, past, ahead, answers, posted }
+        Self { run, seed, listed_until: 0, unmanaged_until: 0, past, ahead, answers, posted }
     }
 
     pub fn now(&self) -> Step {
@@ -103,6 +113,17 @@ impl Playback {
         self.ahead.push_front(Move { step: self.now(), act });
     }
 
+    /// Lines up the move that ends the story, if one may follow the plot `point` just past.
+    fn end_if_unmanaged(&mut self, net: &Net, point: Option<Id<Point>>) {
+        if (self.listed_until..self.unmanaged_until).contains(&self.now())
+            && let Some(end) = point.and_then(|point| net.drama.ending_after(point))
+            && !self.is_directors_move(net)
+            && (View { net, state: self.run.state() }).ending().is_none()
+        {
+            self.interpose(Act::Want(net.drama.moves[end].will));
+        }
+    }
+
     /// Whether a trace still has a say in what comes.
     fn is_following(&self) -> bool {
         self.now() < self.listed_until || !self.ahead.is_empty()
@@ -113,13 +134,15 @@ impl Playback {
         let coming = self.ahead.iter().chain(&self.answers);
         let mut moves: Vec<Move> = self.past.iter().chain(coming).copied().collect();
         moves[self.past.len()..].sort_by_key(|it| it.step);
-        Trace { seed: self.seed, listed_until: self.listed_until, moves, ..Trace::default() }
+        let &Self { seed, listed_until, unmanaged_until, .. } = self;
+        Trace { seed, listed_until, unmanaged_until, moves, ..Trace::default() }
     }
 
     /// Forgets what was to come, so that the moves and the luck from now on are new.
     fn branch(&mut self, net: &Net) {
         let now = self.now();
         self.answers.clear();
+        self.unmanaged_until = self.unmanaged_until.min(now);
         if self.is_following() {
             self.ahead.clear();
             self.past.retain(|it| it.step < now || !matches!(it.act, Act::Drew(_)));
@@ -223,7 +246,11 @@ impl Playback {
             let progress = self.run.advance(net, now + 1);
             self.forget_events();
             let (conflict, rivals) = match progress {
-                Ok(Progress::Fired) => return Ok(Beat::Fired),
+                Ok(Progress::Fired) => {
+                    let point = net.drama.points_among(&self.run.outcome().fired).last();
+                    self.end_if_unmanaged(net, point);
+                    return Ok(Beat::Fired);
+                }
                 Ok(Progress::Ended(_) | Progress::Waited) => return Ok(Beat::Idle),
                 Err(Halt::Asks(conflict, rivals)) => (conflict, rivals),
                 Err(halt) => return Err(halt),

@@ -7,7 +7,7 @@ use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Id, Kind, Named, Net, Rule, Table, Wait};
 use crate::plot::grammar::{Shape, shape};
 use crate::plot::values::{boolean, count, length, one_of, whole};
-use crate::plot::{Length, MAX_STEPS, NEVER, Name, Step};
+use crate::plot::{Length, NEVER, Name, Step};
 use crate::source::xml::{self, Attribute, Element};
 use crate::source::{FileId, LoadError, Markers, Problem, Problems, Sources};
 use crate::step::{Drawn, Taken};
@@ -69,6 +69,13 @@ impl TraceFile {
         Self::new(sources, file)
     }
 
+    /// Whether that file is meant as a trace or a scenario, whatever is wrong inside it.
+    pub fn is_at(path: &Path) -> bool {
+        let mut sources = Sources::default();
+        let root = sources.read(path).ok().and_then(|file| xml::parse(&sources, file).ok());
+        root.is_some_and(|root| [TRACE.name, SCENARIO.name].contains(&root.name.as_str()))
+    }
+
     pub fn parse(name: &str, text: &str) -> Result<Self, LoadError> {
         let mut sources = Sources::default();
         let file = sources.add(name, text.as_bytes())?;
@@ -82,6 +89,11 @@ impl TraceFile {
         shape.enforce(&mut root, &mut problems);
         sources.judge(problems)?;
         Ok(Self { sources, root })
+    }
+
+    /// Whether it is a trace, and not a scenario.
+    pub fn is_whole(&self) -> bool {
+        self.root.name == TRACE.name
     }
 
     /// An error about the file as a whole.
@@ -133,13 +145,13 @@ impl TraceFile {
 
     pub fn trace(&self, net: &Net) -> Result<Trace, LoadError> {
         let (trace, errors) = self.salvage(net);
-        errors.map_or(Ok(trace), Err)
+        errors.map_or(Ok(Trace { unmanaged_until: trace.last_step(), ..trace }), Err)
     }
 
     /// The lines that fit the plot, and what is wrong with the others.
     pub fn salvage(&self, net: &Net) -> (Trace, Option<LoadError>) {
         let mut problems = Problems::default();
-        let trace = Trace { is_whole: self.root.name == TRACE.name, ..Trace::default() };
+        let trace = Trace { is_whole: self.is_whole(), ..Trace::default() };
         let mut reader = Reader { net, names: Names::of(net), trace, step: 0, turns: 0 };
         problems.keep(reader.heading(&self.root));
         for line in self.root.children.iter().filter(|line| line.name != "set") {
@@ -228,12 +240,8 @@ impl Reader<'_> {
     }
 
     fn time(&self, given: &Attribute) -> Result<Step, Problem> {
-        let cause = match self.net.clock.steps(length(given)?) {
-            Some(step @ 0..=MAX_STEPS) => return Ok(step),
-            Some(_) => format!("is more than {MAX_STEPS} steps away"),
-            None => format!("is before the clock starts, at {}", self.net.clock.time(0)),
-        };
-        Err(Problem::error(given.span, format!("`{}` {cause}", given.value)))
+        let problem = |cause| Problem::error(given.span, format!("`{}` {cause}", given.value));
+        self.net.step_at(length(given)?).map_err(problem)
     }
 
     fn line(&mut self, line: &Element) -> Result<(), Problem> {
@@ -263,6 +271,10 @@ impl Reader<'_> {
         let (will, rule) = (|| find(&net.wills, line, "will"), || find(&net.rules, line, "action"));
         let luck = match line.name.as_str() {
             "want" => return Ok(vec![Act::Want(will()?)]),
+            "withdraw" if net.turns => {
+                let message = "in a plot of turns a will lasts one turn, and cannot be withdrawn";
+                return Err(Problem::error(line.tag, message));
+            }
             "withdraw" => return Ok(vec![Act::Withdraw(will()?)]),
             "answer" => return Ok(vec![Act::Answer(rule()?)]),
             "wait" => self.waits(line)?,

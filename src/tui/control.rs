@@ -342,6 +342,9 @@ impl App {
         let (plan, now) = (self.session.playback.plan(), self.session.now());
         self.saving = Some(std::thread::spawn(move || {
             let trace = Trace { is_whole: !is_test, ..plan.recorded(&plot.net, now) };
+            if is_test && trace.expected.is_empty() {
+                return Note::Urgent("Not saved: nothing has fired, so there is nothing to test.".into());
+            }
             let name = path.display();
             match (save(&plot.net, &trace, &path, may_replace), trace.last_step()) {
                 (Err(cause), _) => Note::Urgent(format!("Not saved: {cause}")),

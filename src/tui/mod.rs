@@ -2,7 +2,8 @@
 //!
 //! A key or a click becomes a [`keys::Command`], which changes the [`App`], which `view` draws.
 //! Only `terminal` touches the terminal. Work that can take long is done a slice at a time
-//! (`session`) or on another thread (`outlook`), so keys are always answered.
+//! (`session`) or on another thread (`outlook`), so keys wait only for a reload or for one
+//! decision of the director's.
 
 mod app;
 mod control;

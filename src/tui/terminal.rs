@@ -19,6 +19,9 @@ use super::view::{self, Targets};
 const LIVELY: Duration = Duration::from_millis(30);
 const QUIET: Duration = Duration::from_millis(120);
 
+/// The exit status that Rust gives a panic.
+const PANICKED: i32 = 101;
+
 /// Plays until the author quits, or a signal asks the program to.
 pub fn run(app: &mut App) -> io::Result<()> {
     app.has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -28,8 +31,11 @@ pub fn run(app: &mut App) -> io::Result<()> {
     }
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        // Whichever thread has failed, the screen must not be drawn over the message.
+        let _screen = stdout().lock();
         give_back();
         usual_hook(panic);
+        std::process::exit(PANICKED);
     }));
     let played = take_over().and_then(|()| play(app, &is_signalled));
     give_back();

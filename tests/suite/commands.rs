@@ -10,6 +10,8 @@ fn a_new_plot_is_sound_and_never_replaces_a_file() {
     assert_eq!((check.status, check.err.as_str()), (0, ""));
     assert!(check.out.starts_with("r&d: "), "{check:?}");
 
+    assert!(desk.petriplot(&["new", "a b.xml"]).out.contains("petriplot play 'a b.xml'"));
+
     desk.write("mine.xml", "a day's work");
     assert_eq!(desk.petriplot(&["new", "mine.xml"]).status, 2);
     assert_eq!(desk.read("mine.xml"), "a day's work");

@@ -130,6 +130,40 @@ fn with_no_manager_a_story_is_ended_as_soon_as_it_can_be() {
 }
 
 #[test]
+fn a_list_of_wills_or_a_scenario_need_not_name_the_move_that_ends_the_story() {
+    let timed = r#"<plot version="1"><will name="leave"/><ending name="gone"/>
+        <action name="leave"><point/><will name="leave"/></action>
+        <director><end name="curtain" ending="gone"/></director></plot>"#;
+    for (plot, wills) in [(HOUSE, &["enter", "dig", "read", "leave"][..]), (timed, &["leave"])] {
+        let desk = desk_with(plot);
+        let mut line = vec!["run", "story.xml", "--json", "--trace=it.xml"];
+        line.extend(wills.iter().flat_map(|will| ["--will", will]));
+        assert_eq!(desk.petriplot(&line).json()["ending"], "gone");
+        assert_eq!(desk.read("it.xml").matches("director.curtain").count(), 1);
+        assert_eq!(desk.petriplot(&["test", "it.xml"]).status, 0);
+
+        let wants: String = wills.iter().map(|will| format!(r#"<want will="{will}"/>"#)).collect();
+        for (luck, status) in [("seed", 0), ("listed", 1)] {
+            let root = format!(r#"<scenario version="1" plot="story.xml" luck="{luck}" until="9">"#);
+            desk.write("a.test.xml", format!(r#"{root}{wants}<ends ending="gone"/></scenario>"#));
+            assert_eq!(desk.petriplot(&["test"]).status, status);
+        }
+    }
+}
+
+#[test]
+fn the_draft_plays_the_world_of_a_final_plot_with_synthetic_moves_too() {
+    let desk = desk_with(
+        r#"<plot version="1" stage="final"><world><event name="rang"/></world>
+        <action name="wake" times="1"><point/><event name="rang"><stand-in><if test="0"/></stand-in></event></action>
+        <ending name="up"><fired action="wake"/></ending><ending name="asleep"><time reached="200"/></ending></plot>"#,
+    );
+    let woken = |options| direct(&desk, options)["managed"]["endings"]["up"]["count"].clone();
+    assert_eq!(woken("--manager=none --runs=5 --synthetic"), 0);
+    assert_eq!(woken("--manager=none --runs=5 --synthetic --stand-in=author"), 5);
+}
+
+#[test]
 fn a_game_is_told_of_each_move_and_can_add_a_feature() {
     let plot = Plot::parse("house.xml", HOUSE).unwrap();
     let opening = |director: Director| {

@@ -1,5 +1,7 @@
 //! `run`, `test`, and the files that they share with `play`.
 
+use serde_json::json;
+
 use crate::support::{Desk, petriplot};
 
 const STRANGER: &str = include_str!("../../plots/stranger.xml");
@@ -57,13 +59,16 @@ fn a_failure_shows_the_first_difference_and_why() {
     let test = desk.petriplot(&["test"]);
     assert_eq!(test.status, 1);
     let expected = "FAIL  story.test.xml
-  ./story.test.xml:3: expected `hide-stranger` to fire at 21:12, but it comes at 21:16
+  story.test.xml:3: expected `hide-stranger` to fire at 21:12, but it comes at 21:16
   why not, at 21:12:
     the `inside` token in stranger is 6m old, needs 10m  story.xml:32
 
 0 passed, 1 failed
 ";
-    assert_eq!(test.out, expected.replace("./", ""));
+    assert_eq!(test.out, expected);
+    let difference = &desk.petriplot(&["test", "--json"]).json()["tests"][0]["difference"];
+    let places = [difference, &difference["why_not"][0]].map(|it| json!([it["file"], it["line"]]));
+    assert_eq!(places, [json!(["story.test.xml", 3]), json!(["story.xml", 32])]);
 }
 
 #[test]
@@ -75,16 +80,80 @@ fn a_scenario_that_cannot_fail_or_be_read_does_not_pass() {
         (r#"<wait of="riders-come" lasts="1h"/><ends ending="alone"/>"#, "allows 12m to 15m"),
     ] {
         let test = with_scenario(lines).petriplot(&["test", "story.xml"]);
-        assert!(test.status == 2 && test.out.contains(complaint), "{test:?}");
+        assert!(test.status == 2 && test.err.contains(complaint), "{test:?}");
     }
     assert_eq!(Desk::new().petriplot(&["test"]).status, 2);
 }
 
 #[test]
-fn only_a_trace_is_ever_replaced() {
-    let desk = with_scenario("");
-    assert_eq!(desk.petriplot(&["run", "story.xml", "--trace", "story.xml"]).status, 2);
-    assert_eq!(desk.read("story.xml"), STRANGER);
+fn only_an_earlier_trace_is_replaced_unasked() {
+    let desk = with_scenario(r#"<ends ending="alone"/>"#);
+    let (run, scenario) = (|line: &str| desk.petriplot(&Vec::from_iter(line.split(' '))), desk.read("story.test.xml"));
+    for line in ["run story.xml --trace it.xml"; 2] {
+        assert_eq!(run(line).status, 0);
+    }
+    for (line, cause) in [
+        ("run story.xml --trace story.xml --force", "is an input"),
+        ("run --replay it.xml --trace it.xml", "is an input"),
+        ("run story.xml --trace story.test.xml", "--force"),
+        ("run story.xml --trace nowhere/it.xml", "does not exist"),
+    ] {
+        let refused = run(line);
+        assert!(refused.status == 2 && refused.out.is_empty() && refused.err.contains(cause), "{refused:?}");
+    }
+    assert_eq!([desk.read("story.xml"), desk.read("story.test.xml")], [STRANGER, &scenario]);
+    assert_eq!(run("run story.xml --trace story.test.xml --force").status, 0);
+}
+
+#[test]
+fn a_closed_pipe_costs_neither_the_trace_nor_the_verdict() {
+    let desk = with_scenario(r#"<ends ending="saved"/>"#);
+    let (_, unread) = std::io::pipe().unwrap();
+    let status = std::process::Command::new(env!("CARGO_BIN_EXE_petriplot"))
+        .current_dir(desk.path(""))
+        .args(["run", "--replay", "story.test.xml", "--trace", "it.xml"])
+        .stdout(unread)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(1));
+    assert!(desk.read("it.xml").contains(r#"ending="alone""#));
+}
+
+#[test]
+fn set_goes_before_a_scenarios_own_values() {
+    let desk = Desk::with_plot(
+        r#"<parameter name="wait"/><ending name="dawn"><time reached="$wait"/></ending>"#,
+    );
+    let lines = r#"<set parameter="wait" to="5m"/><ends at="5m" ending="dawn"/>"#;
+    desk.write("a.test.xml", format!(r#"<scenario version="1" plot="story.xml">{lines}</scenario>"#));
+    for command in [&["test", "story.xml"][..], &["run", "--replay", "a.test.xml"]] {
+        assert_eq!(desk.petriplot(command).status, 0);
+        let later = desk.petriplot(&[command, &["--set", "wait=6m"]].concat());
+        assert!(later.status == 1 && later.out.contains("it comes at 00:06"), "{later:?}");
+    }
+}
+
+#[test]
+fn a_plot_of_turns_is_told_in_turns_and_takes_no_times() {
+    let run = |more: &[&str]| petriplot(&[&["run", "plots/cloak.pnfg", "--will=west"], more].concat());
+    assert!(run(&["--will=hang cloak"]).out.contains("\nturn 2   > hang cloak\n"));
+    let report = run(&["--will=read message", "--json"]).json();
+    assert_eq!(report["refused"], json!([{"step": 1, "will": "read message"}]));
+    assert_eq!(report["outcome"], "stuck");
+    assert!(run(&["--will=east@5"]).err.contains("this plot goes by turns"));
+    for command in ["simulate plots/cloak.pnfg", "compare plots/cloak.pnfg plots/cloak.pnfg"] {
+        let report = petriplot(&Vec::from_iter(command.split(' ').chain(["--runs=20"]))).out;
+        assert!(report.contains(" turn") && !report.contains("00:"), "{report}");
+    }
+}
+
+#[test]
+fn the_settings_of_a_sweep_each_keep_their_traces() {
+    let name = "a_parameter_with_a_name_too_long_for_that_of_a_file";
+    let desk = Desk::with_plot(&format!(
+        r#"<parameter name="{name}"/><ending name="dawn"><time reached="${name}"/></ending>"#
+    ));
+    desk.petriplot(&["simulate", "story.xml", "--runs=1", "--traces=all", "--sweep", &format!("{name}=1..3")]);
+    assert_eq!(std::fs::read_dir(desk.path("all")).unwrap().count(), 3);
 }
 
 #[test]

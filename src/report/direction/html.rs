@@ -3,7 +3,7 @@
 use super::{Direction, Line, bin_start, share_of_score};
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, markup, page, section, table, text};
-use crate::report::simulation::percent;
+use crate::report::text::percent;
 use crate::simulate::Share;
 
 const SIDES: [&str; 2] = ["no manager", "managed"];

@@ -8,15 +8,16 @@ use serde_json::{Map, Value, json};
 pub use self::html::html;
 pub use self::text::text;
 use crate::Director;
-use crate::director::experiment::{BINS, Experiment, Sample};
+use crate::direct::{BINS, Experiment, Sample};
 use crate::net::Named;
-use crate::report::text::counted;
+use crate::report::text::{counted, grouped};
 
 pub struct Direction<'a> {
     pub director: &'a Director,
     pub manager: &'a str,
     pub experiment: Experiment,
     pub is_synthetic: bool,
+    pub is_interrupted: bool,
     pub unmanaged: Sample,
     pub managed: Sample,
 }
@@ -38,7 +39,7 @@ impl Direction<'_> {
             if self.experiment.heeds_hints { "follows" } else { "ignores" },
             self.experiment.seed,
             counted(self.managed.runs(), "run"),
-            crate::report::text::grouped(self.unmanaged.runs()),
+            grouped(self.unmanaged.runs()),
         )
     }
 
@@ -143,11 +144,13 @@ pub fn json(direction: &Direction) -> Value {
         })
     });
     json!({
+        "plot": net.name,
         "manager": direction.manager,
         "player": net.players[direction.director.player].name(),
         "follows_hints": experiment.heeds_hints,
         "synthetic": direction.is_synthetic,
         "seed": experiment.seed,
+        "interrupted": direction.is_interrupted,
         "mean_percentile": direction.percentile(managed.mean()),
         "mean_percentile_interval": managed.interval().map(|score| direction.percentile(score)),
         "median_percentile": direction.percentile(managed.median()),

@@ -1,10 +1,9 @@
 //! For a terminal.
 
 use super::{Direction, Line, bin_start, share_of_score};
-use crate::director::experiment::Sample;
+use crate::direct::Sample;
 use crate::report::columns::{Entry, columns, left, right};
-use crate::report::simulation::percent;
-use crate::report::text::{FAINT, GOOD, HEADING, counted, say, styled};
+use crate::report::text::{DOUBTFUL, FAINT, GOOD, HEADING, INTERRUPTED, counted, percent, say, styled};
 
 const BAR_WIDTH: f64 = 26.0;
 const MOVES_SHOWN: usize = 10;
@@ -12,6 +11,9 @@ const MOVES_SHOWN: usize = 10;
 pub fn text(direction: &Direction) -> String {
     let mut text = String::new();
     say!(text, "{}: {}\n", styled(HEADING, &direction.director.net.name), direction.setting());
+    if direction.is_interrupted {
+        say!(text, "{}\n", styled(DOUBTFUL, INTERRUPTED));
+    }
     say!(text, "{}", histograms(direction));
     let heading = |first| vec![left(first), right("no manager"), right("managed")];
     let summary = direction.summary().map(|(name, [a, b])| vec![left(name), right(a), right(b)]);

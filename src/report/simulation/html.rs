@@ -2,12 +2,12 @@
 
 use super::{
     End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
-    marks, percent, replay, span,
+    marks, replay, span,
 };
 use crate::plot::Step;
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, faint, fold, markup, page, section, table, text, warning};
-use crate::report::text::{counted, grouped};
+use crate::report::text::{counted, grouped, percent};
 use crate::simulate::{Close, Prospect, Share, Study, Times, Trial};
 
 const BINS: Step = 60;
@@ -129,7 +129,7 @@ impl Report<'_> {
                     (markup!("<code>{}</code>", text(end.seed?)), self.colour(end.name));
                 let bins = end.times.histogram(whole, BINS);
                 let tip = |bin: usize| {
-                    let from = trial.clock.time(bins.from + bin as Step * bins.width);
+                    let from = trial.moment(bins.from + bin as Step * bins.width);
                     format!("from {from}: {}", counted(bins.counts[bin], "run"))
                 };
                 let start =
@@ -272,5 +272,5 @@ fn mark(name: &str, share: Share) -> Mark {
 }
 
 fn axis(trial: &Trial, [from, to]: [Step; 2]) -> Html {
-    charts::axis([from, (from + to) / 2, to].map(|step| trial.clock.time(step)))
+    charts::axis([from, (from + to) / 2, to].map(|step| trial.moment(step)))
 }

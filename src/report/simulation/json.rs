@@ -41,7 +41,10 @@ fn join(object: &mut Value, more: Value) {
 fn trial(study: &Study, trial: &Trial) -> Value {
     let ends = ends(study, trial);
     let (endings, unfinished) = ends.split_at(trial.endings.len());
-    let action = |share: Share, times| json!({"runs": share.count, "share": share.value(), "first_step": percentiles(times)});
+    let action = |share: Share, times| {
+        let first_step = percentiles(times);
+        json!({"runs": share.count, "share": share.value(), "first_step": first_step})
+    };
     let actions =
         all_actions(trial).map(|(title, share, times)| (title.name.clone(), action(share, times)));
     json!({

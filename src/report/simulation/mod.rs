@@ -12,9 +12,10 @@ pub use html::html;
 pub use json::json;
 pub use text::text;
 
-use super::text::counted;
+use super::text::{INTERRUPTED, counted, percent, shell_word};
+use crate::Markers;
 use crate::plot::Step;
-use crate::simulate::{Close, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS};
+use crate::simulate::{Close, Loading, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS};
 use crate::step::run_seed;
 
 /// The percentiles that are shown of a time: early, typical and late.
@@ -100,7 +101,7 @@ fn span<'a>(times: impl IntoIterator<Item = &'a Times>) -> Option<[Step; 2]> {
 }
 
 fn marks(trial: &Trial, times: &Times) -> [String; 3] {
-    MARKS.map(|mark| times.percentile(mark).map(|it| trial.clock.time(it)).unwrap_or_default())
+    MARKS.map(|mark| times.percentile(mark).map(|it| trial.moment(it)).unwrap_or_default())
 }
 
 fn prospect(prospect: Prospect) -> &'static str {
@@ -109,15 +110,6 @@ fn prospect(prospect: Prospect) -> &'static str {
         Prospect::Rare => "possible but rare",
         Prospect::Unknown => "unknown",
     }
-}
-
-/// With two decimals, or as many more as tell it from 0% and 100%.
-pub fn percent(share: f64) -> String {
-    let (mut nearest_edge, mut decimals) = (share.min(1.0 - share) * 100.0, 2);
-    while nearest_edge > 0.0 && nearest_edge < 0.01 && decimals < 12 {
-        (nearest_edge, decimals) = (nearest_edge * 10.0, decimals + 1);
-    }
-    format!("{:.decimals$}%", share * 100.0)
 }
 
 fn interval(share: Share) -> String {
@@ -154,20 +146,23 @@ fn caveats(study: &Study) -> Vec<String> {
         _ => String::new(),
     };
     let given = format!("Given {}{met}.", study.given.join(" and "));
-    let interrupted = "Interrupted. This is the result so far.".to_owned();
-    let caveats = [(study.is_interrupted, interrupted), (!study.given.is_empty(), given)];
+    let caveats = [(study.is_interrupted, INTERRUPTED.into()), (!study.given.is_empty(), given)];
     caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
 }
 
 /// The command that shows one of the trial's runs.
 fn replay(study: &Study, trial: &Trial) -> String {
-    let quoted = |word: String| match word.contains(|c: char| " ()$;&|<>*?\"'".contains(c)) {
-        true => format!("'{}'", word.replace('\'', r"'\''")),
-        false => word,
+    let set = |(name, value): &(String, String)| {
+        format!(" --set {}", shell_word(&format!("{name}={value}")))
     };
-    let set =
-        |(name, value): &(String, String)| format!(" --set {}", quoted(format!("{name}={value}")));
     let mut options: String = trial.settings.iter().map(set).collect();
+    let Loading { draft_stands_in, has_scripts, scenario, markers } = &study.loading;
+    options.extend(draft_stands_in.then_some(" --stand-in draft"));
+    options.extend(has_scripts.then_some(" --scripts FILE"));
+    options.extend(scenario.iter().map(|it| format!(" --scenario {}", shell_word(it))));
+    if markers != Markers::default().name() {
+        options += &format!(" --markers {markers}");
+    }
     if study.max_steps != Step::from(USUAL_MAX_STEPS) {
         options += &format!(" --max-steps {}", study.max_steps);
     }

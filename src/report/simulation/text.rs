@@ -2,11 +2,11 @@
 
 use super::{
     End, action_names, actions, by_player, caveats, circumstances, end_names, ends, interval,
-    marks, percent, prospect, replay, span,
+    marks, prospect, replay, span,
 };
 use crate::plot::Step;
 use crate::report::columns::{Entry, columns, left, right};
-use crate::report::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, say, styled};
+use crate::report::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, percent, say, styled};
 use crate::simulate::{Histogram, Judged, Judgement, Prospect, Study, Trial};
 use crate::source::list;
 
@@ -74,7 +74,7 @@ fn times(study: &Study, trial: &Trial) -> String {
         let marks = marks(trial, end.times).map(right);
         Some([left(end.name)].into_iter().chain(marks).chain([left(shape), seed]).collect())
     });
-    let [from, to] = whole.map(|step| trial.clock.time(step));
+    let [from, to] = whole.map(|step| trial.moment(step));
     let mut heading = vec![left("when"), right("5% by"), right("half by"), right("95% by")];
     heading.extend([left(format!("{from} to {to}")), right("seed")]);
     let hint = styled(FAINT, format!("To see a run: {}", replay(study, trial)));

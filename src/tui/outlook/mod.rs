@@ -155,7 +155,6 @@ impl Outlook {
         }
         if let Some(thread) = finished {
             self.worker = None;
-            // The terminal has been restored for the message, so the screen cannot go on.
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
         losses

@@ -4,15 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::net::Net;
-use crate::plot::{MAX_STEPS, Step};
+use crate::plot::MAX_STEPS;
 use crate::step::{Drawn, Halt, Progress, Run, Script, Wills, run_seed};
-use crate::trace::{Act, Luck, Playback};
+use crate::trace::{Act, Luck, Playback, USUAL_STEPS};
 
 const RUNS: u64 = 1000;
 /// Fewer than this say too little to be shown.
 const FEWEST_RUNS: u64 = 100;
-/// A run with no ending after so many more steps is unfinished, as in `simulate`.
-const STEPS: Step = 100_000;
 
 /// With [`Wills::Live`] the wills stay as they are, and each question gets any answer.
 pub fn sample(
@@ -25,7 +23,7 @@ pub fn sample(
     let (started, mut run) =
         (Instant::now(), Run::starting_at(net, from.run.state().clone(), 0, wills));
     run.follow(luck_so_far(net, from));
-    let (limit, mut counts) = ((from.now() + STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
+    let (limit, mut counts) = ((from.now() + USUAL_STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
     let is_held = |&will: &_| wills == Wills::Live && from.run.is_held(will);
     let mut held: Vec<_> = net.wills.ids().filter(is_held).collect();
     let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_fleeting()).collect();

@@ -40,18 +40,17 @@ impl Direction {
         Some(format!("director: `{}` {why}", made.origin.name))
     }
 
-    /// The same manager for an edited plot, as far as it suits that.
-    pub(super) fn carried(&self, plot: &Plot) -> Director {
+    /// The same manager for an edited plot. None if it does not suit that.
+    pub(super) fn carried(&self, plot: &Plot) -> Option<Director> {
         let old = &self.director;
         let mut new = Director::new(plot).simulations(old.simulations);
         new.player =
             plot.net.players.find(old.net.players[old.player].name()).unwrap_or(new.player);
         match (&old.manager, old.policy()) {
-            (_, Some(policy)) => new = new.clone().with_policy("policy", policy).unwrap_or(new),
-            (Manager::Exact(_), _) => _ = new.solve(),
-            (manager, _) => new.manager = manager.clone(),
+            (_, Some(policy)) => new.with_policy("policy", policy).ok(),
+            (Manager::Exact(_), _) => new.solve().is_ok().then_some(new),
+            (manager, _) => Some(Director { manager: manager.clone(), ..new }),
         }
-        new
     }
 }
 

@@ -142,6 +142,7 @@ impl Session {
             plan.moves.truncate(entry.moves);
             plan.moves.retain(|it| it.step < entry.step || !matches!(it.act, Act::Answer(_)));
             plan.listed_until = plan.listed_until.min(entry.step);
+            plan.unmanaged_until = plan.unmanaged_until.min(entry.step);
         }
         let errand = Some(Errand::Replay(entry.step));
         let until = self.trace_end.unwrap_or(0).max(entry.step);

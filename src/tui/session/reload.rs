@@ -1,7 +1,7 @@
 //! The same moves on an edited plot, and where its story first differs.
 
 use super::{Entry, Errand, Log, Note, Session, Voice};
-use crate::Plot;
+use crate::{Director, LoadError, Plot};
 use crate::plot::{Length, MAX_STEPS, Step};
 use crate::report::text::counted;
 use crate::trace::{Act, Trace, TraceFile};
@@ -16,8 +16,8 @@ pub(super) struct Reload {
     reached: Step,
     /// The story before the edit, until it has been compared.
     before: Option<Telling>,
-    /// Why moves were left out.
-    left_out: Vec<String>,
+    /// What could not be carried over to the new plot, as sentences.
+    losses: Vec<String>,
 }
 
 /// A story's lines, in words that do not depend on its plot.
@@ -61,18 +61,21 @@ impl Session {
             Ok(file) => file.salvage(new),
             Err(errors) => (Trace { seed: self.playback.seed(), ..Trace::default() }, Some(errors)),
         };
-        let left_out = errors.iter().flat_map(|it| it.diagnostics()).map(|it| it.message().into());
-        let (before, left_out) = (Some(self.telling()), left_out.collect());
+        let left_out = errors.as_ref().map(LoadError::diagnostics).map(|all| format!("{} left out: {}.", counted(all.len(), "move"), all[0].message()));
+        let director = self.direction.carried(&plot);
+        let unmanaged = director.is_none().then(|| "The manager does not fit, and is off.".into());
+        let (before, losses) = (Some(self.telling()), left_out.into_iter().chain(unmanaged).collect());
+        let director = director.unwrap_or_else(|| Director::new(&plot));
         // The same commands may now take more turns, if a director has turns too.
         let is_typed = new.turns && old.turns && self.trace_end.is_none();
         Self {
             errand: Some(Errand::Replay(if is_typed { MAX_STEPS } else { step(reach) })),
             trace_end: self.trace_end.map(|end| step(on_the_clock(end))),
-            reload: Some(Reload { moves, reach, reached: 0, before, left_out }),
+            reload: Some(Reload { moves, reach, reached: 0, before, losses }),
             ..Self::directed_from(
                 plan.listed_until,
                 plot.clone(),
-                self.direction.carried(&plot),
+                director,
                 &plan,
             )
         }
@@ -97,21 +100,15 @@ impl Session {
         let reload = self.reload.as_mut()?;
         let before = reload.before.take()?;
         reload.reached = now;
-        let left_out = reload
-            .left_out
-            .first()
-            .map(|cause| format!(" {} left out: {cause}.", counted(reload.left_out.len(), "move")));
+        let losses: String = reload.losses.iter().map(|loss| format!(" {loss}")).collect();
         let unseen = before.forgotten.max(after.forgotten);
         let [old, new] =
             [&before, &after].map(|it| it.lines.get(unseen - it.forgotten..).unwrap_or_default());
         let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         let scope = if unseen > 0 { " in the lines that are kept" } else { "" };
         let Some(change) = change(&old[same..], &new[same..]) else {
-            let text = format!("Reloaded. The story so far is the same{scope}.");
-            return Some(match left_out {
-                Some(left_out) => Note::Urgent(text + &left_out),
-                None => Note::Plain(text),
-            });
+            let text = format!("Reloaded. The story so far is the same{scope}.{losses}");
+            return Some(if losses.is_empty() { Note::Plain(text) } else { Note::Urgent(text) });
         };
         let place = story(&self.log).nth(unseen - after.forgotten + same);
         let (at, step, moves) = match place {
@@ -120,8 +117,7 @@ impl Session {
         };
         let text = "the story differs from here on".into();
         self.log.entries.insert(at, Entry { step, moves, voice: Voice::Remark, text });
-        let left_out = left_out.unwrap_or_default();
-        Some(Note::Urgent(format!("Reloaded. First difference{scope}: {change}.{left_out}")))
+        Some(Note::Urgent(format!("Reloaded. First difference{scope}: {change}.{losses}")))
     }
 }
 

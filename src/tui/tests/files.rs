@@ -92,3 +92,10 @@ fn a_trace_is_followed_until_the_author_makes_a_move() {
     other.types("b").sees("following a trace").types("2").misses("following a trace");
     other.types("e").sees("The end: saved");
 }
+
+#[test]
+fn a_test_that_would_expect_nothing_is_not_saved() {
+    let mut author = Author::of(STRANGER);
+    author.types("1t⏎").sees("Not saved: nothing has fired");
+    assert!(!author.folder.path().join("story-play.test.xml").exists());
+}

@@ -1,6 +1,7 @@
 //! Plots that are not drafts in time: adventure games, and final plots.
 
 use super::Author;
+use crate::trace::TraceFile;
 
 pub const CLOAK: &str = include_str!("../../../plots/cloak.pnfg");
 
@@ -78,6 +79,8 @@ fn a_director_moves_says_why_and_is_kept_by_traces_rewinds_and_edits() {
     author.edits("<ending", "<!-- --><ending").sees("is the same").sees("The end: heir");
 
     let trace = author.types("save⏎⏎").trace("story-heir.trace.xml");
+    author.edits("<ending", r#"<action name="yawn"><will name="dig"/></action><ending"#);
+    author.sees("The manager does not fit");
     let mut unmanaged = Author::of(house);
     unmanaged.types("enter⏎").misses("director:").app.follow(&trace);
     assert_eq!(unmanaged.types("e").story(), story);
@@ -93,4 +96,8 @@ fn with_no_manager_a_story_in_time_is_ended_as_soon_as_it_can_be() {
     author.edits(r#""5""#, r#""3""#).sees("00:04 director: `curtain`").sees("00:05 The end: night");
     let trace = author.types("s⏎").trace("story-night.trace.xml");
     assert!(trace.first_difference(author.app.net()).unwrap().is_none());
+
+    let scenario = TraceFile::parse("a.test.xml", r#"<scenario version="1"/>"#).unwrap();
+    author.app.follow(&scenario.trace(author.app.net()).unwrap());
+    author.types("e").sees("00:05 The end: night").types("bbe").sees("00:05 The end: night");
 }

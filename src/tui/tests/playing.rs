@@ -186,3 +186,9 @@ fn the_last_of_400_actions_and_40_wills_are_a_search_away() {
     assert_eq!(author.story(), ["00:00 deed-39"]);
     author.types("/deed-399⏎").sees("it is 00:01, needs 00:09");
 }
+
+#[test]
+fn the_last_of_many_endings_comes_into_view_when_it_is_reached() {
+    let ending = |n| format!(r#"<ending name="end-{n}"><time reached="{}"/></ending>"#, 40 - n);
+    Author::of_parts(&(0..40).map(ending).collect::<String>()).types("e").sees("★ end-39");
+}

@@ -42,7 +42,12 @@ impl Canvas<'_> {
             return self.story(area, cursor.map(|(index, _)| index));
         }
         let nodes = app.rows(pane);
-        let shown = page(cursor.map_or(0, |it| it.0), area.height.saturating_sub(1), nodes.len());
+        let in_view = match (cursor, &app.session.status) {
+            (Some((index, _)), _) => index,
+            (None, Status::Ended(ending)) if pane == Pane::Endings => ending.index(),
+            _ => 0,
+        };
+        let shown = page(in_view, area.height.saturating_sub(1), nodes.len());
         let holdings = if pane == Pane::Containers { app.holdings() } else { Vec::new() };
         let (title, aside) = titles(app, pane);
         let title = match shown.len() < nodes.len() && pane != Pane::Due {

@@ -1,7 +1,7 @@
 //! `--shard` and `merge`.
 
 use super::{TOSS, assert_refused, command};
-use crate::support::Desk;
+use crate::support::{Desk, petriplot};
 
 fn shard(desk: &Desk, file: &str, options: &str) {
     let output = command(desk, &format!("simulate {options}"));
@@ -64,11 +64,35 @@ fn shards_that_make_no_whole_are_refused() {
 
     let first = desk.read("1.json");
     for (damaged, cause) in [
-        (first[..first.len() / 2].to_owned(), "not a whole shard"),
+        (first[..first.len() / 2].to_owned(), "no shard, or a damaged one"),
         (first.replace(r#""version":1"#, r#""version":2"#), "update petriplot"),
         (first.replace(r#""played":10"#, r#""played":11"#), "do not add up"),
+        (first.replace(r#""name":"won""#, r#""name":"""#), "does not match its checksum"),
     ] {
         desk.write("1.json", damaged);
         assert_refused(&desk, "merge 1.json", cause);
     }
+}
+
+#[test]
+fn shards_remember_how_the_plot_was_loaded() {
+    for (plot, options) in [
+        ("plots/maps/lost-key.jucm", "--markers last"),
+        ("plots/pub.final.xml", "--stand-in draft"),
+        ("plots/pub.final.xml", "--stand-in author"),
+    ] {
+        let desk = Desk::new();
+        desk.write("plot", std::fs::read(plot).unwrap());
+        shard(&desk, "1.json", &format!("plot --seed 5 --runs 9 --shard 1/1 {options}"));
+        let merged = command(&desk, "merge 1.json --report a.html --plot plot");
+        // What `run` does by default goes without saying.
+        let replay = format!("run PLOT {options} --player").replace(" --stand-in author", "");
+        assert!(merged.status == 0 && merged.out.contains(&replay), "{merged:?}");
+    }
+}
+
+#[test]
+fn a_shard_of_format_1_still_merges() {
+    let report = petriplot(&["merge", "tests/fixtures/ferry-1.shard.json", "--json"]).json();
+    assert_eq!(["aboard", "stranded"].map(|it| report["endings"][it]["count"].clone()), [14, 6]);
 }

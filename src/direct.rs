@@ -6,10 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::played::Played;
-use super::stage::{Plain, Stage};
-use super::tale::Tale;
-use super::{Director, Manager, on_stage};
+use crate::director::{Director, Manager, Stage, Tale, on_stage};
 use crate::net::Site;
 use crate::simulate::{Control, Z};
 use crate::step::run_seed;
