@@ -65,7 +65,6 @@ impl PlotOptions {
             self.stand_in.iter().fold(loader, |it, who| it.draft_stands_in(who == "draft"));
         self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
-
 }
 
 impl PlotFile {

@@ -54,7 +54,9 @@ impl Compare {
                     let (name, old) = (new.net.players[player].name(), self.old.display());
                     caution(&format!("`{name}` is left out, since {old} has no such player"));
                 }
-                Err(cause) => return Err(Failure::Usage(format!("{}: {cause}", self.old.display()))),
+                Err(cause) => {
+                    return Err(Failure::Usage(format!("{}: {cause}", self.old.display())));
+                }
             }
         }
         let (runs, among) = (self.runs.runs, pairs.len());

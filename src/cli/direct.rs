@@ -10,11 +10,11 @@ use super::arguments::{PlotFile, Seed, Threads, find};
 use super::destination::Destination;
 use super::exit::{Ending, Failure, Status};
 use super::limits::{duration, on_interrupt};
-use super::managers::{ManagerName, Managing};
+use super::managers::{ManagerName, ManagerOptions};
 use super::output::{print, print_json, with_progress, write_file};
 use crate::Plot;
-use crate::director::POLICY_START;
 use crate::direct::Experiment;
+use crate::director::POLICY_START;
 use crate::plot::Cast;
 use crate::report::direction::{self as report, Direction};
 use crate::report::html::PAGE_START;
@@ -33,7 +33,7 @@ pub struct Direct {
     #[command(flatten)]
     plot: PlotFile,
     #[command(flatten)]
-    managing: Managing,
+    managing: ManagerOptions,
     /// How many managed stories to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(1..=MAX_RUNS))]
     runs: u64,
@@ -117,8 +117,15 @@ impl Direct {
         let status = if is_interrupted { Status::Limited } else { Status::Done };
         let name = manager.to_possible_value().unwrap_or_default();
         let (director, manager, is_synthetic) = (&director, name.get_name(), self.synthetic);
-        let direction =
-            Direction { director, manager, experiment, is_synthetic, is_interrupted, unmanaged, managed };
+        let direction = Direction {
+            director,
+            manager,
+            experiment,
+            is_synthetic,
+            is_interrupted,
+            unmanaged,
+            managed,
+        };
         match self.json {
             true => print_json(&report::json(&direction))?,
             false => print(&report::text(&direction))?,

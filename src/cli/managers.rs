@@ -30,7 +30,7 @@ pub enum ManagerName {
 }
 
 #[derive(Args)]
-pub struct Managing {
+pub struct ManagerOptions {
     /// Who makes the director's moves [default: best; none in `play` without any of these options]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     manager: Option<ManagerName>,
@@ -45,7 +45,7 @@ pub struct Managing {
     policy: Option<PathBuf>,
 }
 
-impl Managing {
+impl ManagerOptions {
     pub fn is_asked_for(&self) -> bool {
         let efforts = self.simulations.or(self.rehearsals);
         self.manager.is_some() || self.policy.is_some() || efforts.is_some()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::exit::{Ending, Failure};
-use super::study::Showing;
+use super::study::ReportOptions;
 use crate::simulate::{Shard, Trial, merge};
 use crate::source::Sources;
 use crate::{Loader, draw};
@@ -27,7 +27,7 @@ pub struct Merge {
     #[arg(long, value_name = "FILE", requires = "plot")]
     scripts: Option<PathBuf>,
     #[command(flatten)]
-    showing: Showing,
+    reporting: ReportOptions,
 }
 
 impl Merge {
@@ -36,9 +36,9 @@ impl Merge {
         let files: Vec<_> =
             self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;
         let whole = merge(&sources, files[0], &files[1..])?;
-        self.showing.foresee(&whole.study, &sources)?;
+        self.reporting.validate(&whole.study, &sources)?;
         let drawing = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;
-        self.showing.show(&whole.study, drawing.flatten().as_deref(), &sources, false)
+        self.reporting.show(&whole.study, drawing.flatten().as_deref(), &sources, false)
     }
 
     fn drawing(&self, path: &Path, whole: &Shard) -> Result<Option<String>, Failure> {
@@ -62,7 +62,7 @@ impl Merge {
             return Err(Failure::Usage(cause));
         }
         let (plot, manuscript) = &plots[0];
-        self.showing.foresee(&whole.study, &plot.net.sources)?;
+        self.reporting.validate(&whole.study, &plot.net.sources)?;
         Ok(draw::shaded(manuscript, &plot.net, &trials[0]))
     }
 }

@@ -33,7 +33,8 @@ impl New {
             Existing::Keep,
         )?;
         let word = shell_word(&printable(&file));
-        let next = ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));
+        let next =
+            ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));
         print(&format!("Wrote {}. Next:\n{}", printable(&file), next.concat()))?;
         Ok(Status::Done)
     }

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::arguments::{Seed, find};
 use super::exit::{Ending, Failure, Status};
-use super::managers::Managing;
+use super::managers::ManagerOptions;
 use super::output::{Existing, print};
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::Director;
@@ -32,7 +32,7 @@ pub struct Play {
     #[arg(long)]
     paused: bool,
     #[command(flatten)]
-    managing: Managing,
+    managing: ManagerOptions,
 }
 
 impl Play {

@@ -12,7 +12,7 @@ use super::output::{Existing, print, print_json, stream};
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::net::{Named, Net};
 use crate::plot::{NEVER, Step};
-use crate::report::playthrough::{self as report, Close};
+use crate::report::playthrough::{self as report, Finish};
 use crate::report::scenario::Failed;
 use crate::report::text::{BAD, HEADING, styled};
 use crate::step::{Opening, Outcome};
@@ -76,7 +76,10 @@ impl Run {
             (_, Some(trace)) => Playback::new(net, trace),
             _ => {
                 let moves = self.moves(net)?;
-                Playback::new(net, &Trace { seed, moves, unmanaged_until: NEVER, ..Trace::default() })
+                Playback::new(
+                    net,
+                    &Trace { seed, moves, unmanaged_until: NEVER, ..Trace::default() },
+                )
             }
         };
         let limit =
@@ -91,7 +94,7 @@ impl Run {
         let who = name.map(|name| format!("player {name}, ")).unwrap_or_default();
         teller.tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
         teller.fired(0, &Opening::of(net).outcome)?;
-        let close = loop {
+        let finish = loop {
             let beat = playback.next(net, limit).map_err(|halt| halt.error(net))?;
             verifier.iter_mut().for_each(|verifier| verifier.hear(&playback, &beat));
             teller.hear(&playback, &beat)?;
@@ -100,15 +103,15 @@ impl Run {
                     let answer = answers.iter().find(|rule| rivals.contains(rule));
                     playback.make(net, Act::Answer(*answer.unwrap_or(&rivals[0])));
                 }
-                Beat::Ended(ending) => break Close::Ended(ending),
-                Beat::Stuck => break Close::Stuck,
-                Beat::Waited if whole.is_some() => break Close::EndOfTrace,
-                Beat::Waited => break Close::OutOfSteps,
+                Beat::Ended(ending) => break Finish::Ended(ending),
+                Beat::Stuck => break Finish::Stuck,
+                Beat::Waited if whole.is_some() => break Finish::EndOfTrace,
+                Beat::Waited => break Finish::OutOfSteps,
                 Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
             }
         };
         let last = playback.now();
-        teller.tell(report::close(net, last, close))?;
+        teller.tell(report::finish(net, last, finish))?;
 
         let difference = verifier.and_then(|verifier| verifier.first_difference());
         let failed = replay
@@ -130,12 +133,12 @@ impl Run {
             traces::save(net, &path, &recorded, file, existing)?;
         }
         if let Some(log) = teller.log {
-            let ending = close.ending().map(|ending| net.endings[ending].name());
+            let ending = finish.ending().map(|ending| net.endings[ending].name());
             let mut all = json!({
                 "plot": net.name,
                 "seed": seed,
                 "player": name,
-                "outcome": close.word(),
+                "outcome": finish.word(),
                 "ending": ending,
                 "steps": last,
                 "log": log,

@@ -8,7 +8,7 @@ use clap::Args;
 use super::arguments::PlotFile;
 use super::exit::{Ending, Failure, Status};
 use super::output::{complain, print, show_diagnostics, write_file_with};
-use super::study::{Runs, Showing, failure};
+use super::study::{ReportOptions, Runs, failure};
 use super::sweep::{MAX_SETTINGS, Sweep};
 use super::traces::TraceFolder;
 use crate::Plot;
@@ -16,7 +16,8 @@ use crate::draw;
 use crate::plot::Manuscript;
 use crate::report::simulation::Csv;
 use crate::simulate::{
-    Condition, Control, Experiment, Extent, Loading, Log, Mishap, Part, Shard, Study, Trial, parse_share,
+    Condition, Control, Experiment, Extent, Loading, Log, Mishap, Part, Shard, Study, Trial,
+    parse_share,
 };
 use crate::step::run_seed;
 use crate::trace::Trace;
@@ -52,7 +53,7 @@ pub struct Simulate {
     #[command(flatten)]
     traces: TraceFolder,
     #[command(flatten)]
-    showing: Showing,
+    reporting: ReportOptions,
 }
 
 fn precision(text: &str) -> Result<f64, String> {
@@ -67,22 +68,22 @@ impl Simulate {
         let (plots, manuscript) = self.load()?;
         let inputs = &plots[0].net.sources;
         let (mut study, experiments) = self.plan(&plots)?;
-        self.showing.foresee(&study, inputs)?;
+        self.reporting.validate(&study, inputs)?;
         self.traces.create()?;
         let is_piped = self.csv.as_deref() == Some(Path::new("-"));
         match &self.csv {
             None => self.play(&mut study, &experiments, None)?,
-            Some(_) if is_piped && (self.showing.json || self.shard.is_some()) => {
+            Some(_) if is_piped && (self.reporting.json || self.shard.is_some()) => {
                 return Err(Failure::Usage(
                     "standard output cannot take CSV and JSON; give --csv a file".into(),
                 ));
             }
             Some(_) if is_piped => self.play(&mut study, &experiments, Some(&mut io::stdout()))?,
-            csv if *csv == self.showing.report => {
+            csv if *csv == self.reporting.report => {
                 return Err(Failure::Usage("--csv and --report need a file each".into()));
             }
             Some(path) => {
-                let existing = self.showing.permit(path, Csv::START, inputs)?;
+                let existing = self.reporting.permit(path, Csv::START, inputs)?;
                 write_file_with(path, existing, |file| {
                     self.play(&mut study, &experiments, Some(file))
                 })?
@@ -94,9 +95,9 @@ impl Simulate {
             let shard = Shard::new(study, part, self.runs.runs, plots.iter().map(|it| &*it.net));
             return print(&format!("{}\n", serde_json::json!(shard))).map(|()| status);
         }
-        let first = study.trials.first().filter(|_| self.showing.report.is_some());
+        let first = study.trials.first().filter(|_| self.reporting.report.is_some());
         let drawing = first.and_then(|trial| draw::shaded(&manuscript, &plots[0].net, trial));
-        let status = self.showing.show(&study, drawing.as_deref(), inputs, is_piped)?;
+        let status = self.reporting.show(&study, drawing.as_deref(), inputs, is_piped)?;
         let is_vague = |precision| study.trials.iter().any(|it| it.tally.margin() > precision);
         if status == Status::Done && self.precision.is_some_and(is_vague) {
             complain("no run met --given, so --precision was not reached");

@@ -76,7 +76,7 @@ pub fn failure(net: &Net, mishap: Mishap) -> Failure {
 }
 
 #[derive(Args)]
-pub struct Showing {
+pub struct ReportOptions {
     /// Exit 1 unless a share is in bounds: "ashes < 30%", "stolen >= 50% for thief"
     #[arg(long = "expect", value_name = "BOUND", value_parser = Expectation::parse, allow_hyphen_values = true)]
     expectations: Vec<Expectation>,
@@ -94,9 +94,9 @@ pub struct Showing {
     pub json: bool,
 }
 
-impl Showing {
+impl ReportOptions {
     /// Finds what would go wrong with the result, before the work is done.
-    pub fn foresee(&self, study: &Study, inputs: &Sources) -> Result<(), Failure> {
+    pub fn validate(&self, study: &Study, inputs: &Sources) -> Result<(), Failure> {
         self.report.iter().try_for_each(|path| self.permit(path, PAGE_START, inputs).map(drop))?;
         self.judge(study).map(drop)
     }

@@ -2,7 +2,7 @@
 //! policy everywhere.
 
 use super::judge::Judge;
-use super::policy::{Adviser, Layout, Policy, Prospect, UNITS, add};
+use super::policy::{Adviser, Candidate, Layout, Policy, UNITS, add};
 use super::stage::Stage;
 use crate::step::{Key, run_seed};
 
@@ -10,8 +10,8 @@ use crate::step::{Key, run_seed};
 const SURVEY: u64 = 2000;
 
 /// At first: the size of a step, and how often a choice is tried at random. Both then dwindle.
-const PACE: f64 = 0.004;
-const DARING: f64 = 0.15;
+const LEARNING_RATE: f64 = 0.004;
+const EXPLORATION: f64 = 0.15;
 /// How much a choice is judged by what came of it, and not by what was expected just after it.
 const LAMBDA: f64 = 0.6;
 /// The width of the range that the weights start in.
@@ -25,16 +25,16 @@ pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn
     for rehearsal in 0..rehearsals {
         progress();
         let left = 1.0 - rehearsal as f64 / rehearsals as f64;
-        let (seed, daring) = (run_seed(1, rehearsal), DARING * (0.3 + left));
+        let (seed, exploration) = (run_seed(1, rehearsal), EXPLORATION * (0.3 + left));
         stage.clone_from(start);
         stage.play(None, seed);
         stage.play_out(seed, |stage| {
             let best = adviser.consider(&policy, stage);
             let luck = Key::new(!seed).at(lessons.len() as u64);
             let tried =
-                adviser.prospects[(luck.at(0).unit() * adviser.prospects.len() as f64) as usize];
+                adviser.candidates[(luck.at(0).unit() * adviser.candidates.len() as f64) as usize];
             let chosen =
-                if luck.unit() < daring && tried.reckoned.is_some() { tried } else { best };
+                if luck.unit() < exploration && tried.reckoned.is_some() { tried } else { best };
             let from = inputs.len();
             inputs.extend(adviser.inputs.iter().chain(&chosen.inputs));
             lessons.push(Lesson { chosen, best, from });
@@ -44,7 +44,12 @@ pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn
         while let Some(Lesson { chosen, best, from }) = lessons.pop() {
             if let Some(reckoned) = chosen.reckoned {
                 let rest = (outcome - reckoned) / policy.deviation;
-                teach(&mut policy, &inputs[from..], rest as f32, (PACE * (left + 0.01)) as f32);
+                teach(
+                    &mut policy,
+                    &inputs[from..],
+                    rest as f32,
+                    (LEARNING_RATE * (left + 0.01)) as f32,
+                );
             }
             inputs.truncate(from);
             // What came of a trial says nothing of the choices before it.
@@ -56,8 +61,8 @@ pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn
 }
 
 struct Lesson {
-    chosen: Prospect,
-    best: Prospect,
+    chosen: Candidate,
+    best: Candidate,
     /// Where its inputs start.
     from: usize,
 }
@@ -89,9 +94,9 @@ fn untaught<S: Stage>(start: &S, judge: &Judge) -> Policy {
 
 /// One step of gradient descent. A miss counts as one deviation at most, so that the 0 of a story
 /// with no ending does not undo all else.
-fn teach(policy: &mut Policy, inputs: &[(usize, f32)], rest: f32, pace: f32) {
+fn teach(policy: &mut Policy, inputs: &[(usize, f32)], rest: f32, rate: f32) {
     let hidden = policy.hidden([0.0; UNITS], inputs);
-    let step = pace * (rest - policy.rest(&hidden)).clamp(-1.0, 1.0);
+    let step = rate * (rest - policy.rest(&hidden)).clamp(-1.0, 1.0);
     let blame =
         std::array::from_fn(
             |unit| if hidden[unit] > 0.0 { step * policy.output[unit] } else { 0.0 },

@@ -179,15 +179,22 @@ impl Director {
         }
     }
 
-    pub(crate) fn decide(&self, stage: &impl Stage, seed: u64, is_out_of_time: &dyn Fn() -> bool) -> Decision {
+    pub(crate) fn decide(
+        &self,
+        stage: &impl Stage,
+        seed: u64,
+        is_out_of_time: &dyn Fn() -> bool,
+    ) -> Decision {
         let (judge, unmanaged) = (&self.judge, stage.unmanaged());
         let effort = Effort { simulations: self.simulations, is_out_of_time };
         let weighed = match &self.manager {
             _ if stage.choices().nth(1).is_none() => Vec::new(),
             Manager::None => Vec::new(),
-            Manager::Sas => weigh(stage, judge, Sampling { judge, relents: false }, effort, seed),
+            Manager::Sas => {
+                weigh(stage, judge, Sampling { judge, lifts_denials: false }, effort, seed)
+            }
             Manager::SasPlus => {
-                weigh(stage, judge, Sampling { judge, relents: true }, effort, seed)
+                weigh(stage, judge, Sampling { judge, lifts_denials: true }, effort, seed)
             }
             Manager::Best(policy) => {
                 weigh(stage, judge, Advised(policy, Adviser::new(judge)), effort, seed)

@@ -152,7 +152,7 @@ impl Stage for Played<'_> {
         self.heeds_hints = heeds;
     }
 
-    fn relent(&mut self) {
+    fn lift_temporary_denials(&mut self) {
         let (net, denials) = (self.net, temporary_denials(&self.net.drama, &self.tale));
         if denials.is_empty() {
             return;

@@ -4,7 +4,7 @@
 //! to earn. A network with one small hidden layer tells the rest, from the tale and the choice.
 
 use super::judge::{Judge, homing, mixing, window};
-use super::search::Outlook;
+use super::search::Estimator;
 use super::stage::Stage;
 use super::tale::{Choice, Tale, Tally};
 use crate::net::{Does, Drama, Id, Point};
@@ -64,7 +64,7 @@ impl Layout {
 
 /// One choice, as the policy sees it.
 #[derive(Clone, Copy)]
-pub struct Prospect {
+pub struct Candidate {
     pub choice: Choice,
     pub score: f64,
     /// The part of the score that is arithmetic. None if it all is, as the story then ends.
@@ -78,7 +78,7 @@ pub struct Adviser<'a> {
     pub judge: &'a Judge,
     /// The inputs that are not 0, which all choices share.
     pub inputs: Vec<(usize, f32)>,
-    pub prospects: Vec<Prospect>,
+    pub candidates: Vec<Candidate>,
     /// What each allowed point would earn, and its weight.
     next: Vec<(Id<Point>, f64, f64)>,
     ended: Tale,
@@ -108,12 +108,12 @@ impl Policy {
 
 impl<'a> Adviser<'a> {
     pub fn new(judge: &'a Judge) -> Self {
-        let (inputs, prospects, next, ended) = Default::default();
-        Self { judge, inputs, prospects, next, ended }
+        let (inputs, candidates, next, ended) = Default::default();
+        Self { judge, inputs, candidates, next, ended }
     }
 
-    /// Fills in the inputs and the prospects, and gives the best of those.
-    pub fn consider(&mut self, policy: &Policy, stage: &impl Stage) -> Prospect {
+    /// Fills in the inputs and the candidates, and gives the best of those.
+    pub fn consider(&mut self, policy: &Policy, stage: &impl Stage) -> Candidate {
         let (drama, tale) = (stage.drama(), stage.tale());
         let layout = Layout::of(drama);
         self.show(policy, layout, drama, tale);
@@ -128,17 +128,17 @@ impl<'a> Adviser<'a> {
         self.next.extend(tale.open.iter().map(earns));
         let passing = Next::among(&self.next);
         let base = policy.mean + so_far - rates.freedom * tale.points.len() as f64;
-        self.prospects.clear();
+        self.candidates.clear();
         for choice in stage.choices() {
             let (does, cost) =
                 choice.map(|it| (drama.moves[it].does, drama.moves[it].cost)).unzip();
             let next = does.map_or(passing, |does| passing.after(does, &self.next));
-            let prospect =
+            let candidate =
                 if matches!(does, Some(Does::End(_))) || (next.count == 0.0 && drama.is_plain) {
                     self.ended.clone_from(tale);
                     self.ended.decide(drama, choice);
                     let score = self.judge.score(drama, &self.ended);
-                    Prospect { choice, score, reckoned: None, inputs: Default::default() }
+                    Candidate { choice, score, reckoned: None, inputs: Default::default() }
                 } else {
                     let lost = 1.0 - next.count / tale.open.len().max(1) as f64;
                     let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
@@ -148,12 +148,13 @@ impl<'a> Adviser<'a> {
                         [(layout.chosen(choice), 1.0), (NEXT, (earns / policy.deviation) as f32)];
                     let rest = policy.rest(&policy.hidden(hidden, &inputs));
                     let score = reckoned + f64::from(rest) * policy.deviation;
-                    Prospect { choice, score, reckoned: Some(reckoned), inputs }
+                    Candidate { choice, score, reckoned: Some(reckoned), inputs }
                 };
-            self.prospects.push(prospect);
+            self.candidates.push(candidate);
         }
-        let better = |best: Prospect, it: &Prospect| if it.score > best.score { *it } else { best };
-        self.prospects.iter().fold(self.prospects[0], better)
+        let better =
+            |best: Candidate, it: &Candidate| if it.score > best.score { *it } else { best };
+        self.candidates.iter().fold(self.candidates[0], better)
     }
 
     fn show(&mut self, policy: &Policy, layout: Layout, drama: &Drama, tale: &Tale) {
@@ -256,13 +257,13 @@ impl Next {
 /// A search that tries what the policy likes, and asks it where the search ends.
 pub struct Advised<'a>(pub &'a Policy, pub Adviser<'a>);
 
-impl<S: Stage> Outlook<S> for Advised<'_> {
+impl<S: Stage> Estimator<S> for Advised<'_> {
     const COST: u64 = 1;
 
     fn shortlist(&mut self, stage: &S, level: usize) -> Vec<Choice> {
         self.1.consider(self.0, stage);
-        self.1.prospects.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let best = self.1.prospects.iter().take(WIDTHS[level.min(1)]);
+        self.1.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let best = self.1.candidates.iter().take(WIDTHS[level.min(1)]);
         let mut choices: Vec<Choice> = best.map(|it| it.choice).collect();
         let plain = stage.unmanaged();
         choices.extend((level == 0 && !choices.contains(&plain)).then_some(plain));

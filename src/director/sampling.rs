@@ -2,7 +2,7 @@
 //! worth the mean of some unmanaged ways to finish it.
 
 use super::judge::Judge;
-use super::search::Outlook;
+use super::search::Estimator;
 use super::stage::Stage;
 use super::tale::Choice;
 use crate::step::run_seed;
@@ -10,10 +10,10 @@ use crate::step::run_seed;
 pub struct Sampling<'a> {
     pub judge: &'a Judge,
     /// SAS+: the samples take it that temporary denials will be undone.
-    pub relents: bool,
+    pub lifts_denials: bool,
 }
 
-impl<S: Stage> Outlook<S> for Sampling<'_> {
+impl<S: Stage> Estimator<S> for Sampling<'_> {
     const COST: u64 = 100;
 
     fn shortlist(&mut self, stage: &S, _: usize) -> Vec<Choice> {
@@ -22,10 +22,10 @@ impl<S: Stage> Outlook<S> for Sampling<'_> {
 
     fn guess(&mut self, stage: &S, seed: u64) -> f64 {
         let (mut start, mut sample) = (stage.clone(), stage.clone());
-        if self.relents {
-            start.relent();
+        if self.lifts_denials {
+            start.lift_temporary_denials();
         }
-        let samples = <Self as Outlook<S>>::COST;
+        let samples = <Self as Estimator<S>>::COST;
         let score = |nth| {
             sample.clone_from(&start);
             sample.play_out(run_seed(seed, nth), S::unmanaged);

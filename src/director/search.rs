@@ -27,7 +27,7 @@ impl Effort<'_> {
     }
 }
 
-pub trait Outlook<S: Stage> {
+pub trait Estimator<S: Stage> {
     /// How many simulations a [`Self::guess`] counts as.
     const COST: u64;
 
@@ -39,16 +39,16 @@ pub trait Outlook<S: Stage> {
 }
 
 /// Each choice of the shortlist, with the score that it is expected to bring.
-pub fn weigh<S: Stage, O: Outlook<S>>(
+pub fn weigh<S: Stage, O: Estimator<S>>(
     stage: &S,
     judge: &Judge,
-    outlook: O,
+    estimator: O,
     effort: Effort,
     seed: u64,
 ) -> Vec<(Choice, f64)> {
     let unbounded = Effort { simulations: u64::MAX, is_out_of_time: &|| false };
-    let mut search = Search { judge, outlook, effort: unbounded, is_cut: false, samples: 0 };
-    let choices = search.outlook.shortlist(stage, 0);
+    let mut search = Search { judge, estimator, effort: unbounded, is_cut: false, samples: 0 };
+    let choices = search.estimator.shortlist(stage, 0);
     // Samples are better spent on the first level than on a second, up to a point.
     search.samples = (effort.simulations / O::COST / choices.len() as u64).clamp(1, 200);
     let (mut weighed, mut effort, mut costs) = (Vec::new(), Some(effort), [1, 1]);
@@ -73,7 +73,7 @@ pub fn weigh<S: Stage, O: Outlook<S>>(
 
 struct Search<'a, O> {
     judge: &'a Judge,
-    outlook: O,
+    estimator: O,
     effort: Effort<'a>,
     /// Whether some story was left unfinished, so that more depth can tell more.
     is_cut: bool,
@@ -91,7 +91,7 @@ impl<O> Search<'_, O> {
         seed: u64,
     ) -> Result<f64, Spent>
     where
-        O: Outlook<S>,
+        O: Estimator<S>,
     {
         let (mut sum, mut nth) = (0.0, 0);
         let samples = if level == 0 { self.samples } else { SAMPLES };
@@ -111,7 +111,7 @@ impl<O> Search<'_, O> {
         seed: u64,
     ) -> Result<f64, Spent>
     where
-        O: Outlook<S>,
+        O: Estimator<S>,
     {
         if !stage.tale().is_asking {
             self.effort.spend(1)?;
@@ -119,10 +119,10 @@ impl<O> Search<'_, O> {
         } else if level == depth {
             self.effort.spend(O::COST)?;
             self.is_cut = true;
-            return Ok(self.outlook.guess(stage, seed));
+            return Ok(self.estimator.guess(stage, seed));
         }
         self.effort.spend(1)?;
-        let mut choices = self.outlook.shortlist(stage, level).into_iter();
+        let mut choices = self.estimator.shortlist(stage, level).into_iter();
         choices.try_fold(0.0, |best, it| Ok(self.worth(stage, it, level, depth, seed)?.max(best)))
     }
 }

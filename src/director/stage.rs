@@ -20,7 +20,7 @@ pub trait Stage: Clone {
     fn heed_hints(&mut self, heeds: bool);
 
     /// Undoes the temporary denials, at no cost.
-    fn relent(&mut self);
+    fn lift_temporary_denials(&mut self);
 
     /// Visits what the choice can lead to, with its probability: all of it, or so many samples.
     fn outcomes<E>(
@@ -142,7 +142,7 @@ impl Stage for Plain<'_> {
         self.heeds_hints = heeds;
     }
 
-    fn relent(&mut self) {
+    fn lift_temporary_denials(&mut self) {
         for (_, point) in temporary_denials(self.drama, &self.tale) {
             self.tale.lift(point);
         }

@@ -12,7 +12,7 @@ use crate::why::Asker;
 
 /// How a playthrough came to stop.
 #[derive(Clone, Copy)]
-pub enum Close {
+pub enum Finish {
     Ended(Id<Goal>),
     /// Nothing can happen any more without another will.
     Stuck,
@@ -20,7 +20,7 @@ pub enum Close {
     EndOfTrace,
 }
 
-impl Close {
+impl Finish {
     /// For scripts. The first three are the words of the CSV.
     pub fn word(self) -> &'static str {
         match self {
@@ -104,9 +104,9 @@ pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     text
 }
 
-pub fn close(net: &Net, step: Step, close: Close) -> String {
-    match close {
-        Close::Ended(ending) => {
+pub fn finish(net: &Net, step: Step, finish: Finish) -> String {
+    match finish {
+        Finish::Ended(ending) => {
             let ending = &net.endings[ending];
             let mut text: String =
                 ending.says.iter().map(|said| line(net, step, &printable(said))).collect();
@@ -114,11 +114,11 @@ pub fn close(net: &Net, step: Step, close: Close) -> String {
                 &line(net, step, &styled(HEADING, format!("The end: {}", ending.origin.title())));
             text
         }
-        Close::Stuck => {
+        Finish::Stuck => {
             line(net, step, &styled(DOUBTFUL, "No ending: nothing more happens with these wills."))
         }
-        Close::EndOfTrace => line(net, step, &styled(DOUBTFUL, "The trace ends here.")),
-        Close::OutOfSteps => line(net, step, &styled(DOUBTFUL, "No ending within --max-steps.")),
+        Finish::EndOfTrace => line(net, step, &styled(DOUBTFUL, "The trace ends here.")),
+        Finish::OutOfSteps => line(net, step, &styled(DOUBTFUL, "No ending within --max-steps.")),
     }
 }
 

@@ -70,7 +70,8 @@ impl Failed {
     }
 
     pub fn json(&self) -> Value {
-        let cause = |(text, at): &(_, Place)| json!({"text": text, "file": at.file, "line": at.line});
+        let cause =
+            |(text, at): &(_, Place)| json!({"text": text, "file": at.file, "line": at.line});
         json!({
             "step": self.difference.step,
             "message": self.difference.message,

@@ -88,7 +88,8 @@ impl Shard {
         let (format, release) = (FORMAT.into(), env!("CARGO_PKG_VERSION").into());
         let fingerprint = fingerprint(nets);
         let checksum = String::new();
-        let shard = Self { format, version: VERSION, release, fingerprint, checksum, part, runs, study };
+        let shard =
+            Self { format, version: VERSION, release, fingerprint, checksum, part, runs, study };
         Self { checksum: shard.checksum(), ..shard }
     }
 

@@ -55,7 +55,8 @@ impl Will {
 impl Drama {
     /// A move that would end the story, if one may come straight after that point.
     pub fn ending_after(&self, point: Id<Point>) -> Option<Id<net::Move>> {
-        let fits = |it: &Id<_>| self.moves[*it].follows.as_ref().is_none_or(|it| it.contains(&point));
+        let fits =
+            |it: &Id<_>| self.moves[*it].follows.as_ref().is_none_or(|it| it.contains(&point));
         self.ends.iter().copied().find(fits)
     }
 }
@@ -67,7 +68,8 @@ impl Playback {
         let fresh = Self::around(Run::new(net, seed, Wills::Live), seed);
         let mut playback = Self { listed_until, unmanaged_until, ahead, answers, ..fresh };
         playback.lay_down_luck(net);
-        playback.end_if_unmanaged(net, net.drama.points_among(&Opening::of(net).outcome.fired).last());
+        playback
+            .end_if_unmanaged(net, net.drama.points_among(&Opening::of(net).outcome.fired).last());
         playback
     }
 

@@ -6,8 +6,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::dialog::Dialog;
-use super::node::{Node, Web};
-use super::outing::Outing;
+use super::handover::Handover;
+use super::node::{Arcs, Node};
 use super::outlook::{Loss, Outlook, Prospect};
 use super::pace::Pace;
 use super::prompt::Prompt;
@@ -41,7 +41,7 @@ pub struct App {
     pub(super) pace: Pace,
     pub(super) outlook: Outlook,
     pub(super) digest: Digest,
-    pub(super) web: Web,
+    pub(super) arcs: Arcs,
 
     pub(super) cursor: Option<Cursor>,
     pub(super) walk: Option<Walk>,
@@ -59,7 +59,7 @@ pub struct App {
     /// Why the file as it now stands is not the plot being played.
     pub(super) errors: Option<LoadError>,
     pub(super) saving: Option<JoinHandle<Note>>,
-    pub(super) outing: Option<Outing>,
+    pub(super) handover: Option<Handover>,
     pub(super) is_done: bool,
 }
 
@@ -83,7 +83,7 @@ impl App {
             pace: Pace::new(plot.net.clock),
             outlook: Outlook::new(&plot.net, player),
             digest: Digest::default(),
-            web: Web::of(&plot.net),
+            arcs: Arcs::of(&plot.net),
             cursor: None,
             walk: None,
             why_scroll: 0,
@@ -95,7 +95,7 @@ impl App {
             has_colour: true,
             errors: None,
             saving: None,
-            outing: None,
+            handover: None,
             is_done: false,
             session,
             files,
@@ -150,7 +150,7 @@ impl App {
         }
         self.work();
         for loss in self.outlook.update(&self.session, self.aim) {
-            self.mourn(loss);
+            self.log_loss(loss);
         }
         if self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
             self.finish_saving();
@@ -243,7 +243,7 @@ impl App {
         }
         self.prompt.is_open &= new.turns;
         self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Save { .. }));
-        (self.web, self.errors) = (Web::of(new), None);
+        (self.arcs, self.errors) = (Arcs::of(new), None);
         self.undone.clear();
     }
 
@@ -261,7 +261,7 @@ impl App {
     }
 
     /// Writes a loss into the log where it happened.
-    fn mourn(&mut self, Loss { ending, step, is_exact, is_news }: Loss) {
+    fn log_loss(&mut self, Loss { ending, step, is_exact, is_news }: Loss) {
         let name = self.net().endings[ending].name();
         let is_over = matches!(self.session.status, Status::Ended(_));
         // That the story's ending rules out the others goes without saying.

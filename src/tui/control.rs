@@ -7,9 +7,9 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::app::App;
 use super::dialog::{Choice, Dialog};
+use super::handover::Handover;
 use super::keys::{self, Command, Mode};
 use super::node::Node;
-use super::outing::Outing;
 use super::selection::{Pane, Walk};
 use super::session::{Errand, Note, Session, Status, Voice};
 use crate::net::{Id, Named, Will};
@@ -100,7 +100,7 @@ impl App {
             Command::SaveTest => self.offer_to_save(true),
             Command::Problems => self.show_problems(),
             Command::Edit => self.open_editor(),
-            Command::Suspend => self.outing = Some(Outing::Shell),
+            Command::Suspend => self.handover = Some(Handover::Shell),
             Command::Help => self.dialog = Some(Dialog::help()),
             Command::Quit | Command::Interrupt => self.is_done = true,
 
@@ -343,7 +343,9 @@ impl App {
         self.saving = Some(std::thread::spawn(move || {
             let trace = Trace { is_whole: !is_test, ..plan.recorded(&plot.net, now) };
             if is_test && trace.expected.is_empty() {
-                return Note::Urgent("Not saved: nothing has fired, so there is nothing to test.".into());
+                return Note::Urgent(
+                    "Not saved: nothing has fired, so there is nothing to test.".into(),
+                );
             }
             let name = path.display();
             match (save(&plot.net, &trace, &path, may_replace), trace.last_step()) {

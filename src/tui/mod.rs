@@ -8,9 +8,9 @@
 mod app;
 mod control;
 mod dialog;
+mod handover;
 mod keys;
 mod node;
-mod outing;
 mod outlook;
 mod pace;
 mod prompt;

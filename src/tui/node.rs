@@ -75,26 +75,26 @@ pub enum Side {
 }
 
 /// Every arc of a plot: from, to, and the author's word for it.
-pub struct Web(Vec<(Node, Node, &'static str)>);
+pub struct Arcs(Vec<(Node, Node, &'static str)>);
 
-impl Web {
+impl Arcs {
     pub fn of(net: &Net) -> Self {
-        let mut web = Self(Vec::new());
+        let mut arcs = Self(Vec::new());
         for (id, rule) in net.rules.entries() {
-            web.rule(net, rule, Node::Action(id));
+            arcs.rule(net, rule, Node::Action(id));
         }
         for (id, conflict) in net.conflicts.entries() {
-            web.tests(net, conflict.tests.iter(), Node::Conflict(id));
+            arcs.tests(net, conflict.tests.iter(), Node::Conflict(id));
             let rivals = conflict.between.iter();
-            web.0.extend(rivals.map(|&rule| (Node::Conflict(id), Node::Action(rule), "between")));
+            arcs.0.extend(rivals.map(|&rule| (Node::Conflict(id), Node::Action(rule), "between")));
         }
         for (id, ending) in net.endings.entries() {
-            web.tests(net, ending.tests.iter(), Node::Ending(id));
+            arcs.tests(net, ending.tests.iter(), Node::Ending(id));
         }
         for (id, never) in net.nevers.entries() {
-            web.tests(net, never.tests.iter(), Node::Never(id));
+            arcs.tests(net, never.tests.iter(), Node::Never(id));
         }
-        web.0.retain_mut(|(from, to, word)| {
+        arcs.0.retain_mut(|(from, to, word)| {
             let drawer = |node: Node| match node {
                 Node::Container(it) => net.drawer_from(it).map(Node::Action),
                 _ => None,
@@ -104,9 +104,9 @@ impl Web {
             }
             drawer(*to).is_none() && (*word != "outcome" || from != to)
         });
-        web.0.sort_unstable();
-        web.0.dedup();
-        web
+        arcs.0.sort_unstable();
+        arcs.0.dedup();
+        arcs
     }
 
     /// Each with the words for its arcs, such as `has, take`.

@@ -112,7 +112,7 @@ impl App {
             return self.cursor.filter(|cursor| cursor.pane != Pane::Story)?.node;
         };
         let neighbour =
-            |(side, index)| Some(self.web.neighbours(node, side).get::<usize>(index)?.0);
+            |(side, index)| Some(self.arcs.neighbours(node, side).get::<usize>(index)?.0);
         branch.and_then(neighbour).or(Some(node))
     }
 
@@ -135,7 +135,7 @@ impl App {
     pub(super) fn move_cursor(&mut self, by: isize) {
         if let Some(Walk { node, branch, .. }) = &mut self.walk {
             let (side, index) = branch.unwrap_or((Side::After, 0));
-            let count = self.web.neighbours(*node, side).len();
+            let count = self.arcs.neighbours(*node, side).len();
             let by = if branch.is_some() { by } else { 0 };
             *branch = (count > 0).then_some((side, moved(index, by, count)));
             self.why_scroll = 0;
@@ -188,7 +188,7 @@ impl App {
         if !is_inward {
             self.show(node);
         }
-        let has_any = !self.web.neighbours(node, side).is_empty();
+        let has_any = !self.arcs.neighbours(node, side).is_empty();
         if let Some(walk) = &mut self.walk {
             walk.branch = (!is_inward && has_any).then_some((side, 0));
         }

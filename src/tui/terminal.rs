@@ -60,9 +60,9 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
     let mut terminal = Terminal::new(CrosstermBackend::new(stdout()))?;
     let (mut last_tick, mut targets) = (Instant::now(), Targets::default());
     while !app.is_done && !is_signalled.load(Ordering::Relaxed) {
-        if let Some(outing) = app.outing.take() {
+        if let Some(handover) = app.handover.take() {
             give_back();
-            let went = outing.go();
+            let went = handover.go();
             take_over()?;
             // A new one knows that nothing is on the screen.
             terminal = Terminal::new(CrosstermBackend::new(stdout()))?;
@@ -78,7 +78,8 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
             true => LIVELY,
             false => QUIET,
         };
-        while !app.is_done && app.outing.is_none() && event::poll(std::mem::take(&mut patience))? {
+        while !app.is_done && app.handover.is_none() && event::poll(std::mem::take(&mut patience))?
+        {
             match event::read()? {
                 Event::Key(key) if key.kind != KeyEventKind::Release => app.press(key),
                 Event::Mouse(mouse) => {

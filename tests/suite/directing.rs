@@ -144,7 +144,8 @@ fn a_list_of_wills_or_a_scenario_need_not_name_the_move_that_ends_the_story() {
 
         let wants: String = wills.iter().map(|will| format!(r#"<want will="{will}"/>"#)).collect();
         for (luck, status) in [("seed", 0), ("listed", 1)] {
-            let root = format!(r#"<scenario version="1" plot="story.xml" luck="{luck}" until="9">"#);
+            let root =
+                format!(r#"<scenario version="1" plot="story.xml" luck="{luck}" until="9">"#);
             desk.write("a.test.xml", format!(r#"{root}{wants}<ends ending="gone"/></scenario>"#));
             assert_eq!(desk.petriplot(&["test"]).status, status);
         }

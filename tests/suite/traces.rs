@@ -88,7 +88,10 @@ fn a_scenario_that_cannot_fail_or_be_read_does_not_pass() {
 #[test]
 fn only_an_earlier_trace_is_replaced_unasked() {
     let desk = with_scenario(r#"<ends ending="alone"/>"#);
-    let (run, scenario) = (|line: &str| desk.petriplot(&Vec::from_iter(line.split(' '))), desk.read("story.test.xml"));
+    let (run, scenario) = (
+        |line: &str| desk.petriplot(&Vec::from_iter(line.split(' '))),
+        desk.read("story.test.xml"),
+    );
     for line in ["run story.xml --trace it.xml"; 2] {
         assert_eq!(run(line).status, 0);
     }
@@ -99,7 +102,10 @@ fn only_an_earlier_trace_is_replaced_unasked() {
         ("run story.xml --trace nowhere/it.xml", "does not exist"),
     ] {
         let refused = run(line);
-        assert!(refused.status == 2 && refused.out.is_empty() && refused.err.contains(cause), "{refused:?}");
+        assert!(
+            refused.status == 2 && refused.out.is_empty() && refused.err.contains(cause),
+            "{refused:?}"
+        );
     }
     assert_eq!([desk.read("story.xml"), desk.read("story.test.xml")], [STRANGER, &scenario]);
     assert_eq!(run("run story.xml --trace story.test.xml --force").status, 0);
@@ -124,7 +130,10 @@ fn set_goes_before_a_scenarios_own_values() {
         r#"<parameter name="wait"/><ending name="dawn"><time reached="$wait"/></ending>"#,
     );
     let lines = r#"<set parameter="wait" to="5m"/><ends at="5m" ending="dawn"/>"#;
-    desk.write("a.test.xml", format!(r#"<scenario version="1" plot="story.xml">{lines}</scenario>"#));
+    desk.write(
+        "a.test.xml",
+        format!(r#"<scenario version="1" plot="story.xml">{lines}</scenario>"#),
+    );
     for command in [&["test", "story.xml"][..], &["run", "--replay", "a.test.xml"]] {
         assert_eq!(desk.petriplot(command).status, 0);
         let later = desk.petriplot(&[command, &["--set", "wait=6m"]].concat());
@@ -134,7 +143,8 @@ fn set_goes_before_a_scenarios_own_values() {
 
 #[test]
 fn a_plot_of_turns_is_told_in_turns_and_takes_no_times() {
-    let run = |more: &[&str]| petriplot(&[&["run", "plots/cloak.pnfg", "--will=west"], more].concat());
+    let run =
+        |more: &[&str]| petriplot(&[&["run", "plots/cloak.pnfg", "--will=west"], more].concat());
     assert!(run(&["--will=hang cloak"]).out.contains("\nturn 2   > hang cloak\n"));
     let report = run(&["--will=read message", "--json"]).json();
     assert_eq!(report["refused"], json!([{"step": 1, "will": "read message"}]));
@@ -152,7 +162,14 @@ fn the_settings_of_a_sweep_each_keep_their_traces() {
     let desk = Desk::with_plot(&format!(
         r#"<parameter name="{name}"/><ending name="dawn"><time reached="${name}"/></ending>"#
     ));
-    desk.petriplot(&["simulate", "story.xml", "--runs=1", "--traces=all", "--sweep", &format!("{name}=1..3")]);
+    desk.petriplot(&[
+        "simulate",
+        "story.xml",
+        "--runs=1",
+        "--traces=all",
+        "--sweep",
+        &format!("{name}=1..3"),
+    ]);
     assert_eq!(std::fs::read_dir(desk.path("all")).unwrap().count(), 3);
 }
 

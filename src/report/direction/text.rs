@@ -3,7 +3,9 @@
 use super::{Direction, Line, bin_start, share_of_score};
 use crate::direct::Sample;
 use crate::report::columns::{Entry, columns, left, right};
-use crate::report::text::{DOUBTFUL, FAINT, GOOD, HEADING, INTERRUPTED, counted, percent, say, styled};
+use crate::report::text::{
+    DOUBTFUL, FAINT, GOOD, HEADING, INTERRUPTED, counted, percent, say, styled,
+};
 
 const BAR_WIDTH: f64 = 26.0;
 const MOVES_SHOWN: usize = 10;

@@ -15,7 +15,9 @@ pub use text::text;
 use super::text::{INTERRUPTED, counted, percent, shell_word};
 use crate::Markers;
 use crate::plot::Step;
-use crate::simulate::{Close, Loading, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS};
+use crate::simulate::{
+    Close, Loading, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS,
+};
 use crate::step::run_seed;
 
 /// The percentiles that are shown of a time: early, typical and late.

@@ -6,7 +6,9 @@ use super::{
 };
 use crate::plot::Step;
 use crate::report::columns::{Entry, columns, left, right};
-use crate::report::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, percent, say, styled};
+use crate::report::text::{
+    BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, percent, say, styled,
+};
 use crate::simulate::{Histogram, Judged, Judgement, Prospect, Study, Trial};
 use crate::source::list;
 

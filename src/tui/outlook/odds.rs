@@ -23,7 +23,8 @@ pub fn sample(
     let (started, mut run) =
         (Instant::now(), Run::starting_at(net, from.run.state().clone(), 0, wills));
     run.follow(luck_so_far(net, from));
-    let (limit, mut counts) = ((from.now() + USUAL_STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
+    let (limit, mut counts) =
+        ((from.now() + USUAL_STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
     let is_held = |&will: &_| wills == Wills::Live && from.run.is_held(will);
     let mut held: Vec<_> = net.wills.ids().filter(is_held).collect();
     let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_fleeting()).collect();

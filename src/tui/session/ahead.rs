@@ -105,7 +105,7 @@ impl Session {
             text: format!("{} at {}", forced(net, luck, state), net.moment(step)),
         });
         let mut all: Vec<Forcing> = (at_once.chain(outcomes))
-            .chain(losers.filter_map(|(step, it)| upset(net, &mut copy, step, it)))
+            .chain(losers.filter_map(|(step, it)| forced_win(net, &mut copy, step, it)))
             .collect();
         all.sort_by_key(|it| (it.step, !matches!(it.luck, Luck::Prevails(_))));
         all
@@ -158,7 +158,7 @@ impl Session {
 }
 
 /// The forcing that makes `loser` fire in that step, if luck is all that stops it.
-fn upset(net: &Net, copy: &mut Playback, step: Step, loser: Id<Rule>) -> Option<Forcing> {
+fn forced_win(net: &Net, copy: &mut Playback, step: Step, loser: Id<Rule>) -> Option<Forcing> {
     let fired_by = |playback: &mut Playback, limit| {
         let mut fired = Vec::new();
         loop {
@@ -172,12 +172,13 @@ fn upset(net: &Net, copy: &mut Playback, step: Step, loser: Id<Rule>) -> Option<
     fired_by(copy, step)?;
     let (luck, mut trial) = (Luck::Prevails(loser), copy.clone());
     trial.make(net, Act::Force(luck));
-    let (usual, upset) = (fired_by(&mut copy.clone(), step + 1)?, fired_by(&mut trial, step + 1)?);
+    let (usual, when_forced) =
+        (fired_by(&mut copy.clone(), step + 1)?, fired_by(&mut trial, step + 1)?);
     let beaten =
-        usual.iter().filter(|it| !upset.contains(it)).map(|&it| &net.rules[it].origin.name);
+        usual.iter().filter(|it| !when_forced.contains(it)).map(|&it| &net.rules[it].origin.name);
     let (name, time) = (&net.rules[loser].origin.name, net.moment(step));
     let against = Some(list(beaten, "and")).filter(|it| !it.is_empty());
     let against = against.map(|it| format!(" against {it}")).unwrap_or_default();
     let text = format!("`{name}` wins{against} at {time}");
-    upset.contains(&loser).then_some(Forcing { step, luck, text })
+    when_forced.contains(&loser).then_some(Forcing { step, luck, text })
 }

@@ -1,15 +1,15 @@
 //! One play: its run, its log, and the errand that the clock is on.
 
 mod ahead;
+mod arrivals;
 mod directing;
-mod ledger;
 mod log;
 mod reload;
 
 use std::time::Instant;
 
 pub use ahead::Due;
-pub use ledger::Ledger;
+pub use arrivals::Arrivals;
 pub use log::{Entry, Log, Voice};
 
 use self::directing::Direction;
@@ -56,7 +56,7 @@ pub struct Session {
     pub status: Status,
     pub errand: Option<Errand>,
     pub log: Log,
-    pub ledger: Ledger,
+    pub arrivals: Arrivals,
     /// Rises whenever anything but the time changes.
     pub changes: u64,
     /// Where the trace ends that the play is following. The author's first move leaves it.
@@ -89,7 +89,7 @@ impl Session {
         let mut session = Self {
             direction,
             playback: Playback::new(net, plan),
-            ledger: Ledger::new(net, &opening.state),
+            arrivals: Arrivals::new(net, &opening.state),
             status: Status::Going,
             errand: None,
             changes: 0,
@@ -155,7 +155,7 @@ impl Session {
             if matches!(self.status, Status::Asking(..)) {
                 return None;
             }
-            if let Err(note) = self.pursue(errand) {
+            if let Err(note) = self.advance_errand(errand) {
                 let next_turn = self.is_directors_turn().then(|| self.now() + 1);
                 self.errand =
                     next_turn.map(if self.is_replaying() { Errand::Replay } else { Errand::Until });
@@ -173,7 +173,7 @@ impl Session {
     }
 
     /// One beat. The error is the end of the errand.
-    fn pursue(&mut self, errand: Errand) -> Result<(), Option<Note>> {
+    fn advance_errand(&mut self, errand: Errand) -> Result<(), Option<Note>> {
         let asked = match errand {
             Errand::Until(step) | Errand::Replay(step) | Errand::Force(step, _) => Some(step),
             Errand::NextFiring | Errand::Fires(_) | Errand::End => None,
@@ -183,7 +183,7 @@ impl Session {
         let beat = self.beat(limit).ok_or(None)?;
         if beat == Beat::Stuck && limit < MAX_STEPS {
             let idled = self.playback.idle_until(&self.plot.net, limit);
-            self.keep(idled);
+            self.or_halt(idled);
         }
         let (fired, rules) = (&self.playback.run.outcome().fired, &self.net().rules);
         let is_done = match errand {
@@ -232,7 +232,7 @@ impl Session {
         }
         self.consult();
         let next = self.playback.next(&self.plot.net, limit);
-        let beat = self.keep(next)?;
+        let beat = self.or_halt(next)?;
         let (net, now, moves) = (&*self.plot.net, self.now(), self.playback.past().len());
         match &beat {
             &Beat::Moved(Act::Want(will)) if net.wills[will].is_directors => {
@@ -246,7 +246,7 @@ impl Session {
             Beat::Fired => {
                 let run = &self.playback.run;
                 self.log.fired(net, now - 1, moves, run.outcome());
-                self.ledger.note(run.outcome(), run.state());
+                self.arrivals.note(run.outcome(), run.state());
                 self.direction.note(net, &run.outcome().fired, now);
             }
             Beat::Asks(conflict, rivals) => self.status = Status::Asking(*conflict, rivals.clone()),
@@ -260,7 +260,7 @@ impl Session {
         Some(beat)
     }
 
-    fn keep<T>(&mut self, result: Result<T, Halt>) -> Option<T> {
+    fn or_halt<T>(&mut self, result: Result<T, Halt>) -> Option<T> {
         result.map_err(|halt| self.status = Status::Halted(halt.error(&self.plot.net))).ok()
     }
 }

@@ -1,10 +1,10 @@
 //! The same moves on an edited plot, and where its story first differs.
 
 use super::{Entry, Errand, Log, Note, Session, Voice};
-use crate::{Director, LoadError, Plot};
 use crate::plot::{Length, MAX_STEPS, Step};
 use crate::report::text::counted;
 use crate::trace::{Act, Trace, TraceFile};
+use crate::{Director, LoadError, Plot};
 
 #[derive(Clone)]
 pub(super) struct Reload {
@@ -15,20 +15,20 @@ pub(super) struct Reload {
     /// Where the last replay stopped.
     reached: Step,
     /// The story before the edit, until it has been compared.
-    before: Option<Telling>,
+    before: Option<Transcript>,
     /// What could not be carried over to the new plot, as sentences.
     losses: Vec<String>,
 }
 
 /// A story's lines, in words that do not depend on its plot.
 #[derive(Clone)]
-struct Telling {
+struct Transcript {
     forgotten: usize,
-    lines: Vec<Told>,
+    lines: Vec<Line>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Told {
+struct Line {
     time: String,
     action: Option<String>,
     text: String,
@@ -61,10 +61,14 @@ impl Session {
             Ok(file) => file.salvage(new),
             Err(errors) => (Trace { seed: self.playback.seed(), ..Trace::default() }, Some(errors)),
         };
-        let left_out = errors.as_ref().map(LoadError::diagnostics).map(|all| format!("{} left out: {}.", counted(all.len(), "move"), all[0].message()));
+        let left_out = errors
+            .as_ref()
+            .map(LoadError::diagnostics)
+            .map(|all| format!("{} left out: {}.", counted(all.len(), "move"), all[0].message()));
         let director = self.direction.carried(&plot);
         let unmanaged = director.is_none().then(|| "The manager does not fit, and is off.".into());
-        let (before, losses) = (Some(self.telling()), left_out.into_iter().chain(unmanaged).collect());
+        let (before, losses) =
+            (Some(self.transcript()), left_out.into_iter().chain(unmanaged).collect());
         let director = director.unwrap_or_else(|| Director::new(&plot));
         // The same commands may now take more turns, if a director has turns too.
         let is_typed = new.turns && old.turns && self.trace_end.is_none();
@@ -72,17 +76,12 @@ impl Session {
             errand: Some(Errand::Replay(if is_typed { MAX_STEPS } else { step(reach) })),
             trace_end: self.trace_end.map(|end| step(on_the_clock(end))),
             reload: Some(Reload { moves, reach, reached: 0, before, losses }),
-            ..Self::directed_from(
-                plan.listed_until,
-                plot.clone(),
-                director,
-                &plan,
-            )
+            ..Self::directed_from(plan.listed_until, plot.clone(), director, &plan)
         }
     }
 
-    fn telling(&self) -> Telling {
-        let told = |(_, entry): (usize, &Entry)| Told {
+    fn transcript(&self) -> Transcript {
+        let told = |(_, entry): (usize, &Entry)| Line {
             time: self.net().moment(entry.step),
             action: entry.action(self.net()).map(str::to_owned),
             // What a director expects is not recorded, and is no part of the story.
@@ -91,12 +90,12 @@ impl Session {
                 _ => entry.text.clone(),
             },
         };
-        Telling { forgotten: self.log.forgotten, lines: story(&self.log).map(told).collect() }
+        Transcript { forgotten: self.log.forgotten, lines: story(&self.log).map(told).collect() }
     }
 
     /// After a replay: what the edit has changed, if it was for an edit.
     pub(super) fn conclude_reload(&mut self) -> Option<Note> {
-        let (now, after) = (self.now(), self.telling());
+        let (now, after) = (self.now(), self.transcript());
         let reload = self.reload.as_mut()?;
         let before = reload.before.take()?;
         reload.reached = now;
@@ -122,20 +121,20 @@ impl Session {
 }
 
 /// How two stories differ that do so from their first lines.
-fn change(old: &[Told], new: &[Told]) -> Option<String> {
-    let what = |told: &Told| match &told.action {
+fn change(old: &[Line], new: &[Line]) -> Option<String> {
+    let what = |told: &Line| match &told.action {
         Some(action) => format!("`{action}`"),
         None => format!("“{}”", told.text.trim_start_matches("> ")),
     };
     let twin =
-        |told: &Told, among: &[Told]| among.iter().find(|it| what(it) == what(told)).cloned();
-    let moved = |was: &Told, is: &Told| match was.time == is.time {
+        |told: &Line, among: &[Line]| among.iter().find(|it| what(it) == what(told)).cloned();
+    let moved = |was: &Line, is: &Line| match was.time == is.time {
         true if was.text != is.text => format!("{} at {} says something else", what(is), is.time),
         true => format!("{} at {} comes in another order", what(is), is.time),
         false => format!("{} comes at {}, not at {}", what(is), is.time, was.time),
     };
-    let gone = |was: &Told| format!("{} no longer comes at {}", what(was), was.time);
-    let added = |is: &Told| format!("{} now comes at {}", what(is), is.time);
+    let gone = |was: &Line| format!("{} no longer comes at {}", what(was), was.time);
+    let added = |is: &Line| format!("{} now comes at {}", what(is), is.time);
     Some(match (old.first(), new.first()) {
         (None, None) => return None,
         (Some(was), None) => gone(was),

@@ -1,7 +1,7 @@
 //! Reloading, saving and replaying.
 
 use super::{Author, STRANGER};
-use crate::tui::outing::Outing;
+use crate::tui::handover::Handover;
 
 #[test]
 fn a_save_replays_the_wills_and_names_the_first_difference() {
@@ -34,7 +34,7 @@ fn a_broken_file_shows_its_errors_and_keeps_the_last_good_plot() {
     let mut author = Author::of(STRANGER);
     author.types("1n").edits(r#"into="footprints""#, r#"into="footprnts""#);
     author.sees("story.xml:23").sees("did you mean `footprints`?").types("o");
-    assert!(matches!(author.app.outing, Some(Outing::Editor { line: 23, .. })));
+    assert!(matches!(author.app.handover, Some(Handover::Editor { line: 23, .. })));
     author.types("n").sees("1 error (x)").sees("A stranger steps in");
     author.edits("footprnts", "footprints").misses("error").sees("is the same");
 }
@@ -54,7 +54,7 @@ fn a_will_that_an_edit_drops_is_named_and_comes_back_with_it() {
 fn the_editor_opens_at_the_test_that_is_false() {
     let mut author = Author::of(STRANGER);
     author.types("12nn/hide-s⏎o");
-    assert!(matches!(author.app.outing, Some(Outing::Editor { line: 32, .. })));
+    assert!(matches!(author.app.handover, Some(Handover::Editor { line: 32, .. })));
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn shaped(app: &App, node: Node) -> Line<'static> {
 
 impl Canvas<'_> {
     pub(super) fn net_height(&self, walk: &Walk) -> usize {
-        let count = |side| self.app.web.neighbours(walk.node, side).len();
+        let count = |side| self.app.arcs.neighbours(walk.node, side).len();
         (count(Side::Before).max(count(Side::After)) + 1).max(USUAL_HEIGHT)
     }
 
@@ -65,7 +65,7 @@ impl Canvas<'_> {
     }
 
     fn neighbours(&mut self, area: Rect, walk: &Walk, side: Side) {
-        let (all, width) = (self.app.web.neighbours(walk.node, side), usize::from(area.width));
+        let (all, width) = (self.app.arcs.neighbours(walk.node, side), usize::from(area.width));
         let cursor = walk.branch.filter(|it| it.0 == side).map(|it| it.1);
         let shown = page(cursor.unwrap_or(0), area.height.saturating_sub(1), all.len());
         let range = format!("{}-{}/{}", shown.start + 1, shown.end, all.len());

@@ -147,7 +147,7 @@ pub fn tokens(app: &App, kind: Id<Kind>) -> (String, String) {
         count => format!("{name} ×{}", grouped(count)),
     };
     let age = |born: Step| net.clock.duration(session.now() - born);
-    let age = match session.ledger.births(kind) {
+    let age = match session.arrivals.births(kind) {
         Some((oldest, youngest)) if oldest < youngest => {
             format!("{}-{}", age(youngest), age(oldest))
         }

@@ -10,7 +10,7 @@ use crate::step::{Outcome, State, Taken};
 const MAX_BATCHES: usize = 4096;
 
 #[derive(Clone)]
-pub struct Ledger {
+pub struct Arrivals {
     accounts: Vec<Account>,
 }
 
@@ -29,7 +29,7 @@ struct Batch {
     first_serial: u64,
 }
 
-impl Ledger {
+impl Arrivals {
     pub(super) fn new(net: &Net, state: &State) -> Self {
         let account = |(id, kind): (Id<Kind>, &Kind)| {
             let mut account = Account::default();

@@ -9,7 +9,7 @@ use super::view::why_reason;
 use crate::why::Truth;
 
 #[derive(Debug, PartialEq)]
-pub enum Outing {
+pub enum Handover {
     Editor { file: String, line: usize },
     Shell,
 }
@@ -31,11 +31,11 @@ impl App {
         });
         let (file, line) =
             error.or(selection).unwrap_or_else(|| (self.files.plot.display().to_string(), 1));
-        self.outing = Some(Outing::Editor { file, line });
+        self.handover = Some(Handover::Editor { file, line });
     }
 }
 
-impl Outing {
+impl Handover {
     /// Returns when the author is back. The error is for the author.
     pub fn go(&self) -> Result<(), String> {
         let Self::Editor { file, line } = self else {
