@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{PlotFile, find};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
 use crate::analyze::{analyze, obey, shortest, usual_win};
@@ -44,7 +44,7 @@ pub struct Analyze {
 }
 
 impl Analyze {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let net = &*plot.net;
         let ending = match &self.ending {
@@ -66,7 +66,7 @@ impl Analyze {
         Ok(self.status(analysis.win.as_ref().map(|win| &win.way), &stalls))
     }
 
-    fn hint(&self, net: &Net, ending: Option<Id<Goal>>) -> Ending {
+    fn hint(&self, net: &Net, ending: Option<Id<Goal>>) -> Exit {
         let Some(ending) = ending.filter(|_| net.turns) else {
             let message = "--after needs a plot of turns with an ending; `petriplot play` gives hints in others";
             return Err(Failure::Usage(message.into()));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{self, PlotFile};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{print, print_json, show_diagnostics};
 use crate::audit::{self, Entry, Fields, Format, Hearing, Objection};
 use crate::net::Net;
@@ -49,7 +49,7 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let plot = self.plot.load()?;
         let mut sources = Sources::default();
         let file = sources.read(&self.log)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{PlotFile, find};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
 use super::traces::TraceFolder;
@@ -60,7 +60,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let whole = &*plot.net;
         let actions = self.without.iter().map(|name| find(&whole.rules, "action", name));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{PlotOptions, find, setting};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{caution, print, print_json, show_diagnostics};
 use super::study::{Runs, failure};
 use crate::Loader;
@@ -39,7 +39,7 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
         let loader = self.options.set_on(Loader::new());
         let old = loader.load(&self.old)?;

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{print, print_json, show_diagnostics, write_file};
 use super::study::failure;
 use crate::convert::{self, Bindings, Draft, HEADER, Survey};
@@ -43,7 +43,7 @@ pub struct Convert {
 }
 
 impl Convert {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plot, manuscript) = self.draft.load_with_manuscript()?;
         let mut desk = Desk {
             sources: plot.net.sources.clone(),

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use super::arguments::{PlotFile, Seed, Threads, find};
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::limits::{duration, on_interrupt};
 use super::managers::{ManagerName, ManagerOptions};
 use super::output::{print, print_json, with_progress, write_file};
@@ -71,7 +71,7 @@ pub struct Direct {
 }
 
 impl Direct {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plot, manager) = (self.load()?, self.managing.manager());
         let (player, mut inputs) =
             (find(&plot.net.players, "player", &self.player)?, plot.net.sources.clone());

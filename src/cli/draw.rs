@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::{PlotFile, find};
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::study::failure;
 use crate::check::check;
@@ -64,7 +64,7 @@ enum Format {
 }
 
 impl Draw {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let net = &*plot.net;
         let (format, scope) = (self.format()?, self.scope(&manuscript, net)?);

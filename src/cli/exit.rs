@@ -35,10 +35,10 @@ pub enum Failure {
     Write(String, io::Error),
 }
 
-pub type Ending = Result<Status, Failure>;
+pub type Exit = Result<Status, Failure>;
 
-pub fn conclude(ending: Ending) -> ExitCode {
-    ExitCode::from(ending.unwrap_or_else(explain) as u8)
+pub fn conclude(exit: Exit) -> ExitCode {
+    ExitCode::from(exit.unwrap_or_else(explain) as u8)
 }
 
 fn explain(failure: Failure) -> Status {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::write_file;
 use crate::export;
 use crate::source::printable;
@@ -42,7 +42,7 @@ enum Format {
 }
 
 impl Export {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (net, file) = (&self.plot.load()?.net, self.destination.output.as_deref());
         let is_pml =
             file.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("pml"));

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::{Ending, Status};
+use super::exit::{Exit, Status};
 use crate::{Plot, plot};
 
 /// Write a plot and all its episodes as one file, with its parameters filled in
@@ -18,12 +18,12 @@ pub struct Flatten {
 }
 
 impl Flatten {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         write_as_one(&self.file, &self.destination)
     }
 }
 
-pub fn write_as_one(file: &PlotFile, destination: &Destination) -> Ending {
+pub fn write_as_one(file: &PlotFile, destination: &Destination) -> Exit {
     let (loaded, mut manuscript) = file.load_with_manuscript()?;
     // A save knows its plot by name, and the new file's name may differ.
     manuscript.name.clone_from(&loaded.net.name);

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::Ending;
+use super::exit::Exit;
 use super::flatten::write_as_one;
 
 /// Write a file from another tool as a plot, to go on editing it
@@ -18,7 +18,7 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         write_as_one(&self.file, &self.destination)
     }
 }

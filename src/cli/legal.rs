@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::arguments::{self, PlotFile};
 use super::audit::{Luck, fault, is_known};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{complain, print, print_json};
 use crate::audit::{Entry, Hearing, Objection};
 use crate::report::audit as report;
@@ -32,7 +32,7 @@ pub struct Legal {
 }
 
 impl Legal {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let plot = self.plot.load()?;
         let entries: Vec<Entry> =
             self.after.iter().map(|it| Entry::of_line(it, |name| is_known(&plot, name))).collect();

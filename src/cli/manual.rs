@@ -6,7 +6,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::Roff;
 
 use super::Command;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::print;
 
 /// Print the script that completes commands and options in a shell
@@ -20,7 +20,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Command::command(), "petriplot", &mut script);
         print(&String::from_utf8_lossy(&script)).map(|()| Status::Done)
@@ -33,7 +33,7 @@ impl Completions {
 pub struct ManPage;
 
 impl ManPage {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let page = page().map_err(|cause| Failure::Write("the man page".into(), cause))?;
         print(&page).map(|()| Status::Done)
     }

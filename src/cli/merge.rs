@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::{Ending, Failure};
+use super::exit::{Exit, Failure};
 use super::study::ReportOptions;
 use crate::simulate::{Shard, Trial, merge};
 use crate::source::Sources;
@@ -31,7 +31,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let mut sources = Sources::default();
         let files: Vec<_> =
             self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{Existing, print, write_file};
 use crate::report::text::shell_word;
 use crate::source::printable;
@@ -20,7 +20,7 @@ pub struct New {
 }
 
 impl New {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let file = self.file.display().to_string();
         if self.file.exists() {
             return Err(Failure::Usage(format!("{file} exists already; choose another name")));

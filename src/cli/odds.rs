@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{PlotFile, find};
-use super::exit::{Ending, Status};
+use super::exit::{Exit, Status};
 use super::limits::LimitArguments;
 use super::output::{complain, print, print_json};
 use crate::explore::Stop;
@@ -33,7 +33,7 @@ pub struct Odds {
 }
 
 impl Odds {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let net = &self.plot.load()?.net;
         let player = find(&net.players, "player", &self.player)?;
         match self.limits.search(USUAL_TIME, |limits| odds(net, player, limits)) {

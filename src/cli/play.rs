@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::arguments::{Seed, find};
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::managers::ManagerOptions;
 use super::output::{Existing, print};
 use super::traces::{self, Opened, PlotOrTrace};
@@ -36,7 +36,7 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let Opened { plot, path, loader, replay } = self.source.open()?;
         let player = find(&plot.net.players, "player", &self.player)?;
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");

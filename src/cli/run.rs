@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{Seed, find, step};
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{Existing, print, print_json, stream};
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::net::{Named, Net};
@@ -52,7 +52,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let Opened { plot, path, replay, .. } = self.source.open()?;
         let (net, trace) = (&*plot.net, replay.as_ref().map(|(_, trace)| trace));
         let mut existing = Existing::Keep;

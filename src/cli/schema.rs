@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::exit::{Ending, Status};
+use super::exit::{Exit, Status};
 use super::output::print;
 
 /// Print the XML schema, with which an editor completes a plot and explains it on hover
@@ -11,7 +11,7 @@ use super::output::print;
 pub struct Schema {}
 
 impl Schema {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         print(include_str!("../../schemas/plot.xsd")).map(|()| Status::Done)
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::PlotFile;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{escape_controls, stream};
 use crate::source::Sources;
 use crate::story::protocol::{Fault, respond};
@@ -35,7 +35,7 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let mut story = Story::new(&self.plot.load()?, self.seed);
         if let Some(path) = &self.policy {
             let (mut director, mut sources) = (Director::new(story.plot()), Sources::default());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::arguments::PlotFile;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{complain, print, show_diagnostics, write_file_with};
 use super::study::{ReportOptions, Runs, failure};
 use super::sweep::{MAX_SETTINGS, Sweep};
@@ -64,7 +64,7 @@ fn precision(text: &str) -> Result<f64, String> {
 }
 
 impl Simulate {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let (plots, manuscript) = self.load()?;
         let inputs = &plots[0].net.sources;
         let (mut study, experiments) = self.plan(&plots)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{PlotFile, Threads};
-use super::exit::{Ending, Status};
+use super::exit::{Exit, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
 use crate::explore::{Stop, count_states};
@@ -28,7 +28,7 @@ pub struct States {
 }
 
 impl States {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let net = &self.plot.load()?.net;
         self.threads.start()?;
         let census = self.limits.search(Duration::MAX, |limits| count_states(net, limits));

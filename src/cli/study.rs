@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::arguments::{Seed, Threads, find};
 use super::destination::Destination;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::limits::on_interrupt;
 use super::output::{Existing, complain, print, print_json, with_progress, write_file};
 use crate::net::{Id, Net, Player};
@@ -126,7 +126,7 @@ impl ReportOptions {
         drawing: Option<&str>,
         inputs: &Sources,
         is_quiet: bool,
-    ) -> Ending {
+    ) -> Exit {
         let judged = self.judge(study)?;
         match self.json {
             _ if is_quiet => {}

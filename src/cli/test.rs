@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::arguments::PlotOptions;
-use super::exit::{Ending, Failure, Status};
+use super::exit::{Exit, Failure, Status};
 use super::output::{print, print_json, show_diagnostics};
 use super::traces::loader_for;
 use crate::report::scenario::{self as report, Verdict};
@@ -32,7 +32,7 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn run(self) -> Ending {
+    pub fn run(self) -> Exit {
         let files: Vec<_> =
             self.paths.iter().map(|it| self.scenarios(it)).collect::<Result<_, _>>()?;
         let (mut listed, mut statuses) = (Vec::<Value>::new(), Vec::new());
