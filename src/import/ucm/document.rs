@@ -7,7 +7,8 @@ use crate::source::{Problem, Span};
 
 pub struct Document<'a> {
     pub root: &'a Element,
-    ids: HashMap<&'a str, &'a Element>,
+    /// A file that refers by paths alone may repeat an id.
+    ids: HashMap<&'a str, Vec<&'a Element>>,
     /// Each element's children of one tag, by where its own tag stands.
     children: HashMap<(Span, &'a str), Vec<&'a Element>>,
 }
@@ -18,7 +19,7 @@ impl<'a> Document<'a> {
         let mut left = vec![root];
         while let Some(element) = left.pop() {
             if let Some(id) = element.value("id") {
-                document.ids.entry(id).or_insert(element);
+                document.ids.entry(id).or_default().push(element);
             }
             for child in &element.children {
                 document.children.entry((element.tag, &child.name)).or_default().push(child);
@@ -75,7 +76,18 @@ impl<'a> Document<'a> {
             Some(path) => {
                 path.split('/').try_fold(self.root, |parent, step| self.step(parent, step))
             }
-            None => self.ids.get(item).copied(),
+            None => {
+                let all = self.ids.get(item).into_iter().flatten().copied();
+                let mut fitting = all.clone().filter(|it| it.name == tag);
+                let first = fitting.next();
+                if let Some(second) = fitting.next() {
+                    return Err(Problem::error(
+                        second.tag,
+                        format!("the id `{item}` is used twice"),
+                    ));
+                }
+                first.or(all.clone().next())
+            }
         };
         let message = match found {
             Some(element) if element.name == tag => return Ok(element),

@@ -9,7 +9,7 @@ mod counters;
 mod document;
 mod language;
 mod model;
-mod outlook;
+mod openness;
 mod paths;
 mod rules;
 mod scenario;

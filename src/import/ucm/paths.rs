@@ -289,10 +289,10 @@ impl Unfolder<'_> {
                     part: Part::Entry(link),
                 });
             }
-            (Kind::Wait { .. }, Some(link)) => {
+            (Kind::Wait { is_timer, .. }, Some(link)) => {
                 if let Kind::Connect = model.nodes[model.links[link].source].kind {
                     return at(signal);
-                } else if node.what() == "timer" || model.is_triggered(id) {
+                } else if *is_timer || model.is_triggered(id) {
                     return at(Part::Itself);
                 }
             }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::Formula;
 use super::model::{Event, Kind, Model};
-use super::outlook::{Outlook, all, is_false};
+use super::openness::{Openness, all, is_false};
 use super::paths::{Paths, not};
 use super::spots::{Landing, Part, Spot, slug};
 use super::ways::{Origin, Way, Ways};
@@ -46,9 +46,9 @@ pub fn write(
     plot: &mut Manuscript,
 ) -> Result<(), Problem> {
     let containers = containers(model, paths, ways, plot);
-    let outlook = Outlook::new(model, paths, ways, containers);
+    let openness = Openness::new(model, paths, ways, containers);
     let mut writer =
-        Writer { outlook, rules: Vec::new(), names: Namer::default(), notes: Namer::default() };
+        Writer { openness, rules: Vec::new(), names: Namer::default(), notes: Namer::default() };
     let mut of_events = vec![Vec::new(); model.events.len()];
     let mut of_timers = Vec::new();
     for (goal, ways) in &ways.to {
@@ -70,11 +70,11 @@ pub fn write(
     writer.advance()?;
     writer.time_out(of_timers, of_events.concat())?;
 
-    let outlook = &writer.outlook;
+    let openness = &writer.openness;
     let gone = ways.occupied.iter().filter(|spot| !spot.is_signal());
     let gone = gone.map(|&it| Test {
-        span: outlook.span(it),
-        asks: Asks::Lacks(outlook.markers(it, 1).into()),
+        span: openness.span(it),
+        asks: Asks::Lacks(openness.markers(it, 1).into()),
     });
     let mut tests: Vec<Test> = gone.collect();
     tests.extend(tests.is_empty().then(|| condition(Formula::Number(1), plot.span)));
@@ -85,7 +85,9 @@ pub fn write(
     }
     writer.rules.sort_by_key(|&(stage, _)| stage);
     plot.rules.extend(writer.rules.into_iter().map(|(_, rule)| rule));
-    if plot.rules.iter().flat_map(|rule| &rule.puts).any(|put| put.token.is_some()) {
+    // A join with no event behind it has rules that take notes, and none that puts them.
+    let takes = plot.rules.iter().flat_map(|rule| &rule.takes);
+    if takes.map(|take| &take.tokens).any(|tokens| tokens.container.text == NOTES) {
         let (name, label) = (Name::new(NOTES, plot.span), Some("the call under way".into()));
         plot.containers.push(Container { name, label, ..Container::default() });
     }
@@ -117,7 +119,7 @@ fn containers(
 }
 
 struct Writer<'a> {
-    outlook: Outlook<'a>,
+    openness: Openness<'a>,
     rules: Vec<(Stage, Rule)>,
     names: Namer,
     notes: Namer,
@@ -199,7 +201,7 @@ impl Writer<'_> {
     ) -> Result<(String, Tokens), Problem> {
         let name = rule.name.text.clone();
         let note = self.note(&name, rule.span);
-        rule.tests.insert(0, self.outlook.any(ways.iter().copied(), rule.span)?);
+        rule.tests.insert(0, self.openness.any(ways.iter().copied(), rule.span)?);
         rule.puts.extend((!ways.is_empty()).then(|| note.clone()));
         self.add(stage, rule);
         Ok((name, note))
@@ -225,12 +227,12 @@ impl Writer<'_> {
 
     /// Has `rule` need `way` open, and use up what is at its origin.
     fn set_out(&mut self, rule: &mut Rule, way: &Way) -> Result<(), Problem> {
-        let mut tests = self.outlook.gates(way);
+        let mut tests = self.openness.gates(way);
         match way.origin {
-            Origin::Marker(spot) => rule.takes.push(take(self.outlook.markers(spot, 1))),
+            Origin::Marker(spot) => rule.takes.push(take(self.openness.markers(spot, 1))),
             Origin::Join(join) => {
-                tests.push(self.outlook.can_pass(join)?);
-                rule.puts.extend(self.summonses(join));
+                tests.push(self.openness.can_pass(join)?);
+                rule.puts.extend(self.requests(join));
             }
         }
         // They fail sooner than a timeout's test that nothing is legal.
@@ -240,7 +242,7 @@ impl Writer<'_> {
     }
 
     fn arrive(&mut self, stage: Stage, mut rule: Rule, way: &Way) {
-        let onward = self.outlook.paths.stops[&way.goal].onward.iter();
+        let onward = self.openness.paths.stops[&way.goal].onward.iter();
         onward.chain([&way.aside]).for_each(|landing| self.put(&mut rule, landing));
         self.add(stage, rule);
     }
@@ -256,34 +258,34 @@ impl Writer<'_> {
     }
 
     fn body(&self, way: &Way, script: &[Deed]) -> Vec<Deed> {
-        match &self.outlook.model.nodes[way.goal.node].kind {
+        match &self.openness.model.nodes[way.goal.node].kind {
             Kind::Event { deeds, .. } => [deeds, script].concat(),
             _ => Vec::new(),
         }
     }
 
     /// For each input of the join, the note that asks for its markers.
-    fn summonses(&self, join: usize) -> Vec<Tokens> {
-        let inputs = &self.outlook.paths.joins[join].inputs;
+    fn requests(&self, join: usize) -> Vec<Tokens> {
+        let inputs = &self.openness.paths.joins[join].inputs;
         let name = self.name_of(inputs[0]);
         // No slug has a dot, so no other note has such a name.
         let note =
-            |(index, &input)| note(&format!("{name}.{join}.{index}"), self.outlook.span(input));
+            |(index, &input)| note(&format!("{name}.{join}.{index}"), self.openness.span(input));
         inputs.iter().enumerate().map(note).collect()
     }
 
     fn collect(&mut self, id: usize) -> Result<(), Problem> {
-        let (join, summonses) = (&self.outlook.paths.joins[id], self.summonses(id));
-        for (&input, summons) in join.inputs.iter().zip(&summonses) {
-            for way in self.outlook.ways.leading_to(input) {
+        let (join, requests) = (&self.openness.paths.joins[id], self.requests(id));
+        for (&input, request) in join.inputs.iter().zip(&requests) {
+            for way in self.openness.ways.leading_to(input) {
                 let name = format!("{} by {}", self.name_of(input), self.origin(way));
-                let mut rule = self.hidden(&name, summons.span);
+                let mut rule = self.hidden(&name, request.span);
                 match join.takes_all {
-                    true => rule.tests.push(has(summons.clone())),
-                    false => rule.takes.push(take(summons.clone())),
+                    true => rule.tests.push(has(request.clone())),
+                    false => rule.takes.push(take(request.clone())),
                 }
                 if let Origin::Join(earlier) = way.origin {
-                    let under_way = self.summonses(earlier).into_iter();
+                    let under_way = self.requests(earlier).into_iter();
                     rule.tests.extend(
                         under_way.map(|it| Test { span: it.span, asks: Asks::Lacks(it.into()) }),
                     );
@@ -292,8 +294,8 @@ impl Writer<'_> {
                 self.put(&mut rule, &way.aside);
                 self.add(Stage::Collect, rule);
             }
-            let mut rule = self.hidden(&format!("{} done", self.name_of(input)), summons.span);
-            rule.takes.push(take(summons.clone()));
+            let mut rule = self.hidden(&format!("{} done", self.name_of(input)), request.span);
+            rule.takes.push(take(request.clone()));
             self.add(Stage::Collected, rule);
         }
         Ok(())
@@ -301,26 +303,28 @@ impl Writer<'_> {
 
     /// The moves that need no call.
     fn advance(&mut self) -> Result<(), Problem> {
-        let Outlook { model, paths, ways, .. } = self.outlook;
+        let Openness { model, paths, ways, .. } = self.openness;
         for &spot in &ways.occupied {
-            let (span, name) = (self.outlook.span(spot), self.name_of(spot));
+            let (span, name) = (self.openness.span(spot), self.name_of(spot));
             for (index, branch) in paths.stops[&spot].branches.iter().enumerate() {
                 let Some(rivals) = ways.rivals(paths, spot, index) else { continue };
                 let mut rule = self.hidden(&format!("leave {name}"), span);
                 let conditions =
                     branch.condition.iter().cloned().chain(rivals.into_iter().cloned().map(not));
                 rule.tests.extend(conditions.map(|it| condition(it, span)));
-                rule.takes.push(take(self.outlook.markers(spot, 1)));
+                rule.takes.push(take(self.openness.markers(spot, 1)));
                 self.put(&mut rule, &branch.to);
                 self.add(Stage::Advance, rule);
             }
-            let is_kept = matches!(model.nodes[spot.node].kind, Kind::Wait { keeps_signals: true });
+            let is_kept =
+                matches!(model.nodes[spot.node].kind, Kind::Wait { keeps_signals: true, .. });
             if spot.part == Part::Signal && !is_kept {
                 let waiters = paths.stops[&spot].joins.iter().map(|&it| paths.joins[it].inputs[0]);
-                let awaited = self.outlook.any(waiters.flat_map(|it| ways.leading_to(it)), span)?;
+                let awaited =
+                    self.openness.any(waiters.flat_map(|it| ways.leading_to(it)), span)?;
                 let mut rule = self.hidden(&format!("lose {name}"), span);
                 rule.tests.push(denial(awaited));
-                rule.takes.push(take(self.outlook.markers(spot, 1)));
+                rule.takes.push(take(self.openness.markers(spot, 1)));
                 self.add(Stage::Forget, rule);
             }
         }
@@ -329,8 +333,8 @@ impl Writer<'_> {
         {
             let at = Spot { part: Part::Itself, ..join.inputs[0] };
             let mut rule =
-                self.hidden(&format!("pass {}", self.name_of(at)), self.outlook.span(at));
-            let inputs = join.inputs.iter().map(|&input| self.outlook.markers(input, 1));
+                self.hidden(&format!("pass {}", self.name_of(at)), self.openness.span(at));
+            let inputs = join.inputs.iter().map(|&input| self.openness.markers(input, 1));
             rule.clears.extend(inputs.clone().filter(|_| join.takes_all));
             rule.takes.extend(inputs.map(take));
             self.put(&mut rule, &join.to);
@@ -343,13 +347,13 @@ impl Writer<'_> {
     fn time_out(&mut self, mut ways: Vec<&Way>, of_events: Vec<&Way>) -> Result<(), Problem> {
         ways.sort_by_key(|way| way.rank());
         let Some(first) = ways.first() else { return Ok(()) };
-        let mut rule = self.hidden("time out", self.outlook.span(first.goal));
-        rule.tests.push(denial(self.outlook.any(of_events, rule.span)?));
+        let mut rule = self.hidden("time out", self.openness.span(first.goal));
+        rule.tests.push(denial(self.openness.any(of_events, rule.span)?));
         self.move_one(Stage::TimeOut, rule, &ways, &[])
     }
 
     fn name_of(&self, spot: Spot) -> String {
-        self.outlook.paths.copies.names(self.outlook.model, spot).0
+        self.openness.paths.copies.names(self.openness.model, spot).0
     }
 
     fn origin(&self, way: &Way) -> String {
@@ -366,7 +370,7 @@ impl Writer<'_> {
     }
 
     fn put(&self, rule: &mut Rule, landing: &Landing) {
-        rule.puts.extend(landing.iter().map(|(&spot, &count)| self.outlook.markers(spot, count)));
+        rule.puts.extend(landing.iter().map(|(&spot, &count)| self.openness.markers(spot, count)));
     }
 
     fn add(&mut self, stage: Stage, mut rule: Rule) {

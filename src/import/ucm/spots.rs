@@ -43,7 +43,7 @@ impl Spot {
 pub type Landing = BTreeMap<Spot, u32>;
 
 /// One use of a map. Each has spots of its own, so two visits to a plug-in never mix.
-pub struct Copy {
+pub struct MapCopy {
     pub map: MapId,
     /// The copy, stub and binding that it is plugged into. None if a scenario starts in it.
     pub socket: Option<(CopyId, NodeId, usize)>,
@@ -53,7 +53,7 @@ pub struct Copy {
 
 #[derive(Default)]
 pub struct Copies {
-    pub all: Vec<Copy>,
+    pub all: Vec<MapCopy>,
     pub roots: BTreeMap<MapId, CopyId>,
     pub plugged: HashMap<(CopyId, NodeId, usize), CopyId>,
     pub nodes: usize,
@@ -63,8 +63,8 @@ impl Copies {
     pub fn new(model: &Model, starts: &[NodeId]) -> Result<Self, Problem> {
         let mut copies = Self::default();
         copies.roots.extend(starts.iter().map(|&start| (model.nodes[start].map, 0)));
-        let root = |&map: &MapId| Copy { map, socket: None, prefix: String::new() };
-        let mut left: Vec<Copy> = copies.roots.keys().rev().map(root).collect();
+        let root = |&map: &MapId| MapCopy { map, socket: None, prefix: String::new() };
+        let mut left: Vec<MapCopy> = copies.roots.keys().rev().map(root).collect();
         while let Some(copy) = left.pop() {
             let (id, map) = (copies.all.len(), &model.maps[copy.map]);
             match copy.socket {
@@ -88,7 +88,7 @@ impl Copies {
         Ok(copies)
     }
 
-    fn plug(&self, model: &Model, socket: (CopyId, NodeId, usize)) -> Result<Copy, Problem> {
+    fn plug(&self, model: &Model, socket: (CopyId, NodeId, usize)) -> Result<MapCopy, Problem> {
         let (outer, stub, binding) = socket;
         let map = model.bindings(stub)[binding].plugin;
         let is_shared = model.maps[map].uses > 1 || self.roots.contains_key(&map);
@@ -105,7 +105,7 @@ impl Copies {
         if is_shared {
             prefix += &format!("stub-{}.", id_of(model, stub));
         }
-        Ok(Copy { map, socket: Some(socket), prefix })
+        Ok(MapCopy { map, socket: Some(socket), prefix })
     }
 
     /// The name of the spot's container, and its label.

@@ -1,4 +1,4 @@
-//! Looking ahead, as the paper's pegasi do, but once and for all.
+//! Looking ahead past undecided forks. The paper's engine does so at each call; this does it once.
 //!
 //! A marker at a fork with several open branches stays there until a call decides. So an event, a
 //! timer or a join's input has *ways* to it: one from its own spot, and one for each path with no
@@ -61,12 +61,12 @@ pub struct Ways {
     /// The joins that ways start from.
     pub crossed: BTreeSet<usize>,
     /// The spots with no event ahead, where no call could ever decide.
-    moot: HashSet<Spot>,
+    eventless: HashSet<Spot>,
 }
 
 impl Ways {
     pub fn find(model: &Model, paths: &Paths, problems: &mut Problems) -> Result<Self, Problem> {
-        let ways = Self { moot: moot_spots(paths), ..Self::default() };
+        let ways = Self { eventless: eventless_spots(paths), ..Self::default() };
         let mut finder = Finder { model, paths, ways, left: Vec::new(), found: 0, effort: 0 };
         finder.left.extend(paths.start.keys().copied().map(Origin::Marker));
         while let Some(origin) = finder.left.pop() {
@@ -95,7 +95,7 @@ impl Ways {
     ) -> Option<Vec<&'a Formula>> {
         let branches = &paths.stops[&spot].branches;
         let others = branches.iter().enumerate().filter(|&(other, _)| other != branch);
-        let others = others.filter(|_| !self.moot.contains(&spot));
+        let others = others.filter(|_| !self.eventless.contains(&spot));
         let others = others.filter(|(_, other)| !exclude(&branches[branch], other));
         others.map(|(_, other)| other.condition.as_ref()).collect()
     }
@@ -234,25 +234,27 @@ fn extend(way: &Way, leads: &[Lead], depth: usize, left: &mut Vec<(Way, usize)>)
     }
 }
 
-fn moot_spots(paths: &Paths) -> HashSet<Spot> {
-    let mut doubts: HashMap<Spot, usize> = HashMap::new();
+/// Works backwards from the spots that lead nowhere. `unsettled` counts, for each spot, those ahead
+/// of it that are not yet known to be eventless.
+fn eventless_spots(paths: &Paths) -> HashSet<Spot> {
+    let mut unsettled: HashMap<Spot, usize> = HashMap::new();
     let mut behind: HashMap<Spot, Vec<Spot>> = HashMap::new();
     for (&spot, stop) in paths.stops.iter().filter(|(_, stop)| stop.onward.is_none()) {
         let joined = stop.joins.iter().map(|&join| &paths.joins[join].to);
         let ahead = stop.branches.iter().map(|it| &it.to).chain(joined).flat_map(Landing::keys);
-        doubts.insert(spot, ahead.map(|&it| behind.entry(it).or_default().push(spot)).count());
+        unsettled.insert(spot, ahead.map(|&it| behind.entry(it).or_default().push(spot)).count());
     }
-    let mut left: Vec<Spot> = doubts.iter().filter(|it| *it.1 == 0).map(|it| *it.0).collect();
-    let mut moot = HashSet::new();
+    let mut left: Vec<Spot> = unsettled.iter().filter(|it| *it.1 == 0).map(|it| *it.0).collect();
+    let mut eventless = HashSet::new();
     while let Some(spot) = left.pop() {
-        moot.insert(spot);
+        eventless.insert(spot);
         for &before in behind.get(&spot).into_iter().flatten() {
-            let doubts = doubts.entry(before).or_default();
-            *doubts -= 1;
-            left.extend((*doubts == 0).then_some(before));
+            let unsettled = unsettled.entry(before).or_default();
+            *unsettled -= 1;
+            left.extend((*unsettled == 0).then_some(before));
         }
     }
-    moot
+    eventless
 }
 
 /// Whether the two are plainly never open together. Knowing that only spares rules.

@@ -57,6 +57,7 @@ pub enum Kind {
     AndJoin,
     /// A waiting place or a timer. A timer's second exit is its timeout path.
     Wait {
+        is_timer: bool,
         keeps_signals: bool,
     },
     Connect,

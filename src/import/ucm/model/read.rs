@@ -29,7 +29,8 @@ impl<'a> Model<'a> {
             model.maps.push(Map { element, nodes: first..model.nodes.len(), uses: 0 });
         }
         let (links, events) = (HashMap::new(), HashMap::new());
-        let mut reader = Reader { document, variables, model, links, events, texts: Vec::new() };
+        let mut reader =
+            Reader { document, variables, model, links, events, link_elements: Vec::new() };
         for map in 0..reader.model.maps.len() {
             for link in reader.model.maps[map].element.children("connections") {
                 problems.keep(reader.link(link, map));
@@ -53,8 +54,7 @@ struct Reader<'a, 'b> {
     /// By where their tags stand.
     links: HashMap<Span, LinkId>,
     events: HashMap<String, EventId>,
-    /// Each link's element.
-    texts: Vec<&'a Element>,
+    link_elements: Vec<&'a Element>,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -66,7 +66,7 @@ impl<'a> Reader<'a, '_> {
         self.model.nodes[source].exits.push(link);
         self.model.nodes[target].entries.push(link);
         self.links.insert(element.tag, link);
-        self.texts.push(element);
+        self.link_elements.push(element);
         Ok(())
     }
 
@@ -94,8 +94,8 @@ impl<'a> Reader<'a, '_> {
             "OrFork" => Kind::OrFork,
             "AndFork" => Kind::AndFork,
             "AndJoin" => Kind::AndJoin,
-            "WaitingPlace" | "Timer" => {
-                Kind::Wait { keeps_signals: element.value("waitType") == Some("Persistent") }
+            kind @ ("WaitingPlace" | "Timer") => {
+                Kind::Wait { is_timer: kind == "Timer", keeps_signals: keeps_signals(element)? }
             }
             "Connect" => Kind::Connect,
             "Stub" => self.stub(node, problems)?,
@@ -110,7 +110,9 @@ impl<'a> Reader<'a, '_> {
         let order = self.document.list(element, "succ", "connections")?;
         let order: HashMap<Span, usize> = order.iter().map(|it| it.tag).zip(0..).collect();
         let mut exits = exits.clone();
-        exits.sort_by_key(|&link| order.get(&self.texts[link].tag).map_or(usize::MAX, |&it| it));
+        exits.sort_by_key(|&link| {
+            order.get(&self.link_elements[link].tag).map_or(usize::MAX, |&it| it)
+        });
         let allowed = match type_of(element) {
             "EndPoint" | "Stub" => 0..=usize::MAX,
             "OrFork" | "AndFork" | "EmptyPoint" => 1..=usize::MAX,
@@ -123,10 +125,10 @@ impl<'a> Reader<'a, '_> {
                 .hint("a path stops at an end point, and branches at a fork"));
         }
         let texts: Vec<_> =
-            exits.iter().map(|&it| expression_of(self.texts[it], "condition")).collect();
+            exits.iter().map(|&it| expression_of(self.link_elements[it], "condition")).collect();
         for (&link, condition) in exits.iter().zip(self.alternatives(&texts)?) {
             self.model.links[link].condition =
-                self.texts[link].child("condition").map(|_| condition);
+                self.link_elements[link].child("condition").map(|_| condition);
         }
         self.model.nodes[node].exits = exits;
         Ok(())
@@ -233,6 +235,15 @@ impl<'a> Reader<'a, '_> {
             binding.outs.push((end, link));
         }
         Ok(binding)
+    }
+}
+
+fn keeps_signals(wait: &Element) -> Result<bool, Problem> {
+    match wait.attribute("waitType").map(|it| (it.value.as_str(), it.span)) {
+        None | Some(("Transient", _)) => Ok(false),
+        Some(("Persistent", _)) => Ok(true),
+        Some((other, span)) => Err(Problem::error(span, format!("no `waitType` `{other}`"))
+            .suggest(other, ["Transient", "Persistent"])),
     }
 }
 

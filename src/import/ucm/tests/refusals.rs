@@ -44,6 +44,8 @@ fn a_broken_map_is_an_error_at_its_place() {
         ("OrFork", "OrJoin", "2 paths leave the or-join `or` (id main2)"),
         ("target=\"main1\"", "target=\"main9\"", "`main9` refers to nothing in this file"),
         ("target=\"main1\"", "target=\"main\"", "`main` is one of the <specDiagrams>"),
+        ("id=\"main3\"", "id=\"main1\"", "the id `main1` is used twice"),
+        ("OrFork\"", "Timer\" waitType=\"persistent\"", "did you mean `Persistent`?"),
         ("responsibilities.1", "responsibilities.x", "refers to nothing"),
         ("ucm.map:StartPoint", "ucm.map:EmptyPoint", "no path starts in this file"),
     ] {

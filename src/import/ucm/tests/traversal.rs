@@ -99,6 +99,16 @@ fn an_and_join_uses_up_every_marker_that_waits_at_it() {
 }
 
 #[test]
+fn a_fork_may_lead_to_a_join_with_no_event_behind_it() {
+    expect(
+        "start > and > A > join > end
+         and > or > B > merge > join
+         or > merge",
+        &["A B | A: B | B: .", "A B | B: A | A: ."],
+    );
+}
+
+#[test]
 fn a_join_keeps_what_was_forked_off_on_the_way_to_it() {
     expect(
         "start > or > and > join > Z > end

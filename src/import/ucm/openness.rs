@@ -1,4 +1,4 @@
-//! Tests that say whether a way is open.
+//! Writes the plot's tests of whether a way is open: a marker at its origin, and its conditions true.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::source::{Problem, Span};
 const MAX_JOINS: usize = 40;
 const MAX_TESTS: usize = 1_000_000;
 
-pub struct Outlook<'a> {
+pub struct Openness<'a> {
     pub model: &'a Model<'a>,
     pub paths: &'a Paths,
     pub ways: &'a Ways,
@@ -23,7 +23,7 @@ pub struct Outlook<'a> {
     written: usize,
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> Openness<'a> {
     pub fn new(
         model: &'a Model<'a>,
         paths: &'a Paths,
