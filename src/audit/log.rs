@@ -49,6 +49,8 @@ impl Entry {
 
 /// An export may have so many lines of titles above its header.
 const MAX_TITLE_LINES: usize = 20;
+/// Each takes some 200 bytes, however short its line.
+const MAX_LINES: usize = 2_000_000;
 
 /// With no `format`, the first lines tell which it is.
 pub fn read(
@@ -65,6 +67,10 @@ pub fn read(
     };
     let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
     let Some(first) = lines.clone().next() else { return Ok(Vec::new()) };
+    if let Some(line) = lines.clone().nth(MAX_LINES) {
+        return Err(Problem::limit(span(line), format!("the log has more than {MAX_LINES} lines"))
+            .hint("split it between two plays"));
+    }
     let is_header = |line: &&str| {
         let mut columns = line.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"'));
         !line.starts_with(['{', '#']) && columns.any(|it| it.eq_ignore_ascii_case(fields.event))
@@ -128,18 +134,17 @@ fn json(line: &str, span: Span, fields: &Fields) -> Result<Entry, Problem> {
     let word = |value: &Value| {
         value.as_str().map_or_else(|| value.to_string(), |it| Name::normal(it.trim()))
     };
-    let field = |name: &str| value.get(name).filter(|it| !it.is_null()).map(word);
-    let keys = value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(key, _)| key.as_str());
+    let pairs = value.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let keys = pairs.clone().map(|(key, _)| key.as_str());
+    let field = |name: &str| {
+        let named = pairs.clone().filter(|(key, _)| key.eq_ignore_ascii_case(name));
+        named.min_by_key(|&(key, _)| key != name).map(|(_, value)| word(value))
+    };
     let needed = |name, flag| field(name).ok_or_else(|| missing(span, name, flag, keys.clone()));
     let event =
         if value.is_string() { word(&value) } else { needed(fields.event, "--event-field")? };
     let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
-    Ok(Entry { event, time: field(fields.time), play, span })
+    Ok(Entry { event, time: field(fields.time).filter(|time| !time.is_empty()), play, span })
 }
 
 /// Reads the table that starts at the byte `top`.
@@ -150,14 +155,10 @@ fn csv(
     header: &str,
     fields: &Fields,
 ) -> Result<Vec<Entry>, Problem> {
-    let delimiter =
-        [b'\t', b';', b','].into_iter().max_by_key(|&it| header.matches(char::from(it)).count());
+    let count = |delimiter: &u8| header.matches(char::from(*delimiter)).count();
+    let delimiter = [b'\t', b';', b','].into_iter().max_by_key(count).unwrap_or(b',');
     let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(delimiter.unwrap_or(b','))
-        .trim(csv::Trim::All)
-        .has_headers(false)
-        .flexible(true);
+    builder.delimiter(delimiter).trim(csv::Trim::All).has_headers(false).flexible(true);
     let (mut reader, mut record) =
         (builder.from_reader(&text.as_bytes()[top..]), csv::StringRecord::new());
     let mut next = |record: &mut csv::StringRecord| {
@@ -168,13 +169,23 @@ fn csv(
         let span = Span::new(file, start..start + row.trim().len());
         let is_read =
             is_read.map_err(|cause| Problem::error(span, format!("broken CSV: {cause}")))?;
+        if has_runaway_quote(row.trim(), delimiter.into()) {
+            return Err(Problem::error(span, "a quote in this row is not closed")
+                .hint(r#"close it, and write a quote inside a field as """#));
+        }
         Ok(is_read.then_some(span))
     };
     let mut names = csv::StringRecord::new();
     let Some(span) = next(&mut names)? else { return Ok(Vec::new()) };
-    let column = |name: &str| names.iter().position(|it| it.eq_ignore_ascii_case(name));
-    let needed = |name, flag| column(name).ok_or_else(|| missing(span, name, flag, names.iter()));
-    let (event, time) = (needed(fields.event, "--event-field")?, column(fields.time));
+    let column = |name: &str| {
+        let mut named = (0..names.len()).filter(|&at| names[at].eq_ignore_ascii_case(name));
+        match (named.next(), named.next()) {
+            (_, Some(_)) => Err(Problem::error(span, format!("two columns are called `{name}`"))),
+            (only, None) => Ok(only),
+        }
+    };
+    let needed = |name, flag| column(name)?.ok_or_else(|| missing(span, name, flag, names.iter()));
+    let (event, time) = (needed(fields.event, "--event-field")?, column(fields.time)?);
     let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
     let mut entries = Vec::new();
     while let Some(span) = next(&mut record)? {
@@ -190,6 +201,14 @@ fn csv(
         entries.push(Entry { event: field(event), time, play: play.map(field), span });
     }
     Ok(entries)
+}
+
+/// Whether a stray quote has made one row of several. The CSV reader lets that pass.
+fn has_runaway_quote(row: &str, delimiter: char) -> bool {
+    let mut after_closing = row.split('"').step_by(2).skip(1).map(|it| it.trim_start_matches(' '));
+    row.contains(['\r', '\n'])
+        && (row.matches('"').count() % 2 == 1
+            || after_closing.any(|it| !it.is_empty() && !it.starts_with(delimiter)))
 }
 
 fn missing<'a>(

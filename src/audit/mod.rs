@@ -1,4 +1,4 @@
-//! Puts a game's log to the guard, after the fact.
+//! Replays a game's log through the guard, to find the first event out of sequence.
 
 mod log;
 
@@ -12,16 +12,16 @@ use crate::{Effect, Plot, Story, StoryError};
 /// An event that came out of sequence.
 #[derive(Debug)]
 pub struct Breach {
-    /// Its place among those that were heard, from 0.
+    /// Its place among the calls, from 0.
     pub index: usize,
     /// What could have come instead, sorted.
     pub legal: Vec<String>,
 }
 
-/// A story that hears events one after another, as its game would have called them.
-pub struct Hearing {
+/// Calls events on a story one after another, as its game would have.
+pub struct Auditor {
     story: Story,
-    heard: usize,
+    calls: usize,
     pending: Vec<Pending>,
 }
 
@@ -30,20 +30,20 @@ struct Pending {
     event: String,
     /// Calls of one event take a step each.
     step: u32,
-    /// What it is if it comes to nothing.
+    /// What to report if it has no effect.
     breach: Breach,
 }
 
-/// Why a hearing cannot go on.
+/// Why an audit cannot go on.
 #[derive(Debug)]
-pub enum Objection {
+pub enum AuditError {
     Breach(Breach),
-    Fault(StoryError),
+    Story(StoryError),
 }
 
-impl Hearing {
+impl Auditor {
     pub fn new(plot: &Plot, seed: u64) -> Self {
-        Self { story: Story::new(plot, seed), heard: 0, pending: Vec::new() }
+        Self { story: Story::new(plot, seed), calls: 0, pending: Vec::new() }
     }
 
     /// The legal events or, while the story asks, the answers. They are sorted.
@@ -59,13 +59,13 @@ impl Hearing {
         self.story.imminent_ending()
     }
 
-    /// Hears an event of that step. One with no step has the next to itself.
-    pub fn hear(&mut self, event: &str, step: Option<Step>) -> Result<(), Objection> {
+    /// Calls an event in that step. One with no step has the next to itself.
+    pub fn call(&mut self, event: &str, step: Option<Step>) -> Result<(), AuditError> {
         match step {
             Some(step) => self.pass_to(step)?,
             None => self.settle()?,
         }
-        let breach = |hearing: &Self| Breach { index: hearing.heard, legal: hearing.legal() };
+        let breach = |auditor: &Self| Breach { index: auditor.calls, legal: auditor.legal() };
         let is_asked = self.story.question().is_some();
         match if is_asked { self.story.answer(event) } else { self.story.try_event(event) } {
             Ok(()) if is_asked || self.story.plot().net.turns => {}
@@ -76,22 +76,22 @@ impl Hearing {
                 let step = earlier.map_or(self.story.step(), |it| it.step.saturating_add(1));
                 self.pending.push(Pending { event: event.into(), step, breach });
             }
-            Err(fault @ StoryError::Stopped(_)) => return Err(Objection::Fault(fault)),
+            Err(fault @ StoryError::Stopped(_)) => return Err(AuditError::Story(fault)),
             Err(StoryError::Backlog) => {}
-            Err(_) => return Err(Objection::Breach(breach(self))),
+            Err(_) => return Err(AuditError::Breach(breach(self))),
         }
-        self.heard += 1;
+        self.calls += 1;
         self.take_effects()
     }
 
     /// Lets the calls so far take effect.
-    pub fn settle(&mut self) -> Result<(), Objection> {
+    pub fn settle(&mut self) -> Result<(), AuditError> {
         let last = self.pending.iter().map(|it| it.step).max();
         last.map_or(Ok(()), |last| self.pass_to(Step::from(last) + 1))
     }
 
     /// Lets time pass until `step` is the next.
-    pub fn pass_to(&mut self, step: Step) -> Result<(), Objection> {
+    pub fn pass_to(&mut self, step: Step) -> Result<(), AuditError> {
         let net = &self.story.plot().net;
         if net.turns || step <= self.story.step().into() {
             return Ok(());
@@ -102,7 +102,7 @@ impl Hearing {
             self.take_effects()?;
             match advanced {
                 Err(StoryError::Backlog) => {}
-                Err(fault) => return Err(Objection::Fault(fault)),
+                Err(fault) => return Err(AuditError::Story(fault)),
                 Ok(()) => break,
             }
         }
@@ -111,14 +111,14 @@ impl Hearing {
     }
 
     /// Calls in one step may each be legal, and yet not go together.
-    fn take_effects(&mut self) -> Result<(), Objection> {
+    fn take_effects(&mut self) -> Result<(), AuditError> {
         while let Some(effect) = self.story.next_effect() {
             if let Effect::Missed { name, step, .. } = effect
                 && !is_chancy(&self.story.plot().net, &name)
                 && let Some(at) =
                     self.pending.iter().position(|it| it.event == name && it.step >= step)
             {
-                return Err(Objection::Breach(self.pending.remove(at).breach));
+                return Err(AuditError::Breach(self.pending.remove(at).breach));
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use clap::Args;
 use super::arguments::{self, PlotFile};
 use super::exit::{Exit, Failure, Status};
 use super::output::{print, print_json, show_diagnostics};
-use crate::audit::{self, Entry, Fields, Format, Hearing, Objection};
+use crate::audit::{self, AuditError, Auditor, Entry, Fields, Format};
 use crate::net::Net;
 use crate::plot::{Resolve, Step};
 use crate::report::audit::{self as report, Play};
@@ -32,9 +32,9 @@ pub struct Audit {
     /// The column or key with the event's name
     #[arg(long, value_name = "NAME", default_value = "event")]
     event_field: String,
-    /// The one with its time on the plot's clock, which only a timed plot reads
-    #[arg(long, value_name = "NAME", default_value = "time")]
-    time_field: String,
+    /// The one with its time on the plot's clock, which only a timed plot reads [default: time]
+    #[arg(long, value_name = "NAME")]
+    time_field: Option<String>,
     /// The one that tells plays apart, if the log has several
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
@@ -53,17 +53,18 @@ impl Audit {
         let plot = self.plot.load()?;
         let mut sources = Sources::default();
         let file = sources.read(&self.log)?;
-        let fields =
-            Fields { event: &self.event_field, time: &self.time_field, play: self.by.as_deref() };
+        let time = self.time_field.as_deref().unwrap_or("time");
+        let fields = Fields { event: &self.event_field, time, play: self.by.as_deref() };
         let entries = audit::read(&sources, file, self.format, &fields, |it| is_known(&plot, it));
         let entries = entries.map_err(|problem| sources.refuse(problem))?;
         let mut problems = Problems::default();
-        let logged = self.sort_out(&plot, &entries, &mut problems);
+        let logged = self.split_plays(&plot, &entries, &mut problems);
         // A failed export, or a log of something else, must not pass as one in perfect order.
         if logged.is_empty() && !problems.has_errors() {
             let span = entries.first().map_or(Span::new(file, 0..0), |first| first.span);
             problems.add(Problem::error(span, "no entry of this log names an event of the plot"));
         }
+        self.check_times(&plot.net, &entries, &mut problems);
         show_diagnostics(&sources.judge(problems)?);
 
         let seed = self.luck.seed(&plot.net);
@@ -78,8 +79,23 @@ impl Audit {
         Ok(if plays.iter().any(|it| it.breach.is_some()) { Status::Flawed } else { Status::Done })
     }
 
+    /// Without its times, an event that came too early or too late could pass as legal.
+    fn check_times(&self, net: &Net, entries: &[Entry], problems: &mut Problems) {
+        let Some(first) = entries.first() else { return };
+        if net.turns || entries.iter().any(|entry| entry.time.is_some()) {
+            return;
+        }
+        if let Some(field) = &self.time_field {
+            problems.add(Problem::error(first.span, format!("no entry has a field `{field}`")));
+        } else if !net.waits.is_empty() {
+            let message = "no entry has a time, so the events are taken to come one in each step";
+            let hint = "if the log has times, name their field with --time-field";
+            problems.add(Problem::warning(first.span, message).hint(hint));
+        }
+    }
+
     /// The entries of each play, with their steps.
-    fn sort_out<'a>(
+    fn split_plays<'a>(
         &self,
         plot: &Plot,
         entries: &'a [Entry],
@@ -126,14 +142,14 @@ fn step(net: &Net, entry: &Entry, time: &str, latest: Step) -> Result<Step, Prob
 }
 
 fn replay<'a>(plot: &Plot, seed: u64, logged: &Logged<'a>) -> Result<Play<'a>, Failure> {
-    let mut hearing = Hearing::new(plot, seed);
-    let heard = logged.iter().try_for_each(|(entry, step)| hearing.hear(&entry.event, *step));
-    let breach = match heard.and_then(|()| hearing.settle()) {
+    let mut auditor = Auditor::new(plot, seed);
+    let called = logged.iter().try_for_each(|(entry, step)| auditor.call(&entry.event, *step));
+    let breach = match called.and_then(|()| auditor.settle()) {
         Ok(()) => None,
-        Err(Objection::Breach(breach)) => Some(breach),
-        Err(Objection::Fault(error)) => return Err(fault(error)),
+        Err(AuditError::Breach(breach)) => Some(breach),
+        Err(AuditError::Story(error)) => return Err(story_failure(error)),
     };
-    let (entries, ending) = (logged.iter().map(|it| it.0).collect(), hearing.ending());
+    let (entries, ending) = (logged.iter().map(|it| it.0).collect(), auditor.ending());
     Ok(Play { entries, breach, ending: ending.map(str::to_owned) })
 }
 
@@ -145,7 +161,7 @@ pub fn is_known(plot: &Plot, name: &str) -> bool {
         || asks.flat_map(|it| &it.between).any(|&rule| net.rules[rule].origin.name == name)
 }
 
-pub fn fault(error: StoryError) -> Failure {
+pub fn story_failure(error: StoryError) -> Failure {
     match error {
         StoryError::Stopped(error) => error.into(),
         other => Failure::Usage(other.to_string()),
@@ -162,6 +178,7 @@ pub struct Luck {
 impl Luck {
     pub fn seed(&self, net: &Net) -> u64 {
         let has_luck = !net.chances.is_empty()
+            || net.containers.iter().any(|container| container.is_lottery)
             || net.waits.iter().any(|wait| wait.law.is_drawn())
             || net.conflicts.iter().any(|conflict| conflict.resolve == Resolve::Random)
             || net.sources.map.markers == crate::Markers::Random;

@@ -3,10 +3,10 @@
 use clap::Args;
 
 use super::arguments::{self, PlotFile};
-use super::audit::{Luck, fault, is_known};
+use super::audit::{Luck, is_known, story_failure};
 use super::exit::{Exit, Failure, Status};
 use super::output::{complain, print, print_json};
-use crate::audit::{Entry, Hearing, Objection};
+use crate::audit::{AuditError, Auditor, Entry};
 use crate::report::audit as report;
 
 /// List the events that may come next
@@ -52,15 +52,15 @@ impl Legal {
         };
         let steps: Vec<_> = entries.iter().map(|it| step(&it.time)).collect::<Result<_, _>>()?;
         let at = step(&self.at)?;
-        let mut hearing = Hearing::new(&plot, self.luck.seed(&plot.net));
+        let mut auditor = Auditor::new(&plot, self.luck.seed(&plot.net));
         let mut calls = entries.iter().zip(steps);
-        let heard = calls.try_for_each(|(entry, step)| hearing.hear(&entry.event, step));
-        let heard = heard.and_then(|()| hearing.settle());
-        match heard.and_then(|()| at.map_or(Ok(()), |at| hearing.pass_to(at))) {
-            Ok(()) if self.json => print_json(&report::legal_json(&hearing))?,
-            Ok(()) => print(&report::legal_text(&hearing))?,
-            Err(Objection::Fault(error)) => return Err(fault(error)),
-            Err(Objection::Breach(breach)) => {
+        let called = calls.try_for_each(|(entry, step)| auditor.call(&entry.event, step));
+        let called = called.and_then(|()| auditor.settle());
+        match called.and_then(|()| at.map_or(Ok(()), |at| auditor.pass_to(at))) {
+            Ok(()) if self.json => print_json(&report::legal_json(&auditor))?,
+            Ok(()) => print(&report::legal_text(&auditor))?,
+            Err(AuditError::Story(error)) => return Err(story_failure(error)),
+            Err(AuditError::Breach(breach)) => {
                 let event = &entries[breach.index].event;
                 complain(report::refusal(&plot, event, &breach));
                 if self.json {

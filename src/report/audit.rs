@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::text::{BAD, FAINT, GOOD, HEADING, WILL, counted, say, styled};
 use crate::Plot;
-use crate::audit::{Breach, Entry, Hearing};
+use crate::audit::{Auditor, Breach, Entry};
 use crate::source::{Sources, list, nearest, printable};
 
 /// How many events before a breach are shown with it.
@@ -18,14 +18,14 @@ pub struct Play<'a> {
     pub ending: Option<String>,
 }
 
-pub fn legal_json(hearing: &Hearing) -> Value {
-    json!({"legal": hearing.legal(), "ending": hearing.ending()})
+pub fn legal_json(auditor: &Auditor) -> Value {
+    json!({"legal": auditor.legal(), "ending": auditor.ending()})
 }
 
 /// A name on each line, and nothing else unless there is none.
-pub fn legal_text(hearing: &Hearing) -> String {
-    let legal = hearing.legal();
-    match hearing.ending() {
+pub fn legal_text(auditor: &Auditor) -> String {
+    let legal = auditor.legal();
+    match auditor.ending() {
         Some(ending) => {
             format!("Nothing is legal: the story has ended with `{}`.\n", printable(ending))
         }

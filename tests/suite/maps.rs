@@ -88,6 +88,7 @@ fn audit_finds_the_same_breach_in_every_kind_of_log() {
             "{\"event\": \"Pull the red lever\"}\n{\"hp\": 3, \"event\": \"Take the vault coin\"}",
             2,
         ),
+        ("a", "event,x\nPull the red lever,\"a\n\"\"b\"\"\"\nTake the vault coin,5\" nail", 4),
         ("a", "sep=;\nBuild 7, a test\n\nx;event\n1;Pull the red lever\n2;Take the vault coin", 6),
         ("a", "{\"event\": \"Pull the red lever \"}\n\" Take the vault coin\"", 2),
         ("a", "\"Pull the red lever\"\n\"Take the vault coin\"\n", 2),
@@ -117,7 +118,7 @@ fn audit_keeps_plays_apart() {
 
 #[test]
 fn a_bad_log_is_an_error_at_its_line() {
-    let cases: [(&str, &[&str], [&str; 2]); 9] = [
+    let cases: [(&str, &[&str], [&str; 2]); 12] = [
         (
             "Take the torch\nTake the hall coni",
             &[],
@@ -126,6 +127,9 @@ fn a_bad_log_is_an_error_at_its_line() {
         ("{\"event\": \"Take the torch\"}\n{\"event\": ", &[], ["log:2:", "not JSON"]),
         ("{\"name\": \"Take the torch\"}", &[], ["log:1:1", "--event-field can name `name`"]),
         ("event,x\nTake the torch,1,2", &[], ["log:2:1", "3 fields, and the header 2"]),
+        ("event,x\nTake the torch,\"a\nTake the torch,b", &[], ["log:2:1", "is not closed"]),
+        ("event,x\nTake the torch,\"a\nTake the torch,\"b", &[], ["log:2:1", "is not closed"]),
+        ("event,Event\nTake the torch,jump", &[], ["log:1:1", "two columns are called `event`"]),
         ("Take the torch", &["--by=who"], ["log:1:1", "no field for --by"]),
         ("", &[], ["log:1:1", "no entry of this log names an event"]),
         ("time,event\n", &[], ["log:1:1", "no entry of this log names an event"]),
@@ -139,4 +143,34 @@ fn a_bad_log_is_an_error_at_its_line() {
             "{output:?}"
         );
     }
+}
+
+#[test]
+fn a_log_too_long_to_hold_meets_a_limit() {
+    let output = audit("log", &"a\n".repeat(2_000_001), &[]);
+    assert!(output.status == 3 && output.err.contains("log:2000001:1"), "{output:?}");
+}
+
+#[test]
+fn the_times_of_a_log_are_read_or_said_to_be_missing() {
+    let desk = Desk::with_plot(
+        r#"<will name="buy"/><action name="buy"><will name="buy"/><time before="09:20"/></action>"#,
+    );
+    let audit = |log: &str, flags: &[&str]| {
+        desk.write("log", log);
+        desk.petriplot(&[&["audit", "story.xml", "log"], flags].concat())
+    };
+    assert_eq!(audit(r#"{"Time": "10:00", "Event": "buy"}"#, &[]).status, 1);
+    let late = "when,event\n10:00,buy";
+    assert_eq!(audit(late, &["--time-field=when"]).status, 1);
+    assert_eq!(audit(late, &["--time-field=wen"]).status, 2);
+    assert!(audit(late, &[]).err.contains("no entry has a time"));
+}
+
+#[test]
+fn an_answer_that_depends_on_an_outcome_names_its_seed() {
+    let desk = Desk::with_plot(
+        r#"<action name="toss" times="1"><outcome name="heads"/><outcome name="tails"/></action>"#,
+    );
+    assert!(desk.petriplot(&["legal", "story.xml"]).err.contains("for --seed 0"));
 }
