@@ -45,93 +45,97 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Exit {
         let (plot, manuscript) = self.draft.load_with_manuscript()?;
-        let mut desk = Desk {
+        let mut inputs = Inputs {
             sources: plot.net.sources.clone(),
             problems: Problems::default(),
-            path: self.bindings.clone().unwrap_or(self.draft.path.with_extension("bindings.xml")),
+            bindings_path: self
+                .bindings
+                .clone()
+                .unwrap_or(self.draft.path.with_extension("bindings.xml")),
             draft: Draft::new(plot, manuscript)?,
         };
-        let conversion = if self.init { self.init(&mut desk)? } else { self.convert(&mut desk)? };
+        let conversion =
+            if self.init { self.init(&mut inputs)? } else { self.convert(&mut inputs)? };
         match self.json {
-            true => print_json(&report::json(&conversion, &desk.sources))?,
-            false => print(&report::text(&conversion, &desk.sources))?,
+            true => print_json(&report::json(&conversion, &inputs.sources))?,
+            false => print(&report::text(&conversion, &inputs.sources))?,
         }
         Ok(Status::Done)
     }
 
-    fn init(&self, desk: &mut Desk) -> Result<Conversion, Failure> {
-        let is_first = !desk.path.exists();
+    fn init(&self, inputs: &mut Inputs) -> Result<Conversion, Failure> {
+        let is_first = !inputs.bindings_path.exists();
         let file = if is_first {
             let world = self.world.clone().unwrap_or(self.draft.path.with_extension("world.xml"));
-            let blank = convert::blank(&relative(&world, &desk.path)?);
-            desk.sources.add("the new bindings", blank.as_bytes())?
+            let blank = convert::blank(&relative(&world, &inputs.bindings_path)?);
+            inputs.sources.add("the new bindings", blank.as_bytes())?
         } else if self.world.is_some() {
             let message = "names its world already; edit its `world`, and leave out --world";
-            return Err(Failure::Usage(format!("{} {message}", desk.path.display())));
+            return Err(Failure::Usage(format!("{} {message}", inputs.bindings_path.display())));
         } else {
-            desk.sources.read(&desk.path)?
+            inputs.sources.read(&inputs.bindings_path)?
         };
-        let bindings = desk.bindings(file)?;
-        let world_path = desk.path.with_file_name(&bindings.world.text);
+        let bindings = inputs.bindings(file)?;
+        let world_path = inputs.bindings_path.with_file_name(&bindings.world.text);
         let starter =
-            (is_first && !world_path.exists()).then(|| convert::starter_world(&desk.draft));
+            (is_first && !world_path.exists()).then(|| convert::starter_world(&inputs.draft));
         let file = match &starter {
-            Some(text) => desk.sources.add("the new world", text.as_bytes())?,
-            None => desk.open_world(&bindings)?,
+            Some(text) => inputs.sources.add("the new world", text.as_bytes())?,
+            None => inputs.open_world(&bindings)?,
         };
-        let world = desk.world(file)?;
-        show_diagnostics(&desk.sources.judge(std::mem::take(&mut desk.problems))?);
+        let world = inputs.world(file)?;
+        show_diagnostics(&inputs.sources.judge(std::mem::take(&mut inputs.problems))?);
 
-        let (mut survey, mut files) = (Survey::of(&desk.draft, &bindings), Vec::new());
+        let (mut survey, mut files) = (Survey::of(&inputs.draft, &bindings), Vec::new());
         if is_first || !survey.new.is_empty() {
-            let Desk { draft, sources, path, .. } = &*desk;
+            let Inputs { draft, sources, bindings_path, .. } = &*inputs;
             let agenda = convert::agenda(draft).map_err(|it| failure(&draft.plot.net, it))?;
             files.extend(starter.map(|text| (world_path, text)));
             files.push((
-                path.clone(),
+                bindings_path.clone(),
                 convert::extended(draft, &bindings, &world, &agenda, sources),
             ));
         }
         for (path, text) in &files {
             let existing =
-                Destination::forced(!is_first).permit(path, &desk.draft.plot.net.sources)?;
+                Destination::forced(!is_first).permit(path, &inputs.draft.plot.net.sources)?;
             write_file(path, text.as_bytes(), existing)?;
         }
         if let Some((path, _)) = files.last() {
             // The stale entries have moved.
-            let file = desk.sources.read(path)?;
-            let bindings = desk.bindings(file)?;
-            survey.stale = Survey::of(&desk.draft, &bindings).stale;
+            let file = inputs.sources.read(path)?;
+            let bindings = inputs.bindings(file)?;
+            survey.stale = Survey::of(&inputs.draft, &bindings).stale;
         }
         let written = files.into_iter().map(|(path, _)| path).collect();
         Ok(Conversion { survey, written, is_first })
     }
 
-    fn convert(&self, desk: &mut Desk) -> Result<Conversion, Failure> {
-        if !desk.path.exists() {
-            let path = desk.path.display();
+    fn convert(&self, inputs: &mut Inputs) -> Result<Conversion, Failure> {
+        if !inputs.bindings_path.exists() {
+            let path = inputs.bindings_path.display();
             return Err(Failure::Usage(format!("there is no {path}; write it with --init")));
         }
-        let file = desk.sources.read(&desk.path)?;
-        let bindings = desk.bindings(file)?;
-        let file = desk.open_world(&bindings)?;
-        let world = desk.world(file)?;
+        let file = inputs.sources.read(&inputs.bindings_path)?;
+        let bindings = inputs.bindings(file)?;
+        let file = inputs.open_world(&bindings)?;
+        let world = inputs.world(file)?;
 
-        let Desk { draft, sources, problems, .. } = desk;
+        let Inputs { draft, sources, problems, .. } = inputs;
         // A draft that was loaded with options could not be loaded alike from its name alone.
         let is_plain = sources.settings.is_empty() && sources.map == MapOptions::default();
         let output = self.output.as_ref().filter(|_| is_plain);
-        let way_back = output.map(|output| relative(&self.draft.path, output)).transpose()?;
+        let draft_path = output.map(|output| relative(&self.draft.path, output)).transpose()?;
         let (plot, text) =
-            draft.convert(&bindings, world, way_back, sources, std::mem::take(problems))?;
+            draft.convert(&bindings, world, draft_path, sources, std::mem::take(problems))?;
         let shown = draft.plot.warnings().iter().map(ToString::to_string).collect::<Vec<_>>();
         let fresh = plot.warnings().iter().filter(|it| !shown.contains(&it.to_string()));
         show_diagnostics(&Vec::from_iter(fresh.cloned()));
         if let Some(path) = &self.output {
-            let is_earlier = path.is_file()
-                && std::fs::read_to_string(path)
-                    .is_ok_and(|it| it.lines().take(2).eq(HEADER.lines()));
-            let existing = Destination::forced(self.force || is_earlier).permit(path, sources)?;
+            let earlier = earlier_conversion(path);
+            let text = text.replace('\n', earlier.as_deref().map_or("\n", convert::line_end));
+            let existing =
+                Destination::forced(self.force || earlier.is_some()).permit(path, sources)?;
             write_file(path, text.as_bytes(), existing)?;
         }
         let written = self.output.iter().cloned().collect();
@@ -140,15 +144,14 @@ impl Convert {
 }
 
 /// The files of a conversion, as they are read.
-struct Desk {
+struct Inputs {
     draft: Draft,
-    /// Of the bindings.
-    path: PathBuf,
+    bindings_path: PathBuf,
     sources: Sources,
     problems: Problems,
 }
 
-impl Desk {
+impl Inputs {
     fn bindings(&mut self, file: FileId) -> Result<Bindings, Failure> {
         let bindings = Bindings::read(&self.sources, file, &self.draft, &mut self.problems);
         let bindings = bindings.map_err(|problem| self.sources.refuse(problem))?;
@@ -160,7 +163,7 @@ impl Desk {
     }
 
     fn open_world(&mut self, bindings: &Bindings) -> Result<FileId, LoadError> {
-        let path = self.path.with_file_name(&bindings.world.text);
+        let path = self.bindings_path.with_file_name(&bindings.world.text);
         if !path.is_file() {
             let problem =
                 Problem::error(bindings.world.span, format!("no file {}", path.display()));
@@ -173,6 +176,13 @@ impl Desk {
         let world = convert::read_world(&self.sources, file, &mut self.problems);
         Ok(world.map_err(|problem| self.sources.refuse(problem))?)
     }
+}
+
+/// The text of the file, if `convert` wrote it.
+fn earlier_conversion(path: &Path) -> Option<String> {
+    let text = path.is_file().then(|| std::fs::read_to_string(path))?.ok()?;
+    let header = HEADER.replace('\n', convert::line_end(&text));
+    text.trim_start_matches('\u{FEFF}').starts_with(&header).then_some(text)
 }
 
 /// The way to the file `to` from the folder of the file `from`, as any platform reads it.

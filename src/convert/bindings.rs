@@ -9,7 +9,7 @@ use crate::plot::{self, Asks, Call, Name, Test, Wait, World, values};
 use crate::source::xml::{self, Element};
 use crate::source::{FileId, Problem, Problems, Sources, Span};
 
-pub static BINDINGS: Shape = Shape {
+pub(super) static BINDINGS: Shape = Shape {
     children: &[&[
         &Shape { children: &[&TESTS, &[&KEEP]], ..shape("will", &["name"], &[]) },
         &Shape {

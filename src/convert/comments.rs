@@ -1,6 +1,7 @@
 //! Comments, which a manuscript does not hold.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
@@ -30,7 +31,7 @@ pub fn carry(draft: &str, written: &str) -> String {
     placed.sort_by_key(|&(start, _)| start);
     let (mut text, mut done) = (String::new(), 0);
     for (start, comments) in placed {
-        text.extend([&written[done..start], &comments.replace("\r\n", "\n")]);
+        text.extend([&written[done..start], &comments.replace("\r\n", "\n").replace('\r', "\n")]);
         done = start;
     }
     text + &written[done..]
@@ -38,32 +39,36 @@ pub fn carry(draft: &str, written: &str) -> String {
 
 /// Empty for a file that is no plot. The comments after the last declaration count as inside it.
 fn parts(text: &str) -> Vec<Part<'_>> {
-    let (mut reader, mut depth) = (Reader::from_str(text), 0);
-    reader.config_mut().allow_dangling_amp = true;
-    let (mut parts, mut before) = (Vec::<Part>::new(), Vec::new());
-    loop {
-        let start = reader.buffer_position() as usize;
-        let event = reader.read_event().unwrap_or(Event::Eof);
-        let source =
-            &text[start.min(text.len())..(reader.buffer_position() as usize).min(text.len())];
+    let (mut parts, mut before, mut depth) = (Vec::<Part>::new(), Vec::new(), 0);
+    for (event, at) in events(text) {
         match (&event, parts.last_mut()) {
             (Event::Start(tag), None) if tag.local_name().as_ref() != "plot" => return parts,
             (Event::Start(tag) | Event::Empty(tag), _) if depth < 2 => {
                 let key = if depth == 0 { String::new() } else { key(tag) };
                 let before = std::mem::take(&mut before);
-                parts.push(Part { key, start, before, inside: Vec::new() });
+                parts.push(Part { key, start: at.start, before, inside: Vec::new() });
             }
-            (Event::Comment(_), Some(part)) if depth > 1 => part.inside.push(source),
-            (Event::Comment(_), _) => before.push(source),
-            (Event::Eof, last) => {
-                last.into_iter().for_each(|part| part.inside.append(&mut before));
-                return parts;
-            }
+            (Event::Comment(_), Some(part)) if depth > 1 => part.inside.push(&text[at]),
+            (Event::Comment(_), _) => before.push(&text[at]),
             _ => {}
         }
         depth +=
             i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
     }
+    parts.last_mut().into_iter().for_each(|last| last.inside.append(&mut before));
+    parts
+}
+
+/// Each with where it stands, as far as the text is XML.
+fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let mut reader = Reader::from_str(text);
+    let config = reader.config_mut();
+    (config.allow_dangling_amp, config.check_end_names) = (true, false);
+    std::iter::from_fn(move || {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event().ok().filter(|it| *it != Event::Eof)?;
+        Some((event, start..reader.buffer_position() as usize))
+    })
 }
 
 fn key(tag: &BytesStart) -> String {
@@ -72,13 +77,40 @@ fn key(tag: &BytesStart) -> String {
     format!("{} {}", tag.local_name().as_ref(), name.trim())
 }
 
-/// The end of what comes before `at` and is neither space nor a comment on a line of its own.
-pub fn start_with_comments(text: &str, at: usize) -> usize {
-    let mut before = text[..at].trim_end();
-    while let Some((earlier, _)) = before.strip_suffix("-->").and_then(|it| it.rsplit_once("<!--"))
-        && earlier.trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
-    {
-        before = earlier.trim_end();
+/// Where new elements can go into a file without parting an old one from its comments.
+pub struct Gaps<'a> {
+    text: &'a str,
+    /// The start of each comment, by its end.
+    comments: HashMap<usize, usize>,
+    root_end_tag: usize,
+}
+
+impl<'a> Gaps<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let mut gaps = Self { text, comments: HashMap::new(), root_end_tag: text.len() };
+        for (event, at) in events(text) {
+            match event {
+                Event::Comment(_) => _ = gaps.comments.insert(at.end, at.start),
+                Event::End(_) => gaps.root_end_tag = at.start,
+                _ => {}
+            }
+        }
+        gaps
     }
-    before.len()
+
+    /// After all that the root holds.
+    pub fn last(&self) -> usize {
+        self.text[..self.root_end_tag].trim_end().len()
+    }
+
+    /// Before the element that starts `at`, and before the comments on lines of their own above it.
+    pub fn before(&self, at: usize) -> usize {
+        let mut end = self.text[..at].trim_end().len();
+        while let Some(&start) = self.comments.get(&end)
+            && self.text[..start].trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
+        {
+            end = self.text[..start].trim_end().len();
+        }
+        end
+    }
 }

@@ -34,6 +34,12 @@ pub const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <!-- Written by `petriplot convert`. Edit the draft or the bindings, and convert again. -->
 "#;
 
+/// How the first line of `text` ends. A file that is written again keeps that.
+pub fn line_end(text: &str) -> &'static str {
+    let rest = text.trim_start_matches(|c| c != '\r' && c != '\n');
+    ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n")
+}
+
 /// What a decision is about.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -80,25 +86,26 @@ impl Draft {
         Ok(Self { plot, manuscript, preconditions })
     }
 
-    /// The final plot and its text, in which `path` leads back to the draft. `problems` are those
+    /// The final plot and its text, in which `draft_path` leads back to the draft. `problems` are those
     /// met so far in `sources`, which hold the draft, the bindings and the world.
     pub fn convert(
         &self,
         bindings: &Bindings,
         world: World,
-        path: Option<String>,
+        draft_path: Option<String>,
         sources: &Sources,
         mut problems: Problems,
     ) -> Result<(Plot, String), LoadError> {
-        Survey::of(self, bindings).object(self, bindings, &mut problems);
-        let laid = overlay::lay(self, bindings, &mut problems);
-        let laid = Manuscript { world: Some(world), draft: path, ..laid };
-        let plot = Plot::compile(&laid, Cast::World, sources.clone(), problems)?;
-        Plot::compile(&laid, Cast::Draft, sources.clone(), Problems::default())?;
+        Survey::of(self, bindings).report_problems(self, bindings, &mut problems);
+        let converted = overlay::apply(self, bindings, &mut problems);
+        let converted = Manuscript { world: Some(world), draft: draft_path, ..converted };
+        let plot = Plot::compile(&converted, Cast::World, sources.clone(), problems)?;
+        Plot::compile(&converted, Cast::Draft, sources.clone(), Problems::default())?;
 
-        let written = plot::write(&laid);
+        let written = plot::write(&converted);
         let body = written.split_once('\n').map_or("", |(_, body)| body);
-        let text = HEADER.to_owned() + &comments::carry(&sources.file(laid.span.file).text, body);
+        let text =
+            HEADER.to_owned() + &comments::carry(&sources.file(converted.span.file).text, body);
         // What nests too deep or grows too large for a plot file is refused now, not in the game.
         Plot::parse("the final plot", &text)?;
         Ok((plot, text))

@@ -5,7 +5,7 @@ use super::{Draft, Topic, preconditions};
 use crate::plot::{Asks, Deed, Expression, Manuscript, Test, Tokens, Wait};
 use crate::source::{Problem, Problems};
 
-pub fn lay(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Manuscript {
+pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Manuscript {
     let (mut plot, mut listed) = (draft.manuscript.clone(), draft.preconditions.iter());
     preconditions::rewrite(&mut plot, &mut |_, old| {
         let Decision::Test { test, time_out } = bindings.decision(&listed.next()?.topic) else {
@@ -58,7 +58,8 @@ enum StandIn {
     Always(bool),
 }
 
-/// The first query carries it, and the others are made to have no say.
+/// Gives the events and facts in `test` stand-ins, such that it comes to `wanted`. The first of them
+/// carries that, and the others get a constant that does not change the result.
 fn give_stand_ins(test: &mut Test, wanted: StandIn) {
     let (span, neutral) = (test.span, matches!(test.asks, Asks::All(_)));
     match (&mut test.asks, wanted) {

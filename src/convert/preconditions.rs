@@ -12,8 +12,8 @@ pub struct Precondition {
 }
 
 impl Precondition {
-    /// Whether it only stands in for something that happens in the world.
-    pub fn is_make_believe(&self) -> bool {
+    /// In a draft these often stand in for something that happens in the world.
+    pub fn is_time_or_chance(&self) -> bool {
         match &self.test.asks {
             Asks::Has(tokens) | Asks::Lacks(tokens) => tokens.age.is_some(),
             asks => matches!(asks, Asks::Reached(_) | Asks::Before(_) | Asks::Chance(_)),

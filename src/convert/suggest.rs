@@ -12,7 +12,7 @@ pub struct Suggestion {
     pub note: Option<String>,
     pub tags: Vec<Tag>,
     /// An event that the world does not offer yet.
-    pub coined: Option<String>,
+    pub new_event: Option<String>,
 }
 
 pub struct Adviser<'a> {
@@ -28,7 +28,7 @@ pub fn starter_world(draft: &Draft) -> String {
     let empty = World::default();
     let adviser = Adviser::new(draft, &empty);
     let events: BTreeSet<_> =
-        draft.questions().filter_map(|it| adviser.suggest(&it).coined).collect();
+        draft.questions().filter_map(|it| adviser.suggest(&it).new_event).collect();
     let actors = Vec::from_iter(BTreeSet::from_iter(adviser.actors)).join(" ");
     let actors =
         (!actors.is_empty()).then(|| Tag::new("type").with("name", "actor").with("values", actors));
@@ -102,19 +102,20 @@ impl<'a> Adviser<'a> {
 
     /// The world's event that the `clues` fit best, or else a new one that is named after the first.
     fn event(&self, clues: &[&str]) -> Suggestion {
-        let coined = clues[0].split(|c| !Name::allows(c) || c == '.').filter(|it| !it.is_empty());
-        let coined = Some(coined.collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
-        let coined = coined.unwrap_or("unnamed".into());
+        let new_event =
+            clues[0].split(|c| !Name::allows(c) || c == '.').filter(|it| !it.is_empty());
+        let new_event = Some(new_event.collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
+        let new_event = new_event.unwrap_or("unnamed".into());
         let fits = self.world.offers(Sort::Event).filter_map(|offer| {
             let (score, tag) = self.fit(offer, clues);
-            let score = (offer.name.text == coined, score);
+            let score = (offer.name.text == new_event, score);
             (score > (false, 0)).then_some((score, tag))
         });
-        let (tag, coined) = match fits.max_by_key(|(score, _)| *score) {
+        let (tag, new_event) = match fits.max_by_key(|(score, _)| *score) {
             Some((_, tag)) => (tag, None),
-            None => (Tag::new("event").with("name", &coined), Some(coined)),
+            None => (Tag::new("event").with("name", &new_event), Some(new_event)),
         };
-        Suggestion { note: None, tags: vec![tag], coined }
+        Suggestion { note: None, tags: vec![tag], new_event }
     }
 
     /// An event fits if the clues speak of its name, or give all of its arguments.
@@ -151,7 +152,7 @@ impl<'a> Adviser<'a> {
 
 fn keep_unless(tags: Vec<Tag>) -> Suggestion {
     let tags = if tags.is_empty() { vec![Tag::new("keep")] } else { tags };
-    Suggestion { note: None, tags, coined: None }
+    Suggestion { note: None, tags, new_event: None }
 }
 
 fn names(tokens: &Tokens) -> Vec<&str> {

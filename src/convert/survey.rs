@@ -22,7 +22,7 @@ impl Draft {
     /// What the author is asked to decide, in the order of the file.
     pub(super) fn questions(&self) -> impl Iterator<Item = Topic> {
         let wills = self.manuscript.wills.iter().map(|will| Topic::Will(will.name.text.clone()));
-        let tests = self.preconditions.iter().filter(|it| it.is_make_believe());
+        let tests = self.preconditions.iter().filter(|it| it.is_time_or_chance());
         let shown = self.manuscript.rules.iter().filter(|rule| !rule.is_hidden);
         let effects = shown.map(|rule| Topic::Effects(rule.name.text.clone()));
         wills.chain(tests.map(|it| it.topic.clone())).chain(effects)
@@ -62,7 +62,12 @@ impl Survey {
     }
 
     /// Reports what stands in the way of a conversion.
-    pub(super) fn object(&self, draft: &Draft, bindings: &Bindings, problems: &mut Problems) {
+    pub(super) fn report_problems(
+        &self,
+        draft: &Draft,
+        bindings: &Bindings,
+        problems: &mut Problems,
+    ) {
         for will in &draft.manuscript.wills {
             let topic = Topic::Will(will.name.text.clone());
             let (span, hint) = match bindings.entry(&topic) {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::agenda::{Item, Stage};
 use super::bindings::Bindings;
-use super::comments::start_with_comments;
+use super::comments::Gaps;
 use super::suggest::{Adviser, Suggestion};
-use super::{Draft, Topic};
+use super::{Draft, Topic, line_end};
 use crate::plot::World;
 use crate::source::{Sources, Tag};
 
@@ -33,19 +33,19 @@ pub fn extended(
     sources: &Sources,
 ) -> String {
     let mut text = sources.file(bindings.root.file).text.clone();
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = line_end(&text);
     let (root, root_end) = (sources.text(bindings.root), bindings.root.range().end);
     if root.ends_with("/>") {
         let name = root[1..].split(char::is_whitespace).next().unwrap_or_default();
         text.replace_range(root_end - 2..root_end, &format!(">{newline}</{name}>"));
     }
-    let last_tag = text[..start_with_comments(&text, text.len())].rfind("</").unwrap_or(text.len());
-    let mut at = text[..last_tag].trim_end().len();
+    let gaps = Gaps::of(&text);
+    let mut at = gaps.last();
 
     let (adviser, mut additions) = (Adviser::new(draft, world), BTreeMap::<_, Vec<_>>::new());
     for (index, item) in agenda.iter().enumerate().rev() {
         if let Some(entry) = bindings.entry(&item.topic) {
-            at = start_with_comments(&text, entry.span.range().start);
+            at = gaps.before(entry.span.range().start);
             continue;
         }
         let lines = additions.entry(at).or_default();
@@ -60,10 +60,14 @@ pub fn extended(
         text.insert_str(at, &lines.into_iter().rev().collect::<String>().replace('\n', newline));
     }
     // It is written as UTF-8, whatever it was read as.
-    match text.split_once("?>").filter(|(head, _)| head.starts_with("<?xml ")) {
-        Some((_, rest)) => DECLARATION.to_owned() + rest,
-        None => text,
+    let start = text.len() - text.trim_start().len();
+    let is_declared = |rest: &str| rest.starts_with(char::is_whitespace);
+    if text[start..].strip_prefix("<?xml").is_some_and(is_declared)
+        && let Some(end) = text.find("?>")
+    {
+        text.replace_range(start..end + 2, DECLARATION);
     }
+    text
 }
 
 fn heading(stage: Stage) -> &'static str {
@@ -76,7 +80,7 @@ fn heading(stage: Stage) -> &'static str {
     }
 }
 
-fn entry(draft: &Draft, item: &Item, Suggestion { note, tags, coined }: Suggestion) -> String {
+fn entry(draft: &Draft, item: &Item, Suggestion { note, tags, new_event }: Suggestion) -> String {
     let (name, tag) = match &item.topic {
         Topic::Will(will) => ("will", Tag::new("will").with("name", will)),
         Topic::Test { owner, of } => ("test", Tag::new("test").with("in", owner).with("of", of)),
@@ -87,7 +91,7 @@ fn entry(draft: &Draft, item: &Item, Suggestion { note, tags, coined }: Suggesti
         Some(step) => format!("At about {}.", draft.plot.net.clock.time(step)),
         None => "It fired in no simulated run.".into(),
     });
-    let lack = coined.map(|_| "The world has no such event yet.".into());
+    let lack = new_event.map(|_| "The world has no such event yet.".into());
     let notes: Vec<String> = time.into_iter().chain(note).chain(lack).collect();
     let tags: Vec<String> = tags.iter().map(|tag| tag.to_string().trim_end().into()).collect();
     let comments = [notes, tags].into_iter().filter(|words| !words.is_empty()).map(|words| {

@@ -112,6 +112,40 @@ fn after_an_edit_init_keeps_every_decision_and_names_the_stale_and_the_new() {
 }
 
 #[test]
+fn files_that_are_written_again_keep_their_line_ends() {
+    for end in ["\r\n", "\r", "\n"] {
+        let desk = bound(RING);
+        assert_eq!(convert(&desk).status, 0);
+        let files = ["story.bindings.xml", "final.xml"];
+        files.iter().for_each(|file| desk.write(file, desk.read(file).replace('\n', end)));
+        let before = files.map(|file| desk.read(file));
+        assert_eq!(desk.petriplot(&["convert", "story.xml", "--init"]).status, 0);
+        assert_eq!(convert(&desk).status, 0);
+        let [bindings, converted] = files.map(|file| desk.read(file));
+        assert!(bindings.len() > before[0].len());
+        assert!(!bindings.replace(end, "").contains(['\r', '\n']), "{bindings:?}");
+        assert_eq!(converted, before[1]);
+    }
+}
+
+#[test]
+fn init_adds_no_entry_inside_a_comment_and_declares_what_it_writes() {
+    let desk = bound("");
+    let text = format!(
+        "\n<?xml version='1.0' encoding='ISO-8859-1'?><bindings version='1' world='inn.xml'>
+        <!-- Caf\u{E9}.
+        <!-- Mine. -->
+        {SITS}</bindings> <!-- <will name='ring'></will> -->"
+    );
+    desk.write("story.bindings.xml", Vec::from_iter(text.chars().map(|c| c as u8)));
+    let init = || desk.petriplot(&["convert", "story.xml", "--init", "--json"]);
+    assert_eq!(init().json()["new"].as_array().unwrap().len(), 7);
+    let again = init();
+    assert_eq!((&again.json()["new"], again.err.as_str()), (&json!([]), ""));
+    assert!(desk.read("story.bindings.xml").contains("Caf\u{E9}"));
+}
+
+#[test]
 fn a_slip_in_the_bindings_is_an_error_at_its_line() {
     let slips = [
         (SITS.replace("arrived", "arived"), "did you mean `arrived`?"),
