@@ -22,8 +22,8 @@ pub struct Export {
     #[command(flatten)]
     plot: PlotFile,
     /// The format [default: promela for a FILE.pml, else pnml]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    #[arg(long)]
+    format: Option<Format>,
     /// In PNML, use inhibitor arcs where plain arcs will not do. Not every tool reads them
     #[arg(long)]
     inhibitor_arcs: bool,
@@ -46,13 +46,14 @@ impl Export {
         let (net, file) = (&self.plot.load()?.net, self.destination.output.as_deref());
         let is_pml =
             file.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("pml"));
-        let export = match self.to.unwrap_or(if is_pml { Format::Promela } else { Format::Pnml }) {
-            Format::Pnml => export::pnml(net, self.inhibitor_arcs),
-            Format::Promela if self.inhibitor_arcs => {
-                return Err(Failure::Usage("--inhibitor-arcs is for PNML".into()));
-            }
-            Format::Promela => export::promela(net),
-        };
+        let export =
+            match self.format.unwrap_or(if is_pml { Format::Promela } else { Format::Pnml }) {
+                Format::Pnml => export::pnml(net, self.inhibitor_arcs),
+                Format::Promela if self.inhibitor_arcs => {
+                    return Err(Failure::Usage("--inhibitor-arcs is for PNML".into()));
+                }
+                Format::Promela => export::promela(net),
+            };
         let export = export.map_err(|problem| net.sources.refuse(problem))?;
         let omissions =
             [export::ODDS].into_iter().chain(export.left_out.iter().map(String::as_str));

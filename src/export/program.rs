@@ -1,7 +1,6 @@
 //! One step of a plot as guarded commands over registers, to be run again and again.
 
 use crate::plot::{Bounds, Expression, Facts, Operator};
-use crate::source::Span;
 
 /// An index into [`Program::registers`].
 pub type Reg = usize;
@@ -14,7 +13,6 @@ pub const UNBOUNDED: i64 = i64::MAX;
 #[derive(Default)]
 pub struct Program {
     pub name: String,
-    pub span: Span,
     pub registers: Vec<Register>,
     /// Of each register. No run leaves them.
     pub ranges: Vec<Bounds>,

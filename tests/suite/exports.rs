@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Desk;
+use crate::support::{Desk, petriplot};
 
 const BELL: &str = r#"<container name="rope"><token/></container>
     <action name="ring"><take from="rope" age="5m"/></action>
@@ -27,7 +27,7 @@ fn the_name_of_the_file_picks_promela() {
     assert_eq!(desk.petriplot(&["export", "story.xml", "-o", "story.pml"]).status, 0);
     let promela = desk.read("story.pml");
     assert!(promela.contains("ltl ending_stastny {"), "{promela}");
-    assert_eq!(desk.petriplot(&["export", "story.xml", "--to", "promela"]).out, promela);
+    assert_eq!(desk.petriplot(&["export", "story.xml", "--format", "promela"]).out, promela);
 }
 
 #[test]
@@ -95,16 +95,29 @@ fn wide_variables_are_moved_a_token_at_a_time_or_left_out() {
 #[test]
 fn what_would_overflow_in_the_other_tool_is_refused() {
     for wide in [
-        r#"<variable name="y" max="3000000000"/>"#,
+        r#"<variable name="y" max="3000000000"/><action name="a"><set variable="y" to="y + 1"/></action>"#,
         r#"<action name="a"><set variable="x" to="x * x"/></action>"#,
         r#"<ending name="e"><if test="x * x gt 1"/></ending>"#,
     ] {
         let desk = Desk::with_plot(&format!("<variable name=\"x\" max=\"100000\"/>\n{wide}"));
-        let output = desk.petriplot(&["export", "story.xml", "--to", "promela"]);
+        let output = desk.petriplot(&["export", "story.xml", "--format", "promela"]);
         assert!(
             output.err.contains("32 bits") && output.err.contains("story.xml:2:"),
             "{output:?}"
         );
         assert_eq!((output.status, output.out.as_str()), (3, ""));
     }
+}
+
+#[test]
+fn a_wide_variable_is_narrowed_to_the_values_that_it_gets() {
+    // As a map's counter has it: any 32-bit number, up to a cap.
+    let desk = Desk::with_plot(
+        r#"<variable name="n" min="-2147483648" max="3" initial="1"/>
+        <variable name="copy" min="-9000000000" max="9000000000"/>
+        <action name="add"><set variable="n" to="n + 1"/><set variable="copy" to="-n"/></action>"#,
+    );
+    let promela = desk.petriplot(&["export", "story.xml", "--format", "promela"]).out;
+    assert!(promela.contains("byte var_n = 1;\nshort var_copy = 0;"), "{promela}");
+    assert_eq!(petriplot(&["export", "examples/dungeon/dungeon.jucm"]).status, 0);
 }

@@ -77,7 +77,7 @@ fn a_full_disk_is_an_error_that_leaves_the_old_file() {
         let (status, told) = shell(&desk, &format!("petriplot {command} >/dev/full"));
         assert!(status == 2 && told.contains("cannot write"), "{command}: {told}");
     }
-    for command in ["flatten", "draw", "export --to promela"] {
+    for command in ["flatten", "draw", "export --format promela"] {
         desk.write("out.svg", "a day's work");
         let line =
             format!("ulimit -f 0; trap '' XFSZ; petriplot {command} story.xml -o out.svg --force");
@@ -137,7 +137,7 @@ fn text_from_a_plot_stays_text_in_every_output() {
         "flatten",
         "draw --format=svg",
         "draw --format=dot",
-        "export --to=promela",
+        "export --format=promela",
         "simulate --runs=9 --csv=-",
     ];
     for command in plain.into_iter().chain(with_json.iter().map(String::as_str)).chain(others) {
@@ -149,7 +149,7 @@ fn text_from_a_plot_stays_text_in_every_output() {
         match command {
             "flatten" | "draw --format=svg" => assert!(!out.contains("<script"), "{out}"),
             "draw --format=dot" => assert!(!out.contains(" \"]; evil"), "{out}"),
-            "export --to=promela" => assert!(!out.contains(">*/ "), "{out}"),
+            "export --format=promela" => assert!(!out.contains(">*/ "), "{out}"),
             _ => {}
         }
     }

@@ -1,11 +1,17 @@
-//! How many tokens of a kind there can be, as far as the shape of the rules shows.
+//! How many tokens of a kind there can be, and what values a variable can have, as far as the shape
+//! of the rules shows.
 
 use std::collections::BTreeSet;
 
-use crate::net::{Asks, Cell, Net, Rule, Take};
+use super::is_too_wide;
+use crate::net::{Asks, Cell, Deed, Net, Rule, Take};
+use crate::plot::{Bounds, Facts};
 
 /// A search for a closed set gives up at so many kinds.
 const MAX_SET: usize = 1024;
+
+/// A variable that still grows after so many passes is taken to reach the end of its range.
+const MAX_PASSES: usize = 4;
 
 /// Picks the takes of a rule whose tokens might pay for what it puts.
 type Guess = for<'a> fn(&'a [&'a Take]) -> &'a [&'a Take];
@@ -29,6 +35,37 @@ pub fn most_tokens(net: &Net, start: &[i64]) -> Vec<Option<i64>> {
         }
     }
     most
+}
+
+/// By cell, the range of each variable. One that is too wide to export, as a map's integers are, is
+/// narrowed to what its `<set>`s can make of its value at the `start`.
+pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Bounds> {
+    let mut ranges = vec![(i64::MIN, i64::MAX); net.cells];
+    for it in net.variables.iter() {
+        let declared = (it.min, it.max);
+        ranges[it.cell] =
+            if is_too_wide(declared) { (start[it.cell], start[it.cell]) } else { declared };
+    }
+    for pass in 0.. {
+        let before = ranges.clone();
+        let mut widen = |deed: &Deed| {
+            let Deed::Set { variable, to } = deed else { return };
+            let it = &net.variables[*variable];
+            let (low, high) = Facts::none(&ranges).bounds(to);
+            let (least, most) = &mut ranges[it.cell];
+            if low < *least {
+                *least = if pass < MAX_PASSES { low.max(it.min) } else { it.min };
+            }
+            if high > *most {
+                *most = if pass < MAX_PASSES { high.min(it.max) } else { it.max };
+            }
+        };
+        net.rules.iter().for_each(|rule| rule.each_deed(&mut widen));
+        if ranges == before {
+            break;
+        }
+    }
+    ranges
 }
 
 /// For each put and each move, the kinds that it may make and how many tokens.

@@ -57,7 +57,7 @@ impl Case {
 }
 
 /// How a stretch of a body may go.
-struct Rehearsal {
+struct Course {
     /// That it comes to a false `<require>`, and that it comes to a `<stop>`: each for "no" and
     /// for "yes".
     fails: [Guard; 2],
@@ -154,8 +154,8 @@ impl Lowering<'_> {
         let in_case = |case: &Case| {
             let bundles = case.takes.chunk_by(Take::competes).map(|it| self.can_meet(it, wanted));
             let passes = rule.has_require.then(|| {
-                let rehearsal = self.rehearse(&rule.body, case, &mut Vec::new(), &mut is_exact);
-                rehearsal.fails[usize::from(!wanted)].clone()
+                let course = self.course_of(&rule.body, case, &mut Vec::new(), &mut is_exact);
+                course.fails[usize::from(!wanted)].clone()
             });
             Guard::joined(wanted, bundles.chain([self.binds(rule, case, wanted)]).chain(passes))
         };
@@ -189,16 +189,16 @@ impl Lowering<'_> {
         Guard::joined(wanted, needs.into_iter().map(|(cells, it)| self.holds(cells, it, wanted)))
     }
 
-    /// A test that reads a cell that the body may have `changed` is left out.
-    fn rehearse(
+    /// How `deeds` may go. A test that reads a cell that may have `changed` can go either way.
+    fn course_of(
         &self,
         deeds: &[Deed],
         case: &Case,
         changed: &mut Vec<Cell>,
         is_exact: &mut bool,
-    ) -> Rehearsal {
+    ) -> Course {
         let never = || both_ways(|wanted| Guard::always(!wanted));
-        let mut so_far = Rehearsal { fails: never(), stops: never() };
+        let mut so_far = Course { fails: never(), stops: never() };
         for deed in deeds {
             let (mut is_known, mut holds) = (true, never());
             if let Deed::When { test, .. } | Deed::Require { test, .. } = deed {
@@ -214,20 +214,20 @@ impl Lowering<'_> {
                     continue;
                 }
                 Deed::Effect(_) => continue,
-                Deed::Stop => Rehearsal { fails: never(), stops: both_ways(Guard::always) },
+                Deed::Stop => Course { fails: never(), stops: both_ways(Guard::always) },
                 Deed::Require { .. } => {
                     holds.reverse();
-                    Rehearsal { fails: holds, stops: never() }
+                    Course { fails: holds, stops: never() }
                 }
                 Deed::When { then, otherwise, .. } => {
                     let mut changed_otherwise = changed.clone();
-                    let no = self.rehearse(otherwise, case, &mut changed_otherwise, is_exact);
+                    let no = self.course_of(otherwise, case, &mut changed_otherwise, is_exact);
                     let before = changed.len();
-                    let yes = self.rehearse(then, case, changed, is_exact);
+                    let yes = self.course_of(then, case, changed, is_exact);
                     changed.extend(&changed_otherwise[before..]);
                     let [fails, stops] = [[no.fails, yes.fails], [no.stops, yes.stops]]
                         .map(|arms| both_ways(|wanted| by_arm(&holds, &arms, wanted)));
-                    Rehearsal { fails, stops }
+                    Course { fails, stops }
                 }
             };
             let can_fail = !next.fails[1].is_always(false);
@@ -247,7 +247,7 @@ fn by_arm(holds: &[Guard; 2], arms: &[[Guard; 2]; 2], wanted: bool) -> Guard {
     Guard::any(holds.iter().zip(outcomes).map(|(test, it)| Guard::all([test.clone(), it.clone()])))
 }
 
-impl Rehearsal {
+impl Course {
     fn then(&self, next: &Self) -> Self {
         let at = |guards: &[Guard; 2], wanted: bool| guards[usize::from(wanted)].clone();
         let fails = both_ways(|wanted| {

@@ -77,11 +77,13 @@ impl Lowering<'_> {
             let (name, span) = (kind_name(net, id), net.containers[container].origin.span);
             declare(id.index(), Register::TOKENS, name, 0, most[id.index()], span)?;
         }
+        let ranges = bounds::variable_ranges(net, &start);
         for it in net.variables.iter() {
-            if it.min < WIDEST.0 || it.max > WIDEST.1 {
+            let (min, max) = ranges[it.cell];
+            if is_too_wide((min, max)) {
                 return Err(too_wide(it.origin.span));
             }
-            declare(it.cell, "var", it.name().into(), it.min, Some(it.max), it.origin.span)?;
+            declare(it.cell, "var", it.name().into(), min, Some(max), it.origin.span)?;
         }
         for rule in net.rules.iter() {
             let Some(cell) = rule.fired else { continue };
@@ -212,7 +214,12 @@ fn fits(value: &Value, facts: &Facts) -> bool {
         }
 }
 
+/// A place holds a value minus the least one, so that difference must fit too.
+fn is_too_wide((min, max): Bounds) -> bool {
+    min < WIDEST.0 || max > WIDEST.1 || max - min > WIDEST.1
+}
+
 fn too_wide(span: Span) -> Problem {
     Problem::limit(span, "this needs more than the 32 bits in which other checkers count")
-        .hint("use smaller numbers, or give the variables narrower ranges")
+        .hint("give the variables narrower ranges; for a map, do so in what `import` writes")
 }

@@ -12,12 +12,12 @@ use self::unfold::{MAX_TRANSITIONS, Touch, Transition, Unfolded};
 use super::names::Identifiers;
 use super::program::{Program, Reg, Register, UNBOUNDED};
 use super::{Export, ODDS};
-use crate::source::{Problem, Tag, list};
+use crate::source::{Problem, Span, Tag, list};
 
 pub fn write(program: &Program, inhibitors: bool) -> Result<Export, Problem> {
     let net = unfold::unfold(program).ok_or_else(|| {
         let message = format!("as a Petri net this takes more than {MAX_TRANSITIONS} transitions");
-        Problem::limit(program.span, message).hint("Promela can compute, and so stays small")
+        Problem::limit(Span::default(), message).hint("Promela can compute, and so stays small")
     })?;
     let mut page = Page::of(program, &net, inhibitors);
     net.transitions.iter().for_each(|transition| page.transition(transition));
