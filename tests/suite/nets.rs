@@ -125,6 +125,7 @@ fn what_is_left_out_is_warned_of() {
         (ranked("t", 1) + &ranked("u", 2), "priorities are left out"),
         ("<transition id=\"t\"><delay/></transition>".into(), "time is left out"),
         (place("p", 0, "<cost>2</cost>"), "<cost> is no part"),
+        (place("p", 0, &weight("2")), "<inscription> means nothing in a <place>"),
     ] {
         let output = states(&page).1;
         assert!(output.status == 0 && output.err.contains(warning), "{output:?}");
@@ -152,9 +153,21 @@ fn what_cannot_be_represented_is_refused_by_name() {
         (r#"<transition id="u" guard="x &gt; 1"/>"#.into(), "has a guard"),
         (r#"<inhibitorArc source="b" target="t"/>"#.into(), "<inhibitorArc> cannot be read"),
         (r#"<page id="p"><net/></page>"#.into(), "nets within nets"),
+        (r#"<place id="c" initialmarking="1"/>"#.into(), "did you mean `initialMarking`?"),
+        ("<finalmarkings><place idref='a'/></finalmarkings>".into(), "holds <marking>s"),
+        ("<finalmarkings><marking><plaec/></marking></finalmarkings>".into(), "holds <place>s"),
+        ("</net><finalmarkings/><net>".into(), "stands outside the <net>"),
     ] {
         let output = states(&format!("{}\n{more}", chute(""))).1;
         assert!(output.err.contains(cause) && output.err.contains("net.pnml:4:"), "{output:?}");
         assert_eq!(output.status, 2);
     }
+}
+
+#[test]
+fn final_markings_that_would_fill_the_memory_meet_a_limit() {
+    let places: String = (0..1000).map(|n| format!("<place id='p{n}'/>")).collect();
+    let markings = "<marking><place idref='p0'/></marking>".repeat(501);
+    let output = states(&format!("{places}<finalmarkings>{markings}</finalmarkings>")).1;
+    assert!(output.status == 3 && output.err.contains("more than 500000"), "{}", output.status);
 }

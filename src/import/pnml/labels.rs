@@ -19,28 +19,29 @@ fn text(label: &Element) -> Option<(&str, Span)> {
 }
 
 /// What the label of that name says, or else the attribute.
-pub fn said<'a>(element: &'a Element, label: &str) -> Option<(&'a str, Span)> {
+pub fn label_text<'a>(element: &'a Element, label: &str) -> Option<(&'a str, Span)> {
     element.child(label).and_then(text).or_else(|| attribute(element, label))
 }
 
 pub fn name(element: &Element) -> Option<&str> {
-    said(element, "name").map(|(name, _)| name)
+    label_text(element, "name").map(|(name, _)| name)
 }
 
 pub fn arc_kind(arc: &Element) -> (&str, Span) {
-    let kinds = ["type", "arctype", "arcType"].into_iter().filter_map(|label| said(arc, label));
+    let kinds =
+        ["type", "arctype", "arcType"].into_iter().filter_map(|label| label_text(arc, label));
     kinds.min_by_key(|&(kind, _)| kind == "normal").unwrap_or(("normal", arc.tag))
 }
 
 /// Reads numbers of tokens. PIPE writes them by class, as `Default,1,Red,0`, which is a plain net
 /// for as long as one class alone is used.
 #[derive(Default)]
-pub struct Counter<'a> {
+pub struct TokenCounts<'a> {
     class: Option<&'a str>,
     has_refused_classes: bool,
 }
 
-impl<'a> Counter<'a> {
+impl<'a> TokenCounts<'a> {
     pub fn label(&mut self, element: &'a Element, label: &str) -> Result<Option<u32>, Problem> {
         if let Some(second) = element.children.iter().filter(|it| it.name == label).nth(1) {
             return Err(Problem::error(second.tag, format!("<{label}> is given twice")));

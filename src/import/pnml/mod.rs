@@ -11,16 +11,24 @@ mod pages;
 use std::collections::{BTreeMap, HashMap};
 
 use self::arcs::Link;
-use self::labels::{Counter, required};
+use self::labels::{TokenCounts, required};
 use self::pages::Parts;
 use crate::plot::{Asks, Container, Firing, Goal, Manuscript, Name, Rule, Test, Tokens};
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems, Span};
 
+/// The ending for a final marking tests every place.
+const MAX_ENDING_TESTS: usize = 500_000;
+/// References that lead to references.
+const MAX_REFERENCES: usize = 100;
+/// A hint for an unknown id looks at all the ids, so only the first few get one.
+const MAX_HINTS: usize = 10;
+
 pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
     let mut nets = root.children("net");
     let net = nets.next().ok_or_else(|| Problem::error(root.tag, "this PNML file has no <net>"))?;
     let parts = Parts::of(net, problems)?;
+    pages::refuse_strays(root)?;
     if let Some(second) = nets.next() {
         return Err(
             Problem::error(second.tag, "this file has several nets").hint("keep one in a file")
@@ -36,6 +44,11 @@ pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Probl
     let mut importer = Importer { plot, ..Importer::default() };
     for node in &parts.nodes {
         problems.keep(importer.node(node));
+    }
+    let places = importer.plot.containers.len().max(1);
+    if let Some(marking) = parts.final_markings.get(MAX_ENDING_TESTS.div_ceil(places)) {
+        let message = format!("final markings times places come to more than {MAX_ENDING_TESTS}");
+        return Err(Problem::limit(marking.tag, message));
     }
     for arc in &parts.arcs {
         problems.keep(importer.arc(arc));
@@ -60,12 +73,13 @@ type Marking = BTreeMap<usize, u32>;
 struct Importer<'a> {
     plot: Manuscript,
     nodes: HashMap<&'a str, Node<'a>>,
-    counter: Counter<'a>,
+    counts: TokenCounts<'a>,
     capacities: HashMap<usize, u32>,
     /// By transition and place.
     links: BTreeMap<(usize, usize), Link>,
     /// The final marking that is written into the places themselves.
     final_in_places: Marking,
+    unknown_ids: usize,
 }
 
 impl<'a> Importer<'a> {
@@ -95,16 +109,16 @@ impl<'a> Importer<'a> {
     }
 
     fn fill(&mut self, place: usize, element: &'a Element) -> Result<(), Problem> {
-        let count = self.counter.label(element, "initialMarking")?.unwrap_or(0);
+        let count = self.counts.label(element, "initialMarking")?.unwrap_or(0);
         if count > 0 {
             let tokens = self.tokens(place, count, element.tag);
             self.plot.containers[place].tokens.push(tokens);
         }
-        if let Some(count @ 1..) = self.counter.label(element, "finalMarking")? {
+        if let Some(count @ 1..) = self.counts.label(element, "finalMarking")? {
             self.final_in_places.insert(place, count);
         }
         // PIPE writes 0 for none.
-        if let Some(capacity @ 1..) = self.counter.label(element, "capacity")? {
+        if let Some(capacity @ 1..) = self.counts.label(element, "capacity")? {
             if count > capacity {
                 let message = format!(
                     "this place starts with {count} tokens, but its capacity is {capacity}"
@@ -117,19 +131,22 @@ impl<'a> Importer<'a> {
     }
 
     /// The place or transition that an attribute names.
-    fn find(&self, element: &Element, attribute: &str) -> Result<Node<'a>, Problem> {
+    fn find(&mut self, element: &Element, attribute: &str) -> Result<Node<'a>, Problem> {
         let (mut id, mut span) = required(element, attribute)?;
-        for _ in 0..=self.nodes.len() {
+        for _ in 0..=MAX_REFERENCES {
             match self.nodes.get(id) {
                 Some(&Node::Reference(next, at)) => (id, span) = (next, at),
                 Some(&node) => return Ok(node),
                 None => {
                     let problem = Problem::error(span, format!("no place or transition `{id}`"));
-                    return Err(problem.suggest(id, self.nodes.keys().copied()));
+                    self.unknown_ids += 1;
+                    let known = self.nodes.keys().take_while(|_| self.unknown_ids <= MAX_HINTS);
+                    return Err(problem.suggest(id, known.copied()));
                 }
             }
         }
-        Err(Problem::error(span, "these references go round in a circle"))
+        let message = format!("these references go round in a circle, or on past {MAX_REFERENCES}");
+        Err(Problem::error(span, message))
     }
 
     fn arc(&mut self, arc: &'a Element) -> Result<(), Problem> {
@@ -138,18 +155,18 @@ impl<'a> Importer<'a> {
             (Node::Transition(transition), Node::Place(place)) => ((transition, place), false),
             _ => return Err(Problem::error(arc.tag, "an arc must join a place and a transition")),
         };
-        let weight = self.counter.label(arc, "inscription")?;
-        let weight = weight.or(self.counter.label(arc, "weight")?).unwrap_or(1);
+        let weight = self.counts.label(arc, "inscription")?;
+        let weight = weight.or(self.counts.label(arc, "weight")?).unwrap_or(1);
         self.links.entry(key).or_insert_with(|| Link::at(arc.tag)).add(arc, is_input, weight)
     }
 
     fn final_marking(&mut self, element: &'a Element) -> Result<(), Problem> {
         let mut marking = Marking::new();
-        for entry in element.children("place") {
+        for entry in pages::only(element, "place")? {
             let Node::Place(place) = self.find(entry, "idref")? else {
                 return Err(Problem::error(entry.tag, "a marking lists places, not transitions"));
             };
-            if marking.insert(place, self.counter.count(entry)?.unwrap_or(1)).is_some() {
+            if marking.insert(place, self.counts.count(entry)?.unwrap_or(1)).is_some() {
                 return Err(Problem::error(entry.tag, "this marking lists the place twice"));
             }
         }

@@ -1,28 +1,28 @@
-//! Gathers the parts of a net from its pages, and makes sure that nothing in it goes unheeded.
+//! Gathers the parts of a net from its pages, and makes sure that nothing in it is silently lost.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::labels::said;
-use crate::source::xml::Element;
+use super::labels::label_text;
+use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems, Span, nearest};
 
 const NODES: [&str; 4] = ["place", "transition", "referencePlace", "referenceTransition"];
 
-/// Labels that are read.
-const HEEDED: &[&str] = &[
-    "name",
-    "initialMarking",
-    "finalMarking",
-    "capacity",
-    "inscription",
-    "weight",
-    "type",
-    "arctype",
-    "arcType",
+/// The labels that are read besides `name`, each with the element that it belongs in.
+const READ: [(&str, &str); 8] = [
+    ("initialMarking", "place"),
+    ("finalMarking", "place"),
+    ("capacity", "place"),
+    ("inscription", "arc"),
+    ("weight", "arc"),
+    ("type", "arc"),
+    ("arctype", "arc"),
+    ("arcType", "arc"),
 ];
 
 /// What has no bearing on how a net behaves. PIPE declares its token classes and rates in a page.
-const IDLE: &[&str] = &[
+const IGNORED: &[&str] = &[
+    "name",
     "graphics",
     "toolspecific",
     "label",
@@ -95,9 +95,9 @@ impl<'a> Parts<'a> {
                     self.inspect(child)?;
                     self.nodes.push(child);
                 }
-                "finalmarkings" => self.final_markings.extend(child.children("marking")),
-                name if name == "name" || IDLE.contains(&name) => {}
-                name if HIGH_LEVEL.contains(&name) => self.label(child)?,
+                "finalmarkings" => self.final_markings.extend(only(child, "marking")?),
+                name if IGNORED.contains(&name) => {}
+                name if HIGH_LEVEL.contains(&name) => self.label(page, child)?,
                 name => {
                     return Err(Problem::error(child.tag, format!("<{name}> cannot be read"))
                         .suggest(name, NODES.into_iter().chain(["arc", "page"])));
@@ -113,42 +113,69 @@ impl<'a> Parts<'a> {
             return Err(Problem::error(invariant.name_span, "timed-arc nets cannot be read")
                 .hint("have TAPAAL export it to PNML, which is untimed"));
         }
-        if let Some((_, span)) = said(part, "guard").filter(|&(guard, _)| guard != "true") {
+        if let Some((_, span)) = label_text(part, "guard").filter(|&(guard, _)| guard != "true") {
             return Err(refuse_high_level(span, "this transition has a guard"));
         }
-        if let Some((priority, span)) = said(part, "priority")
+        if let Some((priority, span)) = label_text(part, "priority")
             && *self.priority.get_or_insert(priority) != priority
         {
             self.warn("priorities are left out: any enabled transition may fire".into(), span);
         }
-        let is_timed = said(part, "timed").is_some_and(|(timed, _)| timed == "true");
+        let is_timed = label_text(part, "timed").is_some_and(|(timed, _)| timed == "true");
         if let Some(time) = part.child("delay").or(part.child("timed").filter(|_| is_timed)) {
             self.warn("time is left out: any enabled transition may fire".into(), time.tag);
         }
-        part.children.iter().try_for_each(|label| self.label(label))
+        for Attribute { name, name_span, .. } in &part.attributes {
+            let spelt = || READ.iter().filter(|it| it.0.eq_ignore_ascii_case(name));
+            if let Some((meant, _)) = spelt().next().filter(|_| spelt().all(|it| it.0 != name)) {
+                return Err(Problem::error(*name_span, format!("`{name}` cannot be read"))
+                    .hint(format!("did you mean `{meant}`?")));
+            }
+        }
+        part.children.iter().try_for_each(|label| self.label(part, label))
     }
 
-    fn label(&mut self, label: &Element) -> Result<(), Problem> {
+    fn label(&mut self, owner: &Element, label: &Element) -> Result<(), Problem> {
         let name = label.name.as_str();
         let is_inspected = ["guard", "priority", "timed", "delay", "rate"].contains(&name);
-        if HIGH_LEVEL.contains(&name) || label.child("structure").is_some() {
+        let message = if HIGH_LEVEL.contains(&name) || label.child("structure").is_some() {
             return Err(refuse_high_level(label.tag, &format!("this has a <{name}>")));
-        } else if is_inspected || HEEDED.contains(&name) || IDLE.contains(&name) {
+        } else if is_inspected || IGNORED.contains(&name) || READ.contains(&(name, &owner.name)) {
             return Ok(());
-        } else if let Some(meant) = nearest(name, HEEDED.iter().copied()) {
+        } else if READ.iter().any(|it| it.0 == name) {
+            format!("<{name}> means nothing in a <{}>, and is left out", owner.name)
+        } else if let Some(meant) = nearest(name, READ.map(|it| it.0).into_iter().chain(["name"])) {
             return Err(Problem::error(label.tag, format!("<{name}> cannot be read"))
                 .hint(format!("did you mean <{meant}>?")));
-        }
-        self.warn(
-            format!("<{name}> is no part of a place/transition net, and is left out"),
-            label.tag,
-        );
+        } else {
+            format!("<{name}> is no part of a place/transition net, and is left out")
+        };
+        self.warn(message, label.tag);
         Ok(())
     }
 
     fn warn(&mut self, message: String, span: Span) {
         self.warnings.entry(message).or_insert(span);
     }
+}
+
+/// Tools keep things of their own beside the net, but no part of it may stand there.
+pub fn refuse_strays(root: &Element) -> Result<(), Problem> {
+    let is_part = |name| NODES.contains(&name) || ["arc", "page", "finalmarkings"].contains(&name);
+    root.children.iter().find(|it| is_part(it.name.as_str())).map_or(Ok(()), |stray| {
+        Err(Problem::error(stray.tag, format!("this <{}> stands outside the <net>", stray.name)))
+    })
+}
+
+/// The children of a list, which must all be called `name`.
+pub fn only<'a>(list: &'a Element, name: &str) -> Result<Vec<&'a Element>, Problem> {
+    let children = list.children.iter().filter(|it| !IGNORED.contains(&it.name.as_str()));
+    let checked = children.map(|child| match child.name == name {
+        true => Ok(child),
+        false => Err(Problem::error(child.tag, format!("<{}> cannot be read", child.name))
+            .hint(format!("<{}> holds <{name}>s", list.name))),
+    });
+    checked.collect()
 }
 
 /// The places around the transition of `net` that `page` stands for.
