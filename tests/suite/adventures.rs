@@ -1,8 +1,8 @@
-//! PNFG games, through every door of the program.
+//! PNFG games, in each command that takes one.
 
 use std::time::Duration;
 
-use petriplot::{Effect, Plot, Story};
+use petriplot::{Effect, Plot, Severity, Story};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, Output, petriplot};
@@ -244,5 +244,22 @@ fn a_game_cut_short_anywhere_is_read_or_refused_with_a_place() {
         if let Err(error) = Plot::parse("game.pnfg", &CELL[..end]) {
             assert!(end == 0 || error.diagnostics()[0].position().is_some(), "{error}");
         }
+    }
+}
+
+#[test]
+fn a_game_that_would_fill_the_memory_meets_a_limit() {
+    let objects: String = (0..2100).map(|n| format!("object o{n} {{ state {{on}} }}\n")).collect();
+    let all: String = (0..2100).map(|n| format!("o{n},")).collect();
+    let top = format!("{objects} all = {{{all}}} (you,win) {{ +game.win; }}\n");
+    for (rest, cause) in [
+        ("(you,a) { for (all $a) { for (all $b) { ^$b.on; } } }".into(), "1000000 statements"),
+        (format!("many = {{{}}}", "all,".repeat(2000)), "4000000 members"),
+        (";".repeat(2_000_000), "2000000 names, strings and signs"),
+    ] {
+        let error = Plot::parse("game.pnfg", format!("{top}{rest}")).unwrap_err();
+        let first = &error.diagnostics()[0];
+        assert!(first.message().contains(cause), "{}", first.message());
+        assert_eq!(first.severity(), Severity::Limit);
     }
 }

@@ -39,7 +39,7 @@ pub fn read(
     let world = World::declare(&game, span, sources, problems);
     let mut plot = Manuscript { span, turns: true, is_generated: true, ..Manuscript::default() };
     let mut compiler = Compiler::new(&world, problems);
-    compiler.proofread()?;
+    compiler.check_unused_blocks()?;
     if let Some(start) = game.starts.first() {
         plot.rules.push(Rule {
             name: Name::new("game.start", start.span),
@@ -127,16 +127,19 @@ fn commands<'a>(
     for action in &game.actions {
         namesakes.entry(action.command(" ")).or_default().push(action);
     }
+    let mut written = HashMap::new();
     for action in &game.actions {
         let (span, command, room) = (action.span, action.command(" "), room_of(action));
         let namesakes = &namesakes[&command];
         if namesakes[0].span == span {
             plot.wills.push(Will { name: Name::new(&command, span), label: None });
         }
-        if let Some(first) = namesakes.iter().find(|it| room_of(it) == room && it.span < span) {
+        let first = *written.entry((room, command.clone())).or_insert(span);
+        if first != span {
             let problem = Problem::error(span, format!("the command `{command}` is written twice"));
-            let hint = format!("the first is at {}", sources.place(first.span));
-            compiler.problems.add(problem.hint(hint));
+            compiler
+                .problems
+                .add(problem.hint(format!("the first is at {}", sources.place(first))));
             continue;
         }
         // A room's own action goes before a global one.

@@ -10,6 +10,9 @@ const SIGNS: [&str; 24] = [
     "+", "-", "^", "=", "<", ">", "!",
 ];
 
+/// A statement of two words takes some 400 bytes.
+const MAX_WORDS: usize = 2_000_000;
+
 /// With its quotes or its `$`. The last word of a file is empty.
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
@@ -40,6 +43,10 @@ pub fn split(text: &str, file: FileId) -> Result<Vec<Word<'_>>, Problem> {
                 None => return Err(stray(first, span(first.len_utf8()))),
             },
         };
+        if words.len() == MAX_WORDS {
+            let message = format!("the game has more than {MAX_WORDS} names, strings and signs");
+            return Err(Problem::limit(span(length), message));
+        }
         words.push(Word { text: &rest[..length], span: span(length) });
         rest = rest[length..].trim_start();
     }

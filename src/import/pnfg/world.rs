@@ -9,11 +9,14 @@ use crate::plot::{self, Bounds, Expression, Name, Operator};
 use crate::source::{Problem, Problems, Sources, Span};
 
 /// The things and the variables that every game has.
-pub const OFFSCREEN: usize = 0;
+const OFFSCREEN: usize = 0;
 pub const YOU: usize = 1;
-pub const GAME: usize = 2;
+const GAME: usize = 2;
 pub const WIN: usize = 0;
 pub const LOSE: usize = 1;
+
+/// In all sets together, each counted again where it is part of another.
+const MAX_MEMBERS: usize = 4_000_000;
 
 #[derive(Default)]
 pub struct Thing<'a> {
@@ -65,7 +68,7 @@ impl<'a> World<'a> {
         world.variables[LOSE].is_optional = true;
         world.places();
         for thing in &game.things {
-            world.furnish(thing, problems);
+            world.add_contents(thing, problems);
         }
         for timer in &game.timers {
             let variable = world.add_property(GAME, &timer.name, Some(timer));
@@ -73,8 +76,9 @@ impl<'a> World<'a> {
         }
         world.functions = game.functions.iter().map(|it| (it.name.text.as_str(), it)).collect();
         let written = game.sets.iter().map(|it| (it.name.text.as_str(), it)).collect();
+        let mut members = 0;
         for set in &game.sets {
-            world.flatten(set, &written, &mut Vec::new(), problems);
+            world.flatten(set, &written, &mut Vec::new(), &mut members, problems);
         }
         world
     }
@@ -121,7 +125,7 @@ impl<'a> World<'a> {
         }
     }
 
-    fn furnish(&mut self, written: &'a syntax::Thing, problems: &mut Problems) {
+    fn add_contents(&mut self, written: &'a syntax::Thing, problems: &mut Problems) {
         let thing = self.by_name[&written.name.text];
         if thing == OFFSCREEN || (thing == GAME && written.is_room) {
             let message = format!("`{}` is built in", written.name.text);
@@ -162,6 +166,7 @@ impl<'a> World<'a> {
         set: &'a syntax::Set,
         written: &HashMap<&str, &'a syntax::Set>,
         within: &mut Vec<&'a str>,
+        members: &mut usize,
         problems: &mut Problems,
     ) {
         if self.sets.contains_key(set.name.text.as_str()) {
@@ -179,9 +184,16 @@ impl<'a> World<'a> {
                     let message = format!("sets nest more than {MAX_NESTING} deep here");
                     problems.add(Problem::limit(*span, message));
                 }
+                (None, Some(_)) if *members > MAX_MEMBERS => {}
                 (None, Some(inner)) => {
-                    self.flatten(inner, written, within, problems);
-                    things.extend(&self.sets[text.as_str()]);
+                    self.flatten(inner, written, within, members, problems);
+                    let inner = &self.sets[text.as_str()];
+                    things.extend(inner);
+                    *members += inner.len();
+                    if *members > MAX_MEMBERS {
+                        let message = format!("the sets grow past {MAX_MEMBERS} members here");
+                        problems.add(Problem::limit(*span, message));
+                    }
                 }
                 (None, None) => {
                     let known =

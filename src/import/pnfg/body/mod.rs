@@ -14,6 +14,8 @@ mod names;
 
 /// Statements and tests, once all is unrolled.
 const MAX_PARTS: usize = 4_000_000;
+/// Those of them that stay in the plot. The first limit bounds the time, and this one the memory.
+const MAX_KEPT: usize = 1_000_000;
 
 /// The error is a limit. Other problems are noted, and the statement is left out.
 type Done = Result<(), Problem>;
@@ -27,7 +29,7 @@ pub struct Compiler<'a, 'p> {
     pub set_at: Vec<Option<Span>>,
     pub is_mentioned: Vec<bool>,
     body: Vec<Deed>,
-    /// None where no play comes. Names are still looked up there.
+    /// What is certain here. None in code that never runs, where names are still looked up.
     facts: Option<Facts<'a>>,
     /// What each `$name` stands for; None while a function is read without a call.
     bound: Vec<(&'a str, Option<usize>)>,
@@ -35,6 +37,7 @@ pub struct Compiler<'a, 'p> {
     within: Vec<Span>,
     depth: usize,
     parts: usize,
+    kept: usize,
     is_start: bool,
     /// A statement may be compiled many times, but each fault in it is told once.
     reported: HashSet<Span>,
@@ -54,19 +57,20 @@ impl<'a, 'p> Compiler<'a, 'p> {
             within: Vec::new(),
             depth: 0,
             parts: 0,
+            kept: 0,
             is_start: false,
             reported: HashSet::new(),
         }
     }
 
-    /// Finds the faults in the blocks that nothing may use.
-    pub fn proofread(&mut self) -> Done {
+    /// Finds the faults in functions and in enter and exit blocks, which no action may come to.
+    pub fn check_unused_blocks(&mut self) -> Done {
         for function in &self.world.game.functions {
             let bound = function.parameters.iter().map(|it| (it.text.as_str(), None)).collect();
-            self.in_line(&function.block, bound, function.name.span)?;
+            self.inline(&function.block, bound, function.name.span)?;
         }
         let mut doors = self.world.things.iter().flat_map(|it| [it.enter, it.exit]).flatten();
-        doors.try_for_each(|block| self.in_line(block, Vec::new(), block.span))
+        doors.try_for_each(|block| self.inline(block, Vec::new(), block.span))
     }
 
     pub fn start(&mut self, block: &'a Block) -> Result<Vec<Deed>, Problem> {
@@ -112,10 +116,11 @@ impl<'a, 'p> Compiler<'a, 'p> {
 
     fn count(&mut self, span: Span) -> Done {
         self.parts += 1;
-        if self.parts <= MAX_PARTS {
+        if self.parts <= MAX_PARTS && self.kept <= MAX_KEPT {
             return Ok(());
         }
-        let message = format!("the game grows past {MAX_PARTS} statements and tests here");
+        let most = if self.kept > MAX_KEPT { MAX_KEPT } else { MAX_PARTS };
+        let message = format!("the game grows past {most} statements and tests here");
         Err(Problem::limit(span, message)
             .hint("loops are unrolled, and functions and threads are copied into each action"))
     }
@@ -127,13 +132,14 @@ impl<'a, 'p> Compiler<'a, 'p> {
                 let lines = self.lines(text, span);
                 self.parts += text.len() / 64;
                 if self.facts.is_some() {
+                    self.kept += lines.len() + text.len() / 256;
                     self.body.extend(lines.into_iter().map(Deed::Say));
                 }
             }
             Does::Move { thing, from, to } => {
                 let found = (self.movable(thing), self.room(from), self.room(to));
                 if let (Some(thing), Some(from), Some(to)) = found {
-                    self.carry(span, thing, from, to)?;
+                    self.move_thing(span, thing, from, to)?;
                 }
             }
             Does::Switch(state, switch) => {
@@ -172,7 +178,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
                 let things: Vec<_> = arguments.iter().map(|name| self.thing(name)).collect();
                 if let Some(function) = self.function(function, arguments.len()) {
                     let names = function.parameters.iter().map(|it| it.text.as_str());
-                    self.in_line(&function.block, names.zip(things).collect(), span)?;
+                    self.inline(&function.block, names.zip(things).collect(), span)?;
                 }
             }
         }
@@ -180,12 +186,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
     }
 
     /// Compiles a block from elsewhere, which sees no `$name`s but its own.
-    fn in_line(
-        &mut self,
-        block: &'a Block,
-        bound: Vec<(&'a str, Option<usize>)>,
-        at: Span,
-    ) -> Done {
+    fn inline(&mut self, block: &'a Block, bound: Vec<(&'a str, Option<usize>)>, at: Span) -> Done {
         if self.within.contains(&block.span) {
             self.report(Problem::error(at, "this leads back to itself, without end").hint(
                 "functions cannot recurse, and each `move you` runs an exit and an enter block",
@@ -200,7 +201,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         Ok(())
     }
 
-    fn carry(&mut self, span: Span, thing: usize, from: usize, to: usize) -> Done {
+    fn move_thing(&mut self, span: Span, thing: usize, from: usize, to: usize) -> Done {
         let world = self.world;
         self.require(span, world.is_in(thing, Operator::Equal, from));
         let (Some(place), Some(room)) = (world.things[thing].place, world.things[to].room) else {
@@ -211,7 +212,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         }
         if thing == YOU {
             for block in [world.things[from].exit, world.things[to].enter].into_iter().flatten() {
-                self.in_line(block, Vec::new(), span)?;
+                self.inline(block, Vec::new(), span)?;
             }
         }
         if self.facts.is_some() {
@@ -252,6 +253,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         facts.assign(variable, (low, high));
         self.set_at[variable].get_or_insert(span);
         self.is_mentioned[variable] = true;
+        self.kept += 1;
         let to = self.named(&if low == high { Expression::Number(low) } else { to }, span);
         self.body.push(Deed::Set { variable: self.world.name_of(variable, span), to });
     }
@@ -301,7 +303,10 @@ impl<'a, 'p> Compiler<'a, 'p> {
     }
 
     fn named(&mut self, expression: &Expression<usize>, span: Span) -> Expression<Name> {
-        expression.each_variable(&mut |&variable| self.is_mentioned[variable] = true);
+        expression.each_variable(&mut |&variable| {
+            self.is_mentioned[variable] = true;
+            self.kept += 1;
+        });
         self.world.named(expression, span)
     }
 
