@@ -21,6 +21,10 @@ use crate::step::Halt;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Enough for whole percents.
 const RUNS: u64 = 10_000;
+/// So many runs show how long the plot's runs are.
+const TRIAL_RUNS: u64 = 16;
+/// A plot that seldom ends gets fewer runs, so as to stay within this.
+const MAX_FIRINGS: u64 = 10_000_000;
 
 /// Draw a plot, one of its episodes, or what is around one container or action
 #[derive(Args)]
@@ -126,8 +130,12 @@ impl Draw {
         if let Some(name) = &self.shade {
             let (player, max_steps) = (find(&net.players, "player", name)?, USUAL_MAX_STEPS.into());
             let experiment = Experiment { net, player, seed: 0, max_steps, given: Vec::new() };
-            let tally = experiment.tally(&Extent::Runs(0..RUNS), None, &Control::default());
-            marks.shade(net, &tally.map_err(|mishap| failure(net, mishap))?, name);
+            let tally = |runs| {
+                let tally = experiment.tally(&Extent::Runs(0..runs), None, &Control::default());
+                tally.map_err(|mishap| failure(net, mishap))
+            };
+            let affordable = MAX_FIRINGS * TRIAL_RUNS / tally(TRIAL_RUNS)?.firings.max(1);
+            marks.shade(net, &tally(affordable.clamp(TRIAL_RUNS, RUNS))?, name);
         }
         if self.check {
             let findings = self.limits.search(USUAL_TIME, |limits| check(net, None, limits));

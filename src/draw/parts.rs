@@ -21,7 +21,7 @@ pub struct Part<'a> {
     /// How many rules must fire one after another before it can, roughly.
     pub depth: usize,
     /// Whether it starts, ends or cancels its episode.
-    pub is_of_life: bool,
+    pub is_lifecycle: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -37,17 +37,17 @@ pub struct Link<'a> {
 
 impl Part<'_> {
     /// That a rule waits for its own episode to run goes without saying, if it waits for more.
-    pub fn drop_guards(&mut self) {
-        let is_guard = |link: &Link| {
+    pub fn drop_running_tests(&mut self) {
+        let is_running_test = |link: &Link| {
             let is_own =
                 link.end.strip_suffix(IS_RUNNING).is_some_and(|it| self.name.starts_with(it));
             is_own
                 && link.stroke == Stroke::Test
                 && link.label.iter().all(|it| it.tone == Tone::Will)
         };
-        let mut guards: Vec<_> = self.inputs.extract_if(.., |it| is_guard(it)).collect();
-        let is_cued = self.inputs.iter().chain(&self.causes).any(|it| it.is_needed);
-        self.inputs.extend(guards.pop().filter(|it| !is_cued || !it.label.is_empty()));
+        let mut running: Vec<_> = self.inputs.extract_if(.., |it| is_running_test(it)).collect();
+        let waits_for_more = self.inputs.iter().chain(&self.causes).any(|it| it.is_needed);
+        self.inputs.extend(running.pop().filter(|it| !waits_for_more || !it.label.is_empty()));
     }
 }
 
@@ -57,7 +57,7 @@ fn is_switch(tokens: &Tokens) -> bool {
     name.is_some_and(|it| [IS_RUNNING, TO_START, TO_CANCEL].contains(&it.1))
 }
 
-fn is_of_life(rule: &Rule) -> bool {
+fn is_lifecycle(rule: &Rule) -> bool {
     rule.takes.iter().any(|take| is_switch(&take.tokens))
 }
 
@@ -81,16 +81,16 @@ pub fn of<'a>(
         let names = conflict.between.iter().map(|name| name.text.as_str());
         names.clone().for_each(|it| rivals.entry(it).or_default().extend(names.clone().take(4)));
     }
-    let of_life: BTreeSet<_> =
-        plot.rules.iter().filter(|it| is_of_life(it)).map(|it| it.span).collect();
+    let lifecycle: BTreeSet<_> =
+        plot.rules.iter().filter(|it| is_lifecycle(it)).map(|it| it.span).collect();
     let rules = plot.rules.iter().map(|rule| {
         let name = rule.name.text.as_str();
         let shape = if rule.trigger_of.is_some() { Shape::Trigger } else { Shape::Action };
         let mut reader = Reader::new(name, shape, local);
         // An episode's rules test that none of its endings holds, which also goes without saying.
-        let is_told =
-            |test: &&Test| !(matches!(test.asks, Asks::Not(_)) && of_life.contains(&test.span));
-        rule.tests.iter().filter(is_told).for_each(|test| reader.test(test, true, false));
+        let is_shown =
+            |test: &&Test| !(matches!(test.asks, Asks::Not(_)) && lifecycle.contains(&test.span));
+        rule.tests.iter().filter(is_shown).for_each(|test| reader.test(test, true, false));
         reader.rule(rule, fires.get(name).map_or(&[], Vec::as_slice));
         let others = rivals.get(name).into_iter().flatten().filter(|&&it| it != name);
         others.for_each(|other| reader.note(format!("conflicts with {}", local(other))));
@@ -121,7 +121,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         let (inputs, outputs, causes, wills) = Default::default();
         let node = Node::new(shape, Vec::new());
         Self {
-            part: Part { name, node, inputs, outputs, causes, depth: 0, is_of_life: false },
+            part: Part { name, node, inputs, outputs, causes, depth: 0, is_lifecycle: false },
             wills,
             local,
         }
@@ -149,8 +149,8 @@ impl<'a, 'l> Reader<'a, 'l> {
     /// All but its own tests.
     fn rule(&mut self, rule: &'a Rule, fires: &[&'a [Test]]) {
         fires.iter().copied().flatten().for_each(|test| self.test(test, true, fires.len() > 1));
-        self.part.is_of_life = is_of_life(rule);
-        for tokens in rule.clears.iter().filter(|it| !is_of_life(rule) && !is_switch(it)) {
+        self.part.is_lifecycle = is_lifecycle(rule);
+        for tokens in rule.clears.iter().filter(|it| !is_lifecycle(rule) && !is_switch(it)) {
             let mut link = Link { is_needed: false, ..self.link(tokens, Stroke::Flow) };
             link.label.insert(0, Line::new(Tone::Plain, "all"));
             self.part.inputs.push(link);
@@ -163,13 +163,13 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
         match (&rule.outcome_of, &rule.weight) {
             (Some(owner), Weight::Fixed(p)) => {
-                let label = vec![Line::new(Tone::Plain, percent(*p))];
+                let label = vec![Line::new(Tone::Plain, exact_percent(*p))];
                 self.part.causes.push(cause(&owner.text, Stroke::Flow, label, true));
             }
             (_, Weight::Fixed(1.0)) => {}
             (_, weight) => self.note(format!("weight {weight}")),
         }
-        if rule.priority != 0 && !self.part.is_of_life {
+        if rule.priority != 0 && !self.part.is_lifecycle {
             self.note(format!("priority {}", rule.priority));
         }
         rule.times.into_iter().for_each(|times| self.note(format!("{times}×")));
@@ -196,13 +196,13 @@ impl<'a, 'l> Reader<'a, 'l> {
         self.part.inputs.push(input);
     }
 
-    fn body(&mut self, deeds: &[Deed], doubt: &str) {
+    fn body(&mut self, deeds: &[Deed], prefix: &str) {
         for deed in deeds {
             match deed {
                 Deed::Set { variable, to, .. } => {
-                    self.note(format!("{doubt}{variable} = {}", signs(to)))
+                    self.note(format!("{prefix}{variable} = {}", signs(to)))
                 }
-                Deed::Require { test, .. } => self.note(format!("{doubt}needs {}", signs(test))),
+                Deed::Require { test, .. } => self.note(format!("{prefix}needs {}", signs(test))),
                 Deed::When { then, otherwise, .. } => {
                     [then, otherwise].into_iter().for_each(|deeds| self.body(deeds, "maybe "));
                 }
@@ -246,7 +246,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 ));
             }
             Asks::Chance(p) => {
-                self.note(format!("{or}chance {}", percent(if truth { *p } else { 1.0 - p })))
+                self.note(format!("{or}chance {}", exact_percent(if truth { *p } else { 1.0 - p })))
             }
             Asks::If(test) => {
                 self.note(format!("{or}{} {}", if truth { "if" } else { "unless" }, signs(test)))
@@ -301,7 +301,7 @@ fn wait(wait: &Wait) -> String {
     wait.name.as_ref().map_or_else(|| wait.timing.to_string(), ToString::to_string)
 }
 
-fn percent(p: f64) -> String {
+fn exact_percent(p: f64) -> String {
     format!("{}%", (p * 100.0) as f32)
 }
 

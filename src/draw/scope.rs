@@ -45,7 +45,7 @@ impl Scope<'_> {
         let prefix = self.prefix();
         parts.retain(|part| part.name.starts_with(&prefix));
         if !prefix.is_empty() {
-            hide_own_life(&prefix, &mut parts);
+            hide_own_lifecycle(&prefix, &mut parts);
         }
         match *self {
             Self::Within { is_folded: true, .. } => fold(plot, &prefix, parts),
@@ -56,15 +56,16 @@ impl Scope<'_> {
 }
 
 /// Seen from inside, an episode simply starts, and has endings like any plot.
-fn hide_own_life(prefix: &str, parts: &mut [Part]) {
-    let is_life = |link: &Link| {
+fn hide_own_lifecycle(prefix: &str, parts: &mut [Part]) {
+    let is_own_switch = |link: &Link| {
         let name = link.end.strip_prefix(prefix);
         name.is_some_and(|it| [TO_START, TO_CANCEL, IS_RUNNING, HAS_ENDED].contains(&it))
     };
-    let is_tested = parts.iter().any(|it| !it.is_of_life && it.inputs.iter().any(is_life));
-    for part in parts.iter_mut().filter(|it| it.is_of_life) {
-        part.inputs.retain(|link| !is_life(link));
-        part.outputs.retain(|link| !is_life(link) || (is_tested && link.end.ends_with(IS_RUNNING)));
+    let is_tested = parts.iter().any(|it| !it.is_lifecycle && it.inputs.iter().any(is_own_switch));
+    for part in parts.iter_mut().filter(|it| it.is_lifecycle) {
+        part.inputs.retain(|link| !is_own_switch(link));
+        part.outputs
+            .retain(|link| !is_own_switch(link) || (is_tested && link.end.ends_with(IS_RUNNING)));
         if let Some(ending) = part.name[prefix.len()..].strip_prefix("ends.") {
             (part.node.shape, part.node.lines[0]) =
                 (Shape::Ending, Line::new(Tone::Strong, ending));
@@ -116,7 +117,7 @@ fn fold<'a>(plot: &'a Manuscript, prefix: &str, parts: Vec<Part<'a>>) -> Vec<Par
         for link in part.outputs.extract_if(.., inward) {
             let Some(episode) = owner(link.end).filter(|&it| Some(it) != own) else { continue };
             // An episode that starts with its parent is handed its tokens, which is told once.
-            if part.is_of_life && link.end[episode.len() + 1..] != *IS_RUNNING {
+            if part.is_lifecycle && link.end[episode.len() + 1..] != *IS_RUNNING {
                 continue;
             }
             orders.entry(episode).or_default().push(from_outside(
@@ -155,7 +156,7 @@ fn fold<'a>(plot: &'a Manuscript, prefix: &str, parts: Vec<Part<'a>>) -> Vec<Par
             outputs,
             causes: causes.chain(orders.remove(name).unwrap_or_default()).collect(),
             depth: members.iter().map(|part| part.depth).min().unwrap_or(0),
-            is_of_life: false,
+            is_lifecycle: false,
         });
     }
     folded

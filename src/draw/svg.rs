@@ -37,7 +37,8 @@ pub fn svg(diagram: &Diagram) -> Option<String> {
 }
 
 fn arc(arc: &Arc, route: &Route, frames: &[Frame]) -> String {
-    let path = if route.points.is_empty() { ear(&frames[arc.from]) } else { curve(&route.points) };
+    let path =
+        if route.points.is_empty() { self_loop(&frames[arc.from]) } else { curve(&route.points) };
     let style = match arc.stroke {
         Stroke::Flow => r#"marker-end="url(#head)""#,
         Stroke::TwoWay => r#"marker-end="url(#head)" marker-start="url(#tail)""#,
@@ -108,6 +109,6 @@ fn curve(route: &[Point]) -> String {
 }
 
 /// From a node to itself, in the gap to its right.
-fn ear(Frame { centre, size }: &Frame) -> String {
+fn self_loop(Frame { centre, size }: &Frame) -> String {
     format!("M{:.1} {:.1}c24 -10 24 22 0 12", centre.0 + size.0 / 2.0, centre.1 - 6.0)
 }

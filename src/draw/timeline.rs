@@ -23,7 +23,7 @@ pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Di
     let mut parts = parts::of(plot, marks, &local);
     let arrivals = Arrivals::find(plot, &mut parts);
     let linked = touches(&parts);
-    parts.iter_mut().for_each(Part::drop_guards);
+    parts.iter_mut().for_each(Part::drop_running_tests);
     let mut parts = scope.select(plot, parts);
     parts.sort_by_key(|part| (part.node.shape == Shape::Ending, part.depth));
 
@@ -97,7 +97,7 @@ impl<'a> Arrivals<'a> {
                 .chain(&part.causes)
                 .for_each(|it| watchers.entry(it.end).or_default().push(index));
         }
-        let (mut is_placed, mut stragglers) = (vec![false; parts.len()], 0..parts.len());
+        let (mut is_placed, mut unreached) = (vec![false; parts.len()], 0..parts.len());
         let mut wave: Vec<usize> = (0..parts.len()).collect();
         for depth in 0.. {
             let are_met = |links: &[Link], by: &Self| {
@@ -109,8 +109,8 @@ impl<'a> Arrivals<'a> {
                     && are_met(&parts[it].causes, &fired)
             });
             if wave.is_empty() {
-                let Some(straggler) = stragglers.find(|&it| !is_placed[it]) else { break };
-                wave.push(straggler);
+                let Some(part) = unreached.find(|&it| !is_placed[it]) else { break };
+                wave.push(part);
             }
             for index in std::mem::take(&mut wave) {
                 let part = &mut parts[index];
@@ -168,12 +168,12 @@ impl<'a> Joiner<'a> {
             let depths: Vec<_> = part.inputs.iter().map(depth).collect();
             let latest = depths.iter().copied().max().flatten().filter(|&it| it > 0);
             for (link, depth) in part.inputs.iter().zip(depths) {
-                let (main, is_cue) = (self.main(link), depth.is_some() && depth == latest);
+                let (main, is_latest) = (self.main(link), depth.is_some() && depth == latest);
                 let is_near = depth.is_some_and(|it| it > 0 && part.depth <= it + 1);
                 let has_room = self.followers[main] < if is_near { FEW } else { 1 };
-                let is_lent = link.stroke == Stroke::TwoWay && self.followers[main] > 0;
-                let is_free = !self.is_busy(link.end) && !is_lent;
-                let is_shared = (is_free || is_cue || has_room) && !self.leads(node, main);
+                let is_second_borrower = link.stroke == Stroke::TwoWay && self.followers[main] > 0;
+                let is_free = !self.is_busy(link.end) && !is_second_borrower;
+                let is_shared = (is_free || is_latest || has_room) && !self.leads(node, main);
                 let from = if is_shared { main } else { self.circle(link.end, link.state) };
                 self.arc(from, node, link);
             }

@@ -75,6 +75,15 @@ fn shading_and_verdicts_stand_on_the_nodes() {
 }
 
 #[test]
+fn a_plot_that_never_ends_is_shaded_by_fewer_runs() {
+    let desk = Desk::with_plot(
+        r#"<container name="clock"><token/></container><action name="tick"><move from="clock"/></action>"#,
+    );
+    let dot = desk.petriplot(&["draw", "story.xml", "--format=dot", "--shade=idle"]).out;
+    assert!(dot.contains("the share of 100 runs"), "{dot}");
+}
+
+#[test]
 fn a_neighbourhood_leaves_the_rest_out() {
     let around = arcs(&dot_of(PUB, &["--around", "fire"]));
     assert_has(
