@@ -135,7 +135,7 @@ impl Convert {
             let earlier = earlier_conversion(path);
             let text = text.replace('\n', earlier.as_deref().map_or("\n", convert::line_end));
             let existing =
-                Destination::forced(self.force || earlier.is_some()).permit(path, sources)?;
+                Destination::forced(self.force).permit_result(path, earlier.is_some(), sources)?;
             write_file(path, text.as_bytes(), existing)?;
         }
         let written = self.output.iter().cloned().collect();
