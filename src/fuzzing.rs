@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use crate::audit::{self, Fields};
 use crate::convert::{Bindings, Draft, read_world};
+use crate::report::simulation as report;
+use crate::simulate::merge;
 use crate::source::{LoadError, Problems, Sources};
 use crate::story::protocol::respond;
 use crate::trace::TraceFile;
@@ -45,15 +47,16 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
                 _ = trace.first_difference(&PUB.net);
             }
         }
-        "bindings" => {
-            let (mut problems, mut sources) = (Problems::default(), PUB.net.sources.clone());
-            let (file, world) =
-                (sources.add("input", bytes)?, sources.read(&ours("plots/pub.world.xml"))?);
-            let bindings = Bindings::read(&sources, file, &DRAFT, &mut problems);
-            let bindings = bindings.map_err(|problem| sources.refuse(problem))?;
-            sources.judge(std::mem::take(&mut problems))?;
-            let world = read_world(&sources, world, &mut problems).unwrap();
-            DRAFT.convert(&bindings, world, None, &sources, problems)?;
+        "scripts" => {
+            let loader = Loader::new().scripts_from("input", bytes);
+            play(Story::new(&loader.load(ours("examples/dungeon/dungeon.jucm"))?, 0));
+        }
+        "bindings" => convert(bytes, include_bytes!("../plots/pub.world.xml"))?,
+        "world" => convert(include_bytes!("../plots/pub.bindings.xml"), bytes)?,
+        "shard" => {
+            let study = merge(&sources, file, &[])?.study;
+            _ = (report::text(&study, &[], true), report::html(&study, None));
+            _ = report::json(&study, &[]);
         }
         "save" => {
             let save = Story::resealed(bytes).map_or(bytes.to_vec(), String::into_bytes);
@@ -77,6 +80,16 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
         _ => panic!("no format `{format}`"),
     }
     Ok(())
+}
+
+fn convert(bindings: &[u8], world: &[u8]) -> Result<(), LoadError> {
+    let (mut problems, mut sources) = (Problems::default(), PUB.net.sources.clone());
+    let (bindings, world) = (sources.add("bindings", bindings)?, sources.add("world", world)?);
+    let refuse = |problem| sources.refuse(problem);
+    let bindings = Bindings::read(&sources, bindings, &DRAFT, &mut problems).map_err(refuse)?;
+    let world = read_world(&sources, world, &mut problems).map_err(refuse)?;
+    sources.judge(std::mem::take(&mut problems))?;
+    DRAFT.convert(&bindings, world, None, &sources, problems).map(drop)
 }
 
 /// A few steps, and a save that must open again.

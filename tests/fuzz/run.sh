@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each parser with libFuzzer (Debian: libclang-rt-14-dev), from the project's own files.
+# Fuzzes each parser in turn with libFuzzer (Debian: libclang-rt-14-dev), from the project's own files.
 #
 #     tests/fuzz/run.sh [SECONDS [FORMAT...]]
 #
@@ -28,6 +28,9 @@ seeds() {
     ucm) cp plots/maps/*.jucm examples/dungeon/*.jucm "$2" ;;
     trace) find plots tests/fixtures \( -name '*.test.xml' -o -name '*.trace.xml' \) -exec cp {} "$2" \; ;;
     bindings) cp plots/pub.bindings.xml "$2" ;;
+    world) cp plots/pub.world.xml "$2" ;;
+    scripts) cp tests/fuzz/scripts.xml "$2" ;;
+    shard) "$petriplot" simulate plots/first.xml --seed 1 --runs 20 --shard 1/1 >"$2/first" ;;
     save) for time in 0 5400 7200; do
         printf '{"call":"advance","seconds":%s}\n{"call":"save"}\n' $time | "$petriplot" serve plots/pub.final.xml |
             tail -1 | python3 -c 'import json, sys; print(json.load(sys.stdin)["result"])' >"$2/$time"
@@ -45,15 +48,14 @@ seeds() {
 # Every name that the formats know is in quotes somewhere in the source.
 grep -rhoE '"[A-Za-z<!&-][A-Za-z0-9_:.<>!=-]{1,24}"' src --include='*.rs' | sort -u >$work/words
 
-pids=()
-for format in ${formats:-plot pnml pnfg ucm trace bindings save protocol log policy}; do
+all='plot pnml pnfg ucm scripts trace bindings world save protocol log policy shard'
+failed=0
+for format in ${formats:-$all}; do
     mkdir -p "$work/$format"
     seeds "$format" "$work/$format"
     PETRIPLOT_FUZZ=$format $work/fuzzer "$work/$format" -dict=$work/words -max_total_time="$seconds" \
-        -timeout=60 -rss_limit_mb=2048 -print_final_stats=1 -artifact_prefix="$work/$format-" 2>"$work/$format.log" &
-    pids+=($!)
+        -timeout=60 -rss_limit_mb=2048 -print_final_stats=1 -artifact_prefix="$work/$format-" \
+        2>"$work/$format.log" || failed=1
 done
-failed=0
-for pid in "${pids[@]}"; do wait "$pid" || failed=1; done
 grep -H 'number_of_executed_units\|Test unit written' $work/*.log
 exit $failed
