@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Choices, Draws, State, View, ways};
+use super::{Choices, Draws, Halt, State, View, ways};
 use crate::net::{Binding, Cell, Id, Made, Net, Pattern, Put, Rule, Take};
 use crate::plot::Expression;
 
@@ -107,9 +107,9 @@ pub fn choose<'a>(
     state: &State,
     firing: (Id<Rule>, u32),
     choices: &mut impl Choices,
-) -> Option<Case<'a>> {
-    let binding = net.rules[firing.0].binding.as_ref()?;
-    Some(choose_among_cases(net, state, firing, binding, choices))
+) -> Result<Option<Case<'a>>, Halt> {
+    let Some(binding) = &net.rules[firing.0].binding else { return Ok(None) };
+    choose_among_cases(net, state, firing, binding, choices).map(Some)
 }
 
 fn choose_among_cases<'a>(
@@ -118,16 +118,22 @@ fn choose_among_cases<'a>(
     (id, round): (Id<Rule>, u32),
     binding: &'a Binding,
     choices: &mut impl Choices,
-) -> Case<'a> {
+) -> Result<Case<'a>, Halt> {
     let (rule, view) = (&net.rules[id], View { net, state });
     let (mut cases, mut ln_ways) = (Vec::new(), Vec::new());
-    _ = Case::blank(rule, binding).extend(state, rule, &mut |case| {
+    let listing = Case::blank(rule, binding).extend(state, rule, &mut |case| {
         if case.bundles().all(|bundle| view.can_meet(bundle, choices)) {
-            ln_ways.push(case.bundles().map(|it| ways::ln_count(view, it, choices)).sum());
+            match case.bundles().map(|it| ways::ln_count(view, it, choices)).sum() {
+                Some(ln) if cases.len() < ways::MAX_WAYS as usize => ln_ways.push(ln),
+                _ => return ControlFlow::Break(()),
+            }
             cases.push(case.clone());
         }
         ControlFlow::Continue(())
     });
+    if listing.is_break() {
+        return Err(Halt::TooManyWays(id));
+    }
     let is_dictated = |take: &Take| {
         let wanted = (id, round, take.place, take.pattern.matches[0].kind);
         let mut dictated = choices.dictated(state.now).iter();
@@ -139,5 +145,5 @@ fn choose_among_cases<'a>(
         .unwrap_or_else(|| {
             ways::pick_by_logarithm(&mut ln_ways, &mut |weights| choices.pick(net, id, weights))
         });
-    cases.swap_remove(index)
+    Ok(cases.swap_remove(index))
 }

@@ -1,6 +1,7 @@
 //! Why a step was not completed.
 
 use super::scheduler::MAX_ROUNDS;
+use super::ways::MAX_WAYS;
 use crate::net::{Conflict, Container, Id, Net, Rule};
 use crate::source::{LoadError, Problem, Span};
 
@@ -14,6 +15,8 @@ pub enum Halt {
     Overfull(Id<Container>),
     /// The story cannot go on, since instant rules such as this one never stop firing.
     Endless(Id<Rule>),
+    /// The story cannot go on, since this rule's takes can be met in too many ways to weigh.
+    TooManyWays(Id<Rule>),
 }
 
 impl Halt {
@@ -39,6 +42,15 @@ impl Halt {
                 Problem::error(origin.span, message).hint(format!(
                     "{MAX_ROUNDS} fired in a row; each must use up something that made it ready"
                 ))
+            }
+            Self::TooManyWays(rule) => {
+                let origin = &net.rules[rule].origin;
+                let message = format!(
+                    "`{}` can share its tokens out in more than {MAX_WAYS} ways",
+                    origin.name
+                );
+                Problem::limit(origin.span, message)
+                    .hint("say with `token` or `state` which ones each take is to get")
             }
         })
     }

@@ -34,6 +34,7 @@ pub use holds::View;
 pub use legal::{Guarded, Legal};
 pub use luck::{Key, run_seed};
 pub use opening::Opening;
+pub use outline::Outlines;
 pub use practice::habits;
 pub use run::{Progress, Run};
 pub use sampler::{Sampler, Wills};

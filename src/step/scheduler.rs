@@ -234,7 +234,7 @@ impl Scheduler {
                     && view.can_bind(rule, choices)
                     && (!rule.has_require || body::unmet_require(view, rule).is_none()));
             if can_fire {
-                self.fire(net, state, id, choices);
+                self.fire(net, state, id, choices)?;
                 if net.firing == Firing::One {
                     break;
                 }
@@ -248,12 +248,18 @@ impl Scheduler {
         Ok(())
     }
 
-    fn fire(&mut self, net: &Net, state: &mut State, id: Id<Rule>, choices: &mut impl Choices) {
+    fn fire(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        id: Id<Rule>,
+        choices: &mut impl Choices,
+    ) -> Result<(), Halt> {
         let rule = &net.rules[id];
-        let case = bind::choose(net, state, (id, self.outcome.round), choices);
+        let case = bind::choose(net, state, (id, self.outcome.round), choices)?;
         for bundle in case.as_ref().map_or(&rule.takes, |case| &case.takes).chunk_by(Take::competes)
         {
-            self.ways.take(net, state, id, bundle, choices, &mut self.outcome);
+            self.ways.take(net, state, id, bundle, choices, &mut self.outcome)?;
         }
         if let Some(case) = &case {
             self.outcome.arrived.extend(case.made(state));
@@ -269,6 +275,7 @@ impl Scheduler {
         }
         self.outcome.arrived.extend_from_slice(&rule.puts);
         self.outcome.fired.push(id);
+        Ok(())
     }
 
     pub(super) fn fire_instants(
@@ -287,7 +294,7 @@ impl Scheduler {
             let (fired, arrived) = (self.outcome.fired.len(), self.outcome.arrived.len());
             self.outcome.round += 1;
             self.outcome.ready.push(rule);
-            self.fire(net, state, rule, choices);
+            self.fire(net, state, rule, choices)?;
             self.sweep(net, state, fired, choices);
             self.generate(net, state, arrived, choices)?;
         }

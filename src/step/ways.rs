@@ -4,8 +4,11 @@
 //! suit the same takes a *pool*. First each take gets a number of tokens from each pool, and then
 //! that number is shared among the pool's lots; each outcome is weighted by the ways it stands for.
 
-use super::{Choices, Draws, Outcome, State, View};
+use super::{Choices, Draws, Halt, Outcome, State, View};
 use crate::net::{Id, Kind, Net, Put, Rule, Take};
+
+/// So many outcomes are weighed at most for one decision.
+pub(super) const MAX_WAYS: u32 = 1 << 18;
 
 /// Tokens that a take was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,13 +69,14 @@ pub fn can_share(view: View, bundle: &[Take], draws: &mut impl Draws) -> bool {
     })
 }
 
-/// The logarithm of the number of ways to meet a bundle that can be met.
-pub fn ln_count(view: View, bundle: &[Take], draws: &mut impl Draws) -> f64 {
+/// The logarithm of the number of ways to meet a bundle that can be met. None if there are too
+/// many to count.
+pub fn ln_count(view: View, bundle: &[Take], draws: &mut impl Draws) -> Option<f64> {
     let mut lots = Vec::new();
     gather(view, bundle, draws, &mut lots);
-    let ln_ways: Vec<f64> = Allotments::of(bundle, &lots).iter().map(|found| found.0).collect();
+    let ln_ways: Vec<f64> = Allotments::of(bundle, &lots)?.iter().map(|found| found.0).collect();
     let greatest = ln_ways.iter().copied().fold(f64::MIN, f64::max);
-    greatest + libm::log(ln_ways.iter().map(|it| libm::exp(it - greatest)).sum())
+    Some(greatest + libm::log(ln_ways.iter().map(|it| libm::exp(it - greatest)).sum()))
 }
 
 impl Ways {
@@ -85,7 +89,7 @@ impl Ways {
         bundle: &[Take],
         choices: &mut impl Choices,
         outcome: &mut Outcome,
-    ) {
+    ) -> Result<(), Halt> {
         self.way.clear();
         gather(View { net, state }, bundle, choices, &mut self.lots);
         if !self.find_only_way(bundle) {
@@ -95,7 +99,8 @@ impl Ways {
             }
             gather(View { net, state }, bundle, choices, &mut self.lots);
             if !self.follow(choices.dictated(state.now), (rule, outcome.round), bundle) {
-                self.choose(bundle, &mut |weights| choices.pick(net, rule, weights));
+                self.choose(bundle, &mut |weights| choices.pick(net, rule, weights))
+                    .ok_or(Halt::TooManyWays(rule))?;
             }
         }
         for &Share { take, lot, count } in &self.way {
@@ -123,6 +128,7 @@ impl Ways {
         if self.lots.iter().any(|lot| lot.cohort.is_some()) {
             state.young.retain(|cohort| cohort.count > 0);
         }
+        Ok(())
     }
 
     /// The usual case: one take, which wants all that suits it or can only be given plain counts.
@@ -176,17 +182,19 @@ impl Ways {
         fits
     }
 
-    fn choose(&mut self, bundle: &[Take], pick: &mut impl FnMut(&[f64]) -> usize) {
+    /// None if there are too many ways.
+    fn choose(&mut self, bundle: &[Take], pick: &mut impl FnMut(&[f64]) -> usize) -> Option<()> {
         if let [take] = bundle {
             return self.share(0, 1, take.pattern.count, pick);
         }
-        let found = Allotments::of(bundle, &self.lots);
+        let found = Allotments::of(bundle, &self.lots)?;
         self.weights.clear();
         self.weights.extend(found.iter().map(|(ln_ways, _)| ln_ways));
         let chosen = pick_by_logarithm(&mut self.weights, pick);
-        for &(take, suits, count) in &found[chosen].1 {
-            self.share(take, suits, count, pick);
-        }
+        found[chosen]
+            .1
+            .iter()
+            .try_for_each(|&(take, suits, count)| self.share(take, suits, count, pick))
     }
 
     /// Gives `take` so many tokens from the pool that `suits`, lot by lot.
@@ -196,7 +204,7 @@ impl Ways {
         suits: u32,
         mut wanted: u32,
         pick: &mut impl FnMut(&[f64]) -> usize,
-    ) {
+    ) -> Option<()> {
         let mut rest: u32 =
             self.lots.iter().filter(|lot| lot.suits == suits).map(|lot| lot.count).sum();
         for (index, lot) in self.lots.iter_mut().enumerate().filter(|(_, lot)| lot.suits == suits) {
@@ -205,6 +213,7 @@ impl Ways {
             let count = least
                 + match wanted {
                     _ if least == most => 0,
+                    _ if most - least >= MAX_WAYS => return None,
                     1 => pick(&[rest.into(), lot.count.into()]),
                     _ => {
                         let ln_ways =
@@ -219,6 +228,7 @@ impl Ways {
                 (lot.count, wanted) = (lot.count - count, wanted - count);
             }
         }
+        Some(())
     }
 }
 
@@ -283,23 +293,26 @@ struct Allotments<'a> {
     current: Allotment,
     /// Each with the logarithm of the ways that it stands for.
     found: Vec<(f64, Allotment)>,
+    tries_left: u32,
 }
 
 impl Allotments<'_> {
-    fn of(bundle: &[Take], lots: &[Lot]) -> Vec<(f64, Allotment)> {
-        let pools = pools(lots);
-        let mut search = Allotments { bundle, pools, current: Vec::new(), found: Vec::new() };
-        search.allot(0, 0, bundle[0].pattern.count, 0.0);
-        search.found
+    /// None if there are too many.
+    fn of(bundle: &[Take], lots: &[Lot]) -> Option<Vec<(f64, Allotment)>> {
+        let (pools, current, found) = (pools(lots), Vec::new(), Vec::new());
+        let mut search = Allotments { bundle, pools, current, found, tries_left: MAX_WAYS };
+        search.allot(0, 0, bundle[0].pattern.count, 0.0).map(|()| search.found)
     }
 
     /// Goes on with `take`, which still wants so many tokens, from the pool `first` onwards.
-    fn allot(&mut self, take: usize, first: usize, wanted: u32, ln_ways: f64) {
+    fn allot(&mut self, take: usize, first: usize, wanted: u32, ln_ways: f64) -> Option<()> {
         if wanted == 0 {
-            return match self.bundle.get(take + 1) {
-                Some(next) => self.allot(take + 1, 0, next.pattern.count, ln_ways),
-                None => self.found.push((ln_ways, self.current.clone())),
-            };
+            self.tries_left = self.tries_left.checked_sub(1)?;
+            if let Some(next) = self.bundle.get(take + 1) {
+                return self.allot(take + 1, 0, next.pattern.count, ln_ways);
+            }
+            self.found.push((ln_ways, self.current.clone()));
+            return Some(());
         }
         let offer = |pool: &Pool| if pool.suits >> take & 1 == 1 { pool.count } else { 0 };
         let mut rest: u32 = self.pools[first..].iter().map(offer).sum();
@@ -309,11 +322,12 @@ impl Allotments<'_> {
             for count in wanted.saturating_sub(rest).max(1)..=wanted.min(offered) {
                 self.pools[index].count -= count;
                 self.current.push((take, self.pools[index].suits, count));
-                self.allot(take, index + 1, wanted - count, ln_ways + ln_choose(offered, count));
+                self.allot(take, index + 1, wanted - count, ln_ways + ln_choose(offered, count))?;
                 self.current.pop();
                 self.pools[index].count += count;
             }
         }
+        Some(())
     }
 }
 

@@ -20,6 +20,10 @@ fn past_each_limit_comes_a_refusal_that_names_it() {
     let action = |inside: String| format!("<action name=\"a\">{inside}</action>");
     let test = |expression: String| action(format!("<if test=\"{expression}\"/>"));
     let tokens = |token: &str| format!("<container name=\"c\">{token}</container>");
+    let heaps = |count: u32, takes: &str| {
+        let heaps = ["a", "b"].map(|name| format!("<token token=\"{name}\" count=\"{count}\"/>"));
+        tokens(&format!("{}<consume>{takes}</consume>", heaps.concat()))
+    };
     let attributes: String = (0..300).map(|n| format!(" a{n}=\"1\"")).collect();
     let excesses = [
         ("\n".repeat(65 << 20), "larger than 64 MiB"),
@@ -34,6 +38,11 @@ fn past_each_limit_comes_a_refusal_that_names_it() {
         (
             tokens("<token count=\"4000000000\"/><consume><take age=\"uniform(1, 9)\"/></consume>"),
             "tokens",
+        ),
+        (heaps(2_000_000_000, r#"<take count="1000000000"/>"#), "262144 ways"),
+        (
+            heaps(20_000, &r#"<take count="9000"/><take token="a" count="9"/>"#.repeat(2)),
+            "262144 ways",
         ),
     ];
     for (inside, limit) in excesses {
