@@ -26,7 +26,9 @@ pub struct Run {
     pub luck: Sampler,
     scheduler: Scheduler,
     agenda: Agenda,
-    setting: Arc<Setting>,
+    outlines: Arc<Outlines>,
+    /// What [`Self::restart`] goes back to.
+    start: Arc<(State, Agenda)>,
     /// The step in which a simulated player must look at the state again, if nothing fires first.
     next_look: Step,
     /// Whether that player's wills depend on the state at all.
@@ -36,13 +38,6 @@ pub struct Run {
     deadlines: Vec<(Step, u32)>,
 }
 
-/// What a run shares with its clones.
-struct Setting {
-    outlines: Outlines,
-    start: State,
-    agenda: Agenda,
-}
-
 impl Run {
     pub fn new(net: &Net, seed: u64, wills: Wills) -> Self {
         Self::starting_at(net, Opening::of(net).state, seed, wills)
@@ -50,10 +45,22 @@ impl Run {
 
     /// A run that goes on from `state`, and draws its waits anew.
     pub fn starting_at(net: &Net, state: State, seed: u64, wills: Wills) -> Self {
-        let (state, outlines) = (state.singly(net), Outlines::new(net));
+        Self::outlined(net, Outlines::new(net).into(), state, seed, wills)
+    }
+
+    /// The same, with `outlines` that many runs of the net share. They then stay in the cache.
+    pub fn outlined(
+        net: &Net,
+        outlines: Arc<Outlines>,
+        state: State,
+        seed: u64,
+        wills: Wills,
+    ) -> Self {
+        let state = state.singly(net);
         let (agenda, luck) = (Agenda::new(&outlines, &state.cells), Sampler::new(net, seed, wills));
         Self {
-            setting: Arc::new(Setting { outlines, start: state.clone(), agenda: agenda.clone() }),
+            outlines,
+            start: Arc::new((state.clone(), agenda.clone())),
             next_look: 0,
             is_heedful: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
             state,
@@ -68,9 +75,9 @@ impl Run {
 
     /// Starts over with another seed, allocating nothing.
     pub fn restart(&mut self, seed: u64) {
-        self.state.clone_from(&self.setting.start);
+        self.state.clone_from(&self.start.0);
         self.luck.restart(seed);
-        self.agenda.copy(&self.setting.agenda);
+        self.agenda.copy(&self.start.1);
         self.heed();
     }
 
@@ -111,7 +118,7 @@ impl Run {
 
     /// To be called when the state or the luck has changed other than by a step.
     pub(super) fn doubt_all(&mut self) {
-        self.agenda = Agenda::new(&self.setting.outlines, &self.state.cells);
+        self.agenda = Agenda::new(&self.outlines, &self.state.cells);
         self.heed();
     }
 
@@ -122,7 +129,7 @@ impl Run {
 
     pub fn set_will(&mut self, will: Id<Will>, on: bool) {
         self.luck.wills[will.index()] = if on { Rate::Always } else { Rate::Never };
-        self.setting.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.doubt(it));
+        self.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.doubt(it));
     }
 
     /// Changes a variable between two steps. [`Run::outcome`] has the instant rules that fired.
@@ -152,7 +159,7 @@ impl Run {
         }
         let view = View { net, state: &self.state };
         let mut forecast = Forecast { view, luck: &self.luck, deadlines: &mut self.deadlines };
-        let entries = &self.setting.outlines.entries;
+        let entries = &self.outlines.entries;
         let soonest = self.agenda.refresh(|entry| match &entries[entry] {
             Some(plain) => forecast.plain(plain),
             None => match entry.checked_sub(net.endings.len()) {
@@ -173,10 +180,10 @@ impl Run {
 
     #[cold]
     fn look(&mut self, net: &Net) {
-        let Self { state, luck, agenda, setting, deadlines, .. } = self;
+        let Self { state, luck, agenda, outlines, deadlines, .. } = self;
         let view = View { net, state };
         luck.consider(view, |will| {
-            setting.outlines.of_will[will.index()].iter().for_each(|&entry| agenda.doubt(entry))
+            outlines.of_will[will.index()].iter().for_each(|&entry| agenda.doubt(entry))
         });
         let mut forecast = Forecast { view, luck, deadlines };
         let timed = luck.habits.iter().flat_map(|it| it.tests()).filter(|test| test.is_timed());
@@ -208,7 +215,7 @@ impl Run {
                     }
                     continue;
                 };
-                are_ready &= self.setting.outlines.entries[entry].is_some();
+                are_ready &= self.outlines.entries[entry].is_some();
                 self.due.push(Id::new(rule));
             }
             if wake == limit {
@@ -292,8 +299,8 @@ impl Run {
 
     #[inline]
     fn alert_watchers(&mut self) {
-        let Self { agenda, setting, state, scheduler: Scheduler { outcome, .. }, .. } = self;
-        let Outlines { of_cell, counters, .. } = &setting.outlines;
+        let Self { agenda, outlines, state, scheduler: Scheduler { outcome, .. }, .. } = self;
+        let Outlines { of_cell, counters, .. } = &**outlines;
         let mut alert = |cell: usize| agenda.alert(&of_cell[cell], state.cells[cell]);
         outcome.taken.iter().for_each(|taken| alert(taken.kind.index()));
         outcome.cleared.iter().for_each(|kind| alert(kind.index()));

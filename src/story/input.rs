@@ -72,12 +72,12 @@ impl Story {
     ///
     /// In a plot of turns this makes the turn at once, or is refused if nothing would fire.
     pub fn want(&mut self, will: &str) -> Result<(), StoryError> {
-        self.accept(Input::Will { name: will.into(), on: true })
+        self.accept(Input::Will { name: Name::normal(will), on: true })
     }
 
     /// Turns a will off.
     pub fn withdraw(&mut self, will: &str) -> Result<(), StoryError> {
-        self.accept(Input::Will { name: will.into(), on: false })
+        self.accept(Input::Will { name: Name::normal(will), on: false })
     }
 
     /// Tells of an event, which the next step sees. If no action fires on it then, it is

@@ -12,7 +12,7 @@ use super::{Arguments, Effect, Plot, StoryError};
 use crate::director::{Director, Tale};
 use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{Halt, Opening, Outcome, Progress, Run, Wills};
+use crate::step::{Halt, Opening, Outcome, Progress, Run};
 
 /// So that one long advance of a plot that never rests cannot fill the memory.
 const MAX_EFFECTS: usize = 100_000;
@@ -55,11 +55,13 @@ impl Story {
     /// The story before step 0, which the first [`advance`](Self::advance) brings.
     pub fn new(plot: &Plot, seed: u64) -> Self {
         let (net, opening) = (&plot.net, Opening::of(&plot.net));
-        let run = Run::starting_at(net, opening.state, seed, Wills::Live);
+        let run = plot.run(opening.state, seed);
         let mut story = Self::around(plot, seed, Ledger::new(net), run);
         story.record(0, Some(&opening.outcome));
         // Nothing is due yet, so nothing can fail. A plot of turns may be over already.
         _ = story.catch_up();
+        // Planning every action is the dearest thing that a story does, and should not cost a frame.
+        story.next_wake();
         story
     }
 

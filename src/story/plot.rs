@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Loader;
 use super::guard::Roster;
@@ -11,7 +11,7 @@ use crate::import;
 use crate::net::{Named, Net, compile};
 use crate::plot::{Cast, Manuscript};
 use crate::source::{Diagnostic, FileId, LoadError, Problems, Sources};
-use crate::step::Opening;
+use crate::step::{Opening, Outlines, Run, State, Wills};
 
 /// A loaded plot. It never changes, and a clone shares it, so any number of stories on any
 /// threads can run from one.
@@ -20,6 +20,8 @@ pub struct Plot {
     pub(crate) net: Arc<Net>,
     pub(crate) renames: Arc<Renames>,
     pub(super) roster: Arc<Roster>,
+    /// Made for its first story, and shared by all.
+    outlines: Arc<OnceLock<Arc<Outlines>>>,
     warnings: Arc<[Diagnostic]>,
 }
 
@@ -62,9 +64,15 @@ impl Plot {
             Some(halt) => Err(halt.error(&net)),
             None => {
                 let roster = Roster::new(&net).into();
-                Ok(Self { net: Arc::new(net), renames, roster, warnings })
+                Ok(Self { net: Arc::new(net), renames, roster, outlines: Arc::default(), warnings })
             }
         }
+    }
+
+    /// A run for a story that goes on from `state`.
+    pub(super) fn run(&self, state: State, seed: u64) -> Run {
+        let outlines = self.outlines.get_or_init(|| Outlines::new(&self.net).into());
+        Run::outlined(&self.net, Arc::clone(outlines), state, seed, Wills::Live)
     }
 
     /// The likely slips that were found while loading.

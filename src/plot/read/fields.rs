@@ -30,7 +30,8 @@ impl Reader<'_> {
         let label = label(element);
         let words = element.attribute("values").map(values::names).unwrap_or_default();
         let has = |attribute| element.attribute(attribute).is_some();
-        if if words.is_empty() { !has("max") } else { has("min") || has("max") } {
+        let is_unclear = if words.is_empty() { !has("max") } else { has("min") || has("max") };
+        if is_unclear {
             let problem = Problem::error(element.tag, "a field has either `values` or a `max`");
             self.error(problem.hint(r#"such as values="road pub", or max="20""#));
         }

@@ -10,7 +10,7 @@ use crate::net::{Id, Named, Net, Rule, Variable};
 use crate::plot::visit::Kind;
 use crate::plot::{Clock, MAX_STEPS, NEVER, Step};
 use crate::source::list;
-use crate::step::{Cohort, Drawn, Opening, Outcome, Run, Script, State, Wills};
+use crate::step::{Cohort, Drawn, Opening, Outcome, Script, State};
 use crate::story::guard::Guard;
 use crate::story::input::Input;
 use crate::story::ledger::Ledger;
@@ -173,7 +173,7 @@ impl<'a> Fitter<'a> {
         if let Some(halt) = opening.halt {
             return Err(StoryError::Stopped(halt.error(net)));
         }
-        let mut run = Run::starting_at(net, opening.state, seed, Wills::Live);
+        let mut run = plot.run(opening.state, seed);
         run.luck.times_ready = times_ready;
         // Unless the plot or the release has changed, the seed draws the same again.
         let is_redrawn_alike = |cohort: &Cohort| {
