@@ -3,9 +3,12 @@
 //! A row keeps only the bytes of its last word that are in use. The next row starts right there,
 //! so that word is masked when it is read.
 
-use super::StateId;
+use std::ops::Range;
+
 use super::pages::{Pages, prefetch};
+use super::{StateId, on_threads};
 use crate::explore::Limit;
+use crate::explore::rows::with_stride;
 
 /// One huge page.
 const BLOCK_BYTES: usize = 1 << 21;
@@ -67,6 +70,16 @@ impl Arena {
         self.words(id, row.len()).zip(row).for_each(|(word, to)| *to = word);
     }
 
+    /// Puts the rows of these states in `rows`.
+    pub fn copy_rows(&self, ids: Range<StateId>, rows: &mut Vec<u64>) {
+        rows.resize(ids.len() * self.stride(), 0);
+        with_stride!(stride = self.stride() => {
+            for (id, row) in ids.zip(rows.chunks_exact_mut(stride)) {
+                self.read(id, &mut row[..stride]);
+            }
+        });
+    }
+
     /// Whether state `id` is `row`.
     #[inline(always)]
     pub fn is(&self, id: StateId, row: &[u64]) -> bool {
@@ -95,30 +108,64 @@ impl Arena {
     pub fn push(&mut self, row: &[u64]) {
         let (block, offset) = self.place(self.len as StateId);
         self.len += 1;
-        let bytes = &mut self.blocks[block].items_mut::<u8>()[offset..offset + size_of_val(row)];
-        bytes.as_chunks_mut().0.iter_mut().zip(row).for_each(|(to, word)| *to = word.to_le_bytes());
+        write(&mut self.blocks[block].items_mut()[offset..], row);
     }
 
-    /// Has `carry` fill a row of zeros of another length from each. On an error nothing has changed.
+    /// Has `carry` fill a row of zeros of another length from each, a block at a time on each of so
+    /// many `threads`. On an error nothing has changed.
     pub fn rewrite(
         &mut self,
         row_bytes: usize,
-        carry: impl Fn(&[u64], &mut [u64]),
+        threads: usize,
+        carry: impl Fn(&[u64], &mut [u64]) + Sync,
     ) -> Result<(), Limit> {
         let mut new = Self::new(row_bytes);
         new.reserve(self.len)?;
-        let mut old = std::mem::replace(self, new);
-        let (mut from, mut to) = (vec![0; old.stride()], vec![0; self.stride()]);
-        while self.len < old.len {
-            for id in 0..old.rows_in_block.min(old.len - self.len) {
-                old.read(id as StateId, &mut from);
-                to.fill(0);
-                carry(&from, &mut to);
-                self.push(&to);
-            }
-            // Given back at once. The next block's rows are now the first.
-            old.blocks.remove(0);
+        let (stride, rows_in_block) = (new.stride(), new.rows_in_block);
+        // The old blocks are given back as they are done with. So many rows went with them.
+        let (mut done, mut given_back) = (0, 0);
+        for blocks in new.blocks.chunks_mut(threads) {
+            let jobs: Vec<_> = blocks.iter_mut().zip((done..).step_by(rows_in_block)).collect();
+            done += jobs.len() * rows_in_block;
+            on_threads(jobs, |(block, first)| {
+                let (mut from, mut to) = (vec![0; self.stride()], vec![0; stride]);
+                let bytes = block.items_mut();
+                for (at, id) in (first..self.len).take(rows_in_block).enumerate() {
+                    self.read((id - given_back) as StateId, &mut from);
+                    to.fill(0);
+                    carry(&from, &mut to);
+                    write(&mut bytes[at * row_bytes..], &to);
+                }
+            });
+            let spent = (done.min(self.len) - given_back) / self.rows_in_block;
+            self.blocks.drain(..spent);
+            given_back += spent * self.rows_in_block;
         }
+        *self = Self { len: self.len, ..new };
         Ok(())
+    }
+}
+
+#[inline(always)]
+fn write(bytes: &mut [u8], row: &[u64]) {
+    let words = bytes[..size_of_val(row)].as_chunks_mut().0;
+    words.iter_mut().zip(row).for_each(|(to, word)| *to = word.to_le_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rewriting_keeps_every_row_on_any_number_of_threads() {
+        const ROWS: u64 = 700_000;
+        for threads in [1, 2, 4] {
+            let mut arena = Arena::new(7);
+            arena.reserve(ROWS as usize).unwrap();
+            (0..ROWS).for_each(|n| arena.push(&[n * 1_000_003]));
+            arena.rewrite(19, threads, |old, new| (new[0], new[2]) = (!old[0], 5)).unwrap();
+            assert_eq!(arena.len(), ROWS as usize);
+            assert!((0..ROWS).all(|n| arena.is(n as StateId, &[!(n * 1_000_003), 0, 5])));
+        }
     }
 }

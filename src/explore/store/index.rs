@@ -3,13 +3,17 @@
 //! A slot holds the number plus one. The bits that the numbers do not need yet hold a *tag* from
 //! the hash, which spares most looks at rows that turn out to differ.
 
+use super::arena::Arena;
 use super::pages::{Pages, prefetch};
-use super::{LOOK_AHEAD, StateId};
+use super::{LOOK_AHEAD, StateId, on_threads};
 use crate::explore::Limit;
+use crate::explore::rows::{hash, with_stride};
 
 /// Filled from the front, and compared all at once. Two share a cache line.
 type Bucket = [u32; 8];
 const BUCKET_BITS: u32 = 3;
+
+const REHASHED_AT_ONCE: usize = 2048;
 
 pub struct Index {
     buckets: Pages,
@@ -53,6 +57,23 @@ impl Index {
     /// How many states it may hold.
     pub fn capacity(&self) -> usize {
         3 << (self.bits - 2)
+    }
+
+    /// Fills an empty index with all the states of `arena`. Each of so many `parts` of it, a power
+    /// of two, is filled on a thread of its own.
+    pub fn refill(&mut self, arena: &Arena, parts: usize) {
+        let mut whole = self.slots();
+        let Slots { shift, tag_bits, .. } = whole;
+        let size = whole.buckets.len() / parts;
+        let parts = whole.buckets.chunks_mut(size).enumerate().collect();
+        let crowded_out = on_threads(parts, |(part, buckets)| {
+            Slots { buckets, shift, tag_bits }.refill_part(arena, part)
+        });
+        for (hash, id) in crowded_out.into_iter().flatten() {
+            if let Err(vacancy) = whole.find(hash, |_| false) {
+                whole.fill(vacancy, hash, id);
+            }
+        }
     }
 
     #[inline(always)]
@@ -117,17 +138,42 @@ impl Slots<'_> {
         }
     }
 
-    /// Adds states that it does not have, numbered from `first` on.
-    pub fn add_distinct(&mut self, hashes: &[u64], first: StateId) {
-        hashes.iter().take(LOOK_AHEAD).for_each(|&hash| self.prefetch(hash));
-        for (at, &hash) in hashes.iter().enumerate() {
-            if let Some(&hash) = hashes.get(at + LOOK_AHEAD) {
-                self.prefetch(hash);
-            }
-            if let Err(vacancy) = self.find(hash, |_| false) {
-                self.fill(vacancy, hash, first + at as StateId);
+    /// For slots that are one `part` of an index: adds the states that belong there. Returns the
+    /// few that find their cache line full, whose search might leave the part.
+    fn refill_part(mut self, arena: &Arena, part: usize) -> Vec<(u64, StateId)> {
+        let (mut rows, mut crowded_out) = (Vec::new(), Vec::new());
+        let mut ours = [(0, 0); REHASHED_AT_ONCE];
+        let (end, part_shift) = (arena.len() as StateId, self.buckets.len().ilog2());
+        for first in (0..end).step_by(REHASHED_AT_ONCE) {
+            arena.copy_rows(first..end.min(first + REHASHED_AT_ONCE as StateId), &mut rows);
+            let mut count = 0;
+            with_stride!(stride = arena.stride() => {
+                for (row, id) in rows.chunks_exact(stride).zip(first..) {
+                    let hash = hash(&row[..stride]);
+                    ours[count] = (hash, id);
+                    count += usize::from((hash >> self.shift) as usize >> part_shift == part);
+                }
+            });
+            let ours = &ours[..count];
+            ours.iter().take(LOOK_AHEAD).for_each(|&(hash, _)| self.prefetch(hash));
+            for (at, &(hash, id)) in ours.iter().enumerate() {
+                if let Some(&(hash, _)) = ours.get(at + LOOK_AHEAD) {
+                    self.prefetch(hash);
+                }
+                match self.vacancy(hash, 0).or_else(|| self.vacancy(hash, 1)) {
+                    Some(vacancy) => self.fill(vacancy, hash, id),
+                    None => crowded_out.push((hash, id)),
+                }
             }
         }
+        crowded_out
+    }
+
+    #[inline(always)]
+    fn vacancy(&self, hash: u64, tries: usize) -> Option<Vacancy> {
+        let bucket = self.bucket(hash, tries);
+        let free = slots_with(&self.buckets[bucket], u32::MAX, 0);
+        (free != 0).then(|| Vacancy { bucket, slot: free.trailing_zeros() as usize })
     }
 
     #[inline(always)]
@@ -156,4 +202,26 @@ fn slots_with(bucket: &Bucket, mask: u32, value: u32) -> u32 {
         .iter()
         .enumerate()
         .fold(0, |set, (at, &slot)| set | u32::from(slot & mask == value) << at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refilled_index_finds_every_state_however_it_was_shared() {
+        // As full as it gets, so that many are crowded out of their cache lines.
+        let states = Index::with_bits(14).unwrap().capacity();
+        let mut arena = Arena::new(8);
+        arena.reserve(states).unwrap();
+        (0..states as u64).for_each(|n| arena.push(&[n]));
+        for parts in [1, 2, 8] {
+            let mut index = Index::with_bits(14).unwrap();
+            index.refill(&arena, parts);
+            for n in 0..states as u64 {
+                let found = index.slots().find(hash(&[n]), |id| arena.is(id, &[n]));
+                assert_eq!(found.ok(), Some(n as StateId), "in {parts} parts");
+            }
+        }
+    }
 }

@@ -7,6 +7,8 @@ mod pages;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use self::arena::Arena;
 use self::index::{Index, Slots};
 use super::packing::Packing;
@@ -20,7 +22,9 @@ pub type StateId = u32;
 /// So many rows before its turn, a row's bucket is fetched; and halfway there, its likely twin.
 const LOOK_AHEAD: usize = 32;
 
-const REHASHED_AT_ONCE: StateId = 1024;
+/// Growing is shared among threads from so many states on, and among so many threads at most.
+const WORTH_SHARING: usize = 1 << 16;
+const MOST_THREADS: usize = 8;
 
 /// Whole states are compared. A fingerprint alone could hide one, and a proof would be none.
 pub struct Store {
@@ -109,12 +113,7 @@ impl Store {
 
     /// Puts the rows of these states in `rows`.
     pub(super) fn copy_rows(&self, ids: Range<StateId>, rows: &mut Vec<u64>) {
-        rows.resize(ids.len() * self.arena.stride(), 0);
-        with_stride!(stride = self.arena.stride() => {
-            for (id, row) in ids.zip(rows.chunks_exact_mut(stride)) {
-                self.arena.read(id, &mut row[..stride]);
-            }
-        });
+        self.arena.copy_rows(ids, rows);
     }
 
     /// How many more states it can take before it has to grow.
@@ -174,24 +173,37 @@ impl Store {
             self.packing = Arc::new(tidy);
         }
         self.index = doubled;
-        let (mut rows, mut hashes, end) = (Vec::new(), Vec::new(), self.len() as StateId);
-        for first in (0..end).step_by(REHASHED_AT_ONCE as usize) {
-            self.copy_rows(first..end.min(first + REHASHED_AT_ONCE), &mut rows);
-            hashes.clear();
-            with_stride!(stride = self.arena.stride() => {
-                hashes.extend(rows.chunks_exact(stride).map(|row| hash(&row[..stride])))
-            });
-            self.index.slots().add_distinct(&hashes, first);
-        }
+        let threads = self.threads();
+        self.index.refill(&self.arena, threads);
         Ok(())
     }
 
-    fn rewrite(&mut self, to: &Packing, carry: impl Fn(&[u64], &mut [u64])) -> Result<(), Limit> {
-        self.arena.rewrite(to.row_bytes(), &carry)?;
+    /// How many share the work of growing. It has no bearing on the numbers of the states.
+    fn threads(&self) -> usize {
+        match self.len() {
+            ..WORTH_SHARING => 1,
+            _ => 1 << rayon::current_num_threads().min(MOST_THREADS).ilog2(),
+        }
+    }
+
+    fn rewrite(
+        &mut self,
+        to: &Packing,
+        carry: impl Fn(&[u64], &mut [u64]) + Sync,
+    ) -> Result<(), Limit> {
+        self.arena.rewrite(to.row_bytes(), self.threads(), &carry)?;
         let old = std::mem::replace(&mut self.near.1, vec![0; to.stride()]);
         carry(&old, &mut self.near.1);
         self.era += 1;
         Ok(())
+    }
+}
+
+/// Does each of the `jobs`. One alone is done on this thread.
+fn on_threads<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync + Send) -> Vec<R> {
+    match jobs.len() {
+        1 => jobs.into_iter().map(work).collect(),
+        _ => jobs.into_par_iter().map(work).collect(),
     }
 }
 
