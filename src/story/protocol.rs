@@ -136,16 +136,20 @@ impl Fault {
     }
 }
 
-/// Makes the call in `request`, and returns the response on one line.
-pub fn respond(story: &mut Story, request: &[u8]) -> String {
-    let request = request.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(request);
-    let mut request: Result<Value, _> = serde_json::from_slice(request);
+/// Makes the call on `line`, and returns the response on one line.
+pub fn respond(story: &mut Story, line: &[u8]) -> String {
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+    let mut request: Result<Value, _> = serde_json::from_slice(line);
     let id = request.as_mut().ok().and_then(|it| it.as_object_mut()?.remove("id"));
     let request = match request {
         Ok(request @ Value::Object(_)) => {
             Request::deserialize(request).map_err(|it| it.to_string())
         }
         Ok(_) => Err(r#"a request is an object, such as {"call": "status"}"#.into()),
+        // A line of UTF-16 has zeros in it, or else starts with a mark that is no UTF-8.
+        Err(_) if line.contains(&0) || str::from_utf8(line).is_err() => {
+            Err("a request is in UTF-8, and this line is not".into())
+        }
         Err(cause) => Err(format!("this is not JSON: {cause}")),
     };
     let mut response = match request.map_err(Fault::BadCall).and_then(|it| perform(story, it)) {

@@ -191,5 +191,6 @@ fn serve_answers_a_bad_line_with_an_error_and_goes_on() {
         "{responses:?}"
     );
     assert_eq!(responses[0]["id"][0], 1);
+    assert_eq!(responses[2]["error"]["message"], "a request is in UTF-8, and this line is not");
     assert_eq!(responses[6]["result"]["ending"], "aboard");
 }
