@@ -9,6 +9,9 @@ use super::{Choices, Draws, Halt, State, View, ways};
 use crate::net::{Binding, Cell, Id, Made, Net, Pattern, Put, Rule, Take};
 use crate::plot::Expression;
 
+/// So many cases are tried at most. Fewer may pass: see [`ways::MAX_WAYS`].
+const MAX_CASES: u64 = 1 << 22;
+
 #[derive(Clone)]
 pub struct Case<'a> {
     binding: &'a Binding,
@@ -85,8 +88,16 @@ impl<'a> Case<'a> {
     }
 }
 
+fn has_too_many_cases(state: &State, rule: &Rule, binding: &Binding) -> bool {
+    let kinds = binding.bound.iter().map(|bound| {
+        rule.takes[bound.take].pattern.cells().filter(|&cell| state.cells[cell] > 0).count() as u64
+    });
+    binding.bound.len() > 1 && kinds.fold(1, u64::saturating_mul) > MAX_CASES
+}
+
 impl View<'_> {
-    /// Whether the rule can be given tokens for which its tests of their fields hold.
+    /// Whether the rule can be given tokens for which its tests of their fields hold. Also true if
+    /// there are too many to try, so that its firing stops the story with that cause.
     #[inline]
     pub fn can_bind(self, rule: &Rule, draws: &mut impl Draws) -> bool {
         rule.binding.as_ref().is_none_or(|binding| {
@@ -95,7 +106,8 @@ impl View<'_> {
                     true => ControlFlow::Break(()),
                     false => ControlFlow::Continue(()),
                 };
-            Case::blank(rule, binding).extend(self.state, rule, &mut until_met).is_break()
+            has_too_many_cases(self.state, rule, binding)
+                || Case::blank(rule, binding).extend(self.state, rule, &mut until_met).is_break()
         })
     }
 }
@@ -120,6 +132,9 @@ fn choose_among_cases<'a>(
     choices: &mut impl Choices,
 ) -> Result<Case<'a>, Halt> {
     let (rule, view) = (&net.rules[id], View { net, state });
+    if has_too_many_cases(state, rule, binding) {
+        return Err(Halt::TooManyWays(id));
+    }
     let (mut cases, mut ln_ways) = (Vec::new(), Vec::new());
     let listing = Case::blank(rule, binding).extend(state, rule, &mut |case| {
         if case.bundles().all(|bundle| view.can_meet(bundle, choices)) {

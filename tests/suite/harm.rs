@@ -24,6 +24,13 @@ fn past_each_limit_comes_a_refusal_that_names_it() {
         let heaps = ["a", "b"].map(|name| format!("<token token=\"{name}\" count=\"{count}\"/>"));
         tokens(&format!("{}<consume>{takes}</consume>", heaps.concat()))
     };
+    let crowd: String = (0..200).map(|n| format!(r#"<token with="n = {n}"/>"#)).collect();
+    let four = ["p", "q", "r", "s"].map(|name| format!(r#"<take from="c" as="{name}"/>"#)).concat();
+    let foursome = format!(
+        r#"<colour name="k"><field name="n" max="199"/></colour>
+        <container name="c" colour="k">{crowd}</container>
+        <action name="a">{four}<if test="p.n + q.n + r.n + s.n == 790"/></action>"#
+    );
     let attributes: String = (0..300).map(|n| format!(" a{n}=\"1\"")).collect();
     let excesses = [
         ("\n".repeat(65 << 20), "larger than 64 MiB"),
@@ -39,6 +46,7 @@ fn past_each_limit_comes_a_refusal_that_names_it() {
             tokens("<token count=\"4000000000\"/><consume><take age=\"uniform(1, 9)\"/></consume>"),
             "tokens",
         ),
+        (foursome, "262144 ways"),
         (heaps(2_000_000_000, r#"<take count="1000000000"/>"#), "262144 ways"),
         (
             heaps(20_000, &r#"<take count="9000"/><take token="a" count="9"/>"#.repeat(2)),
