@@ -1,7 +1,8 @@
 //! What must hold before an action and what holds after it, read off its own text; and from those,
 //! which actions can follow which.
 
-use crate::net::{Asks, Cell, Deed, Goal, Id, Net, Rule, Test};
+use crate::check::cells_read;
+use crate::net::{Cell, Deed, Goal, Id, Net, Rule};
 use crate::plot::{Bounds, Facts};
 
 /// The graph has the square of this many edges at worst.
@@ -142,7 +143,7 @@ impl Dependencies {
             return None;
         }
         let ranges = net.ranges();
-        let tested: Vec<Vec<Cell>> = net.endings.iter().map(|it| tested_cells(&it.tests)).collect();
+        let tested: Vec<Vec<Cell>> = net.endings.iter().map(|it| cells_read(&it.tests)).collect();
         let mut graph = Self { followers: Vec::new(), endings: Vec::new() };
         for (rule, ours) in net.rules.iter().zip(conditions) {
             let after = both(Some(Facts::none(&ranges)), ours.after.clone());
@@ -172,17 +173,4 @@ impl Dependencies {
 fn is_opening(rule: &Rule) -> bool {
     let is_sure = rule.tests().next().is_none() && rule.takes.is_empty() && !rule.has_require;
     rule.is_instant && rule.times == Some(1) && is_sure
-}
-
-fn tested_cells(tests: &[Test]) -> Vec<Cell> {
-    let mut cells = Vec::new();
-    for test in tests {
-        test.walk(&mut |test, _| match &test.asks {
-            Asks::Has(pattern) => cells.extend(pattern.cells()),
-            Asks::Fired { cell, .. } => cells.push(*cell),
-            Asks::If(expression) => expression.each_variable(&mut |&cell| cells.push(cell)),
-            Asks::Will(_) | Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
-        });
-    }
-    cells
 }

@@ -157,7 +157,7 @@ struct Walks<'a> {
 }
 
 /// A state of the play that is being followed.
-struct Stay {
+struct Position {
     id: StateId,
     untried: Vec<StateId>,
     length: u32,
@@ -171,14 +171,14 @@ impl<'a> Walks<'a> {
     }
 
     fn from(&mut self, start: &State, budget: &mut Budget) -> Result<(), Stop> {
-        let (mut play, mut on_the_way) = (Vec::<Stay>::new(), foldhash::HashSet::default());
+        let (mut play, mut on_the_way) = (Vec::<Position>::new(), foldhash::HashSet::default());
         let mut next = self.store.insert(start, budget)?;
         while self.longest != FOR_EVER {
             budget.tick()?;
             let length = self.lengths.get(&next).copied();
             self.longest = self.longest.max(play.len() as u32 + length.unwrap_or(0));
             match (length, play.last_mut()) {
-                (Some(length), Some(stay)) => stay.length = stay.length.max(length + 1),
+                (Some(length), Some(position)) => position.length = position.length.max(length + 1),
                 (Some(_), None) => break,
                 (None, _) => {
                     on_the_way.insert(next);
@@ -186,13 +186,13 @@ impl<'a> Walks<'a> {
                     if untried.iter().any(|id| on_the_way.contains(id)) {
                         self.longest = FOR_EVER;
                     }
-                    play.push(Stay { id: next, untried, length: 0 });
+                    play.push(Position { id: next, untried, length: 0 });
                 }
             }
-            let Some(stay) = play.last_mut() else { break };
-            next = stay.untried.pop().unwrap_or(stay.id);
-            if next == stay.id {
-                self.lengths.insert(next, stay.length);
+            let Some(position) = play.last_mut() else { break };
+            next = position.untried.pop().unwrap_or(position.id);
+            if next == position.id {
+                self.lengths.insert(next, position.length);
                 on_the_way.remove(&next);
                 play.pop();
             }

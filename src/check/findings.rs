@@ -1,6 +1,6 @@
 //! What the checker was asked, and what it knows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Explanation, Needs, Walkthrough};
 use crate::explore::Stop;
@@ -17,11 +17,15 @@ pub enum Question {
 }
 
 impl Question {
-    /// A hidden action is bookkeeping, and is asked about only by name.
+    /// All but those about hidden actions, which are bookkeeping.
     pub fn all(net: &Net) -> impl Iterator<Item = Self> {
         let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
         let actions = net.rules.ids().filter(|&rule| !net.rules[rule].is_hidden);
         goals.chain([Self::DeadEnd]).chain(actions.map(Self::Action))
+    }
+
+    pub fn hidden(net: &Net) -> impl Iterator<Item = Self> {
+        net.rules.ids().filter(|&rule| net.rules[rule].is_hidden).map(Self::Action)
     }
 }
 
@@ -53,6 +57,8 @@ pub enum Method {
     Stubborn { states: usize },
     /// The clock alone brings this ending about, if no other comes first.
     Curfew(Id<Goal>),
+    /// Each part of this ending can always be brought about, and then stays so.
+    Threads(Id<Goal>),
     /// Every play can be run down to a standstill, and some ending holds in every standstill.
     RunDown,
 }
@@ -78,6 +84,8 @@ pub struct Fatal {
 pub struct Findings {
     /// For the questions that were asked.
     pub answers: BTreeMap<Question, Answer>,
+    /// See [`super::Inquiry::asides`].
+    pub(super) asides: BTreeSet<Question>,
     /// For those that are answered.
     pub methods: BTreeMap<Question, Method>,
     /// Whether a play to an ending was found from one step before the dead end.
@@ -106,8 +114,15 @@ impl Findings {
         matches!(self.answers.get(&question), Some(Answer::Unknown))
     }
 
+    /// The answers to all but the asides.
+    fn main_answers(&self) -> impl Iterator<Item = (Question, &Answer)> {
+        let answers = self.answers.iter().map(|(&question, answer)| (question, answer));
+        answers.filter(|(question, _)| !self.asides.contains(question))
+    }
+
+    /// The questions that are worth more work.
     pub(super) fn open(&self) -> Vec<Question> {
-        self.answers.keys().copied().filter(|&question| self.is_open(question)).collect()
+        self.main_answers().filter(|it| matches!(it.1, Answer::Unknown)).map(|it| it.0).collect()
     }
 
     /// Notes `answer`, if the question was asked and has none as good.
@@ -130,18 +145,18 @@ impl Findings {
         }
     }
 
-    /// Those not answered, or whose walkthrough may not be the shortest.
+    /// Those not answered, or whose walkthrough may not be the shortest. The asides are among
+    /// them only while some other is.
     pub(super) fn unsettled(&self) -> Vec<Question> {
         let is_unsettled = |answer: &Answer| match answer {
             Answer::Unknown => true,
             Answer::Yes(Some(walkthrough)) => !walkthrough.is_shortest,
             Answer::Yes(None) | Answer::No => false,
         };
-        self.answers
-            .iter()
-            .filter(|(_, answer)| is_unsettled(answer))
-            .map(|(&question, _)| question)
-            .collect()
+        if !self.main_answers().any(|(_, answer)| is_unsettled(answer)) {
+            return Vec::new();
+        }
+        self.answers.iter().filter(|it| is_unsettled(it.1)).map(|it| *it.0).collect()
     }
 
     /// None unless there is a dead end, and the story is not in it from the start.
@@ -162,16 +177,16 @@ impl Findings {
 
     /// An action that never fires counts only if `strict`.
     pub fn flaws(&self, strict: bool) -> usize {
-        let is_flaw = |(question, answer): &(&Question, &Answer)| match (question, answer) {
+        let is_flaw = |(question, answer): &(Question, &Answer)| match (question, answer) {
             (Question::Ending(_), Answer::No)
             | (Question::Never(_) | Question::DeadEnd, Answer::Yes(_)) => true,
             (Question::Action(_), Answer::No) => strict,
             _ => false,
         };
-        self.answers.iter().filter(is_flaw).count()
+        self.main_answers().filter(is_flaw).count()
     }
 
     pub fn unknowns(&self) -> usize {
-        self.answers.values().filter(|answer| matches!(answer, Answer::Unknown)).count()
+        self.open().len()
     }
 }

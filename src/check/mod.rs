@@ -27,6 +27,7 @@ mod without;
 
 pub use explain::{Explanation, Needs, Obstacle};
 pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
+pub use model::logic::cells_read;
 pub use walkthrough::Walkthrough;
 pub use without::without;
 
@@ -51,6 +52,8 @@ pub struct Inquiry<'a> {
     /// None for the beginning of the story.
     pub start: Option<&'a State>,
     pub questions: Vec<Question>,
+    /// More questions, which get little work of their own, and count neither as flaws nor as open.
+    pub asides: Vec<Question>,
     pub polish: Polish,
     /// About how many ticks all the techniques may have together.
     pub work: u64,
@@ -68,11 +71,13 @@ pub enum Polish {
 impl<'a> Inquiry<'a> {
     pub fn new(net: &'a Net, only: Option<Question>) -> Self {
         let questions = only.map_or_else(|| Question::all(net).collect(), |only| vec![only]);
-        Self { net, start: None, questions, polish: Polish::WhilePromising, work: u64::MAX }
+        let (asides, polish) = (Vec::new(), Polish::WhilePromising);
+        Self { net, start: None, questions, asides, polish, work: u64::MAX }
     }
 
     pub fn run(&self, budget: &Budget) -> Findings {
-        let mut findings = Findings::new(&self.questions);
+        let mut findings = Findings::new(&[&self.questions[..], &self.asides].concat());
+        findings.asides.extend(&self.asides);
         let start = self.start.cloned().unwrap_or_else(|| {
             let Opening { state, outcome, .. } = Opening::of(self.net);
             for rule in outcome.fired {

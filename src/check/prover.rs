@@ -1,10 +1,11 @@
 //! The ways to show that something never happens, side by side.
 
 use super::guided::Plays;
-use super::model::{Model, Target};
+use super::model::{Claim, Model, Target};
 use super::run_down::Standstill;
 use super::{Findings, Method, Question, counting};
 use crate::explore::{Budget, Limit};
+use crate::plot::Step;
 use crate::step::{Known, State, View};
 
 /// None if more work would not help.
@@ -25,6 +26,8 @@ impl Technique {
 pub struct Prover<'p, 'a> {
     pub model: &'a Model<'a>,
     pub start: &'a State,
+    /// See [`super::relax::Relaxation::soonest_firings`].
+    pub soonest: &'p [Option<Step>],
     /// A play that spoils a proof is tried on the real plot, and may answer some question.
     pub plays: &'p mut Plays<'a>,
     pub findings: &'p mut Findings,
@@ -49,7 +52,9 @@ impl Prover<'_, '_> {
             let budget = &mut budget.clone();
             match technique {
                 Technique::Counting => {
-                    counting::refute(self.model, self.start, &target.claim(self.model), budget)
+                    let claim = target.claim(self.model);
+                    let in_time = counting::in_time(self.model, self.start, self.soonest, &claim);
+                    counting::refute(self.model, self.start, &Claim::all([claim, in_time]), budget)
                 }
                 Technique::Slices => self.by_slices(target, budget),
                 Technique::StubbornSets => self.by_stubborn_sets(target, budget),
@@ -78,7 +83,11 @@ impl Prover<'_, '_> {
             match self.run_down(standstill.without(ending), with, budget) {
                 proof @ Ok(Some(_)) => proof,
                 proof if !with.contains(&Technique::Slices) => proof,
-                proof => first_of([proof, self.by_main_thread(ending, &mut budget.clone())]),
+                proof => {
+                    let ways = [Self::by_main_thread, Self::by_threads].into_iter();
+                    let others = ways.map(|way| way(self, ending, &mut budget.clone()));
+                    first_of([proof].into_iter().chain(others))
+                }
             }
         }))
     }

@@ -5,7 +5,7 @@
 //! peace has grown old, none of those rules can be made ready, and no ending holds. So if no play
 //! comes to such a state, there is no dead end.
 
-use super::model::tests::{self, all, any, certain, conjuncts, not, rewritten, surely};
+use super::model::logic::{self, all, any, certain, conjuncts, not, rewritten, surely};
 use super::model::{Bound, Changes, Claim, Flow, Model, Range, Sum, Target, tidy};
 use crate::net::{Asks, Cell, Goal, Id, Rule, Test, Will};
 use crate::plot::{Operator, Resolve};
@@ -59,7 +59,7 @@ impl<'a> Standstill<'a> {
     /// Where this holds in a standstill, some wills and luck make the rule ready.
     fn ready(&self, rule: Id<Rule>) -> Test {
         let net = self.model.net;
-        let (needs, spends) = (tests::readiness(net, rule), &net.rules[rule].spends[..]);
+        let (needs, spends) = (logic::readiness(net, rule), &net.rules[rule].spends[..]);
         let choices = match (net.turns, spends) {
             (true, _) => spends.chunks(1).collect(),
             (false, []) => vec![spends],
@@ -74,7 +74,7 @@ impl<'a> Standstill<'a> {
             Asks::Has(pattern) if pattern.age.is_some() => {
                 match helps && pattern.cells().any(|cell| self.is_restless[cell]) {
                     true => surely(false),
-                    false => tests::at_any_age(pattern),
+                    false => logic::at_any_age(pattern),
                 }
             }
             _ => leaf.clone(),

@@ -14,11 +14,14 @@ use super::pruned::Prunings;
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question};
 use crate::explore::{Budget, Limit, Stop};
+use crate::net::Net;
+use crate::plot::Step;
 use crate::step::{Halt, State};
 
 /// In ticks, of which a few million take a second.
 const FIRST_ROUND: u64 = 100_000;
 const GROWTH: u64 = 3;
+const WORK_FOR_ASIDES: u64 = 300_000;
 
 /// All the rounds up to one are about so many times that one's work.
 const TURNS_IN_ALL: u64 = 8;
@@ -90,6 +93,9 @@ pub fn decide(
     {
         visit.go_on(findings, visit.work.max(FIRST_ROUND));
     }
+    if !is_error(&visit) && budget.look().is_ok() {
+        glance_at_asides(inquiry.net, start, findings, &spare);
+    }
     if !findings.open().is_empty() {
         findings.growing = visit.growing();
     }
@@ -102,6 +108,19 @@ pub fn decide(
     }
 }
 
+/// Gives one turn to those that were not answered on the way.
+fn glance_at_asides(net: &Net, start: &State, findings: &mut Findings, budget: &Budget) {
+    let open: Vec<_> = findings.asides.iter().copied().filter(|&it| findings.is_open(it)).collect();
+    if open.is_empty() {
+        return;
+    }
+    let (model, mut found) = (Model::new(net), Findings::new(&open));
+    let relaxation = Relaxation::new(&model);
+    Techniques::new(&model, &relaxation, start).take_turns(&mut found, budget, WORK_FOR_ASIDES);
+    findings.answers.extend(found.answers);
+    findings.methods.extend(found.methods);
+}
+
 /// Whether the plot has turned out to be faulty, so that no verdict on it is of use.
 fn is_error(visit: &Visit) -> bool {
     matches!(visit.stopped, Some(Stop::Halted(Halt::Endless(_))))
@@ -112,6 +131,8 @@ struct Techniques<'a> {
     model: &'a Model<'a>,
     relaxation: &'a Relaxation<'a>,
     start: &'a State,
+    /// For each rule, the fewest steps after which it can have fired.
+    soonest: Vec<Option<Step>>,
     plays: Plays<'a>,
     /// The questions that no more work would refute.
     irrefutable: BTreeSet<Question>,
@@ -121,7 +142,8 @@ struct Techniques<'a> {
 impl<'a> Techniques<'a> {
     fn new(model: &'a Model<'a>, relaxation: &'a Relaxation<'a>, start: &'a State) -> Self {
         let (plays, irrefutable) = (Plays::new(model, relaxation, start), BTreeSet::new());
-        Self { model, relaxation, start, plays, irrefutable, is_first_round: true }
+        let soonest = relaxation.soonest_firings(start);
+        Self { model, relaxation, start, soonest, plays, irrefutable, is_first_round: true }
     }
 
     /// Returns about how much work came to nothing.
@@ -142,8 +164,12 @@ impl<'a> Techniques<'a> {
         if self.irrefutable.contains(&question) {
             return;
         }
-        let Self { model, start, plays, .. } = self;
-        match (Prover { model, start, plays, findings }).refute(question, &Technique::ALL, budget) {
+        let Self { model, start, soonest, plays, .. } = self;
+        match (Prover { model, start, soonest, plays, findings }).refute(
+            question,
+            &Technique::ALL,
+            budget,
+        ) {
             Ok(Some(method)) => findings.settle(question, Answer::No, method),
             Ok(None) => _ = self.irrefutable.insert(question),
             Err(_) => {}
@@ -160,9 +186,9 @@ impl<'a> Techniques<'a> {
         mut technique: impl FnMut(&mut Self, Question, &mut Findings, u64),
     ) -> u64 {
         // The play for a late action shows the early ones on its way.
-        let (soonest, mut open) = (self.relaxation.soonest_firings(self.start), findings.open());
+        let mut open = findings.open();
         open.sort_by_key(|question| match question {
-            Question::Action(rule) => Some(std::cmp::Reverse(soonest[rule.index()])),
+            Question::Action(rule) => Some(std::cmp::Reverse(self.soonest[rule.index()])),
             _ => None,
         });
         let (mut failures, mut wasted) = (0, 0);

@@ -8,10 +8,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::model::tests::{conjuncts, obliged};
+use super::model::logic::{conjuncts, obliged};
 use super::model::{Claim, Model, Movers, Range, Target};
 use super::prover::{Proof, Prover};
-use super::slice::{Kept, Slice, cost_of_cutting};
+use super::slice::{Kept, Search, Slice, cost_of_cutting};
 use super::{Method, Want};
 use crate::explore::{Budget, Canon, Limit, StateId, Store, Trail};
 use crate::net::{Cell, Chance, Conflict, Id, Net, Rule, Watch, Will};
@@ -22,12 +22,6 @@ use crate::step::{
 
 /// Besides the store: the way back, and a place in the queue.
 const BYTES_PER_STATE: usize = 64;
-
-enum Search {
-    Nowhere { states: usize },
-    Play(Vec<Vec<Want>>),
-    Overfull,
-}
 
 impl Prover<'_, '_> {
     pub(super) fn by_stubborn_sets(&mut self, target: &Target, budget: &mut Budget) -> Proof {
@@ -47,19 +41,24 @@ impl Prover<'_, '_> {
             rule.state_tests.extend(conjuncts(obliged(&std::mem::take(&mut rule.open_tests))));
         }
         match search(&loose, target.fires, budget)? {
-            Search::Nowhere { states } => return Ok(Some(Method::Stubborn { states })),
-            Search::Play(mut steps) => {
+            Some(Search::Nowhere { states }) => return Ok(Some(Method::Stubborn { states })),
+            Some(Search::Play(mut steps)) => {
                 steps.extend(target.fires.map(|rule| vec![rule.into()]));
                 self.plays.follow(&steps, true, self.findings, budget)?;
             }
-            Search::Overfull => {}
+            None => {}
         }
         Ok(None)
     }
 }
 
 /// Goes on from the state with the fewest parts of the target unmet, and of those from the newest.
-fn search(loose: &Slice, fires: Option<Id<Rule>>, budget: &mut Budget) -> Result<Search, Limit> {
+/// None if some step cannot be made.
+fn search(
+    loose: &Slice,
+    fires: Option<Id<Rule>>,
+    budget: &mut Budget,
+) -> Result<Option<Search>, Limit> {
     let (net, model) = (&loose.net, Model::new(&loose.net));
     let tests = net.nevers[Id::new(0)].tests.clone();
     let goal = Target { tests, context: Vec::new(), fires }.claim(&model);
@@ -78,7 +77,7 @@ fn search(loose: &Slice, fires: Option<Id<Rule>>, budget: &mut Budget) -> Result
             let back = std::iter::successors(Some(id), |&it| Some(ways[it as usize].0));
             let mut steps: Vec<_> = back.map_while(|it| Some(vec![ways[it as usize].1?])).collect();
             steps.reverse();
-            return Ok(Search::Play(steps));
+            return Ok(Some(Search::Play(steps)));
         };
         for rule in sets.ready_among(awaited, view, budget)? {
             picks.0.restart();
@@ -86,7 +85,7 @@ fn search(loose: &Slice, fires: Option<Id<Rule>>, budget: &mut Budget) -> Result
                 budget.spend(cost)?;
                 next.clone_from(&state);
                 if scheduler.step(net, &mut next, &[rule], &mut picks).is_err() {
-                    return Ok(Search::Overfull);
+                    return Ok(None);
                 }
                 canon.apply(&mut next);
                 let to = store.insert(&next, budget)?;
@@ -103,7 +102,7 @@ fn search(loose: &Slice, fires: Option<Id<Rule>>, budget: &mut Budget) -> Result
             }
         }
     }
-    Ok(Search::Nowhere { states: store.len() })
+    Ok(Some(Search::Nowhere { states: store.len() }))
 }
 
 struct Sets<'a> {
@@ -187,23 +186,23 @@ impl Draws for Picks {
 impl Choices for Picks {
     const BRANCHES: bool = true;
 
-    fn next_conflict(&mut self, _: &Net, open: &[Id<Conflict>], _: Step) -> usize {
-        self.0.choose(open.len())
+    fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
+        0
     }
 
-    fn winner(&mut self, _: &Net, _: Id<Conflict>, rivals: &[Contender], _: Step) -> Option<usize> {
-        Some(self.0.choose(rivals.len()))
+    fn winner(&mut self, _: &Net, _: Id<Conflict>, _: &[Contender], _: Step) -> Option<usize> {
+        Some(0)
     }
 
     fn next_turn(
         &mut self,
         _: &Net,
-        waiting: &[Contender],
+        _: &[Contender],
         first: usize,
         _: &State,
         _: &Outcome,
     ) -> Result<usize, Halt> {
-        Ok(first + self.0.choose(waiting.len() - first))
+        Ok(first)
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {

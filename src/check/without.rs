@@ -1,7 +1,7 @@
 //! The plays that do without some actions or wills, as a plot of their own.
 
-use super::model::tests::{conjuncts, not, rewritten, surely, unfired};
-use crate::net::{Asks, Goal, Id, Net, Origin, Rule, Test, Will};
+use super::model::logic::{conjuncts, not, unfired, with_wills_off};
+use crate::net::{Goal, Id, Net, Origin, Rule, Test, Will};
 
 /// Every play of this is one of `net`, with the same ids, so a walkthrough holds for both.
 ///
@@ -25,12 +25,7 @@ pub fn without(net: &Net, actions: &[Id<Rule>], wills: &[Id<Will>]) -> Net {
 }
 
 fn turn_off(net: &mut Net, wills: &[Id<Will>]) {
-    let with_them_off = |tests: &[Test]| {
-        conjuncts(rewritten(tests, &mut |leaf, _| match leaf.asks {
-            Asks::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
-            _ => leaf.clone(),
-        }))
-    };
+    let with_them_off = |tests: &[Test]| conjuncts(with_wills_off(tests, wills));
     for id in net.rules.ids() {
         let rule = &mut net.rules[id];
         rule.open_tests = with_them_off(&rule.open_tests);

@@ -119,7 +119,11 @@ impl Check {
     fn inquire(&self, net: &Net, questions: Vec<Question>, limits: &Limits) -> Findings {
         let polish = if self.shortest { Polish::ToTheLimits } else { Polish::WhilePromising };
         let budget = Budget::new(limits);
-        let mut findings = Inquiry { questions, polish, ..Inquiry::new(net, None) }.run(&budget);
+        // Only JSON lists the hidden actions.
+        let lists_all = self.json && self.only.is_none() && self.without.is_empty();
+        let asides = Question::hidden(net).filter(|_| lists_all).collect();
+        let inquiry = Inquiry { questions, asides, polish, ..Inquiry::new(net, None) };
+        let mut findings = inquiry.run(&budget);
         findings.explain(net, &budget.share(SHARE_FOR_EXPLAINING));
         if self.needs {
             findings.find_needs(net, &budget);

@@ -13,7 +13,7 @@ mod solve;
 mod weigher;
 
 use self::build::build;
-use self::game::Game;
+use self::game::{Game, Kind};
 use self::solve::{Aim, Solver};
 use crate::explore::{Budget, Limits, Stop};
 use crate::net::{Id, Net, Player};
@@ -36,9 +36,12 @@ fn odds_in(net: &Net, game: &Game, budget: &mut Budget) -> Result<Vec<Odds>, Sto
     let mut solver = Solver::new(game);
     let of_ending = |ending| {
         let mut value = |aim| solver.solve(ending, aim, budget).map(|value| value.clamp(0.0, 1.0));
+        // What is possible stays so, even if its odds are too small for a number to hold.
+        let is_possible =
+            game.nodes.iter().any(|it| matches!(it.kind, Kind::End(end) if end == ending));
         Ok(Odds {
             probability: value(Aim::AsPlayer)?,
-            best: value(Aim::Best)?,
+            best: value(Aim::Best)?.max(if is_possible { f64::MIN_POSITIVE } else { 0.0 }),
             worst: value(Aim::Worst)?,
         })
     };

@@ -193,3 +193,13 @@ fn a_race_that_luck_leaves_empty_is_solved() {
     ));
     assert!((probability - 0.05 * 0.975).abs() < 1e-12 && best == 0.5, "{probability}, {best}");
 }
+
+#[test]
+fn odds_too_small_for_a_number_are_not_called_impossible() {
+    let [_, best, _] = odds_of(
+        r#"<plot version="1"><action name="luck"><chance p="1e-20"/></action>
+        <ending name="streak"><fired action="luck" times="20"/></ending>
+        <ending name="late"><time reached="20"/></ending></plot>"#,
+    );
+    assert!(best > 0.0);
+}

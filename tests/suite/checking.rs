@@ -126,3 +126,51 @@ fn a_token_that_never_grows_old_enough_is_traced_to_what_takes_it() {
         "`bake` needs a token in `oven` aged 10m; `snatch` takes it or the story ends before it is that old."
     );
 }
+
+#[test]
+fn a_point_of_no_return_is_found_within_a_long_wait() {
+    // The heap makes the states too many to visit.
+    let desk = Desk::with_plot(
+        r#"<will name="go"/><will name="dig"/><container name="road"/><container name="heap"/>
+        <action name="go" times="1"><will name="go"/><put into="road"/></action>
+        <action name="dig"><will name="dig"/><put into="heap"/></action>
+        <action name="rot"><take from="heap" age="uniform(5, 50)"/></action>
+        <ending name="there"><has in="road" age="100"/><time before="500"/></ending>
+        <ending name="buried"><has in="heap" count="1000"/><time before="300"/></ending>"#,
+    );
+    let report = desk.petriplot(&["check", "story.xml", "--only=dead-end", "--json"]).json();
+    let no_return = &report["dead_end"]["no_return"];
+    assert!(no_return["step"] == 399 && no_return["exact"] == true, "{no_return}");
+}
+
+#[test]
+fn a_hidden_action_is_listed_for_scripts_and_is_no_flaw() {
+    let desk = Desk::with_plot(
+        r#"<container name="bin"/><action name="tidy" hidden="true"><take from="bin"/></action>
+        <action name="tick" hidden="true" times="1"/><ending name="end"><time reached="3"/></ending>"#,
+    );
+    let check = desk.petriplot(&["check", "story.xml", "--strict", "--json"]);
+    let actions = &check.json()["actions"];
+    assert_eq!(
+        [&actions["tidy"]["verdict"], &actions["tick"]["verdict"]],
+        ["unattainable", "attainable"]
+    );
+    assert!(check.status == 0 && actions["tidy"]["hidden"] == true, "{check:?}");
+}
+
+#[test]
+fn a_walkthrough_answers_a_question_that_is_beside_its_point() {
+    let desk = Desk::new();
+    desk.write(
+        "story.xml",
+        r#"<plot version="1" firing="one"><will name="go"/>
+        <action name="left"><will name="go"/></action><action name="right"><will name="go"/></action>
+        <conflict between="left right" resolve="ask"/>
+        <action name="ahead"><will name="go"/></action>
+        <ending name="there"><fired action="ahead"/></ending></plot>"#,
+    );
+    let there = &desk.petriplot(&["check", "story.xml", "--json"]).json()["endings"]["there"];
+    let step = &there["walkthrough"][0];
+    assert!(there["shortest"] == true && step["fired"][0] == "ahead", "{there}");
+    assert!(!step["answers"].is_null(), "{there}");
+}

@@ -12,8 +12,11 @@ use foldhash::HashMap;
 use self::simplex::{Failure, Simplex, Unknown};
 use super::Method;
 use super::model::{Bound, Changes, Claim, Flow, Model, Range, Sum, tidy};
+use super::relax::sure_in;
 use crate::explore::{Budget, Limit};
-use crate::step::State;
+use crate::net::{Cell, Id, Rule};
+use crate::plot::{Firing, Step};
+use crate::step::{State, View};
 
 /// How many cases may stand within one another, and how many fractions may be rounded.
 const MAX_CASES: usize = 400;
@@ -32,37 +35,58 @@ pub fn refute(
             _ => Claim::surely(true),
         });
     budget.spend(2 * (model.net.rules.len() + model.net.tested_cells))?;
-    let mut ledger = Ledger::default();
-    let end = ledger.open(model, start, &claim).and_then(|()| ledger.meet(&claim, budget));
+    let mut equations = Equations::default();
+    let end = equations.open(model, start, &claim).and_then(|()| equations.meet(&claim, budget));
     match end {
         Ok(()) | Err(Failure::Undecided) => Ok(None),
         Err(Failure::Limit(limit)) => Err(limit),
         Err(Failure::Clash(unknowns)) => {
-            let sums = ledger.sums.iter().filter(|(_, unknown)| unknowns.contains(unknown));
+            let sums = equations.sums.iter().filter(|(_, unknown)| unknowns.contains(unknown));
             let cells: BTreeSet<_> = sums.flat_map(|(sum, _)| sum).map(|term| term.0).collect();
             Ok(Some(Method::Counting(cells.range(..model.net.tested_cells).copied().collect())))
         }
     }
 }
 
+/// How often the rules can have fired when `claim` holds: none before its `soonest`, and by the
+/// claim's deadline none but an instant one more than once a step.
+pub fn in_time(model: &Model, start: &State, soonest: &[Option<Step>], claim: &Claim) -> Claim {
+    let (net, view) = (model.net, View { net: model.net, state: start });
+    let steps = claim.deadlines().map(|time| sure_in(view, time) - 1).min();
+    let at_most = |rules: &mut dyn Iterator<Item = Id<Rule>>, firings: Step| {
+        let sum = rules.map(|rule| (firings_of(model, rule), 1)).collect();
+        Claim::Within(Bound { sum, range: Range::up_to(firings) })
+    };
+    let each = net.rules.entries().filter_map(|(id, rule)| {
+        let firings = match (soonest[id.index()], steps) {
+            (None, _) => 0,
+            (Some(soonest), Some(steps)) if soonest > steps => 0,
+            (Some(soonest), Some(steps)) if !rule.is_instant => steps - soonest + 1,
+            _ => return None,
+        };
+        Some(at_most(&mut std::iter::once(id), firings))
+    });
+    let mut taking_turns = net.rules.ids().filter(|&rule| !net.rules[rule].is_instant);
+    let together = steps.filter(|_| net.firing == Firing::One);
+    Claim::all(each.chain(together.map(|steps| at_most(&mut taking_turns, steps))))
+}
+
+/// After the plot's cells, a claim here may read one for each rule's firings since the start.
+fn firings_of(model: &Model, rule: Id<Rule>) -> Cell {
+    model.net.tested_cells + rule.index()
+}
+
 /// A rule that has fired was ready once, and some of what it needed can never be undone.
 fn prerequisites(model: &Model) -> impl Iterator<Item = Claim> {
-    let is_lasting = |part: &&Claim| match part {
-        Claim::Within(it) => {
-            it.fears().all(|(cell, way)| model.movers.going(cell, way).count() == 0)
-        }
-        _ => false,
-    };
     model.rules().flat_map(move |(id, rule)| {
-        let unfired = Claim::at_least([model.net.tested_cells + id.index()], 1).denied();
-        let lasting = rule.ready.conjuncts().iter().filter(is_lasting);
+        let unfired = Claim::at_least([firings_of(model, id)], 1).denied();
+        let lasting = rule.ready.conjuncts().iter().filter(|part| model.movers.cannot_undo(part));
         lasting.map(move |part| Claim::any([unfired.clone(), part.clone()]))
     })
 }
 
-/// After the plot's cells it has one for each rule's firings since the start.
 #[derive(Default)]
-struct Ledger<'a> {
+struct Equations<'a> {
     simplex: Simplex,
     /// The unknown for each cell, and for each sum of cells in the claim.
     sums: HashMap<Sum, Unknown>,
@@ -72,14 +96,14 @@ struct Ledger<'a> {
     roundings: usize,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Equations<'a> {
     fn open(&mut self, model: &Model, start: &State, claim: &Claim) -> Result<(), Failure> {
         let one = self.simplex.unknown(Range::just(1));
         let cells = &start.cells[..model.net.tested_cells];
         let mut accounts: Vec<Sum> = cells.iter().map(|&value| vec![(one, value)]).collect();
         for (id, rule) in model.rules() {
             let firings = self.simplex.unknown(Range::from(0));
-            self.sums.insert(vec![(cells.len() + id.index(), 1)], firings);
+            self.sums.insert(vec![(firings_of(model, id), 1)], firings);
             self.enter(firings, &rule.changes, &mut accounts)?;
         }
         for (cell, account) in accounts.into_iter().enumerate() {

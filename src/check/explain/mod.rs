@@ -7,7 +7,7 @@ mod needs;
 
 pub use needs::Needs;
 
-use super::model::tests::{self, conjuncts, obliged, rewritten};
+use super::model::logic::{self, conjuncts, obliged, rewritten};
 use super::model::{Claim, Model, Outline};
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
@@ -64,15 +64,15 @@ impl Findings {
         let work = WORK.saturating_add(self.work.saturating_mul(TIMES_THE_VERDICTS));
         for (question, place) in questions.into_iter().zip(4..) {
             let work = work / (place / 4);
-            let sleuth = Sleuth { model: &model, start: &start, known: self, budget, work };
-            let explanation = sleuth.explain(question);
+            let explainer = Explainer { model: &model, start: &start, known: self, budget, work };
+            let explanation = explainer.explain(question);
             self.explanations
                 .extend((!explanation.obstacles.is_empty()).then_some((question, explanation)));
         }
     }
 }
 
-struct Sleuth<'a> {
+struct Explainer<'a> {
     model: &'a Model<'a>,
     start: &'a State,
     known: &'a Findings,
@@ -80,7 +80,7 @@ struct Sleuth<'a> {
     work: u64,
 }
 
-impl Sleuth<'_> {
+impl Explainer<'_> {
     fn explain(&self, mut question: Question) -> Explanation {
         let mut explanation = Explanation::default();
         while let Some(needs) = self.needs(question).filter(|_| self.budget.look().is_ok()) {
@@ -91,7 +91,7 @@ impl Sleuth<'_> {
                 needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
             let young = unmet.and_then(|unmet| self.met_too_young(&needs[unmet]));
             let by = unmet.filter(|_| young.is_none()).and_then(|it| self.bringers(&needs[it]));
-            met.splice(..0, young.clone().map(tests::has));
+            met.splice(..0, young.clone().map(logic::has));
             let is_new = |next: &Question| {
                 *next != question && explanation.obstacles.iter().all(|it| it.0 != *next)
             };
@@ -138,7 +138,7 @@ impl Sleuth<'_> {
                     }
                     _ => None,
                 });
-                tests::readiness(net, rule).into_iter().chain(required).collect()
+                logic::readiness(net, rule).into_iter().chain(required).collect()
             }
             _ => return None,
         };
@@ -153,7 +153,7 @@ impl Sleuth<'_> {
             return None;
         };
         let young = Pattern { age: None, ..it.clone() };
-        let answers = self.probe(std::iter::once(&[tests::has(young.clone())][..]));
+        let answers = self.probe(std::iter::once(&[logic::has(young.clone())][..]));
         matches!(answers[..], [Answer::Yes(_)]).then_some(young)
     }
 
@@ -163,7 +163,7 @@ impl Sleuth<'_> {
         let (mut had, mut lacked) = (0, pattern.count);
         while lacked - had > 1 {
             let count = had.midpoint(lacked);
-            let fewer = [tests::has(Pattern { count, ..pattern.clone() })];
+            let fewer = [logic::has(Pattern { count, ..pattern.clone() })];
             match self.probe(std::iter::once(&fewer[..]))[..] {
                 [Answer::Yes(_)] => had = count,
                 [Answer::No] => lacked = count,
@@ -225,7 +225,7 @@ impl Sleuth<'_> {
 
     fn ask(&self, net: &Net, questions: impl Iterator<Item = Question>) -> Findings {
         let questions = questions.collect();
-        Inquiry { net, start: None, questions, polish: Polish::None, work: self.work }
+        Inquiry { questions, polish: Polish::None, work: self.work, ..Inquiry::new(net, None) }
             .run(self.budget)
     }
 
@@ -238,7 +238,7 @@ impl Sleuth<'_> {
                     let law = Law::exactly(net.waits[*wait].law.shortest);
                     let wait =
                         Wait { law, redraw: false, lapses: None, ..net.waits[*wait].clone() };
-                    tests::has(Pattern { age: Some(net.waits.add(wait)), ..it.clone() })
+                    logic::has(Pattern { age: Some(net.waits.add(wait)), ..it.clone() })
                 }
                 _ => leaf.clone(),
             });

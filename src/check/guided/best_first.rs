@@ -39,7 +39,6 @@ impl Plays<'_> {
         findings: &mut Findings,
         budget: &mut Budget,
     ) -> Result<Option<SceneId>, Limit> {
-        compass.shunned = None;
         let (mut planned, mut others) = (Queue::new(), Queue::new());
         let (mut seen, mut record, mut trust) = (HashSet::default(), None, 0);
         let (mut reached, mut repeats) = (Some(0), HashMap::<u64, u64>::default());

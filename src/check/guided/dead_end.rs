@@ -3,12 +3,13 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::helm::Manner;
+use super::helm::{Manner, Move};
 use super::{Plays, SceneId};
 use crate::check::exhaustive::is_dead_end;
 use crate::check::relax::Compass;
 use crate::check::{Findings, Question, Want, counting};
 use crate::explore::{Budget, Limit};
+use crate::step::State;
 
 /// The work that is spent on visiting all that follows one state, in steps, and on finding a way
 /// out of one, in readings of the compass.
@@ -79,15 +80,15 @@ impl Plays<'_> {
         let to_visit = budget.ration(STEPS_TO_LOOK_AHEAD as u64, budget.memory());
         let counting_work = TICKS_TO_COUNT * (self.net.rules.len() + self.net.cells);
         let to_count = budget.ration(counting_work as u64, budget.memory());
-        let mut is_dead = |scene: SceneId| {
-            let state = self.state(scene);
+        let mut is_dead = |plays: &Self, scene: SceneId| {
+            let state = plays.state(scene);
             let is_counted_out = || counting::refute(model, state, &hope, &mut to_count.clone());
-            self.scenes[scene].ending.is_none()
+            plays.scenes[scene].ending.is_none()
                 && (compass.soonest(state).is_none()
-                    || is_dead_end(self.net, state, &mut to_visit.clone())
+                    || is_dead_end(plays.net, state, &mut to_visit.clone())
                     || matches!(is_counted_out(), Ok(Some(_))))
         };
-        if !is_dead(last) {
+        if !is_dead(self, last) {
             return budget
                 .spend(cost + STEPS_TO_LOOK_AHEAD * model.step_cost() + counting_work / 2);
         }
@@ -96,15 +97,34 @@ impl Plays<'_> {
         let (mut dead, mut doubtful) = (0, way.len());
         while doubtful - dead > 1 {
             let middle = dead.midpoint(doubtful);
-            *if is_dead(way[middle]) { &mut dead } else { &mut doubtful } = middle;
+            *if is_dead(self, way[middle]) { &mut dead } else { &mut doubtful } = middle;
         }
-        self.report(way[dead], Question::DeadEnd, findings);
-        if let Some(&before) = way.get(doubtful).filter(|_| !findings.is_open(Question::DeadEnd)) {
+        let (mut dead, Some(&(mut before))) = (way[dead], way.get(doubtful)) else {
+            self.report(0, Question::DeadEnd, findings);
+            return Ok(());
+        };
+        while let Some(middle) = self.halfway_through_wait(before, dead) {
+            *if is_dead(self, middle) { &mut dead } else { &mut before } = middle;
+        }
+        self.report(dead, Question::DeadEnd, findings);
+        let is_one_step = self.state(before).now + 1 == self.state(dead).now;
+        if is_one_step && !findings.is_open(Question::DeadEnd) {
             let mut room = budget.ration((READINGS_TO_ESCAPE * (cost + 8)) as u64, budget.memory());
             let escape =
                 self.dive_for(Question::DeadEnd, &mut compass, before, findings, &mut room);
             findings.had_way_out = matches!(escape, Ok(Some(_)));
         }
         Ok(())
+    }
+
+    /// Adds a scene between two that differ only by several steps in which nothing happens.
+    fn halfway_through_wait(&mut self, from: SceneId, to: SceneId) -> Option<SceneId> {
+        let (step, Move { waits, fired, state, .. }) =
+            (self.state(from).now, &self.scenes[to].reached_by);
+        if state.now - step < 2 || !waits.is_empty() || !fired.is_empty() {
+            return None;
+        }
+        let state = State { now: step.midpoint(state.now), ..self.state(from).clone() };
+        Some(self.add_scene(from, Move { step, state, ..Move::default() }))
     }
 }

@@ -46,17 +46,19 @@ impl<'a> Plays<'a> {
         budget: &mut Budget,
     ) -> Result<Option<SceneId>, Limit> {
         let floor = self.scenes.len();
+        compass.shunned.clone_from(&self.wasteful);
         let (mut from, mut style) = (root, Style::EAGER);
         let (mut record, mut failures) = (None::<(SceneId, Estimate)>, 0);
         loop {
-            let (kept, is_plain) = (self.scenes.len(), from == root && compass.shunned.is_none());
+            let (kept, is_plain) =
+                (self.scenes.len(), from == root && compass.shunned == self.wasteful);
             if failures > 1 && self.helm.rng.random_bool(0.2) {
                 from = self.detour(from, findings, budget)?;
             }
             // Another thread may have to be kept going, lest it end the story too soon.
             let mut errand = None;
             if failures > 1 && self.helm.rng.random_bool(0.3) {
-                errand = self.errand(from, budget)?.map(|it| self.relaxation.compass(it));
+                errand = self.errand(from, budget)?.map(|it| self.thrifty_compass(it));
             }
             let course = Course { question, compass, errand, style };
             match self.dive(course, from, findings, budget)? {
@@ -80,7 +82,8 @@ impl<'a> Plays<'a> {
             let done = way.iter().flat_map(|&it| &self.scenes[it].reached_by.fired);
             let done: Vec<_> = done.copied().filter(|&rule| compass.is_relevant(rule)).collect();
             let shuns = self.helm.rng.random_bool(0.25);
-            compass.shunned = done.choose(&mut self.helm.rng).copied().filter(|_| shuns);
+            compass.shunned.truncate(self.wasteful.len());
+            compass.shunned.extend(done.choose(&mut self.helm.rng).filter(|_| shuns));
             if reach > 8 * (way.len() + 1) {
                 (from, record, failures) = (root, None, 2);
                 self.cut_back(floor, findings);
@@ -99,7 +102,7 @@ impl<'a> Plays<'a> {
         let Some(question) = self.errand(from, budget)? else { return Ok(from) };
         let rng = &mut self.helm.rng;
         let style = if rng.random_bool(0.5) { Style::EAGER } else { Style::random(rng) };
-        let compass = &mut self.relaxation.compass(question);
+        let compass = &mut self.thrifty_compass(question);
         let course = Course { question, compass, errand: None, style };
         let (Dive::Arrived(scene) | Dive::Stuck(scene, _)) =
             self.dive(course, from, findings, budget)?
@@ -177,6 +180,7 @@ impl<'a> Plays<'a> {
             let whim = self.possible_rules(at).choose(&mut self.helm.rng).copied();
             wants.splice(..0, whim.map(Want::from));
         }
+        wants.retain(|want| !self.wasteful.contains(&want.rule));
         let waits_long = possible.is_empty() || self.helm.rng.random_bool(0.1);
         (wants, Manner { waits_long, restrains: style.restrains })
     }

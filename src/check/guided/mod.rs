@@ -10,6 +10,7 @@ mod follow;
 mod helm;
 mod steering;
 mod style;
+mod thrift;
 
 use std::hash::BuildHasher;
 
@@ -19,11 +20,11 @@ pub use self::follow::Followed;
 use self::helm::{Helm, Manner, Move};
 use self::style::Threats;
 use super::model::Model;
-use super::relax::Relaxation;
+use super::relax::{Compass, Relaxation};
 use super::retrace::script_from;
 use super::{Answer, Findings, Method, Question, Walkthrough, Want};
 use crate::explore::{Budget, Canon, Limit};
-use crate::net::{Goal, Id, Net};
+use crate::net::{Goal, Id, Net, Rule};
 use crate::step::{Cohort, Cue, State, View};
 
 /// The index of a scene. 0 is the start.
@@ -37,6 +38,8 @@ pub struct Plays<'a> {
     canon: Canon<'a>,
     helm: Helm<'a>,
     threats: Threats,
+    /// The rules that the dives under way do without.
+    wasteful: Vec<Id<Rule>>,
     scenes: Vec<Scene>,
     bytes: usize,
     /// The scenes in which an action fired that is not yet known to be attainable.
@@ -61,6 +64,7 @@ impl<'a> Plays<'a> {
             canon: Canon::for_verdicts(net),
             helm: Helm::new(net),
             threats: Threats::new(model),
+            wasteful: Vec::new(),
             scenes: vec![Scene { parent: 0, reached_by, ending }],
             bytes: 0,
             unreported: Vec::new(),
@@ -80,20 +84,47 @@ impl<'a> Plays<'a> {
         self.notice(0, findings);
         if question == Question::DeadEnd {
             _ = self.hunt_dead_end(findings, &mut ration(work));
-        } else if findings.is_open(question) {
-            let mut compass = self.relaxation.compass(question);
-            let mut end = self.dive_for(question, &mut compass, 0, findings, &mut ration(work / 2));
-            if !matches!(end, Ok(Some(_))) {
-                self.cut_back(1, findings);
-                if findings.is_open(question) {
-                    end = self.best_first(question, &mut compass, findings, &mut ration(work / 2));
-                }
-            }
-            if let Ok(Some(last)) = end {
-                _ = self.glean(last, findings, &mut ration(4 * work));
-            }
+        } else if let Some(last) = self.play_towards(question, findings, &ration(work / 2)) {
+            _ = self.glean(last, findings, &mut ration(4 * work));
         }
         self.cut_back(1, findings);
+    }
+
+    /// Returns the scene that arrives, if one does. Each search may take the whole `budget`.
+    fn play_towards(
+        &mut self,
+        question: Question,
+        findings: &mut Findings,
+        budget: &Budget,
+    ) -> Option<SceneId> {
+        if !findings.is_open(question) {
+            return None;
+        }
+        let mut compass = self.relaxation.compass(question);
+        let start = self.state(0);
+        let wasteful =
+            thrift::waste(self.model, question, &mut compass, start, &mut budget.clone());
+        let thrifty = Some(wasteful).filter(|it| !it.is_empty());
+        for wasteful in thrifty.into_iter().chain([Vec::new()]) {
+            self.wasteful = wasteful;
+            let end = self.dive_for(question, &mut compass, 0, findings, &mut budget.clone());
+            self.wasteful.clear();
+            if let Ok(Some(last)) = end {
+                return Some(last);
+            }
+            self.cut_back(1, findings);
+            if !findings.is_open(question) {
+                return None;
+            }
+        }
+        compass.shunned.clear();
+        self.best_first(question, &mut compass, findings, &mut budget.clone()).ok()?
+    }
+
+    fn thrifty_compass(&self, question: Question) -> Compass<'a> {
+        let mut compass = self.relaxation.compass(question);
+        compass.shunned.clone_from(&self.wasteful);
+        compass
     }
 
     fn state(&self, scene: SceneId) -> &State {
@@ -138,16 +169,17 @@ impl<'a> Plays<'a> {
         budget.spend(
             reached_by.fired.len() + reached_by.waits.len() + reached_by.state.young.len() / 8,
         )?;
+        let scene = self.add_scene(parent, reached_by);
+        self.notice(scene, findings);
+        if self.bytes > budget.memory() { Err(Limit::Memory) } else { Ok(Some(scene)) }
+    }
+
+    fn add_scene(&mut self, parent: SceneId, reached_by: Move) -> SceneId {
         let ending = View { net: self.net, state: &reached_by.state }.ending();
         let scene = Scene { parent, reached_by, ending };
         self.bytes += scene.bytes();
         self.scenes.push(scene);
-        self.notice(self.scenes.len() - 1, findings);
-        if self.bytes > budget.memory() {
-            Err(Limit::Memory)
-        } else {
-            Ok(Some(self.scenes.len() - 1))
-        }
+        self.scenes.len() - 1
     }
 
     fn notice(&mut self, scene: SceneId, findings: &mut Findings) {

@@ -21,6 +21,8 @@ pub struct Style {
     pub eagerness: f64,
     /// Whether, of the deeds that will soon be too late, only the most pressing are done.
     pub is_focused: bool,
+    /// Whether a deed that brings on a threat waits until there is no other. The rest are not put off.
+    pub is_cautious: bool,
     /// How likely a step is to have some rule fire that is not in the plan.
     pub whim: f64,
     pub restrains: bool,
@@ -29,8 +31,14 @@ pub struct Style {
 }
 
 impl Style {
-    pub const EAGER: Self =
-        Self { eagerness: 1.0, is_focused: false, whim: 0.0, restrains: false, is_wary: true };
+    pub const EAGER: Self = Self {
+        eagerness: 1.0,
+        is_focused: false,
+        is_cautious: false,
+        whim: 0.0,
+        restrains: false,
+        is_wary: true,
+    };
 
     pub fn random(rng: &mut impl Rng) -> Self {
         let mut one_of = |values: &[f64]| values.choose(rng).copied().unwrap_or_default();
@@ -38,6 +46,7 @@ impl Style {
             eagerness: one_of(&[1.0, 1.0, 0.5, 0.2, 0.05]),
             whim: one_of(&[0.0, 0.0, 0.0, 0.0, 0.1, 0.5]),
             is_focused: rng.random_bool(0.6),
+            is_cautious: rng.random_bool(0.3),
             restrains: rng.random_bool(0.3),
             is_wary: rng.random_bool(0.6),
         }
@@ -61,11 +70,17 @@ impl Style {
             })
             .collect();
         near.shuffle(rng);
-        near.sort_by_key(|(threat, ..)| threat.map_or(Step::MAX, |(steps, _)| steps));
+        let is_risky = |want: Want| self.is_cautious && threats.follow(want.rule, &is_planned);
+        near.sort_by_key(|&(threat, want, _)| {
+            let steps = threat.map_or(Step::MAX, |(steps, _)| steps);
+            (steps, is_risky(want).then(|| threats.steps_until_sure(view, want.rule)))
+        });
         let focus = near.first().and_then(|(threat, ..)| *threat);
-        near.retain(|&(threat, _, is_possible)| {
+        let mut is_calm = focus.is_none();
+        near.retain(|&(threat, want, is_possible)| {
             is_possible
                 && match threat {
+                    None if self.is_cautious => !is_risky(want) || std::mem::take(&mut is_calm),
                     Some((..=1, _)) if self.is_focused => true,
                     Some(_) if self.is_focused => threat == focus,
                     _ => rng.random_bool(self.eagerness),
@@ -87,18 +102,24 @@ pub struct Threats {
     takers: Vec<Vec<Id<Rule>>>,
     /// For each rule, the cells that it reads and the patterns that it waits for.
     needs: Vec<(Vec<Cell>, Vec<Pattern>)>,
+    /// For each rule, the cells that it puts tokens into.
+    fills: Vec<Vec<Cell>>,
 }
 
 impl Threats {
     pub fn new(model: &Model) -> Self {
-        let mut threats =
-            Self { takers: vec![Vec::new(); model.net.tested_cells], needs: Vec::new() };
+        let mut threats = Self {
+            takers: vec![Vec::new(); model.net.tested_cells],
+            needs: Vec::new(),
+            fills: Vec::new(),
+        };
         for (id, rule) in model.rules() {
             let waits = rule.ready.conjuncts().iter().filter_map(|part| match part {
                 Claim::Aged(pattern, true) => Some(pattern.clone()),
                 _ => None,
             });
             threats.needs.push((rule.ready.cells(), waits.collect()));
+            threats.fills.push(rule.changes.all_flows().filter_map(|flow| flow.to).collect());
             if !rule.ready.is_avoidable() {
                 let taken = rule.changes.all_flows().filter_map(|flow| flow.from);
                 for cell in taken.chain(rule.changes.clears.iter().copied()) {
@@ -141,13 +162,22 @@ impl Threats {
         let cells = self.needs[rule.index()].0.iter();
         let takers =
             cells.flat_map(|&cell| self.takers[cell].iter().map(move |&taker| (taker, cell)));
-        let steps =
-            |taker: Id<Rule>| self.needs[taker.index()].1.iter().map(|it| sure_in(view, it)).max();
         takers
             .filter(|&(taker, _)| {
                 !is_planned[taker.index()] && view.is_in_play(&view.net.rules[taker])
             })
-            .map(|(taker, cell)| (steps(taker).unwrap_or(0), cell))
+            .map(|(taker, cell)| (self.steps_until_sure(view, taker), cell))
             .min()
+    }
+
+    /// Whether some rule that is not planned will take what `rule` puts.
+    fn follow(&self, rule: Id<Rule>, is_planned: &[bool]) -> bool {
+        let mut takers = self.fills[rule.index()].iter().flat_map(|&cell| &self.takers[cell]);
+        takers.any(|taker| !is_planned[taker.index()])
+    }
+
+    /// Until all the rule's waits are over, whatever the luck.
+    fn steps_until_sure(&self, view: View, rule: Id<Rule>) -> Step {
+        self.needs[rule.index()].1.iter().map(|it| sure_in(view, it)).max().unwrap_or(0)
     }
 }

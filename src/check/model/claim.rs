@@ -118,6 +118,19 @@ impl Claim {
         }
     }
 
+    /// The time that it says is `reached`, or is not, if that is all that it says.
+    pub fn time(&self, reached: bool) -> Option<&Pattern> {
+        match self {
+            Self::Aged(it, holds) if it.container.is_none() && *holds == reached => Some(it),
+            _ => None,
+        }
+    }
+
+    /// The times before which alone it can hold.
+    pub fn deadlines(&self) -> impl Iterator<Item = &Pattern> {
+        self.conjuncts().iter().filter_map(|part| part.time(false))
+    }
+
     /// The cells that it reads, some of them more than once.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells = Vec::new();

@@ -5,10 +5,10 @@
 
 mod changes;
 mod claim;
+pub mod logic;
 mod movers;
 mod range;
 mod target;
-pub mod tests;
 
 pub use changes::{Changes, Flow, Gate, Set};
 pub use claim::{Bound, Claim};

@@ -31,6 +31,15 @@ impl Movers {
         sides.into_iter().filter(|side| side.1).flat_map(|side| side.0).copied()
     }
 
+    /// Whether the claim, once it holds, is known to hold for good.
+    pub fn cannot_undo(&self, claim: &Claim) -> bool {
+        match claim {
+            Claim::All(parts) | Claim::Any(parts) => parts.iter().all(|it| self.cannot_undo(it)),
+            Claim::Within(it) => it.fears().all(|(cell, way)| self.going(cell, way).count() == 0),
+            Claim::Aged(..) | Claim::Opaque(..) | Claim::Will(..) | Claim::Luck => false,
+        }
+    }
+
     /// One of these rules fires before the claim holds. None if it does, or time alone may see to it.
     pub fn awaited(&self, claim: &Claim, view: View) -> Option<Vec<Id<Rule>>> {
         match claim {

@@ -1,6 +1,6 @@
 //! What a proof shows that no play comes to.
 
-use super::tests::{all, not};
+use super::logic::{all, not};
 use super::{Claim, Model};
 use crate::check::Question;
 use crate::net::{Id, Net, Rule, Test};

@@ -86,17 +86,30 @@ fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
     }
     tally.compare(&found, &truth);
 
+    let soonest = &relaxation.soonest_firings(start);
     for technique in Technique::ALL {
         let mut found = asking_all(net);
         for question in Question::all(net) {
             // A play that an earlier question turned up must not spare this one the attempt.
             let findings = &mut Findings::new(&[question]);
-            let mut prover = Prover { model: &model, start, plays: &mut plays, findings };
+            let mut prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
             let ration = budget.ration(WORK / 4, budget.memory());
             if let Ok(Some(method)) = prover.refute(question, &[technique], &ration) {
                 found.settle(question, Answer::No, method);
             }
             tally.compare(findings, &truth);
+        }
+        tally.compare(&found, &truth);
+    }
+
+    // The other proofs would mostly come before this one.
+    for ending in net.endings.ids() {
+        let (mut found, findings) = (asking_all(net), &mut Findings::default());
+        let prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
+        if let Ok(Some(method)) =
+            prover.by_threads(ending, &mut budget.ration(WORK, budget.memory()))
+        {
+            found.settle(Question::DeadEnd, Answer::No, method);
         }
         tally.compare(&found, &truth);
     }
@@ -117,6 +130,7 @@ fn no_technique_contradicts_the_visit() {
         ("Stubborn", 100),
         ("RunDown dead end", 30),
         ("Slice dead end", 1),
+        ("Threads dead end", 20),
         ("Curfew dead end", 1),
     ]);
 }

@@ -36,7 +36,7 @@ impl Writer {
         let mut xml = format!(
             r#"<plot version="1" turns="{}"{firing}><will name="a"/><will name="b"/><will name="c"/>
 <variable name="x" max="3"/><variable name="y" max="1"/>
-<container name="purse"><token count="2"/></container>"#,
+<container name="purse"><token count="2"/></container><container name="lamp"><token/></container>"#,
             self.has_turns
         );
         for thread in 0..self.threads {
@@ -57,6 +57,10 @@ impl Writer {
         for index in 0..self.below(4) {
             xml += &format!("\n<ending name=\"e{index}\">{}</ending>", self.goal());
         }
+        if self.is_timed {
+            let (goal, before) = (self.goal(), 3 + self.below(4));
+            xml += &format!("\n<never name=\"soon\">{goal}<time before=\"{before}\"/></never>");
+        }
         xml + &format!("\n<never name=\"n\">{}{}</never>\n</plot>", self.test(), self.test())
     }
 
@@ -75,6 +79,9 @@ impl Writer {
             r#"<when test="y"><set variable="x" to="0"/></when>"#,
             r#"<not><will name="a"/></not>"#,
             r#"<chance p="0.5"/>"#,
+            r#"<take from="lamp"/>"#,
+            if self.is_timed { r#"<move from="lamp" age="2"/>"# } else { "" },
+            if self.is_timed { r#"<move from="lamp" age="2"/>"# } else { "" },
         ];
         let test = if self.below(6) == 0 { self.test() } else { String::new() };
         let will = self.pick(&wills, if self.has_turns { 0 } else { 5 });
@@ -101,6 +108,9 @@ impl Writer {
                 )
             }
             4 if self.is_timed => format!(r#"<has in="{place}" age="2"/>"#),
+            5 if self.is_timed => self
+                .pick(&[r#"<has in="lamp" age="3"/>"#, r#"<lacks in="lamp" age="2"/>"#], 0)
+                .into(),
             _ => format!(r#"<has in="{place}"/>"#),
         }
     }

@@ -30,22 +30,15 @@ impl<'a> Relaxation<'a> {
         for (node, deed) in std::mem::take(&mut builder.deeds) {
             builder.achieve(node, deed);
         }
-        let curfew = |ending: Claim| ending.conjuncts().iter().map(|it| time(it, true)).collect();
+        let curfew =
+            |ending: Claim| ending.conjuncts().iter().map(|it| it.time(true).cloned()).collect();
         let curfews = model.endings().filter_map(curfew).collect();
         Self { net, nodes: builder.nodes, fired, goals, curfews }
     }
 }
 
-/// The time that `claim` says is `reached`, or is not.
-fn time(claim: &Claim, reached: bool) -> Option<Pattern> {
-    match claim {
-        Claim::Aged(it, holds) if it.container.is_none() && *holds == reached => Some(it.clone()),
-        _ => None,
-    }
-}
-
 #[derive(Clone, Copy)]
-enum Deed<'a> {
+enum Change<'a> {
     Flows(&'a [Flow]),
     Clear(Cell),
     Set(&'a Set),
@@ -58,7 +51,7 @@ struct Builder<'a> {
     /// For each cell, the leaves that read it.
     readers: Vec<Vec<NodeId>>,
     /// What each node does, to be linked once all the leaves are there.
-    deeds: Vec<(NodeId, Deed<'a>)>,
+    deeds: Vec<(NodeId, Change<'a>)>,
 }
 
 impl<'a> Builder<'a> {
@@ -67,10 +60,10 @@ impl<'a> Builder<'a> {
         let delay = Step::from(!rule.is_instant);
         let (fired, ready) = (self.node(Role::All(Vec::new()), Some(want)), self.claim(ready));
         self.link(fired, Link { delay, ..plain(ready) });
-        self.deeds.push((fired, Deed::Flows(&changes.flows)));
-        self.deeds.extend(changes.clears.iter().map(|&cell| (fired, Deed::Clear(cell))));
+        self.deeds.push((fired, Change::Flows(&changes.flows)));
+        self.deeds.extend(changes.clears.iter().map(|&cell| (fired, Change::Clear(cell))));
         let made = changes.made.iter().flat_map(|ways| ways.chunks(1));
-        self.deeds.extend(made.map(|way| (fired, Deed::Flows(way))));
+        self.deeds.extend(made.map(|way| (fired, Change::Flows(way))));
         for (take, ways) in &changes.picks {
             let pattern = &rule.takes[*take].pattern;
             for (way, &found @ Match { kind, .. }) in ways.chunks(1).zip(&pattern.matches) {
@@ -80,7 +73,7 @@ impl<'a> Builder<'a> {
                 let token = self.claim(&Claim::has(&one));
                 self.link(node, plain(fired));
                 self.link(node, Link { delay, ..plain(token) });
-                self.deeds.push((node, Deed::Flows(way)));
+                self.deeds.push((node, Change::Flows(way)));
             }
         }
         // Most gates have no <set> behind them.
@@ -107,15 +100,13 @@ impl<'a> Builder<'a> {
             gates[index] = self.node(role, Some(want));
             inputs.into_iter().for_each(|input| self.link(gates[index], input));
         }
-        self.deeds.extend(changes.sets.iter().map(|set| (gates[set.gate], Deed::Set(set))));
+        self.deeds.extend(changes.sets.iter().map(|set| (gates[set.gate], Change::Set(set))));
         fired
     }
 
     fn claim(&mut self, claim: &Claim) -> NodeId {
         let (role, parts) = match claim {
-            Claim::All(parts) => {
-                (Role::All(parts.iter().filter_map(|it| time(it, false)).collect()), &parts[..])
-            }
+            Claim::All(parts) => (Role::All(claim.deadlines().cloned().collect()), &parts[..]),
             Claim::Any(parts) => (Role::Any, &parts[..]),
             Claim::Will(..) | Claim::Luck => (Role::All(Vec::new()), &[][..]),
             Claim::Within(bound) => {
@@ -156,10 +147,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Links `node` to each leaf that its deed can make true.
-    fn achieve(&mut self, node: NodeId, deed: Deed) {
+    fn achieve(&mut self, node: NodeId, deed: Change) {
         let cells: Vec<Cell> = match deed {
-            Deed::Flows(flows) => flows.iter().flat_map(|it| [it.from, it.to]).flatten().collect(),
-            Deed::Clear(cell) | Deed::Set(&Set { cell, .. }) => vec![cell],
+            Change::Flows(flows) => {
+                flows.iter().flat_map(|it| [it.from, it.to]).flatten().collect()
+            }
+            Change::Clear(cell) | Change::Set(&Set { cell, .. }) => vec![cell],
         };
         let mut leaves: Vec<NodeId> =
             cells.iter().flat_map(|&cell| &self.readers[cell]).copied().collect();
@@ -186,21 +179,21 @@ fn plain(node: NodeId) -> Link {
     Link { node, delay: 0, is_condition: false, push: Push::Enough }
 }
 
-fn push_on_sum(deed: Deed, bound: &Bound) -> Option<Push> {
+fn push_on_sum(deed: Change, bound: &Bound) -> Option<Push> {
     let scaled = |by: Range, cell| by.apply(Operator::Times, Range::just(bound.factor(cell)));
     let change = match deed {
-        Deed::Flows(flows) => Range::just(
+        Change::Flows(flows) => Range::just(
             Flow::balance(flows).iter().map(|&(cell, count)| bound.factor(cell) * count).sum(),
         ),
-        Deed::Clear(cell) => scaled(Range::up_to(0), cell),
-        Deed::Set(set) => scaled(set.by, set.cell),
+        Change::Clear(cell) => scaled(Range::up_to(0), cell),
+        Change::Set(set) => scaled(set.by, set.cell),
     };
     let (up, down) = (change.high, change.low.saturating_neg());
     let [has_floor, has_ceiling] = [bound.range.low > i64::MIN, bound.range.high < i64::MAX];
     if !(has_floor && up > 0 || has_ceiling && down > 0) {
         return None;
     }
-    let Deed::Set(&Set { cell, to, .. }) = deed else { return Some(Push::By { up, down }) };
+    let Change::Set(&Set { cell, to, .. }) = deed else { return Some(Push::By { up, down }) };
     if bound.sum.len() > 1 {
         let push = |value| Push::To { cell, factor: bound.factor(cell), value };
         return Some(to.single().map_or(Push::By { up, down }, push));
@@ -215,8 +208,8 @@ fn push_on_sum(deed: Deed, bound: &Bound) -> Option<Push> {
 }
 
 /// A token that is moved where it is counts too: it leaves, and comes back young.
-fn push_on_aged(deed: Deed, pattern: &Pattern, holds: bool) -> Option<Push> {
-    let Deed::Flows(flows) = deed else { return (!holds).then_some(Push::Enough) };
+fn push_on_aged(deed: Change, pattern: &Pattern, holds: bool) -> Option<Push> {
+    let Change::Flows(flows) = deed else { return (!holds).then_some(Push::Enough) };
     let end = |flow: &Flow| if holds { flow.to } else { flow.from };
     let matching = flows.iter().filter(|flow| pattern.cells().any(|cell| end(flow) == Some(cell)));
     let count: i64 = matching.map(|flow| flow.count).sum();

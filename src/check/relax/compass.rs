@@ -33,6 +33,8 @@ pub struct Plan {
     pub estimate: Estimate,
     /// Each with whether it can be done in the coming step.
     pub wants: Vec<(Want, bool)>,
+    /// Those that it takes more than once, with how many times more.
+    pub repeats: Vec<(Want, u64)>,
 }
 
 /// A node, and the input that reaches it.
@@ -47,8 +49,8 @@ pub struct Compass<'a> {
     sources: Vec<NodeId>,
     /// What one reading is worth, in ticks.
     pub cost: usize,
-    /// A rule that plans do without.
-    pub shunned: Option<Id<Rule>>,
+    /// The rules that plans do without.
+    pub shunned: Vec<Id<Rule>>,
     // The last reading.
     missing: Vec<u32>,
     times: Vec<Step>,
@@ -135,7 +137,7 @@ impl<'a> Compass<'a> {
             needs,
             sources,
             cost: 1 + links / LINKS_PER_TICK,
-            shunned: None,
+            shunned: Vec::new(),
             times: vec![UNREACHED; count],
             gaps: vec![0; count],
             causes: vec![None; count],
@@ -168,7 +170,7 @@ impl<'a> Compass<'a> {
     pub fn plan(&mut self, state: &State) -> Option<Plan> {
         self.spread(state, true);
         let estimate = Estimate { deeds: 0, steps: self.time(self.goal)? };
-        let mut plan = Plan { estimate, wants: Vec::new() };
+        let mut plan = Plan { estimate, wants: Vec::new(), repeats: Vec::new() };
         // Each node with whether it is a deed that is wanted for its own sake.
         let mut open = vec![(self.goal, true)];
         let (mut is_seen, mut is_wanted) =
@@ -187,9 +189,11 @@ impl<'a> Compass<'a> {
                 (Role::All(_), _) => open.extend(node.inputs.iter().map(|link| (link.node, false))),
                 (Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
                 (_, Some(cause)) => {
-                    let short = self.close_gap(id, cause, state, &mut open);
-                    plan.estimate.deeds =
-                        plan.estimate.deeds.saturating_add(short.saturating_mul(SHORTAGE));
+                    if let Some((deed, short)) = self.close_gap(id, cause, state, &mut open) {
+                        plan.repeats.extend(self.graph.nodes[deed].deed.zip(Some(short)));
+                        plan.estimate.deeds =
+                            plan.estimate.deeds.saturating_add(short.saturating_mul(SHORTAGE));
+                    }
                 }
                 (_, None) => {}
             }
@@ -197,15 +201,15 @@ impl<'a> Compass<'a> {
         Some(plan)
     }
 
-    /// Lists the soonest deeds that together make the leaf true, each done once. Returns how many
-    /// more firings it would take.
+    /// Lists the soonest deeds that together make the leaf true, each done once. If those do not
+    /// suffice, returns the soonest and how many more times it would take.
     fn close_gap(
         &self,
         leaf: NodeId,
         cause: NodeId,
         state: &State,
         open: &mut Vec<(NodeId, bool)>,
-    ) -> u64 {
+    ) -> Option<(NodeId, u64)> {
         let (inputs, gap) = (&self.graph.nodes[leaf].inputs, self.gaps[leaf]);
         let push = |link: &Link| link.push.towards(gap, &state.cells);
         let mut left = gap.saturating_abs();
@@ -215,17 +219,17 @@ impl<'a> Compass<'a> {
             .collect();
         if deeds.is_empty() || deeds.iter().any(|link| link.node == cause && push(link) >= left) {
             open.push((cause, true));
-            return 0;
+            return None;
         }
         deeds.sort_by_key(|link| self.times[link.node]);
         for link in &deeds {
             open.push((link.node, true));
             left = left.saturating_sub(push(link));
             if left <= 0 {
-                return 0;
+                return None;
             }
         }
-        (left as u64).div_ceil(push(deeds[0]) as u64)
+        Some((deeds[0].node, (left as u64).div_ceil(push(deeds[0]) as u64)))
     }
 
     fn time(&self, node: NodeId) -> Option<Step> {
@@ -240,7 +244,7 @@ impl<'a> Compass<'a> {
         let curfew = graph.curfews.iter().map(over_in).min().unwrap_or(UNREACHED - 1);
         self.missing.copy_from_slice(&self.needs);
         self.times.fill(UNREACHED);
-        if let Some(rule) = self.shunned.filter(|_| is_guess) {
+        for rule in self.shunned.iter().filter(|_| is_guess) {
             self.missing[graph.fired[rule.index()]] = LEFT_OUT;
         }
         let mut order = 0;

@@ -6,8 +6,9 @@
 
 use std::collections::BTreeSet;
 
+use super::alike::merge_alike;
 use super::kept::{Kept, any_deed, can_stop};
-use crate::check::model::tests::{self, conjuncts, rewritten, surely};
+use crate::check::model::logic::{self, conjuncts, rewritten, surely};
 use crate::check::model::{Model, Target};
 use crate::net::{
     Asks, Cell, Chance, Conflict, Deed, Goal, Id, Net, Origin, Pattern, Put, Rule, Site, Take,
@@ -24,23 +25,41 @@ pub struct Slice {
     pub start: State,
     /// The plot's rule for each of its own, but for the one that idles.
     pub rules: Vec<Id<Rule>>,
-    /// Whether its plays are also all real ones.
-    pub is_exact: bool,
+    /// By rule. Where none is, its plays are also all real ones.
+    pub is_optional: Vec<bool>,
 }
 
 impl Slice {
     pub fn cut(model: &Model, start: &State, kept: &Kept, target: &Target) -> Self {
         let whole = model.net;
-        let (mut net, ids) = (model.bare.clone(), kept.rules().collect::<Vec<_>>());
-        let mut knife = Knife { whole, kept, has_cut: false };
         // With one firing a step, a rule that is left out may be the one.
-        let is_crowded = whole.firing == Firing::One && ids.len() < whole.rules.len();
+        let is_crowded = whole.firing == Firing::One && kept.rules().count() < whole.rules.len();
+        let mut slice = Self::cut_with(model, start, kept, target, is_crowded);
+        merge_alike(&mut slice, model, target.fires);
+        slice
+    }
+
+    /// For the plays in which luck gives the kept rules their turns before the others.
+    pub fn cut_favoured(model: &Model, start: &State, kept: &Kept, target: &Target) -> Self {
+        Self::cut_with(model, start, kept, target, false)
+    }
+
+    fn cut_with(
+        model: &Model,
+        start: &State,
+        kept: &Kept,
+        target: &Target,
+        is_crowded: bool,
+    ) -> Self {
+        let whole = model.net;
+        let (mut net, ids) = (model.bare.clone(), kept.rules().collect::<Vec<_>>());
+        let mut cutter = Cutter { whole, kept, has_cut: false };
         let mut is_optional = Vec::new();
         for &id in &ids {
-            net.rules.add(knife.rule(&whole.rules[id]));
-            is_optional.push(std::mem::take(&mut knife.has_cut) || is_crowded);
+            net.rules.add(cutter.rule(&whole.rules[id]));
+            is_optional.push(std::mem::take(&mut cutter.has_cut) || is_crowded);
         }
-        knife.conflicts(&mut net, &ids, &mut is_optional);
+        cutter.conflicts(&mut net, &ids, &mut is_optional);
         if whole.turns {
             let idler = idler(&net);
             net.rules.add(idler);
@@ -56,15 +75,15 @@ impl Slice {
         net.instants = whole.instants.iter().filter_map(|&rule| renumbered(&ids, rule)).collect();
 
         let goal = |test| Goal { origin: Origin::default(), tests: conjuncts(test), says: vec![] };
-        for ending in whole.endings.iter().map(|it| knife.tests(&it.tests, false)) {
-            if tests::certain(&ending) != Some(false) {
+        for ending in whole.endings.iter().map(|it| cutter.tests(&it.tests, false)) {
+            if logic::certain(&ending) != Some(false) {
                 net.endings.add(goal(ending));
             }
         }
-        let wanted = [&target.tests, &target.context].map(|tests| knife.tests(tests, true));
-        net.nevers.add(goal(tests::all(wanted)));
+        let wanted = [&target.tests, &target.context].map(|tests| cutter.tests(tests, true));
+        net.nevers.add(goal(logic::all(wanted)));
         let start = narrow(&mut net, start, kept);
-        Self { net, start, rules: ids, is_exact: !is_optional.contains(&true) }
+        Self { net, start, rules: ids, is_optional }
     }
 
     pub fn own(&self, rule: Id<Rule>) -> Option<Id<Rule>> {
@@ -76,14 +95,14 @@ fn renumbered(kept: &[Id<Rule>], rule: Id<Rule>) -> Option<Id<Rule>> {
     kept.binary_search(&rule).ok().map(Id::new)
 }
 
-struct Knife<'a> {
+struct Cutter<'a> {
     whole: &'a Net,
     kept: &'a Kept<'a>,
     /// Set when something that decides whether a rule fires is left out.
     has_cut: bool,
 }
 
-impl Knife<'_> {
+impl Cutter<'_> {
     /// Holds at least where the tests do if `is_hopeful`, and else at most there.
     fn tests(&mut self, tests: &[Test], is_hopeful: bool) -> Test {
         rewritten(tests, &mut |leaf, helps| {
@@ -99,10 +118,10 @@ impl Knife<'_> {
                 (Asks::Chance(_), _) => leaf.clone(),
                 _ if is_whole => leaf.clone(),
                 (Asks::Has(it), true) if it.cells().all(|cell| self.kept.has(cell)) => {
-                    tests::at_any_age(it)
+                    logic::at_any_age(it)
                 }
                 (Asks::Has(it), false) if it.age.is_none() || self.kept.is_fine => {
-                    self.kept_part(it).map_or(surely(false), tests::has)
+                    self.kept_part(it).map_or(surely(false), logic::has)
                 }
                 (_, holds) => surely(holds),
             }
@@ -133,7 +152,7 @@ impl Knife<'_> {
         self.has_cut |= weight.is_none() || (rule.times.is_some() && fired.is_none());
         let tests = [&rule.state_tests, &rule.open_tests].map(|tests| self.tests(tests, true));
         let (open_tests, state_tests) =
-            conjuncts(tests::all(tests)).into_iter().partition(Test::is_open);
+            conjuncts(logic::all(tests)).into_iter().partition(Test::is_open);
         let mut still = Vec::new();
         rule.still.iter().for_each(|test| self.keep_parts(test, &mut still));
         let (has_cut, body) = (self.has_cut, self.body(&rule.body));

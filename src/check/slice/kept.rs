@@ -1,6 +1,6 @@
 //! Which part of a plot a slice keeps.
 
-use crate::check::model::{Model, tests};
+use crate::check::model::{Model, logic};
 use crate::net::{Cell, Deed, Id, Pattern, Rule, Take};
 use crate::plot::Expression;
 
@@ -54,10 +54,16 @@ impl<'a> Kept<'a> {
 
     /// Adds all that the kept rules read, and their rivals. Returns whether that is more.
     pub fn widen(&mut self) -> bool {
+        self.widen_for(|_| true)
+    }
+
+    /// The same for some of the kept rules.
+    pub fn widen_for(&mut self, is_chosen: impl Fn(&Rule) -> bool) -> bool {
         let net = self.model.net;
-        let conflicts = || self.rules().flat_map(|rule| &net.rules[rule].conflicts);
-        let mut cells: Vec<Cell> = self.rules().flat_map(|rule| self.read_by(rule)).collect();
-        cells.extend(conflicts().flat_map(|&it| tests::cells(&net.conflicts[it].tests)));
+        let rules = || self.rules().filter(|&rule| is_chosen(&net.rules[rule]));
+        let conflicts = || rules().flat_map(|rule| &net.rules[rule].conflicts);
+        let mut cells: Vec<Cell> = rules().flat_map(|rule| self.read_by(rule)).collect();
+        cells.extend(conflicts().flat_map(|&it| logic::cells_read(&net.conflicts[it].tests)));
         let rivals: Vec<_> = conflicts().flat_map(|&it| &net.conflicts[it].between).collect();
         self.add(cells, rivals.into_iter().copied())
     }
@@ -76,7 +82,7 @@ impl<'a> Kept<'a> {
     /// The cells that decide whether it is ready.
     fn read_by(&self, id: Id<Rule>) -> Vec<Cell> {
         let rule = &self.model.net.rules[id];
-        let mut cells = tests::cells(&tests::readiness(self.model.net, id));
+        let mut cells = logic::cells_read(&logic::readiness(self.model.net, id));
         cells.extend(rule.reads.iter().filter(|_| rule.has_require));
         cells
     }

@@ -17,6 +17,9 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             Question::DeadEnd => &mut report["dead_end"],
         };
         entry["verdict"] = verdict(question, answer).into();
+        if matches!(question, Question::Action(rule) if net.rules[rule].is_hidden) {
+            entry["hidden"] = true.into();
+        }
         if let Some(method) = findings.methods.get(&question) {
             entry["method"] = why::method_name(method).into();
         }

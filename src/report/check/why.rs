@@ -22,6 +22,7 @@ pub fn method_name(method: &Method) -> &'static str {
         Method::Slice { .. } => "slice",
         Method::Stubborn { .. } => "stubborn",
         Method::Curfew(_) => "curfew",
+        Method::Threads(_) => "threads",
         Method::RunDown => "run-down",
     }
 }
@@ -62,6 +63,10 @@ pub fn how(net: &Net, answer: &Answer, method: &Method) -> String {
         Method::Curfew(ending) => {
             format!("Proved by curfew: waiting always brings `{}`.", net.endings[*ending].name())
         }
+        Method::Threads(ending) => format!(
+            "Proved thread by thread: each part of `{}` can always be brought about.",
+            net.endings[*ending].name()
+        ),
         Method::RunDown if net.endings.is_empty() => {
             "Proved by running down: no play comes to a standstill.".into()
         }

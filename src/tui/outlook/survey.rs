@@ -88,7 +88,7 @@ impl Survey {
             Limits { interrupt: Arc::clone(&self.cancel), ..Limits::new(self.patience, MEMORY) };
         let (net, questions) = (&*self.plot.net, endings.iter().copied().map(Question::Ending));
         let questions = questions.collect();
-        let inquiry = Inquiry { net, start: Some(state), questions, polish, work: u64::MAX };
+        let inquiry = Inquiry { start: Some(state), questions, polish, ..Inquiry::new(net, None) };
         let findings = inquiry.run(&Budget::new(&limits));
         let prospect = |&ending: &Id<Goal>| match findings.answers.get(&Question::Ending(ending)) {
             Some(Answer::Yes(way)) => Prospect::Attainable(way.as_ref().map(|way| {

@@ -4,7 +4,7 @@ mod writer;
 
 use std::time::Duration;
 
-use self::writer::{Close, Saga, Size, caravans, rounds, trials, villages};
+use self::writer::{Close, Saga, Size, caravans, feuds, guilds, rounds, trials, villages};
 use crate::Plot;
 use crate::check::{Answer, Inquiry, Polish, Question};
 use crate::explore::{Budget, Limits};
@@ -14,13 +14,11 @@ use crate::testing::cases;
 /// Several times what any of them takes, for each episode.
 const WORK: u64 = 2_000_000;
 
-const SMALL: Size = Size { threads: 4, episodes: 3 };
-
 /// With `PETRIPLOT_CASES` above 1 they have the fifty episodes of the paper's question.
 fn size() -> Size {
     match cases(1) > 1 {
         true => Size { threads: 5, episodes: 10 },
-        false => SMALL,
+        false => Size { threads: 4, episodes: 3 },
     }
 }
 
@@ -55,11 +53,10 @@ fn trials_that_are_kept_in_variables() {
     }
 }
 
-/// Always small: with fifty episodes, guided play does not get past the short cuts in good time.
 #[test]
 fn caravans_that_share_their_camps() {
     for close in [Close::Nothing, Close::Clock] {
-        is_decided(caravans(SMALL, close));
+        is_decided(caravans(size(), close));
     }
 }
 
@@ -67,4 +64,14 @@ fn caravans_that_share_their_camps() {
 fn rounds_of_a_doctor_who_has_to_walk() {
     is_decided(rounds(size(), Close::Clock));
     is_decided(rounds(size(), Close::Nothing));
+}
+
+#[test]
+fn guilds_that_cannot_afford_a_short_cut() {
+    is_decided(guilds(size()));
+}
+
+#[test]
+fn feuds_that_break_out_until_they_are_settled() {
+    is_decided(feuds(size()));
 }

@@ -266,3 +266,67 @@ pub fn rounds(size: Size, close: Close) -> Saga {
         has_dead_end: close == Close::Nothing,
     }
 }
+
+/// One purse that just suffices. A bribe is quicker than the fee, and costs what the last one needs.
+pub fn guilds(size: Size) -> Saga {
+    let Size { threads, episodes } = size;
+    let halls = size.each_thread(|t| {
+        format!(
+            r#"
+  <variable name="rank{t}" max="{episodes}"/><will name="pay-{t}"/><will name="bribe-{t}"/>
+  <container name="home{t}"><token/></container><container name="queue{t}"/>
+  <action name="apply-{t}"><move from="home{t}" to="queue{t}" age="exponential(5)"/></action>
+  <action name="give-up-{t}"><take from="queue{t}" age="uniform(6, 12)"/></action>"#
+        )
+    });
+    let ranks = size.each_episode(|t, e| {
+        let rise = |way: &str, price: usize, more: &str| {
+            format!(
+                r#"
+  <action name="{way}-{t}-{e}"><will name="{way}-{t}"/><if test="rank{t} + 1 == {e} and gold ge {price}"/>
+    <move from="queue{t}" to="home{t}" {more}
+    <set variable="gold" to="gold - {price}"/><set variable="rank{t}" to="{e}"/></action>"#
+            )
+        };
+        rise("pay", 1, r#"age="3"/><move from="clerks" age="4"/>"#) + &rise("bribe", 2, "/>")
+    });
+    let masters = size.each_thread(|t| format!(r#"<if test="rank{t} == {episodes}"/>"#));
+    let inside = format!(
+        r#"<variable name="gold" max="1000" initial="{}"/>
+  <container name="clerks"><token count="2"/></container>{halls}{ranks}
+  <ending name="rich">{masters}<if test="gold gt 0"/></ending>
+  <ending name="masters">{masters}</ending>"#,
+        threads * episodes
+    );
+    Saga { xml: plot("", inside), unattainable: vec!["rich"], has_dead_end: true }
+}
+
+/// Nothing is ever lost, and no clock ends the story. Two feuds that are both to be settled as soon
+/// as can be have to share the judge, which costs the second three steps.
+pub fn feuds(size: Size) -> Saga {
+    let houses = size.each_thread(|t| {
+        format!(r#"<will name="judge-{t}"/><container name="calm{t}-0"><token/></container>"#)
+    });
+    let feuds = size.each_episode(|t, e| {
+        let (calm, feud) = (format!("calm{t}-{}", e - 1), format!("feud{t}-{e}"));
+        format!(
+            r#"
+  <container name="calm{t}-{e}"/><container name="{feud}"/>
+  <action name="{feud}-starts"><move from="{calm}" to="{feud}" age="uniform(4, 9)"/></action>
+  <action name="{feud}-cools"><move from="{feud}" to="{calm}" age="uniform(4, 6)"/></action>
+  <action name="{feud}-ends"><will name="judge-{t}"/><move from="judge" age="3"/>
+    <move from="{feud}" to="calm{t}-{e}" age="2"/></action>"#
+        )
+    });
+    let settled = |t| format!(r#"<has in="calm{t}-{}"/>"#, size.episodes);
+    let (two, soonest) = (settled(1) + &settled(2), 6 * size.episodes + 4);
+    let inside = format!(
+        r#"<container name="judge"><token/></container>{houses}{feuds}
+  <ending name="too-early">{two}<time before="{soonest}"/></ending>
+  <ending name="just-in-time">{two}<time before="{}"/></ending>
+  <ending name="peace">{}</ending>"#,
+        soonest + 1,
+        size.each_thread(settled)
+    );
+    Saga { xml: plot("", inside), unattainable: vec!["too-early"], has_dead_end: false }
+}

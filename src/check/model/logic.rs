@@ -1,6 +1,6 @@
 //! Builds tests out of other tests.
 
-use crate::net::{Asks, Cell, Id, Net, Pattern, Rule, Test};
+use crate::net::{Asks, Cell, Id, Net, Pattern, Rule, Test, Will};
 use crate::plot::{Expression, Operator, Weight};
 use crate::source::Span;
 
@@ -98,6 +98,14 @@ pub fn obliged(tests: &[Test]) -> Test {
     rewritten(tests, &mut |leaf, helps| if leaf.is_open() { surely(helps) } else { leaf.clone() })
 }
 
+/// With these wills never on.
+pub fn with_wills_off(tests: &[Test], wills: &[Id<Will>]) -> Test {
+    rewritten(tests, &mut |leaf, _| match leaf.asks {
+        Asks::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
+        _ => leaf.clone(),
+    })
+}
+
 /// What a rule needs to be ready. See [`super::Outline::is_exact`] for when that is all.
 pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
     let rule = &net.rules[id];
@@ -113,7 +121,7 @@ pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
 }
 
 /// The cells that the tests read, some of them more than once.
-pub fn cells(tests: &[Test]) -> Vec<Cell> {
+pub fn cells_read(tests: &[Test]) -> Vec<Cell> {
     let mut cells = Vec::new();
     for test in tests {
         test.walk(&mut |test, _| match &test.asks {
