@@ -3,11 +3,12 @@
 
 use super::exhaustive::Visit;
 use super::retrace::script_from;
+use super::walkthrough::advance_answering;
 use super::{Answer, Findings, Method, Question, Walkthrough};
 use crate::explore::{Budget, Canon};
 use crate::net::{Goal, Id, Net};
 use crate::prune::{self, Useful};
-use crate::step::{Halt, Progress, Run, Script, State, View, Wills};
+use crate::step::{Progress, Run, Script, State, View, Wills};
 
 /// A tick of weighing commands is so much quicker than one of a visit.
 const WEIGHING_PER_TICK: u64 = 50;
@@ -163,22 +164,12 @@ impl Smaller {
     }
 }
 
-/// Plays the script to its end. Where it is asked to choose between useless rules, it gains an answer.
+/// Plays the script to its end.
 fn play(net: &Net, start: &State, script: &mut Script) -> Option<Run> {
     let mut run = Run::starting_at(net, start.clone(), 0, Wills::Live);
     run.follow(script.clone());
-    loop {
-        match run.advance(net, script.until) {
-            Ok(Progress::Fired) => {}
-            Ok(_) => return Some(run),
-            Err(Halt::Asks(conflict, rivals)) => {
-                let cue = script.cues.entry(run.state().now).or_default();
-                cue.winners.push((conflict, rivals[0]));
-                run.follow(script.clone());
-            }
-            Err(_) => return None,
-        }
-    }
+    while advance_answering(&mut run, net, script)? == Progress::Fired {}
+    Some(run)
 }
 
 #[cfg(test)]

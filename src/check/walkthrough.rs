@@ -3,7 +3,7 @@
 use crate::explore::Canon;
 use crate::net::{Conflict, Id, Net, Rule, Will};
 use crate::plot::{Resolve, Step};
-use crate::step::{Progress, Run, Script, State, Wills};
+use crate::step::{Halt, Progress, Run, Script, State, Wills};
 
 #[derive(Clone, Debug)]
 pub struct Walkthrough {
@@ -25,14 +25,14 @@ pub struct Beat {
 
 impl Walkthrough {
     /// Plays `script` from `start`. None unless that comes to `end`, a state in the form for verdicts.
-    pub fn replay(net: &Net, start: &State, script: Script, end: &State) -> Option<Self> {
+    pub fn replay(net: &Net, start: &State, mut script: Script, end: &State) -> Option<Self> {
         let cued = script.cues.iter().filter(|(_, cue)| !cue.wills.is_empty());
         let mut beats: std::collections::BTreeMap<Step, Beat> = cued
             .map(|(&step, cue)| (step, Beat { step, wills: cue.wills.clone(), ..Beat::default() }))
             .collect();
         let mut run = Run::starting_at(net, start.clone(), 0, Wills::Live);
         run.follow(script.clone());
-        while run.advance(net, script.until).ok()? == Progress::Fired {
+        while advance_answering(&mut run, net, &mut script)? == Progress::Fired {
             let (step, outcome) = (run.state().now - 1, run.outcome());
             let beat = beats.entry(step).or_insert_with(|| Beat { step, ..Beat::default() });
             beat.fired.clone_from(&outcome.fired);
@@ -62,5 +62,20 @@ impl Walkthrough {
 
     pub fn wills(&self) -> usize {
         self.beats.iter().map(|beat| beat.wills.len()).sum()
+    }
+}
+
+/// Advances a run that follows `script`, which gains an answer to any question that it leaves open.
+/// A search passes over the conflicts that do not bear on its step, so any answer will do.
+pub fn advance_answering(run: &mut Run, net: &Net, script: &mut Script) -> Option<Progress> {
+    loop {
+        match run.advance(net, script.until) {
+            Err(Halt::Asks(conflict, rivals)) => {
+                let cue = script.cues.entry(run.state().now).or_default();
+                cue.winners.push((conflict, rivals[0]));
+                run.follow(script.clone());
+            }
+            progress => return progress.ok(),
+        }
     }
 }
