@@ -14,11 +14,9 @@ use super::prover::{Proof, Prover};
 use super::slice::{Kept, Search, Slice, cost_of_cutting};
 use super::{Method, Want};
 use crate::explore::{Budget, Canon, Limit, StateId, Store, Trail};
-use crate::net::{Cell, Chance, Conflict, Id, Net, Rule, Watch, Will};
-use crate::plot::{Firing, Step};
-use crate::step::{
-    Choices, Cohort, Contender, Draws, Halt, Known, Outcome, Scheduler, State, View,
-};
+use crate::net::{Cell, Id, Rule};
+use crate::plot::Firing;
+use crate::step::{Known, OnlyTokens, Scheduler, State, View};
 
 /// Besides the store: the way back, and a place in the queue.
 const BYTES_PER_STATE: usize = 64;
@@ -67,7 +65,7 @@ fn search(
     canon.apply(&mut state);
     let mut open = BinaryHeap::from([(Reverse(0), store.insert(&state, budget)?)]);
     let mut ways: Vec<(StateId, Option<Want>)> = vec![(0, None)];
-    let (mut scheduler, mut picks) = (Scheduler::default(), Picks::default());
+    let (mut scheduler, mut picks) = (Scheduler::default(), Trail::default());
     let cost = 2 * model.step_cost() + goal.cells().len() / 16;
     while let Some((_, id)) = open.pop() {
         budget.spend(2 * cost)?;
@@ -80,11 +78,12 @@ fn search(
             return Ok(Some(Search::Play(steps)));
         };
         for rule in sets.ready_among(awaited, view, budget)? {
-            picks.0.restart();
+            picks.restart();
             loop {
                 budget.spend(cost)?;
                 next.clone_from(&state);
-                if scheduler.step(net, &mut next, &[rule], &mut picks).is_err() {
+                let mut choices = OnlyTokens(|ways| picks.choose(ways));
+                if scheduler.step(net, &mut next, &[rule], &mut choices).is_err() {
                     return Ok(None);
                 }
                 canon.apply(&mut next);
@@ -96,7 +95,7 @@ fn search(
                     ways.push((id, loose.wants(&scheduler.outcome).pop()));
                     budget.allow(store.len(), store.bytes() + store.len() * BYTES_PER_STATE)?;
                 }
-                if !picks.0.advance() {
+                if !picks.advance() {
                     break;
                 }
             }
@@ -162,50 +161,5 @@ impl<'a> Sets<'a> {
             budget.spend(1 + (open.len() - before) / 64)?;
         }
         Ok(ready)
-    }
-}
-
-/// One rule fires alone, so all that is left to choose is its tokens.
-#[derive(Default)]
-struct Picks(Trail);
-
-impl Draws for Picks {
-    fn will(&mut self, net: &Net, will: Id<Will>, now: Step) -> bool {
-        Known.will(net, will, now)
-    }
-
-    fn chance(&mut self, net: &Net, chance: Id<Chance>, now: Step) -> bool {
-        Known.chance(net, chance, now)
-    }
-
-    fn has_run_out(&mut self, net: &Net, watch: Watch, cohort: &Cohort, now: Step) -> bool {
-        Known.has_run_out(net, watch, cohort, now)
-    }
-}
-
-impl Choices for Picks {
-    const BRANCHES: bool = true;
-
-    fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
-        0
-    }
-
-    fn winner(&mut self, _: &Net, _: Id<Conflict>, _: &[Contender], _: Step) -> Option<usize> {
-        Some(0)
-    }
-
-    fn next_turn(
-        &mut self,
-        _: &Net,
-        _: &[Contender],
-        first: usize,
-        _: &State,
-        _: &Outcome,
-    ) -> Result<usize, Halt> {
-        Ok(first)
-    }
-
-    fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
-        self.0.choose(weights.len())
     }
 }

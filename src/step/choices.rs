@@ -83,3 +83,48 @@ impl Draws for Known {
         cohort.run_out & watch.bit != 0
     }
 }
+
+/// For a step in which all that is left to choose is which tokens to take. The function picks one
+/// of so many ways.
+pub struct OnlyTokens<P>(pub P);
+
+impl<P> Draws for OnlyTokens<P> {
+    fn will(&mut self, net: &Net, will: Id<Will>, now: Step) -> bool {
+        Known.will(net, will, now)
+    }
+
+    fn chance(&mut self, net: &Net, chance: Id<Chance>, now: Step) -> bool {
+        Known.chance(net, chance, now)
+    }
+
+    fn has_run_out(&mut self, net: &Net, watch: Watch, cohort: &Cohort, now: Step) -> bool {
+        Known.has_run_out(net, watch, cohort, now)
+    }
+}
+
+impl<P: FnMut(usize) -> usize> Choices for OnlyTokens<P> {
+    const BRANCHES: bool = true;
+
+    fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
+        0
+    }
+
+    fn winner(&mut self, _: &Net, _: Id<Conflict>, _: &[Contender], _: Step) -> Option<usize> {
+        Some(0)
+    }
+
+    fn next_turn(
+        &mut self,
+        _: &Net,
+        _: &[Contender],
+        first: usize,
+        _: &State,
+        _: &Outcome,
+    ) -> Result<usize, Halt> {
+        Ok(first)
+    }
+
+    fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
+        self.0(weights.len())
+    }
+}

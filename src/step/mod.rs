@@ -28,7 +28,7 @@ mod state;
 mod ways;
 
 pub use body::unmet_require;
-pub use choices::{Choices, Contender, Draws, Known};
+pub use choices::{Choices, Contender, Draws, Known, OnlyTokens};
 pub use halt::Halt;
 pub use holds::View;
 pub use legal::{Guarded, Legal};
