@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::explore::{Limit, Stop};
 use crate::source::printable;
+use crate::step::Halt;
 
 pub const HEADING: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -70,6 +71,9 @@ pub fn cause(stop: &Stop) -> (&'static str, &'static str) {
         Stop::At(Limit::Memory) => ("memory", "at the memory limit (--memory-limit)"),
         Stop::At(Limit::Work) => ("work", "when it had tried all that the memory limit is worth"),
         Stop::At(Limit::Interrupt) => ("interrupt", "on an interrupt"),
+        Stop::Halted(Halt::TooManyWays(_)) => {
+            ("tokens", "where an action can share its tokens out in too many ways")
+        }
         Stop::Halted(_) => ("tokens", "where a container overflows"),
     }
 }

@@ -60,6 +60,16 @@ fn past_each_limit_comes_a_refusal_that_names_it() {
 }
 
 #[test]
+fn a_count_that_meets_too_many_ways_says_so() {
+    let desk = Desk::with_plot(
+        r#"<container name="c"><token token="a" count="2000000"/><token token="b" count="2000000"/>
+        <consume><take count="1000000"/></consume></container>"#,
+    );
+    let (status, told) = shell(&desk, "petriplot states story.xml >&2");
+    assert!(status == 3 && told.contains("in too many ways"), "{status}, {told}");
+}
+
+#[test]
 fn an_endless_file_and_an_endless_line_are_refused() {
     let desk = Desk::with_plot("");
     assert_eq!(shell(&desk, "petriplot check /dev/zero").0, 3);
