@@ -49,9 +49,8 @@ pub fn waste(
     // Later in the play, short cuts may seem best that this plan has no time for.
     let is_scarce = |(cell, by): (Cell, i64)| {
         let saved = best.end[cell].cmp(&first.end[cell]) as i64;
-        let is_finite = || model.movers.going(cell, Range::from(1)).next().is_none();
         (by.signum() == first.harms[cell] && saved == -by.signum())
-            || (by < 0 && best.end[cell] < start.cells[cell] && is_finite())
+            || (by < 0 && best.end[cell] < start.cells[cell] && !model.movers.can_raise(cell))
     };
     let others =
         model.net.rules.ids().filter(|it| compass.is_relevant(*it) && !best.rules.contains(it));

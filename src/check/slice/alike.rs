@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::Slice;
+use crate::check::model::Model;
 use crate::check::model::logic::{cells_read, surely};
-use crate::check::model::{Model, Range};
 use crate::net::{Cell, Id, Kind, Net, Put, Rule};
 use crate::plot::{Firing, Step, Weight};
 
@@ -35,9 +35,8 @@ pub fn merge_alike(slice: &mut Slice, model: &Model, spared: Option<Id<Rule>>) {
         }
     }
     for (Likeness { cell, count, .. }, rules) in groups {
-        let can_grow = model.movers.going(cell, Range::from(1)).next().is_some();
         let at_once = (slice.start.cells[cell] / i64::from(count)) as usize;
-        if can_grow || rules.len() <= at_once {
+        if model.movers.can_raise(cell) || rules.len() <= at_once {
             continue;
         }
         for (place, id) in rules.into_iter().enumerate() {
