@@ -79,14 +79,13 @@ impl Pointlessness {
             lost.extend(twins.into_iter().filter(|it| !can_win[it.1 as usize]).map(|it| it.0));
             if let (Some(&first), None) = (lost.first(), &mistake) {
                 let path = game.ways().path(first).into_iter();
-                *mistake = Some(path.map(|id| fetched(&mut game.store, id)).collect());
+                *mistake = Some(path.map(|id| game.store.state(id)).collect());
             }
             let is_last = game.frontier().is_empty();
             let work = if is_last { u64::MAX } else { u64::from(count) * WORK_PER_STATE };
             let mut ration = budget.ration(work, budget.memory());
-            let walked = lost
-                .iter()
-                .try_for_each(|&id| walks.from(&fetched(&mut game.store, id), &mut ration));
+            let walked =
+                lost.iter().try_for_each(|&id| walks.from(&game.store.state(id), &mut ration));
             self.length = match walks.longest {
                 FOR_EVER => Length::ForEver,
                 _ if lost.is_empty() => {
@@ -105,12 +104,6 @@ impl Pointlessness {
             count = count.saturating_mul(2);
         }
     }
-}
-
-fn fetched(store: &mut Store, id: StateId) -> State {
-    let mut state = State::default();
-    store.fetch(id, &mut state);
-    state
 }
 
 /// Plays the real game through `states`, which tell only the cells that are `useful`.
@@ -201,7 +194,7 @@ impl<'a> Walks<'a> {
     }
 
     fn after(&mut self, id: StateId, budget: &mut Budget) -> Result<Vec<StateId>, Stop> {
-        let (state, room, mut after) = (fetched(&mut self.store, id), budget.clone(), Vec::new());
+        let (state, room, mut after) = (self.store.state(id), budget.clone(), Vec::new());
         if (View { net: self.net, state: &state }).ending().is_none() {
             self.successors.each(&state, budget, |next| {
                 self.canon.apply(next.state);

@@ -223,8 +223,8 @@ fn read_answers(
             Some(id) => {
                 let is_shortest =
                     is_sure && least_unknown.is_none_or(|least| ways.cost(id) <= least);
-                let script =
-                    retrace(net, &graph.canon.clone(), start, &mut states(graph, ways.path(id)));
+                let mut path = ways.path(id).into_iter().map(|id| graph.store.state(id));
+                let script = retrace(net, &graph.canon, start, &mut path);
                 let replayed =
                     script.and_then(|(script, end)| Walkthrough::replay(net, start, script, &end));
                 debug_assert!(replayed.is_some(), "a way that was found does not replay");
@@ -239,20 +239,13 @@ fn read_answers(
     ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded())
 }
 
-fn states(graph: &mut Graph, path: Vec<StateId>) -> impl Iterator<Item = State> {
-    path.into_iter().map(|id| {
-        let mut state = State::default();
-        graph.store.fetch(id, &mut state);
-        state
-    })
-}
-
 /// Compares a sample of the last states found with one of those found halfway.
 fn growing(graph: &mut Graph) -> Option<(Id<Container>, i64)> {
     let (net, found) = (graph.net, graph.store.len() as StateId);
     let mut fullest = |end: StateId| {
         let mut most = vec![0; net.containers.len()];
-        for state in states(graph, (0..end).rev().step_by(end as usize / 4096 + 1).collect()) {
+        for state in (0..end).rev().step_by(end as usize / 4096 + 1).map(|id| graph.store.state(id))
+        {
             for (container, most) in net.containers.iter().zip(&mut most) {
                 *most = container
                     .kinds

@@ -49,8 +49,8 @@ impl Slice {
             let count = graph.expanded().saturating_mul(2).max(FIRST_LOOK);
             let end = in_steps(&self.net, budget, |it| graph.expand(count, it, &mut lookout));
             if let Some(found) = lookout.found {
-                let path = graph.ways().path(found);
-                return Ok(Search::Play(fetched(&mut graph.store, path)));
+                let path = graph.ways().path(found).into_iter();
+                return Ok(Search::Play(path.map(|id| graph.store.state(id)).collect()));
             }
             end?;
             if graph.frontier().is_empty() {
@@ -97,9 +97,10 @@ impl Slice {
             }
             if lookout.found.is_some() {
                 let parent = |&it: &StateId| (it != 0).then(|| parents[it as usize]);
-                let mut path: Vec<_> = std::iter::successors(Some(id), parent).collect();
+                let back = std::iter::successors(Some(id), parent);
+                let mut path: Vec<_> = back.map(|id| store.state(id)).collect();
                 path.reverse();
-                return Ok(Search::Play(fetched(&mut store, path)));
+                return Ok(Search::Play(path));
             }
         }
         Ok(Search::Nowhere { states: store.len() })
@@ -144,12 +145,6 @@ impl Slice {
         };
         outcome.fired.iter().filter_map(want).collect()
     }
-}
-
-fn fetched(store: &mut Store, path: Vec<StateId>) -> Vec<State> {
-    let mut states = vec![State::default(); path.len()];
-    path.into_iter().zip(&mut states).for_each(|(id, state)| store.fetch(id, state));
-    states
 }
 
 /// Looks out for the state that meets the target, or from which the rule fires.

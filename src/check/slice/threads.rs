@@ -124,10 +124,7 @@ fn stuck_state(every: &Slice, real: &Net, budget: &mut Budget) -> Result<Option<
     }
     let arrivals = visit(&mut plays, &mut room)?;
     let stuck = plays.leading_to(arrivals.into_iter()).iter().position(|&leads| !leads);
-    Ok(stuck.map(|id| {
-        plays.store.fetch(id as StateId, &mut state);
-        state
-    }))
+    Ok(stuck.map(|id| plays.store.state(id as StateId)))
 }
 
 /// The states that meet a slice's target, or have ended.

@@ -69,6 +69,13 @@ impl Store {
         state.clone_from(near);
     }
 
+    /// The same into a new state, where allocating does not matter.
+    pub fn state(&mut self, id: StateId) -> State {
+        let mut state = State::default();
+        self.fetch(id, &mut state);
+        state
+    }
+
     /// The number of a state that is in its one form. It is added if it is new.
     pub fn insert(&mut self, state: &State, budget: &Budget) -> Result<StateId, Limit> {
         self.insert_beside(state, 0, budget)
