@@ -4,9 +4,9 @@ use super::fatal::points_of_no_return;
 use super::model::{in_steps, step_cost};
 use super::retrace::retrace;
 use super::{Answer, Findings, Method, Question, Walkthrough};
-use crate::explore::{Budget, Graph, Limit, StateId, Stop, Watcher};
+use crate::explore::{Budget, Graph, Limit, StateId, Stop, Successors, Watcher};
 use crate::net::{Container, Goal, Id, Net};
-use crate::step::{Outcome, State, View};
+use crate::step::{Halt, Outcome, State, View};
 
 /// The rest of the time is for reading the answers off.
 const SHARE_FOR_VISITING: f64 = 0.8;
@@ -76,10 +76,14 @@ impl<'a> Visit<'a> {
         findings.work = self.work;
         (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
         self.depth = read_answers(graph, self.start, &self.sightings, findings);
+        if let Some(Stop::Halted(Halt::Endless(_))) = self.stopped {
+            findings.way_to_halt = way_to_halt(graph, self.start, &mut self.budget.clone());
+        }
         if findings.visited_all
             && matches!(findings.answers.get(&Question::DeadEnd), Some(Answer::Yes(_)))
         {
-            match points_of_no_return(graph, &mut self.sightings, &mut self.budget.clone()) {
+            let hopeful = self.sightings.hopeful(graph);
+            match points_of_no_return(graph, &hopeful, &mut self.budget.clone()) {
                 Ok(fatal) => findings.fatal = Some(fatal),
                 Err(stop) => self.stopped = Some(stop),
             }
@@ -196,7 +200,7 @@ fn read_answers(
     sightings: &Sightings,
     findings: &mut Findings,
 ) -> u32 {
-    let (net, ways) = (graph.net, graph.ways());
+    let ways = graph.ways();
     // Any way that is not known yet leads through the frontier.
     let least_unknown = ways.nearest(graph.frontier()).map(|id| ways.cost(id));
     for question in findings.unsettled() {
@@ -223,10 +227,7 @@ fn read_answers(
             Some(id) => {
                 let is_shortest =
                     is_sure && least_unknown.is_none_or(|least| ways.cost(id) <= least);
-                let mut path = ways.path(id).into_iter().map(|id| graph.store.state(id));
-                let script = retrace(net, &graph.canon, start, &mut path);
-                let replayed =
-                    script.and_then(|(script, end)| Walkthrough::replay(net, start, script, &end));
+                let replayed = along(graph, start, ways.path(id));
                 debug_assert!(replayed.is_some(), "a way that was found does not replay");
                 let Some(walkthrough) = replayed else { continue };
                 Answer::Yes(Some(Walkthrough { is_shortest, ..walkthrough }))
@@ -237,6 +238,25 @@ fn read_answers(
         findings.settle(question, answer, Method::Visit);
     }
     ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded())
+}
+
+fn along(graph: &mut Graph, start: &State, path: Vec<StateId>) -> Option<Walkthrough> {
+    let mut path = path.into_iter().map(|id| graph.store.state(id));
+    let (script, end) = retrace(graph.net, &graph.canon, start, &mut path)?;
+    Walkthrough::replay(graph.net, start, script, &end)
+}
+
+/// A play to the first state of the frontier from which a step cannot be completed.
+fn way_to_halt(graph: &mut Graph, start: &State, budget: &mut Budget) -> Option<Walkthrough> {
+    let (net, mut successors) = (graph.net, Successors::new(graph.net));
+    let (id, stop) = graph.frontier().find_map(|id| {
+        let state =
+            Some(graph.store.state(id)).filter(|state| (View { net, state }).ending().is_none())?;
+        Some((id, successors.each(&state, budget, |_| Ok(())).err()?))
+    })?;
+    let Stop::Halted(Halt::Endless(_)) = stop else { return None };
+    let path = graph.ways().path(id);
+    along(graph, start, path)
 }
 
 /// Compares a sample of the last states found with one of those found halfway.

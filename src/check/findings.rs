@@ -100,6 +100,8 @@ pub struct Findings {
     pub work: u64,
     pub visited_all: bool,
     pub stopped: Option<Stop>,
+    /// Where it stopped at instant rules that go on for ever, a play up to the step of that.
+    pub way_to_halt: Option<Walkthrough>,
     /// At a limit, a container that was still filling up, with the most tokens that it held.
     pub growing: Option<(Id<Container>, i64)>,
 }

@@ -25,11 +25,11 @@ mod stubborn;
 mod walkthrough;
 mod without;
 
-pub use explain::{Explanation, Needs, Obstacle};
+pub use explain::{Explanation, Extreme, Needs, Obstacle};
 pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
 pub use model::logic::cells_read;
-pub use walkthrough::Walkthrough;
-pub use without::without;
+pub use walkthrough::{Beat, Walkthrough};
+pub use without::{averted, without};
 
 use crate::explore::{Budget, Limits};
 use crate::net::{Id, Kind, Net, Rule};

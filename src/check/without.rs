@@ -1,7 +1,7 @@
 //! The plays that do without some actions or wills, as a plot of their own.
 
 use super::model::logic::{conjuncts, not, unfired, with_wills_off};
-use crate::net::{Goal, Id, Net, Origin, Rule, Test, Will};
+use crate::net::{Goal, Id, Net, Rule, Test, Will};
 
 /// Every play of this is one of `net`, with the same ids, so a walkthrough holds for both.
 ///
@@ -18,10 +18,16 @@ pub fn without(net: &Net, actions: &[Id<Rule>], wills: &[Id<Will>]) -> Net {
         goals.ids().for_each(|goal| goals[goal].tests.extend(averted.iter().cloned()));
     }
     for (test, &action) in averted.into_iter().zip(actions) {
-        let origin = Origin { label: None, ..net.rules[action].origin.clone() };
+        let origin = net.rules[action].origin.clone();
         net.endings.add(Goal { origin, tests: vec![not(test)], says: Vec::new() });
     }
     net
+}
+
+/// Whether [`without`] added this ending, to stop the plays in which an action fires.
+pub fn averted(net: &Net, ending: Id<Goal>) -> bool {
+    let origin = &net.endings[ending].origin;
+    net.rules.find(&origin.name).is_some_and(|rule| net.rules[rule].origin.span == origin.span)
 }
 
 fn turn_off(net: &mut Net, wills: &[Id<Will>]) {

@@ -11,12 +11,11 @@ use super::output::{print, print_json};
 use super::traces::TraceFolder;
 use crate::check::{Findings, Inquiry, Polish, Question, without};
 use crate::convert::since_draft;
-use crate::explore::{Budget, Limits, Stop};
+use crate::explore::{Budget, Limits};
 use crate::net::Net;
 use crate::report::check as report;
 use crate::report::conversion::{since_json, since_text};
 use crate::source::printable;
-use crate::step::Halt;
 use crate::trace::Trace;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -76,10 +75,19 @@ impl Check {
             let since = converted.map(|it| since_draft(&it, net, &findings, &budget));
             (findings, since.transpose())
         });
-        if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped {
-            return Err(halt.error(net).into());
+        if let Some(error) = report::endless(net, &findings) {
+            return Err(error.into());
         }
         let since = since?;
+        let [hangs, open] =
+            [true, false].map(|it| since.as_ref().map_or(0, |of| of.hang_count(it)));
+        let flaws = findings.flaws(self.strict) + if self.strict { hangs } else { 0 };
+        let closing = report::Closing {
+            flaws,
+            open: findings.unknowns() + open,
+            warnings: plot.warnings().len() + findings.flaws(true) + hangs - flaws,
+            is_partial: !asks_all,
+        };
         let traces = findings.walkthroughs().map(|(question, way)| {
             (report::title(whole, question), Trace::scripted(whole, &way.script))
         });
@@ -89,13 +97,11 @@ impl Check {
             since.iter().for_each(|it| json["since_draft"] = since_json(net, &findings, it));
             print_json(&json)?;
         } else {
-            print(&(self.premise() + &report::text(net, &findings, self.strict)))?;
+            print(&(self.premise() + &report::text(net, &findings)))?;
             since.iter().try_for_each(|it| print(&since_text(net, &findings, it)))?;
+            print(&report::summary(net, &findings, closing))?;
         }
-        let [hangs, open] =
-            [true, false].map(|it| since.as_ref().map_or(0, |of| of.hang_count(it)));
-        let flaws = findings.flaws(self.strict) + if self.strict { hangs } else { 0 };
-        Ok(match (flaws, findings.unknowns() + open) {
+        Ok(match (closing.flaws, closing.open) {
             (0, 0) => Status::Done,
             (0, _) => Status::Limited,
             _ => Status::Flawed,

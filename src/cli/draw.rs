@@ -11,12 +11,11 @@ use super::limits::LimitArguments;
 use super::study::failure;
 use crate::check::check;
 use crate::draw::{Marks, Scope, diagram, dot, svg};
-use crate::explore::Stop;
 use crate::net::Net;
 use crate::plot::{Manuscript, Name};
+use crate::report::check::endless;
 use crate::simulate::{Control, Experiment, Extent, USUAL_MAX_STEPS};
 use crate::source::{Problem, Span};
-use crate::step::Halt;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Enough for whole percents.
@@ -79,7 +78,8 @@ impl Draw {
         let too_large = |message: &str, hint: &str| {
             net.sources.refuse(Problem::limit(manuscript.span, message).hint(hint))
         };
-        let diagram = diagram(&manuscript, net, &scope, &self.marks(net)?).ok_or_else(|| {
+        let diagram = diagram(&manuscript, net, &scope, &self.marks(net, plot.warnings().len())?)
+            .ok_or_else(|| {
             too_large(
                 "there are too many actions to pair each with each",
                 "draw a part with --around",
@@ -125,7 +125,7 @@ impl Draw {
         })
     }
 
-    fn marks(&self, net: &Net) -> Result<Marks, Failure> {
+    fn marks(&self, net: &Net, warnings: usize) -> Result<Marks, Failure> {
         let mut marks = Marks::default();
         if let Some(name) = &self.shade {
             let (player, max_steps) = (find(&net.players, "player", name)?, USUAL_MAX_STEPS.into());
@@ -139,10 +139,10 @@ impl Draw {
         }
         if self.check {
             let findings = self.limits.search(USUAL_TIME, |limits| check(net, None, limits));
-            if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped {
-                return Err(halt.error(net).into());
+            if let Some(error) = endless(net, &findings) {
+                return Err(error.into());
             }
-            marks.judge(net, &findings);
+            marks.judge(net, &findings, warnings);
         }
         Ok(marks)
     }

@@ -38,7 +38,8 @@ impl Marks {
         ));
     }
 
-    pub fn judge(&mut self, net: &Net, findings: &Findings) {
+    /// The plot was loaded with so many `warnings`.
+    pub fn judge(&mut self, net: &Net, findings: &Findings, warnings: usize) {
         let (flaw, doubt) =
             (|text| Line::new(Tone::Flaw, text), |text| Line::new(Tone::Faint, text));
         let mut mark = |is_ending, name: &str, verdict| {
@@ -67,17 +68,21 @@ impl Marks {
                 (Question::Never(it), Answer::Yes(_)) => {
                     remarks.push(Line::new(
                         Tone::Flaw,
-                        format!("The never “{}” is broken.", net.nevers[it].name()),
+                        format!("The never “{}” is broken.", net.nevers[it].title()),
                     ));
                 }
                 (Question::DeadEnd, Answer::Yes(_)) => remarks.push(flaw("There is a dead end.")),
                 _ => {}
             }
         }
-        let summary = match (findings.flaws(true), findings.unknowns()) {
-            (0, 0) => "Checked: no flaw.".into(),
-            (flaws, unknowns) => {
-                format!("Checked. Flaws: {flaws}. Questions left open: {unknowns}.")
+        let flaws = findings.flaws(false);
+        let warnings = warnings + findings.flaws(true) - flaws;
+        let summary = match (flaws, findings.unknowns(), warnings) {
+            (0, 0, 0) => "Checked: no flaw.".into(),
+            (_, open, _) => {
+                format!(
+                    "Checked. Flaws: {flaws}. Warnings: {warnings}. Questions left open: {open}."
+                )
             }
         };
         self.caption.push(Line::new(Tone::Plain, summary));

@@ -241,6 +241,11 @@ pub trait Named {
     fn name(&self) -> &str {
         &self.origin().name
     }
+
+    /// What people are shown.
+    fn title(&self) -> &str {
+        self.origin().title()
+    }
 }
 
 macro_rules! named {

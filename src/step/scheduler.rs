@@ -289,7 +289,7 @@ impl Scheduler {
         };
         while let Some(&rule) = net.instants.iter().find(|&&rule| is_ready(state, rule)) {
             if self.outcome.round == MAX_ROUNDS {
-                return Err(Halt::Endless(rule));
+                return Err(Halt::endless(&self.outcome.fired));
             }
             let (fired, arrived) = (self.outcome.fired.len(), self.outcome.arrived.len());
             self.outcome.round += 1;

@@ -7,7 +7,7 @@
   <container name="yard"/>
   <action name="rain"><put into="yard"/></action> <!--~ warning: `rain` fires in every step, for ever (give it a test, a <take> or times="1") -->
   <action name="doze">
-    <chance p="30%"/> <!--~ warning: this chance is tried again in every step: within 13m it is all but certain (for one try, give the action an <outcome> with this `p`, and another for the rest) -->
+    <chance p="30%"/> <!--~ warning: this chance is tried again in every step: within 13m it comes to 99% (for one try, give the action an <outcome> with this `p`, and another for the rest) -->
     <move from="inn" state="awake" becomes="asleep"/>
   </action>
   <ending name="rich"><if test="gold > 3"/><has in="cellar"/><has in="inn" state="drunk"/></ending> <!--~ warning: no such token is ever in `inn` (its tokens can be `asleep` or `awake`) -->

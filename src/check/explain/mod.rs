@@ -3,17 +3,20 @@
 //! Its tests are put to the checker one by one, and then more and more of them together. A test
 //! that waits for an action that never fires leads on to that action's tests.
 
+mod forestalled;
 mod needs;
+mod shortfall;
 
 pub use needs::Needs;
+pub use shortfall::Extreme;
 
 use super::model::logic::{self, conjuncts, obliged, rewritten};
 use super::model::{Claim, Model, Outline};
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
 use crate::explore::Budget;
-use crate::net::{Asks, Deed, Goal, Id, Law, Net, Origin, Pattern, Rule, Table, Test, Wait};
-use crate::plot::Step;
+use crate::net::{Asks, Deed, Goal, Id, Law, Net, Origin, Pattern, Rule, Table, Take, Test, Wait};
+use crate::plot::{NEVER, Step};
 use crate::step::{Opening, State, View};
 
 const LONGEST_CHAIN: usize = 12;
@@ -35,16 +38,26 @@ pub struct Explanation {
 #[derive(Debug)]
 pub enum Obstacle {
     /// No play meets this test. Where it takes one of some actions to, these are they: those that
-    /// never fire, and those that may. If it asks for several tokens, some play has the `most`.
-    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]>, most: Option<u32> },
+    /// never fire, and those that may.
+    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]>, extreme: Option<Extreme> },
+    /// It asks for a time, and every play comes to one of these endings or gets stuck before that.
+    CutShort { test: Test, endings: Vec<Id<Goal>>, gets_stuck: bool },
+    /// The action is to fire more often than its `times`.
+    UsedUp { times: u32 },
+    /// Or more often than the `supply` of what it takes allows. Some play uses an exact one up.
+    Scarce { pattern: Pattern, supply: u64, is_exact: bool },
+    /// Or no play meets this test of it `after` so many firings.
+    RunsOut { test: Test, after: u32 },
     /// The tokens are there in some play, but these actions or an ending come before they are old enough.
     Fleeting { test: Test, takers: Vec<Id<Rule>> },
     /// No play meets this test and those at once.
     Apart { test: Test, from: Vec<Test> },
     /// The same, where it asks that it be `before` a step. None meets the others before `soonest`.
     Late { test: Test, others: Vec<Test>, before: Step, soonest: Option<Step> },
-    /// All its tests hold in the nearest play, and yet something else comes first.
-    Forestalled,
+    /// Wherever all its tests hold, so does one of these endings.
+    Forestalled { endings: Vec<Id<Goal>> },
+    /// Its tests of the state hold in the nearest play, and no ending does.
+    Crowded,
 }
 
 impl Findings {
@@ -101,23 +114,40 @@ impl Explainer<'_> {
 
             let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
             let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
+            let mut nearest = None;
             let obstacle = match (unmet, together.get(count)) {
                 (Some(unmet), _) => match (needs[unmet].clone(), young) {
                     (test, Some(it)) => {
                         Obstacle::Fleeting { test, takers: self.takers(&it, question) }
                     }
-                    (test, None) => Obstacle::Unmet { most: self.most_tokens(&test), test, by },
+                    (test, None) if is_time(&test) => self.cut_short(test),
+                    (test, None) => Obstacle::Unmet { extreme: self.extreme(&test), test, by },
                 },
                 (None, Some(Answer::No)) => self.clash(&met[count], &met[..count]),
-                (None, None) if met.len() == needs.len() => Obstacle::Forestalled,
+                (None, None) if met.len() == needs.len() => {
+                    let Some((obstacle, way)) = self.forestalled(question, &needs) else { break };
+                    nearest = way;
+                    obstacle
+                }
                 _ => break,
+            };
+            let shortfall = match &obstacle {
+                Obstacle::Unmet { test, extreme: Some(Extreme::Most(most)), .. } => {
+                    self.shortfall(test, *most as u32)
+                }
+                _ => None,
             };
             explanation.obstacles.push((question, obstacle));
             explanation.nearest = match count.checked_sub(1).map(|last| together.swap_remove(last))
             {
-                Some(Answer::Yes(way)) => way,
-                _ => None,
+                Some(Answer::Yes(way)) => nearest.or(way),
+                _ => nearest,
             };
+            if let Some((rule, obstacle)) = shortfall {
+                explanation.obstacles.push((Question::Action(rule), obstacle));
+                explanation.nearest = None;
+                break;
+            }
             let Some(next) = next else { break };
             question = next;
         }
@@ -138,7 +168,8 @@ impl Explainer<'_> {
                     }
                     _ => None,
                 });
-                logic::readiness(net, rule).into_iter().chain(required).collect()
+                let shared = net.rules[rule].bundles().filter(|it| it.len() > 1).map(all_at_once);
+                logic::readiness(net, rule).into_iter().chain(shared).chain(required).collect()
             }
             _ => return None,
         };
@@ -153,24 +184,7 @@ impl Explainer<'_> {
             return None;
         };
         let young = Pattern { age: None, ..it.clone() };
-        let answers = self.probe(std::iter::once(&[logic::has(young.clone())][..]));
-        matches!(answers[..], [Answer::Yes(_)]).then_some(young)
-    }
-
-    /// For a test of more tokens than any play has: how many the richest has, if that is proved.
-    fn most_tokens(&self, test: &Test) -> Option<u32> {
-        let Asks::Has(pattern @ Pattern { age: None, .. }) = &test.asks else { return None };
-        let (mut had, mut lacked) = (0, pattern.count);
-        while lacked - had > 1 {
-            let count = had.midpoint(lacked);
-            let fewer = [logic::has(Pattern { count, ..pattern.clone() })];
-            match self.probe(std::iter::once(&fewer[..]))[..] {
-                [Answer::Yes(_)] => had = count,
-                [Answer::No] => lacked = count,
-                _ => return None,
-            }
-        }
-        (had > 0).then_some(had)
+        matches!(self.probe_one(&[logic::has(young.clone())]), Answer::Yes(_)).then_some(young)
     }
 
     /// The other actions that may take such tokens, if only to put them back young.
@@ -223,6 +237,10 @@ impl Explainer<'_> {
         self.ask(&net, net.nevers.ids().map(Question::Never)).answers.into_values().collect()
     }
 
+    fn probe_one(&self, tests: &[Test]) -> Answer {
+        self.probe(std::iter::once(tests)).pop().unwrap_or_default()
+    }
+
     fn ask(&self, net: &Net, questions: impl Iterator<Item = Question>) -> Findings {
         let questions = questions.collect();
         Inquiry { questions, polish: Polish::None, work: self.work, ..Inquiry::new(net, None) }
@@ -248,12 +266,26 @@ impl Explainer<'_> {
     }
 }
 
+/// The tokens that takes need between them, where they compete for the same.
+fn all_at_once(bundle: &[Take]) -> Test {
+    let patterns = || bundle.iter().map(|take| &take.pattern);
+    let mut matches: Vec<_> = patterns().flat_map(|it| &it.matches).copied().collect();
+    matches.sort_by_key(|it| it.kind);
+    matches.dedup_by_key(|it| it.kind);
+    let count = patterns().fold(0_u32, |sum, it| sum.saturating_add(it.count));
+    logic::has(Pattern { matches, count, age: None, ..bundle[0].pattern })
+}
+
+fn is_time(test: &Test) -> bool {
+    matches!(test.asks, Asks::Has(Pattern { container: None, .. }))
+}
+
 /// For a `<time before>`, the step by which it surely fails.
 fn deadline(net: &Net, test: &Test) -> Option<Step> {
     let Asks::Not(inner) = &test.asks else { return None };
     match inner.asks {
         Asks::Has(Pattern { container: None, age: Some(wait), .. }) => {
-            Some(net.waits[wait].law.longest)
+            Some(net.waits[wait].law.longest).filter(|&step| step < NEVER)
         }
         _ => None,
     }

@@ -14,7 +14,9 @@ mod outcomes;
 mod players;
 mod rules;
 mod tests;
+mod titles;
 mod waits;
+mod windows;
 mod world;
 
 use std::collections::HashMap;
@@ -61,7 +63,11 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     compiler.goals();
     compiler.players();
     compiler.finish_cells();
-    let Compiler { net, problems, .. } = compiler;
+    let Compiler { mut net, problems, .. } = compiler;
+    titles::tell_apart(&mut net);
+    if !problems.has_errors() {
+        windows::look_for_empty(&net, problems);
+    }
     if !problems.has_errors() && !net.bare_net && !plot.is_generated {
         lint::look_for_slips(plot, &net, problems);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{verdict, why};
+use super::{obstacles, verdict, why};
 use crate::check::{Answer, Findings, NoReturn, Question, Walkthrough};
 use crate::net::{Id, Named, Net, Table};
 use crate::report::text::cause;
@@ -33,7 +33,7 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             entry["may_need"] = names(&net.rules, &needs.undecided);
         }
         if let Some(explanation) = findings.explanations.get(&question) {
-            let reasons = why::reasons(net, explanation).into_iter().map(|(text, span)| {
+            let reasons = obstacles::reasons(net, explanation).into_iter().map(|(text, span)| {
                 let (file, line) = (&net.sources.file(span.file).name, net.sources.line(span));
                 json!({"text": text, "file": file, "line": line})
             });

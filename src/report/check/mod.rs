@@ -1,24 +1,29 @@
 //! The report of `petriplot check`.
 
 mod json;
+mod obstacles;
 mod text;
 mod why;
 
 pub use json::json;
-pub use text::text;
+pub use text::{Closing, endless, summary, text};
 
 use crate::check::{Answer, Question};
 use crate::net::{Named, Net, Origin};
 
-/// Such as `ending stolen`.
+/// Such as `ending stolen`, with the name that a script would use.
 pub fn title(net: &Net, question: Question) -> String {
+    heading(net, question, |origin| &origin.name)
+}
+
+fn heading(net: &Net, question: Question, call: fn(&Origin) -> &str) -> String {
     let what = match question {
         Question::Ending(_) => "ending",
         Question::Never(_) => "never",
         Question::DeadEnd => "dead end",
         Question::Action(_) => "action",
     };
-    origin(net, question).map_or(what.into(), |origin| format!("{what} {}", origin.name))
+    origin(net, question).map_or(what.into(), |origin| format!("{what} {}", call(origin)))
 }
 
 fn origin(net: &Net, question: Question) -> Option<&Origin> {

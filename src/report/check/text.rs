@@ -1,18 +1,33 @@
 //! Findings for a person.
 
-use super::{origin, title, verdict, why};
-use crate::check::{Answer, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough};
+use super::{heading, obstacles, origin, verdict, why};
+use crate::check::{
+    Answer, Beat, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough,
+};
+use crate::explore::Stop;
 use crate::net::{Id, Named, Net, Origin, Rule};
 use crate::plot::Step;
 use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
 };
-use crate::source::printable;
+use crate::source::{LoadError, list, printable};
+use crate::step::Halt;
 
 /// Beside other verdicts, a walkthrough shows only so many steps at each end.
 const BEATS_AT_EACH_END: usize = 15;
 
-pub fn text(net: &Net, findings: &Findings, strict: bool) -> String {
+/// What the last line of a report counts.
+#[derive(Clone, Copy)]
+pub struct Closing {
+    pub flaws: usize,
+    pub open: usize,
+    pub warnings: usize,
+    /// Whether some questions were not asked.
+    pub is_partial: bool,
+}
+
+/// All but the [`summary`].
+pub fn text(net: &Net, findings: &Findings) -> String {
     let mut text = format!("{}: {}\n", styled(HEADING, &net.name), extent(findings));
     let (mut actions, is_alone) = (Vec::new(), findings.answers.len() == 1);
     for (&question, answer) in &findings.answers {
@@ -20,7 +35,7 @@ pub fn text(net: &Net, findings: &Findings, strict: bool) -> String {
             actions.push((rule, answer));
             continue;
         }
-        let mut title = title(net, question);
+        let mut title = heading(net, question, Origin::title);
         title[..1].make_ascii_uppercase();
         say!(text, "\n{}: {}", styled(HEADING, title), headline(net, question, answer));
         if let Some(method) = findings.methods.get(&question) {
@@ -42,7 +57,29 @@ pub fn text(net: &Net, findings: &Findings, strict: bool) -> String {
     if !actions.is_empty() {
         text += &action_verdicts(net, findings, &actions);
     }
-    text + "\n" + &summary(net, findings, strict)
+    text
+}
+
+/// The error for instant actions that do not stop, with a way to them, if the search met some.
+pub fn endless(net: &Net, findings: &Findings) -> Option<LoadError> {
+    let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped else { return None };
+    let mut problem = halt.problem(net);
+    if let Some(way) = &findings.way_to_halt {
+        let fired = |beat: &Beat| {
+            let rules = beat.fired.iter().map(|&it| &net.rules[it]).filter(|it| !it.is_hidden);
+            let rules = list(rules.map(Named::title), "and");
+            (!rules.is_empty()).then(|| format!("{rules} at {}", net.moment(beat.step)))
+        };
+        let mut steps: Vec<String> = way.beats.iter().filter_map(fired).collect();
+        if steps.len() > 2 * BEATS_AT_EACH_END {
+            steps.splice(BEATS_AT_EACH_END..steps.len() - BEATS_AT_EACH_END, ["…".into()]);
+        }
+        let after =
+            if steps.is_empty() { String::new() } else { format!(", after {}", steps.join(", ")) };
+        let way = format!("it can begin at {}{after}", net.moment(way.steps()));
+        problem.hint = problem.hint.map(|hint| format!("{way}; {hint}"));
+    }
+    Some(net.sources.refuse(problem))
 }
 
 fn extent(findings: &Findings) -> String {
@@ -87,12 +124,15 @@ fn beats(net: &Net, walkthrough: &Walkthrough, in_full: bool) -> String {
             }
             continue;
         }
-        let wills = beat.wills.iter().map(|&will| format!("will {}", net.wills[will].name()));
+        let wills = beat.wills.iter().map(|&will| match &net.wills[will].origin {
+            Origin { label: Some(label), .. } => format!("will “{label}”"),
+            Origin { name, .. } => format!("will {name}"),
+        });
         let answers =
-            beat.answers.iter().map(|&(_, rule)| format!("answer {}", net.rules[rule].name()));
+            beat.answers.iter().map(|&(_, rule)| format!("answer {}", net.rules[rule].title()));
         let choices = wills.chain(answers).collect::<Vec<_>>().join(", ");
         let fired = beat.fired.iter().map(|&rule| &net.rules[rule]).filter(|rule| !rule.is_hidden);
-        let fired = fired.map(Named::name).collect::<Vec<_>>().join(", ");
+        let fired = fired.map(Named::title).collect::<Vec<_>>().join(", ");
         let what = match (choices.is_empty(), fired.is_empty()) {
             (true, true) => continue,
             (true, _) => printable(&fired).into(),
@@ -111,14 +151,15 @@ fn when(net: &Net, step: Step) -> String {
 
 fn needs(net: &Net, needs: &Needs) -> String {
     let names = |rules: &[Id<Rule>]| {
-        let names: Vec<_> = rules.iter().map(|&rule| printable(net.rules[rule].name())).collect();
+        let names: Vec<_> = rules.iter().map(|&rule| printable(net.rules[rule].title())).collect();
         names.join(", ")
     };
     let mut text = String::new();
     if !needs.proved.is_empty() {
         say!(text, "  Every way needs: {}", names(&needs.proved));
     } else if needs.undecided.is_empty() {
-        say!(text, "  No one action is needed by every way.");
+        let begun = if net.instants.is_empty() { "" } else { " once the story has begun" };
+        say!(text, "  No one action is needed by every way{begun}.");
     }
     if !needs.undecided.is_empty() {
         say!(text, "  {} {}", styled(DOUBTFUL, "It may need:"), names(&needs.undecided));
@@ -128,13 +169,13 @@ fn needs(net: &Net, needs: &Needs) -> String {
 
 fn explanation(net: &Net, explanation: &Explanation, in_full: bool) -> String {
     let mut text = String::new();
-    for (reason, span) in why::reasons(net, explanation) {
+    for (reason, span) in obstacles::reasons(net, explanation) {
         say!(text, "  {}  {}", printable(&reason), styled(FAINT, net.sources.place(span)));
     }
     if let Some(way) = explanation.nearest.as_ref().filter(|way| way.steps() > 0) {
         say!(text, "  The nearest play:");
         text += &beats(net, way, in_full);
-        if let Some(blocker) = why::blocker(net, explanation) {
+        if let Some(blocker) = obstacles::blocker(net, explanation) {
             let time = styled(FAINT, when(net, way.steps()));
             say!(text, "  {time}  {}", styled(BAD, format!("but {blocker}")));
         }
@@ -144,8 +185,12 @@ fn explanation(net: &Net, explanation: &Explanation, in_full: bool) -> String {
 
 fn point_of_no_return(net: &Net, NoReturn { step, fired, is_exact }: &NoReturn) -> String {
     let (time, or_sooner) = (when(net, *step), if *is_exact { "" } else { " or sooner" });
-    let waiting = if fired.is_empty() { " waiting too long" } else { "" };
-    format!("  Point of no return ({time}{or_sooner}):{waiting}\n") + &placed(net, fired)
+    let what = match (fired.is_empty(), is_exact) {
+        (true, true) => "waiting too long",
+        (true, false) => "nothing fires in that step",
+        (false, _) => "that step fires",
+    };
+    format!("  Point of no return ({time}{or_sooner}): {what}\n") + &placed(net, fired)
 }
 
 /// A line for each action, with where it is.
@@ -153,8 +198,8 @@ fn placed(net: &Net, actions: &[Id<Rule>]) -> String {
     let rules = actions.iter().map(|&rule| &net.rules[rule]);
     let has_shown = rules.clone().any(|rule| !rule.is_hidden);
     let origins = rules.filter(|rule| !(rule.is_hidden && has_shown)).map(|rule| &rule.origin);
-    let width = widest(origins.clone().map(|origin| origin.name.as_str()));
-    origins.map(|it| format!("    {}  {}\n", padded(&it.name, width), place(net, it))).collect()
+    let width = widest(origins.clone().map(|origin| origin.title()));
+    origins.map(|it| format!("    {}  {}\n", padded(it.title(), width), place(net, it))).collect()
 }
 
 fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
@@ -185,34 +230,48 @@ fn action_verdicts(net: &Net, findings: &Findings, actions: &[(Id<Rule>, &Answer
     let verdicts: Vec<String> = others.iter().map(verdict).collect();
     let origins = others.iter().map(|&&(rule, _)| &net.rules[rule].origin);
     let widths = [
-        widest(origins.clone().map(|origin| origin.name.as_str())),
+        widest(origins.clone().map(|origin| origin.title())),
         widest(verdicts.iter().map(String::as_str)),
     ];
     for (origin, verdict) in origins.zip(&verdicts) {
-        let (name, verdict) = (padded(&origin.name, widths[0]), padded(verdict, widths[1]));
+        let (name, verdict) = (padded(origin.title(), widths[0]), padded(verdict, widths[1]));
         say!(text, "  {name}  {}  {}", styled(DOUBTFUL, verdict), place(net, origin));
     }
     text
 }
 
-fn summary(net: &Net, findings: &Findings, strict: bool) -> String {
-    let (mut text, flaws, unknowns) = (String::new(), findings.flaws(strict), findings.unknowns());
+pub fn summary(net: &Net, findings: &Findings, closing: Closing) -> String {
+    let mut text = String::from("\n");
     if let Some(stop) = &findings.stopped {
         say!(text, "The search stopped {}.", cause(stop).1);
     }
     if let Some((container, tokens)) = findings.growing {
         let origin = &net.containers[container].origin;
-        let (name, tokens) = (printable(&origin.name), counted(tokens, "token"));
+        let (name, tokens) = (printable(origin.title()), counted(tokens, "token"));
         say!(text, "`{name}` held {tokens} and was still filling up.  {}", place(net, origin));
     }
-    let open = || counted(unknowns, "question") + " open";
-    let line = match (flaws, unknowns) {
-        (0, 0) => styled(GOOD, "No flaw."),
-        (0, _) => styled(DOUBTFUL, format!("Not proved: {}.", open())),
-        (_, 0) => styled(BAD, counted(flaws, "flaw") + "."),
-        _ => styled(BAD, format!("{}, and {}.", counted(flaws, "flaw"), open())),
+    let style = match closing {
+        Closing { flaws: 1.., .. } => BAD,
+        Closing { open: 0, warnings: 0, .. } => GOOD,
+        _ => DOUBTFUL,
     };
-    text + &line + "\n"
+    text + &styled(style, closing) + "\n"
+}
+
+impl std::fmt::Display for Closing {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { flaws, open, warnings, is_partial } = *self;
+        let (questions, warned) = (counted(open, "question"), counted(warnings, "warning"));
+        let asked = if is_partial { " in what was asked" } else { "" };
+        match (flaws, open) {
+            (0, 0) if warnings > 0 => return write!(f, "No flaw{asked}, but {warned}."),
+            (0, 0) => write!(f, "No flaw{asked}."),
+            (0, _) => write!(f, "Not proved: {questions} open."),
+            (_, 0) => write!(f, "{}.", counted(flaws, "flaw")),
+            _ => write!(f, "{}, and {questions} open.", counted(flaws, "flaw")),
+        }?;
+        if warnings > 0 { write!(f, " Also {warned}.") } else { Ok(()) }
+    }
 }
 
 fn place(net: &Net, origin: &Origin) -> String {

@@ -1,14 +1,13 @@
 //! Warnings: what is allowed, but more often a slip than meant.
 
+mod chances;
+mod ranges;
+
 use std::collections::HashSet;
 
-use crate::net::{Asks, Net, Pattern, Rule, Test};
-use crate::plot::{self, Manuscript, NEVER, Step, Tokens};
+use crate::net::{Asks, Net, Pattern};
+use crate::plot::{self, Manuscript, Tokens};
 use crate::source::{Problem, Problems, list};
-
-/// A lesser chance reads as a rate, which is meant to be tried in every step.
-const CHANCE_READ_AS_ODDS: f64 = 0.05;
-const ALL_BUT_CERTAIN: f64 = 0.99;
 
 pub fn look_for_slips(plot: &Manuscript, net: &Net, problems: &mut Problems) {
     let mut warn = |problem| problems.add(problem);
@@ -18,7 +17,8 @@ pub fn look_for_slips(plot: &Manuscript, net: &Net, problems: &mut Problems) {
     wills_never_tested(net, &mut warn);
     variables_never_set(net, &mut warn);
     nothing_tested(net, &mut warn);
-    chances_retried(net, &mut warn);
+    chances::retried(net, &mut warn);
+    ranges::exceeded(plot, &mut warn);
 }
 
 fn states_never_put(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Problem)) {
@@ -131,51 +131,4 @@ fn nothing_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
                 .hint("add a test, such as <has> or <fired>"),
         );
     }
-}
-
-/// An author who writes "30%: fire" means one try, but the rule tries in every step that it can.
-fn chances_retried(net: &Net, warn: &mut impl FnMut(Problem)) {
-    let mut takers: Vec<Vec<&Pattern>> = vec![Vec::new(); net.kinds.len()];
-    for take in net.rules.iter().filter(|it| it.open_tests.is_empty()).flat_map(|it| &it.takes) {
-        take.pattern.cells().for_each(|cell| takers[cell].push(&take.pattern));
-    }
-    for rule in net.rules.iter().filter(|rule| rule.times == Some(1) || !rule.takes.is_empty()) {
-        let [Test { span, asks: Asks::Chance(chance) }] = rule.open_tests[..] else { continue };
-        let p = net.chances[chance].p;
-        let tries = (libm::log(1.0 - ALL_BUT_CERTAIN) / libm::log1p(-p)).ceil() as Step;
-        if p >= CHANCE_READ_AS_ODDS && tries > 1 && window(net, rule, &takers) >= tries {
-            let time = net.clock.duration(tries);
-            let message = format!(
-                "this chance is tried again in every step: within {time} it is all but certain"
-            );
-            warn(Problem::warning(span, message).hint(
-                "for one try, give the action an <outcome> with this `p`, and another for the rest",
-            ));
-        }
-    }
-}
-
-/// Roughly, for how many steps `rule` can go on trying before the clock or a rival stops it.
-/// `takers` has, for each kind of token, the takes that need no will and no luck.
-fn window(net: &Net, rule: &Rule, takers: &[Vec<&Pattern>]) -> Step {
-    let age = |pattern: &Pattern| pattern.age.map_or(1, |wait| net.waits[wait].law.longest);
-    let (mut opens, mut closes) = (0, NEVER);
-    let mut needed: Vec<&Pattern> = rule.takes.iter().map(|take| &take.pattern).collect();
-    for test in &rule.state_tests {
-        test.walk(&mut |test, nots| match &test.asks {
-            Asks::Has(time) if time.container.is_none() && nots % 2 == 1 => {
-                closes = closes.min(age(time))
-            }
-            Asks::Has(time) if time.container.is_none() => opens = opens.max(age(time)),
-            Asks::Has(pattern) if nots == 0 => needed.push(pattern),
-            _ => {}
-        });
-    }
-    let mut window = closes - opens;
-    for ours in needed {
-        for theirs in ours.cells().flat_map(|cell| &takers[cell]) {
-            window = window.min(age(theirs) - age(ours) + 1);
-        }
-    }
-    window
 }

@@ -1,0 +1,128 @@
+//! How near a play can come to a number that none reaches, and what runs out on the way.
+
+use super::{Explainer, Obstacle};
+use crate::check::Answer;
+use crate::net::{Asks, Cell, Id, Net, Pattern, Rule, Test};
+use crate::plot::{Expression, Operator};
+
+/// A supply is traced back through so many rules at most.
+const MOST_SOURCES: usize = 200;
+
+/// The nearest that any play comes to the tokens, firings or value that a test asks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Extreme {
+    Most(i64),
+    Least(i64),
+}
+
+impl Explainer<'_> {
+    /// For a test that no play meets, if that is proved.
+    pub(super) fn extreme(&self, test: &Test) -> Option<Extreme> {
+        let most = |lacked: u32, asks: &dyn Fn(u32) -> Asks| {
+            let most = self.last_met(0, lacked.into(), &|count| asks(count as u32))?;
+            (most > 0).then_some(Extreme::Most(most))
+        };
+        match &test.asks {
+            Asks::Has(pattern @ Pattern { age: None, .. }) => {
+                most(pattern.count, &|count| Asks::Has(Pattern { count, ..pattern.clone() }))
+            }
+            &Asks::Fired { rule, cell, times } => {
+                most(times, &|times| Asks::Fired { rule, cell, times })
+            }
+            Asks::If(Expression::Binary(operator, sides)) => match **sides {
+                [Expression::Variable(cell), Expression::Number(number)] => {
+                    self.extreme_value(cell, *operator, number)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn extreme_value(&self, cell: Cell, operator: Operator, number: i64) -> Option<Extreme> {
+        let variable = self.model.net.variables.iter().find(|it| it.cell == cell)?;
+        let compared = |operator, value| {
+            let sides = [Expression::Variable(cell), Expression::Number(value)];
+            Asks::If(Expression::Binary(operator, sides.into()))
+        };
+        let is_too_low = match operator {
+            _ if !variable.values.is_empty() => return None,
+            Operator::More | Operator::AtLeast => true,
+            Operator::Less | Operator::AtMost => false,
+            Operator::Equal => number > variable.initial,
+            _ => return None,
+        };
+        let (min, max) = (variable.min, variable.max);
+        if is_too_low {
+            let most =
+                self.last_met(min, max.checked_add(1)?, &|it| compared(Operator::AtLeast, it))?;
+            (most <= number).then_some(Extreme::Most(most))
+        } else {
+            let least =
+                self.last_met(max, min.checked_sub(1)?, &|it| compared(Operator::AtMost, it))?;
+            (least >= number).then_some(Extreme::Least(least))
+        }
+    }
+
+    /// Some play meets the test for `met`, and none for `unmet`. Finds where that changes.
+    fn last_met(&self, mut met: i64, mut unmet: i64, asks: &dyn Fn(i64) -> Asks) -> Option<i64> {
+        while met.abs_diff(unmet) > 1 {
+            let middle = met.midpoint(unmet);
+            match self.probe_one(&[Test { span: Default::default(), asks: asks(middle) }]) {
+                Answer::Yes(_) => met = middle,
+                Answer::No => unmet = middle,
+                Answer::Unknown => return None,
+            }
+        }
+        Some(met)
+    }
+
+    /// Why the action of a `<fired>` test fires no more than `most` times, where `wanted` are needed.
+    pub(super) fn shortfall(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
+        let Asks::Fired { rule: id, cell, times: wanted } = fired.asks else { return None };
+        let (net, rule) = (self.model.net, &self.model.net.rules[id]);
+        if rule.times == Some(most) {
+            return Some((id, Obstacle::UsedUp { times: most }));
+        }
+        for pattern in rule.takes.iter().map(|take| &take.pattern) {
+            let (each, mut left) = (u64::from(pattern.count), MOST_SOURCES);
+            let supply = supply(net, pattern, &mut left);
+            if let Some(supply) = supply.filter(|&it| it < each * u64::from(wanted)) {
+                let is_exact = supply == each * u64::from(most);
+                return Some((id, Obstacle::Scarce { pattern: pattern.clone(), supply, is_exact }));
+            }
+        }
+        let so_far = Test { span: fired.span, asks: Asks::Fired { rule: id, cell, times: most } };
+        let needs = self.needs(crate::check::Question::Action(id))?;
+        let pairs: Vec<_> = needs.iter().map(|need| [so_far.clone(), need.clone()]).collect();
+        let answers = self.probe(pairs.iter().map(|pair| &pair[..]));
+        let unmet = answers.iter().position(|answer| matches!(answer, Answer::No))?;
+        Some((id, Obstacle::RunsOut { test: needs[unmet].clone(), after: most }))
+    }
+}
+
+/// No play ever has more such tokens arrive, with those at the start. None if that is not plain
+/// from the `left` nearest rules.
+fn supply(net: &Net, pattern: &Pattern, left: &mut usize) -> Option<u64> {
+    let fits = |kind: &Id<_>| pattern.matches.iter().any(|it| it.kind == *kind);
+    let put = |puts: &[crate::net::Put]| -> u64 {
+        puts.iter().filter(|put| fits(&put.kind)).map(|put| u64::from(put.count)).sum()
+    };
+    let mut total = put(&net.initial);
+    for rule in net.rules.iter() {
+        let moved = rule.takes.iter().filter(|take| take.onward.iter().any(fits));
+        let made =
+            rule.binding.iter().flat_map(|it| &it.made).filter(|it| it.kinds.iter().any(fits));
+        let others = moved.map(|take| take.pattern.count).chain(made.map(|it| it.count));
+        let each = put(&rule.puts) + others.map(u64::from).sum::<u64>();
+        if each > 0 {
+            *left = left.checked_sub(1)?;
+            let by_takes = rule.takes.iter().filter_map(|take| {
+                Some(supply(net, &take.pattern, left)? / u64::from(take.pattern.count))
+            });
+            let firings = by_takes.chain(rule.times.map(u64::from)).min()?;
+            total = total.checked_add(each.checked_mul(firings)?)?;
+        }
+    }
+    Some(total)
+}
