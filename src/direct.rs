@@ -28,7 +28,7 @@ pub struct Experiment {
 /// Some stories, all told under one manager.
 #[derive(Default)]
 pub struct Sample {
-    /// Sorted.
+    /// Sorted. A story that was cut off has none, and counts in nothing but `cut_off`.
     pub scores: Vec<f64>,
     /// Sums, by feature.
     pub features: Vec<f64>,
@@ -36,6 +36,7 @@ pub struct Sample {
     pub endings: Vec<u64>,
     pub moves: Vec<u64>,
     pub points: u64,
+    pub cut_off: u64,
     /// Hashes of the orders that the points came in.
     stories: HashSet<u64>,
 }
@@ -93,6 +94,9 @@ impl Experiment {
 
 impl Sample {
     fn add(&mut self, director: &Director, tale: &Tale) {
+        if tale.is_cut_off {
+            return self.cut_off += 1;
+        }
         let (judge, drama) = (&director.judge, &director.net.drama);
         self.scores.push(judge.score(drama, tale));
         self.features.iter_mut().zip(judge.features(drama, tale)).for_each(|(sum, it)| *sum += it);
@@ -103,24 +107,35 @@ impl Sample {
     }
 
     pub fn runs(&self) -> u64 {
-        self.scores.len() as u64
+        self.scores.len() as u64 + self.cut_off
     }
 
-    /// A sum over the runs, for each.
+    /// The share of all the runs that so many are.
+    pub fn share(&self, count: u64) -> f64 {
+        count as f64 / self.runs().max(1) as f64
+    }
+
+    /// A mean over the stories with a score, as low and as high as those cut off could make it.
+    pub fn widened(&self, [low, high]: [f64; 2], most: f64) -> [f64; 2] {
+        let open = self.share(self.cut_off);
+        [low * (1.0 - open), high * (1.0 - open) + most * open]
+    }
+
+    /// A sum over the stories with a score, for each.
     pub fn each(&self, sum: f64) -> f64 {
-        sum / self.runs().max(1) as f64
+        sum / self.scores.len().max(1) as f64
     }
 
     pub fn mean(&self) -> f64 {
         self.each(self.scores.iter().sum())
     }
 
-    /// Of the mean, at 95%.
+    /// Of the mean, at 95%, whatever the stories that were cut off would have scored.
     pub fn interval(&self) -> [f64; 2] {
         let mean = self.mean();
         let squares: f64 = self.scores.iter().map(|score| (score - mean) * (score - mean)).sum();
-        let margin = Z * self.each(squares / (self.runs().max(2) - 1) as f64).sqrt();
-        [mean - margin, mean + margin]
+        let margin = Z * self.each(squares / (self.scores.len().max(2) - 1) as f64).sqrt();
+        self.widened([mean - margin, mean + margin], 1.0)
     }
 
     pub fn median(&self) -> f64 {
@@ -145,6 +160,7 @@ impl Sample {
         self.stories.len()
     }
 
+    /// Those that were cut off too.
     pub fn unfinished(&self) -> u64 {
         self.runs() - self.endings.iter().sum::<u64>()
     }

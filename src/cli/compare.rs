@@ -30,7 +30,7 @@ pub struct Compare {
     new_settings: Vec<(String, String)>,
     #[command(flatten)]
     runs: Runs,
-    /// Exit 1 if a difference exceeds the noise
+    /// Exit 1 if a difference exceeds the noise, or else 3 if a run was cut off
     #[arg(long)]
     strict: bool,
     /// Print one JSON object
@@ -59,13 +59,16 @@ impl Compare {
                 }
             }
         }
-        let (runs, among) = (self.runs.runs, pairs.len());
+        let sides = |players: &[_; 2]| {
+            [0, 1].map(|side| self.runs.experiment(nets[side], players[side], seed))
+        };
+        let (runs, among) =
+            (self.runs.count(&Vec::from_iter(pairs.iter().flat_map(sides))), pairs.len());
         let total = runs.checked_mul(among as u64);
         let (comparisons, is_interrupted) = self.runs.play(total, |control| {
             let one = |players: &[_; 2]| {
-                let sides =
-                    [0, 1].map(|side| self.runs.experiment(nets[side], players[side], seed));
-                compare(sides, runs, among, control).map_err(|(side, it)| failure(nets[side], it))
+                compare(sides(players), runs, among, control)
+                    .map_err(|(side, it)| failure(nets[side], it))
             };
             let begun = pairs.iter().take_while(|_| !control.is_interrupted());
             Ok((begun.map(one).collect::<Result<Vec<_>, _>>()?, control.is_interrupted()))
@@ -76,7 +79,7 @@ impl Compare {
         }
         Ok(if self.strict && comparisons.iter().any(Comparison::has_changed) {
             Status::Flawed
-        } else if is_interrupted {
+        } else if is_interrupted || (self.strict && comparisons.iter().any(Comparison::is_open)) {
             Status::Limited
         } else {
             Status::Done

@@ -113,6 +113,12 @@ impl Direct {
         if managed.runs() == 0 {
             return Err(Failure::Limit("interrupted before any managed story was over".into()));
         }
+        for (sample, which) in [(&unmanaged, "unmanaged"), (&managed, "managed")] {
+            if sample.scores.is_empty() {
+                let cause = "went on and on with no ending, and was cut off, so none has a score";
+                return Err(Failure::Limit(format!("every {which} story {cause}")));
+            }
+        }
         let is_interrupted = managed.runs() < self.runs;
         let status = if is_interrupted { Status::Limited } else { Status::Done };
         let name = manager.to_possible_value().unwrap_or_default();

@@ -14,9 +14,9 @@ use crate::net::{Named, Net};
 use crate::plot::{NEVER, Step};
 use crate::report::playthrough::{self as report, Finish};
 use crate::report::scenario::Failed;
-use crate::report::text::{BAD, HEADING, styled};
+use crate::report::text::{BAD, DOUBTFUL, HEADING, styled};
 use crate::step::{Opening, Outcome};
-use crate::trace::{Act, Beat, Move, Playback, Trace, USUAL_STEPS, Verifier};
+use crate::trace::{Act, Beat, Move, Playback, Trace, Verifier};
 
 /// Print one playthrough, by a simulated player, from a list of timed wills, or from a trace
 #[derive(Args)]
@@ -37,7 +37,7 @@ pub struct Run {
     /// With --will, the action to pick when the player is asked [default: the first]
     #[arg(long = "answer", value_name = "ACTION", requires = "wills")]
     answers: Vec<String>,
-    /// Stop after so many steps [default: 100000, or the trace's]
+    /// Stop after so many steps [default: the trace's, or when it only goes round and round]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
     /// Save the play as a trace
@@ -82,10 +82,12 @@ impl Run {
                 )
             }
         };
-        let limit =
-            self.max_steps.map(Step::from).or(trace.map(Trace::last_step)).unwrap_or(USUAL_STEPS);
+        let (asked, until) = (self.max_steps.map(Step::from), trace.and_then(|it| it.until));
+        let named = trace.map_or_else(|| playback.plan().last_named(), Trace::last_named);
+        let from = if is_simulated { 0 } else { named + 1 };
+        let limit = asked.or(until).unwrap_or_else(|| playback.bound(net, from));
         // A replay that is cut short is not held to the rest of its trace.
-        let whole = trace.filter(|trace| limit >= trace.last_step());
+        let whole = trace.filter(|_| limit >= until.unwrap_or(from));
         let mut verifier = whole.map(|trace| Verifier::new(net, trace));
 
         // A closed pipe must not cost the trace or the verdict.
@@ -105,7 +107,7 @@ impl Run {
                 }
                 Beat::Ended(ending) => break Finish::Ended(ending),
                 Beat::Stuck => break Finish::Stuck,
-                Beat::Waited if whole.is_some() => break Finish::EndOfTrace,
+                Beat::Waited if whole.and(until).is_some() => break Finish::EndOfTrace,
                 Beat::Waited => break Finish::OutOfSteps,
                 Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
             }
@@ -119,15 +121,15 @@ impl Run {
             .zip(difference)
             .map(|((file, trace), it)| Failed::new(net, file, trace, it));
         if let Some(failed) = &failed {
-            teller.tell(format!(
-                "\n{}\n{}",
-                styled(BAD, "This is not what the file expects:"),
-                failed.text()
-            ))?;
+            let heading = match failed.is_open() {
+                true => styled(DOUBTFUL, "It is not known whether this is what the file expects:"),
+                false => styled(BAD, "This is not what the file expects:"),
+            };
+            teller.tell(format!("\n{heading}\n{}", failed.text()))?;
         }
         if let Some(file) = &self.trace {
             let recorded = match player {
-                Some(player) => Trace::simulated(net, seed, player, limit),
+                Some(player) => Trace::simulated(net, seed, player, asked),
                 None => playback.plan().recorded(net, last),
             };
             traces::save(net, &path, &recorded, file, existing)?;
@@ -149,7 +151,8 @@ impl Run {
             }
             print_json(&all)?;
         }
-        Ok(if failed.is_some() { Status::Flawed } else { Status::Done })
+        Ok(failed
+            .map_or(Status::Done, |it| if it.is_open() { Status::Limited } else { Status::Flawed }))
     }
 
     fn moves(&self, net: &Net) -> Result<Vec<Move>, Failure> {

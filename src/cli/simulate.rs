@@ -70,37 +70,42 @@ impl Simulate {
         let (mut study, experiments) = self.plan(&plots)?;
         self.reporting.validate(&study, inputs)?;
         self.traces.create()?;
+        let runs = if self.precision.is_some() { 0 } else { self.runs.count(&experiments) };
         let is_piped = self.csv.as_deref() == Some(Path::new("-"));
         match &self.csv {
-            None => self.play(&mut study, &experiments, None)?,
+            None => self.play(&mut study, &experiments, runs, None)?,
             Some(_) if is_piped && (self.reporting.json || self.shard.is_some()) => {
                 return Err(Failure::Usage(
                     "standard output cannot take CSV and JSON; give --csv a file".into(),
                 ));
             }
-            Some(_) if is_piped => self.play(&mut study, &experiments, Some(&mut io::stdout()))?,
+            Some(_) if is_piped => {
+                self.play(&mut study, &experiments, runs, Some(&mut io::stdout()))?
+            }
             csv if *csv == self.reporting.report => {
                 return Err(Failure::Usage("--csv and --report need a file each".into()));
             }
             Some(path) => {
                 let existing = self.reporting.permit(path, Csv::START, inputs)?;
                 write_file_with(path, existing, |file| {
-                    self.play(&mut study, &experiments, Some(file))
+                    self.play(&mut study, &experiments, runs, Some(file))
                 })?
             }
         }
         self.write_traces(&study, &experiments)?;
         if let Some(part) = self.shard {
             let status = if study.is_interrupted { Status::Limited } else { Status::Done };
-            let shard = Shard::new(study, part, self.runs.runs, plots.iter().map(|it| &*it.net));
+            let shard = Shard::new(study, part, runs, plots.iter().map(|it| &*it.net));
             return print(&format!("{}\n", serde_json::json!(shard))).map(|()| status);
         }
         let first = study.trials.first().filter(|_| self.reporting.report.is_some());
         let drawing = first.and_then(|trial| draw::shaded(&manuscript, &plots[0].net, trial));
         let status = self.reporting.show(&study, drawing.as_deref(), inputs, is_piped)?;
-        let is_vague = |precision| study.trials.iter().any(|it| it.tally.margin() > precision);
-        if status == Status::Done && self.precision.is_some_and(is_vague) {
-            complain("no run met --given, so --precision was not reached");
+        let shortfall = self
+            .precision
+            .and_then(|it| study.trials.iter().find_map(|trial| trial.tally.shortfall(it)));
+        if let (Status::Done, Some(cause)) = (status, shortfall) {
+            complain(format!("{cause}, so --precision was not reached"));
             return Ok(Status::Limited);
         }
         Ok(status)
@@ -152,7 +157,7 @@ impl Simulate {
             plot: plots[0].name().into(),
             loading: Loading::of(&plots[0].net.sources),
             seed,
-            max_steps: self.runs.max_steps.into(),
+            max_steps: self.runs.max_steps.map(Into::into),
             given: self.given.clone(),
             swept: self.sweeps.iter().map(|sweep| sweep.parameter.clone()).collect(),
             has_several: trials.len() > 1,
@@ -166,9 +171,10 @@ impl Simulate {
         &self,
         study: &mut Study,
         experiments: &[Experiment],
+        runs: u64,
         mut out: Option<&mut (dyn Write + Send)>,
     ) -> Result<(), Failure> {
-        let runs = self.shard.map_or(0..self.runs.runs, |part| part.runs(self.runs.runs));
+        let runs = self.shard.map_or(0..runs, |part| part.runs(runs));
         let total = (runs.end - runs.start).checked_mul(experiments.len() as u64);
         let extent = self.precision.map_or(Extent::Runs(runs), Extent::Precision);
         let csv = Csv::new(study);
@@ -202,7 +208,7 @@ impl Simulate {
             let firsts = names.chain(["stuck".into()]).zip(&trial.tally.closes);
             firsts.filter_map(move |(name, closes)| {
                 let seed = run_seed(it.seed, closes.first_run?);
-                let trace = Trace::simulated(it.net, seed, it.player, it.max_steps);
+                let trace = Trace::simulated(it.net, seed, it.player, it.limit());
                 Some((it.net, whose.clone() + &name, trace))
             })
         });

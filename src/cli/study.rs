@@ -18,11 +18,15 @@ use crate::simulate::{
 };
 use crate::source::Sources;
 
+const USUAL_RUNS: u64 = 100_000;
+/// For each player at each setting. A plot whose runs are long gets fewer, to stay near this.
+const USUAL_FIRINGS: u64 = 100_000_000;
+
 #[derive(Args)]
 pub struct Runs {
-    /// How many times to play
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS))]
-    pub runs: u64,
+    /// How many times to play [default: 100000, or fewer if the runs are long]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS))]
+    runs: Option<u64>,
     #[command(flatten)]
     pub seed: Seed,
     /// Who plays: idle, random, or one of the plot's players. Several stand side by side
@@ -31,9 +35,9 @@ pub struct Runs {
     /// Let every player play
     #[arg(long, conflicts_with = "players")]
     pub all_players: bool,
-    /// A run with no ending after so many steps is unfinished
-    #[arg(long, value_name = "N", default_value_t = USUAL_MAX_STEPS)]
-    pub max_steps: u32,
+    /// Cut a run off after so many steps [default: when it only goes round and round]
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u32>,
     #[command(flatten)]
     threads: Threads,
 }
@@ -49,7 +53,20 @@ impl Runs {
     }
 
     pub fn experiment<'a>(&self, net: &'a Net, player: Id<Player>, seed: u64) -> Experiment<'a> {
-        Experiment { net, player, seed, max_steps: self.max_steps.into(), given: Vec::new() }
+        Experiment {
+            net,
+            player,
+            seed,
+            max_steps: self.max_steps.map_or(USUAL_MAX_STEPS, Into::into),
+            given: Vec::new(),
+        }
+    }
+
+    /// How many runs each of them gets.
+    pub fn count(&self, experiments: &[Experiment]) -> u64 {
+        let afford =
+            |most, it: &Experiment| it.affordable_runs(most, USUAL_FIRINGS, &Control::default());
+        self.runs.unwrap_or_else(|| experiments.iter().fold(USUAL_RUNS, afford))
     }
 
     /// Does `work` on the threads, showing its progress towards so many runs. Ctrl-C cuts it short.
@@ -140,7 +157,7 @@ impl ReportOptions {
         let any = |judgement| judged.iter().any(|it| it.judgement == judgement);
         Ok(if any(Judgement::Missed) {
             Status::Flawed
-        } else if any(Judgement::TooClose) || study.is_interrupted {
+        } else if any(Judgement::TooClose) || any(Judgement::CutOff) || study.is_interrupted {
             Status::Limited
         } else {
             Status::Done

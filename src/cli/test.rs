@@ -36,6 +36,7 @@ impl Test {
         let files: Vec<_> =
             self.paths.iter().map(|it| self.scenarios(it)).collect::<Result<_, _>>()?;
         let (mut listed, mut statuses) = (Vec::<Value>::new(), Vec::new());
+        let mut unknown = 0;
         for path in files.concat() {
             let verdict = self.judge(&path).unwrap_or_else(Verdict::Unreadable);
             match self.json {
@@ -45,6 +46,10 @@ impl Test {
             statuses.push(match verdict {
                 Verdict::Passed => Status::Done,
                 Verdict::Failed(_) => Status::Flawed,
+                Verdict::Unknown(_) => {
+                    unknown += 1;
+                    Status::Limited
+                }
                 Verdict::Unreadable(error) => {
                     show_diagnostics(error.diagnostics());
                     Status::of(&error)
@@ -52,10 +57,12 @@ impl Test {
             });
         }
         let passed = statuses.iter().filter(|&&it| it == Status::Done).count();
-        let failed = statuses.len() - passed;
+        let failed = statuses.len() - passed - unknown;
         match self.json {
-            true => print_json(&json!({"passed": passed, "failed": failed, "tests": listed}))?,
-            false => print(&report::summary(passed, failed))?,
+            true => print_json(
+                &json!({"passed": passed, "failed": failed, "unknown": unknown, "tests": listed}),
+            )?,
+            false => print(&report::summary(passed, failed, unknown))?,
         }
         let worst_first = [Status::BadInput, Status::Flawed, Status::Limited];
         Ok(worst_first.into_iter().find(|it| statuses.contains(it)).unwrap_or(Status::Done))
@@ -70,6 +77,7 @@ impl Test {
             return Err(file.refuse("this scenario expects nothing", hint));
         }
         Ok(match trace.first_difference(net).map_err(|halt| halt.error(net))? {
+            Some(it) if it.is_open => Verdict::Unknown(report::Failed::new(net, &file, &trace, it)),
             Some(it) => Verdict::Failed(report::Failed::new(net, &file, &trace, it)),
             None => Verdict::Passed,
         })

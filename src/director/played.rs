@@ -11,19 +11,19 @@ use crate::step::{
     Cue, Drawn, Known, Opening, Progress, Run, Sampler, Script, View, Wills, habits,
 };
 
-/// A story is taken to have no ending after so many points.
+/// A story is cut off after so many points.
 const MAX_POINTS: usize = 1000;
 
 /// How long to wait for the next point, in steps in which something fires. A story that has been
 /// stranded may never fall quiet, so this is ten times the longest lull of some unmanaged ones.
 fn patience(net: &Net, player: Id<Player>) -> usize {
     const STORIES: u64 = 64;
-    const MOST: usize = 20_000;
     let (mut run, mut longest) = (Run::new(net, 0, Wills::Simulated(player)), 20);
+    run.bound(0);
     for seed in 0..STORIES {
         run.restart(seed);
         let mut lull = 0;
-        for _ in 0..MOST {
+        loop {
             match run.advance(net, MAX_STEPS) {
                 Ok(Progress::Fired)
                     if net.drama.points_among(&run.outcome().fired).count() == 0 =>
@@ -31,6 +31,7 @@ fn patience(net: &Net, player: Id<Player>) -> usize {
                     lull += 1;
                 }
                 Ok(Progress::Fired) => longest = std::mem::take(&mut lull).max(longest),
+                Ok(Progress::Waited) if run.next_wake(net).is_some() => break,
                 _ => {
                     longest = longest.max(lull);
                     break;
@@ -127,6 +128,7 @@ impl Stage for Played<'_> {
         let (net, now) = (self.net, self.run.state().now);
         self.tale.decide(&net.drama, choice);
         if self.tale.ending.is_some() || self.tale.points.len() >= MAX_POINTS {
+            self.tale.is_cut_off = self.tale.ending.is_none();
             return;
         }
         let cue = |it| (now, Cue { wills: vec![net.drama.moves[it].will], ..Cue::default() });
@@ -134,16 +136,26 @@ impl Stage for Played<'_> {
         self.run.luck = Sampler::new(net, seed, Wills::Simulated(self.player));
         self.run.adopt(self.habits());
         self.run.follow(Script { until: now, waits, cues });
-        // A step that cannot be completed leaves the story with no ending.
-        for _ in 0..self.patience {
-            if self.tale.is_asking
-                || !matches!(self.run.advance(net, MAX_STEPS), Ok(Progress::Fired))
-            {
+        self.run.bound(0);
+        let mut can_go_on = true;
+        for _ in 0..if self.tale.is_asking { 0 } else { self.patience } {
+            match self.run.advance(net, MAX_STEPS) {
+                Ok(Progress::Fired) => self.tale.note(&net.drama, &self.run.outcome().fired),
+                // A step that cannot be completed leaves the story with no ending.
+                progress => {
+                    can_go_on = progress.is_ok();
+                    break;
+                }
+            }
+            if self.tale.is_asking {
                 break;
             }
-            self.tale.note(&net.drama, &self.run.outcome().fired);
         }
         self.tale.ending = View { net, state: self.run.state() }.ending();
+        self.tale.is_cut_off = can_go_on
+            && self.tale.ending.is_none()
+            && !self.tale.is_asking
+            && self.run.next_wake(net).is_some();
         self.tale.is_asking &= self.tale.ending.is_none();
         self.note_waits();
     }

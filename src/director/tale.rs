@@ -13,6 +13,8 @@ pub struct Tale {
     pub ending: Option<Id<Goal>>,
     /// Whether a point has just happened, and the director has yet to answer.
     pub is_asking: bool,
+    /// It was given up while it was still going, so it might have had an ending.
+    pub is_cut_off: bool,
     /// The points that their order allows next, denied or not.
     pub open: Vec<Id<Point>>,
     pub hints: Vec<Hint>,
@@ -56,8 +58,20 @@ impl Clone for Tale {
 
     // The derived one would allocate.
     fn clone_from(&mut self, source: &Self) {
-        let Self { points, moves, ending, is_asking, open, hints, tally, marks, is_used } = source;
+        let Self {
+            points,
+            moves,
+            ending,
+            is_asking,
+            is_cut_off,
+            open,
+            hints,
+            tally,
+            marks,
+            is_used,
+        } = source;
         (self.ending, self.is_asking, self.tally) = (*ending, *is_asking, *tally);
+        self.is_cut_off = *is_cut_off;
         self.points.clone_from(points);
         self.moves.clone_from(moves);
         self.open.clone_from(open);

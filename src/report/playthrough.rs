@@ -118,7 +118,9 @@ pub fn finish(net: &Net, step: Step, finish: Finish) -> String {
             line(net, step, &styled(DOUBTFUL, "No ending: nothing more happens with these wills."))
         }
         Finish::EndOfTrace => line(net, step, &styled(DOUBTFUL, "The trace ends here.")),
-        Finish::OutOfSteps => line(net, step, &styled(DOUBTFUL, "No ending within --max-steps.")),
+        Finish::OutOfSteps => {
+            line(net, step, &styled(DOUBTFUL, "Cut off with no ending yet; --max-steps sets when."))
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::text::{BAD, FAINT, GOOD, say, styled};
+use super::text::{BAD, DOUBTFUL, FAINT, GOOD, say, styled};
 use crate::LoadError;
 use crate::net::Net;
 use crate::source::{Sources, Span, printable};
@@ -16,6 +16,8 @@ use crate::why::{Asker, Reason, Truth};
 pub enum Verdict {
     Passed,
     Failed(Failed),
+    /// The play was cut off first.
+    Unknown(Failed),
     /// The file or its plot is wrong, or they do not fit.
     Unreadable(LoadError),
 }
@@ -55,6 +57,10 @@ impl Failed {
         }
         let place = difference.span.map(|span| Place::of(&file.sources, span));
         Self { time: net.moment(difference.step), difference, place, causes }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.difference.is_open
     }
 
     pub fn text(&self) -> String {
@@ -112,15 +118,21 @@ pub fn text(path: &Path, verdict: &Verdict) -> String {
     match verdict {
         Verdict::Passed => format!("{}  {name}\n", styled(GOOD, "pass")),
         Verdict::Failed(failed) => format!("{}  {name}\n{}", styled(BAD, "FAIL"), failed.text()),
+        Verdict::Unknown(open) => format!("{}  {name}\n{}", styled(DOUBTFUL, "????"), open.text()),
         Verdict::Unreadable(_) => format!("{}  {name}\n", styled(BAD, "FAIL")),
     }
 }
 
-pub fn summary(passed: usize, failed: usize) -> String {
-    format!(
-        "\n{}\n",
-        styled(if failed == 0 { GOOD } else { BAD }, format!("{passed} passed, {failed} failed"))
-    )
+pub fn summary(passed: usize, failed: usize, unknown: usize) -> String {
+    let style = if failed > 0 {
+        BAD
+    } else if unknown > 0 {
+        DOUBTFUL
+    } else {
+        GOOD
+    };
+    let rest = if unknown > 0 { format!(", {unknown} unknown") } else { String::new() };
+    format!("\n{}\n", styled(style, format!("{passed} passed, {failed} failed{rest}")))
 }
 
 pub fn json(path: &Path, verdict: &Verdict) -> Value {
@@ -128,6 +140,9 @@ pub fn json(path: &Path, verdict: &Verdict) -> Value {
     match verdict {
         Verdict::Passed => json!({"file": file, "verdict": "passed"}),
         Verdict::Failed(it) => json!({"file": file, "verdict": "failed", "difference": it.json()}),
+        Verdict::Unknown(it) => {
+            json!({"file": file, "verdict": "unknown", "difference": it.json()})
+        }
         Verdict::Unreadable(it) => {
             json!({"file": file, "verdict": "error", "error": it.to_string()})
         }

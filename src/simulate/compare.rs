@@ -15,6 +15,8 @@ const FALSE_ALARMS: f64 = 0.05;
 pub struct Comparison {
     pub player: String,
     pub runs: u64,
+    /// How many runs of the old plot and of the new were cut off.
+    pub cut_off: [u64; 2],
     /// The endings, and those of [`Close::UNFINISHED`].
     pub closes: Vec<Change>,
     pub actions: Vec<Change>,
@@ -25,6 +27,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Whether a difference may lie in what was cut off.
+    pub fn is_open(&self) -> bool {
+        self.cut_off != [0; 2]
+    }
+
     pub fn has_changed(&self) -> bool {
         self.closes.iter().chain(&self.actions).chain([&self.length]).any(|it| it.exceeds_noise)
     }
@@ -35,7 +42,7 @@ pub struct Change {
     /// In the old and the new plot. None where that has no such thing.
     pub values: [Option<f64>; 2],
     pub difference: f64,
-    /// Of the difference, at 95%.
+    /// Of the difference, at 95%. For a share, it allows for the runs that were cut off.
     pub margin: f64,
     pub exceeds_noise: bool,
     /// An action that is only bookkeeping.
@@ -119,13 +126,17 @@ pub fn compare(
         actions: vec![Overlap::default(); actions.names.len()],
         ..Counts::default()
     };
-    let first = sides.each_ref().map(|side| Playthrough::new(side.net, side.player));
+    let first = sides.each_ref().map(Playthrough::new);
     let worker = || (first.clone(), none.clone());
     let workers = spread(0..runs, control, worker, |(pair, counts), batch| {
         for number in batch {
-            for (side, (run, it)) in pair.iter_mut().zip(&sides).enumerate() {
-                run.play(it.seed, number, it.max_steps).map_err(|mishap| (side, mishap))?;
-                let close = closes.places[side][run.close.index(it.net.endings.len())];
+            for (side, run) in pair.iter_mut().enumerate() {
+                if !run.play(number, control).map_err(|mishap| (side, mishap))? {
+                    return Ok(());
+                }
+            }
+            for (side, run) in pair.iter().enumerate() {
+                let close = closes.places[side][run.close.index(run.net.endings.len())];
                 counts.closes[close].count(side, number);
                 for rule in &run.fired.rules {
                     counts.actions[actions.places[side][rule.index()]].count(side, number);
@@ -140,23 +151,39 @@ pub fn compare(
     })?;
     let counts = workers.into_iter().map(|(_, counts)| counts).fold(none, Counts::add);
     let (runs, tests) = (counts.runs, among * (closes.names.len() + actions.names.len() + 1));
-    let change = |name: &str, values, differences: Differences| {
+    let out_of_steps = closes.places[1][Close::OutOfSteps.index(nets[1].endings.len())];
+    let cut_off = counts.closes[out_of_steps].counts;
+    // `sure` is what would be left of the differences, whatever became of the runs cut off.
+    let change = |name: &str, values, differences: Differences, sure: Differences| {
         let (difference, margin) = differences.mean(runs);
-        let exceeds_noise = differences.p_value() * (tests as f64) < FALSE_ALARMS;
+        let exceeds_noise = sure.p_value() * (tests as f64) < FALSE_ALARMS;
         Change { name: name.into(), values, difference, margin, exceeds_noise, is_hidden: false }
     };
     let changes = |rows: &Rows, overlaps: &[Overlap]| {
         let mut is_there = vec![[false; 2]; rows.names.len()];
         (0..2).for_each(|side| rows.places[side].iter().for_each(|&at| is_there[at][side] = true));
         let row = |((name, it), is_there): ((&&str, &Overlap), [bool; 2])| {
-            let share = |side: usize| Share { count: it.counts[side], runs }.value();
+            let share = |side: usize| Share::new(it.counts[side], runs).value();
             let [lost, gained] = it.counts.map(|count| count - it.both);
             let values = [0, 1].map(|side| is_there[side].then(|| share(side)));
-            change(name, values, Differences::of_ones(gained, lost))
+            let open = [0, 1].map(|side| {
+                if is_there[side] { cut_off[side].min(runs - it.counts[side]) } else { 0 }
+            });
+            let sure = match [gained > lost + open[0], lost > gained + open[1]] {
+                _ if *name == closes.names[out_of_steps] => Differences::default(),
+                [true, _] => Differences::of_ones(gained, lost + open[0]),
+                [_, true] => Differences::of_ones(gained + open[1], lost),
+                _ => Differences::default(),
+            };
+            let change = change(name, values, Differences::of_ones(gained, lost), sure);
+            let doubt = Share::new(open[0].max(open[1]), runs).value();
+            Change { margin: change.margin + doubt, ..change }
         };
         rows.names.iter().zip(overlaps).zip(is_there).map(row).collect()
     };
     let lengths = counts.lengths.map(|sum| Some(sum as f64 / runs.max(1) as f64));
+    // A run that was cut off could have gone on for any time.
+    let surely_longer = if cut_off == [0; 2] { counts.longer } else { Differences::default() };
     let mut action_changes: Vec<Change> = changes(&actions, &counts.actions);
     for (net, places) in nets.iter().zip(&actions.places) {
         net.rules
@@ -167,9 +194,10 @@ pub fn compare(
     Ok(Comparison {
         player: nets[1].players[sides[1].player].origin.name.clone(),
         runs,
+        cut_off,
         closes: changes(&closes, &counts.closes),
         actions: action_changes,
-        length: change("(length)", lengths, counts.longer),
+        length: change("(length)", lengths, counts.longer, surely_longer),
         turn: Some(nets[1].clock.step)
             .filter(|&step| nets.iter().all(|net| net.turns && net.clock.step == step)),
     })

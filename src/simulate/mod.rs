@@ -31,13 +31,19 @@ pub use tally::Tally;
 pub use times::{Histogram, Times};
 
 use crate::net::{Id, Net, Player};
-use crate::plot::Step;
+use crate::plot::{NEVER, Step};
 pub use crate::step::Close;
 use crate::step::Halt;
 
 /// Run numbers stay exact in JSON.
 pub const MAX_RUNS: u64 = 1 << 53;
-pub const USUAL_MAX_STEPS: u32 = 100_000;
+/// No step is the last: a run is cut off only if it goes round and round.
+pub const USUAL_MAX_STEPS: Step = NEVER;
+/// So many runs show how long a plot's runs are, or fewer if they are long.
+const TRIAL_RUNS: u64 = 32;
+const FEWEST_RUNS: u64 = 10;
+/// A run that is cut off tells little, so less is spent on such runs.
+const CUT_OFF_COST: u64 = 10;
 
 /// Towards a precision, runs are played in thousands.
 const ROUND: u64 = 1000;
@@ -75,6 +81,27 @@ pub enum Mishap {
 }
 
 impl Experiment<'_> {
+    /// The last step, if one is set.
+    pub fn limit(&self) -> Option<Step> {
+        Some(self.max_steps).filter(|&it| it != USUAL_MAX_STEPS)
+    }
+
+    /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
+    pub fn affordable_runs(&self, most: u64, firings: u64, control: &Control) -> u64 {
+        let (mut run, mut played, mut work) = (Playthrough::new(self), 0, 0);
+        // A run that cannot go on is reported when it is played in earnest.
+        while played < TRIAL_RUNS
+            && work < firings / 100
+            && run.play(played, control).is_ok_and(|is_over| is_over)
+        {
+            played += 1;
+            work += run.work * if run.close == Close::OutOfSteps { CUT_OFF_COST } else { 1 };
+        }
+        let Some(runs) = (firings * played).checked_div(work) else { return most };
+        let runs = runs.max(FEWEST_RUNS);
+        most.min(runs - runs % 10_u64.pow(runs.ilog10()))
+    }
+
     /// Each run has a seed of its own, so the threads have no say in the result.
     pub fn tally(
         &self,
@@ -90,11 +117,13 @@ impl Experiment<'_> {
             }
         };
         while !control.is_interrupted()
-            && tally.margin() > precision
+            && tally.noise() > precision
+            // More runs would be cut off as often.
+            && tally.least_doubt() <= precision
             && (tally.runs > 0 || tally.played < HOPELESS)
         {
             // A margin shrinks with the root of the runs. An early one is not trusted too far.
-            let excess = tally.margin() / precision;
+            let excess = tally.noise() / precision;
             let wanted = (tally.played as f64 * (excess * excess).min(10.0)) as u64;
             let runs = tally.played..(wanted / ROUND + 1) * ROUND;
             self.play(runs, &mut tally, log.as_mut(), control)?;
@@ -111,16 +140,22 @@ impl Experiment<'_> {
     ) -> Result<(), Mishap> {
         let row = log.as_ref().map(|log| log.row);
         let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
-        let first = Playthrough::new(self.net, self.player);
+        let first = Playthrough::new(self);
         let worker = || (first.clone(), Tally::new(self.net));
         let workers = spread::spread(runs, control, worker, |(run, tally), batch| {
             let mut rows = String::new();
             for number in batch.clone() {
-                run.play(self.seed, number, self.max_steps)?;
+                if !run.play(number, control)? {
+                    return Ok(());
+                }
                 tally.played += 1;
-                if self.given.iter().all(|condition| condition.holds(run)) {
-                    tally.count(run);
-                    row.inspect(|row| row(run, &mut rows));
+                match Condition::all_hold(&self.given, run) {
+                    Some(true) => {
+                        tally.count(run);
+                        row.inspect(|row| row(run, &mut rows));
+                    }
+                    Some(false) => {}
+                    None => tally.undecided += 1,
                 }
             }
             let Some(queue) = &queue else { return Ok(()) };

@@ -1,9 +1,11 @@
 //! One run after another, each boiled down to what is counted.
 
-use super::Mishap;
-use crate::net::{Id, Net, Player, Rule};
-use crate::plot::Step;
-use crate::step::{Close, Halt, Opening, Progress, Run, Sprint, Wills, run_seed};
+use super::{Control, Experiment, Mishap};
+use crate::net::{Id, Net, Rule};
+use crate::plot::{MAX_STEPS, Step};
+use crate::step::{
+    Close, Halt, Opening, PATIENCE, Progress, Run, Sprint, Wills, earliest_cut, run_seed,
+};
 
 /// A sprint saves about three times what one that is given up wastes. It starts with this much
 /// credit, can save up no more, and is dropped when it has none.
@@ -13,6 +15,11 @@ const SAVING: u32 = 3;
 impl Close {
     /// What the last two are called beside the endings, whose names have no brackets.
     pub const UNFINISHED: [&str; 2] = ["(stuck)", "(out of steps)"];
+
+    /// In the order of their indices, for a plot with so many endings.
+    pub fn all(endings: usize) -> impl Iterator<Item = Self> {
+        (0..endings).map(|it| Self::Ended(Id::new(it))).chain([Self::Stuck, Self::OutOfSteps])
+    }
 
     /// Its place in a list of so many endings and then the two others.
     pub fn index(self, endings: usize) -> usize {
@@ -35,6 +42,10 @@ pub struct Playthrough<'a> {
     /// For a stuck run, until the last firing.
     pub steps: Step,
     pub fired: Fired,
+    /// What it cost: its firings, or the steps that it tried if those are more.
+    pub work: u64,
+    study_seed: u64,
+    max_steps: Option<Step>,
     opening: Vec<Id<Rule>>,
     run: Run,
     /// The two play alike, so which of them does leaves no trace.
@@ -43,7 +54,12 @@ pub struct Playthrough<'a> {
 }
 
 impl<'a> Playthrough<'a> {
-    pub(super) fn new(net: &'a Net, player: Id<Player>) -> Self {
+    pub(super) fn new(experiment: &Experiment<'a>) -> Self {
+        let (&Experiment { net, player, seed, .. }, max_steps) = (experiment, experiment.limit());
+        let mut run = Run::new(net, 0, Wills::Simulated(player));
+        if max_steps.is_none() {
+            run.bound(earliest_cut(net));
+        }
         Self {
             net,
             number: 0,
@@ -51,8 +67,11 @@ impl<'a> Playthrough<'a> {
             close: Close::Stuck,
             steps: 0,
             fired: Fired { firings: 0, rules: Vec::new(), firsts: vec![None; net.rules.len()] },
+            work: 0,
+            study_seed: seed,
+            max_steps,
             opening: Opening::of(net).outcome.fired,
-            run: Run::new(net, 0, Wills::Simulated(player)),
+            run,
             sprint: Sprint::new(net, player),
             credit: CREDIT,
         }
@@ -63,42 +82,57 @@ impl<'a> Playthrough<'a> {
         self.fired.firsts[rule.index()].map(Step::from)
     }
 
-    /// Plays the run of that number in the simulation with this seed.
-    pub(super) fn play(&mut self, seed: u64, number: u64, max_steps: Step) -> Result<(), Mishap> {
-        (self.number, self.seed) = (number, run_seed(seed, number));
-        (self.close, self.steps) = match self.try_sprint(max_steps) {
-            Some(end) => end,
-            None => self.run(max_steps).map_err(|halt| Mishap::Halted(halt, self.seed))?,
+    /// Plays the run of that number. False if it is a long one that an interrupt has broken off.
+    pub(super) fn play(&mut self, number: u64, control: &Control) -> Result<bool, Mishap> {
+        (self.number, self.seed) = (number, run_seed(self.study_seed, number));
+        let end = match self.try_sprint(control) {
+            None => self.run(control).map_err(|halt| Mishap::Halted(halt, self.seed))?,
+            end => end,
         };
-        Ok(())
+        let Some(end) = end else { return Ok(false) };
+        (self.close, self.steps) = end;
+        Ok(true)
     }
 
-    fn try_sprint(&mut self, max_steps: Step) -> Option<(Close, Step)> {
+    fn try_sprint(&mut self, control: &Control) -> Option<(Close, Step)> {
         let (sprint, fired) = (self.sprint.as_mut().filter(|_| self.credit > 0)?, &mut self.fired);
         fired.clear();
-        let end = sprint.play(self.seed, max_steps, |rule, step| fired.note(rule, step));
+        // Only a `Run` can tell whether it is going round and round.
+        let handover = self.max_steps.unwrap_or(earliest_cut(self.net) - 1);
+        let end = sprint.play(self.seed, self.max_steps.unwrap_or(MAX_STEPS), |rule, step| {
+            fired.note(rule, step);
+            let goes_on = || step < handover && !control.is_interrupted();
+            (fired.firings < PATIENCE || goes_on()).then_some(())
+        });
+        self.work = fired.firings;
         self.credit =
             if end.is_some() { CREDIT.min(self.credit + SAVING) } else { self.credit - 1 };
         end
     }
 
-    fn run(&mut self, max_steps: Step) -> Result<(Close, Step), Halt> {
+    fn run(&mut self, control: &Control) -> Result<Option<(Close, Step)>, Halt> {
         let Self { net, run, fired, .. } = self;
         run.restart(self.seed);
         fired.clear();
         self.opening.iter().for_each(|&rule| fired.note(rule, 0));
-        Ok(loop {
-            let (before, progress) = (run.state().now, run.advance(net, max_steps)?);
+        let limit = self.max_steps.unwrap_or(MAX_STEPS);
+        let end = loop {
+            let (before, progress) = (run.state().now, run.advance(net, limit)?);
             let now = run.state().now;
             match progress {
+                Progress::Fired if fired.firings >= PATIENCE && control.is_interrupted() => {
+                    return Ok(None);
+                }
                 Progress::Fired => {
                     run.outcome().fired.iter().for_each(|&it| fired.note(it, now - 1))
                 }
                 Progress::Ended(ending) => break (Close::Ended(ending), now),
                 Progress::Waited if run.next_wake(net).is_none() => break (Close::Stuck, before),
-                Progress::Waited => break (Close::OutOfSteps, max_steps),
+                Progress::Waited => break (Close::OutOfSteps, now),
             }
-        })
+        };
+        self.work = fired.firings.max(run.steps_tried());
+        Ok(Some(end))
     }
 }
 

@@ -8,16 +8,36 @@ pub const Z: f64 = 1.959_963_984_540_054;
 pub struct Share {
     pub count: u64,
     pub runs: u64,
+    /// So many of the others were cut off, and might yet have counted.
+    pub open: u64,
+    /// So many more were cut off before it was known whether they are among the `runs`.
+    pub undecided: u64,
 }
 
 impl Share {
+    pub fn new(count: u64, runs: u64) -> Self {
+        Self { count, runs, open: 0, undecided: 0 }
+    }
+
+    /// The least and the most that it could have come to, had no run been cut off.
+    pub fn extremes(self) -> [Self; 2] {
+        let most = self.count + self.open + self.undecided;
+        [self.count, most].map(|count| Self::new(count, self.runs + self.undecided))
+    }
+
+    /// The 95% interval, whatever would have become of the runs that were cut off.
+    pub fn interval(self) -> [f64; 2] {
+        let [least, most] = self.extremes();
+        [least.wilson()[0], most.wilson()[1]]
+    }
+
     /// 0 if there were no runs.
     pub fn value(self) -> f64 {
         self.count as f64 / self.runs.max(1) as f64
     }
 
     /// Wilson's 95% interval. Unlike the textbook one, it is honest at 0 and at all.
-    pub fn interval(self) -> [f64; 2] {
+    fn wilson(self) -> [f64; 2] {
         let (k, n) = (self.count as f64, self.runs as f64);
         let reach = Z * (k * (n - k) / n + Z * Z / 4.0).sqrt();
         let bound = |reach: f64| (k + Z * Z / 2.0 + reach) / (n + Z * Z);
@@ -81,10 +101,10 @@ mod tests {
     #[test]
     fn intervals_and_tests_have_their_textbook_values() {
         let near = |a: f64, b: f64| (a - b).abs() < 1e-4;
-        let [low, high] = Share { count: 81, runs: 263 }.interval();
+        let [low, high] = Share::new(81, 263).interval();
         assert!(near(low, 0.2553) && near(high, 0.3662), "{low} {high}");
-        assert!(near(Share { count: 0, runs: 20 }.interval()[1], 0.1611));
-        assert_eq!(Share { count: 0, runs: 0 }.interval(), [0.0, 1.0]);
+        assert!(near(Share::new(0, 20).interval()[1], 0.1611));
+        assert_eq!(Share::new(0, 0).interval(), [0.0, 1.0]);
 
         // Chi squared is (|16 - 6| - 1)² / 22.
         let mut differences = Differences::default();

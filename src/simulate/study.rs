@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Prospect, Tally};
+use super::{Close, Prospect, Share, Subject, Tally};
 use crate::net::{Id, Named, Net, Origin, Player};
 use crate::plot::{Clock, Step};
 use crate::source::{MapOptions, Sources};
@@ -14,7 +14,7 @@ pub struct Study {
     pub plot: String,
     pub loading: Loading,
     pub seed: u64,
-    pub max_steps: Step,
+    pub max_steps: Option<Step>,
     /// The conditions, as they were written.
     pub given: Vec<String>,
     /// The parameters that differ between the trials.
@@ -101,6 +101,28 @@ impl Trial {
             actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
             prospects: vec![Prospect::Unknown; net.endings.len()],
             tally: Tally::new(net),
+        }
+    }
+
+    /// As in the tally, but no run that was cut off could have come to an impossible ending.
+    pub fn share(&self, subject: Subject) -> Share {
+        let share = self.tally.share(subject);
+        match subject {
+            Subject::Close(close) if self.prospect(close) == Some(Prospect::Impossible) => {
+                Share::new(0, share.runs)
+            }
+            _ => share,
+        }
+    }
+
+    /// For an ending that no run came to.
+    pub fn prospect(&self, close: Close) -> Option<Prospect> {
+        let Close::Ended(ending) = close else { return None };
+        match self.prospects[ending.index()] {
+            _ if self.tally.share(Subject::Close(close)).count > 0 => None,
+            // It may be just where the runs that were cut off were going.
+            Prospect::Rare if self.tally.cut_off() > 0 => Some(Prospect::Unknown),
+            prospect => Some(prospect),
         }
     }
 

@@ -60,14 +60,25 @@ impl Condition {
         })
     }
 
+    /// None if the run was cut off before that was known.
     #[inline]
-    pub(super) fn holds(self, run: &Playthrough) -> bool {
-        self.wanted
-            == match self.subject {
-                Subject::Close(close) => run.close == close,
-                Subject::Unfinished => !matches!(run.close, Close::Ended(_)),
-                Subject::Action(rule) => run.first_firing(rule).is_some(),
+    pub(super) fn all_hold(conditions: &[Self], run: &Playthrough) -> Option<bool> {
+        let mut is_known = true;
+        for Self { subject, wanted } in conditions {
+            let came = match *subject {
+                Subject::Close(Close::OutOfSteps) => Some(run.close == Close::OutOfSteps),
+                Subject::Unfinished => Some(!matches!(run.close, Close::Ended(_))),
+                Subject::Action(rule) if run.first_firing(rule).is_some() => Some(true),
+                _ if run.close == Close::OutOfSteps => None,
+                Subject::Action(_) => Some(false),
+                Subject::Close(close) => Some(run.close == close),
+            };
+            if came == Some(!wanted) {
+                return Some(false);
             }
+            is_known &= came.is_some();
+        }
+        is_known.then_some(true)
     }
 }
 
@@ -86,6 +97,8 @@ pub enum Judgement {
     Met,
     /// The bound lies within the share's interval.
     TooClose,
+    /// It hangs on what would have become of the runs that were cut off.
+    CutOff,
     Missed,
 }
 
@@ -123,19 +136,22 @@ impl Expectation {
             return Err(format!("`{player}` does not play here; add --player {player}"));
         }
         let judge = |trial: &'a Trial| {
-            let share = trial.tally.share(Subject::find(&self.subject, trial)?);
+            let share = trial.share(Subject::find(&self.subject, trial)?);
             Ok(Judged { expectation: self, trial, share, judgement: self.judgement(share) })
         };
         trials.iter().filter(is_meant).map(judge).collect()
     }
 
     fn judgement(&self, share: Share) -> Judgement {
+        let [least, most] = share.extremes();
         // No number of runs parts an interval from 0 or from all. There, what was seen counts.
-        let is_edge = (self.bound == 0.0 || self.bound == 1.0) && share.runs > 0;
-        let ends = if is_edge { [share.value(); 2] } else { share.interval() };
-        match ends.map(|end| (self.holds)(&end, &self.bound)) {
-            [true, true] => Judgement::Met,
-            [false, false] => Judgement::Missed,
+        let is_edge = (self.bound == 0.0 || self.bound == 1.0) && least.runs > 0;
+        let seen = [least.value(), most.value()];
+        let holds = |ends: [f64; 2]| ends.map(|end| (self.holds)(&end, &self.bound));
+        match (holds(if is_edge { seen } else { share.interval() }), holds(seen)) {
+            ([true, true], _) => Judgement::Met,
+            ([false, false], _) => Judgement::Missed,
+            (_, [low, high]) if low != high => Judgement::CutOff,
             _ => Judgement::TooClose,
         }
     }

@@ -7,6 +7,7 @@
 mod agenda;
 mod bind;
 mod body;
+mod bound;
 mod choices;
 mod forecast;
 mod halt;
@@ -28,6 +29,9 @@ mod state;
 mod ways;
 
 pub use body::unmet_require;
+#[cfg(feature = "cli")]
+pub use bound::PATIENCE;
+pub use bound::earliest_cut;
 pub use choices::{Choices, Contender, Draws, Known, OnlyTokens};
 pub use halt::Halt;
 pub use holds::View;

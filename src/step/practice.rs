@@ -7,7 +7,7 @@
 use super::luck::Key;
 use super::{Known, Progress, Run, View, Wills};
 use crate::net::{Asks, Goal, Habits, Id, Net, Pattern, Player, Rule, Test, Want, Will};
-use crate::plot::{Resolve, Step};
+use crate::plot::{MAX_STEPS, Resolve};
 
 /// What a dial can be set to. The middle ones let one will wait for another.
 const SETTINGS: [f64; 4] = [0.0, 0.03, 0.25, 1.0];
@@ -19,9 +19,8 @@ const ROUNDS: u64 = 60;
 const MOST_REHEARSALS: usize = 1000;
 const FEWEST_REHEARSALS: usize = 50;
 const STEPS_OF_ROUND: usize = 60_000;
-/// A rehearsal is broken off after so many steps in which something fired, or at this step.
+/// A rehearsal is broken off after so many steps in which something fired.
 const LONGEST_REHEARSAL: usize = 2000;
-const LAST_STEP: Step = 100_000;
 /// The share of a round's rehearsals that are learnt from, ties aside, and how much they count.
 const BEST_SHARE: f64 = 0.15;
 const PACE: f64 = 0.6;
@@ -94,6 +93,7 @@ impl Practice<'_> {
     /// The habits that it ends up with, after the share of a last round that they won.
     fn learn(&self, dials: &[Dial]) -> (f64, Habits) {
         let mut run = Run::new(self.net, 0, Wills::Simulated(Player::idle()));
+        run.bound(0);
         let mut odds = vec![[1.0 / SETTINGS.len() as f64; SETTINGS.len()]; dials.len()];
         for round in 0..ROUNDS {
             let draw = |key: Key| {
@@ -144,7 +144,7 @@ impl Practice<'_> {
     fn rehearse(&self, run: &mut Run, steps: &mut usize) -> Score {
         let (net, mut unfired, mut helped) = (self.net, self.helps.clone(), 0);
         for _ in 0..LONGEST_REHEARSAL {
-            match run.advance(net, LAST_STEP) {
+            match run.advance(net, MAX_STEPS) {
                 Ok(Progress::Fired) => *steps += 1,
                 Ok(Progress::Ended(ending)) if ending == self.aim => return (true, 0, 0),
                 _ => break,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::agenda::Agenda;
+use super::bound::Bound;
 use super::forecast::Forecast;
 use super::luck::Rate;
 use super::outline::Outlines;
@@ -26,6 +27,7 @@ pub struct Run {
     pub luck: Sampler,
     scheduler: Scheduler,
     agenda: Agenda,
+    bound: Bound,
     outlines: Arc<Outlines>,
     /// What [`Self::restart`] goes back to.
     start: Arc<(State, Agenda)>,
@@ -67,6 +69,7 @@ impl Run {
             luck,
             scheduler: Scheduler::default(),
             agenda,
+            bound: Bound::none(),
             due: Vec::new(),
             offered: Vec::new(),
             deadlines: Vec::new(),
@@ -78,7 +81,23 @@ impl Run {
         self.state.clone_from(&self.start.0);
         self.luck.restart(seed);
         self.agenda.copy(&self.start.1);
+        self.bound.restart();
         self.heed();
+    }
+
+    /// Has it cut off if it goes round and round, though not before that step.
+    pub fn bound(&mut self, not_before: Step) {
+        self.bound.set(not_before);
+    }
+
+    /// The step at which it is cut off, or [`NEVER`] until it is.
+    pub fn last_step(&self) -> Step {
+        self.bound.last_step
+    }
+
+    /// How many steps it has not jumped over.
+    pub fn steps_tried(&self) -> u64 {
+        self.bound.tried
     }
 
     /// Gives the simulated player other habits.
@@ -196,7 +215,7 @@ impl Run {
             return self.take_turns(net, limit);
         }
         loop {
-            let wake = self.soonest(net);
+            let (wake, limit) = (self.soonest(net), limit.min(self.last_step()));
             if wake > limit || wake >= NEVER {
                 self.state.now = self.state.now.max(limit);
                 return Ok(Progress::Waited);
@@ -228,6 +247,7 @@ impl Run {
                 self.due.retain(|&rule| view.is_due(&net.rules[rule], &mut self.luck));
                 self.step(net)?;
             }
+            self.bound.count(net, &self.state, &mut self.luck);
             if !self.outcome().fired.is_empty() {
                 self.alert_watchers();
                 return Ok(Progress::Fired);
@@ -240,12 +260,13 @@ impl Run {
             if let Some(ending) = (View { net, state: &self.state }).ending() {
                 return Ok(Progress::Ended(ending));
             }
-            if self.state.now >= limit {
+            if self.state.now >= limit.min(self.last_step()) {
                 return Ok(Progress::Waited);
             }
             let has_turn = self.find_turn(net);
             if has_turn {
                 self.step(net)?;
+                self.bound.count(net, &self.state, &mut self.luck);
             }
             if self.luck.player == Wills::Live {
                 self.luck.wills.fill(Rate::Never);

@@ -7,6 +7,8 @@ use crate::net::{Chance, Id, Kind, Net, Site, Wait};
 pub struct Names {
     pub waits: Sites<Wait>,
     pub chances: Sites<Chance>,
+    /// What each named wait draws: an age, a time, or one of each.
+    named: HashMap<String, Vec<Id<Wait>>>,
     /// For each wait, the kinds whose age it tests.
     watched: Vec<Vec<Id<Kind>>>,
 }
@@ -18,11 +20,31 @@ impl Names {
             kind.watches.iter().for_each(|watch| watched[watch.wait.index()].push(id));
         }
         let drawn = net.waits.entries().filter(|(_, wait)| wait.law.is_drawn());
+        let mut named = HashMap::<_, Vec<_>>::new();
+        for (id, wait) in net.waits.entries().filter(|(_, wait)| wait.law.is_drawn()) {
+            if let Some(("age" | "time", name)) = wait.site.name.split_once(' ') {
+                named.entry(name.to_owned()).or_default().push(id);
+            }
+        }
         Self {
+            named,
             waits: Sites::new(drawn.map(|(id, wait)| (id, &wait.site))),
             chances: Sites::new(net.chances.entries().map(|(id, chance)| (id, &chance.site))),
             watched,
         }
+    }
+
+    /// An action goes before a named wait. One that is both an age and a time is as `is_time` says.
+    pub fn find_wait(&self, name: &str, is_time: bool) -> Option<Id<Wait>> {
+        let measure = if is_time { "time" } else { "age" };
+        let named = || {
+            self.waits.find(&format!("{measure} {name}")).or(self.named.get(name).map(|it| it[0]))
+        };
+        self.waits.find(name).or_else(named)
+    }
+
+    pub fn wait_names(&self) -> impl Iterator<Item = &str> {
+        self.waits.names().chain(self.named.keys().map(String::as_str))
     }
 
     pub fn watched_by(&self, wait: Id<Wait>) -> &[Id<Kind>] {

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::{Act, Luck, Move, Trace};
 use crate::net::{self, Conflict, Drama, Goal, Id, Net, Player, Point, Rule, Will};
-use crate::plot::{NEVER, Resolve, Step};
-use crate::step::{Halt, Opening, Progress, Run, Script, Taken, View, Wills};
+use crate::plot::{MAX_STEPS, NEVER, Resolve, Step};
+use crate::step::{Halt, Opening, Progress, Run, Script, Taken, View, Wills, earliest_cut};
 
 /// The least that can happen next. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub enum Beat {
     /// The step cannot go on without an [`Act::Answer`].
     Asks(Id<Conflict>, Vec<Id<Rule>>),
     Ended(Id<Goal>),
-    /// The clock is at the limit.
+    /// The clock is at the limit, or the run is cut off.
     Waited,
     /// Nothing will ever happen without another move. The clock has not moved.
     Stuck,
@@ -81,6 +81,12 @@ impl Playback {
     pub(super) fn around(run: Run, seed: u64) -> Self {
         let (past, ahead, answers, posted) = Default::default();
         Self { run, seed, listed_until: 0, unmanaged_until: 0, past, ahead, answers, posted }
+    }
+
+    /// Has it cut off if it goes round and round after step `from`, and returns the limit to play to.
+    pub fn bound(&mut self, net: &Net, from: Step) -> Step {
+        self.run.bound(from + earliest_cut(net));
+        MAX_STEPS
     }
 
     pub fn now(&self) -> Step {
@@ -190,7 +196,7 @@ impl Playback {
             if let Progress::Ended(ending) = self.run.advance(net, now)? {
                 return Ok(Some(Beat::Ended(ending)));
             }
-            let wake = self.run.next_wake(net);
+            let (wake, limit) = (self.run.next_wake(net), limit.min(self.run.last_step()));
             if now >= limit && self.coming_command(net).is_some() {
                 // A command is part of its step.
                 return Ok(Some(Beat::Waited));

@@ -74,7 +74,7 @@ fn a_simulated_run_is_recorded_whole() {
                     Err(_) => return,
                 }
             }
-            let trace = Trace::simulated(net, seed, player, STEPS);
+            let trace = Trace::simulated(net, seed, player, Some(STEPS));
             fired.retain(|&(_, rule)| !net.rules[rule].is_hidden);
             assert_eq!(firings(&trace), fired);
             assert_replays(net, &trace, &run.state().cells);

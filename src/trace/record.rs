@@ -13,8 +13,10 @@ const MAX_LINES: usize = 500_000;
 
 impl Trace {
     /// The run that `player` makes from `seed`.
-    pub fn simulated(net: &Net, seed: u64, player: Id<Player>, max_steps: Step) -> Self {
-        let (mut trace, end) = record(net, Playback::simulated(net, seed, player), max_steps);
+    pub fn simulated(net: &Net, seed: u64, player: Id<Player>, max_steps: Option<Step>) -> Self {
+        let mut playback = Playback::simulated(net, seed, player);
+        let limit = max_steps.unwrap_or_else(|| playback.bound(net, 0));
+        let (mut trace, end) = record(net, playback, limit);
         trace.stop_at(end);
         trace
     }
@@ -51,7 +53,9 @@ fn record(net: &Net, mut playback: Playback, until: Step) -> (Trace, Step) {
         let is_posted = |(id, will): (Id<Will>, &Will)| will.is_event() && playback.run.is_held(id);
         let is_posting = !net.turns && net.wills.entries().any(is_posted);
         match playback.approach(net, if is_posting { until.min(now + 1) } else { until }) {
-            Ok(Some(Beat::Waited)) if is_posting && playback.now() < until => {
+            Ok(Some(Beat::Waited))
+                if is_posting && playback.now() < until.min(playback.run.last_step()) =>
+            {
                 recorder.look_ahead(&mut playback.run)
             }
             Ok(Some(Beat::Moved(act))) => recorder.moved(&playback.run, act),

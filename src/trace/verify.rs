@@ -8,9 +8,6 @@ use crate::plot::{MAX_STEPS, Step};
 use crate::source::{Span, list};
 use crate::step::{Halt, Opening, Outcome};
 
-/// With no `until`, a play may go on for so long after the last time that its file names.
-pub const USUAL_STEPS: Step = 100_000;
-
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub step: Step,
@@ -19,6 +16,14 @@ pub struct Difference {
     pub span: Option<Span>,
     /// What should have happened by `step`, and is worth a "why not?" there.
     pub missed: Option<Event>,
+    /// The play was cut off before it could be told whether this is a difference.
+    pub is_open: bool,
+}
+
+impl Difference {
+    fn new(step: Step, message: String, span: Option<Span>) -> Self {
+        Self { step, message, span, missed: None, is_open: false }
+    }
 }
 
 /// Hears what happens in a playback.
@@ -29,14 +34,20 @@ pub struct Verifier<'a> {
     /// A move that could not be made, or a question that has no answer.
     mishap: Option<Difference>,
     now: Step,
+    /// The play has no `until`, and neither ended nor came to rest.
+    is_cut_off: bool,
 }
 
 impl Trace {
-    /// The step at which a playback stops.
+    /// The step at which a playback stops, if nothing stops it sooner.
     pub fn last_step(&self) -> Step {
+        self.until.unwrap_or(MAX_STEPS)
+    }
+
+    /// The last step that it says anything about.
+    pub fn last_named(&self) -> Step {
         let expected = self.expected.iter().filter_map(|it| it.step);
-        let named = self.moves.iter().map(|it| it.step).chain(expected).max();
-        self.until.unwrap_or((named.unwrap_or(0) + USUAL_STEPS).min(MAX_STEPS))
+        self.moves.iter().map(|it| it.step).chain(expected).max().unwrap_or(0)
     }
 
     /// Plays it to its end, telling `watch` of each beat.
@@ -44,24 +55,16 @@ impl Trace {
         &self,
         net: &Net,
         limit: Step,
-        mut watch: impl FnMut(&Playback, &Beat) -> Result<(), E>,
+        watch: impl FnMut(&Playback, &Beat) -> Result<(), E>,
     ) -> Result<Playback, E> {
-        let mut playback = Playback::new(net, self);
-        loop {
-            let beat = playback.next(net, limit)?;
-            watch(&playback, &beat)?;
-            match beat {
-                Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
-                Beat::Asks(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => {
-                    return Ok(playback);
-                }
-            }
-        }
+        play_out(net, Playback::new(net, self), limit, watch)
     }
 
     pub fn first_difference(&self, net: &Net) -> Result<Option<Difference>, Halt> {
         let mut verifier = Verifier::new(net, self);
-        self.play(net, self.last_step(), |playback, beat| {
+        let mut playback = Playback::new(net, self);
+        let limit = self.until.unwrap_or_else(|| playback.bound(net, self.last_named() + 1));
+        play_out(net, playback, limit, |playback, beat| {
             verifier.hear(playback, beat);
             Ok::<_, Halt>(())
         })?;
@@ -69,9 +72,26 @@ impl Trace {
     }
 }
 
+fn play_out<E: From<Halt>>(
+    net: &Net,
+    mut playback: Playback,
+    limit: Step,
+    mut watch: impl FnMut(&Playback, &Beat) -> Result<(), E>,
+) -> Result<Playback, E> {
+    loop {
+        let beat = playback.next(net, limit)?;
+        watch(&playback, &beat)?;
+        match beat {
+            Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
+            Beat::Asks(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => return Ok(playback),
+        }
+    }
+}
+
 impl<'a> Verifier<'a> {
     pub fn new(net: &'a Net, trace: &'a Trace) -> Self {
-        let mut verifier = Self { net, trace, happened: Vec::new(), mishap: None, now: 0 };
+        let mut verifier =
+            Self { net, trace, happened: Vec::new(), mishap: None, now: 0, is_cut_off: false };
         verifier.hear_firings(0, &Opening::of(net).outcome);
         verifier
     }
@@ -94,16 +114,22 @@ impl<'a> Verifier<'a> {
                 let rivals = list(rivals.iter().map(|&rule| net.rules[rule].name()), "or");
                 format!("no <answer> picks {rivals} when the player is asked")
             }
-            Beat::Moved(_) | Beat::Idle | Beat::Waited | Beat::Stuck => return,
+            Beat::Waited => return self.is_cut_off = self.trace.until.is_none(),
+            Beat::Moved(_) | Beat::Idle | Beat::Stuck => return,
         };
         let message = format!("{mishap} {}", self.when(Some(now)));
-        self.mishap.get_or_insert(Difference { step: now, message, span: None, missed: None });
+        self.mishap.get_or_insert(Difference::new(now, message, None));
     }
 
     pub fn first_difference(&self) -> Option<Difference> {
         let listed = if self.trace.is_whole { self.line_by_line() } else { self.in_order() };
         let forbidden = self.trace.expected.iter().filter_map(|it| self.forbidden(it));
-        self.mishap.clone().into_iter().chain(forbidden).chain(listed).min_by_key(|it| it.step)
+        self.mishap
+            .clone()
+            .into_iter()
+            .chain(forbidden)
+            .chain(listed)
+            .min_by_key(|it| (it.is_open, it.step))
     }
 
     fn wanted(&self) -> impl Iterator<Item = &Expected> {
@@ -112,9 +138,13 @@ impl<'a> Verifier<'a> {
 
     fn forbidden(&self, expected: &Expected) -> Option<Difference> {
         let Event::NeverFires(rule) = expected.event else { return None };
-        let &(step, event) = self.happened.iter().find(|(_, it)| *it == Event::Fires(rule))?;
+        let fired = self.happened.iter().find(|(_, it)| *it == Event::Fires(rule));
+        let Some(&(step, event)) = fired else {
+            let question = format!("whether `{}` ever fires", self.net.rules[rule].name());
+            return self.is_cut_off.then(|| self.open(expected, &question));
+        };
         let message = format!("{} {}, and never should", self.does(event), self.when(Some(step)));
-        Some(Difference { step, message, span: Some(expected.span), missed: None })
+        Some(Difference::new(step, message, Some(expected.span)))
     }
 
     fn line_by_line(&self) -> Option<Difference> {
@@ -134,12 +164,7 @@ impl<'a> Verifier<'a> {
             let when = self.when(Some(step));
             let message =
                 format!("{} {when}, which the trace does not have here", self.does(event));
-            return Some(Difference {
-                step,
-                message,
-                span: expected.map(|it| it.span),
-                missed: None,
-            });
+            return Some(Difference::new(step, message, expected.map(|it| it.span)));
         }
         wanted.next().map(|it| self.missing(it, None, self.now))
     }
@@ -174,6 +199,9 @@ impl<'a> Verifier<'a> {
                 format!("`{}` to fire", self.net.rules[it].name())
             }
         };
+        if self.is_cut_off && expected.step.is_none() {
+            return self.open(expected, &format!("whether it is right to expect {what}"));
+        }
         let outcome = match (instead, self.happened.last()) {
             (Some(step), _) if expected.step.is_none() => {
                 format!("it comes out of order, {}", self.when(Some(step)))
@@ -182,6 +210,7 @@ impl<'a> Verifier<'a> {
             (None, Some(&(step, last @ Event::Ends(_)))) => {
                 format!("{} {} without it", self.does(last), self.when(Some(step)))
             }
+            (None, _) if self.is_cut_off => "it does not come then".into(),
             (None, _) => "it never comes".into(),
         };
         let message = format!(
@@ -189,12 +218,17 @@ impl<'a> Verifier<'a> {
             [what, self.when(expected.step)].join(" ").trim_end()
         );
         let missed = Some(expected.event).filter(|_| instead.is_none_or(|step| step > due));
-        Difference {
-            step: due.min(instead.unwrap_or(due)),
-            message,
-            span: Some(expected.span),
-            missed,
-        }
+        let step = due.min(instead.unwrap_or(due));
+        Difference { missed, ..Difference::new(step, message, Some(expected.span)) }
+    }
+
+    fn open(&self, expected: &Expected, question: &str) -> Difference {
+        let message = format!(
+            "could not tell {question}: the story was still going {}, and was cut off; \
+             `until` on the <scenario> says how long to play",
+            self.when(Some(self.now))
+        );
+        Difference { is_open: true, ..Difference::new(self.now, message, Some(expected.span)) }
     }
 
     fn does(&self, event: Event) -> String {

@@ -50,7 +50,7 @@ fn chart(direction: &Direction, colours: [Colour; 2]) -> Html {
     let series = [0, 1].map(|side| {
         let (sample, counts) = (direction.samples()[side], direction.samples()[side].histogram());
         let mark = |bin: usize| {
-            let share = Share { count: counts[bin], runs: sample.runs() };
+            let share = Share::new(counts[bin], sample.scores.len() as u64);
             let tip =
                 format!("{}, from {}: {}", SIDES[side], bin_start(bin), percent(share.value()));
             Mark { share: share.value(), interval: share.interval(), tip }

@@ -47,13 +47,27 @@ impl Direction<'_> {
         self.unmanaged.percentile(score)
     }
 
+    /// Of the mean's percentile.
+    fn interval(&self) -> [f64; 2] {
+        self.unmanaged.widened(self.managed.interval().map(|score| self.percentile(score)), 100.0)
+    }
+
     fn verdict(&self) -> String {
-        let [low, high] = self.managed.interval().map(|score| self.percentile(score));
+        let [low, high] = self.interval();
+        let caveat = match self.samples().map(|it| it.cut_off) {
+            [0, 0] => String::new(),
+            [unmanaged, managed] => format!(
+                " That leaves out {} managed and {} unmanaged that were cut off, \
+                 but the interval allows for any score of theirs.",
+                grouped(managed),
+                grouped(unmanaged)
+            ),
+        };
         let [mean, median] =
             [self.managed.mean(), self.managed.median()].map(|it| self.percentile(it));
         format!(
             "The mean managed story is at percentile {mean:.1} of the unmanaged \
-             (95%: {low:.1} to {high:.1}), the median at {median:.1}."
+             (95%: {low:.1} to {high:.1}), the median at {median:.1}.{caveat}"
         )
     }
 
@@ -67,9 +81,10 @@ impl Direction<'_> {
 
     /// The share of each ending, and of none if that comes.
     fn endings(&self) -> impl Iterator<Item = Line<'_>> {
-        let share =
-            |count: &dyn Fn(&Sample) -> u64| self.samples().map(|it| it.each(count(it) as f64));
-        let none = Some(("(no ending)", share(&Sample::unfinished))).filter(|it| it.1 != [0.0; 2]);
+        let share = |count: &dyn Fn(&Sample) -> u64| self.samples().map(|it| it.share(count(it)));
+        let stuck = share(&|it| it.unfinished() - it.cut_off);
+        let none = [("(no ending)", stuck), ("(cut off)", share(&|it| it.cut_off))];
+        let none = none.into_iter().filter(|it| it.1 != [0.0; 2]);
         let names = self.director.net.endings.names().enumerate();
         names.map(move |(nth, name)| (name, share(&|it| it.endings[nth]))).chain(none)
     }
@@ -93,11 +108,17 @@ impl Direction<'_> {
         [
             (
                 "mean score",
-                both(|it| format!("{:.3} ± {:.3}", it.mean(), it.interval()[1] - it.mean())),
+                both(|it| {
+                    let ([low, high], mean) = (it.interval(), it.mean());
+                    format!("{mean:.3} ± {:.3}", f64::max(high - mean, mean - low))
+                }),
             ),
             ("median score", both(|it| format!("{:.3}", it.median()))),
             ("plot points in a story", both(|it| format!("{:.1}", it.each(it.points as f64)))),
-            ("distinct stories", both(|it| format!("{} of {}", it.distinct_stories(), it.runs()))),
+            (
+                "distinct stories",
+                both(|it| format!("{} of {}", it.distinct_stories(), it.scores.len())),
+            ),
         ]
     }
 
@@ -139,6 +160,7 @@ pub fn json(direction: &Direction) -> Value {
             "features": direction.features().map(feature).collect::<Map<_, _>>(),
             "endings": counts(&mut net.endings.names(), &sample.endings),
             "unfinished": {"count": sample.unfinished()},
+            "cut_off": {"count": sample.cut_off},
             "moves": counts(&mut net.drama.moves.iter().map(|it| &*it.origin.name), &sample.moves),
             "distinct_stories": sample.distinct_stories(),
         })
@@ -152,7 +174,7 @@ pub fn json(direction: &Direction) -> Value {
         "seed": experiment.seed,
         "interrupted": direction.is_interrupted,
         "mean_percentile": direction.percentile(managed.mean()),
-        "mean_percentile_interval": managed.interval().map(|score| direction.percentile(score)),
+        "mean_percentile_interval": direction.interval(),
         "median_percentile": direction.percentile(managed.median()),
         "unmanaged": unmanaged_json,
         "managed": managed_json,

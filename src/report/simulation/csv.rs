@@ -32,9 +32,8 @@ impl<'a> Csv<'a> {
 
     /// What adds the row of one of that trial's runs.
     pub fn rows(&self, trial: &Trial) -> impl Fn(&Playthrough, &mut String) + Sync + use<> {
-        let values = self.swept.iter().map(|name| trial.value(name));
-        let constant: Vec<_> =
-            [trial.player.as_str()].into_iter().chain(values).map(field).collect();
+        let values = self.swept.iter().map(|name| number_or_field(trial.value(name)));
+        let constant: Vec<_> = [field(&trial.player)].into_iter().chain(values).collect();
         let constant = constant.join(",");
         let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
         let rules: Vec<_> =
@@ -57,6 +56,12 @@ impl<'a> Csv<'a> {
             out.push('\n');
         }
     }
+}
+
+/// A number may have a sign, and is no formula for that.
+fn number_or_field(text: &str) -> Cow<'_, str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>();
+    if number.is_ok_and(f64::is_finite) { text.into() } else { field(text) }
 }
 
 /// A spreadsheet takes what begins like a formula for one, unless an apostrophe goes before it.

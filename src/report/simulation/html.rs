@@ -228,7 +228,7 @@ impl Report<'_> {
         };
         let line = |&name: &&str| {
             let point = |trial: &&Trial| {
-                let absent = Share { count: 0, runs: trial.tally.runs };
+                let absent = Share::new(0, trial.tally.runs);
                 let share = self.end(trial, name).map_or(absent, |end| end.share);
                 mark(&format!("{name} at {}", trial.value(parameter)), share)
             };

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{End, all_actions, ends};
-use crate::plot::Step;
+use crate::plot::{MAX_STEPS, Step};
 use crate::simulate::{Judged, Judgement, Share, Study, Subject, Times, Trial};
 
 const PERCENTILES: [u64; 5] = [5, 25, 50, 75, 95];
@@ -14,7 +14,7 @@ pub fn json(study: &Study, judged: &[Judged]) -> Value {
     let mut report = json!({
         "plot": study.plot,
         "seed": study.seed,
-        "max_steps": study.max_steps,
+        "max_steps": study.max_steps.unwrap_or(MAX_STEPS),
         "given": study.given,
         "interrupted": study.is_interrupted,
     });
@@ -52,6 +52,7 @@ fn trial(study: &Study, trial: &Trial) -> Value {
         "set": settings(trial),
         "runs": trial.tally.runs,
         "played": trial.tally.played,
+        "cut_off": trial.tally.cut_off(),
         "firings": trial.tally.firings,
         "clock": {"start_ms": trial.clock.start, "step_ms": trial.clock.step},
         "endings": endings.iter().map(|it| (it.name.into(), end(it))).collect::<Map<_, _>>(),
@@ -97,7 +98,7 @@ fn percentiles(times: &Times) -> Value {
 fn expectation(judged: &Judged) -> Value {
     let verdict = match judged.judgement {
         Judgement::Met => "met",
-        Judgement::TooClose => "unknown",
+        Judgement::TooClose | Judgement::CutOff => "unknown",
         Judgement::Missed => "missed",
     };
     let mut report = json!({

@@ -14,10 +14,9 @@ pub use text::text;
 
 use super::text::{INTERRUPTED, counted, percent, shell_word};
 use crate::Markers;
+use crate::net::Id;
 use crate::plot::Step;
-use crate::simulate::{
-    Close, Loading, Prospect, Share, Study, Times, Title, Trial, USUAL_MAX_STEPS,
-};
+use crate::simulate::{Close, Loading, Prospect, Share, Study, Subject, Times, Title, Trial};
 use crate::step::run_seed;
 
 /// The percentiles that are shown of a time: early, typical and late.
@@ -39,13 +38,12 @@ struct End<'a> {
 fn ends<'a>(study: &Study, trial: &'a Trial) -> Vec<End<'a>> {
     let endings = trial.endings.iter().map(|it| (it.name.as_str(), it.label.as_deref()));
     let names = endings.chain(Close::UNFINISHED.map(|name| (name, None)));
-    let each =
-        names.zip(&trial.tally.closes).enumerate().map(|(index, ((name, label), closes))| {
-            let share = trial.tally.share_of(&closes.times);
-            let seed = closes.first_run.map(|run| run_seed(study.seed, run));
-            let prospect = trial.prospects.get(index).copied().filter(|_| share.count == 0);
-            End { name, label, share, times: &closes.times, seed, prospect }
-        });
+    let closes = Close::all(trial.endings.len()).zip(&trial.tally.closes);
+    let each = names.zip(closes).map(|((name, label), (close, closes))| {
+        let (share, prospect) = (trial.share(Subject::Close(close)), trial.prospect(close));
+        let seed = closes.first_run.map(|run| run_seed(study.seed, run));
+        End { name, label, share, times: &closes.times, seed, prospect }
+    });
     each.collect()
 }
 
@@ -78,8 +76,8 @@ fn by_player(study: &Study) -> Vec<&Trial> {
 }
 
 fn all_actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
-    let times = trial.actions.iter().zip(&trial.tally.actions);
-    times.map(|(title, times)| (title, trial.tally.share_of(times), times))
+    let times = trial.actions.iter().zip(&trial.tally.actions).enumerate();
+    times.map(|(nth, (title, times))| (title, trial.share(Subject::Action(Id::new(nth))), times))
 }
 
 /// Those that people are shown.
@@ -142,14 +140,25 @@ fn circumstances(study: &Study) -> String {
 fn caveats(study: &Study) -> Vec<String> {
     let met = match study.only_trial() {
         Some(one) => {
-            let share = Share { count: one.tally.runs, runs: one.tally.played };
+            let share = Share::new(one.tally.runs, one.tally.played);
             format!(": {}, or {} of all", counted(share.count, "run"), percent(share.value()))
         }
         _ => String::new(),
     };
     let given = format!("Given {}{met}.", study.given.join(" and "));
-    let caveats = [(study.is_interrupted, INTERRUPTED.into()), (!study.given.is_empty(), given)];
+    let cut_off = study.trials.iter().fold(0, |sum, it| it.tally.cut_off().saturating_add(sum));
+    let doubt = "A share may be anywhere in its interval, which allows for that";
+    let caveats = [
+        (study.is_interrupted, INTERRUPTED.into()),
+        (!study.given.is_empty(), given),
+        (cut_off > 0, cut_off_note(cut_off, doubt)),
+    ];
     caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
+}
+
+pub fn cut_off_note(runs: u64, consequence: &str) -> String {
+    let (runs, were) = (counted(runs, "run"), if runs == 1 { "was" } else { "were" });
+    format!("{runs} {were} cut off with no ending; --max-steps sets when. {consequence}.")
 }
 
 /// The command that shows one of the trial's runs.
@@ -165,8 +174,6 @@ fn replay(study: &Study, trial: &Trial) -> String {
     if markers != Markers::default().name() {
         options += &format!(" --markers {markers}");
     }
-    if study.max_steps != Step::from(USUAL_MAX_STEPS) {
-        options += &format!(" --max-steps {}", study.max_steps);
-    }
+    options.extend(study.max_steps.map(|steps| format!(" --max-steps {steps}")));
     format!("petriplot run PLOT{options} --player {} --seed SEED", trial.player)
 }

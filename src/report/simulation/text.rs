@@ -154,7 +154,9 @@ fn never_fired(study: &Study) -> String {
         1..=MOST_NAMED => list(idle, "and"),
         count => format!("{}, which --actions lists", counted(count, "action")),
     };
-    format!("{}\n", styled(DOUBTFUL, format!("In no run: {named}.")))
+    let is_cut = study.trials.iter().any(|trial| trial.tally.cut_off() > 0);
+    let reach = if is_cut { ", as far as they went" } else { "" };
+    format!("{}\n", styled(DOUBTFUL, format!("In no run{reach}: {named}.")))
 }
 
 fn expectations(study: &Study, judged: &[Judged]) -> String {
@@ -162,6 +164,7 @@ fn expectations(study: &Study, judged: &[Judged]) -> String {
         let verdict = match judged.judgement {
             Judgement::Met => left("met").styled(GOOD),
             Judgement::TooClose => left("too close to call; use more runs").styled(DOUBTFUL),
+            Judgement::CutOff => left("unknown: runs were cut off").styled(DOUBTFUL),
             Judgement::Missed => left("MISSED").styled(BAD),
         };
         let (text, title) = (left(&judged.expectation.text), left(study.title(judged.trial)));

@@ -71,13 +71,13 @@ impl<'a> Sprint<'a> {
     }
 
     /// How the run ends and in which step, or for a stuck one the step after its last firing.
-    /// None if it is given up, which may be after some firings have been told.
+    /// None if it is given up, as `tell` can have it be, which may be after some firings.
     #[inline]
     pub fn play(
         &mut self,
         seed: u64,
         limit: Step,
-        mut tell: impl FnMut(Id<Rule>, Step),
+        mut tell: impl FnMut(Id<Rule>, Step) -> Option<()>,
     ) -> Option<(Close, Step)> {
         let Self { course, runner, board, scheduler, rules } = self;
         let (course, net) = (&**course, runner.net);
@@ -104,14 +104,14 @@ impl<'a> Sprint<'a> {
                 runner.luck.times_ready[rule] += 1;
                 runner.fire(&course.legs[rule])?;
                 runner.conclude(course, &course.legs[rule], board)?;
-                tell(Id::new(rule), now);
+                tell(Id::new(rule), now)?;
             } else {
                 rules.clear();
                 board.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
                 runner.take_turns(course, scheduler, rules)?;
                 for &rule in &*rules {
                     runner.conclude(course, &course.legs[rule.index()], board)?;
-                    tell(rule, now);
+                    tell(rule, now)?;
                 }
             }
             runner.state.now += 1;

@@ -22,7 +22,11 @@ fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
         let mut run = Run::new(net, 0, Wills::Simulated(player));
         for seed in 0..seeds {
             let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-            let Some(end) = sprint.play(seed, limit, |rule, step| ours.push((rule, step))) else {
+            let tell = |rule, step| {
+                ours.push((rule, step));
+                Some(())
+            };
+            let Some(end) = sprint.play(seed, limit, tell) else {
                 given_up += 1;
                 continue;
             };

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use crate::net::Net;
 use crate::plot::MAX_STEPS;
-use crate::step::{Drawn, Halt, Progress, Run, Script, Wills, run_seed};
-use crate::trace::{Act, Luck, Playback, USUAL_STEPS};
+use crate::step::{Drawn, Halt, Progress, Run, Script, Wills, earliest_cut, run_seed};
+use crate::trace::{Act, Luck, Playback};
 
 const RUNS: u64 = 1000;
 /// Fewer than this say too little to be shown.
@@ -23,8 +23,8 @@ pub fn sample(
     let (started, mut run) =
         (Instant::now(), Run::starting_at(net, from.run.state().clone(), 0, wills));
     run.follow(luck_so_far(net, from));
-    let (limit, mut counts) =
-        ((from.now() + USUAL_STEPS).min(MAX_STEPS), vec![0; net.endings.len()]);
+    run.bound(from.now() + earliest_cut(net));
+    let (limit, mut counts) = (MAX_STEPS, vec![0; net.endings.len()]);
     let is_held = |&will: &_| wills == Wills::Live && from.run.is_held(will);
     let mut held: Vec<_> = net.wills.ids().filter(is_held).collect();
     let events: Vec<_> = held.iter().copied().filter(|&it| net.wills[it].is_fleeting()).collect();
@@ -55,6 +55,8 @@ pub fn sample(
                     run.luck.answers.push((conflict, rivals[pick]));
                     continue;
                 }
+                // Nobody knows where a run that is cut off was going.
+                Ok(Progress::Waited) if run.next_wake(net).is_some() => return None,
                 Ok(Progress::Waited) | Err(_) => {}
             }
             break;
