@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::exit::Failure;
 use super::output::show_diagnostics;
 use crate::net::{Id, Named, Net, Table};
-use crate::plot::{Length, Manuscript, Step};
+use crate::plot::{Manuscript, Step};
 use crate::source::{Problem, Span};
 use crate::{Loader, Markers, Plot};
 
@@ -132,6 +132,6 @@ pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>,
 
 /// The step of a time, or of a duration since the start.
 pub fn step(net: &Net, text: &str) -> Result<Step, Failure> {
-    let step = Length::parse(text).map_err(String::from).and_then(|time| net.step_at(time));
+    let step = net.clock.parse_time(text).map_err(String::from).and_then(|time| net.step_at(time));
     step.map_err(|cause| Failure::Usage(format!("`{text}` {cause}")))
 }

@@ -141,7 +141,8 @@ fn decision(element: &Element, problems: &mut Problems) -> Decision {
         problems.add(problem.hint("add the <event> or the <fact> to wait for"));
     }
     let time_out = time_outs.first().and_then(|it| it.attribute("after")).and_then(|after| {
-        let timing = problems.keep(values::timing(after))?;
+        let is_time = element.value("of").is_some_and(|of| of.starts_with("time"));
+        let timing = problems.keep(values::timing(after, is_time.then(plot::Clock::default)))?;
         Some(Wait { span: after.span, name: None, timing, redraw: false })
     });
     let test = match <[Test; 1]>::try_from(plot::read_tests(element, problems)) {

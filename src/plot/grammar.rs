@@ -2,7 +2,7 @@
 //! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
 
 use super::FEATURES;
-use crate::source::xml::Element;
+use crate::source::xml::{Element, MARKUP};
 use crate::source::{Problem, Problems, nearest};
 
 /// An element in one of its uses. `<will>` has three.
@@ -217,6 +217,9 @@ const ALIKE: [Names; 6] = [
     &["reached", "after", "at"],
 ];
 
+const UNDECLARED: &str =
+    r#"if it is another tool's, declare its prefix on the first element: xmlns:PREFIX="…""#;
+
 impl Shape {
     pub fn attributes(&self) -> impl Iterator<Item = &'static str> + Clone {
         self.required.iter().chain(self.optional).copied()
@@ -262,6 +265,8 @@ impl Shape {
                 problem.hint(r#"another file is used as <episode name="…" file="…"/>"#)
             }
             (_, "else") => problem.hint("it goes inside its <when>, at the end"),
+            _ if name.contains(':') => problem.hint(UNDECLARED),
+            _ if self.has_text && !declared => problem.hint(MARKUP),
             _ if self.children.is_empty() => {
                 problem.hint(format!("is a `/>` or a </{parent}> missing before it?"))
             }
@@ -283,7 +288,10 @@ impl Shape {
             let meant = nearest(name, unused.clone()).or_else(|| unused.clone().find(alike));
             let message = format!("<{}> has no attribute `{name}`", self.name);
             let problem = Problem::error(element.attributes[index].name_span, message);
-            problems.add(problem.suggest(meant.unwrap_or(name), self.attributes()));
+            problems.add(match name.contains(':') {
+                true => problem.hint(UNDECLARED),
+                false => problem.suggest(meant.unwrap_or(name), self.attributes()),
+            });
             if let Some(meant) = meant {
                 element.attributes[index].name = meant.into();
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::decode;
-use super::{Diagnostic, LoadError, MapOptions, Problem, Problems, Severity};
+use super::{Diagnostic, LoadError, MapOptions, Problem, Problems};
 
 /// The largest file that is read. It also keeps every offset within a `u32`.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -66,8 +66,6 @@ pub struct Sources {
     pub map: MapOptions,
     /// Whether a final plot's stand-ins answer for its world.
     pub draft_stands_in: bool,
-    /// A warning for each file whose encoding had to be guessed.
-    guesses: Vec<Problem>,
 }
 
 impl Sources {
@@ -107,12 +105,7 @@ impl Sources {
             line_starts: line_starts(&text),
             text,
         }));
-        match problem {
-            Some(guess) if guess.severity == Severity::Warning => self.guesses.push(guess),
-            Some(error) => return Err(error),
-            None => {}
-        }
-        Ok(file)
+        problem.map_or(Ok(file), Err)
     }
 
     pub fn path(&self, file: FileId) -> Option<&Path> {
@@ -151,8 +144,7 @@ impl Sources {
 
     /// The warnings, if there is nothing worse. Beside errors they are left out, since most would
     /// be echoes of those.
-    pub fn judge(&self, mut problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
-        self.guesses.iter().for_each(|guess| problems.add(guess.clone()));
+    pub fn judge(&self, problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
         let failed = problems.has_errors();
         let found = problems.into_sorted().map(|problem| Diagnostic::new(problem, self)).collect();
         if failed { Err(LoadError::new(found)) } else { Ok(found) }

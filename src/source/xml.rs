@@ -1,14 +1,19 @@
 //! XML as a small tree with spans. quick-xml reads the events; what it lets pass silently
 //! (unclosed elements, a second root, stray text, endless nesting) is checked here.
+//!
+//! A file's own name space is that of its root. What is in another is some other tool's, and is
+//! left out of the tree.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use quick_xml::escape::{EscapeError, unescape};
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::name::{NamespaceResolver, QName, ResolveResult};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{FileId, Problem, Sources, Span};
+use super::{FileId, Problem, Severity, Sources, Span};
 
 /// Readers recurse over the tree, so its depth is what keeps them within the stack.
 const MAX_DEPTH: usize = 200;
@@ -17,9 +22,13 @@ const MAX_PARTS: usize = 2_000_000;
 /// Of one element. They are looked up one by one.
 const MAX_ATTRIBUTES: usize = 256;
 
+/// The hint for a tag that stands in text.
+pub const MARKUP: &str = "text holds no elements. Markup for the game to show goes in \
+    <![CDATA[<i>like this</i>]]>, or has `&lt;` for each `<`";
+
 #[derive(Clone, Debug, Default)]
 pub struct Element {
-    /// Without any name space prefix.
+    /// Without its name space prefix, unless that is not declared.
     pub name: String,
     /// The whole start tag.
     pub tag: Span,
@@ -75,17 +84,26 @@ impl Attribute {
 
 /// The root element of `file`.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Element, Problem> {
-    Parser { sources, file, text: &sources.file(file).text, open: Vec::new(), root: None, parts: 0 }
-        .run()
+    let text = &sources.file(file).text;
+    let (open, spaces, own_spaces) = Default::default();
+    Parser { sources, file, text, open, spaces, own_spaces, root: None, parts: 0 }.run()
 }
 
 struct Parser<'a> {
     sources: &'a Sources,
     file: FileId,
     text: &'a str,
-    open: Vec<Element>,
+    open: Vec<Open>,
+    spaces: NamespaceResolver,
+    own_spaces: BTreeSet<String>,
     root: Option<Element>,
     parts: usize,
+}
+
+/// An element whose end is still to come.
+struct Open {
+    element: Element,
+    is_foreign: bool,
 }
 
 impl Parser<'_> {
@@ -107,11 +125,15 @@ impl Parser<'_> {
                     self.open(&tag, span)?;
                     self.close(tag.local_name().as_ref(), span)?;
                 }
-                Event::End(tag) => self.close(tag.local_name().as_ref(), span)?,
+                Event::End(tag) => {
+                    self.refuse_odd_spaces(span)?;
+                    self.close(tag.local_name().as_ref(), span)?;
+                }
                 Event::Text(text) => self.add_text(&text, span)?,
                 Event::CData(text) => self.add_text(&text, span)?,
                 Event::GeneralRef(_) => {
-                    let text = unescape(self.sources.text(span)).map_err(|_| bad_escape(span))?;
+                    let escape = self.sources.text(span);
+                    let text = unescape(escape).map_err(|cause| bad_escape(&cause, span))?;
                     self.add_text(&text, span)?;
                 }
                 Event::DocType(text) if text.contains("<!ENTITY") => {
@@ -125,6 +147,7 @@ impl Parser<'_> {
     }
 
     fn open(&mut self, tag: &BytesStart, span: Span) -> Result<(), Problem> {
+        self.refuse_odd_spaces(span)?;
         let name = tag.local_name().as_ref().to_owned();
         let name_span = self.span_of(tag.name().0, span);
         if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
@@ -140,7 +163,11 @@ impl Parser<'_> {
         if self.open.len() == MAX_DEPTH {
             return Err(Problem::limit(span, format!("elements nest more than {MAX_DEPTH} deep")));
         }
-        let attributes = self.attributes(tag, span)?;
+        self.spaces
+            .push(tag)
+            .map_err(|cause| Problem::error(span, format!("broken name space: {cause}")))?;
+        let (name, is_foreign) = self.resolve(tag, name);
+        let attributes = self.attributes(tag, span).map_err(|problem| self.in_text(problem))?;
         self.parts += 1 + attributes.len();
         if self.parts > MAX_PARTS {
             let message = format!("the file has more than {MAX_PARTS} elements and attributes");
@@ -148,15 +175,68 @@ impl Parser<'_> {
         }
         let xsi_type = tag.try_get_attribute("xsi:type").ok().flatten();
         let xsi_type = xsi_type.map(|it| it.value.trim().to_owned()).unwrap_or_default();
-        self.open.push(Element {
-            name,
-            tag: span,
-            name_span,
-            attributes,
-            xsi_type,
-            ..Element::default()
-        });
+        let element =
+            Element { name, tag: span, name_span, attributes, xsi_type, ..Element::default() };
+        self.open.push(Open { element, is_foreign });
         Ok(())
+    }
+
+    /// The name that the element goes by, and whether it is in another name space.
+    fn resolve(&mut self, tag: &BytesStart, local_name: String) -> (String, bool) {
+        // PNML's own name space may be declared as late as on its <net>.
+        let sets_space = match &self.open[..] {
+            [] => true,
+            [root] => root.element.name == "pnml" && tag.name().0 == "net",
+            _ => false,
+        };
+        let space = self.spaces.resolve_element(tag.name()).0;
+        if sets_space {
+            for own in [space, self.spaces.resolve_prefix(None, true)] {
+                if let ResolveResult::Bound(own) = own {
+                    self.own_spaces.insert(own.0.to_owned());
+                }
+            }
+            return (local_name, false);
+        }
+        match space {
+            ResolveResult::Bound(space) => (local_name, !self.own_spaces.contains(space.0)),
+            ResolveResult::Unknown(_) => (tag.name().0.to_owned(), false),
+            ResolveResult::Unbound => (local_name, false),
+        }
+    }
+
+    /// Text that is pasted from a web page or a word processor brings these, and they look right.
+    fn refuse_odd_spaces(&self, tag: Span) -> Result<(), Problem> {
+        let mut quote = None;
+        for (at, c) in self.sources.text(tag).char_indices() {
+            let what = match c {
+                '"' | '\'' if quote.is_none_or(|open| open == c) => {
+                    quote = quote.xor(Some(c));
+                    continue;
+                }
+                _ if c.is_ascii() || quote.is_some() => continue,
+                '\u{A0}' | '\u{202F}' => "a no-break space",
+                '\u{200B}' | '\u{2060}' | '\u{FEFF}' => "a space of no width",
+                _ if c.is_whitespace() => "a special space",
+                _ => continue,
+            };
+            let message = format!("this tag has {what} (U+{:04X}) in it", u32::from(c));
+            return Err(Problem::error(tag.part(at..at + c.len_utf8()), message)
+                .hint("delete it, and type an ordinary space where one is needed"));
+        }
+        Ok(())
+    }
+
+    /// Names the likelier cause of a problem with a tag, if that stands in text.
+    fn in_text(&self, problem: Problem) -> Problem {
+        let is_in_text = self.open.last().is_some_and(|parent| {
+            parent.element.name == "say" || parent.element.text_span.is_some()
+        });
+        if is_in_text && problem.severity == Severity::Error {
+            problem.hint(MARKUP)
+        } else {
+            problem
+        }
     }
 
     fn attributes(&self, tag: &BytesStart, tag_span: Span) -> Result<Vec<Attribute>, Problem> {
@@ -168,17 +248,25 @@ impl Parser<'_> {
             }
             let attribute = attribute.map_err(|cause| bad_attribute(&cause, tag_span))?;
             let name = attribute.key.0;
-            if name == "xmlns" || ["xmlns:", "xsi:", "xml:"].iter().any(|p| name.starts_with(p)) {
+            let is_foreign = match self.spaces.resolve_attribute(attribute.key).0 {
+                ResolveResult::Bound(space) => !self.own_spaces.contains(space.0),
+                ResolveResult::Unknown(prefix) => prefix == "xsi",
+                ResolveResult::Unbound => name == "xmlns",
+            };
+            if is_foreign {
                 continue;
             }
             let span = self.span_of(attribute.value.trim(), tag_span);
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| {
-                let at = match cause {
-                    quick_xml::Error::Escape(EscapeError::UnterminatedEntity(at)) => at,
-                    _ => 0..usize::MAX / 2,
-                };
-                bad_escape(span.part(at))
-            })?;
+            let value =
+                attribute.normalized_value(XmlVersion::Implicit1_0).map_err(
+                    |cause| match &cause {
+                        quick_xml::Error::Escape(cause @ EscapeError::UnterminatedEntity(at)) => {
+                            bad_escape(cause, span.part(at.clone()))
+                        }
+                        quick_xml::Error::Escape(cause) => bad_escape(cause, span),
+                        _ => Problem::error(span, format!("broken XML: {cause}")),
+                    },
+                )?;
             let name_span = self.span_of(name, tag_span);
             let (name, value) = (name.to_owned(), value.trim().to_owned());
             attributes.push(Attribute { name, name_span, value, span });
@@ -187,19 +275,23 @@ impl Parser<'_> {
     }
 
     fn close(&mut self, name: &str, span: Span) -> Result<(), Problem> {
-        let Some(element) = self.open.pop() else {
+        let Some(Open { element, is_foreign }) = self.open.pop() else {
             return Err(Problem::error(span, format!("</{name}> closes nothing")));
         };
-        if element.name != name {
-            if self.open.iter().any(|outer| outer.name == name) {
-                return Err(unclosed(&element));
+        let is_closed = |element: &Element| QName(&element.name).local_name().as_ref() == name;
+        if !is_closed(&element) {
+            if self.open.iter().any(|outer| is_closed(&outer.element)) {
+                return Err(self.in_text(unclosed(&element)));
             }
             let (open, line) = (&element.name, self.sources.line(element.tag));
-            return Err(Problem::error(span, format!("</{name}> closes nothing"))
-                .hint(format!("<{open}> from line {line} is open here; did you mean </{open}>?")));
+            let problem = Problem::error(span, format!("</{name}> closes nothing"))
+                .hint(format!("<{open}> from line {line} is open here; did you mean </{open}>?"));
+            return Err(self.in_text(problem));
         }
+        self.spaces.pop();
         match self.open.last_mut() {
-            Some(parent) => parent.children.push(element),
+            Some(_) if is_foreign => {}
+            Some(parent) => parent.element.children.push(element),
             None => self.root = Some(element),
         }
         Ok(())
@@ -208,7 +300,7 @@ impl Parser<'_> {
     fn add_text(&mut self, text: &str, span: Span) -> Result<(), Problem> {
         let words = Some(text.trim()).filter(|words| !words.is_empty());
         let words = words.map(|words| self.span_of(words, span));
-        match (self.open.last_mut(), words) {
+        match (self.open.last_mut().map(|open| &mut open.element), words) {
             (Some(element), _) if words.is_some() || element.text_span.is_some() => {
                 element.text.push_str(text);
                 element.text_span = element.text_span.or(words);
@@ -226,7 +318,7 @@ impl Parser<'_> {
 
     fn finish(self) -> Result<Element, Problem> {
         match self.open.last() {
-            Some(element) => Err(unclosed(element)),
+            Some(open) => Err(unclosed(&open.element)),
             None => self.root.ok_or_else(|| {
                 Problem::error(Span::new(self.file, 0..0), "there is no XML element in this file")
             }),
@@ -250,9 +342,18 @@ fn unclosed(element: &Element) -> Problem {
         .hint(format!("add </{name}>, or end this tag with `/>` if it holds nothing"))
 }
 
-fn bad_escape(span: Span) -> Problem {
-    Problem::error(span, "this `&` starts no escape that XML knows")
-        .hint("write `&amp;` for the sign itself, and `and` in a test")
+fn bad_escape(cause: &EscapeError, span: Span) -> Problem {
+    match cause {
+        EscapeError::UnrecognizedEntity(_, name) if name.chars().all(char::is_alphanumeric) => {
+            let message = format!("`&{name};` is no escape of XML, which lacks those of HTML");
+            Problem::error(span, message).hint(match name.as_str() {
+                "nbsp" => "write `&#160;` for a no-break space",
+                _ => "type the character itself, or its number, as in `&#8230;`",
+            })
+        }
+        _ => Problem::error(span, "this `&` starts no escape that XML knows")
+            .hint("write `&amp;` for the sign itself, and `and` in a test"),
+    }
 }
 
 fn bad_attribute(cause: &AttrError, tag: Span) -> Problem {

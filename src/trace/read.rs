@@ -6,7 +6,7 @@ use super::names::{Names, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Id, Kind, Named, Net, Rule, Table, Wait};
 use crate::plot::grammar::{Shape, shape};
-use crate::plot::values::{boolean, count, length, one_of, whole};
+use crate::plot::values::{boolean, count, length, one_of, time, whole};
 use crate::plot::{Length, NEVER, Name, Step};
 use crate::source::xml::{self, Attribute, Element};
 use crate::source::{FileId, LoadError, Markers, Problem, Problems, Sources};
@@ -240,8 +240,12 @@ impl Reader<'_> {
     }
 
     fn time(&self, given: &Attribute) -> Result<Step, Problem> {
+        self.steps(given, time(given, self.net.clock)?)
+    }
+
+    fn steps(&self, given: &Attribute, length: Length) -> Result<Step, Problem> {
         let problem = |cause| Problem::error(given.span, format!("`{}` {cause}", given.value));
-        self.net.step_at(length(given)?).map_err(problem)
+        self.net.step_at(length).map_err(problem)
     }
 
     fn line(&mut self, line: &Element) -> Result<(), Problem> {
@@ -358,7 +362,8 @@ impl Reader<'_> {
         if !is_clock && matches!(length(given)?, Length::OnTheClock(_)) {
             return Err(Problem::error(given.span, "`lasts` is a duration").hint("such as 1h30m"));
         }
-        let (steps, clock, law) = (self.time(given)?, self.net.clock, &wait.law);
+        let steps = if is_clock { self.time(given)? } else { self.steps(given, length(given)?)? };
+        let (clock, law) = (self.net.clock, &wait.law);
         let show = |steps| if is_clock { clock.time(steps) } else { clock.duration(steps) };
         let range = match law.longest {
             _ if (law.shortest..=law.longest).contains(&steps) => return Ok(Some(steps)),

@@ -33,19 +33,25 @@ fn encoded(text: &str, encoding: &'static Encoding) -> Option<Vec<u8>> {
     (!has_lost).then(|| bytes.into())
 }
 
+/// With attributes and elements of another name space, which would change the file if they counted.
+fn annotated(text: &str) -> String {
+    let notes =
+        r#" ed:name="x"/><ed:ending name="z"><b/></ed:ending><place xmlns="urn:ed" id="p"/>"#;
+    let root = text.match_indices('<').find(|(at, _)| !text[*at..].starts_with("<!")).unwrap().0;
+    let (before, rest) = text.split_at(root);
+    before.to_owned() + &rest.replace("/>", notes).replacen(' ', " xmlns:ed=\"urn:ed\" ", 1)
+}
+
 fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let marked = format!("\u{FEFF}{text}");
     let mut savings = vec![
         ("a BOM", marked.clone().into()),
         ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-16 with no BOM", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("no last line end", text.trim_end().into()),
         ("blank lines around", format!("\n\n{text}\n \n").into()),
     ];
-    let legacy = encoded(text, WINDOWS_1252).or(encoded(text, WINDOWS_1250));
-    savings.extend(legacy.map(|bytes| ("an undeclared code page", bytes)));
     if text.starts_with('<') {
         let declared =
             |name: &str| format!("\n<?xml version=\"1.0\" encoding=\"{name}\"?>\n{text}");
@@ -54,7 +60,8 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         let refer =
             |c: char| if c.is_ascii() { c.to_string() } else { format!("&#{};", u32::from(c)) };
         savings.extend([
-            ("UTF-8 that claims to be Latin-1", declared("ISO-8859-1").into()),
+            ("a BOM before a claim of Latin-1", format!("\u{FEFF}{}", declared("latin1")).into()),
+            ("another tool's notes", annotated(text).into()),
             ("a DOCTYPE", format!("<!DOCTYPE root SYSTEM \"absent.dtd\">\n{text}").into()),
             ("comments", format!("<!-- a -->{}", text.replace("/>\n", "/> <!-- <b> -->\n")).into()),
             ("a name space", text.replacen(' ', " xmlns=\"urn:example\" ", 1).into()),
@@ -138,12 +145,10 @@ fn saves() {
     let plot = Plot::parse("cafe.xml", CAFE).unwrap();
     let save = Story::new(&plot, 1).save().unwrap();
     for (how, bytes) in savings(&save) {
-        match Story::restore(&plot, bytes) {
-            Ok(story) => assert_eq!(story.save().unwrap(), save, "{how}"),
-            // A wrong guess cannot get past the checksum.
-            Err(error) => assert_eq!(how, "an undeclared code page", "{error}"),
-        }
+        assert_eq!(Story::restore(&plot, bytes).unwrap().save().unwrap(), save, "{how}");
     }
+    let refused = Story::restore(&plot, encoded(&save, WINDOWS_1250).unwrap()).unwrap_err();
+    assert!(refused.to_string().contains("not UTF-8"), "{refused}");
 }
 
 #[test]
@@ -159,6 +164,10 @@ fn values_are_read_as_people_write_them() {
         ("30m", "30 Minutes"),
         ("90m", "1.5h"),
         ("90m", "1 h 30 min"),
+        ("90m", "1h30"),
+        ("90m", "90 steps"),
+        ("16:00", "16.00"),
+        ("16:00", "4.00pm"),
         ("16:00", "4pm"),
         ("16:00", "4:00 PM"),
         ("16:00", "4:00\u{202F}p.m."),
@@ -179,12 +188,80 @@ fn values_are_read_as_people_write_them() {
 }
 
 #[test]
-fn a_guessed_encoding_is_told_and_damaged_text_is_refused() {
-    let guessed = Plot::parse("cafe.xml", encoded(CAFE, WINDOWS_1250).unwrap()).unwrap();
-    assert!(guessed.warnings()[0].message().contains("read as windows-1250"));
-    let damaged = [CAFE.as_bytes(), b"<!-- \xE8 -->"].concat();
-    assert_eq!(
-        Plot::parse("cafe.xml", damaged).unwrap_err().diagnostics()[0].position(),
-        Some((16, 6))
+fn text_that_is_not_as_marked_or_declared_is_refused_with_the_remedy() {
+    let unmarked = CAFE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, place, cause) in [
+        (encoded(CAFE, WINDOWS_1250).unwrap(), (1, 16), "not UTF-8"),
+        ([CAFE.as_bytes(), b"<!-- \xA35 -->"].concat(), (16, 6), "not UTF-8"),
+        (unmarked, (1, 2), "UTF-16 with no byte order mark"),
+        (b"<?xml version='1.0' encoding='ansi'?><plot/>".to_vec(), (1, 31), "unknown encoding"),
+    ] {
+        let error = Plot::parse("cafe.xml", bytes).unwrap_err();
+        let told = &error.diagnostics()[0];
+        assert_eq!(told.position(), Some(place), "{error}");
+        assert!(told.message().contains(cause) && told.hint().unwrap().contains("as UTF-8"));
+    }
+}
+
+#[test]
+fn bindings_in_a_code_page_are_left_as_they_are() {
+    let desk = Desk::with_plot(r#"<will name="pay"/><action name="a"><will name="pay"/></action>"#);
+    let bindings = b"<bindings version='1' world='w.xml'><!-- \xA35 --></bindings>";
+    desk.write("story.bindings.xml", bindings);
+    let refused = desk.petriplot(&["convert", "story.xml", "--init"]);
+    assert!(refused.status == 2 && refused.err.contains("not UTF-8"), "{refused:?}");
+    assert_eq!(std::fs::read(desk.path("story.bindings.xml")).unwrap(), bindings);
+}
+
+#[test]
+fn a_time_is_the_same_wherever_it_is_written() {
+    let desk = Desk::with_plot(
+        r#"<will name="buy"/><wait name="noon" lasts="16.45"/>
+        <action name="bell" times="1"><time reached="16.30"/></action>
+        <action name="buy"><will name="buy"/><time reached="uniform(16.30, 4.30pm)"/></action>
+        <action name="lunch" times="1"><time reached="noon"/></action>
+        <ending name="night"><time reached="midnight"/></ending><clock start="15.00"/>"#,
     );
+    desk.write(
+        "a.test.xml",
+        r#"<scenario version="1" plot="story.xml"><want will="buy" at="16.40"/>
+        <fires action="bell" at="16:30"/><fires action="buy" at="16:40"/>
+        <fires action="lunch" at="16:45"/><ends ending="night" at="day 2"/></scenario>"#,
+    );
+    assert_eq!(desk.petriplot(&["test", "a.test.xml"]).status, 0);
+    let run = |will| desk.petriplot(&["run", "story.xml", "--seed=1", "--json", will]).json();
+    assert_eq!(run("--will=buy@16.40"), run("--will=buy@16:40"));
+    assert_eq!(desk.petriplot(&["legal", "story.xml", "--at=16.30"]).out, "buy\n");
+    desk.write("log", "16.30 buy");
+    assert_eq!(desk.petriplot(&["audit", "story.xml", "log"]).status, 0);
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_its_cause() {
+    for (plain, slip, cause) in [
+        ("90m", "uniform(1, 2h)", "`1` needs a unit"),
+        ("16:00", "normal(16:00, 10)", "`10` needs a unit"),
+        ("90m", "1.30", "hours and minutes, or steps"),
+        ("16:00", "16.5", "a time of day, or a duration"),
+        ("16:00", "16h30", "a time of day, or a duration"),
+        ("čaj", "<i>čaj</i>", "CDATA"),
+        ("čaj", "<br/>", "CDATA"),
+        ("čaj", "<br>", "CDATA"),
+        ("čaj", "<color=red>čaj</color>", "CDATA"),
+        ("čaj", "&nbsp;", "&#160;"),
+        ("Vsaď si", "&hellip;", "HTML"),
+        ("<will name", "<will\u{A0}name", "no-break space"),
+        (" max=", "\u{A0}max=", "no-break space"),
+        ("<token/>", "<ed:token/>", "declare its prefix"),
+    ] {
+        let error = Plot::parse("cafe.xml", CAFE.replace(plain, slip)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{slip}: {error}");
+    }
+}
+
+#[test]
+fn steps_beside_a_unit_are_written_so_that_they_read_back() {
+    let desk = Desk::new();
+    desk.write("cafe.xml", CAFE.replace("90m", "triangular(0, 5 steps, 2h)"));
+    assert!(desk.petriplot(&["flatten", "cafe.xml"]).out.contains("triangular(0, 5 steps, 2h)"));
 }

@@ -107,6 +107,8 @@ impl<'a> Reader<'a> {
                 Problem::error(second.tag, "a plot has one <clock>").hint("remove this one"),
             );
         }
+        // How a time is read depends on the clock, wherever that stands.
+        root.children("clock").for_each(|clock| self.clock(clock));
         self.named_waits(root);
         for element in &root.children {
             self.declaration(element);
@@ -117,8 +119,7 @@ impl<'a> Reader<'a> {
         // It counts only in an episode, but a slip shows anywhere.
         self.get(element, "shared", values::boolean);
         match element.name.as_str() {
-            "world" => {}
-            "clock" => self.clock(element),
+            "world" | "clock" => {}
             "colour" => self.colour(element)?,
             "variable" => self.variable(element)?,
             "will" => self.will(element)?,
@@ -140,7 +141,7 @@ impl<'a> Reader<'a> {
     }
 
     fn clock(&mut self, element: &Element) {
-        let start = self.get(element, "start", |attribute| match values::length(attribute)? {
+        let start = self.get(element, "start", |attribute| match values::start(attribute)? {
             Length::OnTheClock(ms) | Length::Milliseconds(ms) if ms <= Clock::LATEST_START => {
                 Ok(ms)
             }

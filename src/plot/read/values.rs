@@ -2,9 +2,9 @@
 
 use std::num::IntErrorKind;
 
-use crate::plot::{Expression, Length, Name, Timing, Weight};
-use crate::source::Problem;
+use crate::plot::{Clock, Expression, Length, Name, Timing, Weight};
 use crate::source::xml::Attribute;
+use crate::source::{Problem, Span};
 
 pub fn not_a(attribute: &Attribute, what: &str) -> Problem {
     let Attribute { name, value, span, .. } = attribute;
@@ -87,12 +87,11 @@ pub fn one_of<T: Copy>(words: &[(&str, T)]) -> impl Fn(&Attribute) -> Result<T, 
 
 /// Names with spaces between them.
 pub fn names(attribute: &Attribute) -> Vec<Name> {
-    let text = &attribute.value;
-    let name = |word: &str| {
-        let at = word.as_ptr().addr() - text.as_ptr().addr();
-        Name::new(word, attribute.part(at..at + word.len()))
-    };
-    text.split_whitespace().map(name).collect()
+    attribute
+        .value
+        .split_whitespace()
+        .map(|word| Name::new(word, span_of(attribute, word)))
+        .collect()
 }
 
 pub fn check_name(Name { text, span, .. }: &Name) -> Result<(), Problem> {
@@ -110,21 +109,39 @@ pub fn check_name(Name { text, span, .. }: &Name) -> Result<(), Problem> {
     Err(problem.hint("use letters, digits, `-` and `_`; free text goes in `label`"))
 }
 
+/// A duration, or a time that cannot be taken for one.
 pub fn length(attribute: &Attribute) -> Result<Length, Problem> {
-    length_in(attribute, &attribute.value)
+    length_in(attribute, &attribute.value, Length::parse_duration)
 }
 
-fn length_in(attribute: &Attribute, text: &str) -> Result<Length, Problem> {
-    let text = text.trim();
-    Length::parse(text).map_err(|cause| {
-        let at = text.as_ptr().addr() - attribute.value.as_ptr().addr();
-        Problem::error(attribute.part(at..at + text.len()), format!("`{text}` {cause}"))
-    })
+/// A time on `clock`, or a duration since its start.
+pub fn time(attribute: &Attribute, clock: Clock) -> Result<Length, Problem> {
+    length_in(attribute, &attribute.value, |text| clock.parse_time(text))
 }
 
-pub fn timing(attribute: &Attribute) -> Result<Timing, Problem> {
+pub fn start(attribute: &Attribute) -> Result<Length, Problem> {
+    length_in(attribute, &attribute.value, Clock::parse_start)
+}
+
+fn length_in(
+    attribute: &Attribute,
+    text: &str,
+    parse: impl Fn(&str) -> Result<Length, &'static str>,
+) -> Result<Length, Problem> {
+    parse(text)
+        .map_err(|cause| Problem::error(span_of(attribute, text), format!("`{text}` {cause}")))
+}
+
+fn span_of(attribute: &Attribute, part: &str) -> Span {
+    let at = part.as_ptr().addr() - attribute.value.as_ptr().addr();
+    attribute.part(at..at + part.len())
+}
+
+/// A wait for a time on `clock` or, with none, for an age.
+pub fn timing(attribute: &Attribute, clock: Option<Clock>) -> Result<Timing, Problem> {
     let Some((name, rest)) = attribute.value.split_once('(') else {
-        return length(attribute).map(Timing::Exactly);
+        let length = clock.map_or_else(|| length(attribute), |clock| time(attribute, clock));
+        return length.map(Timing::Exactly);
     };
     let name = name.trim_end();
     let Some((_, form)) = Timing::FORMS.iter().find(|&&(known, _)| known == name) else {
@@ -133,8 +150,27 @@ pub fn timing(attribute: &Attribute) -> Result<Timing, Problem> {
         return Err(problem.suggest(name, Timing::FORMS.map(|(known, _)| known)));
     };
     let misshapen = || Problem::error(attribute.span, format!("expected `{form}`"));
-    let arguments = rest.strip_suffix(')').ok_or_else(misshapen)?.split(',');
-    let arguments: Result<Vec<Length>, Problem> =
-        arguments.map(|text| length_in(attribute, text)).collect();
-    Timing::distribution(name, &arguments?).ok_or_else(misshapen)
+    let texts = rest.strip_suffix(')').ok_or_else(misshapen)?.split(',').map(str::trim);
+    let argument = |(index, text)| {
+        length_in(attribute, text, |text| match (name, index, clock) {
+            ("exponential", ..) | ("normal", 1, _) => Length::parse(text),
+            (_, _, Some(clock)) => clock.parse_time(text),
+            ("uniform", ..) => Length::parse_duration(text),
+            _ => Length::parse(text),
+        })
+    };
+    let lengths: Vec<Length> = texts.clone().enumerate().map(argument).collect::<Result<_, _>>()?;
+    let timing = Timing::distribution(name, &lengths).ok_or_else(misshapen)?;
+    // In `uniform(1, 2h)` the 1 could be a step or an hour. Only 0 is the same in every unit.
+    let arguments = || texts.clone().zip(&lengths);
+    let bare =
+        arguments().find(|(text, it)| matches!(it, Length::Steps(1..)) && Length::is_bare(text));
+    match (bare, arguments().find(|(_, it)| !matches!(it, Length::Steps(_)))) {
+        (Some((bare, _)), Some((other, _))) => {
+            let message = format!("`{bare}` needs a unit, since it stands beside `{other}`");
+            Err(Problem::error(span_of(attribute, bare), message)
+                .hint(format!("such as `{bare}m`, `{bare}h` or `{bare} steps`")))
+        }
+        _ => Ok(timing),
+    }
 }

@@ -1,5 +1,7 @@
 //! Ages and times: those written in place, and those with a name.
 
+use std::collections::HashSet;
+
 use super::{Reader, label, values};
 use crate::plot::{Length, Name, NamedWait, Timing, Wait};
 use crate::source::xml::{Attribute, Element};
@@ -8,14 +10,16 @@ use crate::source::{Problem, nearest};
 impl Reader<'_> {
     /// Reads every `<wait>`, before anything that could name one.
     pub(super) fn named_waits(&mut self, root: &Element) {
-        let mut waits = Vec::new();
+        let (mut waits, mut times) = (Vec::new(), HashSet::new());
+        tested_times(root, &mut times);
         for element in root.children("wait") {
             let Some(name) = self.declared(element) else { continue };
-            if Length::parse(&name.text).is_ok() {
+            // A wait may be called `noon`, and then that word means the wait.
+            if name.text.starts_with(char::is_numeric) && Length::parse(&name.text).is_ok() {
                 let message = format!("`{name}` would be misread as a duration or a time");
                 self.error(Problem::error(name.span, message).hint("choose another name"));
             }
-            let [wait] = self.waits(element, ["lasts"]);
+            let [wait] = self.waits_for(times.contains(&name.text), element, ["lasts"]);
             let timing = Timing::Exactly(Length::Steps(0));
             let wait = wait.unwrap_or(Wait { span: name.span, name: None, timing, redraw: false });
             waits.push(NamedWait { name, label: label(element), wait });
@@ -31,6 +35,15 @@ impl Reader<'_> {
         element: &Element,
         attributes: [&str; N],
     ) -> [Option<Wait>; N] {
+        self.waits_for(element.name == "time", element, attributes)
+    }
+
+    fn waits_for<const N: usize>(
+        &mut self,
+        is_time: bool,
+        element: &Element,
+        attributes: [&str; N],
+    ) -> [Option<Wait>; N] {
         let redraw = self.get(element, "redraw", values::boolean).unwrap_or_default();
         let drawn = |name: &&str| element.value(name).is_some_and(|value| value.contains('('));
         if redraw && !attributes.iter().any(drawn) {
@@ -38,17 +51,17 @@ impl Reader<'_> {
             self.error(problem.hint("`redraw` goes with a distribution, such as uniform(5m, 10m)"));
         }
         attributes.map(|name| {
-            let wait = self.wait(element.attribute(name)?, redraw);
+            let wait = self.wait(element.attribute(name)?, is_time, redraw);
             self.problems.keep(wait)
         })
     }
 
-    fn wait(&self, attribute: &Attribute, redraw: bool) -> Result<Wait, Problem> {
+    fn wait(&self, attribute: &Attribute, is_time: bool, redraw: bool) -> Result<Wait, Problem> {
         let name = Name::new(&attribute.value, attribute.span);
         if let Some(wait) = self.named.get(&name.text) {
             return Ok(Wait { name: Some(name), ..wait.clone() });
         }
-        match values::timing(attribute) {
+        match values::timing(attribute, is_time.then_some(self.plot.clock)) {
             Ok(Timing::Exponential { .. }) if redraw => {
                 Err(Problem::error(attribute.span, "an exponential wait cannot be redrawn")
                     .hint("remove `redraw`, or use a <chance>"))
@@ -61,4 +74,12 @@ impl Reader<'_> {
             }),
         }
     }
+}
+
+/// Collects what every `<time>` waits for, to tell which named waits are times.
+fn tested_times(element: &Element, times: &mut HashSet<String>) {
+    if element.name == "time" {
+        times.extend(element.attributes.iter().map(|it| Name::normal(&it.value)));
+    }
+    element.children.iter().for_each(|child| tested_times(child, times));
 }

@@ -15,7 +15,11 @@ impl Display for Name {
 impl Display for Length {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Steps(count) => write!(f, "{}{}", count / 1000, thousandths(count)),
+            Self::Steps(count) => {
+                // Bare, `16.25` could be read as a time.
+                let unit = if count % 1000 == 0 { "" } else { " steps" };
+                write!(f, "{}{}{unit}", count / 1000, thousandths(count))
+            }
             Self::Milliseconds(0) => f.write_str("0s"),
             Self::Milliseconds(mut ms) => UNITS.iter().try_for_each(|&(unit, words)| {
                 let count = ms / unit;
@@ -41,13 +45,19 @@ fn thousandths(count: i64) -> String {
 
 impl Display for Timing {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exactly(length) => length.fmt(f),
-            Self::Uniform { from, to } => write!(f, "uniform({from}, {to})"),
-            Self::Normal { mean, sd } => write!(f, "normal({mean}, {sd})"),
-            Self::Triangular { from, mode, to } => write!(f, "triangular({from}, {mode}, {to})"),
-            Self::Exponential { mean } => write!(f, "exponential({mean})"),
-        }
+        let (name, lengths) = match *self {
+            Self::Exactly(length) => return length.fmt(f),
+            Self::Uniform { from, to } => ("uniform", vec![from, to]),
+            Self::Normal { mean, sd } => ("normal", vec![mean, sd]),
+            Self::Triangular { from, mode, to } => ("triangular", vec![from, mode, to]),
+            Self::Exponential { mean } => ("exponential", vec![mean]),
+        };
+        let has_units = lengths.iter().any(|length| !matches!(length, Length::Steps(_)));
+        let spelt = lengths.iter().map(|length| match length.to_string() {
+            text if has_units && text != "0" && Length::is_bare(&text) => text + " steps",
+            text => text,
+        });
+        write!(f, "{name}({})", spelt.collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -126,10 +126,13 @@ impl Save {
     }
 
     pub fn open(bytes: &[u8]) -> Result<Self, StoryError> {
-        // Text that is misread does not match its checksum.
-        let (text, _) = decode(FileId::default(), bytes);
-        let bytes = text.as_bytes();
         let refuse = |message: String| StoryError::BadSave(message);
+        let (text, problem) = decode(FileId::default(), bytes);
+        if let Some(problem) = problem {
+            let cause = problem.message;
+            return Err(refuse(format!("the save is damaged, or was not kept as UTF-8: {cause}")));
+        }
+        let bytes = text.as_bytes();
         let unreadable = |cause: serde_json::Error| match cause.is_eof() {
             true => refuse("the save is cut short".into()),
             false => refuse(format!("the save is damaged, or is no save: {cause}")),
