@@ -231,9 +231,12 @@ fn every_unattainable_ending_of_a_small_plot_is_explained() {
                 run.follow(way.script.clone());
                 while run.advance(net, way.steps()) == Ok(Progress::Fired) {}
             }
-            if let [(Question::Ending(ending), Obstacle::Forestalled)] = explanation.obstacles[..] {
+            if let [(Question::Ending(ending), Obstacle::Forestalled { ref endings })] =
+                explanation.obstacles[..]
+            {
                 let view = View { net, state: run.state() };
                 assert!(view.meets(&net.endings[ending]) && view.ending() < Some(ending));
+                assert!(endings.contains(&view.ending().unwrap()));
             }
         }
     });
