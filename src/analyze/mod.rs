@@ -55,6 +55,7 @@ pub fn analyze<'a>(
     let start = Opening::of(net).state;
     let conditions: Vec<_> =
         net.rules.iter().map(|rule| Conditions::of(net, rule, ranges)).collect();
+    let dependencies = Dependencies::of(net, &conditions);
     let way = ending.map(|ending| shortest(net, &start, ending, &budget.share(0.5)));
     let weighing = budget.ration(prune::MAX_WORK, budget.memory());
     let pruned = ending.map(|ending| prune::towards(net, &start, ending, &weighing));
@@ -67,7 +68,7 @@ pub fn analyze<'a>(
             .then(|| Pointlessness::of(net, &start, &pruned, ending, &at_most(patience, budget))),
         winning_set: pruned.kept.rules,
     });
-    Analysis { dependencies: Dependencies::of(net, &conditions), conditions, stalls, win }
+    Analysis { dependencies, conditions, stalls, win }
 }
 
 /// The way from `start` to `ending`, as short as can be found.

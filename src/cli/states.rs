@@ -36,10 +36,10 @@ impl States {
             return Err(halt.error(net).into());
         }
         if self.json {
-            print_json(&report::json(&census))
+            print_json(&report::json(net, &census))
         } else {
             print(&report::text(net, &census))
         }?;
-        Ok(if census.stopped.is_some() { Status::Limited } else { Status::Done })
+        Ok(if census.is_complete() { Status::Done } else { Status::Limited })
     }
 }

@@ -37,6 +37,9 @@ pub fn agenda(draft: &Draft) -> Result<Vec<Item>, Mishap> {
             conflict.between.iter().min_by_key(|it| expected[it.index()].unwrap_or(Step::MAX));
         owners.extend(first.map(|&rule| (conflict_name(written), rule)));
     }
+    let mut start = vec![0; net.tested_cells];
+    net.initial.iter().for_each(|put| start[put.kind.index()] = put.count.into());
+    net.variables.iter().for_each(|it| start[it.cell] = it.initial);
     let item = |topic: Topic| {
         let rule = match &topic {
             Topic::Will(_) => None,
@@ -47,7 +50,7 @@ pub fn agenda(draft: &Draft) -> Result<Vec<Item>, Mishap> {
         let expected = rule.and_then(|rule| expected[rule.index()]);
         let stage = match (&topic, rule, expected) {
             (Topic::Will(_), ..) => Stage::Wills,
-            (Topic::Effects(_), Some(rule), Some(_)) if opens(net, &net.rules[rule]) => {
+            (Topic::Effects(_), Some(rule), Some(_)) if opens(&start, &net.rules[rule]) => {
                 Stage::Opening
             }
             _ => Stage::Rest,
@@ -71,18 +74,12 @@ fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, Mishap> {
     Ok(firings.iter().map(|times| times.percentile(50)).collect())
 }
 
-/// Whether it needs neither the player nor another action to go first.
-fn opens(net: &Net, rule: &Rule) -> bool {
-    let is_there = |pattern: &Pattern| {
-        pattern.matches.iter().any(|it| net.initial.iter().any(|put| put.kind == it.kind))
-    };
+/// Whether it needs neither the player nor another action to go first, from those cells.
+fn opens(start: &[i64], rule: &Rule) -> bool {
+    let is_there = |pattern: &Pattern| pattern.cells().any(|cell| start[cell] > 0);
     let needs_nothing = rule.state_tests.iter().all(|test| match &test.asks {
         Asks::Has(pattern) => is_there(pattern),
-        Asks::If(test) => {
-            let initial =
-                |cell| net.variables.iter().find(|it| it.cell == cell).map(|it| it.initial);
-            test.value(&|&cell| initial(cell).unwrap_or(0)) != 0
-        }
+        Asks::If(test) => test.value(&|&cell| start[cell]) != 0,
         asks => !matches!(asks, Asks::Fired { .. }),
     });
     needs_nothing && rule.spends.is_empty() && rule.takes.iter().all(|it| is_there(&it.pattern))

@@ -21,6 +21,11 @@ pub struct Adviser<'a> {
     rules: HashMap<&'a str, &'a Rule>,
     tests: HashMap<&'a Topic, &'a Test>,
     actors: HashSet<&'a str>,
+    events: Vec<&'a Offer>,
+    /// The places of those that have a stem in their name.
+    by_stem: HashMap<String, Vec<usize>>,
+    /// And of those that need arguments, which may fit by these alone.
+    with_arguments: Vec<usize>,
 }
 
 /// A world that offers all the events that are suggested without one.
@@ -40,7 +45,17 @@ impl<'a> Adviser<'a> {
     pub fn new(draft: &'a Draft, world: &'a World) -> Self {
         let plot = &draft.manuscript;
         let actors = plot.containers.iter().filter(|it| it.is_actor);
+        let events: Vec<_> = world.offers(Sort::Event).collect();
+        let (mut by_stem, mut with_arguments) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (place, event) in events.iter().enumerate() {
+            stems(&event.name.text).for_each(|stem| by_stem.entry(stem).or_default().push(place));
+            with_arguments
+                .extend(event.parameters.iter().any(|it| !it.is_optional).then_some(place));
+        }
         Self {
+            events,
+            by_stem,
+            with_arguments,
             draft,
             world,
             rules: plot.rules.iter().map(|rule| (rule.name.text.as_str(), rule)).collect(),
@@ -106,21 +121,24 @@ impl<'a> Adviser<'a> {
             clues[0].split(|c| !Name::allows(c) || c == '.').filter(|it| !it.is_empty());
         let new_event = Some(new_event.collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
         let new_event = new_event.unwrap_or("unnamed".into());
-        let fits = self.world.offers(Sort::Event).filter_map(|offer| {
-            let (score, tag) = self.fit(offer, clues);
-            let score = (offer.name.text == new_event, score);
-            (score > (false, 0)).then_some((score, tag))
+        let known: HashSet<String> = clues.iter().copied().flat_map(stems).collect();
+        let namesake = self.world.offer(Sort::Event, &new_event);
+        let best = namesake.map(|it| self.fit(it, clues, &known)).or_else(|| {
+            let named = known.iter().filter_map(|stem| self.by_stem.get(stem)).flatten();
+            let places: BTreeSet<_> = named.chain(&self.with_arguments).collect();
+            let fits = places.into_iter().map(|&place| self.fit(self.events[place], clues, &known));
+            fits.filter(|(score, _)| *score > 0).max_by_key(|(score, _)| *score)
         });
-        let (tag, new_event) = match fits.max_by_key(|(score, _)| *score) {
+        let (tag, new_event) = match best {
             Some((_, tag)) => (tag, None),
             None => (Tag::new("event").with("name", &new_event), Some(new_event)),
         };
         Suggestion { note: None, tags: vec![tag], new_event }
     }
 
-    /// An event fits if the clues speak of its name, or give all of its arguments.
-    fn fit(&self, offer: &Offer, clues: &[&str]) -> (usize, Tag) {
-        let known: HashSet<String> = clues.iter().copied().flat_map(stems).collect();
+    /// An event fits if the clues speak of its name, or give all of its arguments. `known` has
+    /// their stems.
+    fn fit(&self, offer: &Offer, clues: &[&str], known: &HashSet<String>) -> (usize, Tag) {
         let named = stems(&offer.name.text).filter(|stem| known.contains(stem)).count();
         let mut unused: Vec<&str> = clues.iter().flat_map(|it| it.split([' ', '-', '.'])).collect();
         unused.extend(clues);

@@ -6,8 +6,11 @@ use std::time::{Duration, Instant};
 
 use crate::step::Halt;
 
-/// Reading the clock costs about as much as trying a step.
-const TICKS_BETWEEN_LOOKS: u32 = 256;
+/// Reading the clock costs about as much as trying a step of a small plot.
+const MOST_TICKS_BETWEEN_LOOKS: u32 = 256;
+
+/// In a large plot a tick takes far longer, so the looks are spaced to come about this often.
+const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(4);
 
 #[derive(Clone, Debug)]
 pub struct Limits {
@@ -16,13 +19,16 @@ pub struct Limits {
     pub memory: usize,
     /// Set from outside to stop the search.
     pub interrupt: Arc<AtomicBool>,
+    /// Set from outside for as long as the whole process holds more memory than it may.
+    pub is_memory_full: Arc<AtomicBool>,
     /// Read from outside: how many states are stored.
     pub progress: Arc<AtomicUsize>,
 }
 
 impl Limits {
     pub fn new(time: Duration, memory: usize) -> Self {
-        Self { time, memory, interrupt: Arc::default(), progress: Arc::default() }
+        let (interrupt, is_memory_full, progress) = Default::default();
+        Self { time, memory, interrupt, is_memory_full, progress }
     }
 }
 
@@ -54,14 +60,18 @@ impl From<Limit> for Stop {
 pub struct Budget {
     limits: Limits,
     started: Instant,
+    /// Since the last look, how many there are to be until the next, and when the last one was.
     ticks: u32,
+    spacing: u32,
+    looked: Duration,
     /// How many more ticks are allowed.
     work: u64,
 }
 
 impl Budget {
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), started: Instant::now(), ticks: 0, work: u64::MAX }
+        let (limits, started, looked) = (limits.clone(), Instant::now(), Duration::ZERO);
+        Self { limits, started, ticks: 0, spacing: 1, looked, work: u64::MAX }
     }
 
     /// A budget for one part of the work, with that share of the time that is left.
@@ -105,20 +115,31 @@ impl Budget {
     #[inline]
     pub fn spend(&mut self, ticks: usize) -> Result<(), Limit> {
         self.work = self.work.checked_sub(ticks as u64).ok_or(Limit::Work)?;
-        self.ticks += ticks.min(TICKS_BETWEEN_LOOKS as usize) as u32;
-        if self.ticks < TICKS_BETWEEN_LOOKS {
-            return Ok(());
-        }
-        self.ticks = 0;
-        self.look()
+        self.ticks += ticks.min(MOST_TICKS_BETWEEN_LOOKS as usize) as u32;
+        if self.ticks < self.spacing { Ok(()) } else { self.look_and_space() }
     }
 
-    /// Whether there is time left.
+    #[cold]
+    fn look_and_space(&mut self) -> Result<(), Limit> {
+        let now = self.started.elapsed();
+        let is_soon = now - std::mem::replace(&mut self.looked, now) < TIME_BETWEEN_LOOKS;
+        self.spacing = if is_soon { MOST_TICKS_BETWEEN_LOOKS.min(2 * self.spacing) } else { 1 };
+        self.ticks = 0;
+        self.look_at(now)
+    }
+
+    /// Whether the work may go on.
     pub fn look(&self) -> Result<(), Limit> {
+        self.look_at(self.started.elapsed())
+    }
+
+    fn look_at(&self, elapsed: Duration) -> Result<(), Limit> {
         if self.limits.interrupt.load(Ordering::Relaxed) {
             Err(Limit::Interrupt)
-        } else if self.started.elapsed() >= self.limits.time {
+        } else if elapsed >= self.limits.time {
             Err(Limit::Time)
+        } else if self.limits.is_memory_full.load(Ordering::Relaxed) {
+            Err(Limit::Memory)
         } else {
             Ok(())
         }

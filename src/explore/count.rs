@@ -1,8 +1,10 @@
 //! Counts every reachable state, with no reduction.
 
 use super::search::{Listener, Search};
-use super::{Budget, Canon, Limit, Limits, StateId, Stop, Store, Tally};
-use crate::net::{Id, Net, Rule};
+use super::{
+    Budget, Canon, Limit, Limits, StateId, Stop, Store, Tally, WORK_FOR_A_GLANCE, unbounded,
+};
+use crate::net::{Container, Id, Net, Rule};
 use crate::step::View;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,15 +13,43 @@ pub struct Census {
     pub tally: Tally,
     /// If the count was cut short, the figures are those of the states that were visited.
     pub stopped: Option<Stop>,
+    /// Containers that are proved to grow without bound, which also cuts the count short.
+    pub unbounded: Vec<Id<Container>>,
 }
+
+impl Census {
+    pub fn is_complete(&self) -> bool {
+        self.stopped.is_none() && self.unbounded.is_empty()
+    }
+}
+
+/// After so many states, and again whenever there are so many times more, the count looks for a
+/// proof that it has no end. That gets a tick for every so many states.
+const FIRST_ROUND: StateId = 256;
+const GROWTH: StateId = 16;
+const STATES_PER_TICK: u64 = 64;
 
 pub fn count_states(net: &Net, limits: &Limits) -> Census {
     let (canon, mut store, mut budget) = (Canon::new(net), Store::new(net), Budget::new(limits));
-    let started = store.insert(&canon.start(), &budget).map_err(Stop::from);
+    let (start, proving) = (canon.start(), budget.clone());
+    let mut stopped = store.insert(&start, &budget).map_err(Stop::from).err();
     let mut search =
         Search::new(net, &canon, &mut store, Deaf, &mut budget).past_endings(net.bare_net);
-    let stopped = started.and_then(|_| search.run(0..StateId::MAX)).err();
-    Census { tally: search.tally, states: store.len(), stopped }
+    let (mut end, mut growing, mut tried) = (FIRST_ROUND, Vec::new(), 0);
+    while stopped.is_none() && growing.is_empty() {
+        stopped = search.run(search.expanded()..end).err();
+        if stopped.is_none() && search.expanded() < end {
+            break;
+        }
+        let work = WORK_FOR_A_GLANCE.max(u64::from(search.expanded()) / STATES_PER_TICK);
+        if std::mem::replace(&mut tried, work) < work {
+            let ration = proving.ration(work, proving.memory());
+            growing = unbounded(net, &canon, &start, !net.bare_net, ration);
+        }
+        end = end.saturating_mul(GROWTH);
+    }
+    let stopped = stopped.filter(|_| growing.is_empty());
+    Census { tally: search.tally, states: store.len(), stopped, unbounded: growing }
 }
 
 /// The search's own tally is all that a count needs.

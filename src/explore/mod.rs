@@ -8,6 +8,7 @@ mod budget;
 mod canon;
 mod count;
 mod graph;
+mod growth;
 mod masks;
 mod packing;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use budget::{Budget, Limit, Limits, Stop};
 pub use canon::Canon;
 pub use count::{Census, count_states};
 pub use graph::{Graph, Watcher};
+pub use growth::{WORK_FOR_A_GLANCE, unbounded};
 pub use ripen::ripen;
 pub use store::{StateId, Store};
 pub use successors::{Successor, Successors};

@@ -41,6 +41,8 @@ pub struct Tries {
     /// The wills that are on in this try, and those found off. The others were not asked about.
     pub wills: Vec<Id<Will>>,
     wills_off: Vec<Id<Will>>,
+    /// By will, what it was found to be.
+    is_on: Vec<Option<bool>>,
     pub chances: Vec<(Id<Chance>, bool)>,
     /// The fewest wills on which a narrow aim was met.
     fewest: Option<usize>,
@@ -68,9 +70,12 @@ impl Tries {
     }
 
     fn begin(&mut self) {
-        self.wills.clear();
+        for will in self.wills.drain(..).chain(self.wills_off.drain(..)) {
+            if let Some(is_on) = self.is_on.get_mut(will.index()) {
+                *is_on = None;
+            }
+        }
         self.wills.extend(self.turn);
-        self.wills_off.clear();
         self.chances.clear();
         self.has_begun_turns = false;
     }
@@ -98,24 +103,33 @@ pub fn linked_to(
 ) {
     group.clear();
     group.push(first);
-    let mut done = 0;
-    while let Some(&member) = group.get(done) {
-        for other in 0..count {
-            if other != member && are_linked(member, other) && !group.contains(&other) {
-                group.push(other);
+    // Those not yet linked wait behind the others, in order.
+    group.extend((0..count).filter(|&other| other != first));
+    let (mut done, mut linked) = (0, 1);
+    while done < linked {
+        let unlinked = linked..group.len();
+        for at in unlinked {
+            if are_linked(group[done], group[at]) {
+                group[linked..=at].rotate_right(1);
+                linked += 1;
             }
         }
         done += 1;
     }
+    group.truncate(linked);
 }
 
 impl Draws for Tries {
-    fn will(&mut self, _: &Net, will: Id<Will>, _: Step) -> bool {
-        if self.turn.is_none() && !self.wills.contains(&will) && !self.wills_off.contains(&will) {
+    fn will(&mut self, net: &Net, will: Id<Will>, _: Step) -> bool {
+        if let Some(turn) = self.turn {
+            return turn == will;
+        }
+        self.is_on.resize(net.wills.len(), None);
+        *self.is_on[will.index()].get_or_insert_with(|| {
             let is_on = self.trail.choose(2) == 1;
             if is_on { &mut self.wills } else { &mut self.wills_off }.push(will);
-        }
-        self.wills.contains(&will)
+            is_on
+        })
     }
 
     fn chance(&mut self, _: &Net, chance: Id<Chance>, _: Step) -> bool {

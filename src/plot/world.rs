@@ -1,5 +1,6 @@
 //! What a game offers to a final plot: events and facts to test, and effects to perform.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use super::{Name, Test};
@@ -60,8 +61,11 @@ pub struct Query {
 #[derive(Clone, Debug, Default)]
 pub struct World {
     pub name: Option<String>,
-    pub types: Vec<Type>,
-    pub offers: Vec<Offer>,
+    pub(super) types: Vec<Type>,
+    pub(super) offers: Vec<Offer>,
+    /// By name: each type's place and values, and the places of the offers.
+    type_places: HashMap<String, (usize, HashSet<String>)>,
+    offer_places: HashMap<String, Vec<usize>>,
 }
 
 /// The values that an argument can have.
@@ -136,18 +140,33 @@ impl World {
             if self.offer(Sort::Effect, effect).is_none() {
                 let parameters = parameters.iter().copied().map(parameter).collect();
                 let name = name(effect);
-                self.offers.push(Offer { sort: Sort::Effect, name, label: None, parameters });
+                self.add_offer(Offer { sort: Sort::Effect, name, label: None, parameters });
             }
         }
         self
+    }
+
+    pub(super) fn add_type(&mut self, new: Type) {
+        let values = new.values.iter().map(|it| it.text.clone()).collect();
+        self.type_places.entry(new.name.text.clone()).or_insert((self.types.len(), values));
+        self.types.push(new);
+    }
+
+    pub(super) fn add_offer(&mut self, offer: Offer) {
+        self.offer_places.entry(offer.name.text.clone()).or_default().push(self.offers.len());
+        self.offers.push(offer);
+    }
+
+    pub(super) fn has_type(&self, name: &str) -> bool {
+        [TEXT, NUMBER].contains(&name) || self.type_places.contains_key(name)
     }
 
     pub fn offers(&self, sort: Sort) -> impl Iterator<Item = &Offer> {
         self.offers.iter().filter(move |offer| offer.sort == sort)
     }
 
-    fn offer(&self, sort: Sort, name: &str) -> Option<&Offer> {
-        self.offers(sort).find(|offer| offer.name.text == name)
+    pub fn offer(&self, sort: Sort, name: &str) -> Option<&Offer> {
+        self.offer_places.get(name)?.iter().map(|&it| &self.offers[it]).find(|it| it.sort == sort)
     }
 
     pub fn type_names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -156,8 +175,11 @@ impl World {
 
     /// None if the world does not list them.
     pub fn values(&self, parameter: &Parameter) -> Option<&[Name]> {
-        let of = parameter.of.as_ref().unwrap_or(&parameter.name);
-        self.types.iter().find(|it| it.name.text == of.text).map(|it| &it.values[..])
+        self.type_of(parameter).map(|&(place, _)| &self.types[place].values[..])
+    }
+
+    fn type_of(&self, parameter: &Parameter) -> Option<&(usize, HashSet<String>)> {
+        self.type_places.get(&parameter.of.as_ref().unwrap_or(&parameter.name).text)
     }
 
     /// Finds a slip in what the game posts, or in a plot's effect.
@@ -213,10 +235,9 @@ impl World {
         let problem = || Problem::error(value.span, format!("`{name}` cannot be `{text}`"));
         // Values are compared as text, so a number has one spelling.
         let is_number = || text.parse::<i64>().is_ok_and(|number| number.to_string() == *text);
-        match self.values(parameter) {
-            Some(values) if values.iter().all(|it| it.text != *text) => {
-                Err(problem().suggest(text, values.iter().map(|it| it.text.as_str())))
-            }
+        match self.type_of(parameter) {
+            Some((place, values)) if !values.contains(text) => Err(problem()
+                .suggest(text, self.types[*place].values.iter().map(|it| it.text.as_str()))),
             None if parameter.of.as_ref().is_some_and(|of| of.text == NUMBER) && !is_number() => {
                 Err(problem().hint("write a whole number, such as 3 or -20"))
             }

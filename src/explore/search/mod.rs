@@ -122,6 +122,11 @@ impl<'a, L: Listener> Search<'a, L> {
         self
     }
 
+    /// The states before this one are expanded.
+    pub fn expanded(&self) -> StateId {
+        self.next
+    }
+
     /// Expands these states, as far as there come to be any.
     pub fn run(&mut self, ids: Range<StateId>) -> Result<(), Stop> {
         let affordable = self.spare_bytes() / (BATCHES_PER_THREAD * self.pace.batch_bytes);

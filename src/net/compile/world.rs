@@ -1,15 +1,43 @@
 //! Compiles a final plot's calls on the world. An event or a fact is a will that the game has,
 //! so that every search tries it both ways.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Compiler;
 use crate::net::{Effect, Id, Origin, Site, Will};
-use crate::plot::{Asks, Call, Manuscript, Sort, World};
+use crate::plot::{Asks, Call, Manuscript, Name, Sort, World};
 use crate::source::Problem;
 
 /// The wills that stand for events and facts, by their names.
 pub type Inputs = HashMap<String, Id<Will>>;
+
+/// The calls so far, by their names and then by the names of their arguments.
+#[derive(Default)]
+struct Rivals<'a>(HashMap<&'a str, BTreeMap<Vec<&'a str>, Alike<'a>>>);
+
+#[derive(Default)]
+struct Alike<'a> {
+    all: Vec<Id<Will>>,
+    by_argument: HashMap<(&'a str, &'a str), Vec<Id<Will>>>,
+}
+
+impl<'a> Rivals<'a> {
+    fn add(&mut self, call: &'a Call, will: Id<Will>) {
+        let names = call.pairs().map(|(name, _)| name).collect();
+        let alike = self.0.entry(&call.name.text).or_default().entry(names).or_default();
+        alike.all.push(will);
+        call.pairs().for_each(|pair| alike.by_argument.entry(pair).or_default().push(will));
+    }
+
+    /// All that overlap with `call`, and few others: those that share its rarest argument.
+    fn suspects(&'a self, call: &'a Call) -> impl Iterator<Item = Id<Will>> {
+        self.0.get(&*call.name.text).into_iter().flatten().flat_map(|(names, alike)| {
+            let shared = call.pairs().filter(|(name, _)| names.contains(name));
+            let lists = shared.map(|pair| alike.by_argument.get(&pair).map_or(&[][..], |it| it));
+            lists.min_by_key(|it| it.len()).unwrap_or(&alike.all).iter().copied()
+        })
+    }
+}
 
 impl Compiler<'_> {
     /// Adds a will for each event and fact that is tested, in the order of the file.
@@ -22,12 +50,14 @@ impl Compiler<'_> {
             }
         });
         calls.sort_by_key(|call| call.name.span);
-        for call in calls {
+        let mut rivals = Rivals::default();
+        for call in &calls {
             let (name, span) = (call.to_string(), call.name.span);
-            let vetted = self.vet(&call, World::vet_test);
+            let vetted = self.vet(call, World::vet_test);
             if vetted.is_some() && !self.inputs.contains_key(&name) {
-                let clash = self.clash(&call, &name);
+                let clash = self.clash(call, &name, &rivals);
                 self.problems.keep(clash);
+                rivals.add(call, Id::new(self.net.wills.len()));
                 let site = Site::new(format!("will {name}"));
                 let origin = Origin { name: name.clone(), label: None, span };
                 self.inputs.insert(
@@ -35,7 +65,7 @@ impl Compiler<'_> {
                     self.net.wills.add(Will {
                         origin,
                         site,
-                        call: Some(call),
+                        call: Some(call.clone()),
                         is_directors: false,
                     }),
                 );
@@ -44,17 +74,17 @@ impl Compiler<'_> {
     }
 
     /// Searches take a plot's inputs to be independent, and free in every step.
-    fn clash(&self, call: &Call, name: &str) -> Result<(), Problem> {
+    fn clash(&self, call: &Call, name: &str, rivals: &Rivals) -> Result<(), Problem> {
         let error = |message: String| Problem::error(call.name.span, message);
         if self.net.turns && call.sort == Sort::Fact {
             return Err(error("a plot of turns cannot test a fact".into())
                 .hint("each turn has one input; let an event <set> a variable"));
         }
-        let is_rival = |will: &&Will| match &will.call {
-            Some(other) => other.overlaps(call),
-            None => will.origin.name == name,
-        };
-        let Some(Will { origin, .. }) = self.net.wills.iter().find(is_rival) else { return Ok(()) };
+        let overlaps =
+            |&will: &Id<Will>| self.net.wills[will].call.iter().any(|it| it.overlaps(call));
+        let namesake = self.names.wills.get(&Name { text: name.into(), ..Name::default() });
+        let rival = namesake.or_else(|| rivals.suspects(call).filter(overlaps).min());
+        let Some(origin) = rival.map(|it| &self.net.wills[it].origin) else { return Ok(()) };
         let place = self.net.sources.place(origin.span);
         Err(error(format!("`{name}` cannot be told from `{}`, at {place}", origin.name))
             .hint("give both the same arguments, and join the cases with <any>"))

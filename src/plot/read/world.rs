@@ -62,15 +62,16 @@ impl Reader<'_> {
     }
 
     fn world(&mut self, root: &Element) -> World {
-        let mut world = World { name: root.value("name").map(str::to_owned), ..World::default() };
+        let mut world = World::default();
+        world.name = root.value("name").map(str::to_owned);
         for element in root.children("type") {
             let Some(name) = self.declared(element) else { continue };
-            if world.type_names().any(|it| it == name.text) {
+            if world.has_type(&name.text) {
                 let message = format!("there is a type `{}` already", name.text);
                 self.error(Problem::error(name.span, message));
             }
             let values = element.attribute("values").map(values::names).unwrap_or_default();
-            world.types.push(Type { name, label: label(element), values });
+            world.add_type(Type { name, label: label(element), values });
         }
         // Events and facts share their names, since a plot lists them together among its wills.
         let mut declared = HashSet::new();
@@ -80,7 +81,7 @@ impl Reader<'_> {
                 let message = format!("`{}` is declared twice", offer.name.text);
                 self.error(Problem::error(offer.name.span, message));
             }
-            world.offers.push(offer);
+            world.add_offer(offer);
         }
         world
     }
@@ -94,7 +95,7 @@ impl Reader<'_> {
                 self.error(Problem::error(name.span, message).hint("choose another name"));
             }
             let of = mention(child, "type");
-            if let Some(of) = of.as_ref().filter(|of| world.type_names().all(|it| it != of.text)) {
+            if let Some(of) = of.as_ref().filter(|of| !world.has_type(&of.text)) {
                 let problem = Problem::error(of.span, format!("no type `{}`", of.text));
                 self.error(problem.suggest(&of.text, world.type_names()));
             }

@@ -4,7 +4,7 @@ use super::spaced;
 use crate::plot::{Call, Offer, Parameter, Type, World};
 use crate::source::Tag;
 
-pub fn world(World { name, types, offers }: &World) -> Tag {
+pub fn world(World { name, types, offers, .. }: &World) -> Tag {
     let of = |Type { name, label, values }: &Type| {
         let tag = Tag::new("type").with("name", name).with("values", spaced(values));
         tag.maybe("label", label.as_ref())

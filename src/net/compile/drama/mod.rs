@@ -2,7 +2,7 @@
 
 mod lower;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use self::lower::lower;
 use super::origin;
@@ -20,6 +20,7 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
     let denials = denials.filter(|it| it.1.as_move().is_some_and(|it| it.does == plot::Does::Deny));
     let undoers =
         moves.clone().filter_map(Rule::as_move).filter(|it| it.does == plot::Does::ReEnable);
+    let asks = plot.conflicts.iter().filter(|it| it.resolve == plot::Resolve::Ask);
     let mut linker = Linker {
         plot,
         problems,
@@ -29,7 +30,10 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
         undone: numbered(undoers.map(|it| &it.target)),
         written: moves.filter_map(Rule::as_move).collect(),
         wills: numbered(plot.wills.iter().map(|will| &will.name)),
+        endings: numbered(plot.endings.iter().map(|it| &it.name)),
+        asked: numbered(asks.flat_map(|it| &it.between)),
         locations: Words::default(),
+        points_at: HashMap::new(),
     };
     linker.points();
     linker.moves();
@@ -68,7 +72,11 @@ struct Linker<'a> {
     /// The denials that are re-enabled.
     undone: Words<'a>,
     wills: Words<'a>,
+    endings: Words<'a>,
+    /// The rules that the player may be asked to pick.
+    asked: Words<'a>,
     locations: Words<'a>,
+    points_at: HashMap<usize, Vec<Id<Point>>>,
 }
 
 impl Linker<'_> {
@@ -97,6 +105,9 @@ impl Linker<'_> {
         self.drama.subplots = vec![String::new(); subplots.len()];
         subplots.into_iter().for_each(|(name, nth)| self.drama.subplots[nth] = name.into());
         for id in self.drama.points.ids() {
+            if let Some(location) = self.drama.points[id].location {
+                self.points_at.entry(location).or_default().push(id);
+            }
             for before in self.drama.points[id].after.points() {
                 self.drama.points[before].followers.push(id);
             }
@@ -169,17 +180,15 @@ impl Linker<'_> {
                 Does::Hint { point, multiplier, duration }
             }
             plot::Does::End => {
-                let endings = numbered(self.plot.endings.iter().map(|it| &it.name));
-                Does::End(Id::new(find(&endings, "ending", target, self.problems)?))
+                Does::End(Id::new(find(&self.endings, "ending", target, self.problems)?))
             }
         })
     }
 
     fn check_heard(&mut self, point: Id<Point>, name: &Name) {
-        let mut asked = self.plot.conflicts.iter().filter(|it| it.resolve == plot::Resolve::Ask);
         if self.drama.points[point].wills.is_empty()
             && self.plot.world.is_none()
-            && !asked.any(|conflict| conflict.between.iter().any(|it| it.text == name.text))
+            && !self.asked.contains_key(name.text.as_str())
         {
             let message = format!("`{name}` is not up to the player, so a hint does nothing");
             self.problems.add(Problem::warning(name.span, message).hint("<cause> it instead"));
@@ -191,16 +200,19 @@ impl Linker<'_> {
         if by_name.is_empty() && by_place.is_empty() {
             return None;
         }
-        let named: Vec<_> = by_name.iter().filter_map(|name| self.point(name)).collect();
+        let mut follows: Vec<_> = by_name.iter().filter_map(|name| self.point(name)).collect();
         let place = |name| find(&self.locations, "location", name, self.problems);
         let places: Vec<_> = by_place.iter().filter_map(place).collect();
-        let fits = |(id, point): (Id<Point>, &Point)| {
-            let is_there = point.location.is_some_and(|it| places.contains(&it));
-            ((named.is_empty() || named.contains(&id)) && (places.is_empty() || is_there))
-                .then_some(id)
-        };
-        let follows: Vec<_> = self.drama.points.entries().filter_map(fits).collect();
         if follows.is_empty() {
+            follows.extend(places.iter().flat_map(|place| &self.points_at[place]));
+        } else if !places.is_empty() {
+            follows.retain(|&id| {
+                self.drama.points[id].location.is_some_and(|it| places.contains(&it))
+            });
+        }
+        follows.sort_unstable();
+        follows.dedup();
+        if follows.is_empty() && !places.is_empty() {
             let problem = Problem::error(span, "this move can follow no plot point");
             self.problems.add(problem.hint("none in `must-follow` is in a `must-follow-location`"));
         }
@@ -227,14 +239,13 @@ impl Linker<'_> {
         };
         let mut rules =
             plot.rules.iter().filter(|it| it.as_move().is_none() && !is_never_ready(it));
-        let has_end_move = |index: usize| {
-            self.drama
-                .moves
-                .iter()
-                .any(|it| matches!(it.does, Does::End(to) if to.index() == index))
-        };
+        let ended = self.drama.moves.iter().filter_map(|it| match it.does {
+            Does::End(ending) => Some(ending.index()),
+            _ => None,
+        });
+        let ended: HashSet<_> = ended.collect();
         let endings = plot.endings.iter().enumerate();
-        let endings = endings.filter(|(index, it)| !it.tests.is_empty() || !has_end_move(*index));
+        let endings = endings.filter(|(index, it)| !it.tests.is_empty() || !ended.contains(index));
         let endings: Option<_> = endings
             .map(|(index, it)| {
                 let parts = it.tests.iter().map(|test| self.order(test)).collect::<Option<_>>();
