@@ -104,4 +104,6 @@ mod testing;
 pub use cli::main;
 pub use director::Director;
 pub use source::{Diagnostic, LoadError, Markers, Severity};
-pub use story::{Arguments, Effect, Loader, Notices, Plot, Story, StoryError, Subject, Tokens};
+pub use story::{
+    Adjustment, Arguments, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject, Tokens,
+};

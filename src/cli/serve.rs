@@ -22,7 +22,7 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 
 Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
 available_wills, why_not, set_variable, legal, is_legal, try_event, event_id, notices, direct,
-save, restore, salvage. A bad line gets an error, and the story goes on."#)]
+save, restore, salvage, adjustments. A bad line gets an error, and the story goes on."#)]
 pub struct Serve {
     #[command(flatten)]
     plot: PlotFile,

@@ -16,7 +16,7 @@ mod space;
 
 #[cfg(feature = "cli")]
 pub use cues::lower as lower_cues;
-pub use life::{HAS_ENDED, IS_RUNNING, TO_CANCEL, TO_START};
+pub use life::{CANCELLED, HAS_ENDED, IS_RUNNING, TO_CANCEL, TO_START};
 
 use std::collections::{HashMap, HashSet};
 

@@ -70,6 +70,9 @@ pub fn enter(
             }
         }
     });
+    for (kind, name) in plot.retired.iter_mut().filter(|it| it.0.has_name_space()) {
+        name.text = within(*kind, &episode.text, &name.text);
+    }
     for inner in &mut plot.episodes {
         inner.name.text = format!("{episode}.{}", inner.name);
     }
@@ -136,7 +139,7 @@ pub fn inherit_pasts(plot: &mut Manuscript) {
         plot.each_declaration(&mut |kind, name, _| {
             let prefix = within(kind, &episode.text, "");
             let rest = name.text.strip_prefix(&prefix);
-            let Some(rest) = rest.filter(|_| !matches!(kind, Kind::Wait | Kind::Never)) else {
+            let Some(rest) = rest.filter(|_| kind != Kind::Never) else {
                 return;
             };
             // A leading dot means that the name is given in full.

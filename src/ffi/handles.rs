@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::effect::Effect;
 use super::pointers::{List, Loans, Text, bytes};
-use super::questions::Tokens;
+use super::questions::{Adjustment, Tokens};
 use super::status::{Attempt, Failure, Status, place, shielded};
 use crate::Loader;
 
@@ -20,13 +20,14 @@ pub struct Story {
     /// The last effect has loans of its own, so that C can ask questions while it performs it.
     pub effect: Option<(Effect, Loans)>,
     pub tokens: Vec<Tokens>,
+    pub adjustments: Vec<Adjustment>,
     pub answer: Loans,
 }
 
 impl Story {
     fn new(story: crate::Story) -> Box<Self> {
-        let (tokens, answer) = Default::default();
-        Box::new(Self { story, is_unsound: false, effect: None, tokens, answer })
+        let (tokens, adjustments, answer) = Default::default();
+        Box::new(Self { story, is_unsound: false, effect: None, tokens, adjustments, answer })
     }
 }
 
@@ -135,7 +136,8 @@ pub extern "C" fn petriplot_save(
 /// Goes on from the `length` bytes of a save, of this plot or of an earlier version of it.
 ///
 /// If `misfits` is NULL, a change that the save does not fit is PETRIPLOT_STATUS_MISFIT.
-/// Otherwise what does not fit is dropped or adjusted, and listed there.
+/// Otherwise the story goes on with all that still fits, and such changes are listed there.
+/// Either way `petriplot_adjustments` tells what was done.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petriplot_restore(
     plot: Option<&Plot>,

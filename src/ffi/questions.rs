@@ -21,6 +21,20 @@ pub struct Tokens {
     pub count: u32,
 }
 
+/// One thing that was done to fit a save to a patched plot.
+#[repr(C)]
+pub struct Adjustment {
+    /// What `name` is the name of: "action", "variable", "token" and so on.
+    pub kind: Text,
+    pub name: Text,
+    /// For people. The wording may change.
+    pub message: Text,
+    /// Whether the player lost anything by it.
+    pub lost: bool,
+    /// Whether a restore with no `misfits` refuses the save because of it.
+    pub misfit: bool,
+}
+
 pub fn seconds(time: Option<Duration>) -> f64 {
     time.map_or(f64::INFINITY, |time| time.as_secs_f64())
 }
@@ -51,6 +65,15 @@ pub extern "C" fn petriplot_step(
     step: Option<&mut MaybeUninit<u32>>,
 ) -> Status {
     read(story, step, |story| Ok(story.step()))
+}
+
+/// The seed that the story's luck comes from.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_seed(
+    story: Option<&mut Story>,
+    seed: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    read(story, seed, |story| Ok(story.seed()))
 }
 
 /// The name of the ending, or NULL while the story goes on.
@@ -101,6 +124,29 @@ pub extern "C" fn petriplot_tokens(
         });
         it.tokens = lent.collect();
         (*tokens, *length, it.answer) = (it.tokens.as_ptr(), it.tokens.len(), loans);
+        Ok(())
+    })
+}
+
+/// What was done to fit the story's save to the plot, as an array of `length` adjustments. It
+/// lasts as long as a list does.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_adjustments(
+    story: Option<&mut Story>,
+    adjustments: Option<&mut MaybeUninit<*const Adjustment>>,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    with(story, |it| {
+        let (first, length, mut loans) = (place(adjustments)?, place(length)?, Loans::default());
+        let lent = it.story.adjustments().iter().map(|found| Adjustment {
+            kind: loans.text(&found.kind.word()),
+            name: loans.text(&found.name),
+            message: loans.text(&found.message),
+            lost: found.lost,
+            misfit: found.misfit,
+        });
+        it.adjustments = lent.collect();
+        (*first, *length, it.answer) = (it.adjustments.as_ptr(), it.adjustments.len(), loans);
         Ok(())
     })
 }

@@ -32,7 +32,7 @@ pub static PLOT: Shape = Shape {
             children: &[&[&shape("state", &["name"], &["was"]), &FIELD]],
             ..shape("colour", &["name"], &["states", "shared", "was", "label"])
         },
-        &shape("wait", &["name", "lasts"], &["redraw", "shared", "label"]),
+        &shape("wait", &["name", "lasts"], &["redraw", "shared", "was", "label"]),
         &shape(
             "variable",
             &["name", "max"],
@@ -61,6 +61,25 @@ pub static PLOT: Shape = Shape {
             )
         },
         &DIRECTOR,
+        &shape(
+            "retired",
+            &[],
+            &[
+                "action",
+                "container",
+                "variable",
+                "will",
+                "ending",
+                "episode",
+                "token",
+                "colour",
+                "state",
+                "field",
+                "event",
+                "fact",
+                "label",
+            ],
+        ),
     ]],
     ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "stage", "draft", "label"])
 };
@@ -169,7 +188,8 @@ static OUTCOME: Shape = Shape {
     ..shape("outcome", &["name"], &["p", "weight", "was", "label"])
 };
 
-static FIELD: Shape = shape("field", &["name"], &["values", "min", "max", "initial", "label"]);
+static FIELD: Shape =
+    shape("field", &["name"], &["values", "min", "max", "initial", "was", "label"]);
 
 static BODY: [&Shape; 6] = [
     &call("effect"),
@@ -200,7 +220,7 @@ pub static WORLD: Shape = Shape {
 static ARGUMENT: [&[&Shape]; 1] = [&[&shape("argument", &["name"], &["type", "optional"])]];
 
 const fn offer(name: &'static str) -> Shape {
-    Shape { children: &ARGUMENT, ..shape(name, &["name"], &["label"]) }
+    Shape { children: &ARGUMENT, ..shape(name, &["name"], &["was", "label"]) }
 }
 
 pub const fn call(name: &'static str) -> Shape {

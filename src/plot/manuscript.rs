@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::visit::Kind;
 use super::{Call, Clock, Expression, Field, Length, Query, Role, Taste, Timing, With, World};
 use crate::source::{Problem, Span};
 
@@ -40,6 +41,8 @@ pub struct Manuscript {
     pub players: Vec<Player>,
     /// Those that were made part of it, each before its own.
     pub episodes: Vec<Episode>,
+    /// Names that older saves may hold, of parts that are gone for good.
+    pub retired: Vec<(Kind, Name)>,
 }
 
 /// One use of another file. All that it brought has its name and a `.` in front.
@@ -358,7 +361,7 @@ impl Manuscript {
         }
         append!(
             colours, variables, waits, wills, containers, rules, fires, conflicts, endings, nevers,
-            players, episodes;
+            players, episodes, retired;
             name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste
         );
     }

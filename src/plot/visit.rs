@@ -22,6 +22,34 @@ pub enum Kind {
     Ending,
     Never,
     Player,
+    // These matter only to saves, and are not visited.
+    Episode,
+    Field,
+    Event,
+    Fact,
+}
+
+impl Kind {
+    /// Those that `<retired>` takes, each in the attribute of its name.
+    pub const RETIRED: [Self; 12] = [
+        Self::Rule,
+        Self::Container,
+        Self::Variable,
+        Self::Will,
+        Self::Ending,
+        Self::Episode,
+        Self::Token,
+        Self::Colour,
+        Self::State,
+        Self::Field,
+        Self::Event,
+        Self::Fact,
+    ];
+
+    /// Whether an episode puts its name before such a name.
+    pub fn has_name_space(self) -> bool {
+        !matches!(self, Self::State | Self::Token | Self::Taken | Self::Event | Self::Fact)
+    }
 }
 
 /// As messages call it.
@@ -101,6 +129,7 @@ impl Manuscript {
             nevers,
             players,
             episodes: _,
+            retired: _,
         } = self;
         for Colour { name: _, label: _, states, fields: _ } in colours {
             states.iter_mut().for_each(|state| visit(Kind::State, state));

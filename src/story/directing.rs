@@ -86,12 +86,17 @@ impl Story {
     /// its director again.
     pub fn direct(&mut self, director: &Director) -> Result<(), StoryError> {
         self.admit(director)?;
-        self.director = director.clone();
+        self.appoint(director);
         Ok(())
     }
 
+    /// A restored story may run on a variant of its plot, and its director must look ahead on that.
+    pub(super) fn appoint(&mut self, director: &Director) {
+        self.director = Director { net: Arc::clone(&self.plot.net), ..director.clone() };
+    }
+
     fn admit(&self, director: &Director) -> Result<(), StoryError> {
-        match Arc::ptr_eq(&director.net, &self.plot.net) {
+        match Arc::ptr_eq(&director.net, &self.plot().net) {
             true => Ok(()),
             false => Err(StoryError::Refused("this director was made for another plot".into())),
         }

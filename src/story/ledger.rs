@@ -4,7 +4,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::net::{Id, Kind, Net};
+use super::save::started_by;
+use crate::net::{Id, Kind, Named, Net};
 use crate::plot::Step;
 use crate::step::{Cohort, Outcome, State};
 
@@ -15,6 +16,8 @@ const MAX_BATCHES: usize = 64;
 pub struct Ledger {
     /// By rule.
     pub fired: Vec<u64>,
+    /// By rule: how many of those were before its episode was last started again.
+    pub earlier: Vec<u64>,
     /// By kind, oldest first: the step in which they came, and how many. A take cannot tell
     /// settled tokens apart, so the oldest are held to go first.
     pub settled: Vec<VecDeque<(Step, u32)>>,
@@ -34,12 +37,20 @@ impl Ledger {
 
     pub fn empty(net: &Net) -> Self {
         let settled = vec![VecDeque::new(); net.kinds.len()];
-        Self { fired: vec![0; net.rules.len()], settled, young: Vec::new() }
+        let fired = vec![0; net.rules.len()];
+        Self { earlier: fired.clone(), fired, settled, young: Vec::new() }
     }
 
     /// `outcome`, in `step`, has led to `state`.
     pub fn note(&mut self, net: &Net, state: &State, outcome: &Outcome, step: Step) {
-        outcome.fired.iter().for_each(|rule| self.fired[rule.index()] += 1);
+        for &rule in &outcome.fired {
+            self.fired[rule.index()] += 1;
+            if let Some(episode) = started_by(&net.rules[rule])
+                && self.fired[rule.index()] > 1
+            {
+                self.note_restart(net, episode);
+            }
+        }
         for put in outcome.arrived.iter().filter(|put| net.kinds[put.kind].arrivals.is_none()) {
             self.add(put.kind, step, put.count);
         }
@@ -51,6 +62,14 @@ impl Ledger {
         touched.sort_unstable();
         touched.dedup();
         touched.into_iter().for_each(|kind| self.balance(state, kind, step));
+    }
+
+    #[cold]
+    fn note_restart(&mut self, net: &Net, episode: &str) {
+        let space = format!("{episode}.");
+        for (id, _) in net.rules.entries().filter(|(_, rule)| rule.name().starts_with(&space)) {
+            self.earlier[id.index()] = self.fired[id.index()];
+        }
     }
 
     /// A token that was young, and is neither young nor taken, has settled.

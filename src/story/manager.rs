@@ -8,7 +8,7 @@ use super::error::find;
 use super::guard::Guard;
 use super::input::Input;
 use super::ledger::Ledger;
-use super::{Arguments, Effect, Plot, StoryError};
+use super::{Adjustment, Arguments, Effect, Plot, StoryError};
 use crate::director::{Director, Tale};
 use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::plot::{MAX_STEPS, Step};
@@ -41,6 +41,7 @@ pub struct Story {
     pub(super) guard: Guard,
     pub(super) tale: Tale,
     pub(super) director: Director,
+    pub(super) adjustments: Vec<Adjustment>,
 }
 
 #[derive(Clone)]
@@ -82,6 +83,7 @@ impl Story {
             guard: Guard::default(),
             tale: Tale::new(&plot.net.drama),
             director: Director::new(plot),
+            adjustments: Vec::new(),
         }
     }
 

@@ -23,3 +23,4 @@ pub use loader::Loader;
 pub use manager::Story;
 pub use plot::Plot;
 pub use questions::{Subject, Tokens};
+pub use save::{Adjustment, Part};

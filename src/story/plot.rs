@@ -19,6 +19,10 @@ use crate::step::{Opening, Outlines, Run, State, Wills};
 pub struct Plot {
     pub(crate) net: Arc<Net>,
     pub(crate) renames: Arc<Renames>,
+    /// What the net was compiled from.
+    pub(super) manuscript: Arc<Manuscript>,
+    /// For a [variant](Self::variant), the plot as it was loaded.
+    original: Option<Arc<Plot>>,
     pub(super) roster: Arc<Roster>,
     /// Made for its first story, and shared by all.
     outlines: Arc<OnceLock<Arc<Outlines>>>,
@@ -64,9 +68,29 @@ impl Plot {
             Some(halt) => Err(halt.error(&net)),
             None => {
                 let roster = Roster::new(&net).into();
-                Ok(Self { net: Arc::new(net), renames, roster, outlines: Arc::default(), warnings })
+                let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
+                let (original, outlines) = Default::default();
+                Ok(Self { net, renames, manuscript, original, roster, outlines, warnings })
             }
         }
+    }
+
+    /// The plot with the same rules and wills, as it is adapted to one save. None if that is faulty.
+    pub(super) fn variant(&self, manuscript: &Manuscript) -> Option<Self> {
+        let mut problems = Problems::default();
+        let mut net = compile(manuscript, self.net.sources.clone(), &mut problems);
+        net.initial.retain(|put| put.count > 0);
+        (!problems.has_errors()).then(|| Self {
+            roster: Roster::new(&net).into(),
+            net: net.into(),
+            original: Some(self.clone().into()),
+            outlines: Arc::default(),
+            ..self.clone()
+        })
+    }
+
+    pub(super) fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
     }
 
     /// A run for a story that goes on from `state`.

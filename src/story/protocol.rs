@@ -78,6 +78,7 @@ enum Request {
     Salvage {
         save: String,
     },
+    Adjustments {},
 }
 
 #[derive(Deserialize)]
@@ -185,6 +186,8 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
             "next_notice": story.next_notice().map(|time| time.as_secs_f64()),
             "elapsed": story.elapsed().as_secs_f64(),
             "step": story.step(),
+            // As text, since JavaScript would round it.
+            "seed": story.seed().to_string(),
             "time": story.plot().time(story.step().saturating_sub(1)),
             "question": story.question(),
             "ending": story.ending(),
@@ -213,19 +216,21 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         Request::Save {} => story.save()?.into(),
         Request::Restore { save } => {
             go_on_as(story, Story::restore(story.plot(), save)?);
-            Value::Null
+            json!(story.adjustments())
         }
         Request::Salvage { save } => {
             let (salvaged, misfits) = Story::salvage(story.plot(), save)?;
             go_on_as(story, salvaged);
             misfits.into()
         }
+        Request::Adjustments {} => json!(story.adjustments()),
     })
 }
 
 /// The director stays.
-fn go_on_as(story: &mut Story, next: Story) {
-    *story = Story { director: story.director.clone(), ..next };
+fn go_on_as(story: &mut Story, mut next: Story) {
+    next.appoint(&story.director);
+    *story = next;
 }
 
 pub fn direct(story: &mut Story, policy: &str) -> Result<(), Fault> {

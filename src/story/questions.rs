@@ -42,7 +42,12 @@ pub enum Subject<'a> {
 impl Story {
     /// The plot that it is a play of.
     pub fn plot(&self) -> &Plot {
-        &self.plot
+        self.plot.original()
+    }
+
+    /// The seed that its luck comes from, as `petriplot run --seed` takes it.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     /// All the game time that it has been given.

@@ -74,6 +74,13 @@ namespace Petriplot
             public uint Count;
         }
 
+        [StructLayout(LayoutKind.Sequential)]
+        public struct Adjustment
+        {
+            public IntPtr Kind, Name, Message;
+            public byte Lost, Misfit;
+        }
+
         public static void Check(ErrorKind status)
         {
             if (status != 0) throw new PetriplotException(status, Text(petriplot_error()));
@@ -153,6 +160,11 @@ namespace Petriplot
         public static extern ErrorKind petriplot_elapsed(StoryHandle story, out double seconds);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_step(StoryHandle story, out uint step);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_seed(StoryHandle story, out ulong seed);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_adjustments(
+            StoryHandle story, out IntPtr adjustments, out UIntPtr length);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_ending(StoryHandle story, out IntPtr ending);
         [DllImport(Library, CallingConvention = C)]

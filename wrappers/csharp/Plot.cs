@@ -34,7 +34,7 @@ namespace Petriplot
         /// <summary>Goes on from a save, of this plot or of an earlier version of it.</summary>
         public Story Restore(string save) => Reopen(save, null);
 
-        /// <summary>As Restore, but drops or adjusts what does not fit, and lists it.</summary>
+        /// <summary>As Restore, but goes on in spite of misfits, and lists them.</summary>
         public Story Salvage(string save, out string[] misfits)
         {
             var list = new IntPtr[1];

@@ -123,6 +123,19 @@ namespace Petriplot
             return Copied(Text(save));
         }
 
+        /// <summary>The seed that its luck comes from.</summary>
+        public ulong Seed { get { Check(petriplot_seed(story, out var seed)); return seed; } }
+
+        /// <summary>What was done to fit its save to the plot.</summary>
+        public Adjustment[] Adjustments()
+        {
+            Check(petriplot_adjustments(story, out var first, out var length));
+            var all = new Adjustment[(int)length];
+            for (int i = 0; i < all.Length; i++)
+                all[i] = new Adjustment(Marshal.PtrToStructure<Native.Adjustment>(first + i * Marshal.SizeOf<Native.Adjustment>()));
+            return Copied(all);
+        }
+
         public void Dispose() => story.Dispose();
 
         bool Tried(ErrorKind status, out string[] legal)

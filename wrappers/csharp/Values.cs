@@ -81,6 +81,29 @@ namespace Petriplot
         }
     }
 
+    /// <summary>One thing that was done to fit a save to a patched plot.</summary>
+    public sealed class Adjustment
+    {
+        /// <summary>What Name is the name of: "action", "variable", "token" and so on.</summary>
+        public string Kind { get; }
+        public string Name { get; }
+        /// <summary>Whether the player lost anything by it.</summary>
+        public bool Lost { get; }
+        /// <summary>Whether Restore refuses the save because of it.</summary>
+        public bool Misfit { get; }
+        /// <summary>For people. The wording may change.</summary>
+        public string Message { get; }
+
+        internal Adjustment(Native.Adjustment adjustment)
+        {
+            Kind = Native.Text(adjustment.Kind);
+            Name = Native.Text(adjustment.Name);
+            Lost = adjustment.Lost != 0;
+            Misfit = adjustment.Misfit != 0;
+            Message = Native.Text(adjustment.Message);
+        }
+    }
+
     /// <summary>What <see cref="Story.WhyNot"/> can be asked about.</summary>
     public enum Subject { Action, Will, Ending }
 }

@@ -148,7 +148,7 @@ class Plot {
     return this.#reopen("restore", save).story;
   }
 
-  /** As `restore`, but drops what does not fit. Returns `{story, misfits}`. */
+  /** As `restore`, but goes on in spite of misfits. Returns `{story, misfits}`. */
   salvage(save) {
     return this.#reopen("salvage", save);
   }
@@ -218,6 +218,8 @@ class Story {
   /** Seconds until something may happen, or Infinity. */
   get nextWake() { return this.#status.next_wake ?? Infinity; }
   get elapsed() { return this.#status.elapsed; }
+  /** Its digits, as a string. */
+  get seed() { return this.#status.seed; }
   get step() { return this.#status.step; }
   /** The actions that the player must pick one of, or null. */
   get question() { return this.#status.question; }
@@ -240,6 +242,11 @@ class Story {
   get nextNotice() { return this.#status.next_notice ?? Infinity; }
 
   save() { return this.request({ call: "save" }); }
+  /**
+   * What was done to fit its save to the plot.
+   * @returns {{kind: string, name: string, lost: boolean, misfit: boolean, message: string}[]}
+   */
+  adjustments() { return this.request({ call: "adjustments" }); }
 
   /** Frees its memory at once. */
   free() { this.#handle.free(); }

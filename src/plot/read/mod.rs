@@ -12,6 +12,7 @@ pub mod world;
 use std::collections::HashMap;
 
 use super::grammar::PLOT;
+use super::visit::Kind;
 use super::{
     Clock, Colour, Conflict, Container, Expression, Fire, Firing, Goal, Length, Manuscript, Name,
     Resolve, Variable, Wait, Will,
@@ -128,6 +129,7 @@ impl<'a> Reader<'a> {
             "point" => self.lone_point(element)?,
             "director" => self.director(element),
             "player" => self.player(element)?,
+            "retired" => self.retired(element),
             "action" => {
                 let name = self.declared(element)?;
                 self.rule(element, name);
@@ -289,6 +291,27 @@ impl<'a> Reader<'a> {
         let (span, label) = (element.tag, label(element));
         self.plot.conflicts.push(Conflict { span, label, between, resolve, tests });
         Some(())
+    }
+
+    fn retired(&mut self, element: &Element) {
+        let before = self.plot.retired.len();
+        for kind in Kind::RETIRED {
+            let Some(attribute) = element.attribute(&kind.to_string()) else { continue };
+            let names = match kind {
+                // A will's name may have spaces in it.
+                Kind::Will => vec![Name::new(&attribute.value, attribute.span)],
+                _ => values::names(attribute),
+            };
+            if kind == Kind::Field && names.iter().any(|name| !name.text.contains('.')) {
+                let problem = Problem::error(attribute.span, "a field is retired with its colour");
+                self.error(problem.hint(r#"such as field="hero.gold""#));
+            }
+            self.plot.retired.extend(names.into_iter().map(|name| (kind, name)));
+        }
+        if self.plot.retired.len() == before {
+            let problem = Problem::error(element.tag, "this <retired> names nothing");
+            self.error(problem.hint(r#"such as <retired action="old-name"/>"#));
+        }
     }
 
     fn goal(&mut self, element: &Element) -> Option<Goal> {

@@ -45,6 +45,16 @@ pub enum Timing {
 }
 
 impl Timing {
+    /// Whether it is so long after some start, and no time of day.
+    pub fn is_duration(self) -> bool {
+        let (first, last) = match self {
+            Self::Exactly(it) | Self::Normal { mean: it, .. } => (it, it),
+            Self::Exponential { mean } => (mean, mean),
+            Self::Uniform { from, to } | Self::Triangular { from, to, .. } => (from, to),
+        };
+        [first, last].iter().all(|length| !matches!(length, Length::OnTheClock(_)))
+    }
+
     pub const FORMS: [(&str, &str); 4] = [
         ("uniform", "uniform(from, to)"),
         ("normal", "normal(mean, sd)"),

@@ -49,6 +49,7 @@ pub fn write(plot: &Manuscript) -> String {
         nevers,
         players,
         episodes: _,
+        retired,
     } = &plot;
     Tag::new("plot")
         .unless("name", name.as_str(), "")
@@ -70,6 +71,11 @@ pub fn write(plot: &Manuscript) -> String {
         .holding(nevers.iter().map(|never| goal("never", never)))
         .holding(drama::director(*taste, rules))
         .holding(players.iter().map(player))
+        .holding(
+            retired
+                .iter()
+                .map(|(kind, name)| Tag::new("retired").with_any(&kind.to_string(), &name.text)),
+        )
         .document()
 }
 
@@ -94,7 +100,7 @@ fn colour(Colour { name, label, states, fields }: &Colour) -> Tag {
 
 fn field(field: &Field) -> Tag {
     let &Field { ref name, ref label, ref words, min, max, initial } = field;
-    let tag = Tag::new("field").with("name", name);
+    let tag = Tag::new("field").with("name", name).maybe("was", name.was.as_ref());
     match words.is_empty() {
         true => tag.unless("min", min, 0).with("max", max),
         false => tag.with("values", spaced(words)),
@@ -104,7 +110,8 @@ fn field(field: &Field) -> Tag {
 }
 
 fn named_wait(NamedWait { name, label, wait }: &NamedWait) -> Tag {
-    rules::wait(Tag::new("wait").with("name", name), "lasts", wait).maybe("label", label.as_ref())
+    let tag = Tag::new("wait").with("name", name).maybe("was", name.was.as_ref());
+    rules::wait(tag, "lasts", wait).maybe("label", label.as_ref())
 }
 
 fn variable(&Variable { ref name, ref label, min, max, initial, ref values }: &Variable) -> Tag {

@@ -18,8 +18,8 @@ fn offer(Offer { sort, name, label, parameters }: &Offer) -> Tag {
         let tag = Tag::new("argument").with("name", name).maybe("type", of.as_ref());
         tag.unless("optional", *is_optional, false)
     };
-    let tag = Tag::new(sort.word()).with("name", name).maybe("label", label.as_ref());
-    tag.holding(parameters.iter().map(parameter))
+    let tag = Tag::new(sort.word()).with("name", name).maybe("was", name.was.as_ref());
+    tag.maybe("label", label.as_ref()).holding(parameters.iter().map(parameter))
 }
 
 pub fn call(call: &Call) -> Tag {

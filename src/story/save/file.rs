@@ -1,4 +1,4 @@
-//! Save format 1, and the envelope that tells a damaged save from a sound one.
+//! The save format, and the envelope that tells a damaged save from a sound one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -12,7 +12,7 @@ use crate::source::{FileId, decode};
 use crate::story::input::Input;
 use crate::story::{Effect, StoryError};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Far more than a story can count to, and safe to count on from.
 const MAX_COUNT: u64 = 1 << 62;
@@ -36,7 +36,7 @@ struct Label {
 #[serde(deny_unknown_fields)]
 pub struct Save {
     pub plot: String,
-    /// In hexadecimal, which a trip through JavaScript does not round.
+    /// As text, which a trip through JavaScript does not round.
     pub seed: String,
     pub start_ms: i64,
     pub step_ms: i64,
@@ -50,7 +50,9 @@ pub struct Save {
     pub tokens: Vec<Heap>,
     /// The drawn times, in steps.
     pub times: Waits,
+    /// Numbers, as text. Format 1 has a value's label, if there is one.
     pub variables: BTreeMap<String, String>,
+    /// All of them. Format 1 has only those that have been ready.
     pub actions: BTreeMap<String, Tally>,
     /// Each with the step that is to see it.
     pub inputs: Vec<(u32, Input)>,
@@ -63,6 +65,23 @@ pub struct Save {
     /// The plot points and the director's moves, in order, and whether it has yet to answer.
     pub tale: Vec<String>,
     pub director_is_asked: bool,
+    /// None in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<Declared>,
+}
+
+/// What else the plot declared, so that a restore can tell what a patch has changed.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Declared {
+    pub turns: bool,
+    /// By variable: its least value, and the labels from there up.
+    pub labels: BTreeMap<String, (i64, Vec<String>)>,
+    /// By `colour.field`.
+    pub words: BTreeMap<String, Vec<String>>,
+    /// The names of tokens, and those of the world's events and facts.
+    pub tokens: BTreeSet<String>,
+    pub inputs: BTreeSet<String>,
 }
 
 /// How many steps each wait lasts, by its site.
@@ -73,14 +92,14 @@ pub type Waits = BTreeMap<String, u64>;
 #[serde(deny_unknown_fields)]
 pub struct Heap {
     pub look: Look,
-    /// How many the plot starts with.
+    /// How many the story or their episode starts with. Format 1 has 0 for an episode that is started.
     pub initial: u64,
     /// How many have ever come, if they are numbered.
     pub arrivals: u64,
     pub batches: Vec<Batch>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Look {
     pub container: String,
@@ -101,7 +120,7 @@ pub struct Batch {
     pub waits: Waits,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tally {
     pub fired: u64,
@@ -109,6 +128,30 @@ pub struct Tally {
     pub ready: u64,
     /// For a trigger with no name of its own, a hash of what it does.
     pub shape: Option<String>,
+    /// How many of its firings were in earlier runs of its episode.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub earlier: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+impl Heap {
+    /// Tokens that a restore adds.
+    pub fn of(look: Look, batch: Batch) -> Self {
+        Self { look, initial: 0, arrivals: 0, batches: vec![batch] }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.batches.iter().map(|batch| u64::from(batch.count)).sum()
+    }
+}
+
+impl Batch {
+    pub fn settled(count: u32, born: u32) -> Self {
+        Self { count, born, serial: None, waits: Waits::new() }
+    }
 }
 
 pub fn hash(text: String) -> String {
@@ -122,7 +165,11 @@ fn spelt(value: &impl Serialize) -> String {
 
 impl Save {
     pub fn seal(self) -> String {
-        spelt(&Envelope { petriplot_save: VERSION, checksum: hash(spelt(&self)), story: self })
+        spelt(&Envelope {
+            petriplot_save: self.format(),
+            checksum: hash(spelt(&self)),
+            story: self,
+        })
     }
 
     pub fn open(bytes: &[u8]) -> Result<Self, StoryError> {
@@ -143,18 +190,29 @@ impl Save {
             let newest = format!("the newest known is {VERSION}");
             return Err(refuse(format!("the save is in format {version}; {newest}")));
         }
-        let Envelope { checksum, story, .. } = serde_json::from_slice(bytes).map_err(unreadable)?;
-        if version != VERSION || checksum != hash(spelt(&story)) {
-            Err(refuse("the save is damaged: it does not match its checksum".into()))
-        } else if !story.is_possible() {
+        let Envelope { checksum, mut story, .. } =
+            serde_json::from_slice(bytes).map_err(unreadable)?;
+        if version != story.format() || checksum != hash(spelt(&story)) {
+            return Err(refuse("the save is damaged: it does not match its checksum".into()));
+        }
+        if version == 1 {
+            // Its seed is hexadecimal.
+            let seed = u64::from_str_radix(&story.seed, 16);
+            story.seed = seed.map(|seed| seed.to_string()).unwrap_or_default();
+        }
+        if !story.is_possible() {
             Err(refuse("the save is damaged: its numbers contradict each other".into()))
         } else {
             Ok(story)
         }
     }
 
+    fn format(&self) -> u64 {
+        if self.declared.is_some() { VERSION } else { 1 }
+    }
+
     pub fn seed(&self) -> Option<u64> {
-        u64::from_str_radix(&self.seed, 16).ok()
+        self.seed.parse().ok()
     }
 
     /// Anybody can mend a checksum, and what they write must not upset the engine.
@@ -180,6 +238,7 @@ impl Save {
             && steps().all(|step| step <= self.horizon)
             && self.tokens.iter().all(is_sound)
             && self.actions.values().all(|it| it.fired.max(it.ready) <= MAX_COUNT)
+            && self.actions.values().all(|it| it.earlier <= it.fired)
     }
 }
 

@@ -1,256 +1,139 @@
-//! From a save to a story, on a plot that may have changed since.
+//! Edits a save until it fits a plot that may have changed since.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::mem::take;
 
-use super::file::{Save, Tally};
+use super::adjustment::{Adjustments, Harm, Part};
+use super::episodes::Episodes;
+use super::file::{Save, Waits};
 use super::renames::Renames;
-use super::write::shape;
-use crate::director::Tale;
-use crate::net::{Id, Named, Net, Rule, Variable};
+use super::{adapt, resume};
+use crate::compose::HAS_ENDED;
+use crate::net::Net;
 use crate::plot::visit::Kind;
-use crate::plot::{Clock, MAX_STEPS, NEVER, Step};
-use crate::source::list;
-use crate::step::{Cohort, Drawn, Opening, Outcome, Script, State};
-use crate::story::guard::Guard;
+use crate::plot::{Clock, MAX_STEPS, Manuscript, NEVER};
 use crate::story::input::Input;
-use crate::story::ledger::Ledger;
-use crate::story::manager::Status;
 use crate::story::{Effect, Plot, Story, StoryError};
 
 pub struct Fitter<'a> {
     pub net: &'a Net,
+    pub manuscript: &'a Manuscript,
     pub renames: &'a Renames,
-    pub state: State,
-    pub ledger: Ledger,
-    /// The waits that were drawn before the save.
-    pub waits: BTreeMap<Drawn, Step>,
-    /// How many tokens have waits of their own.
-    pub apart: u64,
-    /// What each of the save's actions is called now.
-    actions: HashMap<String, &'a str>,
-    /// The length of a step when the save was made.
-    step_ms: i64,
-    pub misfits: Vec<String>,
+    pub save: Save,
+    pub episodes: Episodes,
+    pub adjustments: Adjustments,
 }
 
-pub fn fit(plot: &Plot, save: Save) -> Result<(Story, Vec<String>), StoryError> {
-    let net = &*plot.net;
-    let mut fitter = Fitter {
-        net,
-        renames: &plot.renames,
-        state: State { cells: vec![0; net.cells], ..State::default() },
-        ledger: Ledger::empty(net),
-        waits: BTreeMap::new(),
-        apart: 0,
-        actions: HashMap::new(),
-        step_ms: save.step_ms,
-        misfits: Vec::new(),
-    };
-    fitter.heading(&save);
-    let times_ready = fitter.actions(&save.actions);
-    fitter.variables(&save.variables);
-    fitter.tokens(&save);
-    let mut story = fitter.start(plot, &save, times_ready)?;
-    fitter.go_on(&mut story, save)?;
-    let mut misfits = fitter.misfits;
-    let mut seen = HashSet::new();
-    misfits.retain(|misfit| seen.insert(misfit.clone()));
-    Ok((story, misfits))
+pub fn fit(plot: &Plot, save: Save) -> Result<Story, StoryError> {
+    let (net, manuscript, renames) = (&*plot.net, &*plot.manuscript, &*plot.renames);
+    let (episodes, adjustments) = Default::default();
+    let mut fitter = Fitter { net, manuscript, renames, save, episodes, adjustments };
+    fitter.heading();
+    fitter.rename();
+    fitter.episodes();
+    let mut actions = fitter.actions();
+    fitter.variables(&mut actions);
+    fitter.looks();
+    fitter.first_tokens();
+    fitter.inputs();
+    let Fitter { save, episodes, mut adjustments, .. } = fitter;
+    let adapted = adapt::adapted(plot, &save, &episodes);
+    let mut story = resume::resume(&adapted, save, &actions, &mut adjustments)?;
+    story.adjustments = adjustments.list;
+    Ok(story)
 }
 
-impl<'a> Fitter<'a> {
-    /// So many of the save's steps, in the plot's.
-    pub fn steps(&self, saved: impl Into<u64>) -> Step {
-        let ms = u128::from(saved.into()) * self.step_ms.unsigned_abs() as u128;
-        ms.div_ceil(self.net.clock.step.unsigned_abs().into()).min(NEVER as u128) as Step
-    }
-
-    /// As [`Self::steps`], for a step that has come.
-    pub fn step(&self, saved: u32) -> Step {
-        self.steps(saved).min(MAX_STEPS)
-    }
-
-    /// What the actions in `text`, with spaces between, are called now.
-    pub fn renamed(&self, text: &str) -> String {
-        let now =
-            |name| self.actions.get(name).copied().unwrap_or(self.renames.now(Kind::Rule, name));
-        text.split(' ').map(now).collect::<Vec<_>>().join(" ")
-    }
-
-    fn heading(&mut self, save: &Save) {
-        let (net, old) = (self.net, Clock { start: save.start_ms, step: save.step_ms });
+impl Fitter<'_> {
+    fn heading(&mut self) {
+        let Self { net, save, adjustments, .. } = self;
+        let old = Clock { start: save.start_ms, step: save.step_ms };
+        let mut doubt = |kind, message| adjustments.add(Harm::Doubt, kind, &net.name, message);
         if save.plot != net.name {
-            self.misfits.push(format!("the plot was `{}`, and is `{}`", save.plot, net.name));
+            doubt(Part::Plot, format!("the plot was `{}`, and is `{}`", save.plot, net.name));
+        }
+        if save.declared.as_ref().is_some_and(|it| it.turns != net.turns) {
+            doubt(Part::Plot, format!("the plot's `turns` is now {}", net.turns));
         }
         if old != net.clock {
-            let [old, new] =
+            let [was, is] =
                 [old, net.clock].map(|it| format!("{} by {}", it.time(0), it.duration(1)));
-            self.misfits.push(format!("the clock ran from {old}, and now runs from {new}"));
-        }
-        self.state.now = self.step(save.step);
-    }
-
-    /// Returns how often each rule was ready.
-    fn actions(&mut self, tallies: &BTreeMap<String, Tally>) -> Vec<u64> {
-        let net = self.net;
-        let by_name: HashMap<&str, Id<Rule>> = net.rules.names().zip(net.rules.ids()).collect();
-        let (mut times_ready, mut is_claimed) =
-            (vec![0; net.rules.len()], vec![false; net.rules.len()]);
-        for (name, tally) in tallies {
-            let found = match &tally.shape {
-                Some(shape) => self.trigger(name, shape, &is_claimed),
-                None => by_name.get(self.renames.now(Kind::Rule, name)).copied(),
-            };
-            let Some(id) = found else {
-                let change =
-                    if tally.shape.is_some() { "has changed or is gone" } else { "is gone" };
-                self.misfits.extend(
-                    (tally.fired > 0)
-                        .then(|| format!("the action `{name}` has fired, and {change}")),
-                );
-                continue;
-            };
-            let (rule, fired) = (&net.rules[id], &mut self.ledger.fired[id.index()]);
-            *fired = tally.fired.max(*fired);
-            if let Some(cell) = rule.fired {
-                self.state.cells[cell] = *fired as i64;
-            }
-            (times_ready[id.index()], is_claimed[id.index()]) = (tally.ready, true);
-            self.actions.insert(name.clone(), rule.name());
-        }
-        times_ready
-    }
-
-    /// The trigger that was called `CONTAINER#k`. Its number changes when others are added or
-    /// moved, so it is known by what it does, or else by a `was`.
-    fn trigger(&self, name: &str, saved: &str, is_claimed: &[bool]) -> Option<Id<Rule>> {
-        let (net, (home, number)) = (self.net, name.rsplit_once('#')?);
-        let home = self.renames.now(Kind::Container, home);
-        let numbered = format!("{home}#{number}");
-        let alike = net.rules.entries().filter(|&(id, rule)| {
-            rule.trigger_of.is_some_and(|it| net.containers[it].name() == home)
-                && !is_claimed[id.index()]
-                && shape(net, rule).as_deref() == Some(saved)
-        });
-        let renamed = Some(self.renames.now(Kind::Rule, name)).filter(|&now| now != name);
-        let alike = alike.min_by_key(|(_, rule)| rule.name() != numbered).map(|(id, _)| id);
-        alike.or_else(|| net.rules.find(renamed?))
-    }
-
-    fn variables(&mut self, values: &BTreeMap<String, String>) {
-        let variables = &self.net.variables;
-        variables.iter().for_each(|it| self.state.cells[it.cell] = it.initial);
-        let by_name: HashMap<&str, &Variable> = variables.names().zip(variables.iter()).collect();
-        for (name, text) in values {
-            let Some(variable) = by_name.get(self.renames.now(Kind::Variable, name)) else {
-                self.misfits.push(format!("the variable `{name}` is gone"));
-                continue;
-            };
-            let named = variable.values.iter().position(|it| it == text);
-            let value = named.map(|index| variable.min + index as i64).or(text.parse().ok());
-            let kept = value.map_or(variable.initial, |it| it.clamp(variable.min, variable.max));
-            if value != Some(kept) {
-                self.misfits.push(format!("the variable `{name}` can no longer be {text}"));
-            }
-            self.state.cells[variable.cell] = kept;
+            doubt(Part::Clock, format!("the clock ran from {was}, and now runs from {is}"));
+            rescale(save, net.clock.step);
         }
     }
 
-    /// The story at the save's step, after any instant rules that a patch has made ready.
-    fn start(
-        &mut self,
-        plot: &Plot,
-        save: &Save,
-        times_ready: Vec<u64>,
-    ) -> Result<Story, StoryError> {
-        let (net, seed) = (self.net, save.seed().unwrap_or_default());
-        let state = std::mem::take(&mut self.state).singly(net);
-        self.ledger.young.clone_from(&state.young);
-        let opening = match save.ending {
-            Some(_) => Opening { state, outcome: Outcome::default(), halt: None },
-            None => Opening::at(net, state),
+    /// Gives all but the actions their present names.
+    fn rename(&mut self) {
+        let Self { renames, save, .. } = self;
+        let rename = |kind, name: &mut String| *name = renames.present(kind, name);
+        let field = |colour: &str, name: &str| {
+            let whole = renames.present(Kind::Field, &format!("{colour}.{name}"));
+            whole.rsplit('.').next().unwrap_or_default().to_owned()
         };
-        if let Some(halt) = opening.halt {
-            return Err(StoryError::Stopped(halt.error(net)));
+        save.containers =
+            save.containers.iter().map(|it| renames.present(Kind::Container, it)).collect();
+        rename_keys(&mut save.variables, |name| renames.present(Kind::Variable, name));
+        for look in save.tokens.iter_mut().map(|heap| &mut heap.look) {
+            rename(Kind::Container, &mut look.container);
+            rename(Kind::Colour, &mut look.colour);
+            look.state.iter_mut().for_each(|state| rename(Kind::State, state));
+            rename_keys(&mut look.fields, |name| field(&look.colour, name));
+            let Some(token) = &mut look.token else { continue };
+            // How an episode ended is a token with the name of that ending.
+            match look.container.strip_suffix(HAS_ENDED).filter(|it| it.ends_with('.')) {
+                Some(space) => {
+                    let rule = renames.present(Kind::Rule, &format!("{space}ends.{token}"));
+                    if let Some(ending) = rule.strip_prefix(&format!("{space}ends.")) {
+                        *token = ending.into();
+                    }
+                }
+                None => rename(Kind::Token, token),
+            }
         }
-        let mut run = plot.run(opening.state, seed);
-        run.luck.times_ready = times_ready;
-        // Unless the plot or the release has changed, the seed draws the same again.
-        let is_redrawn_alike = |cohort: &Cohort| {
-            net.kinds[cohort.kind].watches.iter().all(|watch| {
-                let drawn = Drawn { wait: watch.wait, kind: cohort.kind, serial: cohort.serial };
-                self.waits
-                    .get(&drawn)
-                    .is_none_or(|&it| it == run.luck.length(net, watch.wait, cohort))
-            })
-        };
-        if !run.state().young.iter().all(is_redrawn_alike) {
-            run.follow(Script { waits: std::mem::take(&mut self.waits), ..Script::default() });
+        if let Some(declared) = &mut save.declared {
+            rename_keys(&mut declared.labels, |name| renames.present(Kind::Variable, name));
+            rename_keys(&mut declared.words, |name| {
+                let (colour, name) = name.rsplit_once('.').unwrap_or_default();
+                let colour = renames.present(Kind::Colour, colour);
+                format!("{colour}.{}", field(&colour, name))
+            });
+            declared.tokens =
+                declared.tokens.iter().map(|it| renames.present(Kind::Token, it)).collect();
+            let input =
+                |it: &String| renames.present(Kind::Fact, &renames.present(Kind::Event, it));
+            declared.inputs = declared.inputs.iter().map(input).collect();
         }
-        let mut story = Story::around(plot, seed, self.ledger.clone(), run);
-        story.guard = Guard::restore(plot, &save.preloaded);
-        self.retell(&mut story.tale, save);
-        story.effects.extend(save.effects.iter().cloned());
-        story.record(story.now(), Some(&opening.outcome));
-        (story.elapsed, story.horizon) = (save.elapsed, self.step(save.horizon));
-        Ok(story)
+        for (_, input) in &mut save.inputs {
+            match input {
+                Input::Will { name, .. } | Input::Call { name } => rename(Kind::Will, name),
+                Input::Event { name, .. } => rename(Kind::Event, name),
+                Input::Fact { name, .. } => rename(Kind::Fact, name),
+            }
+        }
+        save.ending.iter_mut().for_each(|name| rename(Kind::Ending, name));
+        for effect in &mut save.effects {
+            if let Effect::End { ending, .. } = effect {
+                rename(Kind::Ending, ending);
+            }
+        }
     }
+}
 
-    /// Actions that had fired before they were made plot points are taken to have come first.
-    fn retell(&self, tale: &mut Tale, save: &Save) {
-        let (net, find) = (self.net, |name: &String| self.net.rules.find(&self.renamed(name)));
-        let told: Vec<Id<Rule>> = save.tale.iter().filter_map(find).collect();
-        let is_untold =
-            |rule: &Id<Rule>| self.ledger.fired[rule.index()] > 0 && !told.contains(rule);
-        tale.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
-        tale.retell(&net.drama, told);
-        tale.is_asking = save.director_is_asked;
-    }
+pub fn rename_keys<T>(map: &mut BTreeMap<String, T>, now: impl Fn(&str) -> String) {
+    *map = take(map).into_iter().map(|(name, value)| (now(&name), value)).collect();
+}
 
-    /// Gives the story its inputs, and brings it back to its question or its ending.
-    fn go_on(&mut self, story: &mut Story, save: Save) -> Result<(), StoryError> {
-        let net = self.net;
-        if let Some(name) = &save.ending {
-            match net.endings.find(self.renames.now(Kind::Ending, name)) {
-                Some(ending) => story.status = Status::Ended(ending),
-                None => self.misfits.push(format!("the story ended with `{name}`, which is gone")),
-            }
-        }
-        for (step, mut input) in save.inputs {
-            if let Input::Will { name, .. } | Input::Call { name } = &mut input {
-                *name = self.renames.now(Kind::Will, name).to_owned();
-            }
-            match (input.target(net), self.step(step)) {
-                (Ok(target), step) if step <= story.now() => story.apply(target, input),
-                (Ok(target), step) => story.held_back.push_back((step, target, input)),
-                (Err(error), _) => self.misfits.push(format!("an input is lost: {error}")),
-            }
-        }
-        for (conflict, action) in &save.answers {
-            let conflict = net.conflicts.find(&self.renamed(conflict));
-            match conflict.zip(net.rules.find(&self.renamed(action))) {
-                Some(answer) => story.run.luck.answers.push(answer),
-                None => self.misfits.push(format!("the answer `{action}` fits no conflict")),
-            }
-        }
-        if let Some(question) = save.question {
-            let question: Vec<String> = question.iter().map(|it| self.renamed(it)).collect();
-            let earlier = std::mem::take(&mut story.effects);
-            if let Err(error @ StoryError::Stopped(_)) = story.catch_up() {
-                return Err(error);
-            }
-            // The game has had this question once.
-            if matches!(story.effects.front(), Some(Effect::Ask { actions, .. }) if *actions == question)
-            {
-                story.effects.pop_front();
-            } else {
-                let actions = list(question, "or");
-                self.misfits.push(format!("the open question, {actions}, is not asked any more"));
-            }
-            story.effects = earlier.into_iter().chain(story.effects.drain(..)).collect();
-        } else if net.turns {
-            story.catch_up()?;
-        }
-        Ok(())
+/// Counts the save's times in steps of another length.
+fn rescale(save: &mut Save, step_ms: i64) {
+    let [old, new] = [save.step_ms, step_ms].map(|it| u128::from(it.unsigned_abs()));
+    let steps = |saved: u64| (u128::from(saved) * old).div_ceil(new).min(NEVER as u128) as u64;
+    let step = |it: &mut u32| *it = steps((*it).into()).min(MAX_STEPS as u64) as u32;
+    let waits = |waits: &mut Waits| waits.values_mut().for_each(|it| *it = steps(*it));
+    [&mut save.step, &mut save.horizon].into_iter().for_each(step);
+    save.inputs.iter_mut().for_each(|(at, _)| step(at));
+    waits(&mut save.times);
+    for batch in save.tokens.iter_mut().flat_map(|heap| &mut heap.batches) {
+        step(&mut batch.born);
+        waits(&mut batch.waits);
     }
 }

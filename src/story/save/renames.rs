@@ -1,23 +1,48 @@
-//! What older saves call the parts of a plot.
+//! What older saves call the parts of a plot, and which names the plot has retired.
 
 use std::collections::{HashMap, HashSet};
 
+use super::episodes::owner;
+use crate::compose::IS_RUNNING;
 use crate::plot::visit::Kind;
-use crate::plot::{Manuscript, Name};
+use crate::plot::{Manuscript, Name, Sort};
 use crate::source::{Problem, Problems};
 
-/// From each `was` to the present name.
 #[derive(Debug, Default)]
-pub struct Renames(HashMap<(Kind, String), String>);
+pub struct Renames {
+    /// From each `was` to the present name.
+    renames: HashMap<(Kind, String), String>,
+    retired: HashSet<(Kind, String)>,
+}
+
+/// Every name that a save can hold. A field's is `colour.field`.
+fn each_name(plot: &mut Manuscript, visit: &mut impl FnMut(Kind, &Name)) {
+    plot.each_name(&mut |kind, name| visit(kind, name));
+    for colour in &plot.colours {
+        for name in colour.fields.iter().map(|field| &field.name) {
+            visit(Kind::Field, &Name { text: format!("{}.{name}", colour.name), ..name.clone() });
+        }
+    }
+    for (sort, kind) in [(Sort::Event, Kind::Event), (Sort::Fact, Kind::Fact)] {
+        plot.world.iter().flat_map(|it| it.offers(sort)).for_each(|it| visit(kind, &it.name));
+    }
+    for episode in &plot.episodes {
+        visit(Kind::Episode, &episode.name);
+        for ending in &episode.endings {
+            let name = Name::new(&format!("{}.{ending}", episode.name), episode.name.span);
+            visit(Kind::Ending, &name);
+        }
+    }
+}
 
 impl Renames {
-    /// Reports a `was` that would leave a save's meaning in doubt.
+    /// Reports a `was` or a `<retired>` that would leave a save's meaning in doubt.
     pub fn of(plot: &mut Manuscript, problems: &mut Problems) -> Self {
         let mut renamed = Vec::new();
-        plot.each_name(&mut |kind, name| {
+        each_name(plot, &mut |kind, name| {
             renamed.extend(name.was.is_some().then(|| (kind, name.clone())))
         });
-        if renamed.is_empty() {
+        if renamed.is_empty() && plot.retired.is_empty() {
             return Self::default();
         }
         // An outcome is named after its action, and so is renamed with it.
@@ -32,10 +57,15 @@ impl Renames {
             renamed.push((Kind::Rule, Name { was, ..outcome.name.clone() }));
         }
         let (mut present, mut renames) = (HashSet::new(), HashMap::new());
-        plot.each_name(&mut |kind, name| _ = present.insert((kind, name.text.clone())));
+        each_name(plot, &mut |kind, name| _ = present.insert((kind, name.text.clone())));
+        let mut refuse = |name: &Name, message: String| {
+            let problem = Problem::error(name.span, message);
+            problems.add(problem.hint("a save could mean either; an old name is never used again"));
+        };
         for (kind, name) in renamed {
             let (was, new) = (name.was.as_deref().unwrap_or_default(), &name.text);
-            let space = new.rfind('.').map_or("", |dot| &new[..=dot]);
+            let dot = new.rfind('.').filter(|_| !matches!(kind, Kind::Event | Kind::Fact));
+            let space = dot.map_or("", |dot| &new[..=dot]);
             // A will's name may have spaces in it.
             let whole = Some(was).filter(|_| kind == Kind::Will && was.contains(' '));
             for old in whole.map_or_else(|| was.split_whitespace().collect(), |was| vec![was]) {
@@ -50,19 +80,59 @@ impl Renames {
                     }
                     None => continue,
                 };
-                let problem = Problem::error(name.span, message);
-                problems
-                    .add(problem.hint("a save could mean either; an old name is never used again"));
+                refuse(&name, message);
             }
         }
-        Self(renames)
+        // A flattened plot has no episodes, and only its containers say what they were called.
+        let episodes = renames.iter().filter(|it| it.0.0 == Kind::Container).filter_map(|it| {
+            let (old, new) = (owner(&it.0.1, IS_RUNNING)?, owner(it.1, IS_RUNNING)?);
+            Some(((Kind::Episode, old.to_owned()), new.to_owned()))
+        });
+        renames.extend(episodes.collect::<Vec<_>>());
+        let mut retired = HashSet::new();
+        for (kind, name) in &plot.retired {
+            let key = (*kind, name.text.clone());
+            if let Some(new) = renames.get(&key) {
+                refuse(name, format!("`{new}` says that it was `{name}`, which is retired"));
+            } else if present.contains(&key) && !name.text.contains('#') {
+                refuse(name, format!("the {kind} `{name}` is retired, but is still in use"));
+            }
+            retired.insert(key);
+        }
+        Self { renames, retired }
     }
 
+    /// The name that says it `was` this one, or else the same.
     pub fn now<'a>(&'a self, kind: Kind, saved: &'a str) -> &'a str {
-        match self.0.is_empty() {
+        match self.renames.is_empty() {
             true => saved,
-            false => self.0.get(&(kind, saved.to_owned())).map_or(saved, String::as_str),
+            false => self.renames.get(&(kind, saved.to_owned())).map_or(saved, String::as_str),
         }
+    }
+
+    /// As [`Self::now`], but it also follows the episodes that the name is in.
+    pub(super) fn present(&self, kind: Kind, saved: &str) -> String {
+        match self.now(kind, saved) {
+            same if same == saved => self.now(kind, &self.in_present_episode(kind, saved)).into(),
+            renamed => renamed.into(),
+        }
+    }
+
+    pub(super) fn in_present_episode(&self, kind: Kind, saved: &str) -> String {
+        let Some((spaces, last)) = saved.rsplit_once('.').filter(|_| kind.has_name_space()) else {
+            return saved.into();
+        };
+        let space = spaces.split('.').fold(String::new(), |outer, name| {
+            let now = self.now(Kind::Episode, &format!("{outer}{name}")).to_owned() + ".";
+            if kind == Kind::Variable { now.replace('-', "_") } else { now }
+        });
+        space + last
+    }
+
+    /// Whether the name is retired, or an episode that it is in.
+    pub(super) fn is_retired(&self, kind: Kind, name: &str) -> bool {
+        let has = |kind, name: &str| self.retired.contains(&(kind, name.to_owned()));
+        has(kind, name) || name.match_indices('.').any(|(dot, _)| has(Kind::Episode, &name[..dot]))
     }
 }
 

@@ -1,14 +1,16 @@
-//! Fits a save's tokens, and the waits that they have drawn, to a plot.
+//! Puts a fitted save's tokens into a state, with the waits that they have drawn.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::adjustment::{Adjustments, Harm, Part};
+use super::episodes::{is_bookkeeping, owner};
 use super::file::{Batch, Heap, Look, Save, Waits};
-use super::fit::Fitter;
-use super::write::{drawn_waits, initial_counts, look};
-use crate::net::{Chance, Container, Id, Kind, Named, Net, Wait, Watch, Will};
+use super::write::{drawn_waits, look};
+use crate::compose::IS_RUNNING;
+use crate::net::{Chance, Container, Id, Kind, Net, Wait, Watch, Will};
 use crate::plot::Step;
-use crate::plot::visit::Kind as Of;
-use crate::step::{Cohort, Drawn, Draws};
+use crate::step::{Cohort, Drawn, Draws, State};
+use crate::story::ledger::Ledger;
 
 /// Tokens that draw their own waits are kept one by one.
 const MAX_APART: u64 = 1 << 22;
@@ -16,36 +18,61 @@ const MAX_APART: u64 = 1 << 22;
 /// The waits that a token had drawn, with their lengths.
 type Lengths = Vec<(Id<Wait>, Step)>;
 
-impl Fitter<'_> {
-    pub fn tokens(&mut self, save: &Save) {
-        let net = self.net;
+pub struct Placer<'a> {
+    net: &'a Net,
+    state: &'a mut State,
+    ledger: &'a mut Ledger,
+    adjustments: &'a mut Adjustments,
+    waits: BTreeMap<Drawn, Step>,
+    /// How many tokens have waits of their own.
+    apart: u64,
+    /// The names of the plot's drawn waits.
+    sites: HashSet<&'a str>,
+    /// The drawn times of the story and of its episodes, by name. A patch that has an episode wait
+    /// for its start, or no longer, moves them between the clock and the episode's own token.
+    times: HashMap<&'a str, u64>,
+}
+
+/// A wait with a name has one site as an age and one as a time.
+fn wait_name(site: &str) -> &str {
+    let named = site.strip_prefix("age ").or(site.strip_prefix("time "));
+    named.filter(|_| !site.contains('/')).unwrap_or(site)
+}
+
+impl<'a> Placer<'a> {
+    /// Returns the waits that were drawn before the save.
+    pub fn place_all(
+        net: &'a Net,
+        save: &'a Save,
+        state: &'a mut State,
+        ledger: &'a mut Ledger,
+        adjustments: &'a mut Adjustments,
+    ) -> BTreeMap<Drawn, Step> {
+        let runs = save.tokens.iter().filter(|it| owner(&it.look.container, IS_RUNNING).is_some());
+        let times = runs.flat_map(|it| &it.batches).flat_map(|it| &it.waits).chain(&save.times);
+        let times = times.map(|(site, &length)| (wait_name(site), length)).collect();
+        let sites = net.waits.iter().map(|it| wait_name(&it.site.name)).collect();
+        let (waits, apart) = Default::default();
+        let mut placer = Self { net, state, ledger, adjustments, waits, apart, sites, times };
         let kinds: HashMap<Look, Id<Kind>> =
             net.kinds.ids().filter_map(|id| Some((look(net, id)?, id))).collect();
-        let mut initial = vec![0_u64; net.kinds.len()];
-        for heap in &save.tokens {
-            let Some(&kind) = kinds.get(&self.present(&heap.look)) else {
-                if !heap.batches.is_empty() || heap.initial > 0 {
-                    self.misfits.push(format!("there can no longer be a token {}", heap.look));
-                }
-                continue;
-            };
-            initial[kind.index()] = initial[kind.index()].saturating_add(heap.initial);
-            self.heap(kind, heap);
+        for heap @ Heap { look, .. } in &save.tokens {
+            if let Some(&kind) = kinds.get(look) {
+                placer.heap(kind, heap);
+            } else if heap.count() > 0 && !is_bookkeeping(&look.container) {
+                let name = look.token.as_ref().unwrap_or(&look.colour);
+                let message = format!("there can no longer be a token {look}");
+                placer.adjustments.add(Harm::Loss, Part::Token, name, message);
+            }
         }
-        self.newcomers(save, &initial);
-        self.clocks(&save.times);
-        self.state.young.sort_by_key(|cohort| (cohort.kind, cohort.serial));
-    }
-
-    fn present(&self, saved: &Look) -> Look {
-        let now = |of, name: &String| self.renames.now(of, name).to_owned();
-        Look {
-            container: now(Of::Container, &saved.container),
-            token: saved.token.as_ref().map(|name| now(Of::Token, name)),
-            colour: now(Of::Colour, &saved.colour),
-            state: saved.state.as_ref().map(|name| now(Of::State, name)),
-            fields: saved.fields.clone(),
+        for put in &net.initial {
+            if net.kinds[put.kind].container.is_some_and(|it| net.containers[it].is_lottery) {
+                placer.place(put.kind, put.count, 0, None, &Lengths::new());
+            }
         }
+        placer.clocks(&save.times);
+        placer.state.young.sort_by_key(|cohort| (cohort.kind, cohort.serial));
+        placer.waits
     }
 
     fn heap(&mut self, kind: Id<Kind>, heap: &Heap) {
@@ -56,29 +83,10 @@ impl Fitter<'_> {
             self.state.cells[cell] =
                 self.state.cells[cell].saturating_add_unsigned(heap.arrivals).min(1 << 62);
         }
+        let keeps_time = owner(&heap.look.container, IS_RUNNING).is_some();
         for &Batch { count, born, serial, ref waits } in &heap.batches {
-            let born = self.step(born);
-            let lengths = self.lengths(&[kind], born, waits, &heap.look.to_string());
-            self.place(kind, count, born, serial.map(|serial| first + serial), &lengths);
-        }
-    }
-
-    /// A container that the save does not know has what the plot starts it with.
-    fn newcomers(&mut self, save: &Save, saved: &[u64]) {
-        let net = self.net;
-        let known: HashSet<&str> =
-            save.containers.iter().map(|name| self.renames.now(Of::Container, name)).collect();
-        for (kind, count) in net.kinds.ids().zip(initial_counts(net)) {
-            let (Some(container), was) = (net.kinds[kind].container, saved[kind.index()]) else {
-                continue;
-            };
-            let is_new = !known.contains(net.containers[container].name());
-            if is_new && count > 0 {
-                self.place(kind, count as u32, 0, None, &Lengths::new());
-            } else if let Some(look) = (count != was).then(|| look(net, kind)).flatten() {
-                self.misfits
-                    .push(format!("the plot started with {was} of {look}, and now with {count}"));
-            }
+            let lengths = self.lengths(&[kind], born.into(), waits, keeps_time);
+            self.place(kind, count, born.into(), serial.map(|serial| first + serial), &lengths);
         }
     }
 
@@ -86,7 +94,7 @@ impl Fitter<'_> {
         let net = self.net;
         let clocks: Vec<_> =
             net.kinds.ids().filter(|&id| net.kinds[id].container.is_none()).collect();
-        let lengths = self.lengths(&clocks, 0, times, "the clock");
+        let lengths = self.lengths(&clocks, 0, times, true);
         for kind in clocks {
             if let Some(cell) = net.kinds[kind].arrivals {
                 self.state.cells[cell] = 1;
@@ -95,26 +103,47 @@ impl Fitter<'_> {
         }
     }
 
-    /// Those of the `saved` waits that `kinds` still have. One that is over is not missed.
-    fn lengths(&mut self, kinds: &[Id<Kind>], born: Step, saved: &Waits, of: &str) -> Lengths {
-        let (net, mut lengths) = (self.net, Lengths::new());
-        for (site, &length) in saved {
-            let (length, age) = (self.steps(length), self.state.now - born);
-            let name = match site.rsplit_once('/') {
-                Some((owner, number)) => format!("{}/{number}", self.renamed(owner)),
-                None => site.clone(),
+    /// Those of the `saved` waits that `kinds` still have, each within its present range.
+    fn lengths(
+        &mut self,
+        kinds: &[Id<Kind>],
+        born: Step,
+        saved: &Waits,
+        keeps_time: bool,
+    ) -> Lengths {
+        let (net, age) = (self.net, (self.state.now - born).unsigned_abs());
+        let present = Vec::from_iter(kinds.iter().flat_map(|&kind| drawn_waits(net, kind)));
+        let sites: HashSet<&str> = present.iter().map(|&it| &*net.waits[it].site.name).collect();
+        let mut spare = Vec::from_iter(saved.iter().filter(|it| !sites.contains(&**it.0)));
+        let (mut lengths, shown) = (Lengths::new(), |length| net.clock.duration(length));
+        for wait in present {
+            let Wait { site, law, .. } = &net.waits[wait];
+            let name = wait_name(&site.name);
+            // A site is numbered among its action's, so another test can have shifted it.
+            let shifted = || {
+                let action = |site: &str| Some(site.rsplit_once('/')?.0.to_owned());
+                let of = action(&site.name)?;
+                let at = spare.iter().position(|it| action(it.0).as_ref() == Some(&of))?;
+                Some(*spare.remove(at).1)
             };
-            let mut waits = kinds.iter().flat_map(|&kind| drawn_waits(net, kind));
-            let wait = waits.find(|&wait| net.waits[wait].site.name == name);
-            let law = wait.map(|wait| &net.waits[wait].law);
-            let fits = law.is_some_and(|law| (law.shortest..=law.longest).contains(&length));
-            if !fits && length >= age {
-                let (length, change) =
-                    (net.clock.duration(length), law.map_or("is gone", |_| "has changed"));
-                self.misfits
-                    .push(format!("the wait `{site}`, drawn as {length} for {of}, {change}"));
+            let length = saved.get(&site.name).copied();
+            let length = length.or_else(|| self.times.get(name).copied().filter(|_| keeps_time));
+            let Some(length) = length.or_else(shifted) else { continue };
+            let length = Step::try_from(length).unwrap_or(Step::MAX).min(crate::plot::NEVER);
+            let kept = length.clamp(law.shortest, law.longest);
+            if kept != length && kept.max(length).unsigned_abs() >= age {
+                let message =
+                    format!("the wait `{name}` now lasts {}, not {}", shown(kept), shown(length));
+                self.adjustments.add(Harm::None, Part::Wait, name, message);
             }
-            lengths.extend(wait.map(|wait| (wait, length)));
+            lengths.push((wait, kept));
+        }
+        for (site, _) in spare.into_iter().filter(|it| *it.1 >= age) {
+            let name = wait_name(site);
+            if !self.sites.contains(name) {
+                let message = format!("the wait `{name}` is no longer drawn");
+                self.adjustments.add(Harm::None, Part::Wait, name, message);
+            }
         }
         lengths
     }
@@ -128,7 +157,7 @@ impl Fitter<'_> {
         serial: Option<u64>,
         lengths: &Lengths,
     ) {
-        let (net, state) = (self.net, &mut self.state);
+        let (net, state) = (self.net, &mut *self.state);
         let mut cohort =
             Cohort { kind, count, born, serial: serial.unwrap_or_default(), run_out: 0 };
         let is_young = serial.is_some() || !state.is_settled(net, &cohort, &mut Saved(lengths));
@@ -138,7 +167,8 @@ impl Fitter<'_> {
             let Container { origin, kinds, .. } = &net.containers[id];
             let held: i64 = kinds.iter().map(|kind| state.cells[kind.index()]).sum();
             if held + i64::from(count) > u32::MAX.into() || self.apart > MAX_APART {
-                return self.misfits.push(format!("`{}` has too many tokens", origin.name));
+                let message = format!("`{}` has too many tokens", origin.name);
+                return self.adjustments.add(Harm::Loss, Part::Container, &origin.name, message);
             }
         }
         state.cells[kind.index()] += i64::from(count);

@@ -1,10 +1,11 @@
 //! From a story to its save.
 
-use super::file::{Batch, Heap, Look, Save, Tally, Waits, hash};
+use super::episodes::started_by;
+use super::file::{Batch, Declared, Heap, Look, Save, Tally, Waits, hash};
 use crate::net::{Id, Kind, Named, Net, Rule, Wait};
-use crate::plot::Step;
-use crate::story::Story;
+use crate::plot::{Sort, Step};
 use crate::story::input::Input;
+use crate::story::{Plot, Story};
 
 impl Save {
     pub fn of(story: &Story) -> Self {
@@ -15,17 +16,17 @@ impl Save {
         }
         let tally = |(id, rule): (Id<Rule>, &Rule)| {
             let (fired, ready) = (story.ledger.fired[id.index()], luck.times_ready[id.index()]);
-            let tally = || (rule.name().into(), Tally { fired, ready, shape: shape(net, rule) });
-            (fired.max(ready) > 0).then(tally)
+            let earlier = story.ledger.earlier[id.index()];
+            (rule.name().into(), Tally { fired, ready, shape: shape(net, rule), earlier })
         };
         let values =
-            net.variables.iter().map(|it| (it.name().into(), it.show(state.cells[it.cell])));
+            net.variables.iter().map(|it| (it.name().into(), state.cells[it.cell].to_string()));
         let answers = (luck.answers.iter())
             .map(|&(id, rule)| (net.conflicts[id].name().into(), net.rules[rule].name().into()));
-        let initial = initial_counts(net);
+        let initial = first_counts(net);
         Self {
             plot: net.name.clone(),
-            seed: format!("{:x}", story.seed),
+            seed: story.seed.to_string(),
             start_ms: net.clock.start,
             step_ms: net.clock.step,
             elapsed: story.elapsed,
@@ -41,7 +42,7 @@ impl Save {
             tokens: net.kinds.ids().filter_map(|id| heap(story, id, initial[id.index()])).collect(),
             times,
             variables: values.collect(),
-            actions: net.rules.entries().filter_map(tally).collect(),
+            actions: net.rules.entries().map(tally).collect(),
             inputs: inputs(story),
             answers: answers.collect(),
             question: story.question().map(|it| it.into_iter().map(str::to_owned).collect()),
@@ -54,14 +55,38 @@ impl Save {
             director_is_asked: story.tale.is_asking,
             effects: story.effects.iter().cloned().collect(),
             preloaded: story.guard.preloaded(net),
+            declared: Some(declared(&story.plot)),
         }
     }
 }
 
-/// By kind.
-pub fn initial_counts(net: &Net) -> Vec<u64> {
+fn declared(plot: &Plot) -> Declared {
+    let net = &plot.original().net;
+    let labelled = net.variables.iter().filter(|it| !it.values.is_empty());
+    let words = plot.manuscript.colours.iter().flat_map(|colour| {
+        colour.fields.iter().filter(|it| !it.words.is_empty()).map(|field| {
+            let words = field.words.iter().map(|word| word.text.clone());
+            (format!("{}.{}", colour.name, field.name), words.collect())
+        })
+    });
+    let offers =
+        net.world.iter().flat_map(|it| it.offers(Sort::Event).chain(it.offers(Sort::Fact)));
+    let is_kept = |kind: &&Kind| kind.container.is_some_and(|it| !net.containers[it].is_lottery);
+    Declared {
+        turns: net.turns,
+        labels: labelled.map(|it| (it.name().into(), (it.min, it.values.to_vec()))).collect(),
+        words: words.collect(),
+        tokens: net.kinds.iter().filter(is_kept).filter_map(|it| it.token.clone()).collect(),
+        inputs: offers.map(|it| it.name.text.clone()).collect(),
+    }
+}
+
+/// By kind, how many tokens the story or their episode starts with.
+pub fn first_counts(net: &Net) -> Vec<u64> {
     let mut counts = vec![0; net.kinds.len()];
-    net.initial.iter().for_each(|put| counts[put.kind.index()] += u64::from(put.count));
+    let starts = net.rules.iter().filter(|rule| started_by(rule).is_some());
+    let puts = net.initial.iter().chain(starts.flat_map(|rule| &rule.puts));
+    puts.for_each(|put| counts[put.kind.index()] += u64::from(put.count));
     counts
 }
 
