@@ -120,17 +120,104 @@ fn a_final_marking_is_an_ending_that_does_not_stop_the_count() {
 
 #[test]
 fn what_is_left_out_is_warned_of() {
-    let ranked = |id, rank| format!("<transition id=\"{id}\" priority=\"{rank}\"/>");
+    let with = |inside: &str| format!("<transition id=\"t\">{inside}</transition>");
+    let tool = |name, inside| with(&format!("<toolspecific tool='{name}'>{inside}</toolspecific>"));
     for (page, warning) in [
-        (ranked("t", 1) + &ranked("u", 2), "priorities are left out"),
-        ("<transition id=\"t\"><delay/></transition>".into(), "time is left out"),
+        (with("<delay/>"), "the delay of `t` is left out"),
+        (with(&pipe("true", "2", 1)), "the exponential delay of `t` is left out"),
+        (with(&pipe("true", "#(p)", 1)), "the rate, which is no plain number, of `t`"),
+        (with(&prom("NORMAL", "1", 0)), "the normal delay of `t` is left out"),
+        (tool("WoPeD", "<time>5</time>"), "`WoPeD`'s delay of `t` is left out"),
+        (tool("Other", "<property key='weight'>5</property>"), "`Other`'s weight of `t`"),
+        ("<legend/>".into(), "<legend> is no part"),
         (place("p", 0, "<cost>2</cost>"), "<cost> is no part"),
         (place("p", 0, &weight("2")), "<inscription> means nothing in a <place>"),
     ] {
         let output = states(&page).1;
         assert!(output.status == 0 && output.err.contains(warning), "{output:?}");
     }
-    assert_eq!(states(&(ranked("t", 1) + &ranked("u", 1))).1.err, "");
+    let note = "<comment id='c'><text><value>a note</value></text></comment>";
+    for page in
+        [tool("WoPeD", "<time>0</time>"), with(&prom("IMMEDIATE", "2", 1)), with(note) + note]
+    {
+        assert_eq!(states(&page).1.err, "");
+    }
+}
+
+fn prom(law: &str, weight: &str, priority: i32) -> String {
+    format!(
+        r#"<toolspecific tool="StochasticPetriNet"><property key="distributionType">{law}</property>
+        <property key="priority">{priority}</property><property key="weight">{weight}</property>
+        </toolspecific>"#
+    )
+}
+
+fn pipe(timed: &str, rate: &str, priority: i32) -> String {
+    format!(
+        "<timed><value>{timed}</value></timed><rate><value>{rate}</value></rate>
+        <priority><value>{priority}</value></priority>"
+    )
+}
+
+/// The percentage in which `a` gets the one token and not `b`, in the net and in its plot.
+fn share_of_first([a, b]: [&str; 2], [arc_a, arc_b]: [&str; 2]) -> f64 {
+    let (desk, _) = states(&format!(
+        r#"<definition id="fast" expression="4"/>{}{}{}{}{}<transition id="a">{a}</transition>
+        <transition id="b">{b}</transition>"#,
+        place("p", 1, ""),
+        place("won", 0, "<finalMarking><text>1</text></finalMarking>"),
+        arc("p", "a", arc_a),
+        arc("p", "b", arc_b),
+        arc("a", "won", ""),
+    ));
+    assert_eq!(desk.petriplot(&["import", "net.pnml", "-o", "plot.xml"]).status, 0);
+    let [net, plot] = ["net.pnml", "plot.xml"].map(|file| {
+        let odds = desk.petriplot(&["odds", file, "--json"]).json();
+        (odds["endings"]["final"]["probability"].as_f64().unwrap() * 1e6).round() / 1e4
+    });
+    assert_eq!(net, plot);
+    net
+}
+
+#[test]
+fn weights_and_priorities_decide_which_transition_fires() {
+    let attributes = r#"<toolspecific tool="StochasticPetriNet" priority="1" weight="3.0"/>"#;
+    for (a, b, share) in [
+        (prom("IMMEDIATE", "9", 1), prom("IMMEDIATE", "1", 1), 90.0),
+        (prom("IMMEDIATE", "9", 1), prom("IMMEDIATE", "1", 2), 0.0),
+        (prom("IMMEDIATE", "1", 0), prom("NORMAL", "9", 0), 100.0),
+        (prom("NORMAL", "1.0E-1", 0), prom("UNIFORM", "0.3", 0), 25.0),
+        (prom("IMMEDIATE", "0.0", 1), prom("IMMEDIATE", "1", 1), 0.0),
+        (prom("IMMEDIATE", "0.0", 1), prom("IMMEDIATE", "0", 1), 50.0),
+        (attributes.into(), prom("IMMEDIATE", "1", 1), 75.0),
+        (pipe("false", "75", 1), pipe("false", "25", 1), 75.0),
+        (pipe("false", "1", 2), pipe("false", "25", 1), 100.0),
+        (pipe("true", "100", 5), pipe("false", "1", 1), 0.0),
+        (pipe("true", "fast", 1), pipe("true", "1", 2), 80.0),
+        (pipe("true", "1", 1), pipe("true", "0", 1), 100.0),
+        ("<priority><text>1</text></priority>".into(), String::new(), 100.0),
+        ("<weight><text>4</text></weight>".into(), String::new(), 80.0),
+    ] {
+        assert_eq!(share_of_first([&a, &b], ["", ""]), share, "{a} against {b}");
+    }
+    let [a, b] = [0.3, 0.7].map(|p| {
+        format!("<toolspecific tool='WoPeD'><probability>{p}</probability></toolspecific>")
+    });
+    assert_eq!(share_of_first(["", ""], [&a, &b]), 30.0);
+}
+
+#[test]
+fn a_net_may_stand_in_a_module_with_its_final_markings_beside_it() {
+    let check = |place: &str| {
+        let desk = Desk::new();
+        let marking = format!("<marking><place idref='{place}'><text>3</text></place></marking>");
+        let module = format!("<net>{}</net><finalmarkings>{marking}</finalmarkings>", chute(""));
+        desk.write("net.pnml", format!("<pnml><module>{module}</module></pnml>"));
+        desk.petriplot(&["check", "net.pnml", "--json"])
+    };
+    assert_eq!(check("b").json()["endings"]["final"]["steps"], 3);
+    let stale = check("elsewhere");
+    assert!(stale.err.contains("names no place") && stale.json()["endings"] == json!({}));
 }
 
 #[test]
@@ -156,7 +243,16 @@ fn what_cannot_be_represented_is_refused_by_name() {
         (r#"<place id="c" initialmarking="1"/>"#.into(), "did you mean `initialMarking`?"),
         ("<finalmarkings><place idref='a'/></finalmarkings>".into(), "holds <marking>s"),
         ("<finalmarkings><marking><plaec/></marking></finalmarkings>".into(), "holds <place>s"),
-        ("</net><finalmarkings/><net>".into(), "stands outside the <net>"),
+        ("</net><place id='c'/><net>".into(), "stands outside the <net>"),
+        ("</net><module><net/></module><net>".into(), "several nets"),
+        ("<instance ref='m'/>".into(), "instances of modules"),
+        ("<group><place id='c'/></group>".into(), "<group> cannot be read"),
+        ("<plaec id='c'/>".into(), "did you mean `place`?"),
+        ("<transition id='u' weight='#(a)'/>".into(), "the weight `#(a)` cannot be read"),
+        ("<transition id='u' weight='-1'/>".into(), "the weight `-1` cannot be read"),
+        ("<transition id='u' priority='high'/>".into(), "`high` is no whole number"),
+        ("<transition id='u'><type><text>XOR</text></type></transition>".into(), "XOR transitions"),
+        (arc("b", "t", "<toolspecific tool='x'><inhibitor/></toolspecific>"), "own kind of arc"),
     ] {
         let output = states(&format!("{}\n{more}", chute(""))).1;
         assert!(output.err.contains(cause) && output.err.contains("net.pnml:4:"), "{output:?}");

@@ -8,12 +8,12 @@ pub fn required<'a>(element: &'a Element, name: &str) -> Result<(&'a str, Span),
     attribute(element, name).ok_or_else(missing)
 }
 
-fn attribute<'a>(element: &'a Element, name: &str) -> Option<(&'a str, Span)> {
+pub fn attribute<'a>(element: &'a Element, name: &str) -> Option<(&'a str, Span)> {
     element.attribute(name).filter(|it| !it.value.is_empty()).map(|it| (it.value.as_str(), it.span))
 }
 
 /// What a label says. The standard has it in `<text>`, and some editors in `<value>` or `value`.
-fn text(label: &Element) -> Option<(&str, Span)> {
+pub fn text(label: &Element) -> Option<(&str, Span)> {
     let holder = label.child("text").or(label.child("value")).unwrap_or(label);
     holder.text_span.map(|span| (holder.text.trim(), span)).or_else(|| attribute(label, "value"))
 }

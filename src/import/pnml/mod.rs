@@ -7,12 +7,14 @@
 mod arcs;
 mod labels;
 mod pages;
+mod stochastic;
 
 use std::collections::{BTreeMap, HashMap};
 
 use self::arcs::Link;
 use self::labels::{TokenCounts, required};
 use self::pages::Parts;
+use self::stochastic::Stochastics;
 use crate::plot::{Asks, Container, Firing, Goal, Manuscript, Name, Rule, Test, Tokens};
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems, Span};
@@ -25,15 +27,8 @@ const MAX_REFERENCES: usize = 100;
 const MAX_HINTS: usize = 10;
 
 pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Problem> {
-    let mut nets = root.children("net");
-    let net = nets.next().ok_or_else(|| Problem::error(root.tag, "this PNML file has no <net>"))?;
+    let (net, beside) = pages::net_of(root)?;
     let parts = Parts::of(net, problems)?;
-    pages::refuse_strays(root)?;
-    if let Some(second) = nets.next() {
-        return Err(
-            Problem::error(second.tag, "this file has several nets").hint("keep one in a file")
-        );
-    }
     let plot = Manuscript {
         name: labels::name(net).or(net.value("id")).unwrap_or_default().into(),
         span: net.tag,
@@ -41,22 +36,35 @@ pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Probl
         bare_net: true,
         ..Manuscript::default()
     };
-    let mut importer = Importer { plot, ..Importer::default() };
+    let stochastics = Stochastics::new(&parts.definitions);
+    let mut importer = Importer { plot, stochastics, ..Importer::default() };
     for node in &parts.nodes {
         problems.keep(importer.node(node));
     }
+    let mut final_markings = parts.final_markings;
+    for marking in beside {
+        // ProM pays such a marking no heed, so files keep one that was made for another net.
+        let is_known =
+            |it: &Element| it.value("idref").is_none_or(|id| importer.nodes.contains_key(id));
+        if marking.children.is_empty() || marking.children.iter().any(is_known) {
+            final_markings.push(marking);
+        } else {
+            let message = "this final marking names no place of the net, and is left out";
+            problems.add(Problem::warning(marking.tag, message));
+        }
+    }
     let places = importer.plot.containers.len().max(1);
-    if let Some(marking) = parts.final_markings.get(MAX_ENDING_TESTS.div_ceil(places)) {
+    if let Some(marking) = final_markings.get(MAX_ENDING_TESTS.div_ceil(places)) {
         let message = format!("final markings times places come to more than {MAX_ENDING_TESTS}");
         return Err(Problem::limit(marking.tag, message));
     }
     for arc in &parts.arcs {
         problems.keep(importer.arc(arc));
     }
-    for marking in &parts.final_markings {
+    for marking in final_markings {
         problems.keep(importer.final_marking(marking));
     }
-    Ok(importer.finish())
+    Ok(importer.finish(problems))
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +82,7 @@ struct Importer<'a> {
     plot: Manuscript,
     nodes: HashMap<&'a str, Node<'a>>,
     counts: TokenCounts<'a>,
+    stochastics: Stochastics<'a>,
     capacities: HashMap<usize, u32>,
     /// By transition and place.
     links: BTreeMap<(usize, usize), Link>,
@@ -98,7 +107,10 @@ impl<'a> Importer<'a> {
             }
             "transition" => {
                 self.nodes.insert(id, Node::Transition(self.plot.rules.len()));
-                self.plot.rules.push(Rule { name, label, span: element.tag, ..Rule::default() });
+                let mut rule = Rule { name, label, span: element.tag, ..Rule::default() };
+                let read = self.stochastics.transition(element, &mut rule);
+                self.plot.rules.push(rule);
+                read?;
             }
             _ => {
                 let (target, span) = required(element, "ref")?;
@@ -155,6 +167,7 @@ impl<'a> Importer<'a> {
             (Node::Transition(transition), Node::Place(place)) => ((transition, place), false),
             _ => return Err(Problem::error(arc.tag, "an arc must join a place and a transition")),
         };
+        stochastic::branch(arc, &mut self.plot.rules[key.0])?;
         let weight = self.counts.label(arc, "inscription")?;
         let weight = weight.or(self.counts.label(arc, "weight")?).unwrap_or(1);
         self.links.entry(key).or_insert_with(|| Link::at(arc.tag)).add(arc, is_input, weight)
@@ -199,12 +212,13 @@ impl<'a> Importer<'a> {
         Tokens::of(self.plot.containers[place].name.clone(), count, span)
     }
 
-    fn finish(mut self) -> Manuscript {
+    fn finish(mut self, problems: &mut Problems) -> Manuscript {
         let marking = std::mem::take(&mut self.final_in_places);
         if self.plot.endings.is_empty() {
             self.end_at(&marking, self.plot.span);
         }
         let Manuscript { containers, rules, .. } = &mut self.plot;
+        self.stochastics.finish(rules, problems);
         for ((transition, place), link) in self.links {
             let capacity = self.capacities.get(&place).copied();
             link.write(&containers[place].name, capacity, &mut rules[transition]);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::labels::label_text;
+use super::labels::{arc_kind, label_text, text};
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems, Span, nearest};
 
@@ -20,7 +20,11 @@ const READ: [(&str, &str); 8] = [
     ("arcType", "arc"),
 ];
 
-/// What has no bearing on how a net behaves. PIPE declares its token classes and rates in a page.
+/// A transition's labels, which say when it fires.
+const FIRING: [&str; 8] =
+    ["guard", "weight", "priority", "rate", "timed", "delay", "distribution", "infiniteServer"];
+
+/// What has no bearing on how a net behaves. PIPE declares its token classes in a page.
 const IGNORED: &[&str] = &[
     "name",
     "graphics",
@@ -31,10 +35,12 @@ const IGNORED: &[&str] = &[
     "orientation",
     "arcpath",
     "tagged",
-    "infiniteServer",
     "token",
     "tokenclass",
-    "definition",
+    "comment",
+    "note",
+    "annotation",
+    "documentation",
     "stategroup",
     "variables",
 ];
@@ -46,9 +52,10 @@ pub struct Parts<'a> {
     pub nodes: Vec<&'a Element>,
     pub arcs: Vec<&'a Element>,
     pub final_markings: Vec<&'a Element>,
+    /// PIPE's named rates.
+    pub definitions: Vec<&'a Element>,
     /// The first of each thing that is left out.
     warnings: BTreeMap<String, Span>,
-    priority: Option<&'a str>,
 }
 
 impl<'a> Parts<'a> {
@@ -96,12 +103,18 @@ impl<'a> Parts<'a> {
                     self.nodes.push(child);
                 }
                 "finalmarkings" => self.final_markings.extend(only(child, "marking")?),
+                "definition" => self.definitions.push(child),
                 name if IGNORED.contains(&name) => {}
                 name if HIGH_LEVEL.contains(&name) => self.label(page, child)?,
-                name => {
-                    return Err(Problem::error(child.tag, format!("<{name}> cannot be read"))
-                        .suggest(name, NODES.into_iter().chain(["arc", "page"])));
+                "instance" => {
+                    return Err(Problem::error(child.tag, "instances of modules cannot be read")
+                        .hint("flatten them into one net"));
                 }
+                name if may_be_part(child) => {
+                    return Err(Problem::error(child.tag, format!("<{name}> cannot be read"))
+                        .suggest(name, parts()));
+                }
+                name => self.warn(no_part(name), child.tag),
             }
         }
         Ok(())
@@ -116,14 +129,19 @@ impl<'a> Parts<'a> {
         if let Some((_, span)) = label_text(part, "guard").filter(|&(guard, _)| guard != "true") {
             return Err(refuse_high_level(span, "this transition has a guard"));
         }
-        if let Some((priority, span)) = label_text(part, "priority")
-            && *self.priority.get_or_insert(priority) != priority
+        if let Some((kind, span)) = label_text(part, "type")
+            && part.name == "transition"
+            && kind.eq_ignore_ascii_case("xor")
         {
-            self.warn("priorities are left out: any enabled transition may fire".into(), span);
+            return Err(Problem::error(span, "XOR transitions cannot be read")
+                .hint("draw a transition for each way through it"));
         }
-        let is_timed = label_text(part, "timed").is_some_and(|(timed, _)| timed == "true");
-        if let Some(time) = part.child("delay").or(part.child("timed").filter(|_| is_timed)) {
-            self.warn("time is left out: any enabled transition may fire".into(), time.tag);
+        if part.name == "arc"
+            && arc_kind(part).0 == "normal"
+            && let Some(kind) = part.children("toolspecific").find_map(special_arc)
+        {
+            return Err(Problem::error(kind.tag, "a tool's own kind of arc cannot be read")
+                .hint("give it as in <arctype><text>inhibitor</text></arctype>"));
         }
         for Attribute { name, name_span, .. } in &part.attributes {
             let spelt = || READ.iter().filter(|it| it.0.eq_ignore_ascii_case(name));
@@ -137,10 +155,11 @@ impl<'a> Parts<'a> {
 
     fn label(&mut self, owner: &Element, label: &Element) -> Result<(), Problem> {
         let name = label.name.as_str();
-        let is_inspected = ["guard", "priority", "timed", "delay", "rate"].contains(&name);
+        let is_read = READ.contains(&(name, &owner.name))
+            || (owner.name == "transition" && FIRING.contains(&name));
         let message = if HIGH_LEVEL.contains(&name) || label.child("structure").is_some() {
             return Err(refuse_high_level(label.tag, &format!("this has a <{name}>")));
-        } else if is_inspected || IGNORED.contains(&name) || READ.contains(&(name, &owner.name)) {
+        } else if is_read || IGNORED.contains(&name) {
             return Ok(());
         } else if READ.iter().any(|it| it.0 == name) {
             format!("<{name}> means nothing in a <{}>, and is left out", owner.name)
@@ -148,7 +167,7 @@ impl<'a> Parts<'a> {
             return Err(Problem::error(label.tag, format!("<{name}> cannot be read"))
                 .hint(format!("did you mean <{meant}>?")));
         } else {
-            format!("<{name}> is no part of a place/transition net, and is left out")
+            no_part(name)
         };
         self.warn(message, label.tag);
         Ok(())
@@ -159,12 +178,63 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// Tools keep things of their own beside the net, but no part of it may stand there.
-pub fn refuse_strays(root: &Element) -> Result<(), Problem> {
-    let is_part = |name| NODES.contains(&name) || ["arc", "page", "finalmarkings"].contains(&name);
-    root.children.iter().find(|it| is_part(it.name.as_str())).map_or(Ok(()), |stray| {
-        Err(Problem::error(stray.tag, format!("this <{}> stands outside the <net>", stray.name)))
-    })
+/// The file's one net, and the final markings that stand beside it. ProM and Oryx wrap both in a
+/// `<module>`. Tools keep things of their own there too, but no node or arc may stand there.
+pub fn net_of(root: &Element) -> Result<(&Element, Vec<&Element>), Problem> {
+    let (mut net, mut markings) = (None, Vec::new());
+    for child in root.children.iter().chain(root.children("module").flat_map(|it| &it.children)) {
+        match child.name.as_str() {
+            "net" if net.is_none() => net = Some(child),
+            "net" => {
+                return Err(Problem::error(child.tag, "this file has several nets")
+                    .hint("keep one in a file"));
+            }
+            "finalmarkings" => markings.extend(only(child, "marking")?),
+            name if parts().any(|it| it == name) => {
+                return Err(Problem::error(
+                    child.tag,
+                    format!("this <{name}> stands outside the <net>"),
+                ));
+            }
+            _ => {}
+        }
+    }
+    let net = net.ok_or_else(|| Problem::error(root.tag, "this PNML file has no <net>"))?;
+    Ok((net, markings))
+}
+
+fn parts() -> impl Iterator<Item = &'static str> {
+    NODES.into_iter().chain(["arc", "page", "finalmarkings"])
+}
+
+/// Whether an unknown element looks like a node, an arc or a marking, or holds one.
+fn may_be_part(element: &Element) -> bool {
+    let name = element.name.to_lowercase();
+    let name = name.trim_end_matches('s');
+    ["place", "transition", "arc", "net", "marking"].iter().any(|it| name.ends_with(it))
+        || nearest(name, parts()).is_some()
+        || ["source", "target"].iter().any(|end| element.attribute(end).is_some())
+        || element.children.iter().any(may_be_part)
+}
+
+/// Where a tool's notes on an arc say that it is no plain one.
+fn special_arc(note: &Element) -> Option<&Element> {
+    let is_special = |word: &str| {
+        ["inhibitor", "inhibition", "reset", "read"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    let said = text(note).map_or("", |(said, _)| said);
+    let is_on = |value: &str| !["false", "0"].contains(&value);
+    let says_so = is_special(said)
+        || (is_special(&note.name) && is_on(said))
+        || note.attributes.iter().any(|it| match is_special(&it.name) {
+            true => is_on(&it.value),
+            false => is_special(&it.value) && is_on(said),
+        });
+    says_so.then_some(note).or_else(|| note.children.iter().find_map(special_arc))
+}
+
+fn no_part(name: &str) -> String {
+    format!("<{name}> is no part of a place/transition net, and is left out")
 }
 
 /// The children of a list, which must all be called `name`.
