@@ -4,7 +4,8 @@ An export must reach every attainable ending and every broken `never`. If it say
 out nothing but the odds, it must reach no other.
 
 No such case has turns, instant actions, `require` or `stop`. So random plots with those are held to
-what `check` proves of them; PETRIPLOT_CASES=5 tries five times as many.
+what `check` proves of them; PETRIPLOT_CASES=5 tries five times as many. So are plots at SPIN's
+limits, which are asked by the recipe that the export prints, and nets that pm4py plays.
 """
 
 import json
@@ -18,6 +19,7 @@ import xml.etree.ElementTree as ET
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 PETRIPLOT = sys.argv[1]
@@ -32,19 +34,19 @@ def run(folder: Path, *command: str | Path) -> subprocess.CompletedProcess[str]:
     return result
 
 
-def export(plot: Path, file: Path) -> bool:
+def export(plot: Path, file: Path, *options: str) -> bool:
     """Whether it claims to be exact."""
-    return run(file.parent, PETRIPLOT, "export", plot, "-o", file).stderr.count("left out:") == 1
+    return run(file.parent, PETRIPLOT, "export", plot, "-o", file, *options).stderr.count("left out:") == 1
 
 
 def by_spin(model: Path) -> list[bool]:
     run(model.parent, "spin", "-a", model.name)
     run(model.parent, "cc", "-w", "-DSAFETY", "-o", "pan", "pan.c")
     reached = []
-    for claim in re.findall(r"^ltl (\w+)", model.read_text(), re.MULTILINE):
+    for claim in re.findall(r"^ltl ((?:ending|never)_\w+)", model.read_text(), re.MULTILINE):
         report = run(model.parent, "./pan", "-w16", "-m100000", "-N", claim).stdout
-        is_reached = f"assertion violated  !( !( !(at_{claim})))" in report
-        if not is_reached and ("errors: 0" not in report or "too small" in report):
+        is_reached = re.search(rf"assertion violated.*\((at|maybe)_{claim}\)", report) is not None
+        if not is_reached and ("errors: 0" not in report or "too small" in report or "not completed" in report):
             sys.exit(f"SPIN did not decide {claim}:\n{report}")
         reached.append(is_reached)
     return reached
@@ -91,11 +93,83 @@ def value(formula: ET.Element, marking: Marking) -> int:
             sys.exit(f"<{other}> is no part of a reachability property")
 
 
-def by_search(net: Path) -> list[bool]:
-    reachable = list(markings(ET.parse(net).getroot()))
+def met(net: Path, reachable: list[Marking]) -> list[bool]:
     properties = ET.parse(net.with_suffix(".properties.xml"))
     formulas = properties.iterfind("{*}property/{*}formula/{*}exists-path/{*}finally/*")
     return [any(value(formula, marking) for marking in reachable) for formula in formulas]
+
+
+def by_search(net: Path) -> list[bool]:
+    return met(net, list(markings(ET.parse(net).getroot())))
+
+
+def by_pm4py(file: Path) -> list[bool]:
+    net, start, _ = import_module("pm4py.objects.petri_net.importer.importer").apply(str(file))
+    game = import_module("pm4py.objects.petri_net.inhibitor_reset.semantics")
+    found, seen = [start], {frozenset(start.items())}
+    for marking in found:
+        for transition in game.enabled_transitions(net, marking):
+            after = game.execute(transition, net, marking)
+            if frozenset(after.items()) not in seen:
+                seen.add(frozenset(after.items()))
+                found.append(after)
+        if len(found) > 100_000:
+            sys.exit("in pm4py the net has too many markings")
+    return met(file, [Counter({place.name: count for place, count in it.items()}) for it in found])
+
+
+def by_recipe(plot: str, claim: str, memory: int = 4096) -> str:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "story.xml").write_text(f'<plot version="1">{plot}</plot>')
+        export(folder / "story.xml", folder / "story.pml")
+        recipe = next(it for it in (folder / "story.pml").read_text().split("\n\n") if it.startswith("spin "))
+        recipe = re.sub(r"CLAIM=\w+", f"CLAIM={claim}", recipe).replace("MEMLIM=4096", f"MEMLIM={memory}")
+        return run(folder, "sh", "-c", recipe).stdout.splitlines()[-1]
+
+
+def at_limits() -> Iterator[tuple[str, str, str]]:
+    """What is tried, what the recipe should say, and what it does."""
+
+    def counter(top: int) -> str:
+        return f'<variable name="x" max="{top}"/><action name="up"><set variable="x" to="x + 1"/></action>'
+
+    def ending(name: str, test: str) -> str:
+        return f'<ending name="{name}"><if test="{test}"/></ending>'
+
+    deep = counter(400_000) + ending("e", "x == 400000")
+    yield "depth", "reached", by_recipe(deep, "ending_e")
+    yield "memory", "unknown: the search was cut short", by_recipe(deep, "ending_e", memory=150)
+    many = counter(300) + "".join(ending(f"e{n}", f"x == {300 - n}") for n in range(300))
+    yield "the last of 300 endings", "reached", by_recipe(many, "ending_e299")
+    yield "the one before it", "not reached", by_recipe(many, "ending_e298")
+    wide = "".join(f'<variable name="v{n}" max="99999"/>' for n in range(300))
+    sets = "".join(f'<set variable="v{n + 1}" to="v{n} + 1"/>' for n in range(299))
+    wide += f'<action name="all" times="1">{sets}</action>' + ending("e", "v299 == 299") + ending("f", "v299 == 1")
+    yield "300 wide variables in one action", "reached", by_recipe(wide, "ending_e")
+    yield "a value that they never have", "not reached", by_recipe(wide, "ending_f")
+    timed = '<ending name="e"><time reached="5"/></ending>'
+    yield "time", "unknown: reached, but", by_recipe(timed, "ending_e")
+    flood = '<container name="c"/><action name="a"><put into="c" count="2000000000"/></action>'
+    flood += '<action name="b"><take from="c"/></action><ending name="e"><lacks in="c"/><fired action="a"/></ending>'
+    yield "a count past 32 bits", "unknown: the search was cut short", by_recipe(flood, "ending_e")
+
+
+# Each token of `a` pays for two of `b` and of `c`, so no bound shows, and the tests need inhibitor arcs.
+FEW_TOKENS = """<plot version="1" firing="one">
+<container name="a"><token count="3"/></container><container name="b"/><container name="c"/>
+<action name="split"><take from="a"/><put into="b" count="2"/><put into="c" count="2"/></action>
+<action name="drop"><lacks in="b" count="5"/><lacks in="c" count="4"/><take from="b" count="2"/></action>
+<action name="none" times="1"><lacks in="c"/><has in="b"/></action>
+<never name="dropped"><fired action="drop"/></never><never name="twice"><fired action="drop" times="2"/></never>
+<never name="none"><fired action="none"/></never></plot>"""
+
+# Which token an instant action takes before the first step is luck.
+CAST = """<plot version="1"><colour name="role" states="butler maid"/><container name="culprit" colour="role"/>
+<container name="suspects" colour="role"><token state="butler"/><token state="maid"/></container>
+<action name="cast" instant="true" times="1"><move from="suspects" to="culprit"/></action>
+<ending name="butler"><has in="culprit" state="butler"/></ending><ending name="maid"><has in="culprit" state="maid"/></ending>
+<never name="nobody"><lacks in="culprit"/></never></plot>"""
 
 
 def scripted_plot(seed: int) -> str:
@@ -152,11 +226,16 @@ def compare(plot: Path) -> Counter[str]:
     goals = answers(plot)
     tally: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
-        for file, search in (Path(folder, "plot.pml"), by_spin), (Path(folder, "plot.pnml"), by_search):
-            is_exact = export(plot, file)
+        for target, options, search in (
+            ("spin.pml", [], by_spin),
+            ("plain.pnml", [], by_search),
+            ("pm4py.pnml", ["--inhibitor-arcs"], by_pm4py),
+        ):
+            file = Path(folder, target)
+            is_exact = export(plot, file, *options)
             for (name, expected), reached in zip(goals, search(file), strict=True):
                 if expected != reached and (expected or is_exact):
-                    print(f"{plot} as {file.suffix}: `{name}` is {'lost' if expected else 'gained'}")
+                    print(f"{plot} as {file.name}: `{name}` is {'lost' if expected else 'gained'}")
                     tally["wrong"] += 1
                 else:
                     tally["reached" if expected else "reached by what is left out" if reached else "not reached"] += 1
@@ -168,6 +247,13 @@ with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as scratch:
     for seed in range(12 * int(os.environ.get("PETRIPLOT_CASES", "1"))):
         plots.append(Path(scratch, f"scripted-{seed}.xml"))
         plots[-1].write_text(scripted_plot(seed))
+    for name, text in ("few-tokens", FEW_TOKENS), ("cast", CAST):
+        plots.append(Path(scratch, f"{name}.xml"))
+        plots[-1].write_text(text)
     total = sum(pool.map(compare, plots), Counter[str]())
+for what, wanted, said in at_limits():
+    if not said.startswith(wanted):
+        print(f"{what}: the recipe says `{said}`, not `{wanted}`")
+        total["wrong"] += 1
 print(", ".join(f"{count} {what}" for what, count in total.items()))
 sys.exit(total["wrong"] > 0 or total["reached"] == 0)

@@ -25,7 +25,7 @@ pub struct Export {
 
 /// `inhibitors` allows inhibitor arcs, where plain ones will not do.
 pub fn pnml(net: &Net, inhibitors: bool) -> Result<Export, Problem> {
-    pnml::write(&lower::lower(net)?, inhibitors)
+    pnml::write(lower::lower(net)?, inhibitors)
 }
 
 pub fn promela(net: &Net) -> Result<Export, Problem> {

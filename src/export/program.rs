@@ -16,10 +16,19 @@ pub struct Program {
     pub registers: Vec<Register>,
     /// Of each register. No run leaves them.
     pub ranges: Vec<Bounds>,
-    /// Asked between two steps.
     pub goals: Vec<Goal>,
+    /// These come before each step, the first one too.
+    pub instants: Vec<Op>,
     pub step: Vec<Op>,
     pub left_out: Vec<String>,
+}
+
+impl Program {
+    pub fn declare(&mut self, register: Register, range: Bounds) -> Reg {
+        self.registers.push(register);
+        self.ranges.push(range);
+        self.ranges.len() - 1
+    }
 }
 
 pub struct Register {
@@ -53,6 +62,8 @@ pub enum Op {
     Choose(Vec<Vec<Op>>),
     Label(Label),
     Goto(Label),
+    /// The goal of that index is met if its guard holds here.
+    Ask(usize),
     /// Does nothing but tell the reader which rule this is.
     Fires(String),
 }

@@ -1,31 +1,40 @@
 //! A program in SPIN's language: one process, and a claim for each ending and each `never`.
 
 use super::names::{Identifiers, plain};
-use super::program::{Guard, Op, Program, Reg, Value};
+use super::program::{Guard, Op, Program, Reg, UNBOUNDED, Value};
 use super::{Export, ODDS};
 use crate::plot::{Facts, Operator};
 
-const USAGE: &str = "\
- *
- * Each claim denies that its ending is attained, or that its `never` is broken. So an error is a
- * play that gets there, and `spin -t FILE` then prints it:
- *
- *   spin -a FILE && cc -O2 -DSAFETY -o pan pan.c && ./pan -m1000000 -N CLAIM
- */
-";
+/// SPIN's own `errors: 0` also stands after a search that ran out of depth or of memory.
+const RECIPE: &str = include_str!("recipe.sh");
+
+/// SPIN cannot tell more than 255 claims and processes apart.
+const MAX_CLAIMS: usize = 250;
+/// It merges an `atomic` into one transition, which can undo 256 assignments at most.
+const MAX_ATOMIC: usize = 100;
+/// It recurses once for each `&&` or `||` in a row.
+const MAX_IN_A_ROW: usize = 64;
 
 pub fn write(program: &Program) -> Export {
     let mut names = Identifiers::default();
     let mut name = |role, name| names.fresh(&format!("{role} {name}"));
     let registers = program.registers.iter().map(|it| name(it.role, &it.name)).collect();
     let claims: Vec<String> = program.goals.iter().map(|it| name(it.role, &it.name)).collect();
-    let writer = Writer { program, registers };
+    // The recipe tells by this whether a play that SPIN finds is one of the plot's.
+    let prefix = if program.left_out.is_empty() { "at" } else { "maybe" };
+    let flags = claims.iter().map(|claim| format!("{prefix}_{claim}")).collect();
+    let writer = Writer { program, registers, flags };
 
     let mut text = format!("/* {}, exported by petriplot. It leaves out\n", plain(&program.name));
     for what in [ODDS].into_iter().chain(program.left_out.iter().map(String::as_str)) {
-        text += &format!(" *   - {}\n", what.replace(['/', '\\', '\n', '\r'], " "));
+        text += &format!("  - {}\n", what.replace(['/', '\\', '\n', '\r'], " "));
     }
-    text += &format!(" {USAGE}\n");
+    if let Some(first) = claims.first() {
+        text += "\nTo ask for an ending or a `never`, with this file as story.pml:\n\n";
+        text += &RECIPE.replace("ending_happy", first);
+        text += &format!("\n`spin -DCLAIM={first} -t story.pml` then prints the play.\n");
+    }
+    text += "*/\n\n";
     for (at, register) in program.registers.iter().enumerate() {
         let kind = match program.ranges[at] {
             (0.., ..=1) => "bit",
@@ -35,21 +44,26 @@ pub fn write(program: &Program) -> Export {
         };
         text += &format!("{kind} {} = {};\n", writer.registers[at], register.initial);
     }
-    text.extend(claims.iter().map(|claim| format!("bit at_{claim};\n")));
+    text.extend(writer.flags.iter().map(|flag| format!("bit {flag};\n")));
 
-    let goals = program.goals.iter().zip(&claims);
-    let asked =
-        goals.map(|(it, claim)| format!(";\n    at_{claim} = ({})", writer.guard(&it.guard)));
-    text += "\nactive proctype story() {\nstep:\n  atomic {\n    printf(\"--\\n\")";
-    text.extend(asked);
-    text += &format!("\n  }};\n  {};\n  goto step\n}}\n\n", writer.sequence(&program.step, 2));
-    text.extend(claims.iter().map(|claim| format!("ltl {claim} {{ [] !at_{claim} }}\n")));
+    let [instants, step] = [&program.instants, &program.step].map(|it| writer.sequence(it, 2));
+    text += &format!("\nactive proctype story() {{\nstep:\n  {instants};\n  printf(\"--\\n\");\n");
+    text += &format!("  {step};\n  goto step\n}}\n\n");
+
+    text += &format!("#ifdef CLAIM\n#define PASTE(claim) {prefix}_##claim\n");
+    text += "#define FLAG(claim) PASTE(claim)\nltl asked { [] !FLAG(CLAIM) }\n#else\n";
+    for (claim, flag) in claims.iter().zip(&writer.flags).take(MAX_CLAIMS) {
+        text += &format!("ltl {claim} {{ [] !{flag} }}\n");
+    }
+    text += "#endif\n";
     Export { text, properties: None, left_out: program.left_out.clone() }
 }
 
 struct Writer<'a> {
     program: &'a Program,
     registers: Vec<String>,
+    /// Of each goal, the bit that says it is met.
+    flags: Vec<String>,
 }
 
 impl Writer<'_> {
@@ -65,7 +79,8 @@ impl Writer<'_> {
         };
         // An option cannot be empty, nor start with a label or a jump.
         let start = matches!(ops.first(), None | Some(Op::Label(_) | Op::Goto(_)));
-        let runs = ops.chunk_by(|a, b| is_straight(a) && is_straight(b)).map(run);
+        let runs = ops.chunk_by(|a, b| is_straight(a) && is_straight(b));
+        let runs = runs.flat_map(|run| run.chunks(MAX_ATOMIC)).map(run);
         let all: Vec<String> = start.then(|| "skip".into()).into_iter().chain(runs).collect();
         all.join(&format!(";\n{:indent$}", ""))
     }
@@ -76,7 +91,14 @@ impl Writer<'_> {
             Op::Add(register, amount) => {
                 let (name, sign) =
                     (&self.registers[*register], if *amount < 0 { '-' } else { '+' });
-                format!("{name} = {name} {sign} {}", amount.abs())
+                let adds = format!("{name} = {name} {sign} {}", amount.abs());
+                match (self.program.ranges[*register].1, amount) {
+                    // It would wrap round without a word.
+                    (UNBOUNDED, 1..) => {
+                        format!("assert({name} <= {}); {adds}", i64::from(i32::MAX) - amount)
+                    }
+                    _ => adds,
+                }
             }
             Op::Set(register, to) => {
                 format!("{} = {}", self.registers[*register], self.clamped(*register, to))
@@ -89,6 +111,13 @@ impl Writer<'_> {
             }
             Op::Label(label) => format!("point_{label}: skip"),
             Op::Goto(label) => format!("goto point_{label}"),
+            Op::Ask(goal) => {
+                format!(
+                    "{} = ({})",
+                    self.flags[*goal],
+                    self.guard(&self.program.goals[*goal].guard)
+                )
+            }
             Op::Fires(rule) => format!("printf(\"{}\\n\")", plain(rule)),
         }
     }
@@ -113,7 +142,12 @@ impl Writer<'_> {
                 Guard::Is(..) => self.guard(it),
                 _ => format!("({})", self.guard(it)),
             };
-            parts.iter().map(part).collect::<Vec<_>>().join(joiner)
+            let mut parts: Vec<String> = parts.iter().map(part).collect();
+            while parts.len() > MAX_IN_A_ROW {
+                let rows = parts.chunks(MAX_IN_A_ROW);
+                parts = rows.map(|row| format!("({})", row.join(joiner))).collect();
+            }
+            parts.join(joiner)
         };
         match guard {
             _ if guard.is_always(true) => "true".into(),

@@ -54,7 +54,7 @@ impl Clone for State {
 
 impl State {
     /// The state as the plot declares it. A story starts from its [`super::Opening`].
-    pub(super) fn declared(net: &Net) -> Self {
+    pub fn declared(net: &Net) -> Self {
         let mut state = Self { cells: vec![0; net.cells], ..Self::default() };
         for variable in net.variables.iter() {
             state.cells[variable.cell] = variable.initial;

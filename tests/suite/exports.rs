@@ -70,10 +70,44 @@ fn a_test_for_few_tokens_needs_a_bound_or_an_inhibitor_arc() {
         <action name="split"><take from="a"/><put into="b" count="2"/></action>
         <action name="drop"><lacks in="b" count="3"/><take from="b" count="2"/></action></plot>"#;
     desk.write("story.xml", plot);
-    assert_eq!(exported(&desk, "story.xml", &["--inhibitor-arcs"]), (json!([6, 5]), vec![]));
+    assert_eq!(exported(&desk, "story.xml", &["--inhibitor-arcs"]).1, [""; 0]);
+    // pm4py goes by <arctype>, and pays no heed to an inhibitor arc's weight.
+    let out = desk.read("out.pnml");
+    let arcs = out.split("<arc ").filter(|arc| arc.contains("inhibitor"));
+    let arcs: Vec<bool> =
+        arcs.map(|it| it.contains("<arctype>") && !it.contains("<inscr")).collect();
+    assert_eq!(arcs, [true]);
     let (figures, left_out) = exported(&desk, "story.xml", &[]);
     assert_eq!(figures, json!([6, 6]));
     assert!(left_out[0].contains("few tokens in `b`"), "{left_out:?}");
+}
+
+#[test]
+fn each_ending_adds_as_much_to_an_export_as_the_last() {
+    let sizes = |endings: usize| {
+        let ending = |n| format!("<ending name='e{n}'><if test='n == {n}'/></ending>");
+        let desk = Desk::with_plot(&format!(
+            "<variable name='n' max='999'/><action name='up'><set variable='n' to='n + 1'/></action>{}",
+            (0..endings).map(ending).collect::<String>()
+        ));
+        for file in ["out.pnml", "out.pml"] {
+            assert_eq!(desk.petriplot(&["export", "story.xml", "-o", file]).status, 0);
+        }
+        ["out.pnml", "out.properties.xml", "out.pml"].map(|file| desk.read(file).len())
+    };
+    for (few, many) in sizes(30).into_iter().zip(sizes(300)) {
+        assert!(many < 12 * few, "{few} bytes, and then {many}");
+    }
+}
+
+#[test]
+fn the_manual_gives_the_recipe_that_is_printed() {
+    let desk = Desk::with_plot(r#"<ending name="happy"><time reached="1"/></ending>"#);
+    let promela = desk.petriplot(&["export", "story.xml", "--format", "promela"]).out;
+    let recipe = promela.split("\n\n").find(|it| it.starts_with("spin ")).unwrap();
+    assert!(include_str!("../../docs/nets.md").contains(recipe), "{recipe}");
+    // Time is left out, so a play that SPIN finds proves nothing.
+    assert!(promela.contains("bit maybe_ending_happy;"), "{promela}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod firing;
 mod guards;
 mod phases;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use self::guards::{Case, Wills};
 use super::program::{Goal, Guard, Label, Op, Program, Reg, Register, UNBOUNDED, Value};
@@ -13,7 +13,7 @@ use crate::explore::Canon;
 use crate::net::{Asks, Cell, Deed, Id, Kind, Named, Net, Rule, Will};
 use crate::plot::{Bounds, Expression, Facts, Weight};
 use crate::source::{Problem, Span};
-use crate::step::Opening;
+use crate::step::State;
 
 /// SPIN computes in 32 bits, and so do the checkers of Petri nets.
 const WIDEST: Bounds = (-(i32::MAX as i64), i32::MAX as i64);
@@ -24,7 +24,7 @@ struct Lowering<'a> {
     /// The register of each kind, variable and firing count.
     cells: HashMap<Cell, Reg>,
     /// Those that stop rising at the top of their range, past which no test can tell.
-    saturating: Vec<Reg>,
+    saturating: BTreeSet<Reg>,
     /// For each rule, the ways to bind its takes.
     cases: Vec<Vec<Case>>,
     /// The registers that hold something within a step, by role and index. Between steps all are 0.
@@ -46,14 +46,14 @@ pub fn lower(net: &Net) -> Result<Program, Problem> {
     }
     it.ask_goals();
     let step = if net.turns { it.turn() } else { it.free_step() };
-    let instants = it.instants();
-    it.program.step.extend(step.into_iter().chain(instants));
+    it.program.step.extend(step);
+    it.program.instants = it.instants();
     Ok(it.program)
 }
 
 impl Lowering<'_> {
     fn declare_cells(&mut self) -> Result<(), Problem> {
-        let (net, start) = (self.net, Opening::of(self.net).state.cells);
+        let (net, start) = (self.net, State::declared(self.net).cells);
         let ceilings: HashMap<Cell, i64> = match net.bare_net {
             true => Canon::new(net).ceilings().iter().copied().collect(),
             false => Canon::for_verdicts(net).ceilings().iter().copied().collect(),
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             if initial > WIDEST.1 || (range.1 != UNBOUNDED && range.1 - min > WIDEST.1) {
                 return Err(too_wide(span));
             }
-            let register = self.declare(Register { role, name, initial }, range);
+            let register = self.program.declare(Register { role, name, initial }, range);
             self.cells.insert(cell, register);
             self.saturating.extend(ceiling.map(|_| register));
             Ok(())
@@ -114,32 +114,27 @@ impl Lowering<'_> {
 
     /// The first ending that holds ends the story. A bare net goes on.
     fn ask_goals(&mut self) {
-        let mut goes_on = Guard::always(true);
-        for ending in self.net.endings.iter() {
-            let guard = Guard::all([self.tests(&ending.tests, true), goes_on.clone()]);
-            self.program.goals.push(Goal { role: "ending", name: ending.name().into(), guard });
-            goes_on = Guard::all([goes_on, self.tests(&ending.tests, false)]);
+        let net = self.net;
+        for (role, goals) in [("ending", &net.endings), ("never", &net.nevers)] {
+            for goal in goals.iter() {
+                let guard = self.tests(&goal.tests, true);
+                self.program.goals.push(Goal { role, name: goal.name().into(), guard });
+            }
         }
-        for never in self.net.nevers.iter() {
-            let guard = self.tests(&never.tests, true);
-            self.program.goals.push(Goal { role: "never", name: never.name().into(), guard });
+        self.program.step.extend((net.endings.len()..self.program.goals.len()).map(Op::Ask));
+        for (index, ending) in net.endings.iter().enumerate() {
+            let goes_on = (!net.bare_net).then(|| self.tests(&ending.tests, false));
+            self.program.step.push(Op::Ask(index));
+            self.program.step.extend(goes_on.into_iter().flat_map(Op::require));
         }
-        if !self.net.bare_net {
-            self.program.step.extend(Op::require(goes_on));
-        } else if self.net.endings.len() + self.net.nevers.len() > 1 {
+        if net.bare_net && self.program.goals.len() > 1 {
             self.leave_out("that an ending stops the story, since a bare net goes on".into());
         }
     }
 
-    fn declare(&mut self, register: Register, range: Bounds) -> Reg {
-        self.program.registers.push(register);
-        self.program.ranges.push(range);
-        self.program.ranges.len() - 1
-    }
-
     fn scratch(&mut self, role: &'static str, index: usize, name: &str, max: i64) -> Reg {
         let register = self.scratch.get(&(role, index)).copied().unwrap_or_else(|| {
-            self.declare(Register { role, name: name.into(), initial: 0 }, (0, 0))
+            self.program.declare(Register { role, name: name.into(), initial: 0 }, (0, 0))
         });
         self.scratch.insert((role, index), register);
         let top = &mut self.program.ranges[register].1;

@@ -166,7 +166,8 @@ impl Lowering<'_> {
     /// That the rule is ready, and none of `flags` that has a higher priority is.
     fn is_next(&self, id: Id<Rule>, flags: &Flags) -> Guard {
         let priority = |id: Id<Rule>| self.net.rules[id].priority;
-        let ahead = flags.iter().filter(|&(&other, _)| priority(other) > priority(id));
+        let rivals = flags.iter().take_while(|_| self.net.has_priorities);
+        let ahead = rivals.filter(|&(&other, _)| priority(other) > priority(id));
         let ahead = ahead.map(|(_, &flag)| Guard::at_least(flag, 1, false));
         Guard::all([Guard::at_least(flags[&id], 1, true)].into_iter().chain(ahead))
     }

@@ -1,4 +1,4 @@
-//! The goals as properties: each asks whether some marking between two steps meets its goal.
+//! The goals as properties: each asks whether some marking meets its goal, at the point where that is asked.
 
 use super::regions::{self, Region};
 use super::unfold::too_many_cases;
@@ -12,22 +12,21 @@ pub struct Formulas<'a> {
     ranges: Vec<Bounds>,
     /// The place of each register.
     places: &'a [String],
-    /// The place that is marked between two steps, unless every marking is.
-    at_start: Option<&'a str>,
     pub left_out: Vec<String>,
 }
 
 impl<'a> Formulas<'a> {
-    pub fn new(program: &'a Program, places: &'a [String], at_start: Option<&'a str>) -> Self {
-        Self { program, ranges: program.ranges.clone(), places, at_start, left_out: Vec::new() }
+    pub fn new(program: &'a Program, places: &'a [String]) -> Self {
+        Self { program, ranges: program.ranges.clone(), places, left_out: Vec::new() }
     }
 
-    pub fn all(&mut self) -> Tag {
+    /// `points` has the place of each goal's point, unless the net has only one point.
+    pub fn all<'p>(&mut self, points: impl Iterator<Item = Option<&'p String>>) -> Tag {
         let mut ids = Identifiers::default();
-        let goals = self.program.goals.iter();
-        let properties = goals.map(|Goal { role, name, guard }| {
-            let at_start = self.at_start.map(|place| in_order(constant(1), tokens(place)));
-            let holds = join(true, at_start.into_iter().chain([self.guard(guard)]));
+        let goals = self.program.goals.iter().zip(points);
+        let properties = goals.map(|(Goal { role, name, guard }, point)| {
+            let is_asked = point.map(|place| in_order(constant(1), tokens(place)));
+            let holds = join(true, is_asked.into_iter().chain([self.guard(guard)]));
             let formula = ["finally", "exists-path", "formula"]
                 .into_iter()
                 .fold(holds, |inner, outer| Tag::new(outer).holding([inner]));

@@ -2,6 +2,7 @@
 //! language of the Model Checking Contest.
 
 mod formulas;
+mod inhibitors;
 mod regions;
 mod unfold;
 
@@ -14,17 +15,21 @@ use super::program::{Program, Reg, Register, UNBOUNDED};
 use super::{Export, ODDS};
 use crate::source::{Problem, Span, Tag, list};
 
-pub fn write(program: &Program, inhibitors: bool) -> Result<Export, Problem> {
-    let net = unfold::unfold(program).ok_or_else(|| {
+pub fn write(mut program: Program, inhibitors: bool) -> Result<Export, Problem> {
+    let mut net = unfold::unfold(&program).ok_or_else(|| {
         let message = format!("as a Petri net this takes more than {MAX_TRANSITIONS} transitions");
         Problem::limit(Span::default(), message).hint("Promela can compute, and so stays small")
     })?;
+    if inhibitors {
+        inhibitors::test_only_for_none(&mut program, &mut net);
+    }
+    let program = &program;
     let mut page = Page::of(program, &net, inhibitors);
     net.transitions.iter().for_each(|transition| page.transition(transition));
 
-    let at_start = page.points.first().map(String::as_str);
-    let mut formulas = Formulas::new(program, &page.counts, at_start);
-    let properties = (!program.goals.is_empty()).then(|| formulas.all().document());
+    let asked_at = net.asked_at.iter().map(|&point| page.points.get(point));
+    let mut formulas = Formulas::new(program, &page.counts);
+    let properties = (!program.goals.is_empty()).then(|| formulas.all(asked_at).document());
     let mut left_out = [&program.left_out[..], &net.left_out, &formulas.left_out].concat();
     let limited = limited(program, &net).into_iter().filter(|&(_, max)| max == UNBOUNDED);
     let unbounded: Vec<_> = limited.map(|(at, _)| &program.registers[at].name).collect();
@@ -124,11 +129,10 @@ impl<'a> Page<'a> {
                 let needed = (max - most).max(change);
                 exchanges.push((room, needed, needed - change));
             } else if most < max && self.inhibitors {
-                // TAPAAL reads the attribute, and others the element.
-                let kind = Tag::new("type").with("value", "inhibitor");
-                arcs.push(
-                    arc(&counts[at], &id, most + 1).with("type", "inhibitor").holding([kind]),
-                );
+                // TAPAAL goes by the attribute, GreatSPN writes <type>, and pm4py reads <arctype>.
+                let kinds =
+                    [Tag::new("type").with("value", "inhibitor"), label("arctype", "inhibitor")];
+                arcs.push(arc(&counts[at], &id, 1).with("type", "inhibitor").holding(kinds));
             }
         }
         for (place, taken, put) in exchanges {

@@ -37,6 +37,8 @@ pub struct Touch {
 pub struct Unfolded {
     pub points: usize,
     pub transitions: Vec<Transition>,
+    /// Where each goal is asked.
+    pub asked_at: Vec<Point>,
     pub left_out: Vec<String>,
 }
 
@@ -52,9 +54,11 @@ struct Unfolder<'a> {
 
 /// None if it takes too many transitions.
 pub fn unfold(program: &Program) -> Option<Unfolded> {
-    let net = Unfolded { points: 1, transitions: Vec::new(), left_out: Vec::new() };
+    let asked_at = vec![0; program.goals.len()];
+    let net = Unfolded { points: 1, transitions: Vec::new(), asked_at, left_out: Vec::new() };
     let mut it = Unfolder { program, ranges: program.ranges.clone(), labels: HashMap::new(), net };
-    let open = it.run(&program.step, starting_at(0))?;
+    let open = it.run(&program.instants, starting_at(0))?;
+    let open = it.run(&program.step, open)?;
     it.close(open, 0)?;
     Some(it.net)
 }
@@ -86,6 +90,13 @@ impl Unfolder<'_> {
             }
             Op::Set(register, to) => self.set(*register, to, open),
             Op::Choose(options) => self.fork(options, open, |it, ops, open| it.run(ops, open)),
+            Op::Ask(goal) => {
+                if !matches!(&open[..], [only] if only.touches.is_empty()) {
+                    open = self.gather(open)?;
+                }
+                self.net.asked_at[*goal] = open[0].from;
+                Some(open)
+            }
             Op::Fires(rule) => {
                 if open.iter().any(|it| it.rule.is_some()) {
                     open = self.gather(open)?;
