@@ -39,7 +39,8 @@ fn boxed(net: &Net, graph: &Dependencies, winning_set: Option<&[bool]>, marks: &
     let count_leading = rules.iter().filter(|&&it| !followers(it).is_empty()).count();
     let count_following = net.rules.ids().filter(|&it| !leaders(it).is_empty()).count();
     let is_free = |rule| {
-        leaders(rule).len() == count_leading
+        !graph.is_causal
+            && leaders(rule).len() == count_leading
             && followers(rule).len() == count_following
             && count_following > 0
     };
@@ -54,15 +55,22 @@ fn boxed(net: &Net, graph: &Dependencies, winning_set: Option<&[bool]>, marks: &
         box_of.extend((!is_free(rule)).then_some((rule, index)));
     }
 
-    let title = format!("{}: which action can follow which", net.name);
-    let caption =
-        winning_set.iter().map(|_| Line::new(Tone::Faint, "The winning set is bold.")).collect();
+    let (subject, arc) = match graph.is_causal {
+        true => (
+            "what leads to what",
+            "An arc: brings about something that the next one tests or takes.",
+        ),
+        false => ("which action can follow which", "An arc: does not rule the next one out."),
+    };
+    let title = format!("{}: {subject}", net.name);
+    let keys = [arc].into_iter().chain(winning_set.map(|_| "The winning set is bold."));
+    let caption = keys.map(|key| Line::new(Tone::Faint, key)).collect();
     let (mut diagram, mut pairs) =
         (Diagram { title, caption, ..Diagram::default() }, BTreeSet::new());
     for (from, members) in boxes.iter().enumerate() {
         let mut lines = names(net, members, winning_set, marks);
         if is_free(members[0]) {
-            lines.insert(0, Line::new(Tone::Faint, "at any time:"));
+            lines.insert(0, Line::new(Tone::Faint, "no action rules these out:"));
         } else {
             let next = followers(members[0]).iter().filter_map(|it| box_of.get(it));
             pairs.extend(next.map(|&to| (from, to)));
@@ -72,7 +80,7 @@ fn boxed(net: &Net, graph: &Dependencies, winning_set: Option<&[bool]>, marks: &
         diagram.nodes.push(Node::new(Shape::Action, lines));
     }
     for ending in net.endings.iter() {
-        let mut node = Node::new(Shape::Ending, vec![Line::new(Tone::Plain, ending.name())]);
+        let mut node = Node::new(Shape::Ending, vec![Line::new(Tone::Plain, ending.title())]);
         marks.endings.get(ending.name()).inspect(|mark| mark.put_on(&mut node));
         diagram.nodes.push(node);
     }
@@ -88,7 +96,8 @@ fn names(net: &Net, rules: &[Id<Rule>], winning_set: Option<&[bool]>, marks: &Ma
     let line = |&rule: &Id<Rule>| {
         let (name, is_winning) =
             (net.rules[rule].name(), winning_set.is_some_and(|it| it[rule.index()]));
-        let mut line = Line::new(if is_winning { Tone::Strong } else { Tone::Plain }, name);
+        let mut line =
+            Line::new(if is_winning { Tone::Strong } else { Tone::Plain }, net.rules[rule].title());
         let mark = marks.rules.get(name);
         line.text.extend(mark.and_then(|it| it.share).map(|it| format!(" · {}", percent(it))));
         if let Some(verdict) = mark.and_then(|it| it.verdict.as_ref()) {

@@ -5,6 +5,7 @@
 
 mod dependencies;
 mod dot;
+mod labels;
 mod layout;
 mod marks;
 mod parts;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use super::labels::Labels;
 use super::{Line, Marks, Node, Shape, Stroke, Tone, abridge};
 use crate::compose::{IS_RUNNING, TO_CANCEL, TO_START};
 use crate::plot::{Asks, Deed, Goal, Manuscript, Rule, Take, Test, Tokens, Wait, Weight};
@@ -71,6 +72,7 @@ impl Link<'_> {
 /// In the order of the file, the endings last. `local` shortens the names that are shown.
 pub fn of<'a>(
     plot: &'a Manuscript,
+    labels: &Labels,
     marks: &Marks,
     local: &dyn Fn(&str) -> String,
 ) -> Vec<Part<'a>> {
@@ -86,24 +88,27 @@ pub fn of<'a>(
     let rules = plot.rules.iter().map(|rule| {
         let name = rule.name.text.as_str();
         let shape = if rule.trigger_of.is_some() { Shape::Trigger } else { Shape::Action };
-        let mut reader = Reader::new(name, shape, local);
+        let mut reader = Reader::new(name, shape, labels, local);
         // An episode's rules test that none of its endings holds, which also goes without saying.
         let is_shown =
             |test: &&Test| !(matches!(test.asks, Asks::Not(_)) && lifecycle.contains(&test.span));
         rule.tests.iter().filter(is_shown).for_each(|test| reader.test(test, true, false));
         reader.rule(rule, fires.get(name).map_or(&[], Vec::as_slice));
         let others = rivals.get(name).into_iter().flatten().filter(|&&it| it != name);
-        others.for_each(|other| reader.note(format!("conflicts with {}", local(other))));
-        let title = if rule.outcome_of.is_some() { rule.short_name().into() } else { local(name) };
+        others.for_each(|other| reader.note(format!("conflicts with {}", labels.rule(other))));
+        let title = match rule.outcome_of {
+            Some(_) => rule.label.as_deref().unwrap_or(rule.short_name()).into(),
+            None => local(labels.rule(name)),
+        };
         let mut part = reader
             .finish(Line::new(if rule.is_hidden { Tone::Faint } else { Tone::Strong }, title));
         marks.rules.get(name).inspect(|mark| mark.put_on(&mut part.node));
         part
     });
     let endings = plot.endings.iter().map(|Goal { name, tests, .. }| {
-        let mut reader = Reader::new(&name.text, Shape::Ending, local);
+        let mut reader = Reader::new(&name.text, Shape::Ending, labels, local);
         tests.iter().for_each(|test| reader.test(test, true, false));
-        let mut part = reader.finish(Line::new(Tone::Strong, local(&name.text)));
+        let mut part = reader.finish(Line::new(Tone::Strong, local(labels.ending(&name.text))));
         marks.endings.get(&name.text).inspect(|mark| mark.put_on(&mut part.node));
         part
     });
@@ -113,16 +118,23 @@ pub fn of<'a>(
 struct Reader<'a, 'l> {
     part: Part<'a>,
     wills: Vec<Line>,
+    labels: &'l Labels<'l>,
     local: &'l dyn Fn(&str) -> String,
 }
 
 impl<'a, 'l> Reader<'a, 'l> {
-    fn new(name: &'a str, shape: Shape, local: &'l dyn Fn(&str) -> String) -> Self {
+    fn new(
+        name: &'a str,
+        shape: Shape,
+        labels: &'l Labels<'l>,
+        local: &'l dyn Fn(&str) -> String,
+    ) -> Self {
         let (inputs, outputs, causes, wills) = Default::default();
         let node = Node::new(shape, Vec::new());
         Self {
             part: Part { name, node, inputs, outputs, causes, depth: 0, is_lifecycle: false },
             wills,
+            labels,
             local,
         }
     }
@@ -230,7 +242,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 self.part.causes.push(cause(&rule.text, stroke(truth), label, truth && !is_choice));
             }
             Asks::Will(will) => {
-                let will = (self.local)(&will.text);
+                let will = (self.local)(self.labels.will(&will.text));
                 self.wills.push(Line::short(Tone::Will, format!("{or}{not}will: {will}")));
             }
             Asks::World(query) => {

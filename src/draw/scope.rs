@@ -66,9 +66,10 @@ fn hide_own_lifecycle(prefix: &str, parts: &mut [Part]) {
         part.inputs.retain(|link| !is_own_switch(link));
         part.outputs
             .retain(|link| !is_own_switch(link) || (is_tested && link.end.ends_with(IS_RUNNING)));
-        if let Some(ending) = part.name[prefix.len()..].strip_prefix("ends.") {
-            (part.node.shape, part.node.lines[0]) =
-                (Shape::Ending, Line::new(Tone::Strong, ending));
+        if part.name[prefix.len()..].starts_with("ends.") {
+            let title = &part.node.lines[0].text;
+            let title = title.strip_prefix("ends.").unwrap_or(title);
+            (part.node.shape, part.node.lines[0]) = (Shape::Ending, Line::new(Tone::Strong, title));
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::labels::Labels;
 use super::parts::{self, Link, Part};
 use super::{Arc, Diagram, Line, Marks, Node, Scope, Shape, Stroke, Tone, abridge};
 use crate::net::Net;
@@ -20,7 +21,8 @@ const MAX_TOKEN_LINES: usize = 4;
 pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Diagram {
     let prefix = scope.prefix();
     let local = |text: &str| without(&prefix, text);
-    let mut parts = parts::of(plot, marks, &local);
+    let labels = Labels::of(net);
+    let mut parts = parts::of(plot, &labels, marks, &local);
     let arrivals = Arrivals::find(plot, &mut parts);
     let linked = touches(&parts);
     parts.iter_mut().for_each(Part::drop_running_tests);
@@ -37,6 +39,7 @@ pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Di
         followers: vec![0; parts.len()],
         arrivals,
         prefix: &prefix,
+        labels: &labels,
     };
     joiner.diagram.nodes.extend(parts.iter().map(|part| part.node.clone()));
     joiner.join_causes(&parts, &local);
@@ -159,6 +162,7 @@ struct Joiner<'a> {
     leaders: Vec<Vec<usize>>,
     followers: Vec<usize>,
     prefix: &'a str,
+    labels: &'a Labels<'a>,
 }
 
 impl<'a> Joiner<'a> {
@@ -211,7 +215,7 @@ impl<'a> Joiner<'a> {
                 Some(&cause) => self.arc(cause, node, &link),
                 None => {
                     let what: Vec<_> = link.label.iter().map(|it| it.text.as_str()).collect();
-                    let note = format!("{}: {}", what.join(" "), local(link.end));
+                    let note = format!("{}: {}", what.join(" "), local(self.labels.rule(link.end)));
                     self.diagram.nodes[node].lines.push(Line::short(Tone::Faint, note));
                 }
             }
@@ -231,9 +235,10 @@ impl<'a> Joiner<'a> {
 
     fn circle(&mut self, container: &'a str, state: Option<&'a str>) -> usize {
         let is_actor = self.containers.get(container).is_some_and(|it| it.is_actor);
-        let name = match container.strip_prefix(self.prefix) {
-            Some(name) => Line::new(Tone::Plain, name),
-            None => Line::new(Tone::Faint, format!("↑ {container}")),
+        let title = self.labels.container(container);
+        let name = match container.starts_with(self.prefix) {
+            true => Line::new(Tone::Plain, without(self.prefix, title)),
+            false => Line::new(Tone::Faint, format!("↑ {title}")),
         };
         self.copies.entry(container).or_default().push((self.leaders.len(), state));
         self.diagram

@@ -82,6 +82,10 @@ impl<T: Named> Table<T> {
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(Named::name)
     }
+
+    pub fn titles(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.iter().map(Named::title)
+    }
 }
 
 impl<T> Default for Table<T> {

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::check::heading;
 use super::check::verdict;
 use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, say, styled};
 use crate::check::{Answer, Findings, Question};
 use crate::convert::{Hang, Since, Survey, Topic, subject};
+use crate::net::Origin;
 use crate::net::{Asks, Named, Net, Rule};
 use crate::source::{Sources, list, printable};
 
@@ -85,12 +87,9 @@ pub fn since_text(net: &Net, findings: &Findings, since: &Since) -> String {
         let now = &findings.answers[question];
         let is_yes_good = matches!(question, Question::Ending(_) | Question::Action(_));
         let style = if matches!(now, Answer::Yes(_)) == is_yes_good { GOOD } else { BAD };
-        let subject = match subject(net, *question) {
-            (_, "") => "dead end".into(),
-            (kind, name) => format!("{kind} {}", printable(name)),
-        };
+        let subject = heading(net, *question, Origin::title);
         let [was, now] = [was, now].map(|answer| verdict(*question, answer));
-        say!(text, "  {subject}: {was} → {}", styled(style, now));
+        say!(text, "  {}: {was} → {}", printable(&subject), styled(style, now));
     }
     if !open.is_empty() {
         let line =
@@ -127,14 +126,15 @@ fn hang(net: &Net, hang: &Hang) -> String {
         (true, true) => "always holds",
     };
     let line = styled(DOUBTFUL, format!("The story can hang if {} {lapse}.", input.name()));
-    let (actions, place) = (list(waiting(net, hang), "and"), net.sources.place(input.origin.span));
+    let (actions, place) =
+        (list(waiting(net, hang).map(Named::title), "and"), net.sources.place(input.origin.span));
     let advice = format!("A time-out in {actions} may free it.");
     let advice = if actions.is_empty() { Default::default() } else { printable(&advice) };
     format!("  {line} {advice}  {}\n", styled(FAINT, place))
 }
 
 /// The actions that test it.
-fn waiting<'a>(net: &'a Net, hang: &Hang) -> Vec<&'a str> {
+fn waiting<'a>(net: &'a Net, hang: &'a Hang) -> impl Iterator<Item = &'a Rule> {
     let tests_it = |rule: &&Rule| {
         let mut found = false;
         for test in rule.tests() {
@@ -144,7 +144,7 @@ fn waiting<'a>(net: &'a Net, hang: &Hang) -> Vec<&'a str> {
         }
         found
     };
-    net.rules.iter().filter(tests_it).map(Named::name).collect()
+    net.rules.iter().filter(tests_it)
 }
 
 pub fn since_json(net: &Net, findings: &Findings, since: &Since) -> Value {
@@ -158,7 +158,7 @@ pub fn since_json(net: &Net, findings: &Findings, since: &Since) -> Value {
             "input": net.wills[hang.input].name(),
             "holds": hang.holds,
             "verdict": if hang.is_proved { "found" } else { "unknown" },
-            "actions": waiting(net, hang),
+            "actions": Value::from_iter(waiting(net, hang).map(Named::name)),
         })
     };
     json!({

@@ -6,8 +6,10 @@ use super::text::{FAINT, HEADING, padded, say, styled, widest};
 use crate::net::{Id, Named, Net, Player};
 use crate::odds::Odds;
 
-/// Odds are exact to this, so nearer than it to 1 is as good as certain.
+/// Odds are exact to this.
 const ACCURACY: f64 = 1e-9;
+/// What rounding alone can take off a certainty.
+const ROUNDING: f64 = 1e-14;
 
 pub fn json(net: &Net, player: Id<Player>, odds: &[Odds]) -> Value {
     let entry = |&Odds { probability, best, worst }| json!({"probability": probability, "best": best, "worst": worst});
@@ -21,18 +23,19 @@ pub fn json(net: &Net, player: Id<Player>, odds: &[Odds]) -> Value {
 pub fn text(net: &Net, player: Id<Player>, odds: &[Odds]) -> String {
     const UNFINISHED: &str = "(unfinished)";
     let (player, unfinished) = (net.players[player].name(), unfinished(odds));
-    let width = widest(net.endings.names().chain((unfinished > 0.0).then_some(UNFINISHED)));
+    let width = widest(net.endings.titles().chain((unfinished > 0.0).then_some(UNFINISHED)));
     let column = widest([player]).max(10);
     let mut text = format!("{}: exact odds\n\n", styled(HEADING, &net.name));
     let heading = format!("{:width$}  {player:>column$}  {:>10}  {:>10}", "", "worst", "best");
     say!(text, "  {}", styled(FAINT, heading));
-    for (name, odds) in net.endings.names().zip(odds) {
+    let possible = odds.iter().filter(|it| it.best > 0.0).count();
+    for (name, odds) in net.endings.titles().zip(odds) {
         let [probability, worst, best] = [odds.probability, odds.worst, odds.best].map(percent);
         say!(
             text,
             "  {}  {probability:>column$}  {worst:>10}  {best:>10}  {}",
             padded(name, width),
-            reading(odds)
+            reading(odds, possible == 1)
         );
     }
     if unfinished > 0.0 {
@@ -51,17 +54,25 @@ fn unfinished(odds: &[Odds]) -> f64 {
     if rest < ACCURACY { 0.0 } else { rest }
 }
 
-fn reading(odds: &Odds) -> &'static str {
+/// It `is_alone` if no other ending is possible.
+fn reading(odds: &Odds, is_alone: bool) -> &'static str {
     match (odds.worst, odds.best) {
         (_, 0.0) => "impossible",
-        (worst, _) if worst > 1.0 - ACCURACY => "certain",
-        (_, best) if best > 1.0 - ACCURACY => "the player can force it",
+        (worst, _) if worst > 1.0 - ROUNDING && is_alone => "certain",
+        (worst, _) if worst > 1.0 - ACCURACY => "all but certain",
+        (_, best) if best > 1.0 - ROUNDING => "the player can force it",
+        (_, best) if best > 1.0 - ACCURACY => "the player can all but force it",
         (worst, best) if best - worst < ACCURACY * best => "luck alone decides",
         _ => "possible with luck",
     }
 }
 
-/// Never rounds what is possible to 0%.
+/// Never rounds what is possible to 0%, nor what can fail to 100%.
 fn percent(p: f64) -> String {
-    if p > 0.0 && p < 1e-6 { format!("{:.1e}%", p * 100.0) } else { format!("{:.4}%", p * 100.0) }
+    match p {
+        _ if p > 0.0 && p < 1e-99 => "<1e-97%".into(),
+        _ if p > 0.0 && p < 1e-6 => format!("{:.1e}%", p * 100.0),
+        _ if p > 1.0 - 1e-6 && p <= 1.0 - ROUNDING => ">99.9999%".into(),
+        _ => format!("{:.4}%", p * 100.0),
+    }
 }

@@ -115,7 +115,7 @@ impl<'a> Asker<'a> {
             Truth::Maybe => "may fire now",
             Truth::No => "cannot fire now",
         };
-        Reason::of(parts, truth, rule.origin.span, format!("`{}` {verdict}", rule.name()))
+        Reason::of(parts, truth, rule.origin.span, format!("`{}` {verdict}", rule.title()))
     }
 
     /// Whether wanting it could change the coming step. The parts are the rules that test it.
@@ -158,12 +158,12 @@ impl<'a> Asker<'a> {
         let earlier = self.view().ending().filter(|&first| first < id);
         parts.extend(earlier.map(|first| {
             let first = &self.net.endings[first].origin;
-            let text = format!("`{}` holds, and comes first in the file", first.name);
+            let text = format!("`{}` holds, and comes first in the file", first.title());
             Reason::new(false, first.span, text)
         }));
         let truth = all_of(&parts);
         let verdict = if truth == Truth::Yes { "holds" } else { "does not hold" };
-        let text = format!("the ending `{}` {verdict}", ending.name());
+        let text = format!("the ending `{}` {verdict}", ending.title());
         Reason::of(parts, truth, ending.origin.span, text)
     }
 
@@ -182,9 +182,9 @@ impl<'a> Asker<'a> {
             if let Some(drawer) =
                 bundle[0].pattern.container.and_then(|it| self.net.drawer_from(it))
             {
-                let name = self.net.rules[drawer].name();
+                let name = self.net.rules[drawer].title();
                 let text = format!("it is an outcome of `{name}`, drawn when that fires");
-                parts.extend((name != rule.name()).then(|| Reason::new(false, span, text)));
+                parts.extend((name != rule.title()).then(|| Reason::new(false, span, text)));
                 continue;
             }
             let each: Vec<_> = bundle.iter().map(|take| self.has(&take.pattern, true)).collect();
@@ -289,14 +289,14 @@ impl<'a> Asker<'a> {
         parts.retain(|part| !is_its_test(part));
         let truth = all_of(&parts);
         let text = match truth {
-            Truth::No => format!("it bears on `{}`, which cannot fire anyway", rule.name()),
-            _ => format!("it can hold `{}` back", rule.name()),
+            Truth::No => format!("it bears on `{}`, which cannot fire anyway", rule.title()),
+            _ => format!("it can hold `{}` back", rule.title()),
         };
         Reason::of(parts, truth, rule.origin.span, text)
     }
 
     fn names(self, rules: impl Iterator<Item = Id<Rule>>) -> String {
-        list(rules.map(|rule| self.net.rules[rule].name()), "and")
+        list(rules.map(|rule| self.net.rules[rule].title()), "and")
     }
 }
 

@@ -48,7 +48,7 @@ impl<'a> Asker<'a> {
     }
 
     fn fired(self, rule: Id<Rule>, cell: Cell, times: u32, wanted: bool, span: Span) -> Reason {
-        let (name, count) = (self.net.rules[rule].name(), self.run.state().cells[cell]);
+        let (name, count) = (self.net.rules[rule].title(), self.run.state().cells[cell]);
         let text = match (count, times, wanted) {
             (0, 1, _) => format!("`{name}` has not fired"),
             (_, 1, true) => format!("`{name}` has fired"),

@@ -1,6 +1,6 @@
 use serde_json::{Map, Value, json};
 
-use super::{Useless, actions, commands, leaves, needs};
+use super::{Useless, actions, commands, leaves, name, needs};
 use crate::analyze::{Analysis, Length, Pointlessness, Stall};
 use crate::check::Answer;
 use crate::net::{Goal, Id, Named, Net};
@@ -8,9 +8,10 @@ use crate::net::{Goal, Id, Named, Net};
 pub fn json(net: &Net, analysis: &Analysis) -> Value {
     let mut report = json!({});
     if let Some(win) = &analysis.win {
-        let Useless { objects, variables, containers, actions: useless } = Useless::of(net, win);
+        let Useless { objects, variables, containers, actions: useless } =
+            Useless::of(net, win, name);
         report["win"] = way_to(net, win.ending, &win.way);
-        report["winning_set"] = json!(actions(net, &win.winning_set, true));
+        report["winning_set"] = json!(actions(net, &win.winning_set, true, name));
         report["useless"] = json!({"objects": objects, "variables": variables, "containers": containers, "actions": useless});
         if let Some(found) = &win.pointlessness {
             report["pointlessness"] = pointlessness(net, found);
@@ -25,9 +26,9 @@ pub fn json(net: &Net, analysis: &Analysis) -> Value {
     {
         let before = conditions.before.as_ref();
         let mut action = json!({
-            "pre": before.map(|it| needs(net, it, None)),
-            "acts_if": conditions.to_act.as_ref().map(|it| needs(net, it, before)),
-            "post": conditions.after.as_ref().map(|it| leaves(net, it)),
+            "pre": before.map(|it| needs(net, it, None, name)),
+            "acts_if": conditions.to_act.as_ref().map(|it| needs(net, it, before, name)),
+            "post": conditions.after.as_ref().map(|it| leaves(net, it, name)),
         });
         if let Some(graph) = &analysis.dependencies {
             let followers = graph.followers[id.index()].iter().map(|&it| &net.rules[it]);
@@ -42,8 +43,11 @@ pub fn json(net: &Net, analysis: &Analysis) -> Value {
 }
 
 pub fn hint_json(net: &Net, ending: Id<Goal>, way: &Answer) -> Value {
-    let hint =
-        if let Answer::Yes(Some(way)) = way { commands(net, way).first().copied() } else { None };
+    let hint = if let Answer::Yes(Some(way)) = way {
+        commands(net, way, name).first().copied()
+    } else {
+        None
+    };
     json!({"hint": hint, "win": way_to(net, ending, way)})
 }
 
@@ -54,7 +58,7 @@ fn way_to(net: &Net, ending: Id<Goal>, way: &Answer) -> Value {
             "ending": ending,
             "verdict": "attainable",
             "shortest": way.is_shortest,
-            "commands": commands(net, way),
+            "commands": commands(net, way, name),
         }),
         Answer::No => json!({"ending": ending, "verdict": "unattainable"}),
         Answer::Yes(None) | Answer::Unknown => json!({"ending": ending, "verdict": "unknown"}),
@@ -70,7 +74,7 @@ fn stall(net: &Net, &Stall { span, ref way }: &Stall) -> Value {
     });
     if let Answer::Yes(Some(way)) = way {
         stall["verdict"] = "found".into();
-        stall["commands"] = json!(commands(net, way));
+        stall["commands"] = json!(commands(net, way, name));
     }
     stall
 }

@@ -10,10 +10,17 @@ use foldhash::HashSet;
 
 use crate::analyze::Win;
 use crate::check::Walkthrough;
-use crate::net::{Cell, Id, Named, Net, Variable};
+use crate::net::{Cell, Id, Named, Net, Origin, Variable};
 use crate::plot::{Facts, Values};
 
-/// The names of what has no bearing on any ending.
+/// What a thing is called: its name for a script, and its title for a person.
+type Call = fn(&Origin) -> &str;
+
+fn name(origin: &Origin) -> &str {
+    &origin.name
+}
+
+/// What has no bearing on any ending.
 struct Useless<'a> {
     objects: Vec<&'a str>,
     variables: Vec<&'a str>,
@@ -22,7 +29,7 @@ struct Useless<'a> {
 }
 
 impl<'a> Useless<'a> {
-    fn of(net: &'a Net, Win { useful, .. }: &Win) -> Self {
+    fn of(net: &'a Net, Win { useful, .. }: &Win, call: Call) -> Self {
         let variables = net.variables.iter().filter(|it| !useful.cells[it.cell]);
         let containers = net.containers.iter();
         let containers =
@@ -37,22 +44,29 @@ impl<'a> Useless<'a> {
                 .filter_map(object)
                 .filter(|it| !owners.contains(it))
                 .collect(),
-            variables: variables.filter(|it| object(it).is_none()).map(Named::name).collect(),
-            containers: containers.map(Named::name).collect(),
-            actions: actions(net, &useful.rules, false),
+            variables: variables
+                .filter(|it| object(it).is_none())
+                .map(|it| call(it.origin()))
+                .collect(),
+            containers: containers.map(|it| call(it.origin())).collect(),
+            actions: actions(net, &useful.rules, false, call),
         }
     }
 }
 
 /// Those whose mark is `wanted`.
-fn actions<'a>(net: &'a Net, marks: &[bool], wanted: bool) -> Vec<&'a str> {
+fn actions<'a>(net: &'a Net, marks: &[bool], wanted: bool, call: Call) -> Vec<&'a str> {
     let marked =
         net.rules.iter().zip(marks).filter(|&(rule, &mark)| mark == wanted && !rule.is_hidden);
-    marked.map(|(rule, _)| rule.name()).collect()
+    marked.map(|(rule, _)| call(&rule.origin)).collect()
 }
 
-fn commands<'a>(net: &'a Net, way: &Walkthrough) -> Vec<&'a str> {
-    way.beats.iter().flat_map(|beat| &beat.wills).map(|&will| net.wills[will].name()).collect()
+fn commands<'a>(net: &'a Net, way: &Walkthrough, call: Call) -> Vec<&'a str> {
+    way.beats
+        .iter()
+        .flat_map(|beat| &beat.wills)
+        .map(|&will| call(&net.wills[will].origin))
+        .collect()
 }
 
 /// The thing whose place the variable is.
@@ -61,22 +75,30 @@ fn object(variable: &Variable) -> Option<&str> {
 }
 
 /// What an action needs, such as `you in lair`, and none of what is `already` said.
-fn needs(net: &Net, facts: &Facts, already: Option<&Facts>) -> Vec<String> {
+fn needs(net: &Net, facts: &Facts, already: Option<&Facts>, call: Call) -> Vec<String> {
     let is_new =
         |fact: &(Cell, &Values)| already.is_none_or(|it| it.iter().all(|old| old != *fact));
-    facts.iter().filter(is_new).filter_map(|(cell, values)| phrase(net, cell, values)).collect()
+    facts
+        .iter()
+        .filter(is_new)
+        .filter_map(|(cell, values)| phrase(net, cell, values, call))
+        .collect()
 }
 
 /// What an action leaves behind: tokens, and the variables that can have only one value.
-fn leaves(net: &Net, facts: &Facts) -> Vec<String> {
+fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
     let is_sure = |(cell, values): &(Cell, &Values)| {
         *cell < net.kinds.len() || values.bounds().0 == values.bounds().1
     };
-    facts.iter().filter(is_sure).filter_map(|(cell, values)| phrase(net, cell, values)).collect()
+    facts
+        .iter()
+        .filter(is_sure)
+        .filter_map(|(cell, values)| phrase(net, cell, values, call))
+        .collect()
 }
 
 /// None for a count of firings.
-fn phrase(net: &Net, cell: Cell, values: &Values) -> Option<String> {
+fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> {
     let (low, high) = values.bounds();
     let Some(index) = cell.checked_sub(net.kinds.len()) else {
         let kind = &net.kinds[Id::new(cell)];
@@ -88,10 +110,10 @@ fn phrase(net: &Net, cell: Cell, values: &Values) -> Option<String> {
         };
         let container = &net.containers[kind.container?];
         let which = if container.kinds.len() > 1 { format!(" ({kind})") } else { String::new() };
-        return Some(format!("{} has {count}{which}", container.name()));
+        return Some(format!("{} has {count}{which}", call(&container.origin)));
     };
     let variable @ &Variable { min, max, .. } = net.variables.get(index)?;
-    let name = variable.name();
+    let name = call(&variable.origin);
     if !variable.values.is_empty() {
         let is_allowed =
             |value: &i64| values.stretches().iter().any(|it| (it.0..=it.1).contains(value));

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Useless, actions, commands, leaves, needs};
 use crate::analyze::{Analysis, Length, Pointlessness, Stall, Win};
 use crate::check::Answer;
-use crate::net::{Goal, Id, Named, Net};
+use crate::net::{Goal, Id, Named, Net, Origin};
 use crate::report::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, counted, say, styled};
 
 const WIDTH: usize = 100;
@@ -30,7 +30,7 @@ pub fn text(net: &Net, analysis: &Analysis) -> String {
 pub fn hint_text(net: &Net, ending: Id<Goal>, way: &Answer) -> String {
     let mut out = String::new();
     if let Answer::Yes(Some(way)) = way {
-        let hint = commands(net, way).first().copied();
+        let hint = commands(net, way, Origin::title).first().copied();
         hint.into_iter().for_each(|hint| say!(out, "{} {}\n", heading("Hint"), styled(WILL, hint)));
     }
     way_to(&mut out, net, ending, way);
@@ -44,7 +44,7 @@ fn each_action(out: &mut String, net: &Net, analysis: &Analysis) {
         say!(
             out,
             "{}  {}",
-            styled(HEADING, rule.name()),
+            styled(HEADING, rule.title()),
             styled(FAINT, net.sources.place(rule.origin.span))
         );
         let Some((before, after)) = conditions.before.as_ref().zip(conditions.after.as_ref())
@@ -53,24 +53,25 @@ fn each_action(out: &mut String, net: &Net, analysis: &Analysis) {
             continue;
         };
         let plain = Style::new();
-        listing(out, "  pre      ", plain, &needs(net, before, None));
+        listing(out, "  pre      ", plain, &needs(net, before, None, Origin::title));
         if let Some(to_act) = &conditions.to_act {
-            listing(out, "  acts if  ", plain, &needs(net, to_act, Some(before)));
+            listing(out, "  acts if  ", plain, &needs(net, to_act, Some(before), Origin::title));
         }
-        listing(out, "  post     ", plain, &leaves(net, after));
+        listing(out, "  post     ", plain, &leaves(net, after, Origin::title));
         if let Some(graph) = &analysis.dependencies {
             let followers = graph.followers[id.index()].iter().map(|&it| &net.rules[it]);
             let mut next: Vec<String> =
-                followers.filter(|it| !it.is_hidden).map(|it| it.name().into()).collect();
+                followers.filter(|it| !it.is_hidden).map(|it| it.title().into()).collect();
             if next.len() > MAX_LISTED {
                 next = vec![counted(next.len(), "action")];
             }
             next.extend(
                 graph.endings[id.index()]
                     .iter()
-                    .map(|&it| format!("ending {}", net.endings[it].name())),
+                    .map(|&it| format!("ending {}", net.endings[it].title())),
             );
-            listing(out, "  then     ", plain, &next);
+            let lead = if graph.is_causal { "  leads to " } else { "  then     " };
+            listing(out, lead, plain, &next);
         }
     }
     if analysis.dependencies.is_none() {
@@ -80,7 +81,8 @@ fn each_action(out: &mut String, net: &Net, analysis: &Analysis) {
 }
 
 fn sets(out: &mut String, net: &Net, win: &Win) {
-    let Useless { objects, variables, containers, actions: idle } = Useless::of(net, win);
+    let Useless { objects, variables, containers, actions: idle } =
+        Useless::of(net, win, Origin::title);
     let all = net.rules.iter().filter(|rule| !rule.is_hidden).count();
     let mut set = |title: &str, names: &[&str], all: usize| match all {
         0 => {}
@@ -97,18 +99,18 @@ fn sets(out: &mut String, net: &Net, win: &Win) {
     set("Useless variables", &variables, net.variables.len() - places);
     set("Useless containers", &containers, net.containers.len());
     set("Useless objects", &objects, things);
-    set("Winning set", &actions(net, &win.winning_set, true), all);
+    set("Winning set", &actions(net, &win.winning_set, true, Origin::title), all);
 }
 
 fn way_to(out: &mut String, net: &Net, ending: Id<Goal>, way: &Answer) {
-    let title = heading(&format!("Ending {}", net.endings[ending].name()));
+    let title = heading(&format!("Ending {}", net.endings[ending].title()));
     match way {
         Answer::Yes(Some(way)) => {
             let length = counted(way.wills(), if net.turns { "command" } else { "will" });
             let proof =
                 if way.is_shortest { "the fewest possible" } else { "perhaps not the fewest" };
             say!(out, "{title} {} with {length}, {proof}", styled(GOOD, "attainable"));
-            listing(out, "  ", WILL, &commands(net, way));
+            listing(out, "  ", WILL, &commands(net, way, Origin::title));
         }
         Answer::No => say!(out, "{title} {}", styled(BAD, "unattainable")),
         Answer::Yes(None) | Answer::Unknown => say!(out, "{title} {}", unknown()),
@@ -130,7 +132,7 @@ fn pointlessness(out: &mut String, net: &Net, Pointlessness { length, way }: &Po
     match way.as_deref() {
         Some([]) => say!(out, "  It is lost from the start."),
         Some(way) => {
-            let names: Vec<_> = way.iter().map(|&will| net.wills[will].name()).collect();
+            let names: Vec<_> = way.iter().map(|&will| net.wills[will].title()).collect();
             listing(out, "  Lost after  ", WILL, &names);
         }
         None => {}
@@ -155,7 +157,7 @@ fn stalls(out: &mut String, net: &Net, stalls: &[Stall]) {
         );
         match way {
             Answer::Yes(Some(way)) => {
-                listing(out, "    fails at the last of  ", WILL, &commands(net, way))
+                listing(out, "    fails at the last of  ", WILL, &commands(net, way, Origin::title))
             }
             _ => say!(out, "    {}", unknown()),
         }

@@ -16,7 +16,7 @@ pub fn title(net: &Net, question: Question) -> String {
     heading(net, question, |origin| &origin.name)
 }
 
-fn heading(net: &Net, question: Question, call: fn(&Origin) -> &str) -> String {
+pub(super) fn heading(net: &Net, question: Question, call: fn(&Origin) -> &str) -> String {
     let what = match question {
         Question::Ending(_) => "ending",
         Question::Never(_) => "never",

@@ -1,6 +1,8 @@
 //! What must hold before an action and what holds after it, read off its own text; and from those,
 //! which actions can follow which.
 
+mod causes;
+
 use crate::check::cells_read;
 use crate::net::{Cell, Deed, Goal, Id, Net, Rule};
 use crate::plot::{Bounds, Facts};
@@ -131,10 +133,13 @@ fn with_tokens_moved<'a>(rule: &Rule, mut facts: Facts<'a>) -> Facts<'a> {
 
 /// The action dependency graph. Both lists are by rule.
 pub struct Dependencies {
-    /// The actions that need nothing which it rules out.
+    /// The actions that need something which it brings about. In an adventure, where most commands
+    /// need little but the right room, those that need nothing which it rules out.
     pub followers: Vec<Vec<Id<Rule>>>,
     /// The endings that it may bring about.
     pub endings: Vec<Vec<Id<Goal>>>,
+    /// False for an adventure.
+    pub is_causal: bool,
 }
 
 impl Dependencies {
@@ -142,9 +147,12 @@ impl Dependencies {
         if net.rules.len() > MAX_PAIRED {
             return None;
         }
+        if net.variables.find("you.in").is_none() {
+            return Some(causes::graph(net, conditions));
+        }
         let ranges = net.ranges();
         let tested: Vec<Vec<Cell>> = net.endings.iter().map(|it| cells_read(&it.tests)).collect();
-        let mut graph = Self { followers: Vec::new(), endings: Vec::new() };
+        let mut graph = Self { followers: Vec::new(), endings: Vec::new(), is_causal: false };
         for (rule, ours) in net.rules.iter().zip(conditions) {
             let after = both(Some(Facts::none(&ranges)), ours.after.clone());
             let may_end = |ending: &Id<Goal>| {
