@@ -121,9 +121,11 @@ impl Threads {
     }
 }
 
-/// What the plot calls `name`, where `what` is such as "will".
+/// What the plot calls `name`, where `what` is such as "will". Reports show labels, so one will do.
 pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>, Failure> {
-    table.find(name).ok_or_else(|| {
+    let mut labelled = table.ids().filter(|&id| table[id].title() == name);
+    let by_label = || labelled.next().filter(|_| labelled.next().is_none());
+    table.find(name).or_else(by_label).ok_or_else(|| {
         let hint = Problem::error(Span::default(), "").suggest(name, table.names()).hint;
         let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
         Failure::Usage(format!("the plot has no {what} `{name}`{hint}"))

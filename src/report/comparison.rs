@@ -108,7 +108,7 @@ fn row(change: &Change, show: impl Fn(f64) -> String, is_open: bool) -> Vec<Entr
     };
     let difference = right(format!("{sign}{}", show(change.difference.abs())));
     let margin = right(format!("±{}", show(change.margin))).styled(FAINT);
-    vec![left(&change.name), old, new, difference, margin, verdict]
+    vec![left(&change.title), old, new, difference, margin, verdict]
 }
 
 /// To the second, unless it is only a few.

@@ -64,11 +64,11 @@ pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
             let verdict = if comes_up { "comes up" } else { "does not come up" };
             format!("the chance in `{}` {verdict} now", owner(&net.chances[chance].site))
         }
-        Luck::Wins(_, rule) | Luck::Prevails(rule) => format!("`{}` wins", net.rules[rule].name()),
-        Luck::Turn(rule) => format!("`{}` has the next turn", net.rules[rule].name()),
+        Luck::Wins(_, rule) | Luck::Prevails(rule) => format!("`{}` wins", net.rules[rule].title()),
+        Luck::Turn(rule) => format!("`{}` has the next turn", net.rules[rule].title()),
         Luck::Takes(Taken { rule, kind, .. }) => match net.outcome_drawn(rule, kind) {
-            Some(outcome) => format!("`{}` comes out as `{outcome}`", net.rules[rule].name()),
-            None => format!("`{}` takes `{}`", net.rules[rule].name(), net.kinds[kind]),
+            Some(outcome) => format!("`{}` comes out as `{outcome}`", net.rules[rule].title()),
+            None => format!("`{}` takes `{}`", net.rules[rule].title(), net.kinds[kind]),
         },
     }
 }
@@ -98,7 +98,7 @@ pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
         if net.rules[rule].is_hidden && said.is_empty() {
             continue;
         }
-        let name = styled(FAINT, format!("[{}]", net.rules[rule].name()));
+        let name = styled(FAINT, format!("[{}]", net.rules[rule].title()));
         text += &line(net, step, format!("{} {name}", printable(&said.join(" "))).trim_start());
     }
     text

@@ -39,6 +39,8 @@ impl Comparison {
 
 pub struct Change {
     pub name: String,
+    /// What people are shown.
+    pub title: String,
     /// In the old and the new plot. None where that has no such thing.
     pub values: [Option<f64>; 2],
     pub difference: f64,
@@ -157,7 +159,15 @@ pub fn compare(
     let change = |name: &str, values, differences: Differences, sure: Differences| {
         let (difference, margin) = differences.mean(runs);
         let exceeds_noise = sure.p_value() * (tests as f64) < FALSE_ALARMS;
-        Change { name: name.into(), values, difference, margin, exceeds_noise, is_hidden: false }
+        Change {
+            name: name.into(),
+            title: name.into(),
+            values,
+            difference,
+            margin,
+            exceeds_noise,
+            is_hidden: false,
+        }
     };
     let changes = |rows: &Rows, overlaps: &[Overlap]| {
         let mut is_there = vec![[false; 2]; rows.names.len()];
@@ -186,16 +196,22 @@ pub fn compare(
     let surely_longer = if cut_off == [0; 2] { counts.longer } else { Differences::default() };
     let mut action_changes: Vec<Change> = changes(&actions, &counts.actions);
     for (net, places) in nets.iter().zip(&actions.places) {
-        net.rules
-            .iter()
-            .zip(places)
-            .for_each(|(rule, &at)| action_changes[at].is_hidden = rule.is_hidden);
+        for (rule, &at) in net.rules.iter().zip(places) {
+            action_changes[at].is_hidden = rule.is_hidden;
+            action_changes[at].title = rule.origin.title().into();
+        }
+    }
+    let mut close_changes: Vec<Change> = changes(&closes, &counts.closes);
+    for (net, places) in nets.iter().zip(&closes.places) {
+        for (title, &at) in net.endings.titles().zip(places) {
+            close_changes[at].title = title.into();
+        }
     }
     Ok(Comparison {
         player: nets[1].players[sides[1].player].origin.name.clone(),
         runs,
         cut_off,
-        closes: changes(&closes, &counts.closes),
+        closes: close_changes,
         actions: action_changes,
         length: change("(length)", lengths, counts.longer, surely_longer),
         turn: Some(nets[1].clock.step)

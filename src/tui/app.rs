@@ -124,7 +124,7 @@ impl App {
     pub fn farewell(&self) -> String {
         let (net, seed) = (self.net(), self.session.playback.seed());
         let how = match self.session.status {
-            Status::Ended(ending) => format!("ended with `{}`", net.endings[ending].name()),
+            Status::Ended(ending) => format!("ended with `{}`", net.endings[ending].title()),
             _ => "left".into(),
         };
         format!("{}, seed {seed}: {how} at {}", net.name, net.moment(self.session.now()))
@@ -262,7 +262,7 @@ impl App {
 
     /// Writes a loss into the log where it happened.
     fn log_loss(&mut self, Loss { ending, step, is_exact, is_news }: Loss) {
-        let name = self.net().endings[ending].name();
+        let name = self.net().endings[ending].title();
         let is_over = matches!(self.session.status, Status::Ended(_));
         // That the story's ending rules out the others goes without saying.
         if is_over && (step == self.session.now() || !is_exact) {

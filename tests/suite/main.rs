@@ -19,6 +19,7 @@ mod harm;
 mod maps;
 mod nets;
 mod parameters;
+mod reports;
 mod saves;
 mod simulation;
 mod slips;

@@ -85,7 +85,7 @@ impl Direction<'_> {
         let stuck = share(&|it| it.unfinished() - it.cut_off);
         let none = [("(no ending)", stuck), ("(cut off)", share(&|it| it.cut_off))];
         let none = none.into_iter().filter(|it| it.1 != [0.0; 2]);
-        let names = self.director.net.endings.names().enumerate();
+        let names = self.director.net.endings.titles().enumerate();
         names.map(move |(nth, name)| (name, share(&|it| it.endings[nth]))).chain(none)
     }
 
@@ -94,7 +94,7 @@ impl Direction<'_> {
         let moves = self.director.net.drama.moves.entries();
         let mut moves: Vec<Line> = moves
             .map(|(id, it)| {
-                (&*it.origin.name, self.samples().map(|it| it.each(it.moves[id.index()] as f64)))
+                (it.origin.title(), self.samples().map(|it| it.each(it.moves[id.index()] as f64)))
             })
             .filter(|it| it.1 != [0.0; 2])
             .collect();

@@ -2,7 +2,7 @@
 
 use super::{
     End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
-    marks, replay, span,
+    marks, replay, shown, span,
 };
 use crate::plot::Step;
 use crate::report::html::charts::{self, Colour, Mark};
@@ -53,13 +53,13 @@ impl Report<'_> {
     }
 
     fn end<'a>(&self, trial: &'a Trial, name: &str) -> Option<End<'a>> {
-        ends(self.study, trial).into_iter().find(|end| end.name == name)
+        ends(self.study, trial).into_iter().find(|end| end.title == name)
     }
 
     fn endings(&self) -> Html {
         let Self { study, names, trials } = self;
         let bars = trials.iter().map(|trial| {
-            let part = |end: End| (self.colour(end.name), mark(end.name, end.share));
+            let part = |end: End| (self.colour(end.title), mark(end.title, end.share));
             let bar = charts::bar(640.0, 24.0, ends(study, trial).into_iter().map(part));
             vec![text(study.title(trial)), bar, faint(grouped(trial.tally.runs))]
         });
@@ -73,10 +73,7 @@ impl Report<'_> {
             Some(end) => markup!("{}<br>{}", text(end.summary()), faint(interval(end.share))),
             None => text(""),
         };
-        let key = |&name: &&str| {
-            let label = trials.iter().find_map(|trial| self.end(trial, name)?.label);
-            markup!("{} {}", charts::key(self.colour(name), name), faint(label.unwrap_or("")))
-        };
+        let key = |&name: &&str| charts::key(self.colour(name), name);
         let title = |trial: &&Trial| text(study.title(trial));
         // Whichever are more stand one below another.
         let figures = if trials.len() > names.len() {
@@ -109,8 +106,9 @@ impl Report<'_> {
         if let Some(one) = study.only_trial() {
             return part(one);
         }
-        let shown = self.trials.iter().take(MOST_DETAILED).enumerate();
-        let folds = shown.map(|(index, trial)| fold(&study.title(trial), index == 0, part(trial)));
+        let detailed = self.trials.iter().take(MOST_DETAILED).enumerate();
+        let folds =
+            detailed.map(|(index, trial)| fold(&study.title(trial), index == 0, part(trial)));
         let left_out = study.trials.len().checked_sub(MOST_DETAILED).filter(|&count| count > 0);
         let note = left_out.map(|count| faint(format!("--json has the other {count} too.")));
         folds.chain(note).collect()
@@ -126,14 +124,14 @@ impl Report<'_> {
             };
             let rows = ends.iter().filter_map(|end| {
                 let (seed, colour) =
-                    (markup!("<code>{}</code>", text(end.seed?)), self.colour(end.name));
+                    (markup!("<code>{}</code>", text(end.seed?)), self.colour(end.title));
                 let bins = end.times.histogram(whole, BINS);
                 let tip = |bin: usize| {
                     let from = trial.moment(bins.from + bin as Step * bins.width);
                     format!("from {from}: {}", counted(bins.counts[bin], "run"))
                 };
                 let start =
-                    [charts::key(colour, end.name), charts::histogram(&bins.counts, colour, tip)];
+                    [charts::key(colour, end.title), charts::histogram(&bins.counts, colour, tip)];
                 Some(
                     start
                         .into_iter()
@@ -166,12 +164,8 @@ impl Report<'_> {
                 charts::range(places, Colour::nth(0))
             };
             let rows = actions(trial).map(|(title, share, times)| {
-                let name = markup!(
-                    "{} {}",
-                    text(&title.name),
-                    faint(title.label.as_deref().unwrap_or(""))
-                );
-                let bar = charts::bar(120.0, 12.0, [(Colour::nth(0), mark(&title.name, share))]);
+                let name = text(shown(title));
+                let bar = charts::bar(120.0, 12.0, [(Colour::nth(0), mark(shown(title), share))]);
                 if share.count == 0 {
                     return [name, bar, warning("in no run")]
                         .into_iter()

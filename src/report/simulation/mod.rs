@@ -25,7 +25,8 @@ const MARKS: [u64; 3] = [5, 50, 95];
 /// One way that the runs of a trial ended.
 struct End<'a> {
     name: &'a str,
-    label: Option<&'a str>,
+    /// What people are shown, which tells it from the others too.
+    title: &'a str,
     share: Share,
     times: &'a Times,
     /// Of the first such run.
@@ -36,15 +37,19 @@ struct End<'a> {
 
 /// The endings, then the stuck runs and those out of steps.
 fn ends<'a>(study: &Study, trial: &'a Trial) -> Vec<End<'a>> {
-    let endings = trial.endings.iter().map(|it| (it.name.as_str(), it.label.as_deref()));
-    let names = endings.chain(Close::UNFINISHED.map(|name| (name, None)));
+    let endings = trial.endings.iter().map(|it| (it.name.as_str(), shown(it)));
+    let names = endings.chain(Close::UNFINISHED.map(|name| (name, name)));
     let closes = Close::all(trial.endings.len()).zip(&trial.tally.closes);
-    let each = names.zip(closes).map(|((name, label), (close, closes))| {
+    let each = names.zip(closes).map(|((name, title), (close, closes))| {
         let (share, prospect) = (trial.share(Subject::Close(close)), trial.prospect(close));
         let seed = closes.first_run.map(|run| run_seed(study.seed, run));
-        End { name, label, share, times: &closes.times, seed, prospect }
+        End { name, title, share, times: &closes.times, seed, prospect }
     });
     each.collect()
+}
+
+fn shown(title: &Title) -> &str {
+    title.label.as_deref().unwrap_or(&title.name)
 }
 
 impl End<'_> {
@@ -59,10 +64,10 @@ impl End<'_> {
     }
 }
 
-/// The names of the ends that are worth a line in any trial. A sweep can change which there are.
+/// The titles of the ends that are worth a line in any trial. A sweep can change which there are.
 fn end_names(study: &Study) -> Vec<&str> {
     let ends = study.trials.iter().flat_map(|trial| ends(study, trial));
-    let mut names = distinct(ends.filter(End::is_worth_a_line).map(|end| end.name));
+    let mut names = distinct(ends.filter(End::is_worth_a_line).map(|end| end.title));
     names.sort_by_key(|name| Close::UNFINISHED.iter().position(|it| it == name));
     names
 }
@@ -86,7 +91,7 @@ fn actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
 }
 
 fn action_names(study: &Study) -> Vec<&str> {
-    distinct(study.trials.iter().flat_map(actions).map(|(title, ..)| title.name.as_str()))
+    distinct(study.trials.iter().flat_map(actions).map(|(title, ..)| shown(title)))
 }
 
 /// In the order in which they first come.

@@ -2,7 +2,7 @@
 
 use super::{
     End, action_names, actions, by_player, caveats, circumstances, end_names, ends, interval,
-    marks, prospect, replay, span,
+    marks, prospect, replay, shown, span,
 };
 use crate::plot::Step;
 use crate::report::columns::{Entry, columns, left, right};
@@ -47,7 +47,7 @@ fn odds(study: &Study, trial: &Trial) -> String {
             }
         };
         vec![
-            left(end.name),
+            left(end.title),
             left(bar(end.share.value())),
             right(percent(end.share.value())),
             remark,
@@ -74,7 +74,7 @@ fn times(study: &Study, trial: &Trial) -> String {
             String::new()
         };
         let marks = marks(trial, end.times).map(right);
-        Some([left(end.name)].into_iter().chain(marks).chain([left(shape), seed]).collect())
+        Some([left(end.title)].into_iter().chain(marks).chain([left(shape), seed]).collect())
     });
     let [from, to] = whole.map(|step| trial.moment(step));
     let mut heading = vec![left("when"), right("5% by"), right("half by"), right("95% by")];
@@ -86,7 +86,7 @@ fn times(study: &Study, trial: &Trial) -> String {
 fn firsts(trial: &Trial) -> String {
     let rows = actions(trial).map(|(title, share, times)| {
         let style = if share.count == 0 { DOUBTFUL } else { Default::default() };
-        let start = [left(&title.name).styled(style), right(percent(share.value()))];
+        let start = [left(shown(title)).styled(style), right(percent(share.value()))];
         start.into_iter().chain(marks(trial, times).map(right)).collect()
     });
     let heading = ["of runs", "first: 5% by", "half by", "95% by"].map(right);
@@ -98,7 +98,7 @@ fn side_by_side(study: &Study) -> String {
     let names = end_names(study);
     let shares = |trial: &Trial| {
         let ends = ends(study, trial);
-        let entry = |name: &&str| match ends.iter().find(|end| end.name == *name) {
+        let entry = |name: &&str| match ends.iter().find(|end| end.title == *name) {
             Some(end) if end.prospect.is_some() => right(end.summary()).styled(DOUBTFUL),
             Some(end) => right(end.summary()),
             None => right(""),
@@ -137,7 +137,7 @@ fn coverage(study: &Study) -> String {
     let names = action_names(study);
     let column = |trial| {
         let shares: std::collections::HashMap<_, _> = actions(trial)
-            .map(|(title, share, _)| (&*title.name, percent(share.value())))
+            .map(|(title, share, _)| (shown(title), percent(share.value())))
             .collect();
         names.iter().map(|name| shares.get(name).map(right).unwrap_or_default()).collect()
     };
@@ -146,7 +146,7 @@ fn coverage(study: &Study) -> String {
 
 fn never_fired(study: &Study) -> String {
     let fired = study.trials.iter().flat_map(actions).filter(|(_, share, _)| share.count > 0);
-    let fired: std::collections::HashSet<_> = fired.map(|(title, ..)| &*title.name).collect();
+    let fired: std::collections::HashSet<_> = fired.map(|(title, ..)| shown(title)).collect();
     let mut idle = action_names(study);
     idle.retain(|name| !fired.contains(name));
     let named = match idle.len() {

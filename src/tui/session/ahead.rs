@@ -175,8 +175,8 @@ fn forced_win(net: &Net, copy: &mut Playback, step: Step, loser: Id<Rule>) -> Op
     let (usual, when_forced) =
         (fired_by(&mut copy.clone(), step + 1)?, fired_by(&mut trial, step + 1)?);
     let beaten =
-        usual.iter().filter(|it| !when_forced.contains(it)).map(|&it| &net.rules[it].origin.name);
-    let (name, time) = (&net.rules[loser].origin.name, net.moment(step));
+        usual.iter().filter(|it| !when_forced.contains(it)).map(|&it| net.rules[it].origin.title());
+    let (name, time) = (net.rules[loser].origin.title(), net.moment(step));
     let against = Some(list(beaten, "and")).filter(|it| !it.is_empty());
     let against = against.map(|it| format!(" against {it}")).unwrap_or_default();
     let text = format!("`{name}` wins{against} at {time}");

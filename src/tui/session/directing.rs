@@ -37,7 +37,7 @@ impl Direction {
         self.tale.decide(&net.drama, Some(id));
         self.asked_in = None;
         let why = Decision { choice: Some(id), expects: self.expects.take() }.why(net);
-        Some(format!("director: `{}` {why}", made.origin.name))
+        Some(format!("director: `{}` {why}", made.origin.title()))
     }
 
     /// The same manager for an edited plot. None if it does not suit that.

@@ -112,9 +112,9 @@ impl Entry {
         Some(Node::Action(rule))
     }
 
-    /// The name of the action that fired.
+    /// The title of the action that fired.
     pub fn action<'a>(&self, net: &'a Net) -> Option<&'a str> {
         let Voice::Action(rule) = self.voice else { return None };
-        Some(net.rules[rule].name())
+        Some(net.rules[rule].title())
     }
 }

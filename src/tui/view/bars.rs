@@ -165,7 +165,7 @@ fn useful_keys(app: &App) -> Vec<(&'static str, &'static str, Command)> {
 
 fn hint(app: &App, aim: Id<Goal>) -> String {
     let (net, now) = (app.net(), app.session.now());
-    let (name, chances) = (net.endings[aim].name(), &app.outlook.endings[aim.index()]);
+    let (name, chances) = (net.endings[aim].title(), &app.outlook.endings[aim.index()]);
     let Hint { step, wills, answer, is_shortest } = match &chances.prospect {
         Prospect::Lost => return format!("`{name}` is lost. Rewind to before it was."),
         Prospect::Attainable(None) if !app.outlook.is_busy() => {
@@ -184,7 +184,7 @@ fn hint(app: &App, aim: Id<Goal>) -> String {
         }
     };
     let wills = wills.iter().map(|&will| format!("“{}”", net.wills[will].origin.title()));
-    let pick = answer.map(|rule| format!("the answer `{}`", net.rules[rule].name()));
+    let pick = answer.map(|rule| format!("the answer `{}`", net.rules[rule].title()));
     let next = wills.chain(pick).collect::<Vec<_>>().join(" and ");
     let way = if *is_shortest { "a shortest way" } else { "a way" };
     match step - now {

@@ -206,7 +206,7 @@ fn due(app: &App, (step, node): (Step, Node), width: usize) -> Line<'static> {
         Node::Will(_) => span(format!("> {}", origin.title()), WILL),
         Node::Ending(_) => span(format!("The end: {}", origin.title()), HEADING),
         Node::Conflict(_) => span("you are asked", WILL),
-        _ => span(&origin.name, PLAIN),
+        _ => span(origin.title(), PLAIN),
     };
     let wait = match step - app.session.now() {
         _ if net.turns => String::new(),
