@@ -1,5 +1,5 @@
 spin -DCLAIM=ending_happy -a story.pml &&
-cc -O1 -DSAFETY -DSC -DVECTORSZ=1000000 -DMEMLIM=4096 -o pan pan.c &&
+cc -DSAFETY -DSC -DVECTORSZ=1000000 -DMEMLIM=4096 -o pan pan.c &&
 ./pan | awk '
   /violated.*[(]at_/    { said = "reached" }
   /violated.*[(]maybe_/ { said = "unknown: reached, but perhaps only by what is left out" }

@@ -186,7 +186,7 @@ impl Parser<'_> {
         // PNML's own name space may be declared as late as on its <net>.
         let sets_space = match &self.open[..] {
             [] => true,
-            [root] => root.element.name == "pnml" && tag.name().0 == "net",
+            [root] | [root, _] => root.element.name == "pnml" && tag.name().0 == "net",
             _ => false,
         };
         let space = self.spaces.resolve_element(tag.name()).0;
@@ -199,6 +199,12 @@ impl Parser<'_> {
             return (local_name, false);
         }
         match space {
+            // What a tool keeps there may bear on the net, so its reader must see it.
+            ResolveResult::Bound(_)
+                if self.open.iter().any(|it| it.element.name == "toolspecific") =>
+            {
+                (local_name, false)
+            }
             ResolveResult::Bound(space) => (local_name, !self.own_spaces.contains(space.0)),
             ResolveResult::Unknown(_) => (tag.name().0.to_owned(), false),
             ResolveResult::Unbound => (local_name, false),

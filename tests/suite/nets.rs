@@ -129,6 +129,7 @@ fn what_is_left_out_is_warned_of() {
         (with(&prom("NORMAL", "1", 0)), "the normal delay of `t` is left out"),
         (tool("WoPeD", "<time>5</time>"), "`WoPeD`'s delay of `t` is left out"),
         (tool("Other", "<property key='weight'>5</property>"), "`Other`'s weight of `t`"),
+        (tool("Y", "<processingTime xmlns='y'><mean>2</mean></processingTime>"), "`Y`'s delay"),
         ("<legend/>".into(), "<legend> is no part"),
         (place("p", 0, "<cost>2</cost>"), "<cost> is no part"),
         (place("p", 0, &weight("2")), "<inscription> means nothing in a <place>"),
@@ -211,7 +212,10 @@ fn a_net_may_stand_in_a_module_with_its_final_markings_beside_it() {
     let check = |place: &str| {
         let desk = Desk::new();
         let marking = format!("<marking><place idref='{place}'><text>3</text></place></marking>");
-        let module = format!("<net>{}</net><finalmarkings>{marking}</finalmarkings>", chute(""));
+        let module = format!(
+            "<net xmlns='pnml'>{}</net><finalmarkings>{marking}</finalmarkings>",
+            chute("")
+        );
         desk.write("net.pnml", format!("<pnml><module>{module}</module></pnml>"));
         desk.petriplot(&["check", "net.pnml", "--json"])
     };

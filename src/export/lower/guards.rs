@@ -111,7 +111,18 @@ impl Lowering<'_> {
     /// That these cells come to `count` together.
     fn holds(&self, cells: impl IntoIterator<Item = Cell>, count: i64, wanted: bool) -> Guard {
         let registers: Vec<Reg> = cells.into_iter().map(|cell| self.cells[&cell]).collect();
-        Guard::of(&compare(sum(&registers), Operator::AtLeast, count), wanted, &self.program.ranges)
+        let reaches = |registers: &[Reg]| {
+            Guard::of(
+                &compare(sum(registers), Operator::AtLeast, count),
+                wanted,
+                &self.program.ranges,
+            )
+        };
+        match count {
+            // A net would have to cut the sum into as many regions, each as long as the sum.
+            1 => Guard::joined(!wanted, registers.chunks(1).map(reaches)),
+            _ => reaches(&registers),
+        }
     }
 
     /// All that makes a rule ready, but for its wills and chances.

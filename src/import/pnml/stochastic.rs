@@ -14,7 +14,7 @@ use crate::source::{Problem, Problems, Span, list};
 /// A warning names so many transitions, and counts the rest.
 const MAX_NAMED: usize = 10;
 
-const RACE: &str = "their rates still decide which of them fires, but each firing takes one step";
+const RACE: &str = "rates still decide which transition fires, but each firing takes one step";
 const NO_RACE: &str = "weights decide which transition fires, not which would be done first";
 const UNKNOWN_TOOL: &str = "only those of the tool `StochasticPetriNet` are known";
 
