@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::times::Timestamp;
 use crate::plot::{Length, Name};
 use crate::source::{FileId, Problem, Sources, Span};
 
@@ -32,15 +33,26 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// A line of text: an event, or a time and an event.
+    /// A line of text: an event, or a time and an event, as in `16:00 buy`, `[16:00] buy` and
+    /// `16:00 - buy`.
     pub fn of_line(line: &str, is_event: impl Fn(&str) -> bool) -> Self {
         let line = Name::normal(line.trim());
-        let cuts = || line.match_indices([' ', '\t']).map(|(at, _)| line.split_at(at)).take(4);
-        let timed = || cuts().filter(|(time, _)| Length::parse(time).is_ok());
-        let cut = timed().find(|(_, event)| is_event(event.trim())).or_else(|| timed().last());
+        let is_mark = |c: char| c.is_whitespace() || ",;|:->–—".contains(c);
+        let event = |rest: &str| match rest.trim() {
+            rest if is_event(rest) => rest.to_owned(),
+            rest => rest.trim_start_matches(is_mark).to_owned(),
+        };
+        let is_time = |text: &str| Length::parse(text).is_ok() || Timestamp::parse(text).is_some();
+        let cuts = line.match_indices(|c: char| c.is_whitespace() || ",;|".contains(c)).take(8);
+        let cuts = cuts.map(|(at, _)| (line[..at].trim_end_matches(is_mark), &line[at..]));
+        let timed = || cuts.clone().filter(|(time, _)| is_time(time));
+        let within = |(open, close)| line.strip_prefix(open)?.split_once(close);
+        let cut = ([('[', ']'), ('(', ')')].into_iter().find_map(within))
+            .or_else(|| timed().find(|(_, rest)| is_event(&event(rest))))
+            .or_else(|| timed().last());
         match cut.filter(|_| !is_event(&line)) {
-            Some((time, event)) => {
-                Self { event: event.trim().into(), time: Some(time.into()), ..Self::default() }
+            Some((time, rest)) => {
+                Self { event: event(rest), time: Some(time.trim().into()), ..Self::default() }
             }
             None => Self { event: line.clone(), ..Self::default() },
         }

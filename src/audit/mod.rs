@@ -1,127 +1,125 @@
-//! Replays a game's log through the guard, to find the first event out of sequence.
+//! Finds the first event out of sequence in a game's log.
+//!
+//! With a seed, the log is replayed through the guard. With none, it is in sequence if any luck
+//! allows it: a few seeds are tried, and then a search follows every way that luck can go.
 
 mod log;
+#[cfg(test)]
+mod properties;
+mod replay;
+mod search;
+mod times;
+mod tries;
 
-use std::time::Duration;
+use std::collections::BTreeSet;
 
 pub use self::log::{Entry, Fields, Format, read};
+pub use self::replay::replay;
+use self::search::{Found, Search, Width};
+pub use self::times::Times;
+use crate::explore::{Budget, Limit};
 use crate::net::{Asks, Net};
 use crate::plot::Step;
-use crate::{Effect, Plot, Story, StoryError};
+use crate::{Plot, StoryError};
+
+/// A replay is far cheaper than a search, and most logs fit one of the first seeds.
+const SEEDS: u64 = 16;
+
+/// An event or an answer. One with no step has the next to itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub event: &'a str,
+    pub step: Option<Step>,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    InSequence(Outlook),
+    Breach(Breach),
+    Unknown(Limit),
+}
 
 /// An event that came out of sequence.
 #[derive(Debug)]
 pub struct Breach {
     /// Its place among the calls, from 0.
     pub index: usize,
-    /// What could have come instead, sorted.
-    pub legal: Vec<String>,
+    /// What could have come instead.
+    pub legal: BTreeSet<String>,
 }
 
-/// Calls events on a story one after another, as its game would have.
-pub struct Auditor {
-    story: Story,
-    calls: usize,
-    pending: Vec<Pending>,
+/// How the story may stand after the last call.
+#[derive(Debug, Default, PartialEq)]
+pub struct Outlook {
+    /// The legal events or, while the story asks, the answers.
+    pub legal: BTreeSet<String>,
+    /// The endings that it may have come to, with `None` if it may go on.
+    pub endings: BTreeSet<Option<String>>,
+    /// Whether either depends on luck.
+    pub varies: bool,
 }
 
-/// A call that is still to take effect.
-struct Pending {
-    event: String,
-    /// Calls of one event take a step each.
-    step: u32,
-    /// What to report if it has no effect.
-    breach: Breach,
-}
-
-/// Why an audit cannot go on.
-#[derive(Debug)]
-pub enum AuditError {
-    Breach(Breach),
-    Story(StoryError),
-}
-
-impl Auditor {
-    pub fn new(plot: &Plot, seed: u64) -> Self {
-        Self { story: Story::new(plot, seed), calls: 0, pending: Vec::new() }
+impl Outlook {
+    fn new(legal: BTreeSet<String>, ending: Option<&str>) -> Self {
+        Self { legal, endings: [ending.map(str::to_owned)].into(), varies: false }
     }
 
-    /// The legal events or, while the story asks, the answers. They are sorted.
-    pub fn legal(&self) -> Vec<String> {
-        let legal = self.story.question().unwrap_or_else(|| self.story.legal().collect());
-        let mut legal: Vec<String> = legal.into_iter().map(str::to_owned).collect();
-        legal.sort_unstable();
-        legal
+    fn or(mut self, other: Self) -> Self {
+        self.varies |= self != other;
+        self.legal.extend(other.legal);
+        self.endings.extend(other.endings);
+        self
     }
 
-    /// The ending that the story has come to, or that the next step would bring.
+    /// The ending, if it is certain.
     pub fn ending(&self) -> Option<&str> {
-        self.story.imminent_ending()
+        self.endings.first().filter(|_| self.endings.len() == 1)?.as_deref()
     }
+}
 
-    /// Calls an event in that step. One with no step has the next to itself.
-    pub fn call(&mut self, event: &str, step: Option<Step>) -> Result<(), AuditError> {
-        match step {
-            Some(step) => self.pass_to(step)?,
-            None => self.settle()?,
-        }
-        let breach = |auditor: &Self| Breach { index: auditor.calls, legal: auditor.legal() };
-        let is_asked = self.story.question().is_some();
-        match if is_asked { self.story.answer(event) } else { self.story.try_event(event) } {
-            Ok(()) if is_asked || self.story.plot().net.turns => {}
-            Ok(()) => {
-                let mut breach = breach(self);
-                breach.legal.retain(|other| other != event);
-                let earlier = self.pending.iter().rfind(|it| it.event == event);
-                let step = earlier.map_or(self.story.step(), |it| it.step.saturating_add(1));
-                self.pending.push(Pending { event: event.into(), step, breach });
-            }
-            Err(fault @ StoryError::Stopped(_)) => return Err(AuditError::Story(fault)),
-            Err(StoryError::Backlog) => {}
-            Err(_) => return Err(AuditError::Breach(breach(self))),
-        }
-        self.calls += 1;
-        self.take_effects()
+/// Whether any luck allows the calls. The outlook is empty unless it came cheaply.
+pub fn audit(plot: &Plot, calls: &[Call], budget: &mut Budget) -> Result<Verdict, StoryError> {
+    let search = |width, budget: &mut Budget| Search::new(&plot.net, calls, 0).run(width, budget);
+    let mut seeds = (0..SEEDS).take_while(|&seed| seed == 0 || budget.look().is_ok());
+    let fitting = seeds.find_map(|seed| match replay(plot, seed, calls, 0) {
+        Ok(Verdict::InSequence(outlook)) => Some(outlook),
+        _ => None,
+    });
+    if let Some(outlook) = fitting {
+        // One seed's ending is the story's only if no other luck fits the log and ends otherwise.
+        let mut budget = budget.ration(1_000_000 + 10 * calls.len() as u64, budget.memory());
+        let found = outlook.ending().and_then(|_| search(Width::AtMost(64), &mut budget).ok());
+        let outlook = found.filter(|found| !found.is_partial).and_then(|found| found.outlook);
+        return Ok(Verdict::InSequence(outlook.unwrap_or_default()));
     }
-
-    /// Lets the calls so far take effect.
-    pub fn settle(&mut self) -> Result<(), AuditError> {
-        let last = self.pending.iter().map(|it| it.step).max();
-        last.map_or(Ok(()), |last| self.pass_to(Step::from(last) + 1))
+    match search(Width::Sample(1024), budget) {
+        Ok(Found { is_partial: true, outlook: Some(_), .. }) => {
+            Ok(Verdict::InSequence(Outlook::default()))
+        }
+        Ok(Found { is_partial: true, .. }) => verdict(&plot.net, search(Width::All, budget)),
+        found => verdict(&plot.net, found),
     }
+}
 
-    /// Lets time pass until `step` is the next.
-    pub fn pass_to(&mut self, step: Step) -> Result<(), AuditError> {
-        let net = &self.story.plot().net;
-        if net.turns || step <= self.story.step().into() {
-            return Ok(());
-        }
-        let time = Duration::from_millis((step - 1).saturating_mul(net.clock.step).unsigned_abs());
-        loop {
-            let advanced = self.story.advance(time.saturating_sub(self.story.elapsed()));
-            self.take_effects()?;
-            match advanced {
-                Err(StoryError::Backlog) => {}
-                Err(fault) => return Err(AuditError::Story(fault)),
-                Ok(()) => break,
-            }
-        }
-        self.pending.retain(|it| it.step >= self.story.step());
-        Ok(())
-    }
+/// What any luck allows after the calls, once time has passed until the step `until` is the next.
+pub fn legal(
+    plot: &Plot,
+    calls: &[Call],
+    until: Step,
+    budget: &mut Budget,
+) -> Result<Verdict, StoryError> {
+    verdict(&plot.net, Search::new(&plot.net, calls, until).run(Width::All, budget))
+}
 
-    /// Calls in one step may each be legal, and yet not go together.
-    fn take_effects(&mut self) -> Result<(), AuditError> {
-        while let Some(effect) = self.story.next_effect() {
-            if let Effect::Missed { name, step, .. } = effect
-                && !is_chancy(&self.story.plot().net, &name)
-                && let Some(at) =
-                    self.pending.iter().position(|it| it.event == name && it.step >= step)
-            {
-                return Err(AuditError::Breach(self.pending.remove(at).breach));
-            }
+/// Of a search that left out no state.
+fn verdict(net: &Net, found: Result<Found, Limit>) -> Result<Verdict, StoryError> {
+    match found {
+        Ok(Found { outlook: Some(outlook), .. }) => Ok(Verdict::InSequence(outlook)),
+        Ok(Found { halt: Some(halt), .. }) => Err(StoryError::Stopped(halt.error(net))),
+        Ok(Found { breach, .. }) => {
+            Ok(Verdict::Breach(breach.expect("all luck ends in an outlook, a halt or a breach")))
         }
-        Ok(())
+        Err(limit) => Ok(Verdict::Unknown(limit)),
     }
 }
 

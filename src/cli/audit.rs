@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{self, PlotFile};
+use super::arguments::PlotFile;
 use super::exit::{Exit, Failure, Status};
+use super::limits::LimitArguments;
 use super::output::{print, print_json, show_diagnostics};
-use crate::audit::{self, AuditError, Auditor, Entry, Fields, Format};
+use crate::audit::{self, Call, Entry, Fields, Format, Times, Verdict};
+use crate::explore::Budget;
 use crate::net::Net;
 use crate::plot::{Resolve, Step};
 use crate::report::audit::{self as report, Play};
@@ -20,7 +23,7 @@ use crate::{Plot, StoryError};
 #[command(after_help = "Example:
   petriplot audit dungeon.jucm playtest.csv --by session
 
-Exit status: 0 all in sequence, 1 an event is out of sequence, 2 bad input.")]
+Exit status: 0 all in sequence, 1 an event is out of sequence, 2 bad input, 3 unknown.")]
 pub struct Audit {
     #[command(flatten)]
     plot: PlotFile,
@@ -67,16 +70,33 @@ impl Audit {
         self.check_times(&plot.net, &entries, &mut problems);
         show_diagnostics(&sources.judge(problems)?);
 
-        let seed = self.luck.seed(&plot.net);
-        let plays = logged.iter().map(|logged| replay(&plot, seed, logged));
-        let plays: Vec<Play> = plays.collect::<Result<_, _>>()?;
+        let verdicts: Vec<Verdict> = self.luck.search(|budget| {
+            let verdicts = logged.iter().enumerate().map(|(done, play)| {
+                let calls: Vec<Call> =
+                    play.iter().map(|&(entry, step)| Call { event: &entry.event, step }).collect();
+                // One hard play must leave time for the others.
+                let mut budget = budget.share(if done + 1 < logged.len() { 0.5 } else { 1.0 });
+                match self.luck.seed {
+                    Some(seed) => audit::replay(&plot, seed, &calls, 0),
+                    None => audit::audit(&plot, &calls, &mut budget),
+                }
+            });
+            verdicts.collect()
+        })?;
+        let plays: Vec<Play> = (logged.iter().zip(verdicts))
+            .map(|(play, verdict)| Play { entries: play.iter().map(|it| it.0).collect(), verdict })
+            .collect();
         let skipped = entries.len() - logged.iter().map(Vec::len).sum::<usize>();
         if self.json {
             print_json(&report::json(&sources, &plays, skipped))
         } else {
             print(&report::text(&plot, &sources, &plays, skipped))
         }?;
-        Ok(if plays.iter().any(|it| it.breach.is_some()) { Status::Flawed } else { Status::Done })
+        Ok(match report::in_sequence(&plays) {
+            Some(true) => Status::Done,
+            Some(false) => Status::Flawed,
+            None => Status::Limited,
+        })
     }
 
     /// Without its times, an event that came too early or too late could pass as legal.
@@ -102,25 +122,34 @@ impl Audit {
         problems: &mut Problems,
     ) -> Vec<Logged<'a>> {
         let (mut plays, mut places) = (Vec::<Logged>::new(), HashMap::new());
+        let mut times = HashMap::<_, Times>::new();
         for entry in entries {
+            let time = entry.time.as_ref().filter(|_| !plot.net.turns);
+            time.inspect(|time| times.entry(&entry.play).or_default().note(time));
             if !is_known(plot, &entry.event) {
                 if !self.skip_unknown && !problems.is_full() {
                     problems.add(unknown(plot, entry));
                 }
                 continue;
             }
-            let (place, latest) = places.entry(&entry.play).or_insert_with(|| {
+            let place = places.entry(&entry.play).or_insert_with(|| {
                 plays.push(Vec::new());
-                (plays.len() - 1, 0)
+                plays.len() - 1
             });
-            let time = entry.time.as_ref().filter(|_| !plot.net.turns);
-            let step = time.and_then(|time| problems.keep(step(&plot.net, entry, time, *latest)));
-            *latest = step.unwrap_or(*latest);
+            let step = time.and_then(|time| {
+                let step = times.entry(&entry.play).or_default().step(&plot.net, time);
+                problems.keep(step.map_err(|cause| {
+                    Problem::error(entry.span, format!("`{time}` {cause}")).hint(TIMES)
+                }))
+            });
             plays[*place].push((entry, step));
         }
         plays
     }
 }
+
+const TIMES: &str = "times are on the plot's clock and in order, such as 16:00, day 2 01:30 or \
+    2025-05-01T16:00:00; --by names the field that tells plays apart";
 
 type Logged<'a> = Vec<(&'a Entry, Option<Step>)>;
 
@@ -132,27 +161,6 @@ fn unknown(plot: &Plot, entry: &Entry) -> Problem {
     }
 }
 
-fn step(net: &Net, entry: &Entry, time: &str, latest: Step) -> Result<Step, Problem> {
-    match arguments::step(net, time) {
-        Ok(step) if step >= latest => Ok(step),
-        Ok(_) => Err(Problem::error(entry.span, format!("`{time}` goes back in time"))
-            .hint("sort the log, or name the field that tells its plays apart with --by")),
-        Err(cause) => Err(Problem::error(entry.span, cause.to_string())),
-    }
-}
-
-fn replay<'a>(plot: &Plot, seed: u64, logged: &Logged<'a>) -> Result<Play<'a>, Failure> {
-    let mut auditor = Auditor::new(plot, seed);
-    let called = logged.iter().try_for_each(|(entry, step)| auditor.call(&entry.event, *step));
-    let breach = match called.and_then(|()| auditor.settle()) {
-        Ok(()) => None,
-        Err(AuditError::Breach(breach)) => Some(breach),
-        Err(AuditError::Story(error)) => return Err(story_failure(error)),
-    };
-    let (entries, ending) = (logged.iter().map(|it| it.0).collect(), auditor.ending());
-    Ok(Play { entries, breach, ending: ending.map(str::to_owned) })
-}
-
 /// Whether it is an event, or an answer to an `ask`.
 pub fn is_known(plot: &Plot, name: &str) -> bool {
     let net = &plot.net;
@@ -161,30 +169,24 @@ pub fn is_known(plot: &Plot, name: &str) -> bool {
         || asks.flat_map(|it| &it.between).any(|&rule| net.rules[rule].origin.name == name)
 }
 
-pub fn story_failure(error: StoryError) -> Failure {
-    match error {
-        StoryError::Stopped(error) => error.into(),
-        other => Failure::Usage(other.to_string()),
-    }
-}
-
 #[derive(Args)]
 pub struct Luck {
-    /// The seed that the game's story had, if the plot has luck [default: 0]
+    /// The seed that the game's story had [default: any luck at all]
     #[arg(long)]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    limits: LimitArguments,
 }
 
 impl Luck {
-    pub fn seed(&self, net: &Net) -> u64 {
-        let has_luck = !net.chances.is_empty()
-            || net.containers.iter().any(|container| container.is_lottery)
-            || net.waits.iter().any(|wait| wait.law.is_drawn())
-            || net.conflicts.iter().any(|conflict| conflict.resolve == Resolve::Random)
-            || net.sources.map.markers == crate::Markers::Random;
-        if has_luck && self.seed.is_none() {
-            super::output::caution("this plot has luck, and the answer is for --seed 0");
-        }
-        self.seed.unwrap_or(0)
+    pub fn search<T>(
+        &self,
+        search: impl FnOnce(&mut Budget) -> Result<T, StoryError>,
+    ) -> Result<T, Failure> {
+        let found = self.limits.search(Duration::from_secs(60), |it| search(&mut Budget::new(it)));
+        found.map_err(|error| match error {
+            StoryError::Stopped(error) => error.into(),
+            other => Failure::Usage(other.to_string()),
+        })
     }
 }

@@ -2,11 +2,11 @@
 
 use clap::Args;
 
-use super::arguments::{self, PlotFile};
-use super::audit::{Luck, is_known, story_failure};
+use super::arguments::PlotFile;
+use super::audit::{Luck, is_known};
 use super::exit::{Exit, Failure, Status};
-use super::output::{complain, print, print_json};
-use crate::audit::{AuditError, Auditor, Entry};
+use super::output::{caution, complain, print, print_json};
+use crate::audit::{self, Call, Entry, Times, Verdict};
 use crate::report::audit as report;
 
 /// List the events that may come next
@@ -14,7 +14,7 @@ use crate::report::audit as report;
 #[command(after_help = "Example:
   petriplot legal dungeon.jucm --after \"Take the torch\" --after \"Pull the red lever\"
 
-Exit status: 0 done, 1 an --after is not legal, 2 bad input.")]
+Exit status: 0 done, 1 an --after is not legal, 2 bad input, 3 unknown.")]
 pub struct Legal {
     #[command(flatten)]
     plot: PlotFile,
@@ -36,31 +36,38 @@ impl Legal {
         let plot = self.plot.load()?;
         let entries: Vec<Entry> =
             self.after.iter().map(|it| Entry::of_line(it, |name| is_known(&plot, name))).collect();
-        let mut last = 0;
+        let mut times = Times::default();
         let mut step = |time: &Option<String>| match time {
             Some(time) if plot.net.turns => {
                 Err(Failure::Usage(format!("`{time}` is a time, and this plot goes by turns")))
             }
-            Some(time) => match arguments::step(&plot.net, time)? {
-                step if step < last => Err(Failure::Usage(format!("`{time}` goes back in time"))),
-                step => {
-                    last = step;
-                    Ok(Some(step))
-                }
-            },
+            Some(time) => (times.step(&plot.net, time).map(Some))
+                .map_err(|cause| Failure::Usage(format!("`{time}` {cause}"))),
             None => Ok(None),
         };
-        let steps: Vec<_> = entries.iter().map(|it| step(&it.time)).collect::<Result<_, _>>()?;
-        let at = step(&self.at)?;
-        let mut auditor = Auditor::new(&plot, self.luck.seed(&plot.net));
-        let mut calls = entries.iter().zip(steps);
-        let called = calls.try_for_each(|(entry, step)| auditor.call(&entry.event, step));
-        let called = called.and_then(|()| auditor.settle());
-        match called.and_then(|()| at.map_or(Ok(()), |at| auditor.pass_to(at))) {
-            Ok(()) if self.json => print_json(&report::legal_json(&auditor))?,
-            Ok(()) => print(&report::legal_text(&auditor))?,
-            Err(AuditError::Story(error)) => return Err(story_failure(error)),
-            Err(AuditError::Breach(breach)) => {
+        let calls = entries.iter().map(|it| Ok(Call { event: &it.event, step: step(&it.time)? }));
+        let calls: Vec<Call> = calls.collect::<Result<_, Failure>>()?;
+        let until = step(&self.at)?.unwrap_or(0);
+        match self.luck.search(|budget| match self.luck.seed {
+            Some(seed) => audit::replay(&plot, seed, &calls, until),
+            None => audit::legal(&plot, &calls, until, budget),
+        })? {
+            Verdict::InSequence(outlook) => {
+                if outlook.varies {
+                    caution(
+                        "this depends on luck, and is all that some luck allows; --seed fixes it",
+                    );
+                }
+                match self.json {
+                    true => print_json(&report::legal_json(&outlook))?,
+                    false => print(&report::legal_text(&outlook))?,
+                }
+            }
+            Verdict::Unknown(limit) => {
+                let unfinished = report::unfinished(limit);
+                return Err(Failure::Limit(format!("what is legal is unknown. {unfinished}")));
+            }
+            Verdict::Breach(breach) => {
                 let event = &entries[breach.index].event;
                 complain(report::refusal(&plot, event, &breach));
                 if self.json {

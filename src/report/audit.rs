@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::text::{BAD, FAINT, GOOD, HEADING, WILL, counted, say, styled};
+use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, say, styled};
 use crate::Plot;
-use crate::audit::{Auditor, Breach, Entry};
+use crate::audit::{Breach, Entry, Outlook, Verdict};
+use crate::explore::{Limit, Stop};
 use crate::source::{Sources, list, nearest, printable};
 
 /// How many events before a breach are shown with it.
@@ -14,23 +15,48 @@ const LEAD_UP: usize = 3;
 pub struct Play<'a> {
     /// There is at least one.
     pub entries: Vec<&'a Entry>,
-    pub breach: Option<Breach>,
-    pub ending: Option<String>,
+    pub verdict: Verdict,
 }
 
-pub fn legal_json(auditor: &Auditor) -> Value {
-    json!({"legal": auditor.legal(), "ending": auditor.ending()})
+impl Play<'_> {
+    fn breach(&self) -> Option<&Breach> {
+        if let Verdict::Breach(breach) = &self.verdict { Some(breach) } else { None }
+    }
+
+    fn ending(&self) -> Option<&str> {
+        if let Verdict::InSequence(outlook) = &self.verdict { outlook.ending() } else { None }
+    }
+}
+
+/// Whether they all are. None if that is unknown.
+pub fn in_sequence(plays: &[Play]) -> Option<bool> {
+    match plays.iter().any(|play| play.breach().is_some()) {
+        true => Some(false),
+        false => {
+            plays.iter().all(|it| matches!(it.verdict, Verdict::InSequence(_))).then_some(true)
+        }
+    }
+}
+
+pub fn unfinished(limit: Limit) -> String {
+    let stopped = cause(&Stop::At(limit)).1;
+    format!("The search stopped {stopped}. With the story's --seed, none is needed.")
+}
+
+pub fn legal_json(outlook: &Outlook) -> Value {
+    json!({"legal": outlook.legal, "ending": outlook.ending()})
 }
 
 /// A name on each line, and nothing else unless there is none.
-pub fn legal_text(auditor: &Auditor) -> String {
-    let legal = auditor.legal();
-    match auditor.ending() {
-        Some(ending) => {
-            format!("Nothing is legal: the story has ended with `{}`.\n", printable(ending))
-        }
-        None if legal.is_empty() => "Nothing is legal, and the story has not ended.\n".into(),
-        None => legal.iter().map(|event| format!("{}\n", printable(event))).collect(),
+pub fn legal_text(outlook: &Outlook) -> String {
+    if !outlook.legal.is_empty() {
+        return outlook.legal.iter().map(|event| format!("{}\n", printable(event))).collect();
+    }
+    let endings = list(outlook.endings.iter().flatten().map(|it| printable(it)), "or");
+    match (endings.is_empty(), outlook.endings.contains(&None)) {
+        (true, _) => "Nothing is legal, and the story has not ended.\n".into(),
+        (_, true) => format!("Nothing is legal, and the story may have ended with {endings}.\n"),
+        _ => format!("Nothing is legal: the story has ended with {endings}.\n"),
     }
 }
 
@@ -40,9 +66,9 @@ pub fn refusal(plot: &Plot, event: &str, breach: &Breach) -> String {
         Some(_) => format!("is not legal as call {}", breach.index + 1),
         None => format!("is no event of this plot{}", meant.unwrap_or_default()),
     };
-    match &breach.legal[..] {
-        [] => format!("`{event}` {cause}; nothing is legal there"),
-        legal => format!("`{event}` {cause}; legal there: {}", list(legal, "and")),
+    match breach.legal.is_empty() {
+        true => format!("`{event}` {cause}; nothing is legal there"),
+        false => format!("`{event}` {cause}; legal there: {}", list(&breach.legal, "and")),
     }
 }
 
@@ -51,17 +77,24 @@ pub fn refusal_json(event: &str, breach: &Breach) -> Value {
 }
 
 pub fn json(sources: &Sources, plays: &[Play], skipped: usize) -> Value {
-    let play = |Play { entries, breach, ending }: &Play| {
-        let breach = breach.as_ref().map(|breach| {
+    let play = |play: &Play| {
+        let entries = &play.entries;
+        let breach = play.breach().map(|breach| {
             let Entry { event, span, .. } = entries[breach.index];
             let mut report = refusal_json(event, breach);
             report["line"] = sources.line(*span).into();
             report
         });
-        json!({"play": entries[0].play, "events": entries.len(), "breach": breach, "ending": ending})
+        json!({
+            "play": entries[0].play,
+            "events": entries.len(),
+            "in_sequence": in_sequence(std::slice::from_ref(play)),
+            "breach": breach,
+            "ending": play.ending(),
+        })
     };
     json!({
-        "in_sequence": plays.iter().all(|play| play.breach.is_none()),
+        "in_sequence": in_sequence(plays),
         "skipped": skipped,
         "plays": plays.iter().map(play).collect::<Value>(),
     })
@@ -70,18 +103,34 @@ pub fn json(sources: &Sources, plays: &[Play], skipped: usize) -> Value {
 pub fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> String {
     let mut text = String::new();
     for play in plays {
-        text.extend(play.breach.iter().map(|it| breach(plot, sources, &play.entries, it) + "\n"));
+        text.extend(play.breach().map(|it| breach(plot, sources, &play.entries, it) + "\n"));
+        if let Verdict::Unknown(limit) = play.verdict {
+            let Entry { play, span, .. } = play.entries[0];
+            let play = play.as_ref().map_or("this log".into(), |play| format!("play {play}"));
+            let place = sources.place(*span);
+            let doubt =
+                format!("{place}: no luck was found that allows {play}, but not all was tried");
+            say!(text, "{}\n  {}\n", styled(HEADING, doubt), unfinished(limit));
+        }
     }
     let events = counted(plays.iter().map(|play| play.entries.len()).sum::<usize>(), "event");
-    let broken = plays.iter().filter(|play| play.breach.is_some()).count();
+    let broken = plays.iter().filter(|play| play.breach().is_some()).count();
+    let open = plays.iter().filter(|play| matches!(play.verdict, Verdict::Unknown(_))).count();
     let verdict = match (plays, broken) {
+        ([_], _) if open > 0 => styled(DOUBTFUL, "Unknown."),
+        (_, 0) if open > 0 => {
+            styled(DOUBTFUL, format!("Unknown: {open} of {} plays.", plays.len()))
+        }
         ([_], 0) => styled(GOOD, format!("In sequence: {events}.")),
         ([_], _) => styled(BAD, "Out of sequence."),
         (_, 0) => styled(GOOD, format!("In sequence: {events}, in {} plays.", plays.len())),
         _ => styled(BAD, format!("Out of sequence: {broken} of {} plays.", plays.len())),
     };
     text += &verdict;
-    if let [Play { ending: Some(ending), breach: None, .. }] = plays {
+    text.extend((broken > 0 && open > 0).then(|| format!(" Unknown: {open}.")));
+    if let [play] = plays
+        && let Some(ending) = play.ending()
+    {
         text += &format!(" The story ends with `{}`.", printable(ending));
     }
     text.extend((skipped > 0).then(|| format!(" Skipped: {}.", counted(skipped, "line"))));

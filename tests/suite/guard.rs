@@ -157,3 +157,74 @@ fn legal_and_audit_follow_the_clock() {
     assert_eq!(audit("09:10 buy\n09:10 steal"), (1, Some(2)));
     assert_eq!(audit("09:10 buy\n09:10 buy"), (1, Some(2)));
 }
+
+/// The exit status, and the line of the breach.
+fn audit(plot: &str, log: &str, flags: &[&str]) -> (i32, Option<u64>) {
+    let desk = Desk::new();
+    desk.write("plot.xml", plot);
+    desk.write("log", log);
+    let output = desk.petriplot(&[&["audit", "plot.xml", "log", "--json"], flags].concat());
+    let report: Value = serde_json::from_str(&output.out).unwrap_or_default();
+    (output.status, report["plays"][0]["breach"]["line"].as_u64())
+}
+
+#[test]
+fn without_a_seed_a_log_is_in_sequence_if_any_luck_allows_it() {
+    let stranger = include_str!("../../plots/stranger.xml");
+    assert_eq!(audit(stranger, "21:14 open", &["--seed=0"]), (1, Some(1)));
+    for (log, verdict) in [
+        ("21:14 open", (0, None)),
+        ("21:06 open", (0, None)),
+        ("21:05 open", (1, Some(1))),
+        ("21:25 open\n21:40 hide", (0, None)),
+        ("21:26 open", (1, Some(1))),
+        ("21:25 open\n21:41 hide", (1, Some(2))),
+    ] {
+        assert_eq!(audit(stranger, log, &[]), verdict, "{log}");
+    }
+}
+
+#[test]
+fn luck_that_no_seed_would_find_counts_and_a_long_wait_costs_nothing() {
+    let plot = r#"<plot version="1"><clock step="1ms"/><will name="claim"/>
+        <action name="draw" times="1"><time reached="20d" before="20d2ms"/><chance p="1e-12"/></action>
+        <action name="claim"><will name="claim"/><fired action="draw"/></action></plot>"#;
+    assert_eq!(audit(plot, "20d1ms claim", &[]), (0, None));
+    assert_eq!(audit(plot, "40d claim", &[]), (0, None));
+    assert_eq!(audit(plot, "20d claim", &[]), (1, Some(1)));
+}
+
+#[test]
+fn an_audit_that_cannot_try_all_luck_gives_no_verdict() {
+    let coin = |n| format!(r#"<action name="a{n}" times="1"><chance p="1e-9"/></action>"#);
+    let (coins, all): (String, String) =
+        (0..30).map(|n| (coin(n), format!(r#"<fired action="a{n}"/>"#))).collect();
+    let plot = format!(
+        r#"<plot version="1"><will name="go"/>{coins}<action name="go"><will name="go"/>{all}</action></plot>"#
+    );
+    assert_eq!(audit(&plot, "1 go", &["--memory-limit=20M"]), (3, None));
+}
+
+#[test]
+fn logs_are_read_as_games_write_them() {
+    for line in [
+        "[09:MM] buy",
+        "(9.MMam) buy",
+        "09:MM: buy",
+        "09:MM - buy",
+        "09:MM,buy",
+        "[day 1 09:MM:00] buy",
+        "2025-05-01T09:MM:00Z buy",
+        "2025-05-01 09:MM buy",
+        "2025-05-01 09:MM:00,000 | buy",
+        "[2025-05-01T09:MM:00.0000000+02:00] buy",
+        "time,event\n2025-05-01 09:MM:00,buy",
+        r#"{"time": "2025-05-01T09:MM:00-0500", "event": "buy"}"#,
+    ] {
+        let status = |minute| audit(STALL, &line.replace("MM", minute), &[]).0;
+        assert_eq!(["09", "10", "19", "20"].map(status), [1, 0, 0, 1], "{line}");
+    }
+    let next_day = "2025-05-01 09:00 start\n2025-05-02 09:10 buy";
+    assert_eq!(audit(STALL, next_day, &["--skip-unknown"]), (1, Some(2)));
+    assert_eq!(audit(STALL, "[01/05/25 09:10] buy", &[]), (2, None));
+}

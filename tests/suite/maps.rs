@@ -168,9 +168,17 @@ fn the_times_of_a_log_are_read_or_said_to_be_missing() {
 }
 
 #[test]
-fn an_answer_that_depends_on_an_outcome_names_its_seed() {
+fn without_a_seed_all_that_some_outcome_allows_is_legal() {
     let desk = Desk::with_plot(
-        r#"<action name="toss" times="1"><outcome name="heads"/><outcome name="tails"/></action>"#,
+        r#"<will name="win"/><will name="lose"/><container name="won"/>
+        <action name="toss" times="1">
+          <outcome name="heads"><put into="won"/></outcome><outcome name="tails"/>
+        </action>
+        <action name="win"><will name="win"/><has in="won"/></action>
+        <action name="lose"><will name="lose"/><lacks in="won"/></action>"#,
     );
-    assert!(desk.petriplot(&["legal", "story.xml"]).err.contains("for --seed 0"));
+    let legal = desk.petriplot(&["legal", "story.xml", "--at=5"]);
+    assert!(legal.out == "lose\nwin\n" && legal.err.contains("depends on luck"), "{legal:?}");
+    assert_eq!(desk.petriplot(&["legal", "story.xml", "--after=5 win"]).out, "win\n");
+    assert_eq!(desk.petriplot(&["legal", "story.xml", "--after=5 win", "--after=lose"]).status, 1);
 }
