@@ -86,6 +86,9 @@ static class Program
                 plot = patched;
                 GoOn(plot.Salvage(story.Save(), out misfits));
                 Show("misfits", misfits);
+                foreach (var it in story.Adjustments())
+                    Console.WriteLine($"adjusted {it.Kind} {it.Name} lost {(it.Lost ? 1 : 0)} misfit {(it.Misfit ? 1 : 0)}");
+                Console.WriteLine($"seed {story.Seed}");
                 break;
             default: Console.WriteLine("error: no such call"); break;
         }

@@ -140,6 +140,14 @@ static PetriplotStatus call(PetriplotList word) {
         TRY(petriplot_save(story, &save));
         TRY(restore(save, &list));
         show("misfits", list);
+        const PetriplotAdjustment *adjustments;
+        size_t count;
+        TRY(petriplot_adjustments(story, &adjustments, &count));
+        for (const PetriplotAdjustment *it = adjustments; count--; it++)
+            printf("adjusted %s %s lost %d misfit %d\n", it->kind, it->name, it->lost, it->misfit);
+        uint64_t seed;
+        TRY(petriplot_seed(story, &seed));
+        printf("seed %llu\n", (unsigned long long)seed);
     } else {
         puts("error: no such call");
     }

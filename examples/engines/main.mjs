@@ -66,6 +66,10 @@ const calls = {
     const salvaged = plot.salvage(story.save());
     goOn(salvaged.story);
     show("misfits", salvaged.misfits);
+    for (const { kind, name, lost, misfit } of story.adjustments()) {
+      show(`adjusted ${kind} ${name} lost ${+lost} misfit ${+misfit}`);
+    }
+    show(`seed ${story.seed}`);
   },
 };
 

@@ -98,6 +98,10 @@ def call(story: Story, words: list[str]) -> Story:
         case ["patch", file]:
             patched = Story(file)
             print("misfits", *patched("salvage", save=story("save")))
+            for it in patched("adjustments"):
+                flags = f"lost {it['lost']:d} misfit {it['misfit']:d}"
+                print("adjusted", it["kind"], it["name"], flags)
+            print("seed", patched("status")["seed"])
             story.server.communicate()
             return patched
         case _:

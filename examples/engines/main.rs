@@ -88,6 +88,11 @@ fn call(story: &mut Story, words: &[&str]) -> Attempt {
             let misfits;
             (*story, misfits) = Story::salvage(&Plot::load(file)?, story.save()?)?;
             show("misfits", misfits);
+            for it in story.adjustments() {
+                let (lost, misfit) = (u8::from(it.lost), u8::from(it.misfit));
+                println!("adjusted {} {} lost {lost} misfit {misfit}", it.kind.word(), it.name);
+            }
+            println!("seed {}", story.seed());
         }
         _ => return Err("no such call".into()),
     }

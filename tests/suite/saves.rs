@@ -1,6 +1,9 @@
 //! Saves, and what a patch may do to them.
 
-use petriplot::{Plot, Story, StoryError};
+mod fixtures;
+mod patches;
+
+use petriplot::{Part, Plot, Story, StoryError};
 
 use crate::story::{after, minutes, plot};
 use crate::support::petriplot;
@@ -126,21 +129,32 @@ fn a_trigger_with_no_name_is_known_by_what_it_does() {
 }
 
 #[test]
-fn any_other_change_is_reported_by_name() {
+fn a_change_that_loses_something_or_is_in_doubt_is_reported_by_name() {
     let one = |changes: &[(&str, &str)], part: &str| {
         let misfits = misfits(changes);
         assert!(misfits.iter().any(|it| it.contains(part)), "{misfits:?}");
     };
     one(&[(r#""greet""#, r#""hail""#)], "the action `greet` has fired, and is gone");
-    one(&[(r#"reached="2""#, r#"reached="3""#)], "`cellar#1` has fired, and has changed");
-    one(&[("gold", "coins")], "the variable `gold` is gone");
+    one(&[("gold", "coins"), (r#"="12""#, r#"="3""#)], "`gold` is gone, unless it is now `coins`");
     one(&[(r#"max="20" initial="12""#, r#"max="9""#)], "`gold` can no longer be 12");
-    one(&[(r#""pay""#, r#""tip""#)], "no will `pay`");
-    one(&[(r#""bar""#, r#""counter""#)], "a token `ann, waiting` in `bar`");
-    one(&[("uniform(10, 30)", "uniform(1, 3)")], "the wait `serve/1`");
-    one(&[("uniform(10, 30)", "20")], "the wait `serve/1`");
-    one(&[(r#"token="ann""#, r#"token="ann" count="2""#)], "started with 1 of `ann, waiting`");
+    one(&[(r#""bar""#, r#""counter""#)], "`bar` is gone, unless it is now `counter`");
     one(&[("<colour", r#"<clock step="30s"/><colour"#)], "the clock ran from 00:00 by 1m");
+}
+
+#[test]
+fn a_harmless_change_restores_and_is_listed() {
+    let one = |change: (&str, &str), kind: Part, name: &str| {
+        let story = Story::restore(&patched(&[change]), save()).unwrap();
+        let [only] = story.adjustments() else { panic!("{:?}", story.adjustments()) };
+        assert_eq!((only.kind, &*only.name, only.lost), (kind, name, false));
+    };
+    one((r#"reached="2""#, r#"reached="3""#), Part::Action, "cellar#1");
+    one((r#""pay""#, r#""tip""#), Part::Will, "pay");
+    one(("uniform(10, 30)", "uniform(1, 3)"), Part::Wait, "serve/1");
+    one(("uniform(10, 30)", "20"), Part::Wait, "serve/1");
+    one((r#"token="ann""#, r#"token="ann" count="2""#), Part::Token, "ann");
+    let shifted = patched(&[(r#"<move from="bar""#, r#"<chance p="1"/><move from="bar""#)]);
+    assert_eq!(goes_on(&shifted), goes_on(&plot(INN)));
 }
 
 #[test]
@@ -180,28 +194,30 @@ fn a_save_may_be_laid_out_anew_but_not_be_newer() {
     let value: serde_json::Value = serde_json::from_str(&save()).unwrap();
     let pretty = format!("\u{FEFF}{value:#}\n").replace('\n', "\r\n");
     assert_eq!(Story::restore(&plot(INN), pretty).unwrap().save().unwrap(), save());
-    let error = Story::restore(&plot(INN), r#"{"petriplot_save": 2, "other": []}"#).unwrap_err();
-    assert_eq!(error.to_string(), "the save is in format 2; the newest known is 1");
+    let error = Story::restore(&plot(INN), r#"{"petriplot_save": 3, "other": []}"#).unwrap_err();
+    assert_eq!(error.to_string(), "the save is in format 3; the newest known is 2");
 }
 
 /// Each folder was written by the release that brought its format, and is never written again.
 #[test]
 fn a_save_and_a_trace_of_each_format_still_mean_the_same() {
-    let plot = Plot::load("tests/formats/1/plot.xml").unwrap();
-    let mut story =
-        Story::restore(&plot, std::fs::read("tests/formats/1/save.json").unwrap()).unwrap();
-    assert_eq!(
-        after(&mut story, 60),
-        [
-            "2 cellar#1",
-            "6 open",
-            "Who is there?",
-            "21 serve",
-            "22 settle",
-            "49 bell",
-            "50 end paid"
-        ]
-    );
+    for format in 1..=2 {
+        let plot = Plot::load(format!("tests/formats/{format}/plot.xml")).unwrap();
+        let save = std::fs::read(format!("tests/formats/{format}/save.json")).unwrap();
+        let mut story = Story::restore(&plot, save).unwrap();
+        assert_eq!(
+            after(&mut story, 60),
+            [
+                "2 cellar#1",
+                "6 open",
+                "Who is there?",
+                "21 serve",
+                "22 settle",
+                "49 bell",
+                "50 end paid"
+            ]
+        );
+    }
 
     let replayed = petriplot(&["test", "tests/formats/1/trace.xml"]);
     assert_eq!(replayed.status, 0, "{replayed:?}");

@@ -98,6 +98,19 @@ typedef struct {
   uint32_t count;
 } PetriplotTokens;
 
+// One thing that was done to fit a save to a patched plot.
+typedef struct {
+  // What `name` is the name of: "action", "variable", "token" and so on.
+  PetriplotText kind;
+  PetriplotText name;
+  // For people. The wording may change.
+  PetriplotText message;
+  // Whether the player lost anything by it.
+  bool lost;
+  // Whether a restore with no `misfits` refuses the save because of it.
+  bool misfit;
+} PetriplotAdjustment;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -191,7 +204,8 @@ PetriplotStatus petriplot_save(PetriplotStory *story, PetriplotText *save);
 // Goes on from the `length` bytes of a save, of this plot or of an earlier version of it.
 //
 // If `misfits` is NULL, a change that the save does not fit is PETRIPLOT_STATUS_MISFIT.
-// Otherwise what does not fit is dropped or adjusted, and listed there.
+// Otherwise the story goes on with all that still fits, and such changes are listed there.
+// Either way `petriplot_adjustments` tells what was done.
 PetriplotStatus petriplot_restore(const PetriplotPlot *plot,
                                   const void *save,
                                   size_t length,
@@ -208,6 +222,9 @@ PetriplotStatus petriplot_elapsed(PetriplotStory *story, double *seconds);
 // The step that comes next.
 PetriplotStatus petriplot_step(PetriplotStory *story, uint32_t *step);
 
+// The seed that the story's luck comes from.
+PetriplotStatus petriplot_seed(PetriplotStory *story, uint64_t *seed);
+
 // The name of the ending, or NULL while the story goes on.
 PetriplotStatus petriplot_ending(PetriplotStory *story, PetriplotText *ending);
 
@@ -222,6 +239,12 @@ PetriplotStatus petriplot_tokens(PetriplotStory *story,
                                  PetriplotText container,
                                  const PetriplotTokens **tokens,
                                  size_t *length);
+
+// What was done to fit the story's save to the plot, as an array of `length` adjustments. It
+// lasts as long as a list does.
+PetriplotStatus petriplot_adjustments(PetriplotStory *story,
+                                      const PetriplotAdjustment **adjustments,
+                                      size_t *length);
 
 // The wills that could change the next step.
 PetriplotStatus petriplot_available_wills(PetriplotStory *story, PetriplotList *wills);

@@ -7,6 +7,7 @@ use super::adjustment::{Harm, Part};
 use super::episodes::is_bookkeeping;
 use super::file::Tally;
 use super::fit::{Fitter, rename_keys};
+use super::variables::counters;
 use super::write::shape;
 use crate::net::{Id, Named, Rule};
 use crate::plot::visit::Kind;
@@ -17,7 +18,8 @@ pub struct Actions {
     pub tallies: Vec<Option<Tally>>,
     /// Each saved name, with the rule that it stands for.
     pub found: HashMap<String, Id<Rule>>,
-    /// Those that fired and are gone, which the author has not retired, and that have no heir yet.
+    /// Of a save in format 1: those that fired, are gone and are not retired. They are reported
+    /// once the state is known.
     pub missing: Vec<String>,
 }
 
@@ -116,7 +118,7 @@ impl Fitter<'_> {
     /// A firing is missed only if a new action that counts its firings may be the same one.
     fn report_gone(&mut self, gone: Vec<(String, Tally)>, actions: &mut Actions) {
         let Self { net, episodes, adjustments, renames, save, .. } = self;
-        let counters = super::variables::counters(net);
+        let counters = counters(net);
         let new = net.rules.entries().filter(|&(id, rule)| {
             let is_counted = rule.fired.is_some() || counters.contains_key(&id);
             is_counted && actions.tallies[id.index()].is_none()

@@ -1,11 +1,11 @@
 //! A net knows only what can come about from the plot's own start. A save from before a patch can
 //! be somewhere else, and then its story runs on a net that is compiled for it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::episodes::{Episodes, owner};
 use super::file::{Look, Save};
-use super::write::look;
+use super::write::looks;
 use crate::compose::IS_RUNNING;
 use crate::plot::visit::rewrite;
 use crate::plot::{Asks, Container, Expression, Manuscript, Name, Test, Tokens, With};
@@ -17,7 +17,7 @@ const MAX_TRIES: usize = 64;
 
 pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
     let net = &plot.net;
-    let known: HashSet<Look> = net.kinds.ids().filter_map(|kind| look(net, kind)).collect();
+    let known = looks(net);
     let containers: HashSet<&str> = net.containers.names().collect();
     let held = save.tokens.iter().filter(|heap| heap.count() > 0).map(|heap| &heap.look);
     let strange = held.filter(|it| !known.contains(it) && containers.contains(&*it.container));
@@ -32,12 +32,12 @@ pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
     }
     // A token can make an error of a `becomes`. Halving finds it, and spares the others.
     let (mut left, mut tries) = (vec![&strange[..]], 0..MAX_TRIES);
-    while let Some(looks) = left.pop().filter(|it| !it.is_empty() && tries.next().is_some()) {
+    while let Some(some) = left.pop().filter(|it| !it.is_empty() && tries.next().is_some()) {
         let mut wider = manuscript.clone();
-        allow(&mut wider, looks);
+        allow(&mut wider, some);
         match plot.variant(&wider) {
             Some(variant) => (adapted, manuscript) = (variant, wider),
-            None if looks.len() > 1 => left.extend(looks.chunks(looks.len().div_ceil(2))),
+            None if some.len() > 1 => left.extend(some.chunks(some.len().div_ceil(2))),
             None => {}
         }
     }
@@ -81,7 +81,7 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
         plot.conflicts.iter_mut().filter_map(|it| Some((it.between.first()?, &mut it.tests))),
     );
     owned.extend(plot.nevers.iter_mut().map(|it| (&it.name, &mut it.tests)));
-    let mut timed = std::collections::BTreeSet::new();
+    let mut timed = BTreeSet::new();
     for (name, tests) in owned {
         let Some(episode) = episodes.around(&name.text).rfind(|it| it.late.is_some()) else {
             continue;

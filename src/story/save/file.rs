@@ -97,6 +97,9 @@ pub struct Heap {
     /// How many have ever come, if they are numbered.
     pub arrivals: u64,
     pub batches: Vec<Batch>,
+    /// Whether the plot never makes such tokens, and an earlier restore has kept them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_left_over: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -140,7 +143,7 @@ fn is_zero(count: &u64) -> bool {
 impl Heap {
     /// Tokens that a restore adds.
     pub fn of(look: Look, batch: Batch) -> Self {
-        Self { look, initial: 0, arrivals: 0, batches: vec![batch] }
+        Self { look, initial: 0, arrivals: 0, batches: vec![batch], is_left_over: false }
     }
 
     pub fn count(&self) -> u64 {

@@ -83,12 +83,11 @@ impl Fitter<'_> {
                 }
                 let has_moved = left.contains(&anywhere(&stock));
                 let is_nameless = look.token.is_none() && look.colour == "plain";
-                let (harm, is_given) = match () {
-                    () if has_moved && !is_nameless => (Harm::None, false),
-                    () if has_moved || vacated.contains(container) => (Harm::Doubt, false),
-                    () if is_old && named.contains(&anywhere(&stock)) => (Harm::None, false),
-                    () => (Harm::None, !held.contains(&stock)),
-                };
+                let is_in_doubt = if has_moved { is_nameless } else { vacated.contains(container) };
+                let is_held =
+                    held.contains(&stock) || (is_old && named.contains(&anywhere(&stock)));
+                let is_given = !(has_moved || is_in_doubt || is_held);
+                let harm = if is_in_doubt { Harm::Doubt } else { Harm::None };
                 let result = match is_given {
                     true => "which the save gets",
                     false => "which may be one that the save has had",

@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem::take;
 
-use super::adjustment::{Harm, Part};
+use super::adjustment::{Harm, Part, unless_it_is};
 use super::episodes::{is_bookkeeping, owner};
 use super::file::{Heap, Look};
 use super::fit::Fitter;
-use super::write::first_counts;
+use super::write::{first_counts, looks};
 use crate::compose::{CANCELLED, HAS_ENDED};
 use crate::net::{self, Container, Named};
 use crate::plot::visit::Kind;
@@ -17,7 +17,7 @@ use crate::plot::{Colour, Field};
 /// A change to a look: how much it matters, what it is about, and in words.
 type Change = (Harm, Part, String, String);
 
-impl<'a> Fitter<'a> {
+impl Fitter<'_> {
     pub fn looks(&mut self) {
         let net = self.net;
         let containers: HashMap<&str, &Container> =
@@ -28,8 +28,7 @@ impl<'a> Fitter<'a> {
         let mut saved_names =
             self.save.declared.as_ref().map_or_else(BTreeSet::new, |it| it.tokens.clone());
         saved_names.extend(self.save.tokens.iter().filter_map(|heap| heap.look.token.clone()));
-        let present: HashSet<Look> =
-            net.kinds.ids().filter_map(|kind| super::write::look(net, kind)).collect();
+        let present = looks(net);
         let mut homeless = BTreeMap::<String, Vec<Heap>>::new();
         for mut heap in take(&mut self.save.tokens) {
             let Some(container) = containers.get(&*heap.look.container) else {
@@ -43,14 +42,20 @@ impl<'a> Fitter<'a> {
             let kinds = Vec::from_iter(container.kinds.iter().map(|&kind| &net.kinds[kind]));
             let (shown, mut changes) = (heap.look.to_string(), Vec::new());
             let mut is_kept = true;
-            if let Some(episode) = owner(container.name(), HAS_ENDED) {
+            let name = heap.look.token.as_deref();
+            if heap.is_left_over && !name.is_some_and(|it| self.renames.is_retired(Kind::Token, it))
+            {
+                // What it is has been settled.
+            } else if let Some(episode) = owner(container.name(), HAS_ENDED) {
                 self.gone_ending(episode, &heap);
-            } else if let Some(name) = heap.look.token.as_deref().filter(|it| !names.contains(it)) {
+            } else if let Some(name) = name.filter(|it| !names.contains(it)) {
                 let mut others = kinds.iter().filter_map(|it| it.token.as_deref());
                 let heir = others.find(|it| !saved_names.contains(*it));
                 is_kept = self.unknown_name(&heap, name, heir);
             }
-            self.recolour(&mut heap.look, &kinds, &colours, &mut changes);
+            if !heap.is_left_over || !colours.contains_key(&*heap.look.colour) {
+                self.recolour(&mut heap.look, &kinds, &colours, &mut changes);
+            }
             let colour = colours.get(&*heap.look.colour).copied();
             self.restate(&mut heap.look, &kinds, colour, &mut changes);
             self.fields(&mut heap.look, colour.map_or(&[], |it| &it.fields), &mut changes);
@@ -191,7 +196,7 @@ impl<'a> Fitter<'a> {
             let heir = new.iter().find(|it| it.show(it.initial) != text);
             let (harm, unless) = match heir.filter(|_| !self.renames.is_retired(Kind::Field, &name))
             {
-                Some(heir) => (Harm::Doubt, super::adjustment::unless_it_is(&heir.name.text)),
+                Some(heir) => (Harm::Doubt, unless_it_is(&heir.name.text)),
                 None => (Harm::None, String::new()),
             };
             changes.push((harm, Part::Field, name, format!("the field `{field}` is gone{unless}")));

@@ -12,6 +12,8 @@ mod first_tokens;
 mod fit;
 mod inputs;
 mod looks;
+#[cfg(test)]
+mod properties;
 mod renames;
 mod resume;
 mod tokens;

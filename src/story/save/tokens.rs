@@ -8,7 +8,7 @@ use super::file::{Batch, Heap, Look, Save, Waits};
 use super::write::{drawn_waits, look};
 use crate::compose::IS_RUNNING;
 use crate::net::{Chance, Container, Id, Kind, Net, Wait, Watch, Will};
-use crate::plot::Step;
+use crate::plot::{NEVER, Step};
 use crate::step::{Cohort, Drawn, Draws, State};
 use crate::story::ledger::Ledger;
 
@@ -129,7 +129,7 @@ impl<'a> Placer<'a> {
             let length = saved.get(&site.name).copied();
             let length = length.or_else(|| self.times.get(name).copied().filter(|_| keeps_time));
             let Some(length) = length.or_else(shifted) else { continue };
-            let length = Step::try_from(length).unwrap_or(Step::MAX).min(crate::plot::NEVER);
+            let length = Step::try_from(length).unwrap_or(Step::MAX).min(NEVER);
             let kept = length.clamp(law.shortest, law.longest);
             if kept != length && kept.max(length).unsigned_abs() >= age {
                 let message =

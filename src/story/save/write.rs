@@ -1,5 +1,7 @@
 //! From a story to its save.
 
+use std::collections::HashSet;
+
 use super::episodes::started_by;
 use super::file::{Batch, Declared, Heap, Look, Save, Tally, Waits, hash};
 use crate::net::{Id, Kind, Named, Net, Rule, Wait};
@@ -24,6 +26,13 @@ impl Save {
         let answers = (luck.answers.iter())
             .map(|&(id, rule)| (net.conflicts[id].name().into(), net.rules[rule].name().into()));
         let initial = first_counts(net);
+        let heaps = net.kinds.ids().filter_map(|id| heap(story, id, initial[id.index()]));
+        let mut tokens = Vec::from_iter(heaps);
+        let original = &*story.plot().net;
+        if original.kinds.len() < net.kinds.len() {
+            let made = looks(original);
+            tokens.iter_mut().for_each(|it| it.is_left_over = !made.contains(&it.look));
+        }
         Self {
             plot: net.name.clone(),
             seed: story.seed.to_string(),
@@ -39,7 +48,7 @@ impl Save {
                 .filter(|it| !it.is_lottery)
                 .map(|it| it.name().into())
                 .collect(),
-            tokens: net.kinds.ids().filter_map(|id| heap(story, id, initial[id.index()])).collect(),
+            tokens,
             times,
             variables: values.collect(),
             actions: net.rules.entries().map(tally).collect(),
@@ -103,6 +112,11 @@ pub fn look(net: &Net, kind: Id<Kind>) -> Option<Look> {
     })
 }
 
+/// Of all the tokens that the net provides for.
+pub fn looks(net: &Net) -> HashSet<Look> {
+    net.kinds.ids().filter_map(|kind| look(net, kind)).collect()
+}
+
 /// The waits that a token of `kind` draws once.
 pub fn drawn_waits(net: &Net, kind: Id<Kind>) -> impl Iterator<Item = Id<Wait>> {
     let waits = net.kinds[kind].watches.iter().map(|watch| watch.wait);
@@ -138,6 +152,7 @@ fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<Heap> {
         initial,
         arrivals,
         batches: settled.chain(young).collect(),
+        is_left_over: false,
     })
 }
 
