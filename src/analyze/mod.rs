@@ -13,12 +13,12 @@ pub use stalls::Stall;
 
 use std::time::Duration;
 
-use crate::check::{Answer, Question, check_from};
-use crate::explore::{Budget, Limits};
+use crate::check::{Answer, Inquiry, Question};
+use crate::explore::{Budget, Limits, openings};
 use crate::net::{Goal, Id, Net, Will};
 use crate::plot::{Bounds, Manuscript};
 use crate::prune::{self, Useful};
-use crate::step::{Opening, Progress, Run, State, Wills};
+use crate::step::{Progress, Run, State, Wills};
 
 pub struct Analysis<'a> {
     /// By rule.
@@ -52,29 +52,31 @@ pub fn analyze<'a>(
     patience: Duration,
     budget: &Budget,
 ) -> Analysis<'a> {
-    let start = Opening::of(net).state;
+    let starts =
+        openings(net, &mut budget.share(0.1).ration(u64::MAX, budget.memory() / 4)).states();
     let conditions: Vec<_> =
         net.rules.iter().map(|rule| Conditions::of(net, rule, ranges)).collect();
     let dependencies = Dependencies::of(net, &conditions);
-    let way = ending.map(|ending| shortest(net, &start, ending, &budget.share(0.5)));
+    let way = ending.map(|ending| shortest(net, None, ending, &budget.share(0.5)));
     let weighing = budget.ration(prune::MAX_WORK, budget.memory());
-    let pruned = ending.map(|ending| prune::towards(net, &start, ending, &weighing));
+    let pruned = ending.map(|ending| prune::from_any(net, &starts, ending, &weighing));
     let stalls = net.turns.then(|| stalls::find(manuscript, net, &budget.share(0.8)));
     let win = ending.zip(way).zip(pruned).map(|((ending, way), pruned)| Win {
         ending,
         way,
         useful: Useful::for_endings(net),
         pointlessness: (net.turns)
-            .then(|| Pointlessness::of(net, &start, &pruned, ending, &at_most(patience, budget))),
+            .then(|| Pointlessness::of(net, &starts, &pruned, ending, &at_most(patience, budget))),
         winning_set: pruned.kept.rules,
     });
     Analysis { dependencies, conditions, stalls, win }
 }
 
-/// The way from `start` to `ending`, as short as can be found.
-pub fn shortest(net: &Net, start: &State, ending: Id<Goal>, budget: &Budget) -> Answer {
+/// The way to `ending`, as short as can be found, from `start` or else from the beginning.
+pub fn shortest(net: &Net, start: Option<&State>, ending: Id<Goal>, budget: &Budget) -> Answer {
     let question = Question::Ending(ending);
-    let mut findings = check_from(net, start, Some(question), &budget.left());
+    let mut findings =
+        Inquiry { start, ..Inquiry::new(net, Some(question)) }.run(&Budget::new(&budget.left()));
     findings.answers.remove(&question).unwrap_or_default()
 }
 

@@ -35,13 +35,24 @@ pub struct Pointlessness {
 }
 
 impl Pointlessness {
-    pub fn of(net: &Net, start: &State, pruned: &Pruned, win: Id<Goal>, budget: &Budget) -> Self {
+    /// `starts` are all the states that the game can start in, or none if those are not known.
+    pub fn of(
+        net: &Net,
+        starts: &[State],
+        pruned: &Pruned,
+        win: Id<Goal>,
+        budget: &Budget,
+    ) -> Self {
         let useful = Useful::for_every_rule(net);
         let sliced = useful.slice(net.clone());
         let mut found = Self { length: Length::Unknown, way: None };
         let mut mistake = None;
-        _ = found.search(&sliced, start, pruned, win, &mut mistake, &mut budget.clone());
-        found.way = mistake.and_then(|states| commands(net, start, &useful, &states));
+        if !starts.is_empty() {
+            _ = found.search(&sliced, starts, pruned, win, &mut mistake, &mut budget.clone());
+        }
+        if let [start] = starts {
+            found.way = mistake.and_then(|states| commands(net, start, &useful, &states));
+        }
         found
     }
 
@@ -49,14 +60,15 @@ impl Pointlessness {
     fn search(
         &mut self,
         net: &Net,
-        start: &State,
+        starts: &[State],
         pruned: &Pruned,
         win: Id<Goal>,
         mistake: &mut Option<Vec<State>>,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
         let mut budget = budget.ration(u64::MAX, budget.memory() / 3);
-        let mut game = Graph::starting_at(net, start.clone(), &budget)?;
+        let mut game = Graph::starting_at_any(net, starts.iter().cloned(), &budget)?;
+        let start = &starts[0];
         let mut hopes = Graph::starting_at(&pruned.net, start.clone(), &budget)?;
         let (mut wins, mut walks) = (Wins(win, Vec::new()), Walks::new(net));
         let (mut state, mut lost, mut count) = (State::default(), Vec::new(), FIRST_ROUND);

@@ -11,7 +11,6 @@ use crate::explore::Budget;
 use crate::net::{Deed, Id, Net, Rule, Variable, compile};
 use crate::plot::{self, Expression, Manuscript, Name};
 use crate::source::{Problems, Span};
-use crate::step::Opening;
 
 pub struct Stall {
     /// Of the statement.
@@ -33,7 +32,7 @@ pub fn find(manuscript: &Manuscript, net: &Net, budget: &Budget) -> Vec<Stall> {
         return Vec::new();
     }
     let net = with_ending_for_stalls(manuscript, net);
-    let (start, stalled) = (Opening::of(&net).state, Id::new(net.variables.len() - 1));
+    let stalled = Id::new(net.variables.len() - 1);
     let mut stalls = Vec::new();
     for (done, &span) in spans.iter().enumerate() {
         // Most take next to no time, so each may have more than its share.
@@ -50,7 +49,7 @@ pub fn find(manuscript: &Manuscript, net: &Net, budget: &Budget) -> Vec<Stall> {
                 rule.writes.push(cell);
             }
         }
-        match shortest(&net, &start, Id::new(0), &budget) {
+        match shortest(&net, None, Id::new(0), &budget) {
             Answer::No => {}
             way => stalls.push(Stall { span, way }),
         }

@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 
 use super::tries::Tries;
 use super::{Breach, Call, Outlook, is_chancy};
-use crate::explore::{Budget, Canon, Limit, Trail, ripen};
+use crate::explore::{Budget, Canon, Limit, Openings, Start, Stop, Trail, openings, ripen};
 use crate::net::{Id, Move, Named, Net, Rule, Will};
 use crate::plot::{NEVER, Step};
 use crate::step::{Cohort, Halt, Known, Scheduler, State, View};
@@ -97,7 +97,15 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(mut self, width: Width, budget: &mut Budget) -> Result<Found, Limit> {
-        self.keep(Position { state: self.canon.start(), next: 0, pending: Vec::new(), end: None });
+        let Openings { ways, stopped, .. } = openings(self.net, budget);
+        match stopped {
+            Some(Stop::At(limit)) => return Err(limit),
+            Some(Stop::Halted(halt)) => self.found.halt = Some(halt),
+            None => {}
+        }
+        for Start { state, .. } in ways {
+            self.keep(Position { state, next: 0, pending: Vec::new(), end: None });
+        }
         while !self.layer.is_empty() {
             let before = std::mem::take(&mut self.layer);
             (self.bytes, self.is_idle) = (0, true);

@@ -4,9 +4,9 @@ use super::fatal::points_of_no_return;
 use super::model::{in_steps, step_cost};
 use super::retrace::retrace;
 use super::{Answer, Findings, Method, Question, Walkthrough};
-use crate::explore::{Budget, Graph, Limit, StateId, Stop, Successors, Watcher};
+use crate::explore::{Budget, Graph, Limit, Start, StateId, Stop, Successors, Watcher};
 use crate::net::{Container, Goal, Id, Net};
-use crate::step::{Halt, Outcome, State, View};
+use crate::step::{Halt, Outcome, Script, State, Taken, View};
 
 /// The rest of the time is for reading the answers off.
 const SHARE_FOR_VISITING: f64 = 0.8;
@@ -23,9 +23,12 @@ const WORK_BEFORE_GUESSING: u64 = 1_500_000;
 /// A container that holds this many, and more than it did halfway, is named as growing.
 const MANY_TOKENS: i64 = 16;
 
+/// A state to start in, and the luck of the opening that leads to it.
+type Root<'a> = (&'a State, &'a [Taken]);
+
 /// A search that can be taken up again.
 pub struct Visit<'a> {
-    start: &'a State,
+    starts: Vec<Root<'a>>,
     /// None if there was no room even for the start.
     graph: Option<Graph<'a>>,
     sightings: Sightings,
@@ -41,9 +44,18 @@ pub struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     pub fn new(net: &'a Net, start: &'a State, budget: &Budget) -> Self {
-        let graph = Graph::starting_at(net, start.clone(), budget);
+        Self::from_any(net, vec![(start, &[])], budget)
+    }
+
+    /// Goes on from each of the ways that the opening can go.
+    pub fn among(net: &'a Net, ways: &'a [Start], budget: &Budget) -> Self {
+        Self::from_any(net, ways.iter().map(|it| (&it.state, &it.luck[..])).collect(), budget)
+    }
+
+    fn from_any(net: &'a Net, starts: Vec<Root<'a>>, budget: &Budget) -> Self {
+        let graph = Graph::starting_at_any(net, starts.iter().map(|it| it.0.clone()), budget);
         Self {
-            start,
+            starts,
             stopped: graph.as_ref().err().map(|&limit| limit.into()),
             graph: graph.ok(),
             sightings: Sightings::new(net),
@@ -75,9 +87,9 @@ impl<'a> Visit<'a> {
         self.work = self.work.saturating_add(done);
         findings.work = self.work;
         (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
-        self.depth = read_answers(graph, self.start, &self.sightings, findings);
+        self.depth = read_answers(graph, &self.starts, &self.sightings, findings);
         if let Some(Stop::Halted(Halt::Endless(_))) = self.stopped {
-            findings.way_to_halt = way_to_halt(graph, self.start, &mut self.budget.clone());
+            findings.way_to_halt = way_to_halt(graph, &self.starts, &mut self.budget.clone());
         }
         if findings.visited_all
             && matches!(findings.answers.get(&Question::DeadEnd), Some(Answer::Yes(_)))
@@ -94,7 +106,7 @@ impl<'a> Visit<'a> {
     pub fn is_promising(&self, findings: &Findings) -> bool {
         let Some(graph) = &self.graph else { return false };
         let steps = findings.answers.values().filter_map(|answer| match answer {
-            Answer::Yes(Some(it)) => Some(it.steps() - self.start.now),
+            Answer::Yes(Some(it)) => Some(it.steps() - self.starts[0].0.now),
             _ => None,
         });
         // States tend to grow with some power of the depth.
@@ -196,7 +208,7 @@ impl StateSet {
 /// Returns about how many steps from the start the frontier is.
 fn read_answers(
     graph: &mut Graph,
-    start: &State,
+    starts: &[Root],
     sightings: &Sightings,
     findings: &mut Findings,
 ) -> u32 {
@@ -227,7 +239,7 @@ fn read_answers(
             Some(id) => {
                 let is_shortest =
                     is_sure && least_unknown.is_none_or(|least| ways.cost(id) <= least);
-                let replayed = along(graph, start, ways.path(id));
+                let replayed = along(graph, starts, ways.path(id));
                 debug_assert!(replayed.is_some(), "a way that was found does not replay");
                 let Some(walkthrough) = replayed else { continue };
                 Answer::Yes(Some(Walkthrough { is_shortest, ..walkthrough }))
@@ -240,14 +252,15 @@ fn read_answers(
     ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded())
 }
 
-fn along(graph: &mut Graph, start: &State, path: Vec<StateId>) -> Option<Walkthrough> {
+fn along(graph: &mut Graph, starts: &[Root], path: Vec<StateId>) -> Option<Walkthrough> {
+    let (start, luck) = starts[graph.place_of(path[0])];
     let mut path = path.into_iter().map(|id| graph.store.state(id));
     let (script, end) = retrace(graph.net, &graph.canon, start, &mut path)?;
-    Walkthrough::replay(graph.net, start, script, &end)
+    Walkthrough::replay(graph.net, start, Script { opening: luck.to_vec(), ..script }, &end)
 }
 
 /// A play to the first state of the frontier from which a step cannot be completed.
-fn way_to_halt(graph: &mut Graph, start: &State, budget: &mut Budget) -> Option<Walkthrough> {
+fn way_to_halt(graph: &mut Graph, starts: &[Root], budget: &mut Budget) -> Option<Walkthrough> {
     let (net, mut successors) = (graph.net, Successors::new(graph.net));
     let (id, stop) = graph.frontier().find_map(|id| {
         let state =
@@ -256,7 +269,7 @@ fn way_to_halt(graph: &mut Graph, start: &State, budget: &mut Budget) -> Option<
     })?;
     let Stop::Halted(Halt::Endless(_)) = stop else { return None };
     let path = graph.ways().path(id);
-    along(graph, start, path)
+    along(graph, starts, path)
 }
 
 /// Compares a sample of the last states found with one of those found halfway.

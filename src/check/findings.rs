@@ -61,6 +61,8 @@ pub enum Method {
     Threads(Id<Goal>),
     /// Every play can be run down to a standstill, and some ending holds in every standstill.
     RunDown,
+    /// One of the others, for each of so many ways that the opening can go.
+    EachOpening(usize),
 }
 
 /// The step after which the play to a dead end is first known to be in one.

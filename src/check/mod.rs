@@ -11,6 +11,7 @@ mod explain;
 mod fatal;
 mod findings;
 mod guided;
+mod lucky_start;
 mod model;
 #[cfg(test)]
 mod properties;
@@ -33,7 +34,7 @@ pub use without::{averted, without};
 
 use crate::explore::{Budget, Limits};
 use crate::net::{Id, Kind, Net, Rule};
-use crate::step::{Opening, State};
+use crate::step::State;
 
 /// Answers `only` that question, or else all of them.
 pub fn check(net: &Net, only: Option<Question>, limits: &Limits) -> Findings {
@@ -47,6 +48,7 @@ pub fn check_from(net: &Net, start: &State, only: Option<Question>, limits: &Lim
 }
 
 /// What to find out.
+#[derive(Clone)]
 pub struct Inquiry<'a> {
     pub net: &'a Net,
     /// None for the beginning of the story.
@@ -78,14 +80,11 @@ impl<'a> Inquiry<'a> {
     pub fn run(&self, budget: &Budget) -> Findings {
         let mut findings = Findings::new(&[&self.questions[..], &self.asides].concat());
         findings.asides.extend(&self.asides);
-        let start = self.start.cloned().unwrap_or_else(|| {
-            let Opening { state, outcome, .. } = Opening::of(self.net);
-            for rule in outcome.fired {
-                findings.settle(Question::Action(rule), Answer::Yes(None), Method::Visit);
-            }
-            state
-        });
-        findings.stopped = strategy::decide(self, &start, &mut findings, budget).err();
+        let end = match self.start {
+            Some(start) => strategy::decide(self, start, &mut findings, budget),
+            None => lucky_start::decide(self, &mut findings, budget),
+        };
+        findings.stopped = end.err();
         findings
     }
 }

@@ -35,7 +35,11 @@ impl<'a> Standstill<'a> {
             }
         }
         let mut standstill = Self { model, is_restless, at_rest: Vec::new() };
-        let at_rest = sure_to_count(model, &is_finite).map(|rule| not(standstill.ready(rule)));
+        // No instant rule is ready between steps.
+        let timed =
+            model.rules().filter(|(id, it)| it.is_exact && net.rules[*id].is_timed_instant());
+        let at_rest = sure_to_count(model, &is_finite).chain(timed.map(|it| it.0));
+        let at_rest = at_rest.map(|rule| not(standstill.ready(rule)));
         standstill.at_rest = conjuncts(all(at_rest));
         standstill
     }

@@ -19,12 +19,12 @@ use crate::plot::Step;
 use crate::step::{Halt, State};
 
 /// In ticks, of which a few million take a second.
-const FIRST_ROUND: u64 = 100_000;
-const GROWTH: u64 = 3;
+pub const FIRST_ROUND: u64 = 100_000;
+pub const GROWTH: u64 = 3;
 const WORK_FOR_ASIDES: u64 = 300_000;
 
 /// All the rounds up to one are about so many times that one's work.
-const TURNS_IN_ALL: u64 = 8;
+pub const TURNS_IN_ALL: u64 = 8;
 
 /// With no time limit something else must end the rounds: they stay in proportion to the memory.
 const BYTES_PER_TICK: usize = 16;
@@ -42,7 +42,7 @@ pub fn decide(
         return Ok(());
     }
     let quarter = budget.memory() / 4;
-    let most_work = (inquiry.work / TURNS_IN_ALL).min((budget.memory() / BYTES_PER_TICK) as u64);
+    let most_work = most_work(inquiry, budget);
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
@@ -83,9 +83,23 @@ pub fn decide(
     if end.is_ok() && inquiry.polish != Polish::None && !is_error(&visit) {
         prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
     }
-    while end.is_ok()
-        && !visit.is_over(findings)
-        && match inquiry.polish {
+    if end.is_ok() {
+        polish(inquiry.polish, &mut visit, findings);
+    }
+    if !is_error(&visit) && budget.look().is_ok() {
+        glance_at_asides(inquiry.net, start, findings, &spare);
+    }
+    conclude(inquiry, &mut visit, findings, end)
+}
+
+/// The work of the last round.
+pub fn most_work(inquiry: &Inquiry, budget: &Budget) -> u64 {
+    (inquiry.work / TURNS_IN_ALL).min((budget.memory() / BYTES_PER_TICK) as u64)
+}
+
+pub fn polish(polish: Polish, visit: &mut Visit, findings: &mut Findings) {
+    while !visit.is_over(findings)
+        && match polish {
             Polish::None => false,
             Polish::WhilePromising => visit.is_promising(findings),
             Polish::ToTheLimits => true,
@@ -93,16 +107,20 @@ pub fn decide(
     {
         visit.go_on(findings, visit.work.max(FIRST_ROUND));
     }
-    if !is_error(&visit) && budget.look().is_ok() {
-        glance_at_asides(inquiry.net, start, findings, &spare);
-    }
+}
+
+/// Why the work is incomplete, if it is. The rounds came to that `end`.
+pub fn conclude(
+    inquiry: &Inquiry,
+    visit: &mut Visit,
+    findings: &mut Findings,
+    end: Result<(), Stop>,
+) -> Result<(), Stop> {
     if !findings.open().is_empty() {
         findings.growing = visit.growing();
     }
     match &visit.stopped {
-        Some(stop) if is_error(&visit) || inquiry.polish == Polish::ToTheLimits => {
-            Err(stop.clone())
-        }
+        Some(stop) if is_error(visit) || inquiry.polish == Polish::ToTheLimits => Err(stop.clone()),
         _ if findings.open().is_empty() => Ok(()),
         _ => end,
     }
@@ -122,7 +140,7 @@ fn glance_at_asides(net: &Net, start: &State, findings: &mut Findings, budget: &
 }
 
 /// Whether the plot has turned out to be faulty, so that no verdict on it is of use.
-fn is_error(visit: &Visit) -> bool {
+pub fn is_error(visit: &Visit) -> bool {
     matches!(visit.stopped, Some(Stop::Halted(Halt::Endless(_))))
 }
 

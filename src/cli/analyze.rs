@@ -71,7 +71,7 @@ impl Analyze {
             let message = "--after needs a plot of turns with an ending; `petriplot play` gives hints in others";
             return Err(Failure::Usage(message.into()));
         };
-        let mut state = Opening::of(net).state;
+        let mut state = Opening::drawn(net, 0, &[]).state;
         for (command, number) in self.after.iter().zip(1..) {
             let will = find(&net.wills, "command", command)?;
             state = obey(net, &state, will).ok_or_else(|| {
@@ -86,7 +86,7 @@ impl Analyze {
         }
         let way = self
             .limits
-            .search(USUAL_TIME, |limits| shortest(net, &state, ending, &Budget::new(limits)));
+            .search(USUAL_TIME, |limits| shortest(net, Some(&state), ending, &Budget::new(limits)));
         match self.json {
             true => print_json(&report::hint_json(net, ending, &way))?,
             false => print(&report::hint_text(net, ending, &way))?,

@@ -15,7 +15,7 @@ use crate::plot::{NEVER, Step};
 use crate::report::playthrough::{self as report, Finish};
 use crate::report::scenario::Failed;
 use crate::report::text::{BAD, DOUBTFUL, HEADING, styled};
-use crate::step::{Opening, Outcome};
+use crate::step::Outcome;
 use crate::trace::{Act, Beat, Move, Playback, Trace, Verifier};
 
 /// Print one playthrough, by a simulated player, from a list of timed wills, or from a trace
@@ -95,7 +95,7 @@ impl Run {
         let mut teller = Teller { net, write, log: self.json.then(Vec::new), refused: Vec::new() };
         let who = name.map(|name| format!("player {name}, ")).unwrap_or_default();
         teller.tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
-        teller.fired(0, &Opening::of(net).outcome)?;
+        teller.fired(0, &playback.run.opening().outcome)?;
         let finish = loop {
             let beat = playback.next(net, limit).map_err(|halt| halt.error(net))?;
             verifier.iter_mut().for_each(|verifier| verifier.hear(&playback, &beat));

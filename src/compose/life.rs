@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::mem::take;
 
 use super::library::Budget;
-use super::renew;
+use super::{last_state, renew};
 use crate::plot::{
     Asks, Container, Deed, Does, Goal, Length, Manuscript, Name, Rule, Take, Test, Timing, Tokens,
     Wait,
@@ -19,6 +19,10 @@ pub const CANCELLED: &str = "cancelled";
 /// A token in one of these is a request. One that cannot be met is left lying.
 pub const TO_START: &str = "to-start";
 pub const TO_CANCEL: &str = "to-cancel";
+
+/// The priorities of the instant rules that come before the author's, and after them.
+pub const FIRST: i32 = i32::MAX;
+pub const LAST: i32 = i32::MIN;
 
 /// Roughly what a test or a `<clear>` takes to write.
 const PART_BYTES: usize = 40;
@@ -58,10 +62,12 @@ impl Life<'_> {
         };
         let sweep: Vec<Tokens> =
             own.iter().filter(is_swept).map(|it| self.tokens(&it.text)).collect();
-        budget.spend(PART_BYTES * parts(plot, sweep.len()), self.span)?;
+        budget.spend(PART_BYTES * parts(plot, sweep.len(), is_cancelled), self.span)?;
 
         let endings = take(&mut plot.endings);
-        self.guard(plot, &endings);
+        self.guard(plot);
+        let cancel = is_cancelled.then(|| self.test(Asks::Has(self.tokens(TO_CANCEL).into())));
+        last_state::show_to_nevers(plot, &endings, cancel);
         plot.rules.extend(self.endings(&endings, &sweep));
         let running = (!is_started).then(|| self.tokens(IS_RUNNING));
         plot.containers.push(self.container(IS_RUNNING, running));
@@ -110,49 +116,34 @@ impl Life<'_> {
         });
     }
 
-    /// Lets nothing happen in the episode unless it runs, and no ending of it holds.
-    fn guard(&self, plot: &mut Manuscript, endings: &[Goal]) {
+    /// Lets nothing happen in the episode unless it runs.
+    fn guard(&self, plot: &mut Manuscript) {
         let running = self.test(Asks::Has(self.tokens(IS_RUNNING).into()));
-        let late = &endings[prompt(endings)..];
         // Outcomes and a director's moves have no tests of their own.
         let has_tests = |rule: &&mut Rule| rule.outcome_of.is_none() && rule.as_move().is_none();
         for rule in plot.rules.iter_mut().filter(has_tests) {
             rule.tests.insert(0, running.clone());
-            if !rule.is_instant {
-                rule.tests.extend(late.iter().map(unmet));
-            }
         }
         plot.nevers.iter_mut().for_each(|never| never.tests.insert(0, running.clone()));
     }
 
-    /// An ending is an instant rule, after all others. One that tests the time cannot be, and takes
-    /// the step in which it holds; so do those after it, to keep their order.
+    /// An ending is an instant rule, after all others. So it costs no step and no turn.
     fn endings(&self, endings: &[Goal], sweep: &[Tokens]) -> Vec<Rule> {
-        let prompt = prompt(endings);
-        let rule = |(index, ending): (usize, &Goal)| {
-            let is_instant = index < prompt;
-            let mut tests = ending.tests.clone();
-            if !is_instant {
-                // Inside an `any`, an `if` is not asked again at the rule's turn.
-                let any = Asks::Any(vec![met(ending)]);
-                tests = vec![Test { span: ending.span, asks: any }];
-                tests.extend(endings[prompt..index].iter().map(unmet));
-            }
-            Rule {
-                name: Name { text: format!("ends.{}", ending.name), ..ending.name.clone() },
-                span: ending.span,
-                label: ending.label.clone(),
-                priority: if is_instant { i32::MIN } else { 0 },
-                is_instant,
-                tests,
-                takes: vec![self.take(IS_RUNNING)],
-                clears: sweep.to_vec(),
-                puts: vec![self.ended(Name::new(&ending.name.text, ending.name.span))],
-                body: ending.says.iter().cloned().map(Deed::Say).collect(),
-                ..Rule::default()
-            }
+        let rule = |ending: &Goal| Rule {
+            name: Name { text: format!("ends.{}", ending.name), ..ending.name.clone() },
+            span: ending.span,
+            label: ending.label.clone(),
+            priority: LAST,
+            is_instant: true,
+            is_timed: are_timed(&ending.tests),
+            tests: ending.tests.clone(),
+            takes: vec![self.take(IS_RUNNING)],
+            clears: sweep.to_vec(),
+            puts: vec![self.ended(Name::new(&ending.name.text, ending.name.span))],
+            body: ending.says.iter().cloned().map(Deed::Say).collect(),
+            ..Rule::default()
         };
-        endings.iter().enumerate().map(rule).collect()
+        endings.iter().map(rule).collect()
     }
 
     /// A rule that takes a request before any rule of the author's can see it.
@@ -160,7 +151,7 @@ impl Life<'_> {
         Rule {
             name: self.name(name),
             span: self.span,
-            priority: i32::MAX,
+            priority: FIRST,
             is_instant: true,
             is_hidden: true,
             takes: vec![self.take(request)],
@@ -197,28 +188,18 @@ impl Life<'_> {
     }
 }
 
-fn met(ending: &Goal) -> Test {
-    Test { span: ending.span, asks: Asks::All(ending.tests.clone()) }
-}
-
-fn unmet(ending: &Goal) -> Test {
-    Test { span: ending.span, asks: Asks::Not(met(ending).into()) }
-}
-
-/// How many endings come before the first that tests an age or the time.
-fn prompt(endings: &[Goal]) -> usize {
-    let is_timed = |test: &Test| match &test.asks {
+/// Whether an age or the time is among them.
+pub fn are_timed(tests: &[Test]) -> bool {
+    Test::all_in(tests).any(|test| match &test.asks {
         Asks::Has(tokens) | Asks::Lacks(tokens) => tokens.age.is_some(),
         asks => matches!(asks, Asks::Reached(_) | Asks::Before(_)),
-    };
-    endings.iter().take_while(|it| !Test::all_in(&it.tests).any(is_timed)).count()
+    })
 }
 
-/// How many tests and clears an episode's endings add to it.
-fn parts(plot: &Manuscript, swept: usize) -> usize {
-    let late = &plot.endings[prompt(&plot.endings)..];
-    let tests: usize = late.iter().map(|it| 1 + Test::all_in(&it.tests).count()).sum();
-    (1 + tests) * (plot.rules.len() + late.len()) + swept * plot.endings.len()
+/// How many tests and clears an episode's stopping adds to it.
+fn parts(plot: &Manuscript, swept: usize, is_cancelled: bool) -> usize {
+    let copied = last_state::size(plot, is_cancelled);
+    plot.rules.len() + copied + swept * plot.endings.len()
 }
 
 fn is_duration(timing: Timing) -> bool {
@@ -230,8 +211,8 @@ fn is_duration(timing: Timing) -> bool {
     [first, last].iter().all(|length| !matches!(length, Length::OnTheClock(_)))
 }
 
-/// Refuses in an episode's ending what the compiler would refuse in the story's, and an ending
-/// that is left to a director.
+/// Refuses in an episode's endings and `never`s what the compiler would refuse in the story's, and
+/// an ending that is left to a director.
 pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
     let ends = |rule: &&Rule| rule.as_move().is_some_and(|it| it.does == Does::End);
     if let Some(end) = plot.rules.iter().find(ends) {
@@ -239,7 +220,10 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
             .hint("move this <end> to the outermost plot, or give the ending tests"));
     }
     let is_drawn = |wait: &Wait| !matches!(wait.timing, Timing::Exactly(_));
-    for test in plot.endings.iter().flat_map(|ending| Test::all_in(&ending.tests)) {
+    let endings = plot.endings.iter().map(|it| (it, "an ending"));
+    let goals = endings.chain(plot.nevers.iter().map(|it| (it, "a `never`")));
+    let tests = goals.flat_map(|(it, owner)| Test::all_in(&it.tests).map(move |it| (it, owner)));
+    for (test, owner) in tests {
         let what = match &test.asks {
             Asks::Will(_) => "a will",
             Asks::World(_) => "the world",
@@ -248,7 +232,7 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
             Asks::Has(it) | Asks::Lacks(it) if it.age.iter().any(is_drawn) => "a distribution",
             _ => continue,
         };
-        return Err(Goal::cannot_test("an ending", what, test.span));
+        return Err(Goal::cannot_test(owner, what, test.span));
     }
     Ok(())
 }

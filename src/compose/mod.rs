@@ -5,6 +5,7 @@
 //! stop it, and moves into its name space. Nothing after this layer knows of files.
 
 mod cues;
+mod last_state;
 mod library;
 mod life;
 mod parameters;

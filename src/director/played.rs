@@ -7,9 +7,7 @@ use super::stage::{Stage, temporary_denials};
 use super::tale::{Choice, Tale};
 use crate::net::{Does, Drama, Habits, Id, Move, Net, Player};
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{
-    Cue, Drawn, Known, Opening, Progress, Run, Sampler, Script, View, Wills, habits,
-};
+use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills, habits};
 
 /// A story is cut off after so many points.
 const MAX_POINTS: usize = 1000;
@@ -21,7 +19,7 @@ fn patience(net: &Net, player: Id<Player>) -> usize {
     let (mut run, mut longest) = (Run::new(net, 0, Wills::Simulated(player)), 20);
     run.bound(0);
     for seed in 0..STORIES {
-        run.restart(seed);
+        run.restart(net, seed);
         let mut lull = 0;
         loop {
             match run.advance(net, MAX_STEPS) {
@@ -42,6 +40,13 @@ fn patience(net: &Net, player: Id<Player>) -> usize {
     10 * longest
 }
 
+/// The plot points of the opening.
+fn first_tale(net: &Net, run: &Run) -> Tale {
+    let mut tale = Tale::new(&net.drama);
+    tale.note(&net.drama, &run.opening().outcome.fired);
+    tale
+}
+
 #[derive(Clone)]
 pub struct Played<'a> {
     net: &'a Net,
@@ -49,6 +54,8 @@ pub struct Played<'a> {
     patience: usize,
     heeds_hints: bool,
     run: Run,
+    /// Whether the opening has luck in it, which the first play is to draw.
+    is_undrawn: bool,
     /// The waits that have run out. How long the others last is yet to be seen.
     over: BTreeMap<Drawn, Step>,
     tale: Tale,
@@ -57,17 +64,25 @@ pub struct Played<'a> {
 impl<'a> Played<'a> {
     pub fn start(director: &'a Director) -> Self {
         let net = &*director.net;
-        let (opening, mut tale) = (Opening::of(net), Tale::new(&net.drama));
-        tale.note(&net.drama, &opening.outcome.fired);
-        Self::at(director, Run::starting_at(net, opening.state, 0, Wills::Live), tale)
+        let run = Run::new(net, 0, Wills::Live);
+        let (is_undrawn, tale) = (!run.opening().luck.is_empty(), first_tale(net, &run));
+        Self { is_undrawn, ..Self::at(director, run, tale) }
     }
 
     /// Has a simulated player take over `run`, which came about as `tale` tells.
     pub fn at(director: &'a Director, run: Run, tale: Tale) -> Self {
         let (net, player) = (&*director.net, director.player);
         let patience = *director.patience.get_or_init(|| patience(net, player));
-        let mut stage =
-            Self { net, player, patience, heeds_hints: true, run, over: BTreeMap::new(), tale };
+        let mut stage = Self {
+            net,
+            player,
+            patience,
+            heeds_hints: true,
+            run,
+            is_undrawn: false,
+            over: BTreeMap::new(),
+            tale,
+        };
         stage.note_waits();
         stage
     }
@@ -126,6 +141,10 @@ impl Stage for Played<'_> {
 
     fn play(&mut self, choice: Choice, seed: u64) {
         let (net, now) = (self.net, self.run.state().now);
+        if std::mem::take(&mut self.is_undrawn) {
+            self.run.restart(net, seed);
+            self.tale = first_tale(net, &self.run);
+        }
         self.tale.decide(&net.drama, choice);
         if self.tale.ending.is_some() || self.tale.points.len() >= MAX_POINTS {
             self.tale.is_cut_off = self.tale.ending.is_none();
@@ -135,7 +154,7 @@ impl Stage for Played<'_> {
         let (waits, cues) = (std::mem::take(&mut self.over), choice.map(cue).into_iter().collect());
         self.run.luck = Sampler::new(net, seed, Wills::Simulated(self.player));
         self.run.adopt(self.habits());
-        self.run.follow(Script { until: now, waits, cues });
+        self.run.follow(Script { until: now, waits, cues, ..Script::default() });
         self.run.bound(0);
         let mut can_go_on = true;
         for _ in 0..if self.tale.is_asking { 0 } else { self.patience } {

@@ -7,10 +7,9 @@ use std::time::Duration;
 use super::marks::percent;
 use super::{Arc, Diagram, Line, Marks, Node, Shape, Stroke, Tone, abridge};
 use crate::analyze::{Conditions, Dependencies, usual_win};
-use crate::explore::{Budget, Limits};
+use crate::explore::{Budget, Limits, openings};
 use crate::net::{Id, Named, Net, Rule};
 use crate::prune;
-use crate::step::Opening;
 
 /// A box counts the rest of its actions.
 const MAX_LINES: usize = 16;
@@ -22,8 +21,9 @@ pub fn diagram(net: &Net, marks: &Marks) -> Option<Diagram> {
     let graph = Dependencies::of(net, &conditions)?;
     let budget =
         Budget::new(&Limits::new(Duration::MAX, usize::MAX)).ration(prune::MAX_WORK, usize::MAX);
-    let pruned =
-        usual_win(net).map(|win| prune::towards(net, &Opening::of(net).state, win, &budget));
+    let pruned = usual_win(net).map(|win| {
+        prune::from_any(net, &openings(net, &mut budget.clone()).states(), win, &budget)
+    });
     Some(boxed(net, &graph, pruned.as_ref().map(|it| &it.kept.rules[..]), marks))
 }
 

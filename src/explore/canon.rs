@@ -4,7 +4,7 @@
 //! only each token's age, and which of its waits have run out.
 
 use crate::net::{Asks, Cell, Id, Kind, Net};
-use crate::step::{Known, Opening, State};
+use crate::step::{Known, State};
 
 #[derive(Clone)]
 pub struct Canon<'a> {
@@ -47,8 +47,10 @@ impl<'a> Canon<'a> {
         &self.ceilings
     }
 
+    /// After the first way that the opening can go.
+    #[cfg(test)]
     pub fn start(&self) -> State {
-        let mut state = Opening::of(self.net).state;
+        let mut state = crate::step::Opening::of(self.net).state;
         self.apply(&mut state);
         state
     }

@@ -2,7 +2,8 @@
 
 use super::search::{Listener, Search};
 use super::{
-    Budget, Canon, Limit, Limits, StateId, Stop, Store, Tally, WORK_FOR_A_GLANCE, unbounded,
+    Budget, Canon, Limit, Limits, Openings, Start, StateId, Stop, Store, Tally, WORK_FOR_A_GLANCE,
+    openings, unbounded,
 };
 use crate::net::{Container, Id, Net, Rule};
 use crate::step::View;
@@ -31,8 +32,13 @@ const STATES_PER_TICK: u64 = 64;
 
 pub fn count_states(net: &Net, limits: &Limits) -> Census {
     let (canon, mut store, mut budget) = (Canon::new(net), Store::new(net), Budget::new(limits));
-    let (start, proving) = (canon.start(), budget.clone());
-    let mut stopped = store.insert(&start, &budget).map_err(Stop::from).err();
+    let (Openings { mut ways, stopped, .. }, proving) =
+        (openings(net, &mut budget), budget.clone());
+    let stored = ways.iter_mut().try_for_each(|way| {
+        canon.apply(&mut way.state);
+        store.insert(&way.state, &budget).map(drop)
+    });
+    let mut stopped = stopped.or(stored.err().map(Stop::from));
     let mut search =
         Search::new(net, &canon, &mut store, Deaf, &mut budget).past_endings(net.bare_net);
     let (mut end, mut growing, mut tried) = (FIRST_ROUND, Vec::new(), 0);
@@ -43,8 +49,9 @@ pub fn count_states(net: &Net, limits: &Limits) -> Census {
         }
         let work = WORK_FOR_A_GLANCE.max(u64::from(search.expanded()) / STATES_PER_TICK);
         if std::mem::replace(&mut tried, work) < work {
-            let ration = proving.ration(work, proving.memory());
-            growing = unbounded(net, &canon, &start, !net.bare_net, ration);
+            let ration = || proving.ration(work / ways.len() as u64, proving.memory());
+            let each = |way: &Start| unbounded(net, &canon, &way.state, !net.bare_net, ration());
+            growing = ways.iter().map(each).find(|it| !it.is_empty()).unwrap_or_default();
         }
         end = end.saturating_mul(GROWTH);
     }

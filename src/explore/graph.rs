@@ -29,11 +29,13 @@ pub trait Watcher {
     fn step(&mut self, from: StateId, outcome: &Outcome);
 }
 
-/// State 0 is the start. Those not yet expanded, which come last, are the *frontier*.
+/// The states that it starts in come first. Those not yet expanded, which come last, are the *frontier*.
 pub struct Graph<'a> {
     pub net: &'a Net,
     pub canon: Canon<'a>,
     pub store: Store,
+    /// For each state that it starts in, its place among those that were given.
+    roots: Vec<usize>,
     /// Where the edges of each expanded state start, and the last one's end.
     starts: Vec<usize>,
     edges: Vec<Edge>,
@@ -49,11 +51,28 @@ pub struct Ways {
 }
 
 impl<'a> Graph<'a> {
-    pub fn starting_at(net: &'a Net, mut start: State, budget: &Budget) -> Result<Self, Limit> {
-        let (canon, mut store) = (Canon::for_verdicts(net), Store::new(net));
-        canon.apply(&mut start);
-        store.insert(&start, budget)?;
-        Ok(Self { net, canon, store, starts: vec![0], edges: Vec::new() })
+    pub fn starting_at(net: &'a Net, start: State, budget: &Budget) -> Result<Self, Limit> {
+        Self::starting_at_any(net, [start], budget)
+    }
+
+    pub fn starting_at_any(
+        net: &'a Net,
+        states: impl IntoIterator<Item = State>,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let (canon, mut store, mut roots) = (Canon::for_verdicts(net), Store::new(net), Vec::new());
+        for (place, mut state) in states.into_iter().enumerate() {
+            canon.apply(&mut state);
+            if store.insert(&state, budget)? as usize == roots.len() {
+                roots.push(place);
+            }
+        }
+        Ok(Self { net, canon, store, roots, starts: vec![0], edges: Vec::new() })
+    }
+
+    /// For the first state of a path, its place among those that the graph was given to start at.
+    pub fn place_of(&self, root: StateId) -> usize {
+        self.roots[root as usize]
     }
 
     pub fn expanded(&self) -> StateId {
@@ -84,7 +103,7 @@ impl<'a> Graph<'a> {
         watcher: &mut impl Watcher,
     ) -> Result<(), Stop> {
         let first = self.expanded();
-        let Self { net, canon, store, starts, edges } = self;
+        let Self { net, canon, store, starts, edges, .. } = self;
         let (found, outcome) = Default::default();
         let builder = Builder { starts, edges, watcher, from: first, found, outcome };
         Search::new(net, canon, store, builder, budget).run(first..count)
@@ -93,8 +112,9 @@ impl<'a> Graph<'a> {
     pub fn ways(&self) -> Ways {
         let states = self.store.len();
         let mut ways = Ways { costs: vec![(u32::MAX, u32::MAX); states], parents: vec![0; states] };
-        ways.costs[0] = (0, 0);
-        let mut open = BinaryHeap::from([Reverse(((0, 0), 0))]);
+        ways.costs[..self.roots.len()].fill((0, 0));
+        let roots = 0..self.roots.len() as StateId;
+        let mut open: BinaryHeap<_> = roots.map(|root| Reverse(((0, 0), root))).collect();
         while let Some(Reverse((cost, from))) = open.pop() {
             if cost > ways.cost(from) {
                 continue;
@@ -203,7 +223,7 @@ impl Ways {
 
     /// The states on the way, from the start up to and with `to`.
     pub fn path(&self, to: StateId) -> Vec<StateId> {
-        let parent = |&id: &StateId| (id != 0).then(|| self.parents[id as usize]);
+        let parent = |&id: &StateId| (self.cost(id).1 > 0).then(|| self.parents[id as usize]);
         let mut path: Vec<StateId> = std::iter::successors(Some(to), parent).collect();
         path.reverse();
         path

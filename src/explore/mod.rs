@@ -10,6 +10,7 @@ mod count;
 mod graph;
 mod growth;
 mod masks;
+mod openings;
 mod packing;
 #[cfg(test)]
 mod properties;
@@ -27,6 +28,7 @@ pub use canon::Canon;
 pub use count::{Census, count_states};
 pub use graph::{Graph, Watcher};
 pub use growth::{WORK_FOR_A_GLANCE, unbounded};
+pub use openings::{Openings, Start, openings};
 pub use ripen::ripen;
 pub use store::{StateId, Store};
 pub use successors::{Successor, Successors};

@@ -48,6 +48,8 @@ pub struct Tries {
     fewest: Option<usize>,
     /// Whether this try came as far as changing the state.
     pub has_begun_turns: bool,
+    /// Whether it had a choice of tokens.
+    has_picked: bool,
     seen: HashSet<Midway>,
     group: Vec<usize>,
 }
@@ -64,9 +66,12 @@ impl Tries {
 
     /// Moves on to the next try, if there is one.
     pub fn advance(&mut self) -> bool {
+        let has_picked = self.has_picked;
         self.begin();
-        // Idling has one outcome, so once it costs nothing there is no more to find.
-        (self.aim, self.fewest) != (Aim::Idles, Some(self.wills.len())) && self.trail.advance()
+        // Idling has one outcome, but for the tokens of instant rules. So once it costs nothing
+        // there is no more to find.
+        (has_picked || (self.aim, self.fewest) != (Aim::Idles, Some(self.wills.len())))
+            && self.trail.advance()
     }
 
     fn begin(&mut self) {
@@ -77,7 +82,7 @@ impl Tries {
         }
         self.wills.extend(self.turn);
         self.chances.clear();
-        self.has_begun_turns = false;
+        (self.has_begun_turns, self.has_picked) = (false, false);
     }
 
     /// Gives up a new try at an aim that was already met on no more wills.
@@ -216,6 +221,7 @@ impl Choices for Tries {
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
+        self.has_picked = true;
         self.trail.choose(weights.len())
     }
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use crate::Plot;
-use crate::explore::{Budget, Canon, Graph, Limits, StateId, Store, Watcher};
+use crate::explore::{Budget, Canon, Graph, Limits, StateId, Store, Watcher, openings};
 use crate::net::{Goal, Id, Net};
 use crate::source::Sources;
 use crate::source::xml::{self, Element};
-use crate::step::{Opening, Outcome, View};
+use crate::step::{Outcome, View};
 use crate::testing::{for_random_plots, random_counter_net};
 
 /// Hears which questions a state answers with yes, and keeps those that any did.
@@ -28,10 +28,14 @@ fn ask(
     asker: (usize, impl Fn(View, usize) -> bool),
 ) -> (Vec<bool>, bool) {
     let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
-    let mut graph = Graph::starting_at(net, Opening::of(net).state, &budget).unwrap();
+    let starts = openings(net, &mut budget).states();
+    let mut graph = Graph::starting_at_any(net, starts.clone(), &budget).unwrap();
     // The properties are not among the net's own tests, so every token must be counted.
     (graph.canon, graph.store) = (Canon::new(net), Store::new(net));
-    graph.store.insert(&graph.canon.start(), &budget).unwrap();
+    for mut start in starts {
+        graph.canon.apply(&mut start);
+        graph.store.insert(&start, &budget).unwrap();
+    }
     let mut asker = Asker(vec![false; asker.0], asker.1);
     graph.expand(most, &mut budget, &mut asker).unwrap();
     (asker.0, graph.frontier().is_empty())

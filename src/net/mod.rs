@@ -40,6 +40,8 @@ pub struct Net {
     pub has_priorities: bool,
     /// Whether some rule has a [`Binding`], and so does more than its takes and puts say.
     pub has_bindings: bool,
+    /// Whether an instant rule may fire after a step in which nothing else did.
+    pub has_timed_instants: bool,
     pub clock: Clock,
     pub sources: Sources,
     pub containers: Table<Container>,

@@ -52,6 +52,11 @@ impl Rule {
         self.state_tests.iter().chain(&self.open_tests)
     }
 
+    /// Whether it is instant, and yet waiting can make it ready.
+    pub fn is_timed_instant(&self) -> bool {
+        self.is_instant && self.state_tests.iter().any(Test::is_timed)
+    }
+
     /// Its takes, with those that compete for tokens side by side.
     pub fn bundles(&self) -> impl Iterator<Item = &[Take]> {
         self.takes.chunk_by(Take::competes)

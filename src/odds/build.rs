@@ -1,9 +1,11 @@
 //! Visits every state, and writes down each decision with the luck that follows it.
 
-use super::game::{Draft, Game, Kind, NodeId, STUCK};
+use super::game::{Draft, Game, Kind, NodeId};
 use super::race::{Heat, Race, Shares};
 use super::weigher::Weigher;
-use crate::explore::{Budget, Canon, Limit, StateId, Stop, Store, Trail, ripen};
+use crate::explore::{
+    Budget, Canon, Limit, Openings, StateId, Stop, Store, Trail, openings, ripen,
+};
 use crate::net::{Asks, Habits, Id, Net, Player, Rule, Test, Will};
 use crate::plot::{Firing, Resolve};
 use crate::step::{Known, Scheduler, State, View, habits, ln_choose};
@@ -22,8 +24,13 @@ pub fn build(
         game: Game::default(),
         budget,
     };
-    map.game.reserve();
-    map.node(&mut map.canon.start())?;
+    let (start, mut luck) = (map.game.reserve(), Draft::new(1.0));
+    let Openings { ways, stopped, .. } = openings(net, map.budget);
+    stopped.map_or(Ok(()), Err)?;
+    for mut way in ways {
+        luck.add(map.node(&mut way.state)?, way.p);
+    }
+    map.game.define(start, Kind::Choice, vec![luck]);
     let (habits, shares) = (habits(net, player), Shares::default());
     let stepper = Stepper { weigher: Weigher::new(habits.likes.to_vec()), ..Stepper::default() };
     let mut builder = Builder { net, habits, fewest_entrants, map, stepper, shares };
@@ -92,7 +99,7 @@ impl Stepper {
                 .step(net, &mut self.next, &ripe.due, &mut self.weigher)
                 .map_err(Stop::Halted)?;
             let to = map.node(&mut self.next)?;
-            visit(&self.weigher, self.scheduler.outcome.fired.first().copied(), to, &mut map.game);
+            visit(&self.weigher, self.scheduler.outcome.turns.first().copied(), to, &mut map.game);
             if !self.weigher.advance(ripe.p) {
                 return Ok(());
             }
@@ -248,11 +255,14 @@ impl Builder<'_> {
         let entrant =
             |rule: Id<Rule>| entrants.iter().position(|will| net.rules[rule].spends.contains(will));
         for ripe in ripes {
-            let mut idle = ripe.state.clone();
-            idle.now += 1;
+            let mut idle = Vec::new();
             let is_sure_to_fire =
                 ripe.due.iter().any(|&rule| net.rules[rule].open_tests.is_empty());
-            let idle = if is_sure_to_fire { STUCK } else { self.map.node(&mut idle)? };
+            if !is_sure_to_fire {
+                let quiet = Ripe { p: 1.0, state: ripe.state.clone(), due: Vec::new() };
+                self.stepper
+                    .each(net, &quiet, &mut self.map, |it, _, to, _| idle.push((to, it.p)))?;
+            }
             self.stepper.each(
                 net,
                 ripe,
@@ -274,7 +284,8 @@ impl Builder<'_> {
                             Draft::default,
                         );
                         if heat.standing == 0.0 {
-                            lotteries[heat.first + Heat::IDLE].add(idle, field.p);
+                            let lottery = &mut lotteries[heat.first + Heat::IDLE];
+                            idle.iter().for_each(|&(to, p)| lottery.add(to, field.p * p));
                         }
                         heats.push(heat);
                     }

@@ -8,9 +8,8 @@ use crate::net::{Goal, Id};
 
 pub type NodeId = u32;
 
-/// Where a play goes that can go on no more.
-pub const STUCK: NodeId = 0;
-pub const START: NodeId = 1;
+/// The luck of the opening.
+pub const START: NodeId = 0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {

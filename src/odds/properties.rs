@@ -20,7 +20,7 @@ fn limits() -> Limits {
 }
 
 fn all_three(odds: &Odds) -> [f64; 3] {
-    [odds.probability, odds.best, odds.worst]
+    [odds.probability, odds.best, odds.worst_playing_on]
 }
 
 #[test]
@@ -30,9 +30,6 @@ fn sampled_runs_end_as_often_as_the_odds_say() {
     for_random_plots(400, |plot, _| {
         let (net, player) = (&plot.net, plot.net.players.find("random").unwrap());
         let Ok(odds) = odds(net, player, &limits()) else { return };
-        for Odds { probability, best, worst } in &odds {
-            assert!((worst - 1e-12..=best + 1e-12).contains(probability), "{odds:?}");
-        }
         if odds.iter().all(|odds| odds.probability == 0.0) {
             return;
         }
@@ -40,7 +37,7 @@ fn sampled_runs_end_as_often_as_the_odds_say() {
             (Run::new(net, 0, Wills::Simulated(player)), vec![0.0; odds.len()]);
         let mut cut_short = 0.0;
         for seed in 0..RUNS {
-            run.restart(seed);
+            run.restart(net, seed);
             match std::iter::repeat_with(|| run.advance(net, 200).unwrap())
                 .find(|it| *it != Progress::Fired)
             {
@@ -59,6 +56,19 @@ fn sampled_runs_end_as_often_as_the_odds_say() {
         }
     });
     assert!(uncertain > 20, "{uncertain}");
+}
+
+#[test]
+fn no_players_odds_lie_outside_the_worst_and_the_best() {
+    let mut stops = 0;
+    for_random_plots(400, |plot, _| {
+        let net = &plot.net;
+        for odds in net.players.ids().map_while(|it| odds(net, it, &limits()).ok()).flatten() {
+            assert!((odds.worst..=odds.best + 1e-12).contains(&odds.probability), "{odds:?}");
+            stops += usize::from(odds.probability < odds.worst_playing_on);
+        }
+    });
+    assert!(stops > 0);
 }
 
 /// Plain value iteration: a lower bound that creeps up to the odds.

@@ -197,6 +197,8 @@ pub struct Rule {
     pub weight: Weight,
     pub priority: i32,
     pub is_instant: bool,
+    /// For an instant rule: it may test fixed ages and times, and sees them as an ending does.
+    pub is_timed: bool,
     /// Bookkeeping, which games are not told of and reports leave out.
     pub is_hidden: bool,
     pub role: Option<Box<Role>>,

@@ -187,6 +187,7 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         times: _,
         weight,
         is_instant: _,
+        is_timed: _,
         is_hidden: _,
         role,
         tests,

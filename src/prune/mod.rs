@@ -29,10 +29,15 @@ pub struct Pruned {
 /// For plays towards `ending` from `start`, or from any state that follows it. Weighing the
 /// commands may take all the ticks of the `budget`.
 pub fn towards(net: &Net, start: &State, ending: Id<Goal>, budget: &Budget) -> Pruned {
+    from_any(net, std::slice::from_ref(start), ending, budget)
+}
+
+/// The same for plays from any of `starts`, and with none given from anywhere.
+pub fn from_any(net: &Net, starts: &[State], ending: Id<Goal>, budget: &Budget) -> Pruned {
     let mut kept = Useful::for_endings(net);
     let mut net = kept.slice(net.clone());
     let is_weighed =
-        winning::restrict(&mut net, &kept, start, ending, &mut budget.clone()).is_some();
+        winning::restrict(&mut net, &kept, starts, ending, &mut budget.clone()).is_some();
     if is_weighed {
         kept = Useful::for_endings(&net);
         net = kept.slice(net);

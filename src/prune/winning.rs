@@ -25,16 +25,16 @@ type Marks = HashSet<(Cell, i64)>;
 pub fn restrict(
     net: &mut Net,
     useful: &Useful,
-    start: &State,
+    starts: &[State],
     goal: Id<Goal>,
     budget: &mut Budget,
 ) -> Option<()> {
     let ranges = net.ranges();
-    let rules = commands(View { net, state: start }, useful, &ranges, budget)?;
+    let rules = commands(net, starts, useful, &ranges, budget)?;
     let mut tracer = Tracer { net, ranges: &ranges, budget, traced: 0 };
     let traced = rules.iter().map(|&rule| tracer.command(&net.rules[rule], goal));
     let mut commands: Vec<Vec<Path>> = traced.collect::<Option<_>>()?;
-    let counts = keep_possible(&mut commands, start, budget)?;
+    let counts = keep_possible(&mut commands, starts, budget)?;
 
     let mut is_tested = vec![false; net.cells];
     for test in net.endings.iter().flat_map(|ending| &ending.tests) {
@@ -61,18 +61,19 @@ pub fn restrict(
 
 /// The useful rules, if each step is one of them alone and changes nothing but variables.
 fn commands(
-    view: View,
+    net: &Net,
+    starts: &[State],
     useful: &Useful,
     ranges: &[Bounds],
     budget: &mut Budget,
 ) -> Option<Vec<Id<Rule>>> {
-    let net = view.net;
-    if !net.turns {
+    if !net.turns || starts.is_empty() {
         return None;
     }
     let (mut commands, mut namesakes) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+    let is_used_up = |rule| starts.iter().all(|state| View { net, state }.is_used_up(rule));
     let rules =
-        net.rules.entries().filter(|(id, rule)| useful.rules[id.index()] && !view.is_used_up(rule));
+        net.rules.entries().filter(|(id, rule)| useful.rules[id.index()] && !is_used_up(rule));
     for (id, rule) in rules {
         let is_plain = rule.open_tests.len() == 1
             && rule.fired.is_none()
@@ -96,10 +97,11 @@ fn commands(
 /// Tells how many are left for each variable.
 fn keep_possible(
     commands: &mut [Vec<Path>],
-    start: &State,
+    starts: &[State],
     budget: &mut Budget,
 ) -> Option<Vec<usize>> {
-    let mut possible: Marks = start.cells.iter().copied().enumerate().collect();
+    let mut possible: Marks =
+        starts.iter().flat_map(|it| it.cells.iter().copied().enumerate()).collect();
     let mut known = 0;
     while std::mem::replace(&mut known, possible.len()) < possible.len() {
         for path in commands.iter().flatten().filter(|path| path.fate == Fate::GoesOn) {
@@ -132,7 +134,7 @@ fn keep_possible(
             })
         });
     }
-    let mut counts = vec![0; start.cells.len()];
+    let mut counts = vec![0; starts[0].cells.len()];
     possible.into_iter().for_each(|(cell, _)| counts[cell] += 1);
     Some(counts)
 }

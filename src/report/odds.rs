@@ -12,7 +12,13 @@ const ACCURACY: f64 = 1e-9;
 const ROUNDING: f64 = 1e-14;
 
 pub fn json(net: &Net, player: Id<Player>, odds: &[Odds]) -> Value {
-    let entry = |&Odds { probability, best, worst }| json!({"probability": probability, "best": best, "worst": worst});
+    let entry = |&Odds { probability, best, worst, worst_playing_on }| {
+        let mut entry = json!({"probability": probability, "best": best, "worst": worst});
+        if net.turns {
+            entry["worst_playing_on"] = worst_playing_on.into();
+        }
+        entry
+    };
     json!({
         "player": net.players[player].name(),
         "endings": net.endings.names().map(String::from).zip(odds.iter().map(entry)).collect::<Map<_, _>>(),
@@ -41,11 +47,9 @@ pub fn text(net: &Net, player: Id<Player>, odds: &[Odds]) -> String {
     if unfinished > 0.0 {
         say!(text, "  {}  {:>column$}", padded(UNFINISHED, width), percent(unfinished));
     }
-    say!(
-        text,
-        "\n{}",
-        styled(FAINT, "Worst and best are over all players who see the whole state.")
-    );
+    let stops = if net.turns { " One may stop taking turns." } else { "" };
+    let note = format!("Worst and best are over all players who see the whole state.{stops}");
+    say!(text, "\n{}", styled(FAINT, note));
     text
 }
 
@@ -60,9 +64,13 @@ fn reading(odds: &Odds, is_alone: bool) -> &'static str {
         (_, 0.0) => "impossible",
         (worst, _) if worst > 1.0 - ROUNDING && is_alone => "certain",
         (worst, _) if worst > 1.0 - ACCURACY => "all but certain",
+        _ if odds.worst_playing_on > 1.0 - ACCURACY => "certain, if the player plays on",
         (_, best) if best > 1.0 - ROUNDING => "the player can force it",
         (_, best) if best > 1.0 - ACCURACY => "the player can all but force it",
         (worst, best) if best - worst < ACCURACY * best => "luck alone decides",
+        (_, best) if best - odds.worst_playing_on < ACCURACY * best => {
+            "luck alone decides, if the player plays on"
+        }
         _ => "possible with luck",
     }
 }

@@ -3,9 +3,7 @@
 use super::{Control, Experiment, Mishap};
 use crate::net::{Id, Net, Rule};
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{
-    Close, Halt, Opening, PATIENCE, Progress, Run, Sprint, Wills, earliest_cut, run_seed,
-};
+use crate::step::{Close, Halt, PATIENCE, Progress, Run, Sprint, Wills, earliest_cut, run_seed};
 
 /// A sprint saves about three times what one that is given up wastes. It starts with this much
 /// credit, can save up no more, and is dropped when it has none.
@@ -46,7 +44,6 @@ pub struct Playthrough<'a> {
     pub work: u64,
     study_seed: u64,
     max_steps: Option<Step>,
-    opening: Vec<Id<Rule>>,
     run: Run,
     /// The two play alike, so which of them does leaves no trace.
     sprint: Option<Sprint<'a>>,
@@ -70,7 +67,6 @@ impl<'a> Playthrough<'a> {
             work: 0,
             study_seed: seed,
             max_steps,
-            opening: Opening::of(net).outcome.fired,
             run,
             sprint: Sprint::new(net, player),
             credit: CREDIT,
@@ -112,9 +108,9 @@ impl<'a> Playthrough<'a> {
 
     fn run(&mut self, control: &Control) -> Result<Option<(Close, Step)>, Halt> {
         let Self { net, run, fired, .. } = self;
-        run.restart(self.seed);
+        run.restart(net, self.seed);
         fired.clear();
-        self.opening.iter().for_each(|&rule| fired.note(rule, 0));
+        run.opening().outcome.fired.iter().for_each(|&rule| fired.note(rule, 0));
         let limit = self.max_steps.unwrap_or(MAX_STEPS);
         let end = loop {
             let (before, progress) = (run.state().now, run.advance(net, limit)?);

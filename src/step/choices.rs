@@ -84,9 +84,24 @@ impl Draws for Known {
     }
 }
 
-/// For a step in which all that is left to choose is which tokens to take. The function picks one
-/// of so many ways.
+/// For a step in which all that is left to choose is which tokens to take.
 pub struct OnlyTokens<P>(pub P);
+
+/// The part of [`Choices`] that gives rules their tokens.
+pub trait Picks {
+    fn dictated(&self) -> &[Taken] {
+        &[]
+    }
+
+    fn pick(&mut self, net: &Net, rule: Id<Rule>, weights: &[f64]) -> usize;
+}
+
+/// A function that picks one of so many ways.
+impl<F: FnMut(usize) -> usize> Picks for F {
+    fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
+        self(weights.len())
+    }
+}
 
 impl<P> Draws for OnlyTokens<P> {
     fn will(&mut self, net: &Net, will: Id<Will>, now: Step) -> bool {
@@ -102,7 +117,7 @@ impl<P> Draws for OnlyTokens<P> {
     }
 }
 
-impl<P: FnMut(usize) -> usize> Choices for OnlyTokens<P> {
+impl<P: Picks> Choices for OnlyTokens<P> {
     const BRANCHES: bool = true;
 
     fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
@@ -124,7 +139,11 @@ impl<P: FnMut(usize) -> usize> Choices for OnlyTokens<P> {
         Ok(first)
     }
 
-    fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
-        self.0(weights.len())
+    fn dictated(&self, _: Step) -> &[Taken] {
+        self.0.dictated()
+    }
+
+    fn pick(&mut self, net: &Net, rule: Id<Rule>, weights: &[f64]) -> usize {
+        self.0.pick(net, rule, weights)
     }
 }

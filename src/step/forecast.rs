@@ -54,7 +54,11 @@ impl Forecast<'_> {
             }
         }
         let from = self.all(&rule.state_tests, true, from);
-        self.all(&rule.open_tests, true, from)
+        match self.all(&rule.open_tests, true, from) {
+            // It fires at the end of the step before.
+            step if rule.is_instant && step < NEVER => (step - 1).max(self.view.state.now),
+            step => step,
+        }
     }
 
     /// The first step from `from` on in which each of `tests` could be `wanted`.

@@ -37,6 +37,17 @@ impl Key {
         -libm::log(self.unit()) / weight
     }
 
+    /// An index, each as likely as its weight says.
+    #[inline]
+    pub fn pick(self, weights: &[f64]) -> usize {
+        let mut left = self.unit() * weights.iter().sum::<f64>();
+        let passes = |weight: &f64| {
+            left -= weight;
+            left < 0.0
+        };
+        weights.iter().position(passes).unwrap_or(weights.len() - 1)
+    }
+
     /// See [`Rate::Often`].
     #[inline]
     fn passes(self, lane: Step, level: u8, rest: u64) -> bool {

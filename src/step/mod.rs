@@ -32,7 +32,7 @@ pub use body::unmet_require;
 #[cfg(feature = "cli")]
 pub use bound::PATIENCE;
 pub use bound::earliest_cut;
-pub use choices::{Choices, Contender, Draws, Known, OnlyTokens};
+pub use choices::{Choices, Contender, Draws, Known, OnlyTokens, Picks};
 pub use halt::Halt;
 pub use holds::View;
 pub use legal::{Guarded, Legal};

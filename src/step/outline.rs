@@ -102,6 +102,7 @@ impl Sorter<'_> {
             bundle.iter().for_each(|take| self.has(&take.pattern, true));
         }
         rule.tests().for_each(|test| self.test(test));
+        self.is_plain &= !rule.is_timed_instant();
         if rule.has_require || rule.binding.is_some() {
             self.is_plain = false;
             rule.reads.iter().for_each(|&cell| self.watch(cell));

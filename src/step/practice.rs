@@ -134,7 +134,7 @@ impl Practice<'_> {
         {
             let number = round * MOST_REHEARSALS as u64 + rehearsals.len() as u64;
             let settings = draw(Key::new(!number));
-            run.restart(number);
+            run.restart(self.net, number);
             run.adopt(self.habits(dials, &settings));
             rehearsals.push((self.rehearse(run, &mut steps), settings));
         }

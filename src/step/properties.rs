@@ -12,7 +12,7 @@ type Play = (Vec<(Step, Vec<Id<Rule>>, Vec<i64>)>, Option<(Step, Id<Goal>)>);
 
 fn plainly(net: &Net, seed: u64, wills: Wills) -> Play {
     let (mut luck, mut scheduler) = (Sampler::new(net, seed, wills), Scheduler::default());
-    let (mut state, mut log) = (Opening::of(net).state.singly(net), Vec::new());
+    let (mut state, mut log) = (Opening::drawn(net, seed, &[]).state.singly(net), Vec::new());
     loop {
         let view = View { net, state: &state };
         let ending = view.ending();
@@ -51,7 +51,7 @@ fn jumping_the_clock_changes_nothing() {
         for wills in net.players.ids().map(Wills::Simulated).filter(|_| !net.turns) {
             let mut run = Run::new(net, 0, wills);
             for seed in 0..4 {
-                run.restart(seed);
+                run.restart(net, seed);
                 let play = jumping(net, &mut run);
                 assert_eq!(play, plainly(net, seed, wills), "seed {seed}, {wills:?}");
                 firings += play.0.len();

@@ -30,7 +30,7 @@ pub struct Run {
     bound: Bound,
     outlines: Arc<Outlines>,
     /// What [`Self::restart`] goes back to.
-    start: Arc<(State, Agenda)>,
+    start: Arc<(Opening, Agenda)>,
     /// The step in which a simulated player must look at the state again, if nothing fires first.
     next_look: Step,
     /// Whether that player's wills depend on the state at all.
@@ -42,27 +42,39 @@ pub struct Run {
 
 impl Run {
     pub fn new(net: &Net, seed: u64, wills: Wills) -> Self {
-        Self::starting_at(net, Opening::of(net).state, seed, wills)
+        Self::opened(net, Opening::drawn(net, seed, &[]), seed, wills)
+    }
+
+    /// The play that `script` lays down, from the beginning of the story.
+    pub fn scripted(net: &Net, script: Script) -> Self {
+        let mut run = Self::opened(net, Opening::listed(net, &script.opening), 0, Wills::Live);
+        run.follow(script);
+        run
+    }
+
+    pub fn opened(net: &Net, opening: Opening, seed: u64, wills: Wills) -> Self {
+        Self::outlined(net, Outlines::new(net).into(), opening, seed, wills)
     }
 
     /// A run that goes on from `state`, and draws its waits anew.
     pub fn starting_at(net: &Net, state: State, seed: u64, wills: Wills) -> Self {
-        Self::outlined(net, Outlines::new(net).into(), state, seed, wills)
+        Self::opened(net, Opening { state, ..Opening::default() }, seed, wills)
     }
 
     /// The same, with `outlines` that many runs of the net share. They then stay in the cache.
     pub fn outlined(
         net: &Net,
         outlines: Arc<Outlines>,
-        state: State,
+        mut opening: Opening,
         seed: u64,
         wills: Wills,
     ) -> Self {
-        let state = state.singly(net);
+        opening.state = opening.state.singly(net);
+        let state = opening.state.clone();
         let (agenda, luck) = (Agenda::new(&outlines, &state.cells), Sampler::new(net, seed, wills));
         Self {
             outlines,
-            start: Arc::new((state.clone(), agenda.clone())),
+            start: Arc::new((opening, agenda.clone())),
             next_look: 0,
             is_heedful: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
             state,
@@ -76,9 +88,20 @@ impl Run {
         }
     }
 
-    /// Starts over with another seed, allocating nothing.
-    pub fn restart(&mut self, seed: u64) {
-        self.state.clone_from(&self.start.0);
+    /// What happened before its first step.
+    pub fn opening(&self) -> &Opening {
+        &self.start.0
+    }
+
+    /// Starts over with another seed. Unless the opening has luck in it, that allocates nothing.
+    pub fn restart(&mut self, net: &Net, seed: u64) {
+        if !self.opening().luck.is_empty() {
+            let mut opening = Opening::drawn(net, seed, &[]);
+            opening.state = opening.state.singly(net);
+            let agenda = Agenda::new(&self.outlines, &opening.state.cells);
+            self.start = Arc::new((opening, agenda));
+        }
+        self.state.clone_from(&self.start.0.state);
         self.luck.restart(seed);
         self.agenda.copy(&self.start.1);
         self.bound.restart();
@@ -155,7 +178,8 @@ impl Run {
     pub fn set_cell(&mut self, net: &Net, cell: Cell, value: i64) -> Result<(), Halt> {
         self.state.cells[cell] = value;
         self.scheduler.clear();
-        self.scheduler.fire_instants(net, &mut self.state, &mut self.luck)?;
+        let now = self.state.now;
+        self.scheduler.fire_instants(net, &mut self.state, now, &mut self.luck)?;
         self.conclude(net);
         self.doubt_all();
         Ok(())
@@ -211,6 +235,9 @@ impl Run {
 
     /// Goes on until something fires or the story ends, but does not start step `limit`.
     pub fn advance(&mut self, net: &Net, limit: Step) -> Result<Progress, Halt> {
+        if let Some(halt) = &self.opening().halt {
+            return Err(halt.clone());
+        }
         if net.turns {
             return self.take_turns(net, limit);
         }

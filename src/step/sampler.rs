@@ -317,12 +317,7 @@ impl Choices for Sampler {
             .filter(|&(picker, _)| picker == rule || net.rules[rule].is_instant)
             .map_or(0, |(_, picks)| picks);
         self.picks = Some((rule, nth + 1));
-        let mut left = self.rule_key(net, rule, PICK).at(nth).unit() * weights.iter().sum::<f64>();
-        let passes = |weight: &f64| {
-            left -= weight;
-            left < 0.0
-        };
-        weights.iter().position(passes).unwrap_or(weights.len() - 1)
+        self.rule_key(net, rule, PICK).at(nth).pick(weights)
     }
 }
 

@@ -6,7 +6,7 @@
 use super::ways::{Taken, Ways};
 use super::{Choices, Contender, Halt, Known, State, View, bind, body};
 use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
-use crate::plot::{Firing, Resolve};
+use crate::plot::{Firing, Resolve, Step};
 
 /// Tokens that are kept one by one, at 32 bytes each.
 pub(super) const MAX_YOUNG: usize = 1 << 22;
@@ -120,16 +120,16 @@ impl Scheduler {
     ) -> Result<(), Halt> {
         self.line_up(View { net, state }, choices)?;
         self.consume(net, state, choices)?;
-        if !self.outcome.fired.is_empty() {
+        if !self.outcome.fired.is_empty() || net.has_timed_instants {
             self.sweep(net, state, 0, choices);
             self.generate(net, state, 0, choices)?;
-            self.fire_instants(net, state, choices)?;
+            self.fire_instants(net, state, state.now + 1, choices)?;
         }
         state.now += 1;
         Ok(())
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         let Outcome { ready, winners, turns, fired, effects, taken, cleared, arrived, round } =
             &mut self.outcome;
         for rules in [ready, turns, fired] {
@@ -282,23 +282,37 @@ impl Scheduler {
         &mut self,
         net: &Net,
         state: &mut State,
+        coming: Step,
         choices: &mut impl Choices,
     ) -> Result<(), Halt> {
-        let is_ready = |state: &State, rule: Id<Rule>| {
-            View { net, state }.is_due(&net.rules[rule], &mut Known)
-        };
-        while let Some(&rule) = net.instants.iter().find(|&&rule| is_ready(state, rule)) {
-            if self.outcome.round == MAX_ROUNDS {
-                return Err(Halt::endless(&self.outcome.fired));
-            }
-            let (fired, arrived) = (self.outcome.fired.len(), self.outcome.arrived.len());
-            self.outcome.round += 1;
-            self.outcome.ready.push(rule);
-            self.fire(net, state, rule, choices)?;
-            self.sweep(net, state, fired, choices);
-            self.generate(net, state, arrived, choices)?;
-        }
+        while self.fire_instant(net, state, coming, choices)?.is_some() {}
         Ok(())
+    }
+
+    /// Fires the first instant rule that is ready, in the next round of the outcome. Like an
+    /// ending, it sees the ages of the `coming` step.
+    pub fn fire_instant(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        coming: Step,
+        choices: &mut impl Choices,
+    ) -> Result<Option<Id<Rule>>, Halt> {
+        let now = std::mem::replace(&mut state.now, coming);
+        let is_ready = |&rule: &Id<Rule>| View { net, state }.is_due(&net.rules[rule], &mut Known);
+        let ready = net.instants.iter().copied().find(is_ready);
+        state.now = now;
+        let Some(rule) = ready else { return Ok(None) };
+        if self.outcome.round == MAX_ROUNDS {
+            return Err(Halt::endless(&self.outcome.fired));
+        }
+        let (fired, arrived) = (self.outcome.fired.len(), self.outcome.arrived.len());
+        self.outcome.round += 1;
+        self.outcome.ready.push(rule);
+        self.fire(net, state, rule, choices)?;
+        self.sweep(net, state, fired, choices);
+        self.generate(net, state, arrived, choices)?;
+        Ok(ready)
     }
 
     /// Performs the `<clear>`s of the rules that fired, from the one at `first` on.

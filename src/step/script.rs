@@ -20,6 +20,8 @@ pub struct Script {
     /// Before this step the script is the whole truth: no simulated will is on, no other chance
     /// comes up, and no other wait runs out unless it must.
     pub until: Step,
+    /// The [`super::Opening::luck`] of the play, for [`super::Run::scripted`].
+    pub opening: Vec<Taken>,
     /// How long each lasts.
     pub waits: BTreeMap<Drawn, Step>,
     pub cues: BTreeMap<Step, Cue>,

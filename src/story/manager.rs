@@ -55,10 +55,13 @@ pub(super) enum Status {
 impl Story {
     /// The story before step 0, which the first [`advance`](Self::advance) brings.
     pub fn new(plot: &Plot, seed: u64) -> Self {
-        let (net, opening) = (&plot.net, Opening::of(&plot.net));
-        let run = plot.run(opening.state, seed);
+        let (net, mut opening) = (&plot.net, Opening::drawn(&plot.net, seed, &[]));
+        let run = plot.run(std::mem::take(&mut opening.state), seed);
         let mut story = Self::around(plot, seed, Ledger::new(net), run);
         story.record(0, Some(&opening.outcome));
+        if let Some(halt) = opening.halt {
+            story.status = Status::Stopped(StoryError::Stopped(halt.error(net)));
+        }
         // Nothing is due yet, so nothing can fail. A plot of turns may be over already.
         _ = story.catch_up();
         // Planning every action is the dearest thing that a story does, and should not cost a frame.

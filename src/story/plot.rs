@@ -96,7 +96,8 @@ impl Plot {
     /// A run for a story that goes on from `state`.
     pub(super) fn run(&self, state: State, seed: u64) -> Run {
         let outlines = self.outlines.get_or_init(|| Outlines::new(&self.net).into());
-        Run::outlined(&self.net, Arc::clone(outlines), state, seed, Wills::Live)
+        let opening = Opening { state, ..Opening::default() };
+        Run::outlined(&self.net, Arc::clone(outlines), opening, seed, Wills::Live)
     }
 
     /// The likely slips that were found while loading.

@@ -92,7 +92,21 @@ impl Writer {
         xml += &self.some(0, 3, |it, index| it.goal("ending", index));
         xml += &self.some(0, 1, |it, index| it.goal("never", index));
         xml += &format!("\n<player name=\"moody\">{}</player>", self.some(1, 4, |it, _| it.want()));
+        if self.is_scripted && self.is_timed {
+            xml += &self.some(0, 2, |it, index| it.timed_instant(index));
+        }
         xml + "\n<player name=\"eager\"><will name=\"push\" p=\"0.6\"/><will name=\"pull\" p=\"0.4\"/><will name=\"sing\" p=\"0.02\"/></player>\n</plot>"
+    }
+
+    /// Such as an episode's ending becomes.
+    fn timed_instant(&mut self, index: usize) -> String {
+        let age = self.wait("age", Reach::Time);
+        let test = format!("<has in=\"{}\"{age}/>", self.pick(&CONTAINERS));
+        let time = format!("<time{}/>", self.wait("reached", Reach::Time));
+        let test = if self.rng.random_bool(0.5) { test } else { time };
+        let tests =
+            format!("instant=\"timed\">{test}{}", self.some(0, 1, |it, _| it.test(Reach::Time, 1)));
+        self.action(&format!("t{index}"), Reach::State).replace("instant=\"true\">", &tests)
     }
 
     fn want(&mut self) -> String {

@@ -22,7 +22,7 @@ pub use write::Paths;
 use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Will};
 use crate::plot::{Clock, Length, MAX_STEPS, Step};
 use crate::source::Span;
-use crate::step::{Drawn, Taken};
+use crate::step::{Drawn, Opening, Taken};
 
 /// The newest version of the format.
 const VERSION: i64 = 1;
@@ -40,11 +40,23 @@ pub struct Trace {
     pub unmanaged_until: Step,
     /// The step at which the play stops, if no ending stops it sooner.
     pub until: Option<Step>,
+    /// Luck before step 0.
+    pub opening: Vec<Taken>,
     /// In the order of time.
     pub moves: Vec<Move>,
     pub expected: Vec<Expected>,
     /// Whether all that happens is expected, as in a trace but not in a scenario.
     pub is_whole: bool,
+}
+
+impl Trace {
+    /// What happens before step 0.
+    pub fn open(&self, net: &Net) -> Opening {
+        match self.is_whole || self.listed_until > 0 {
+            true => Opening::listed(net, &self.opening),
+            false => Opening::drawn(net, self.seed, &self.opening),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Act, Luck, Move, Trace};
 use crate::net::{self, Conflict, Drama, Goal, Id, Net, Player, Point, Rule, Will};
 use crate::plot::{MAX_STEPS, NEVER, Resolve, Step};
-use crate::step::{Halt, Opening, Progress, Run, Script, Taken, View, Wills, earliest_cut};
+use crate::step::{Halt, Progress, Run, Script, Taken, View, Wills, earliest_cut};
 
 /// The least that can happen next. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,11 +65,11 @@ impl Playback {
     pub fn new(net: &Net, trace: &Trace) -> Self {
         let (answers, ahead) = trace.moves.iter().partition(|it| matches!(it.act, Act::Answer(_)));
         let &Trace { seed, listed_until, unmanaged_until, .. } = trace;
-        let fresh = Self::around(Run::new(net, seed, Wills::Live), seed);
+        let fresh = Self::around(Run::opened(net, trace.open(net), seed, Wills::Live), seed);
         let mut playback = Self { listed_until, unmanaged_until, ahead, answers, ..fresh };
         playback.lay_down_luck(net);
-        playback
-            .end_if_unmanaged(net, net.drama.points_among(&Opening::of(net).outcome.fired).last());
+        let point = net.drama.points_among(&playback.run.opening().outcome.fired).last();
+        playback.end_if_unmanaged(net, point);
         playback
     }
 
@@ -143,7 +143,8 @@ impl Playback {
         let mut moves: Vec<Move> = self.past.iter().chain(coming).copied().collect();
         moves[self.past.len()..].sort_by_key(|it| it.step);
         let &Self { seed, listed_until, unmanaged_until, .. } = self;
-        Trace { seed, listed_until, unmanaged_until, moves, ..Trace::default() }
+        let opening = self.run.opening().luck.clone();
+        Trace { seed, listed_until, unmanaged_until, opening, moves, ..Trace::default() }
     }
 
     /// Forgets what was to come, so that the moves and the luck from now on are new.

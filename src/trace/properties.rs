@@ -7,7 +7,7 @@ use super::{Act, Beat, Event, Playback, Trace, TraceFile};
 use crate::Plot;
 use crate::net::{Id, Net, Rule};
 use crate::plot::Step;
-use crate::step::{Opening, Progress, Run, Wills, run_seed};
+use crate::step::{Progress, Run, Wills, run_seed};
 use crate::testing::{for_random_plots, random_plot};
 
 const STEPS: Step = 40;
@@ -64,8 +64,7 @@ fn a_simulated_run_is_recorded_whole() {
         let net = &*plot.net;
         for player in net.players.ids().skip(1) {
             let mut run = Run::new(net, seed, Wills::Simulated(player));
-            let mut fired: Vec<_> =
-                Opening::of(net).outcome.fired.iter().map(|&it| (0, it)).collect();
+            let mut fired: Vec<_> = run.opening().outcome.fired.iter().map(|&it| (0, it)).collect();
             loop {
                 match run.advance(net, STEPS) {
                     Ok(Progress::Fired) => fired

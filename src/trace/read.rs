@@ -21,7 +21,11 @@ static LINES: [&Shape; 13] = [
     &shape("chance", &["of"], &["at", "comes-up", "forced"]),
     &shape("wins", &["action"], &["at", "conflict", "forced"]),
     &shape("turn", &["action"], &["at", "forced"]),
-    &shape("takes", &["action", "token"], &["at", "take", "number", "count", "round", "forced"]),
+    &shape(
+        "takes",
+        &["action", "token"],
+        &["at", "take", "number", "count", "round", "opening", "forced"],
+    ),
     &shape("outcome", &["action", "is"], &["at", "round", "forced"]),
     &shape("fires", &["action"], &["at"]),
     &shape("never", &["action"], &[]),
@@ -260,6 +264,15 @@ impl Reader<'_> {
             "fires" => Event::Fires(rule()?),
             "never" => Event::NeverFires(rule()?),
             "ends" => Event::Ends(find(&net.endings, line, "ending")?),
+            "takes" if optional(line, "opening", boolean)? == Some(true) => {
+                let taken = self.taken(line)?;
+                if !net.rules[taken.rule].is_instant {
+                    let message = "only an instant action fires before the first step";
+                    return Err(Problem::error(line.tag, message).hint("remove `opening`"));
+                }
+                self.trace.opening.push(taken);
+                return Ok(());
+            }
             _ => {
                 let (step, acts) = (self.step, self.acts(line)?);
                 self.trace.moves.extend(acts.into_iter().map(|act| Move { step, act }));
@@ -292,18 +305,22 @@ impl Reader<'_> {
             "wins" => vec![Luck::Prevails(rule()?)],
             "turn" => vec![Luck::Turn(rule()?)],
             "outcome" => vec![self.outcome(line, rule()?)?],
-            _ => vec![Luck::Takes(Taken {
-                rule: rule()?,
-                round: optional(line, "round", count)?.unwrap_or(0),
-                take: optional(line, "take", index)?.unwrap_or(0) as usize,
-                kind: self.kind(required(line, "token")?, net.kinds.ids())?,
-                serial: optional(line, "number", index)?,
-                count: optional(line, "count", count)?.unwrap_or(1),
-            })],
+            _ => vec![Luck::Takes(self.taken(line)?)],
         };
         // Where the seed decides the rest, any luck that is written down was chosen.
         let is_forced = optional(line, "forced", boolean)?.unwrap_or(self.trace.listed_until == 0);
         Ok(luck.into_iter().map(if is_forced { Act::Force } else { Act::Drew }).collect())
+    }
+
+    fn taken(&self, line: &Element) -> Result<Taken, Problem> {
+        Ok(Taken {
+            rule: find(&self.net.rules, line, "action")?,
+            round: optional(line, "round", count)?.unwrap_or(0),
+            take: optional(line, "take", index)?.unwrap_or(0) as usize,
+            kind: self.kind(required(line, "token")?, self.net.kinds.ids())?,
+            serial: optional(line, "number", index)?,
+            count: optional(line, "count", count)?.unwrap_or(1),
+        })
     }
 
     fn outcome(&self, line: &Element, rule: Id<Rule>) -> Result<Luck, Problem> {

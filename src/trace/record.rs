@@ -6,7 +6,7 @@ use super::{Act, Beat, Event, Expected, Luck, Move, Playback, Trace};
 use crate::net::{Asks, Id, Net, Player, Rule, Take, Will};
 use crate::plot::{Firing, Resolve, Step};
 use crate::source::Span;
-use crate::step::{Drawn, Draws, Opening, Outcome, Run, Script, State, View, Wills};
+use crate::step::{Drawn, Draws, Outcome, Run, Script, State, View};
 
 /// A longer trace stops early, so that its file can still be read.
 const MAX_LINES: usize = 500_000;
@@ -23,8 +23,7 @@ impl Trace {
 
     /// The play that a script lays down, such as a walkthrough's.
     pub fn scripted(net: &Net, script: &Script) -> Self {
-        let mut run = Run::new(net, 0, Wills::Live);
-        run.follow(script.clone());
+        let run = Run::scripted(net, script.clone());
         record(net, Playback::around(run, 0), script.until).0
     }
 
@@ -41,10 +40,11 @@ impl Trace {
 
 /// Also returns the step from which nothing more happened.
 fn record(net: &Net, mut playback: Playback, until: Step) -> (Trace, Step) {
-    let trace = Trace { seed: playback.seed(), is_whole: true, ..Trace::default() };
+    let opening = playback.run.opening().luck.clone();
+    let trace = Trace { seed: playback.seed(), opening, is_whole: true, ..Trace::default() };
     let held = vec![false; net.wills.len()];
     let mut recorder = Recorder { net, trace, held, held_in: 0, waits: BTreeSet::new() };
-    recorder.expect_firings(0, &Opening::of(net).outcome);
+    recorder.expect_firings(0, &playback.run.opening().outcome);
     recorder.look_ahead(&mut playback.run);
     let mut is_stuck = false;
     while recorder.trace.moves.len() + recorder.trace.expected.len() < MAX_LINES {

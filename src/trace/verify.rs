@@ -6,7 +6,7 @@ use super::{Beat, Event, Expected, Playback, Trace};
 use crate::net::{Id, Named, Net, Rule};
 use crate::plot::{MAX_STEPS, Step};
 use crate::source::{Span, list};
-use crate::step::{Halt, Opening, Outcome};
+use crate::step::{Halt, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -92,7 +92,7 @@ impl<'a> Verifier<'a> {
     pub fn new(net: &'a Net, trace: &'a Trace) -> Self {
         let mut verifier =
             Self { net, trace, happened: Vec::new(), mishap: None, now: 0, is_cut_off: false };
-        verifier.hear_firings(0, &Opening::of(net).outcome);
+        verifier.hear_firings(0, &trace.open(net).outcome);
         verifier
     }
 

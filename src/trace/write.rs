@@ -32,6 +32,8 @@ impl Trace {
             .maybe("luck", is_listed.then_some("listed"))
             .maybe("until", self.until.map(|step| until(net, step)));
         let writer = Writer { net, names: Names::of(net) };
+        let opening =
+            self.opening.iter().map(|&it| (0, writer.taken(None, it).with("opening", true)));
         let moves = self.moves.iter().map(|it| (it.step, writer.made(it)));
         let expected = self.expected.iter().scan(0, |step, it| {
             *step = it.step.unwrap_or(*step);
@@ -40,7 +42,8 @@ impl Trace {
         let settings = net.sources.settings.iter();
         let settings =
             settings.map(|(name, to)| (0, Tag::new("set").with("parameter", name).with("to", to)));
-        let mut lines: Vec<(Step, Tag)> = settings.chain(moves).chain(expected).collect();
+        let mut lines: Vec<(Step, Tag)> =
+            settings.chain(opening).chain(moves).chain(expected).collect();
         lines.sort_by_key(|&(step, _)| step);
 
         // A `Tag` would put blank lines between lines of different kinds.
@@ -100,13 +103,17 @@ impl Writer<'_> {
                 .with("conflict", net.conflicts[conflict].name()),
             Luck::Prevails(rule) => line("wins").with("action", net.rules[rule].name()),
             Luck::Turn(rule) => line("turn").with("action", net.rules[rule].name()),
-            Luck::Takes(taken) => self.taken(step, taken),
+            Luck::Takes(taken) => self.taken(Some(step), taken),
         }
     }
 
-    fn taken(&self, step: Step, Taken { rule, round, take, kind, serial, count }: Taken) -> Tag {
+    fn taken(
+        &self,
+        step: Option<Step>,
+        Taken { rule, round, take, kind, serial, count }: Taken,
+    ) -> Tag {
         let net = self.net;
-        let line = |name| self.line(name, Some(step)).with("action", net.rules[rule].name());
+        let line = |name| self.line(name, step).with("action", net.rules[rule].name());
         match net.outcome_drawn(rule, kind) {
             Some(outcome) => line("outcome").with("is", outcome).unless("round", round, 0),
             None => line("takes")

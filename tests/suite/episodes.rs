@@ -105,8 +105,50 @@ fn a_duration_counts_from_the_episodes_start_and_a_time_does_not() {
       <action name="doze" times="1"><time reached="10"/><start episode="nap"/></action>"#;
     assert_eq!(
         told(&desk(story, &[("nap", nap)])),
-        ["11 chime", "12 snore", "13 snore", "14 wakes"]
+        ["11 chime", "12 snore", "13 snore", "13 wakes"]
     );
+}
+
+#[test]
+fn a_never_sees_the_state_that_its_episode_stops_in() {
+    let duel = r#"<will name="strike" shared="true"/><variable name="hp" max="3" initial="1"/>
+      <action name="kill" times="1"><will name="strike"/><set variable="hp" to="hp - 1"/></action>
+      <never name="wins-dead"><fired action="kill"/><if test="hp == 0"/></never>"#;
+    let won = r#"<ending name="won"><fired action="kill"/></ending>"#;
+    let heal = r#"<action name="heal" instant="true"><if test="hp == 0"/><set variable="hp" to="1"/></action>"#;
+    let flee = r#"<action name="flee"><will name="strike"/><cancel episode="duel"/></action>"#;
+    for (inner, outer, verdict) in [
+        (won, "", "broken"),
+        ("", flee, "broken"),
+        (&format!("{won}{heal}"), "", "holds"),
+        (heal, flee, "holds"),
+    ] {
+        let story =
+            format!(r#"<will name="strike"/><episode name="duel" file="duel.xml"/>{outer}"#);
+        let desk = desk(&story, &[("duel", &format!("{duel}{inner}"))]);
+        desk.write("flat.xml", desk.petriplot(&["flatten", "story.xml"]).out);
+        for file in ["story.xml", "flat.xml"] {
+            let report = desk.petriplot(&["check", file, "--json"]).json();
+            assert_eq!(report["nevers"]["duel.wins-dead"]["verdict"], verdict, "{inner}{outer}");
+        }
+    }
+}
+
+#[test]
+fn a_timed_ending_takes_no_turn_from_the_player_or_from_another_action() {
+    let night = r#"<will name="wait"/><action name="wait"><will name="wait"/></action>
+      <ending name="dawn"><time reached="2" before="3"/></ending>"#;
+    let story = r#"<episode name="night" file="night.xml"/><action name="tick"><time before="9"/></action>
+      <ending name="done"><ended episode="night"/></ending>"#;
+    for way in [r#"turns="true""#, r#"firing="one""#] {
+        let desk = Desk::new();
+        for (file, inside) in [("night.xml", night), ("story.xml", story)] {
+            desk.write(file, format!(r#"<plot version="1" {way}>{inside}</plot>"#));
+        }
+        let report = desk.petriplot(&["check", "story.xml", "--json"]).json();
+        assert_eq!(report["endings"]["done"]["steps"], 2);
+        assert_eq!(odds(&desk, &[])["done"]["probability"], 1.0);
+    }
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod guard;
 mod harm;
 mod maps;
 mod nets;
+mod opening;
 mod parameters;
 mod reports;
 mod saves;

@@ -14,10 +14,10 @@ use super::model::logic::{self, conjuncts, obliged, rewritten};
 use super::model::{Claim, Model, Outline};
 use super::relax::Relaxation;
 use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
-use crate::explore::Budget;
+use crate::explore::{Budget, openings};
 use crate::net::{Asks, Deed, Goal, Id, Law, Net, Origin, Pattern, Rule, Table, Take, Test, Wait};
 use crate::plot::{NEVER, Step};
-use crate::step::{Opening, State, View};
+use crate::step::{State, View};
 
 const LONGEST_CHAIN: usize = 12;
 const MOST_TESTS: usize = 200;
@@ -73,11 +73,14 @@ impl Findings {
         if questions.is_empty() {
             return;
         }
-        let (model, start) = (Model::new(net), Opening::of(net).state);
+        let (model, starts) = (Model::new(net), openings(net, &mut budget.clone()).states());
+        if starts.is_empty() {
+            return;
+        }
         let work = WORK.saturating_add(self.work.saturating_mul(TIMES_THE_VERDICTS));
         for (question, place) in questions.into_iter().zip(4..) {
             let work = work / (place / 4);
-            let explainer = Explainer { model: &model, start: &start, known: self, budget, work };
+            let explainer = Explainer { model: &model, starts: &starts, known: self, budget, work };
             let explanation = explainer.explain(question);
             self.explanations
                 .extend((!explanation.obstacles.is_empty()).then_some((question, explanation)));
@@ -87,7 +90,7 @@ impl Findings {
 
 struct Explainer<'a> {
     model: &'a Model<'a>,
-    start: &'a State,
+    starts: &'a [State],
     known: &'a Findings,
     budget: &'a Budget,
     work: u64,
@@ -204,7 +207,8 @@ impl Explainer<'_> {
     /// The actions that `test` waits for: those that never fire, and the others.
     fn bringers(&self, test: &Test) -> Option<[Vec<Id<Rule>>; 2]> {
         let (net, claim) = (self.model.net, Claim::of_test(&self.model.ranges, test));
-        let mut rules = self.model.movers.awaited(&claim, View { net, state: self.start })?;
+        let awaited = |state| self.model.movers.awaited(&claim, View { net, state });
+        let mut rules = self.starts.iter().map(awaited).collect::<Option<Vec<_>>>()?.concat();
         rules.sort_unstable();
         rules.dedup();
         let questions = rules.iter().map(|&rule| Question::Action(rule));
@@ -227,7 +231,8 @@ impl Explainer<'_> {
         };
         let net = self.with_nevers(std::iter::once(&others[..]));
         let relaxation = Relaxation::new(&Model::new(&net));
-        let soonest = relaxation.compass(Question::Never(Id::new(0))).soonest(self.start);
+        let mut compass = relaxation.compass(Question::Never(Id::new(0)));
+        let soonest = self.starts.iter().filter_map(|start| compass.soonest(start)).min();
         Obstacle::Late { test, others, before, soonest: soonest.filter(|&step| step >= before) }
     }
 

@@ -22,7 +22,7 @@ fn check_within(net: &Net, bytes: usize) -> Findings {
 /// All that one play shows to be possible.
 fn witnessed(net: &Net, run: &mut Run) -> Vec<Question> {
     let mut seen: Vec<_> =
-        Opening::of(net).outcome.fired.into_iter().map(Question::Action).collect();
+        run.opening().outcome.fired.iter().copied().map(Question::Action).collect();
     for limit in 0..=STEPS {
         let ending = loop {
             match run.advance(net, limit).unwrap() {
@@ -52,7 +52,7 @@ fn whatever_a_run_reaches_the_checker_calls_attainable() {
         for player in net.players.ids() {
             let mut run = Run::new(net, 0, Wills::Simulated(player));
             for seed in 0..12 {
-                run.restart(seed);
+                run.restart(net, seed);
                 for question in witnessed(net, &mut run) {
                     let answer = &findings.answers[&question];
                     assert!(
@@ -81,7 +81,8 @@ fn no_run_from_a_dead_end_ends() {
         };
         dead_ends += 1;
         for (seed, player) in net.players.ids().cycle().take(12).enumerate() {
-            let mut run = Run::new(net, seed as u64, Wills::Simulated(player));
+            let opening = Opening::listed(net, &walkthrough.script.opening);
+            let mut run = Run::opened(net, opening, seed as u64, Wills::Simulated(player));
             run.follow(walkthrough.script.clone());
             while run.advance(net, walkthrough.steps()).unwrap() == Progress::Fired {}
             loop {

@@ -228,7 +228,7 @@ fn every_unattainable_ending_of_a_small_plot_is_explained() {
             chains += usize::from(explanation.obstacles.len() > 1);
             let mut run = Run::new(net, 0, Wills::Live);
             if let Some(way) = &explanation.nearest {
-                run.follow(way.script.clone());
+                run = Run::scripted(net, way.script.clone());
                 while run.advance(net, way.steps()) == Ok(Progress::Fired) {}
             }
             if let [(Question::Ending(ending), Obstacle::Forestalled { ref endings })] =

@@ -92,6 +92,7 @@ impl<'a> Kept<'a> {
         // Nothing can keep an instant rule from firing, so the slice has to know when it does.
         if rule.is_instant {
             self.keep(self.read_by(id));
+            self.is_fine |= rule.is_timed_instant();
         }
         if rule.binding.is_some() {
             self.keep(self.model.rule(id).changes.cells().chain(rule.reads.iter().copied()));

@@ -45,7 +45,11 @@ pub fn lower(net: &Net) -> Result<Program, Problem> {
         it.leave_out("time, so that a test of an age or of the clock may go either way".into());
     }
     it.ask_goals();
-    let step = if net.turns { it.turn() } else { it.free_step() };
+    let mut step = if net.turns { it.turn() } else { it.free_step() };
+    if net.has_timed_instants {
+        // One may fire after a step in which nothing else does.
+        step = Op::choose([step, Vec::new()].map(|ops| (Guard::always(true), ops)));
+    }
     it.program.step.extend(step);
     it.program.instants = it.instants();
     Ok(it.program)

@@ -23,10 +23,11 @@ impl<'a> Compiler<'a> {
                 None => _ = self.tests(&fire.tests, &mut Owner::lucky("", None)),
             }
         }
-        for (rule, fires) in self.plot.rules.iter().zip(fires) {
-            let rule = self.rule(rule, &fires);
+        for (written, fires) in self.plot.rules.iter().zip(fires) {
+            let rule = self.rule(written, &fires);
             if rule.is_instant {
-                self.check_instant(&rule);
+                self.check_instant(&rule, written.is_timed);
+                self.net.has_timed_instants |= rule.is_timed_instant();
                 self.net.instants.push(Id::new(self.net.rules.len()));
             }
             self.net.rules.add(rule);
@@ -136,7 +137,7 @@ impl<'a> Compiler<'a> {
         takes
     }
 
-    fn check_instant(&mut self, rule: &Rule) {
+    fn check_instant(&mut self, rule: &Rule, is_timed: bool) {
         let patterns = rule.takes.iter().map(|take| &take.pattern).chain(&rule.clears);
         let mut wrong: Vec<_> =
             patterns.filter(|it| it.age.is_some()).map(|it| (it.span, "an age")).collect();
@@ -144,6 +145,11 @@ impl<'a> Compiler<'a> {
             test.walk(&mut |test, _| match &test.asks {
                 Asks::Will(_) => wrong.push((test.span, "a will or the world")),
                 Asks::Chance(_) => wrong.push((test.span, "a chance")),
+                Asks::Has(pattern) if is_timed => {
+                    if pattern.age.is_some_and(|wait| self.net.waits[wait].law.is_drawn()) {
+                        wrong.push((test.span, "a distribution"));
+                    }
+                }
                 Asks::Has(pattern) if pattern.container.is_none() => {
                     wrong.push((test.span, "the time"))
                 }

@@ -7,13 +7,16 @@ use crate::source::xml::Element;
 
 impl Reader<'_> {
     pub(super) fn rule(&mut self, element: &Element, name: Name) {
+        let is_timed = element.value("instant") == Some("timed");
         let mut rule = Rule {
             name: name.clone(),
             trigger_of: self.home.clone(),
             times: self.get(element, "times", values::count),
             weight: self.get(element, "weight", values::weight).unwrap_or_default(),
             priority: self.get(element, "priority", values::priority).unwrap_or_default(),
-            is_instant: self.get(element, "instant", values::boolean).unwrap_or_default(),
+            is_instant: is_timed
+                || self.get(element, "instant", values::boolean).unwrap_or_default(),
+            is_timed,
             is_hidden: self.get(element, "hidden", values::boolean).unwrap_or_default(),
             tests: self.tests(element),
             ..self.consequences(element)

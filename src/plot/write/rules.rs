@@ -35,6 +35,7 @@ impl Home<'_> {
             times,
             weight,
             is_instant,
+            is_timed,
             is_hidden,
             role: _,
             tests,
@@ -52,7 +53,7 @@ impl Home<'_> {
             .maybe("times", *times)
             .maybe(if outcome_of.is_some() { "p" } else { "weight" }, weight)
             .unless("priority", *priority, 0)
-            .unless("instant", *is_instant, false)
+            .maybe("instant", is_instant.then_some(if *is_timed { "timed" } else { "true" }))
             .unless("hidden", *is_hidden, false)
             .maybe("label", label.as_ref())
             .holding(rule.as_point().map(point))

@@ -27,6 +27,9 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             entry["shortest"] = walkthrough.is_shortest.into();
             entry["steps"] = walkthrough.steps().into();
             entry["walkthrough"] = beats(net, walkthrough);
+            if !walkthrough.script.opening.is_empty() {
+                entry["opening"] = opening(net, walkthrough);
+            }
         }
         if let Some(needs) = findings.needs.get(&question) {
             entry["needs"] = names(&net.rules, &needs.proved);
@@ -57,6 +60,14 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
         report["growing"] = net.containers[container].name().into();
     }
     report
+}
+
+fn opening(net: &Net, walkthrough: &Walkthrough) -> Value {
+    let takes = walkthrough.script.opening.iter().map(|it| {
+        let (action, token) = (net.rules[it.rule].name(), net.kinds[it.kind].to_string());
+        json!({"action": action, "token": token, "count": it.count})
+    });
+    takes.collect()
 }
 
 fn beats(net: &Net, walkthrough: &Walkthrough) -> Value {

@@ -195,7 +195,7 @@ pub fn blocker(net: &Net, explanation: &Explanation) -> Option<String> {
 fn played(net: &Net, way: Option<&Walkthrough>) -> Run {
     let mut run = Run::new(net, 0, Wills::Live);
     if let Some(way) = way {
-        run.follow(way.script.clone());
+        run = Run::scripted(net, way.script.clone());
         while run.advance(net, way.steps()) == Ok(Progress::Fired) {}
     }
     run

@@ -11,7 +11,7 @@ use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
 };
 use crate::source::{LoadError, list, printable};
-use crate::step::Halt;
+use crate::step::{Halt, Taken};
 
 /// Beside other verdicts, a walkthrough shows only so many steps at each end.
 const BEATS_AT_EACH_END: usize = 15;
@@ -46,8 +46,13 @@ pub fn text(net: &Net, findings: &Findings) -> String {
         }
         text.extend(findings.needs.get(&question).map(|it| needs(net, it)));
         text.extend(findings.explanations.get(&question).map(|it| explanation(net, it, is_alone)));
-        if let (Question::DeadEnd, Answer::Yes(_)) = (question, answer) {
+        if let (Question::DeadEnd, Answer::Yes(Some(way))) = (question, answer) {
             text += &match (&findings.fatal, findings.no_return()) {
+                (fatal, None) if !way.script.opening.is_empty() => {
+                    let fatal = fatal.as_ref().filter(|&it| *it != Fatal::default());
+                    let later = fatal.map(|it| points_of_no_return(net, it)).unwrap_or_default();
+                    format!("  With that luck, the story is in it from the start.\n{later}")
+                }
                 (_, None) => "  The story is in it from the start.\n".into(),
                 (Some(fatal), _) => points_of_no_return(net, fatal),
                 (None, Some(step)) => point_of_no_return(net, &step),
@@ -115,6 +120,14 @@ fn headline(net: &Net, question: Question, answer: &Answer) -> String {
 fn beats(net: &Net, walkthrough: &Walkthrough, in_full: bool) -> String {
     let mut text = String::new();
     let width = when(net, walkthrough.steps()).len();
+    let takes = walkthrough.script.opening.iter().map(|&Taken { rule, kind, count, .. }| {
+        let count = if count == 1 { String::new() } else { format!("{count} × ") };
+        format!("`{}` takes {count}`{}`", net.rules[rule].title(), net.kinds[kind])
+    });
+    let takes = takes.collect::<Vec<_>>().join(", ");
+    if !takes.is_empty() {
+        say!(text, "  {} {}", styled(FAINT, "at the start, by luck:"), printable(&takes));
+    }
     let middle = BEATS_AT_EACH_END..walkthrough.beats.len().saturating_sub(BEATS_AT_EACH_END);
     for (index, beat) in walkthrough.beats.iter().enumerate() {
         if !in_full && middle.len() > BEATS_AT_EACH_END && middle.contains(&index) {

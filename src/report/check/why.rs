@@ -24,6 +24,7 @@ pub fn method_name(method: &Method) -> &'static str {
         Method::Curfew(_) => "curfew",
         Method::Threads(_) => "threads",
         Method::RunDown => "run-down",
+        Method::EachOpening(_) => "each-opening",
     }
 }
 
@@ -37,6 +38,12 @@ pub fn how(net: &Net, answer: &Answer, method: &Method) -> String {
             counted(states, "state"),
             counted(rules, "action")
         ),
+        Method::EachOpening(ways) => {
+            format!(
+                "Proved for each of the {} that luck can set the story up.",
+                counted(ways, "way")
+            )
+        }
         Method::Guided => "Found by guided play.".into(),
         Method::Relaxation => {
             "Proved by relaxation: it is out of reach even if nothing is ever used up.".into()

@@ -30,7 +30,7 @@ fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
                 given_up += 1;
                 continue;
             };
-            run.restart(seed);
+            run.restart(net, seed);
             let expected = loop {
                 let (before, progress) = (run.state().now, run.advance(net, limit).unwrap());
                 let now = run.state().now;

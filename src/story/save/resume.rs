@@ -10,7 +10,7 @@ use crate::director::Tale;
 use crate::net::{Id, Named, Net, Rule};
 use crate::plot::visit::Kind;
 use crate::source::list;
-use crate::step::{Cohort, Drawn, Known, Opening, Outcome, Script, State, View};
+use crate::step::{Cohort, Drawn, Known, Opening, Script, State, View};
 use crate::story::guard::Guard;
 use crate::story::ledger::Ledger;
 use crate::story::manager::Status;
@@ -41,8 +41,8 @@ pub fn resume(
     report_missing(net, &state, actions, adjustments);
     ledger.young.clone_from(&state.young);
     let opening = match save.ending {
-        Some(_) => Opening { state, outcome: Outcome::default(), halt: None },
-        None => Opening::at(net, state),
+        Some(_) => Opening { state, ..Opening::default() },
+        None => Opening::at(net, state, seed),
     };
     if let Some(halt) = opening.halt {
         return Err(StoryError::Stopped(halt.error(net)));

@@ -33,7 +33,7 @@ pub fn sample(
     held.extend(ends.filter(|_| wills == Wills::Live));
     let mut runs = 0;
     'runs: while runs < RUNS {
-        run.restart(run_seed(from.seed(), runs));
+        run.restart(net, run_seed(from.seed(), runs));
         run.luck.answers.clear();
         held.iter().for_each(|&will| run.set_will(will, true));
         for beat in 0.. {

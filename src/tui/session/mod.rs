@@ -16,7 +16,7 @@ use self::directing::Direction;
 use self::reload::Reload;
 use crate::net::{Conflict, Goal, Id, Named, Net, Rule};
 use crate::plot::{MAX_STEPS, Step};
-use crate::step::{Halt, Opening};
+use crate::step::Halt;
 use crate::trace::{Act, Beat, Luck, Playback, Trace};
 use crate::{Director, LoadError, Plot};
 
@@ -80,7 +80,7 @@ impl Session {
     }
 
     fn directed_from(step: Step, plot: Plot, director: Director, plan: &Trace) -> Self {
-        let (net, opening) = (&plot.net, Opening::of(&plot.net));
+        let (net, opening) = (&plot.net, plan.open(&plot.net));
         let mut log = Log::default();
         log.fired(net, 0, 0, &opening.outcome);
         let mut direction = Direction::new(net, director);
