@@ -24,6 +24,13 @@ pub struct Fields<'a> {
     pub play: Option<&'a str>,
 }
 
+impl Fields<'_> {
+    /// What else the time is called, unless the user has named its field.
+    fn other_time(&self) -> &str {
+        if self.time == "time" { "timestamp" } else { self.time }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Entry {
     pub event: String,
@@ -47,8 +54,17 @@ impl Entry {
         let cuts = cuts.map(|(at, _)| (line[..at].trim_end_matches(is_mark), &line[at..]));
         let timed = || cuts.clone().filter(|(time, _)| is_time(time));
         let within = |(open, close)| line.strip_prefix(open)?.split_once(close);
+        // A time that cannot be read must be refused as that, and not be skipped as no event.
+        let is_numeric = |time: &str| {
+            time.starts_with(char::is_numeric)
+                && !(time.contains(' ') && time.contains(char::is_alphabetic))
+        };
         let cut = ([('[', ']'), ('(', ')')].into_iter().find_map(within))
+            .filter(|(time, _)| time.contains(char::is_numeric) || is_time(time))
             .or_else(|| timed().find(|(_, rest)| is_event(&event(rest))))
+            .or_else(|| {
+                cuts.clone().find(|(time, rest)| is_numeric(time) && is_event(&event(rest)))
+            })
             .or_else(|| timed().last());
         match cut.filter(|_| !is_event(&line)) {
             Some((time, rest)) => {
@@ -156,7 +172,8 @@ fn json(line: &str, span: Span, fields: &Fields) -> Result<Entry, Problem> {
     let event =
         if value.is_string() { word(&value) } else { needed(fields.event, "--event-field")? };
     let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
-    Ok(Entry { event, time: field(fields.time).filter(|time| !time.is_empty()), play, span })
+    let time = field(fields.time).or_else(|| field(fields.other_time()));
+    Ok(Entry { event, time: time.filter(|time| !time.is_empty()), play, span })
 }
 
 /// Reads the table that starts at the byte `top`.
@@ -197,7 +214,8 @@ fn csv(
         }
     };
     let needed = |name, flag| column(name)?.ok_or_else(|| missing(span, name, flag, names.iter()));
-    let (event, time) = (needed(fields.event, "--event-field")?, column(fields.time)?);
+    let event = needed(fields.event, "--event-field")?;
+    let time = column(fields.time)?.or(column(fields.other_time())?);
     let play = fields.play.map(|name| needed(name, "--by")).transpose()?;
     let mut entries = Vec::new();
     while let Some(span) = next(&mut record)? {

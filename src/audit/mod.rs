@@ -36,7 +36,8 @@ pub struct Call<'a> {
 pub enum Verdict {
     InSequence(Outlook),
     Breach(Breach),
-    Unknown(Limit),
+    /// With the latest breach under the luck that was tried.
+    Unknown(Limit, Option<Breach>),
 }
 
 /// An event that came out of sequence.
@@ -81,8 +82,13 @@ impl Outlook {
 pub fn audit(plot: &Plot, calls: &[Call], budget: &mut Budget) -> Result<Verdict, StoryError> {
     let search = |width, budget: &mut Budget| Search::new(&plot.net, calls, 0).run(width, budget);
     let mut seeds = (0..SEEDS).take_while(|&seed| seed == 0 || budget.look().is_ok());
+    let mut latest: Option<Breach> = None;
     let fitting = seeds.find_map(|seed| match replay(plot, seed, calls, 0) {
         Ok(Verdict::InSequence(outlook)) => Some(outlook),
+        Ok(Verdict::Breach(breach)) => {
+            latest = latest.take().into_iter().chain([breach]).max_by_key(|it| it.index);
+            None
+        }
         _ => None,
     });
     if let Some(outlook) = fitting {
@@ -92,12 +98,32 @@ pub fn audit(plot: &Plot, calls: &[Call], budget: &mut Budget) -> Result<Verdict
         let outlook = found.filter(|found| !found.is_partial).and_then(|found| found.outlook);
         return Ok(Verdict::InSequence(outlook.unwrap_or_default()));
     }
-    match search(Width::Sample(1024), budget) {
+    let found = match search(Width::Sample(1024), budget) {
         Ok(Found { is_partial: true, outlook: Some(_), .. }) => {
-            Ok(Verdict::InSequence(Outlook::default()))
+            return Ok(Verdict::InSequence(Outlook::default()));
         }
-        Ok(Found { is_partial: true, .. }) => verdict(&plot.net, search(Width::All, budget)),
+        Ok(Found { is_partial: true, breach, .. }) => {
+            latest = latest.into_iter().chain(breach).max_by_key(|it| it.index);
+            search(Width::All, budget)
+        }
+        found => found,
+    };
+    match found {
+        Err(limit) => Ok(Verdict::Unknown(limit, latest)),
         found => verdict(&plot.net, found),
+    }
+}
+
+/// A question comes in the middle of a step, so a log may give its answer that step's time. This
+/// moves such answers to just after the step, unless an event that follows still needs it.
+pub fn defer_answers(plot: &Plot, calls: &mut [Call]) {
+    let mut next_event = None;
+    for call in calls.iter_mut().rev() {
+        if plot.find_event(call.event).is_some() {
+            next_event = Some(call.step);
+        } else if next_event.is_none_or(|next| next > call.step) {
+            call.step = call.step.map(|step| step + 1);
+        }
     }
 }
 
@@ -119,7 +145,7 @@ fn verdict(net: &Net, found: Result<Found, Limit>) -> Result<Verdict, StoryError
         Ok(Found { breach, .. }) => {
             Ok(Verdict::Breach(breach.expect("all luck ends in an outlook, a halt or a breach")))
         }
-        Err(limit) => Ok(Verdict::Unknown(limit)),
+        Err(limit) => Ok(Verdict::Unknown(limit, None)),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::explore::{Budget, Limits};
 use crate::testing::{for_each_seed, random_drama, random_plot};
 
 /// Grows a log that mostly fits the seed's story, and compares after each call.
-fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 2]) {
+fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 3]) {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (mut log, mut now) = (Vec::new(), 0);
     let is_timed = !plot.net.turns && rng.random_bool(0.8);
@@ -38,7 +38,13 @@ fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 2]) {
                 counts[1] += 1;
                 return;
             }
-            (Verdict::Breach(_), Some(_)) => return,
+            (Verdict::Breach(_), Some(_)) => {
+                let fits =
+                    |seed| matches!(replay(plot, seed, &calls, now), Ok(Verdict::InSequence(_)));
+                assert!((0..20_000).any(fits), "no seed allows {calls:?}");
+                counts[2] += 1;
+                return;
+            }
             (own, _) => panic!("no luck allows {calls:?} until {now}, but the seed gives {own:?}"),
         };
         let event = match rng.random_bool(0.85) {
@@ -50,9 +56,9 @@ fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 2]) {
 }
 
 #[test]
-fn the_search_allows_all_that_a_seed_does() {
-    let mut counts = [0; 2];
+fn the_search_allows_just_what_some_seed_does() {
+    let mut counts = [0; 3];
     for_each_seed(400, random_plot, |plot, seed| compare(plot, seed, &mut counts));
     for_each_seed(60, random_drama, |plot, seed| compare(plot, seed, &mut counts));
-    assert!(counts[0] > 500 && counts[1] > 30, "{counts:?}");
+    assert!(counts[0] > 500 && counts[1] > 30 && counts[2] > 0, "{counts:?}");
 }

@@ -5,6 +5,9 @@ use chrono::{FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use crate::net::Net;
 use crate::plot::{Length, Step};
 
+/// In thousandths: the count of seconds has been above this since 2001.
+const UNIX_TIMES: i64 = 1_000_000_000_000;
+
 /// A date and a time of day, as in ISO 8601.
 #[derive(Clone, Copy)]
 pub struct Timestamp {
@@ -58,6 +61,9 @@ impl Times {
             Some(stamp) => Length::OnTheClock(stamp.on_the_clock(*self.first.get_or_insert(stamp))),
             None => net.clock.parse_time(time)?,
         };
+        if Length::is_bare(time) && matches!(length, Length::Steps(UNIX_TIMES..)) {
+            return Err("looks like a Unix time, which says nothing of the plot's clock".into());
+        }
         match net.step_at(length)? {
             step if step < self.latest => Err("goes back in time".into()),
             step => {

@@ -35,7 +35,7 @@ pub struct Audit {
     /// The column or key with the event's name
     #[arg(long, value_name = "NAME", default_value = "event")]
     event_field: String,
-    /// The one with its time on the plot's clock, which only a timed plot reads [default: time]
+    /// The one with its time on the plot's clock, which only a timed plot reads [default: time, or timestamp]
     #[arg(long, value_name = "NAME")]
     time_field: Option<String>,
     /// The one that tells plays apart, if the log has several
@@ -72,8 +72,9 @@ impl Audit {
 
         let verdicts: Vec<Verdict> = self.luck.search(|budget| {
             let verdicts = logged.iter().enumerate().map(|(done, play)| {
-                let calls: Vec<Call> =
+                let mut calls: Vec<Call> =
                     play.iter().map(|&(entry, step)| Call { event: &entry.event, step }).collect();
+                audit::defer_answers(&plot, &mut calls);
                 // One hard play must leave time for the others.
                 let mut budget = budget.share(if done + 1 < logged.len() { 0.5 } else { 1.0 });
                 match self.luck.seed {

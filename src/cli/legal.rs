@@ -63,7 +63,7 @@ impl Legal {
                     false => print(&report::legal_text(&outlook))?,
                 }
             }
-            Verdict::Unknown(limit) => {
+            Verdict::Unknown(limit, _) => {
                 let unfinished = report::unfinished(limit);
                 return Err(Failure::Limit(format!("what is legal is unknown. {unfinished}")));
             }

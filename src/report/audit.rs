@@ -104,18 +104,20 @@ pub fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> S
     let mut text = String::new();
     for play in plays {
         text.extend(play.breach().map(|it| breach(plot, sources, &play.entries, it) + "\n"));
-        if let Verdict::Unknown(limit) = play.verdict {
-            let Entry { play, span, .. } = play.entries[0];
-            let play = play.as_ref().map_or("this log".into(), |play| format!("play {play}"));
-            let place = sources.place(*span);
-            let doubt =
-                format!("{place}: no luck was found that allows {play}, but not all was tried");
-            say!(text, "{}\n  {}\n", styled(HEADING, doubt), unfinished(limit));
+        if let Verdict::Unknown(limit, latest) = &play.verdict {
+            let index = latest.as_ref().map_or(0, |breach| breach.index);
+            let Entry { play, span, .. } = play.entries[index];
+            let play = play.as_ref().map(|play| format!(" of play {play}")).unwrap_or_default();
+            let (place, number) = (sources.place(*span), index + 1);
+            let doubt = format!("{place}: event {number}{play} may be out of sequence");
+            say!(text, "{}", styled(HEADING, doubt));
+            say!(text, "  The luck that was tried does not allow it, but not all was tried.");
+            say!(text, "  {}\n", unfinished(*limit));
         }
     }
     let events = counted(plays.iter().map(|play| play.entries.len()).sum::<usize>(), "event");
     let broken = plays.iter().filter(|play| play.breach().is_some()).count();
-    let open = plays.iter().filter(|play| matches!(play.verdict, Verdict::Unknown(_))).count();
+    let open = plays.iter().filter(|play| matches!(play.verdict, Verdict::Unknown(..))).count();
     let verdict = match (plays, broken) {
         ([_], _) if open > 0 => styled(DOUBTFUL, "Unknown."),
         (_, 0) if open > 0 => {

@@ -218,7 +218,7 @@ fn logs_are_read_as_games_write_them() {
         "2025-05-01 09:MM buy",
         "2025-05-01 09:MM:00,000 | buy",
         "[2025-05-01T09:MM:00.0000000+02:00] buy",
-        "time,event\n2025-05-01 09:MM:00,buy",
+        "Timestamp,event\n2025-05-01 09:MM:00,buy",
         r#"{"time": "2025-05-01T09:MM:00-0500", "event": "buy"}"#,
     ] {
         let status = |minute| audit(STALL, &line.replace("MM", minute), &[]).0;
@@ -226,5 +226,20 @@ fn logs_are_read_as_games_write_them() {
     }
     let next_day = "2025-05-01 09:00 start\n2025-05-02 09:10 buy";
     assert_eq!(audit(STALL, next_day, &["--skip-unknown"]), (1, Some(2)));
-    assert_eq!(audit(STALL, "[01/05/25 09:10] buy", &[]), (2, None));
+    for time in ["[01/05/25 09:10]", "01/05/25 09:10", "9:7", "1746090600"] {
+        let log = format!("{time} buy\nsteal");
+        assert_eq!(audit(STALL, &log, &["--skip-unknown"]), (2, None), "{time}");
+    }
+}
+
+#[test]
+fn an_answer_may_have_the_time_of_its_question() {
+    let plot = r#"<plot version="1"><will name="go"/>
+        <action name="left"><will name="go"/></action><action name="right"><will name="go"/></action>
+        <conflict between="left right" resolve="ask"/></plot>"#;
+    for flags in [&[][..], &["--seed=1"]] {
+        assert_eq!(audit(plot, "0:05 go\n0:05 left\n0:06 go\n0:08 right", flags), (0, None));
+        assert_eq!(audit(plot, "0:05 go\n0:06 go", flags), (1, Some(2)));
+        assert_eq!(audit(plot, "0:05 left", flags), (1, Some(1)));
+    }
 }
