@@ -489,3 +489,4 @@
     <will name="douse" p="0.3"/>
   </player>
 </plot>
+<!-- petriplot seal 616101805663709 -->

@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{PlotFile, find};
+use super::destination::Permit;
 use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
@@ -53,6 +54,9 @@ pub struct Check {
     limits: LimitArguments,
     #[command(flatten)]
     traces: TraceFolder,
+    /// Replace a trace even if it is not an earlier one of this plot, as it was written
+    #[arg(long, requires = "traces")]
+    force: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -62,6 +66,7 @@ impl Check {
     pub fn run(self) -> Exit {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let whole = &*plot.net;
+        self.traces.validate()?;
         let actions = self.without.iter().map(|name| find(&whole.rules, "action", name));
         let wills = self.without_will.iter().map(|name| find(&whole.wills, "will", name));
         let (actions, wills): (Vec<_>, Vec<_>) =
@@ -89,9 +94,8 @@ impl Check {
             is_partial: !asks_all,
         };
         let traces = findings.walkthroughs().map(|(question, way)| {
-            (report::title(whole, question), Trace::scripted(whole, &way.script))
+            (whole, report::title(whole, question), Trace::scripted(whole, &way.script))
         });
-        self.traces.write(whole, &self.plot.path, traces)?;
         if self.json {
             let mut json = report::json(net, &findings);
             since.iter().for_each(|it| json["since_draft"] = since_json(net, &findings, it));
@@ -101,6 +105,7 @@ impl Check {
             since.iter().try_for_each(|it| print(&since_text(net, &findings, it)))?;
             print(&report::summary(net, &findings, closing))?;
         }
+        self.traces.write(&Permit::new(whole, self.force), &self.plot.path, traces)?;
         Ok(match (closing.flaws, closing.open) {
             (0, 0) => Status::Done,
             (0, _) => Status::Limited,

@@ -1,18 +1,20 @@
 //! `petriplot convert`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::arguments::PlotFile;
-use super::destination::Destination;
+use super::destination::{Permit, is_standard, keep_apart, way_to};
 use super::exit::{Exit, Failure, Status};
-use super::output::{print, print_json, show_diagnostics, write_file};
+use super::output::{print, print_json, show_diagnostics};
+use super::saving::{self, save};
+use super::seal::Kind;
 use super::study::failure;
-use crate::convert::{self, Bindings, Draft, HEADER, Survey};
+use crate::convert::{self, Bindings, Draft, Survey};
 use crate::plot::World;
 use crate::report::conversion::{self as report, Conversion};
-use crate::source::{FileId, LoadError, MapOptions, Problem, Problems, Sources};
+use crate::source::{FileId, LoadError, MapOptions, Problem, Problems, Sources, encode_like};
 
 /// Bind a draft to a game's events and effects, and write the final plot
 #[derive(Args)]
@@ -31,10 +33,10 @@ pub struct Convert {
     /// The world that new bindings name. A missing one is written [default: NAME.world.xml]
     #[arg(long, value_name = "FILE", requires = "init")]
     world: Option<PathBuf>,
-    /// The final plot to write. Without it, the bindings are only checked
+    /// The final plot to write, or - for standard output. Without it, the bindings are only checked
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace that file even if it is not an earlier conversion
+    /// Replace that file even if it is not an earlier conversion of this draft, as it was written
     #[arg(long, requires = "output")]
     force: bool,
     /// Print one JSON object
@@ -44,6 +46,18 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self) -> Exit {
+        let bindings = self.bindings.as_deref().filter(|_| self.init);
+        keep_apart(
+            &[
+                ("-o", self.output.as_deref()),
+                ("--bindings", bindings),
+                ("--world", self.world.as_deref()),
+            ],
+            self.json,
+        )?;
+        if self.world.as_deref().is_some_and(is_standard) {
+            return Err(Failure::Usage("--world needs a file, since the bindings name it".into()));
+        }
         let (plot, manuscript) = self.draft.load_with_manuscript()?;
         let mut inputs = Inputs {
             sources: plot.net.sources.clone(),
@@ -57,6 +71,7 @@ impl Convert {
         let conversion =
             if self.init { self.init(&mut inputs)? } else { self.convert(&mut inputs)? };
         match self.json {
+            _ if conversion.written.iter().any(|path| is_standard(path)) => {}
             true => print_json(&report::json(&conversion, &inputs.sources))?,
             false => print(&report::text(&conversion, &inputs.sources))?,
         }
@@ -64,10 +79,11 @@ impl Convert {
     }
 
     fn init(&self, inputs: &mut Inputs) -> Result<Conversion, Failure> {
-        let is_first = !inputs.bindings_path.exists();
+        let is_first = is_standard(&inputs.bindings_path) || !inputs.bindings_path.exists();
+        let earlier = std::fs::read(&inputs.bindings_path).ok().filter(|_| !is_first);
         let file = if is_first {
             let world = self.world.clone().unwrap_or(self.draft.path.with_extension("world.xml"));
-            let blank = convert::blank(&relative(&world, &inputs.bindings_path)?);
+            let blank = convert::blank(&way_to(&world, &inputs.bindings_path));
             inputs.sources.add("the new bindings", blank.as_bytes())?
         } else if self.world.is_some() {
             let message = "names its world already; edit its `world`, and leave out --world";
@@ -86,28 +102,30 @@ impl Convert {
         let world = inputs.world(file)?;
         show_diagnostics(&inputs.sources.judge(std::mem::take(&mut inputs.problems))?);
 
-        let (mut survey, mut files) = (Survey::of(&inputs.draft, &bindings), Vec::new());
-        if is_first || !survey.new.is_empty() {
-            let Inputs { draft, sources, bindings_path, .. } = &*inputs;
-            let agenda = convert::agenda(draft).map_err(|it| failure(&draft.plot.net, it))?;
-            files.extend(starter.map(|text| (world_path, text)));
-            files.push((
-                bindings_path.clone(),
-                convert::extended(draft, &bindings, &world, &agenda, sources),
-            ));
+        let mut survey = Survey::of(&inputs.draft, &bindings);
+        if !is_first && survey.new.is_empty() {
+            return Ok(Conversion { survey, written: Vec::new(), is_first });
         }
-        for (path, text) in &files {
-            let existing =
-                Destination::forced(!is_first).permit(path, &inputs.draft.plot.net.sources)?;
-            write_file(path, text.as_bytes(), existing)?;
+        let Inputs { draft, sources, bindings_path, .. } = &*inputs;
+        let permit = Permit::new(&draft.plot.net, false);
+        let mut files = Vec::new();
+        if let Some(text) = starter {
+            files.push((permit.original(&world_path)?, text.into_bytes()));
         }
-        if let Some((path, _)) = files.last() {
-            // The stale entries have moved.
-            let file = inputs.sources.read(path)?;
-            let bindings = inputs.bindings(file)?;
-            survey.stale = Survey::of(&inputs.draft, &bindings).stale;
-        }
-        let written = files.into_iter().map(|(path, _)| path).collect();
+        let output = match earlier.clone() {
+            Some(bytes) => permit.extension(bindings_path, bytes)?,
+            None => permit.original(bindings_path)?,
+        };
+        let agenda = convert::agenda(draft).map_err(|it| failure(&draft.plot.net, it))?;
+        let text = convert::extended(draft, &bindings, &world, &agenda, sources);
+        let bytes = encode_like(&earlier.unwrap_or_default(), &text);
+        // Nothing is written that cannot be read again. The stale entries have moved, too.
+        let file = inputs.sources.add(&inputs.bindings_path.display().to_string(), &bytes)?;
+        let bindings = inputs.bindings(file)?;
+        survey.stale = Survey::of(&inputs.draft, &bindings).stale;
+        files.push((output, bytes));
+        let written = files.iter().map(|(output, _)| output.path.clone()).collect();
+        save(files.into_iter().map(|(output, bytes)| saving::Draft::of(output, bytes)).collect())?;
         Ok(Conversion { survey, written, is_first })
     }
 
@@ -125,18 +143,17 @@ impl Convert {
         // A draft that was loaded with options could not be loaded alike from its name alone.
         let is_plain = sources.settings.is_empty() && sources.map == MapOptions::default();
         let output = self.output.as_ref().filter(|_| is_plain);
-        let draft_path = output.map(|output| relative(&self.draft.path, output)).transpose()?;
+        let draft_path = output.map(|output| way_to(&self.draft.path, output));
         let (plot, text) =
             draft.convert(&bindings, world, draft_path, sources, std::mem::take(problems))?;
         let shown = draft.plot.warnings().iter().map(ToString::to_string).collect::<Vec<_>>();
         let fresh = plot.warnings().iter().filter(|it| !shown.contains(&it.to_string()));
         show_diagnostics(&Vec::from_iter(fresh.cloned()));
         if let Some(path) = &self.output {
-            let earlier = earlier_conversion(path);
-            let text = text.replace('\n', earlier.as_deref().map_or("\n", convert::line_end));
-            let existing =
-                Destination::forced(self.force).permit_result(path, earlier.is_some(), sources)?;
-            write_file(path, text.as_bytes(), existing)?;
+            let permit = Permit::new(&draft.plot.net, self.force).reading(sources);
+            let output = permit.result(path, Kind::FinalPlot)?;
+            let earlier = output.target.as_ref().and_then(|it| std::fs::read_to_string(it).ok());
+            output.write(text.replace('\n', earlier.as_deref().map_or("\n", convert::line_end)))?;
         }
         let written = self.output.iter().cloned().collect();
         Ok(Conversion { survey: Survey::of(draft, &bindings), written, is_first: false })
@@ -176,27 +193,4 @@ impl Inputs {
         let world = convert::read_world(&self.sources, file, &mut self.problems);
         Ok(world.map_err(|problem| self.sources.refuse(problem))?)
     }
-}
-
-/// The text of the file, if `convert` wrote it.
-fn earlier_conversion(path: &Path) -> Option<String> {
-    let text = path.is_file().then(|| std::fs::read_to_string(path))?.ok()?;
-    let header = HEADER.replace('\n', convert::line_end(&text));
-    text.trim_start_matches('\u{FEFF}').starts_with(&header).then_some(text)
-}
-
-/// The way to the file `to` from the folder of the file `from`, as any platform reads it.
-fn relative(to: &Path, from: &Path) -> Result<String, Failure> {
-    let folder = |file: &Path| {
-        let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
-        folder.canonicalize().map_err(|cause| Failure::Write(file.display().to_string(), cause))
-    };
-    let (to, from) = (folder(to)?.join(to.file_name().unwrap_or_default()), folder(from)?);
-    let shared = to.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return Ok(to.display().to_string());
-    }
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(to.components().skip(shared)).map(|it| it.as_os_str().to_string_lossy());
-    Ok(parts.collect::<Vec<_>>().join("/"))
 }

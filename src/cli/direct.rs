@@ -7,19 +7,20 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::arguments::{PlotFile, Seed, Threads, find};
-use super::destination::Destination;
+use super::destination::{Output, Permit, keep_apart};
 use super::exit::{Exit, Failure, Status};
-use super::limits::{duration, on_interrupt};
+use super::limits::duration;
 use super::managers::{ManagerName, ManagerOptions};
-use super::output::{print, print_json, with_progress, write_file};
+use super::output::{print, print_json, with_progress};
+use super::saving::{Draft, save};
+use super::seal::Kind;
+use super::signals::on_interrupt;
 use crate::Plot;
 use crate::direct::Experiment;
-use crate::director::POLICY_START;
 use crate::plot::Cast;
 use crate::report::direction::{self as report, Direction};
-use crate::report::html::PAGE_START;
 use crate::simulate::Control;
-use crate::source::Problems;
+use crate::source::{Problems, Sources};
 
 /// Each run's score is kept.
 const MAX_RUNS: u64 = 10_000_000;
@@ -60,7 +61,7 @@ pub struct Direct {
     /// Write a page of charts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// Replace a file that is not an earlier one of its kind
+    /// Replace a file even if it is not an earlier result for this plot, as it was written
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -75,31 +76,24 @@ impl Direct {
         let (plot, manager) = (self.load()?, self.managing.manager());
         let (player, mut inputs) =
             (find(&plot.net.players, "player", &self.player)?, plot.net.sources.clone());
-        let destination = Destination::forced(self.force);
-        let outputs = [(&self.save_policy, POLICY_START), (&self.report, PAGE_START)];
         if self.save_policy.is_some() && manager != ManagerName::Best {
             return Err(Failure::Usage("only the manager `best` learns a policy".into()));
         }
-        if self.save_policy.is_some() && self.save_policy == self.report {
-            return Err(Failure::Usage("--save-policy and --report need a file each".into()));
-        }
-        for (path, start) in outputs {
-            path.iter()
-                .try_for_each(|path| destination.permit_again(path, start, &inputs).map(drop))?;
-        }
+        let [policy, page] = [self.save_policy.as_deref(), self.report.as_deref()];
+        keep_apart(&[("--save-policy", policy), ("--report", page)], self.json)?;
+        let open = |inputs: &Sources| -> Result<_, Failure> {
+            let permit = Permit::named(&plot.net.name, self.force).reading(inputs);
+            let open = |path: Option<_>, kind| path.map(|it| permit.result(it, kind)).transpose();
+            Ok([open(policy, Kind::Policy)?, open(page, Kind::Page)?])
+        };
+        open(&inputs)?;
         self.threads.start()?;
         let mut director = self.managing.director(&plot, player, &mut inputs)?;
         if self.decision_time.is_some() && self.managing.simulations.is_none() {
             director.simulations = u64::MAX;
         }
-        let write = |(path, start): (&Option<PathBuf>, &str), text: &dyn Fn() -> String| match path
-        {
-            Some(path) => {
-                write_file(path, text().as_bytes(), destination.permit_again(path, start, &inputs)?)
-            }
-            None => Ok(()),
-        };
-        write(outputs[0], &|| director.policy().unwrap_or_default())?;
+        // A policy may have been read since.
+        let [policy, page] = open(&inputs)?;
 
         let (seed, heeds_hints) = (self.seed.get(), !self.ignore_hints);
         let experiment = Experiment { seed, heeds_hints, decision_time: self.decision_time };
@@ -133,10 +127,13 @@ impl Direct {
             managed,
         };
         match self.json {
+            _ if policy.iter().chain(&page).any(Output::is_standard) => {}
             true => print_json(&report::json(&direction))?,
             false => print(&report::text(&direction))?,
         }
-        write(outputs[1], &|| report::html(&direction)).map(|()| status)
+        let policy = policy.map(|it| Draft::of(it, director.policy().unwrap_or_default()));
+        let page = page.map(|it| Draft::of(it, report::html(&direction)));
+        save(policy.into_iter().chain(page).collect()).map(|()| status)
     }
 
     fn load(&self) -> Result<Plot, Failure> {

@@ -6,8 +6,9 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::{PlotFile, find};
 use super::destination::Destination;
-use super::exit::{Exit, Failure, Status};
+use super::exit::{Exit, Failure};
 use super::limits::LimitArguments;
+use super::seal::Kind;
 use super::study::failure;
 use crate::check::check;
 use crate::draw::{Marks, Scope, diagram, dot, svg};
@@ -20,8 +21,6 @@ use crate::source::{Problem, Span};
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Enough for whole percents.
 const RUNS: u64 = 10_000;
-/// So many runs show how long the plot's runs are.
-const TRIAL_RUNS: u64 = 16;
 /// A plot that seldom ends gets fewer runs, so as to stay within this.
 const MAX_FIRINGS: u64 = 10_000_000;
 
@@ -71,10 +70,11 @@ impl Draw {
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let net = &*plot.net;
         let (format, scope) = (self.format()?, self.scope(&manuscript, net)?);
-        self.destination
-            .output
-            .iter()
-            .try_for_each(|it| self.destination.permit(it, &net.sources).map(drop))?;
+        let kind = match format {
+            Format::Svg => Kind::Svg,
+            Format::Dot => Kind::Dot,
+        };
+        let output = self.destination.open(net, kind)?;
         let too_large = |message: &str, hint: &str| {
             net.sources.refuse(Problem::limit(manuscript.span, message).hint(hint))
         };
@@ -94,8 +94,7 @@ impl Draw {
                 )
             })?,
         };
-        self.destination.write(&text, &net.sources)?;
-        Ok(Status::Done)
+        output.write(text)
     }
 
     fn format(&self) -> Result<Format, Failure> {
@@ -128,14 +127,12 @@ impl Draw {
     fn marks(&self, net: &Net, warnings: usize) -> Result<Marks, Failure> {
         let mut marks = Marks::default();
         if let Some(name) = &self.shade {
-            let (player, max_steps) = (find(&net.players, "player", name)?, USUAL_MAX_STEPS.into());
-            let experiment = Experiment { net, player, seed: 0, max_steps, given: Vec::new() };
-            let tally = |runs| {
-                let tally = experiment.tally(&Extent::Runs(0..runs), None, &Control::default());
-                tally.map_err(|mishap| failure(net, mishap))
-            };
-            let affordable = MAX_FIRINGS * TRIAL_RUNS / tally(TRIAL_RUNS)?.firings.max(1);
-            marks.shade(net, &tally(affordable.clamp(TRIAL_RUNS, RUNS))?, name);
+            let (player, control) = (find(&net.players, "player", name)?, Control::default());
+            let experiment =
+                Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
+            let runs = Extent::Runs(0..experiment.affordable_runs(RUNS, MAX_FIRINGS, &control));
+            let tally = experiment.tally(&runs, None, &control).map_err(|it| failure(net, it))?;
+            marks.shade(net, &tally, name);
         }
         if self.check {
             let findings = self.limits.search(USUAL_TIME, |limits| check(net, None, limits));

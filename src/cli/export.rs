@@ -6,9 +6,10 @@ use std::path::Path;
 use clap::{Args, ValueEnum};
 
 use super::arguments::PlotFile;
-use super::destination::Destination;
+use super::destination::{Destination, Permit};
 use super::exit::{Exit, Failure, Status};
-use super::output::write_file;
+use super::saving::{Draft, save};
+use super::seal::Kind;
 use crate::export;
 use crate::source::printable;
 
@@ -33,7 +34,7 @@ pub struct Export {
 
 const EXAMPLE: &str = "Example:
   petriplot export story.xml -o story.pnml
-  petriplot export story.xml -o story.pml && spin -run -ltl ending_happy story.pml";
+  petriplot export story.xml -o story.pml    # its top says how to run SPIN";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -43,37 +44,38 @@ enum Format {
 
 impl Export {
     pub fn run(self) -> Exit {
-        let (net, file) = (&self.plot.load()?.net, self.destination.output.as_deref());
+        let (net, file) = (&self.plot.load()?.net, self.destination.file());
         let is_pml =
             file.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("pml"));
-        let export =
-            match self.format.unwrap_or(if is_pml { Format::Promela } else { Format::Pnml }) {
-                Format::Pnml => export::pnml(net, self.inhibitor_arcs),
-                Format::Promela if self.inhibitor_arcs => {
-                    return Err(Failure::Usage("--inhibitor-arcs is for PNML".into()));
-                }
-                Format::Promela => export::promela(net),
-            };
+        let format = self.format.unwrap_or(if is_pml { Format::Promela } else { Format::Pnml });
+        let kind = match format {
+            Format::Pnml => Kind::Pnml,
+            Format::Promela => Kind::Promela,
+        };
+        let output = self.destination.open(net, kind)?;
+        let export = match format {
+            Format::Pnml => export::pnml(net, self.inhibitor_arcs),
+            Format::Promela if self.inhibitor_arcs => {
+                return Err(Failure::Usage("--inhibitor-arcs is for PNML".into()));
+            }
+            Format::Promela => export::promela(net),
+        };
         let export = export.map_err(|problem| net.sources.refuse(problem))?;
         let omissions =
             [export::ODDS].into_iter().chain(export.left_out.iter().map(String::as_str));
         let mut notes: Vec<String> = omissions.map(|what| format!("left out: {what}")).collect();
-        match (&export.properties, file) {
+        let mut drafts = vec![Draft::of(output, export.text)];
+        match (export.properties, file) {
             (Some(properties), Some(file)) => {
-                // Neither is written if either may not be.
                 let beside = file.with_extension("properties.xml");
-                let existing = self.destination.permit(&beside, &net.sources)?;
-                self.destination.write(&export.text, &net.sources)?;
-                write_file(&beside, properties.as_bytes(), existing)?;
+                let output = Permit::new(net, self.destination.force).result(&beside, kind)?;
+                drafts.push(Draft::of(output, properties));
                 notes.push(format!("the properties are in {}", beside.display()));
             }
-            (properties, _) => {
-                self.destination.write(&export.text, &net.sources)?;
-                notes.extend(
-                    properties.iter().map(|_| "left out: the properties, which need -o".into()),
-                );
-            }
+            (Some(_), None) => notes.push("left out: the properties, which need -o FILE".into()),
+            (None, _) => {}
         }
+        save(drafts)?;
         for note in notes {
             _ = writeln!(anstream::stderr(), "{}", printable(&note));
         }

@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::arguments::PlotFile;
 use super::destination::Destination;
-use super::exit::{Exit, Status};
+use super::exit::Exit;
+use super::seal::Kind;
 use crate::{Plot, plot};
 
 /// Write a plot and all its episodes as one file, with its parameters filled in
@@ -30,6 +31,5 @@ pub fn write_as_one(file: &PlotFile, destination: &Destination) -> Exit {
     let text = plot::write(&manuscript);
     // What nests too deep or grows too large for a plot file is refused now, not later.
     Plot::parse("the plot as it would be written", &text)?;
-    destination.write(&text, &loaded.net.sources)?;
-    Ok(Status::Done)
+    destination.open(&loaded.net, Kind::FlatPlot)?.write(text)
 }

@@ -1,13 +1,12 @@
 //! The time and memory that a search may use.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::Args;
-use signal_hook::consts::SIGINT;
 
 use super::output::with_progress;
+use super::signals::on_interrupt;
 use crate::explore::Limits;
 use crate::plot::Length;
 
@@ -38,13 +37,6 @@ impl LimitArguments {
             || search(&limits),
         )
     }
-}
-
-/// The first Ctrl-C sets `flag`, and the second ends the program.
-pub fn on_interrupt(flag: &Arc<AtomicBool>) {
-    // Where that cannot be arranged, the first one ends it.
-    _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(flag));
-    _ = signal_hook::flag::register(SIGINT, Arc::clone(flag));
 }
 
 /// The least of what the machine, the container and `ulimit` allow, where the system tells.

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::destination::{Permit, keep_apart};
 use super::exit::{Exit, Failure};
 use super::study::ReportOptions;
 use crate::simulate::{Shard, Trial, merge};
 use crate::source::Sources;
-use crate::{Loader, draw};
+use crate::{Loader, Plot, draw};
 
 /// Put the shards of a simulation together, into the very result of one big run
 #[derive(Args)]
@@ -36,12 +37,17 @@ impl Merge {
         let files: Vec<_> =
             self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;
         let whole = merge(&sources, files[0], &files[1..])?;
-        self.reporting.validate(&whole.study, &sources)?;
-        let drawing = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;
-        self.reporting.show(&whole.study, drawing.flatten().as_deref(), &sources, false)
+        keep_apart(&[("--report", self.reporting.report.as_deref())], self.reporting.json)?;
+        let drawn = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;
+        let (plot, drawing) = drawn.unzip();
+        // With no plot, the page is known as that of its first shard.
+        let permit = Permit::named(&whole.study.plot, self.reporting.force);
+        let permit = plot.iter().fold(permit, |permit, plot| permit.reading(&plot.net.sources));
+        let page = self.reporting.validate(&whole.study, &permit.reading(&sources))?;
+        self.reporting.show(&whole.study, (page, drawing.flatten()), None, false)
     }
 
-    fn drawing(&self, path: &Path, whole: &Shard) -> Result<Option<String>, Failure> {
+    fn drawing(&self, path: &Path, whole: &Shard) -> Result<(Plot, Option<String>), Failure> {
         let (trials, loading) = (&whole.study.trials, &whole.study.loading);
         if loading.has_scripts && self.scripts.is_none() {
             let cause = "these shards were simulated with --scripts; give that file here too";
@@ -62,7 +68,6 @@ impl Merge {
             return Err(Failure::Usage(cause));
         }
         let (plot, manuscript) = &plots[0];
-        self.reporting.validate(&whole.study, &plot.net.sources)?;
-        Ok(draw::shaded(manuscript, &plot.net, &trials[0]))
+        Ok((plot.clone(), draw::shaded(manuscript, &plot.net, &trials[0])))
     }
 }

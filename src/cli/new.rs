@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::{Exit, Failure, Status};
-use super::output::{Existing, print, write_file};
+use super::destination::{Permit, is_standard};
+use super::exit::{Exit, Status};
+use super::output::print;
 use crate::report::text::shell_word;
 use crate::source::printable;
 
@@ -15,23 +16,20 @@ const STARTER: &str = include_str!("../../plots/starter.xml");
 #[derive(Args)]
 #[command(after_help = "Example:\n  petriplot new story.xml")]
 pub struct New {
-    /// Where to write it; an existing file is never replaced
+    /// Where to write it, or - for standard output; an existing file is never replaced
     file: PathBuf,
 }
 
 impl New {
     pub fn run(self) -> Exit {
         let file = self.file.display().to_string();
-        if self.file.exists() {
-            return Err(Failure::Usage(format!("{file} exists already; choose another name")));
+        if is_standard(&self.file) {
+            return print(STARTER).map(|()| Status::Done);
         }
+        let output = Permit::default().original(&self.file)?;
         let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!(r#"<plot name="{}""#, quick_xml::escape::escape(printable(&name)));
-        write_file(
-            &self.file,
-            STARTER.replacen(r#"<plot name="starter""#, &name, 1).as_bytes(),
-            Existing::Keep,
-        )?;
+        output.write(STARTER.replacen(r#"<plot name="starter""#, &name, 1))?;
         let word = shell_word(&printable(&file));
         let next =
             ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));

@@ -1,9 +1,7 @@
-//! All that the program writes: reports, complaints, progress and files.
+//! All that the program prints: reports, complaints and progress.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -98,36 +96,4 @@ pub fn with_progress<T>(
         });
         work()
     })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Existing {
-    Keep,
-    Replace,
-}
-
-/// Writes the whole file or nothing.
-pub fn write_file(path: &Path, contents: &[u8], existing: Existing) -> Result<(), Failure> {
-    let failed = |cause| Failure::Write(path.display().to_string(), cause);
-    write_file_with(path, existing, |file| file.write_all(contents).map_err(failed))
-}
-
-/// The same, for contents that come piece by piece.
-pub fn write_file_with(
-    path: &Path,
-    existing: Existing,
-    write: impl FnOnce(&mut File) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    let failed = |cause| Failure::Write(path.display().to_string(), cause);
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Not the private mode that a temporary file gets, since this one stays.
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-    let mut draft = draft.map_err(failed)?;
-    write(draft.as_file_mut())?;
-    draft.as_file().sync_all().map_err(failed)?;
-    let kept = match existing {
-        Existing::Keep => draft.persist_noclobber(path),
-        Existing::Replace => draft.persist(path),
-    };
-    kept.map(drop).map_err(|cause| failed(cause.error))
 }

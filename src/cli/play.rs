@@ -7,9 +7,12 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::arguments::{Seed, find};
+use super::destination::Permit;
 use super::exit::{Exit, Failure, Status};
 use super::managers::ManagerOptions;
-use super::output::{Existing, print};
+use super::output::print;
+use super::saving::save_despite;
+use super::signals::HANG_UP;
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::Director;
 use crate::net::Net;
@@ -54,8 +57,11 @@ impl Play {
             if file.exists() && !(file.is_file() && TraceFile::is_at(file)) {
                 return Err(format!("{} is no trace or test; choose another name", file.display()));
             }
-            let existing = if may_replace { Existing::Replace } else { Existing::Keep };
-            traces::save(net, &to_name, trace, file, existing).map_err(|cause| cause.to_string())
+            // A person's play cannot be made again, so it is no result for a command to replace.
+            let output = Permit::new(net, may_replace).original(file);
+            let draft = output.map(|output| traces::draft(net, &to_name, trace, output));
+            // On the other signals, the terminal finishes saving before it quits.
+            draft.and_then(|it| save_despite(HANG_UP, vec![it])).map_err(|it| it.to_string())
         };
         let files = Files {
             plot: path,

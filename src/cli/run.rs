@@ -6,9 +6,11 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::arguments::{Seed, find, step};
-use super::destination::Destination;
+use super::destination::{Permit, keep_apart};
 use super::exit::{Exit, Failure, Status};
-use super::output::{Existing, print, print_json, stream};
+use super::output::{print, print_json, stream};
+use super::saving::save;
+use super::seal::Kind;
 use super::traces::{self, Opened, PlotOrTrace};
 use crate::net::{Named, Net};
 use crate::plot::{NEVER, Step};
@@ -40,10 +42,10 @@ pub struct Run {
     /// Stop after so many steps [default: the trace's, or when it only goes round and round]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
-    /// Save the play as a trace
+    /// Save the play as a trace; with -, print that in place of the story
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Replace a file that is not an earlier one of its kind
+    /// Replace that file even if it is not an earlier trace of this plot, as it was written
     #[arg(long, requires = "trace")]
     force: bool,
     /// Print one JSON object
@@ -55,13 +57,10 @@ impl Run {
     pub fn run(self) -> Exit {
         let Opened { plot, path, replay, .. } = self.source.open()?;
         let (net, trace) = (&*plot.net, replay.as_ref().map(|(_, trace)| trace));
-        let mut existing = Existing::Keep;
-        if let Some(file) = &self.trace {
-            let (destination, is_trace) = (Destination::forced(self.force), traces::is_trace(file));
-            for inputs in replay.iter().map(|(file, _)| &file.sources).chain([&net.sources]) {
-                existing = destination.permit_result(file, is_trace, inputs)?;
-            }
-        }
+        keep_apart(&[("--trace", self.trace.as_deref())], self.json)?;
+        let permit = Permit::new(net, self.force);
+        let permit = replay.iter().fold(permit, |permit, (file, _)| permit.reading(&file.sources));
+        let output = self.trace.as_deref().map(|it| permit.result(it, Kind::Trace)).transpose()?;
         let seed = trace.map_or_else(|| self.seed.get(), |trace| trace.seed);
         let is_simulated = self.wills.is_empty() && trace.is_none();
         let name = is_simulated.then(|| self.player.as_deref().unwrap_or("random"));
@@ -91,7 +90,11 @@ impl Run {
         let mut verifier = whole.map(|trace| Verifier::new(net, trace));
 
         // A closed pipe must not cost the trace or the verdict.
-        let write = if self.trace.is_some() || verifier.is_some() { print } else { stream };
+        let write: fn(&str) -> _ = match &output {
+            Some(output) if output.is_standard() => |_| Ok(()),
+            None if verifier.is_none() => stream,
+            _ => print,
+        };
         let mut teller = Teller { net, write, log: self.json.then(Vec::new), refused: Vec::new() };
         let who = name.map(|name| format!("player {name}, ")).unwrap_or_default();
         teller.tell(format!("{}: {who}seed {seed}\n\n", styled(HEADING, &net.name)))?;
@@ -127,12 +130,12 @@ impl Run {
             };
             teller.tell(format!("\n{heading}\n{}", failed.text()))?;
         }
-        if let Some(file) = &self.trace {
+        if let Some(output) = output {
             let recorded = match player {
                 Some(player) => Trace::simulated(net, seed, player, asked),
                 None => playback.plan().recorded(net, last),
             };
-            traces::save(net, &path, &recorded, file, existing)?;
+            save(vec![traces::draft(net, &path, &recorded, output)])?;
         }
         if let Some(log) = teller.log {
             let ending = finish.ending().map(|ending| net.endings[ending].name());

@@ -1,13 +1,16 @@
 //! `petriplot simulate`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::arguments::PlotFile;
+use super::destination::{Output, Permit, is_standard, keep_apart};
 use super::exit::{Exit, Failure, Status};
-use super::output::{complain, print, show_diagnostics, write_file_with};
+use super::output::{complain, print, show_diagnostics};
+use super::saving::{Draft, save};
+use super::seal::Kind;
 use super::study::{ReportOptions, Runs, failure};
 use super::sweep::{MAX_SETTINGS, Sweep};
 use super::traces::TraceFolder;
@@ -66,41 +69,38 @@ fn precision(text: &str) -> Result<f64, String> {
 impl Simulate {
     pub fn run(self) -> Exit {
         let (plots, manuscript) = self.load()?;
-        let inputs = &plots[0].net.sources;
         let (mut study, experiments) = self.plan(&plots)?;
-        self.reporting.validate(&study, inputs)?;
-        self.traces.create()?;
+        let permit = Permit::new(&plots[0].net, self.reporting.force);
+        let permit = plots[1..].iter().fold(permit, |permit, it| permit.reading(&it.net.sources));
+        let outputs = [
+            ("--csv", self.csv.as_deref()),
+            ("--report", self.reporting.report.as_deref()),
+            ("--shard", self.shard.map(|_| "-".as_ref())),
+        ];
+        keep_apart(&outputs, self.reporting.json && self.shard.is_none())?;
+        let page = self.reporting.validate(&study, &permit)?;
+        let csv = self.csv.as_deref().map(|path| permit.result(path, Kind::Csv)).transpose()?;
+        self.traces.validate()?;
+
         let runs = if self.precision.is_some() { 0 } else { self.runs.count(&experiments) };
-        let is_piped = self.csv.as_deref() == Some(Path::new("-"));
-        match &self.csv {
-            None => self.play(&mut study, &experiments, runs, None)?,
-            Some(_) if is_piped && (self.reporting.json || self.shard.is_some()) => {
-                return Err(Failure::Usage(
-                    "standard output cannot take CSV and JSON; give --csv a file".into(),
-                ));
+        let is_piped = csv.as_ref().is_some_and(Output::is_standard);
+        let rows = match csv {
+            None => self.play(&mut study, &experiments, runs, None).map(|()| None)?,
+            Some(csv) => {
+                Draft::streamed(csv, |out| self.play(&mut study, &experiments, runs, Some(out)))?
             }
-            Some(_) if is_piped => {
-                self.play(&mut study, &experiments, runs, Some(&mut io::stdout()))?
-            }
-            csv if *csv == self.reporting.report => {
-                return Err(Failure::Usage("--csv and --report need a file each".into()));
-            }
-            Some(path) => {
-                let existing = self.reporting.permit(path, Csv::START, inputs)?;
-                write_file_with(path, existing, |file| {
-                    self.play(&mut study, &experiments, runs, Some(file))
-                })?
-            }
-        }
-        self.write_traces(&study, &experiments)?;
+        };
         if let Some(part) = self.shard {
             let status = if study.is_interrupted { Status::Limited } else { Status::Done };
             let shard = Shard::new(study, part, runs, plots.iter().map(|it| &*it.net));
-            return print(&format!("{}\n", serde_json::json!(shard))).map(|()| status);
+            print(&format!("{}\n", serde_json::json!(shard)))?;
+            save(Vec::from_iter(rows))?;
+            return self.write_traces(&shard.study, &experiments, &permit).map(|()| status);
         }
         let first = study.trials.first().filter(|_| self.reporting.report.is_some());
         let drawing = first.and_then(|trial| draw::shaded(&manuscript, &plots[0].net, trial));
-        let status = self.reporting.show(&study, drawing.as_deref(), inputs, is_piped)?;
+        let status = self.reporting.show(&study, (page, drawing), rows, is_piped)?;
+        self.write_traces(&study, &experiments, &permit)?;
         let shortfall = self
             .precision
             .and_then(|it| study.trials.iter().find_map(|trial| trial.tally.shortfall(it)));
@@ -177,7 +177,7 @@ impl Simulate {
         let runs = self.shard.map_or(0..runs, |part| part.runs(runs));
         let total = (runs.end - runs.start).checked_mul(experiments.len() as u64);
         let extent = self.precision.map_or(Extent::Runs(runs), Extent::Precision);
-        let csv = Csv::new(study);
+        let csv = Csv::new(study, self.csv.as_deref().is_some_and(|path| !is_standard(path)));
         let mut fill = |index: usize, control: &Control| {
             let (experiment, mut trial) = (&experiments[index], study.trials[index].clone());
             if let Some(out) = out.as_mut().filter(|_| index == 0) {
@@ -201,7 +201,12 @@ impl Simulate {
     }
 
     /// Of the first run that came to each ending, and of the first that was stuck.
-    fn write_traces(&self, study: &Study, experiments: &[Experiment]) -> Result<(), Failure> {
+    fn write_traces(
+        &self,
+        study: &Study,
+        experiments: &[Experiment],
+        permit: &Permit,
+    ) -> Result<(), Failure> {
         let traces = study.trials.iter().zip(experiments).flat_map(|(trial, it)| {
             let whose = if study.has_several { study.title(trial) + " " } else { String::new() };
             let names = trial.endings.iter().map(|ending| format!("ending {}", ending.name));
@@ -212,6 +217,6 @@ impl Simulate {
                 Some((it.net, whose.clone() + &name, trace))
             })
         });
-        self.traces.write_each(&self.plot.path, traces)
+        self.traces.write(permit, &self.plot.path, traces)
     }
 }

@@ -1,22 +1,22 @@
 //! What `simulate`, `compare` and `merge` share: who plays, and what is done with the result.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use clap::Args;
 
 use super::arguments::{Seed, Threads, find};
-use super::destination::Destination;
+use super::destination::{Output, Permit, is_standard};
 use super::exit::{Exit, Failure, Status};
-use super::limits::on_interrupt;
-use super::output::{Existing, complain, print, print_json, with_progress, write_file};
+use super::output::{complain, print, print_json, with_progress};
+use super::saving::{Draft, save};
+use super::seal::Kind;
+use super::signals::on_interrupt;
 use crate::net::{Id, Net, Player};
-use crate::report::html::PAGE_START;
 use crate::report::simulation as report;
 use crate::simulate::{
     Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, Mishap, Study, USUAL_MAX_STEPS,
 };
-use crate::source::Sources;
 
 const USUAL_RUNS: u64 = 100_000;
 /// For each player at each setting. A plot whose runs are long gets fewer, to stay near this.
@@ -100,12 +100,12 @@ pub struct ReportOptions {
     /// List every action too: in how many runs it fires, and when it first does
     #[arg(long)]
     actions: bool,
-    /// Write a page of charts
+    /// Write a page of charts; with -, to standard output in place of the summary
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
-    /// Replace a file that is not an earlier one of its kind
+    /// Replace a file even if it is not an earlier result for this plot, as it was written
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -113,14 +113,9 @@ pub struct ReportOptions {
 
 impl ReportOptions {
     /// Finds what would go wrong with the result, before the work is done.
-    pub fn validate(&self, study: &Study, inputs: &Sources) -> Result<(), Failure> {
-        self.report.iter().try_for_each(|path| self.permit(path, PAGE_START, inputs).map(drop))?;
-        self.judge(study).map(drop)
-    }
-
-    /// Whether `path` may be written. A file that has this `start` is an earlier result.
-    pub fn permit(&self, path: &Path, start: &str, inputs: &Sources) -> Result<Existing, Failure> {
-        Destination::forced(self.force).permit_again(path, start, inputs)
+    pub fn validate(&self, study: &Study, permit: &Permit) -> Result<Option<Output>, Failure> {
+        self.judge(study)?;
+        self.report.as_deref().map(|path| permit.result(path, Kind::Page)).transpose()
     }
 
     fn judge<'a>(&'a self, study: &'a Study) -> Result<Vec<Judged<'a>>, Failure> {
@@ -136,24 +131,22 @@ impl ReportOptions {
         Ok(judged)
     }
 
-    /// `is_quiet` if standard output is in use for something else.
+    /// Saves the `page` and the `rows` too. `is_quiet` if the rows went to standard output.
     pub fn show(
         &self,
         study: &Study,
-        drawing: Option<&str>,
-        inputs: &Sources,
+        (page, drawing): (Option<Output>, Option<String>),
+        rows: Option<Draft>,
         is_quiet: bool,
     ) -> Exit {
         let judged = self.judge(study)?;
         match self.json {
-            _ if is_quiet => {}
+            _ if is_quiet || self.report.as_deref().is_some_and(is_standard) => {}
             true => print_json(&report::json(study, &judged))?,
             false => print(&report::text(study, &judged, self.actions))?,
         }
-        if let Some(path) = &self.report {
-            let existing = self.permit(path, PAGE_START, inputs)?;
-            write_file(path, report::html(study, drawing).as_bytes(), existing)?;
-        }
+        let page = page.map(|page| Draft::of(page, report::html(study, drawing.as_deref())));
+        save(rows.into_iter().chain(page).collect())?;
         let any = |judgement| judged.iter().any(|it| it.judgement == judgement);
         Ok(if any(Judgement::Missed) {
             Status::Flawed

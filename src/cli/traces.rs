@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::arguments::PlotOptions;
+use super::destination::{Output, Permit, is_standard, way_to};
 use super::exit::Failure;
-use super::output::{Existing, show_diagnostics, write_file};
+use super::output::{caution, show_diagnostics};
+use super::saving::{Draft, save};
+use super::seal::Kind;
+use super::signals::is_interrupted;
 use crate::net::Net;
 use crate::trace::{Paths, Trace, TraceFile};
 use crate::{LoadError, Loader, Plot};
@@ -72,33 +76,31 @@ pub struct TraceFolder {
 }
 
 impl TraceFolder {
-    /// Makes the folder, if traces were asked for.
-    pub fn create(&self) -> Result<Option<&Path>, Failure> {
-        let Some(folder) = &self.traces else { return Ok(None) };
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Failure::Write(folder.display().to_string(), cause))?;
-        Ok(Some(folder))
+    /// For before the work is done.
+    pub fn validate(&self) -> Result<(), Failure> {
+        let Some(folder) = &self.traces else { return Ok(()) };
+        let cause = match folder.ancestors().find(|it| it.exists()) {
+            _ if is_standard(folder) => "standard output is not one".into(),
+            Some(file) if !file.is_dir() => format!("{} is a file", file.display()),
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(format!("--traces needs a folder, and {cause}")))
     }
 
     /// Writes `NAME.trace.xml` for each, if traces were asked for. A name is such as
     /// `ending stolen`, and is also the trace's label. Nothing is recorded otherwise.
-    pub fn write(
+    pub fn write<'a>(
         &self,
-        net: &Net,
-        plot: &Path,
-        traces: impl IntoIterator<Item = (String, Trace)>,
-    ) -> Result<(), Failure> {
-        self.write_each(plot, traces.into_iter().map(|(name, trace)| (net, name, trace)))
-    }
-
-    /// The same, for a plot at several settings.
-    pub fn write_each<'a>(
-        &self,
+        permit: &Permit,
         plot: &Path,
         traces: impl Iterator<Item = (&'a Net, String, Trace)>,
     ) -> Result<(), Failure> {
-        let Some(folder) = self.create()? else { return Ok(()) };
-        let mut taken = std::collections::HashSet::new();
+        let Some(folder) = &self.traces else { return Ok(()) };
+        if is_interrupted() {
+            caution("interrupted, so no trace is written");
+            return Ok(());
+        }
+        let (mut taken, mut drafts) = (std::collections::HashSet::new(), Vec::new());
         for (net, name, trace) in traces {
             let safe = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
             let stem: String = name.chars().take(LONGEST_NAME).map(safe).collect();
@@ -106,44 +108,21 @@ impl TraceFolder {
                 (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") });
             // Some file systems ignore case.
             let stem = stems.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default();
-            let path = folder.join(format!("{stem}.trace.xml"));
-            if path.exists() && !is_trace(&path) {
-                let message = "exists already, and is no trace; choose another folder";
-                return Err(Failure::Usage(format!("{} {message}", path.display())));
-            }
-            save(net, plot, &Trace { label: Some(name), ..trace }, &path, Existing::Replace)?;
+            let output = permit.result_in(folder, &format!("{stem}.trace.xml"), Kind::Trace)?;
+            drafts.push(draft(net, plot, &Trace { label: Some(name), ..trace }, output));
         }
-        Ok(())
+        if drafts.is_empty() {
+            let failed = |cause| Failure::Write(folder.display().to_string(), cause);
+            return std::fs::create_dir_all(folder).map_err(failed);
+        }
+        save(drafts)
     }
 }
 
-/// A trace is an earlier result, and may be replaced. A scenario is the author's own work.
-pub fn is_trace(path: &Path) -> bool {
-    path.is_file() && TraceFile::load(path).is_ok_and(|file| file.is_whole())
-}
-
-pub fn save(
-    net: &Net,
-    plot: &Path,
-    trace: &Trace,
-    path: &Path,
-    existing: Existing,
-) -> Result<(), Failure> {
+/// It names the plot from its own folder, so that the two can move together.
+pub fn draft(net: &Net, plot: &Path, trace: &Trace, output: Output) -> Draft {
     let scripts = net.sources.map.scripts.map(|file| Path::new(&net.sources.file(file).name));
-    let paths =
-        Paths { plot: way_to(plot, path), scripts: scripts.and_then(|it| way_to(it, path)) };
-    write_file(path, trace.write(net, Some(&paths)).as_bytes(), existing)
-}
-
-/// The path of `plot` from the folder of `file`, so that the two can move together.
-fn way_to(plot: &Path, file: &Path) -> Option<String> {
-    let folder_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-    let (to, from) = (folder_of(plot)?.join(plot.file_name()?), folder_of(file)?);
-    let shared = to.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return to.to_str().map(str::to_owned);
-    }
-    let up = from.components().skip(shared).map(|_| Some(".."));
-    let down = to.components().skip(shared).map(|part| part.as_os_str().to_str());
-    Some(up.chain(down).collect::<Option<Vec<_>>>()?.join("/"))
+    let way = |to| way_to(to, &output.path);
+    let text = trace.write(net, Some(&Paths { plot: Some(way(plot)), scripts: scripts.map(way) }));
+    Draft::of(output, text)
 }

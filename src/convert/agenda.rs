@@ -7,11 +7,11 @@ use super::preconditions::conflict_name;
 use super::{Draft, Topic};
 use crate::net::{Asks, Id, Net, Pattern, Rule};
 use crate::plot::Step;
-use crate::simulate::{Control, Experiment, Extent, Mishap, Times};
+use crate::simulate::{Control, Experiment, Extent, Mishap, Times, USUAL_MAX_STEPS};
 
 /// For each player. Enough for an order, which is all that is needed.
 const RUNS: u64 = 400;
-const MAX_STEPS: Step = 100_000;
+const MAX_FIRINGS: u64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -67,8 +67,10 @@ fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, Mishap> {
     let mut firings = vec![Times::default(); net.rules.len()];
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {
         let experiment =
-            Experiment { net, player, seed: 0, max_steps: MAX_STEPS, given: Vec::new() };
-        let tally = experiment.tally(&Extent::Runs(0..RUNS), None, &Control::default())?;
+            Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
+        let control = Control::default();
+        let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, &control);
+        let tally = experiment.tally(&Extent::Runs(0..runs), None, &control)?;
         firings.iter_mut().zip(&tally.actions).for_each(|(all, times)| all.add(times));
     }
     Ok(firings.iter().map(|times| times.percentile(50)).collect())

@@ -30,7 +30,7 @@ use crate::plot::{self, Cast, Manuscript, World};
 use crate::source::{LoadError, Problem, Problems, Sources};
 
 /// How every converted plot starts.
-pub const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <!-- Written by `petriplot convert`. Edit the draft or the bindings, and convert again. -->
 "#;
 

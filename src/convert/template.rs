@@ -59,14 +59,6 @@ pub fn extended(
     for (at, lines) in additions.into_iter().rev() {
         text.insert_str(at, &lines.into_iter().rev().collect::<String>().replace('\n', newline));
     }
-    // It is written as UTF-8, whatever it was read as.
-    let start = text.len() - text.trim_start().len();
-    let is_declared = |rest: &str| rest.starts_with(char::is_whitespace);
-    if text[start..].strip_prefix("<?xml").is_some_and(is_declared)
-        && let Some(end) = text.find("?>")
-    {
-        text.replace_range(start..end + 2, DECLARATION);
-    }
     text
 }
 

@@ -20,7 +20,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use self::judge::Feature;
 pub use self::played::Played;
-pub use self::policy_file::POLICY_START;
 pub use self::stage::{Plain, Stage};
 pub use self::tale::{Choice, Tale};
 

@@ -11,9 +11,6 @@ use crate::source::{FileId, LoadError, Problem, Sources, Span};
 
 const VERSION: u64 = 1;
 
-/// How every policy file begins.
-pub const POLICY_START: &str = "{\"petriplot_policy\": ";
-
 /// Far above what is ever learnt, and low enough that no sum overflows.
 const LARGEST: f64 = 1e9;
 
@@ -27,6 +24,8 @@ struct Label {
 struct File {
     #[serde(rename = "petriplot_policy")]
     _version: u64,
+    #[serde(rename = "seal")]
+    _seal: Option<u64>,
     plot: String,
     length: f64,
     motives: f64,
@@ -57,7 +56,7 @@ pub fn write(net: &Net, policy: &Policy) -> String {
     let row = |(name, row): (String, &Row)| format!("  {}: {row:?}", json!(name));
     let rows: Vec<String> = row_names(net).into_iter().zip(rows).map(row).collect();
     format!(
-        "{POLICY_START}{VERSION}, \"plot\": {},\n \
+        "{{\"petriplot_policy\": {VERSION}, \"plot\": {},\n \
          \"length\": {length}, \"motives\": {motives}, \"mean\": {mean}, \"deviation\": {deviation},\n \
          \"output\": {output:?},\n \"rows\": {{\n{}\n}}}}\n",
         json!(net.name),

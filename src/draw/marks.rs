@@ -36,6 +36,10 @@ impl Marks {
             Tone::Plain,
             format!("Shaded by the share of {runs} runs of the player “{player}”."),
         ));
+        if let cut_off @ 1.. = tally.cut_off() {
+            let text = format!("{cut_off} were cut off with no ending, so a share may be higher.");
+            self.caption.push(Line::new(Tone::Plain, text));
+        }
     }
 
     /// The plot was loaded with so many `warnings`.

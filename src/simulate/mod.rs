@@ -39,8 +39,6 @@ use crate::step::Halt;
 pub const MAX_RUNS: u64 = 1 << 53;
 /// No step is the last: a run is cut off only if it goes round and round.
 pub const USUAL_MAX_STEPS: Step = NEVER;
-/// So many runs show how long a plot's runs are, or fewer if they are long.
-const TRIAL_RUNS: u64 = 32;
 const FEWEST_RUNS: u64 = 10;
 /// A run that is cut off tells little, so less is spent on such runs.
 const CUT_OFF_COST: u64 = 10;
@@ -89,8 +87,9 @@ impl Experiment<'_> {
     /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
     pub fn affordable_runs(&self, most: u64, firings: u64, control: &Control) -> u64 {
         let (mut run, mut played, mut work) = (Playthrough::new(self), 0, 0);
+        // A hundredth of the runs, or of the work, shows how long they are.
         // A run that cannot go on is reported when it is played in earnest.
-        while played < TRIAL_RUNS
+        while played < FEWEST_RUNS.max(most / 100)
             && work < firings / 100
             && run.play(played, control).is_ok_and(|is_over| is_over)
         {

@@ -32,6 +32,22 @@ pub fn decode(file: FileId, bytes: &[u8]) -> (String, Option<Problem>) {
     (text.into_owned(), problem)
 }
 
+/// The bytes of `text` for a file that held `earlier`, in the encoding that it was read in. A letter
+/// which that lacks becomes a character reference.
+#[cfg(feature = "cli")]
+pub fn encode_like(earlier: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) =
+        Encoding::for_bom(earlier).unwrap_or((declared(earlier).unwrap_or(UTF_8), 0));
+    let mut bytes = earlier[..mark].to_vec();
+    // The library writes no UTF-16.
+    match encoding.name() {
+        "UTF-16LE" => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        "UTF-16BE" => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend_from_slice(&encoding.encode(text).0),
+    }
+    bytes
+}
+
 /// The encoding that the XML declaration names, or the name if it is unknown.
 fn declared(bytes: &[u8]) -> Result<&'static Encoding, String> {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);

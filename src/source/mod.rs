@@ -11,6 +11,8 @@ mod tag;
 pub mod xml;
 
 pub use decode::decode;
+#[cfg(feature = "cli")]
+pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use files::{FileId, Sources, Span};
 pub use map_options::{MapOptions, Markers};

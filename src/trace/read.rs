@@ -344,7 +344,9 @@ impl Reader<'_> {
 
     /// With no `token`, one for each kind that the wait looks at.
     fn waits(&self, line: &Element) -> Result<Vec<Luck>, Problem> {
-        let wait = find_site(&self.names.waits, line, "drawn wait in")?;
+        let (given, is_time) = (required(line, "of")?, line.attribute("lasts").is_none());
+        let wait = (self.names.find_wait(&Name::normal(&given.value), is_time))
+            .ok_or_else(|| unknown(given, "drawn wait in", self.names.wait_names()))?;
         let watched = self.names.watched_by(wait);
         let kinds = optional(line, "token", |it| self.kind(it, watched.iter().copied()))?;
         let serial = optional(line, "number", index)?.unwrap_or(0);

@@ -28,3 +28,4 @@ mod story;
 mod tokens;
 mod traces;
 mod troubles;
+mod writing;

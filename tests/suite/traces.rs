@@ -191,3 +191,21 @@ fn each_trace_from_simulate_and_check_replays_by_itself() {
         }
     }
 }
+
+#[test]
+fn a_scenario_sets_a_named_wait_by_its_name() {
+    let desk = Desk::with_plot(
+        r#"<wait name="dusk" lasts="uniform(18:00, 19:00)"/><wait name="nap" lasts="uniform(5m, 50m)"/>
+        <container name="bed"><token/></container>
+        <action name="wake"><take from="bed" age="nap"/></action>
+        <ending name="dark"><fired action="sunset"/></ending>
+        <action name="sunset"><time reached="dusk"/></action>"#,
+    );
+    desk.write(
+        "a.test.xml",
+        r#"<scenario version="1" plot="story.xml"><wait of="nap" lasts="7m"/><wait of="dusk" until="18:20"/>
+        <fires at="00:07" action="wake"/><fires at="18:20" action="sunset"/></scenario>"#,
+    );
+    let test = desk.petriplot(&["test"]);
+    assert_eq!(test.status, 0, "{test:?}");
+}

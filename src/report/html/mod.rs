@@ -12,7 +12,7 @@ use crate::source::printable;
 pub struct Html(String);
 
 /// How every page begins.
-pub const PAGE_START: &str = "<!doctype html>\n<!-- Written by petriplot -->\n";
+const PAGE_START: &str = "<!doctype html>\n<!-- Written by petriplot -->\n";
 
 pub fn text(text: impl Display) -> Html {
     Html(quick_xml::escape::escape(printable(&text.to_string())).into_owned())

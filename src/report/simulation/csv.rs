@@ -12,14 +12,13 @@ use crate::simulate::{Close, Playthrough, Study, Trial};
 pub struct Csv<'a> {
     swept: &'a [String],
     actions: Vec<&'a str>,
+    /// Whether there is a last, empty column for a file's seal.
+    is_sealed: bool,
 }
 
 impl<'a> Csv<'a> {
-    /// How every such file begins.
-    pub const START: &'static str = "run,seed,player,";
-
-    pub fn new(study: &'a Study) -> Self {
-        Self { swept: &study.swept, actions: action_names(study) }
+    pub fn new(study: &'a Study, is_sealed: bool) -> Self {
+        Self { swept: &study.swept, actions: action_names(study), is_sealed }
     }
 
     pub fn header(&self) -> String {
@@ -27,7 +26,8 @@ impl<'a> Csv<'a> {
             self.swept.iter().map(|it| format!("{},", field(&format!("set:{it}")))).collect();
         let actions: String =
             self.actions.iter().map(|it| format!(",{}", field(&format!("first:{it}")))).collect();
-        format!("{}{swept}outcome,ending,steps,time{actions}\n", Self::START)
+        let seal = if self.is_sealed { ",seal" } else { "" };
+        format!("run,seed,player,{swept}outcome,ending,steps,time{actions}{seal}\n")
     }
 
     /// What adds the row of one of that trial's runs.
@@ -38,6 +38,7 @@ impl<'a> Csv<'a> {
         let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
         let rules: Vec<_> =
             self.actions.iter().map(|it| ids.get(it).map(|&id| Id::new(id))).collect();
+        let end = if self.is_sealed { ",\n" } else { "\n" };
         move |run, out| {
             let (outcome, ending) = match run.close {
                 Close::Ended(ending) => ("ended", field(run.net.endings[ending].name())),
@@ -53,7 +54,7 @@ impl<'a> Csv<'a> {
                     _ = write!(out, "{step}");
                 }
             }
-            out.push('\n');
+            out.push_str(end);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `simulate`, `odds`, `compare` and `merge`, on plots whose odds can be worked out by hand.
 
 mod counts;
+mod cut_off;
 mod odds;
 mod output;
 mod players;

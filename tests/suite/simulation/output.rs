@@ -1,6 +1,6 @@
 //! CSV, the page of charts, and Ctrl-C.
 
-use super::{TOSS, assert_refused, command, simulate};
+use super::{TOSS, command, simulate};
 use crate::support::Desk;
 
 #[test]
@@ -17,7 +17,7 @@ fn the_csv_has_a_row_for_each_run_in_order() {
     }
     assert_eq!(report["endings"]["won"]["count"], rows.iter().filter(|it| it[4] == "won").count());
     let piped = command(&desk, "simulate story.xml --seed 1 --player idle --runs 500 --csv -");
-    assert!(piped.out == csv);
+    assert!(piped.out.lines().eq(csv.lines().map(|line| line.rsplit_once(',').unwrap().0)));
 }
 
 #[test]
@@ -26,12 +26,13 @@ fn what_looks_like_a_formula_stays_text_in_a_spreadsheet() {
         r#"<parameter name="cry" default=""/><player name="-me"/>
         <ending name="-1"><time reached="0"/><say>$cry</say></ending>"#,
     );
-    simulate(&desk, "--runs 1 --player=-me --sweep cry==f(1,\"2\"),+1,@a --csv runs.csv");
-    let csv = desk.read("runs.csv");
-    for (row, cry) in csv.lines().skip(1).zip([r#""'=f(1,""2"")""#, "'+1", "'@a"]) {
+    let csv = command(&desk, "simulate story.xml --runs 1 --player=-me --sweep cry==f(1,\"2\"),+1+1,@a,-inf,-1,-0.5,-5% --csv -").out;
+    for (row, cry) in
+        csv.lines().skip(1).zip([r#""'=f(1,""2"")""#, "'+1+1", "'@a", "'-inf", "-1", "-0.5", "-5%"])
+    {
         assert!(row.ends_with(&format!(",'-me,{cry},ended,'-1,0,00:00")), "{row}");
     }
-    assert_eq!(csv.lines().count(), 4);
+    assert_eq!(csv.lines().count(), 8);
 }
 
 #[test]
@@ -57,35 +58,23 @@ fn the_page_stands_alone_and_keeps_the_plots_text_as_text() {
 }
 
 #[test]
-fn only_an_earlier_result_is_replaced_unasked() {
-    let desk = Desk::with_plot(TOSS);
-    for option in ["--csv", "--report"] {
-        desk.write("notes", "mine");
-        assert_refused(&desk, &format!("simulate story.xml --runs 5 {option} notes"), "--force");
-        assert_eq!(desk.read("notes"), "mine");
-        simulate(&desk, &format!("--runs 5 {option} notes --force"));
-        let earlier = desk.read("notes");
-        simulate(&desk, &format!("--runs 6 {option} notes"));
-        assert_ne!(desk.read("notes"), earlier);
-    }
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_gives_the_result_so_far() {
+#[cfg(target_os = "linux")]
+fn ctrl_c_gives_the_result_so_far_and_keeps_the_earlier_rows() {
     use std::process::{Command, Stdio};
 
     let desk = Desk::with_plot(TOSS);
+    simulate(&desk, "--runs 5 --csv runs.csv");
+    let earlier = desk.read("runs.csv");
     let child = Command::new(env!("CARGO_BIN_EXE_petriplot"))
         .current_dir(desk.path(""))
         .args("simulate story.xml --seed 1 --runs 9000000000000 --json --csv runs.csv".split(' '))
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    // The rows go to a file of another name until they are whole.
+    // The rows go to a file with no name until they are whole.
     let has_begun = || {
-        let mut files = std::fs::read_dir(desk.path("")).unwrap().flatten();
-        files.any(|file| file.metadata().is_ok_and(|it| it.len() > 5000))
+        let mut files = std::fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap().flatten();
+        files.any(|file| file.path().metadata().is_ok_and(|it| it.len() > 5000))
     };
     for _ in (0..3000).take_while(|_| !has_begun()) {
         std::thread::sleep(std::time::Duration::from_millis(10));
@@ -94,7 +83,8 @@ fn ctrl_c_gives_the_result_so_far() {
     let output = child.wait_with_output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), &report["interrupted"]), (Some(3), &true.into()));
-    assert_eq!(report["runs"], desk.read("runs.csv").lines().count() - 1);
+    assert_eq!(desk.read("runs.csv"), earlier);
+    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 2);
     let uncut = simulate(&desk, &format!("--runs {}", report["runs"]));
     assert_eq!(report["actions"], uncut["actions"]);
 }

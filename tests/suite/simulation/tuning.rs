@@ -38,7 +38,7 @@ fn a_slip_in_the_options_is_refused_before_any_run() {
         ("--precision 1%", "cannot be used with"),
         ("--report story.xml --force", "is an input"),
         ("--report nowhere/page.html", "does not exist"),
-        ("--json", "cannot take CSV and JSON"),
+        ("--json", "cannot share standard output"),
     ] {
         let Output { status, out, err } =
             command(&desk, &format!("simulate story.xml --runs 5 --csv - {options}"));
