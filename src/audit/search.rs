@@ -129,7 +129,8 @@ impl<'a> Search<'a> {
         let due = before.iter().map(|it| self.times[it.next]).min().unwrap_or(0);
         if due <= self.now {
             return;
-        } else if self.layer == *before {
+        }
+        if self.layer == *before {
             self.now = due;
         } else if self.is_idle {
             let calm = |cohort: &Cohort| {
