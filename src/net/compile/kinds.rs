@@ -28,6 +28,8 @@ pub struct Palette<'a> {
     /// By kind.
     looks: Vec<Look<'a>>,
     kinds: HashMap<(Id<Container>, Look<'a>), Id<Kind>>,
+    /// Each container's kinds in each state, in order.
+    in_state: HashMap<Id<Container>, HashMap<&'a str, Vec<Id<Kind>>>>,
     /// How many of the looks that were tried come from computed fields.
     computed: u64,
 }
@@ -75,6 +77,10 @@ impl<'a> Compiler<'a> {
             });
             self.net.containers[container].kinds.push(kind);
             self.palette.looks.push(look);
+            if let Some(state) = look.state {
+                let states = self.palette.in_state.entry(container).or_default();
+                states.entry(state).or_default().push(kind);
+            }
             self.palette.kinds.insert((container, look), kind);
         }
         let initial = self.plot.containers.iter().flat_map(|container| &container.tokens);
@@ -84,7 +90,8 @@ impl<'a> Compiler<'a> {
     /// Starts from all that is made, and follows every move until nothing new turns up.
     fn reachable_looks(&mut self) -> BTreeSet<(Id<Container>, Look<'a>)> {
         let plot = self.plot;
-        let mut moves: Vec<Vec<_>> = plot.containers.iter().map(|_| Vec::new()).collect();
+        // By the container, and the token name and the state that they ask for.
+        let mut moves: HashMap<_, Vec<_>> = HashMap::new();
         let mut fresh = Vec::new();
         for tokens in plot.containers.iter().flat_map(|container| &container.tokens) {
             let made = self.look_for(&Held::default(), tokens, &mut fresh);
@@ -106,11 +113,12 @@ impl<'a> Compiler<'a> {
                     (find(&tokens.container), find(&onward.to), self.sieve(tokens))
                     && self.can_afford(&change, tokens)
                 {
-                    moves[from.index()].push((tokens, sieve, onward, change, to));
+                    let asks = (from, text(&tokens.token), text(&tokens.state));
+                    moves.entry(asks).or_default().push((tokens, sieve, onward, change, to));
                 }
             }
         }
-        let (mut found, mut sizes) = (BTreeSet::new(), vec![0; moves.len()]);
+        let (mut found, mut sizes) = (BTreeSet::new(), vec![0; plot.containers.len()]);
         while let Some((container, look)) = fresh.pop() {
             if !found.insert((container, look)) {
                 continue;
@@ -122,7 +130,12 @@ impl<'a> Compiler<'a> {
                 self.problems.add(Problem::limit(span, message));
                 break;
             }
-            for (tokens, sieve, onward, change, to) in &moves[container.index()] {
+            let or_any = |word: Option<&'a str>| word.map(Some).into_iter().chain([None]);
+            let asked = or_any(look.token)
+                .flat_map(|token| or_any(look.state).map(move |state| (container, token, state)));
+            for (tokens, sieve, onward, change, to) in
+                asked.filter_map(|it| moves.get(&it)).flatten()
+            {
                 let can_hold = |state| self.palette.allows(look.colour, state);
                 if sieve.passes(look)
                     && text(&onward.becomes).is_none_or(can_hold)
@@ -315,7 +328,12 @@ impl<'a> Compiler<'a> {
         let container = self.names.containers.find(&pattern.container, self.problems)?;
         let sieve = self.problems.keep(self.sieve(pattern))?;
         // They are in the order of their names, of which one container may have thousands.
-        let (kinds, token) = (&self.net.containers[container].kinds, text(&pattern.token));
+        let in_state = |state| self.palette.in_state.get(&container)?.get(state);
+        let kinds: &[Id<Kind>] = match text(&pattern.state) {
+            Some(state) => in_state(state).map_or(&[], |kinds| kinds),
+            None => &self.net.containers[container].kinds,
+        };
+        let token = text(&pattern.token);
         let name = |kind: &Id<Kind>| token.and(self.palette.looks[kind.index()].token);
         let named = &kinds[kinds.partition_point(|kind| name(kind) < token)..];
         let kinds = named.iter().take_while(|kind| name(kind) == token).copied();
