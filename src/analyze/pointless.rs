@@ -90,7 +90,7 @@ impl Pointlessness {
             let can_win = hopes.leading_to(wins.1.iter().copied());
             lost.extend(twins.into_iter().filter(|it| !can_win[it.1 as usize]).map(|it| it.0));
             if let (Some(&first), None) = (lost.first(), &mistake) {
-                let path = game.ways().path(first).into_iter();
+                let path = game.ways(&budget)?.path(first).into_iter();
                 *mistake = Some(path.map(|id| game.store.state(id)).collect());
             }
             let is_last = game.frontier().is_empty();

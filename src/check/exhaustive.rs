@@ -4,7 +4,9 @@ use super::fatal::points_of_no_return;
 use super::model::{in_steps, step_cost};
 use super::retrace::retrace;
 use super::{Answer, Findings, Method, Question, Walkthrough};
-use crate::explore::{Budget, Graph, Limit, Start, StateId, Stop, Successors, Watcher};
+use crate::explore::{
+    Budget, Graph, Limit, Start, StateId, Stop, Successors, WORK_FOR_A_GLANCE, Watcher, unbounded,
+};
 use crate::net::{Container, Goal, Id, Net};
 use crate::step::{Halt, Outcome, Script, State, Taken, View};
 
@@ -19,6 +21,9 @@ const MOST_STATES: f64 = 50e6;
 
 /// Before it has had so many ticks, how many states it needs is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 1_500_000;
+
+/// A visit that is only polishing has so many ticks for each that goes to proving it endless.
+const TIMES_THE_PROOF_OF_GROWTH: u64 = 64;
 
 /// A container that holds this many, and more than it did halfway, is named as growing.
 const MANY_TOKENS: i64 = 16;
@@ -87,7 +92,10 @@ impl<'a> Visit<'a> {
         self.work = self.work.saturating_add(done);
         findings.work = self.work;
         (findings.states, findings.visited_all) = (graph.store.len(), graph.frontier().is_empty());
-        self.depth = read_answers(graph, &self.starts, &self.sightings, findings);
+        match read_answers(graph, &self.starts, &self.sightings, findings, &self.budget) {
+            Ok(depth) => self.depth = depth,
+            Err(limit) => _ = self.stopped.get_or_insert(limit.into()),
+        }
         if let Some(Stop::Halted(Halt::Endless(_))) = self.stopped {
             findings.way_to_halt = way_to_halt(graph, &self.starts, &mut self.budget.clone());
         }
@@ -115,6 +123,20 @@ impl<'a> Visit<'a> {
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
         self.work < WORK_BEFORE_GUESSING
             || (self.work < MOST_WORK && is_narrow && states < MOST_STATES)
+    }
+
+    /// Whether to go on only for shorter walkthroughs. Where the states have no end, a dead end's
+    /// can never be proved the shortest, and the others get a brief chance.
+    pub fn is_worth_polishing(&self, findings: &Findings) -> bool {
+        let Some(graph) = self.graph.as_ref().filter(|_| self.is_promising(findings)) else {
+            return false;
+        };
+        if self.work < WORK_BEFORE_GUESSING && findings.unsettled() != [Question::DeadEnd] {
+            return true;
+        }
+        let work = WORK_FOR_A_GLANCE.max(self.work / TIMES_THE_PROOF_OF_GROWTH);
+        let ration = self.budget.ration(work, self.budget.memory());
+        unbounded(graph.net, &graph.canon, self.starts[0].0, true, ration).is_empty()
     }
 
     pub fn growing(&mut self) -> Option<(Id<Container>, i64)> {
@@ -211,16 +233,16 @@ fn read_answers(
     starts: &[Root],
     sightings: &Sightings,
     findings: &mut Findings,
-) -> u32 {
-    let ways = graph.ways();
+    budget: &Budget,
+) -> Result<u32, Limit> {
+    for rule in graph.net.rules.ids().filter(|rule| sightings.has_fired[rule.index()]) {
+        findings.settle(Question::Action(rule), Answer::Yes(None), Method::Visit);
+    }
+    let (ways, mut end) = (graph.ways(budget)?, Ok(()));
     // Any way that is not known yet leads through the frontier.
     let least_unknown = ways.nearest(graph.frontier()).map(|id| ways.cost(id));
     for question in findings.unsettled() {
         let (nearest, is_sure) = match question {
-            Question::Action(rule) if sightings.has_fired[rule.index()] => {
-                findings.settle(question, Answer::Yes(None), Method::Visit);
-                continue;
-            }
             Question::Action(_) => (None, true),
             Question::Ending(ending) => {
                 (ways.nearest(sightings.endings[ending.index()].iter()), true)
@@ -237,6 +259,11 @@ fn read_answers(
         };
         let answer = match nearest {
             Some(id) => {
+                // Replays can be most of the work. What needs none is still answered.
+                end = end.and_then(|()| budget.look()).and(findings.may_replay());
+                if end.is_err() {
+                    continue;
+                }
                 let is_shortest =
                     is_sure && least_unknown.is_none_or(|least| ways.cost(id) <= least);
                 let replayed = along(graph, starts, ways.path(id));
@@ -249,7 +276,7 @@ fn read_answers(
         };
         findings.settle(question, answer, Method::Visit);
     }
-    ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded())
+    end.map(|()| ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded()))
 }
 
 fn along(graph: &mut Graph, starts: &[Root], path: Vec<StateId>) -> Option<Walkthrough> {
@@ -268,7 +295,7 @@ fn way_to_halt(graph: &mut Graph, starts: &[Root], budget: &mut Budget) -> Optio
         Some((id, successors.each(&state, budget, |_| Ok(())).err()?))
     })?;
     let Stop::Halted(Halt::Endless(_)) = stop else { return None };
-    let path = graph.ways().path(id);
+    let path = graph.ways(budget).ok()?.path(id);
     along(graph, starts, path)
 }
 

@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Explanation, Needs, Walkthrough};
-use crate::explore::Stop;
+use crate::explore::{Limit, Stop};
 use crate::net::{Cell, Container, Goal, Id, Net, Rule};
 use crate::plot::Step;
+
+/// What it costs to set a run up, in steps.
+const STEPS_TO_START_A_REPLAY: u64 = 100;
 
 /// Each asks whether some play comes to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,6 +109,10 @@ pub struct Findings {
     pub way_to_halt: Option<Walkthrough>,
     /// At a limit, a container that was still filling up, with the most tokens that it held.
     pub growing: Option<(Id<Container>, i64)>,
+    /// Containers that are proved to grow without bound.
+    pub unbounded: Vec<Id<Container>>,
+    /// Where the work is limited, how many more steps of walkthroughs it pays for.
+    pub(super) steps_to_replay: Option<u64>,
 }
 
 impl Findings {
@@ -129,9 +136,16 @@ impl Findings {
         self.main_answers().filter(|it| matches!(it.1, Answer::Unknown)).map(|it| it.0).collect()
     }
 
+    pub(super) fn may_replay(&self) -> Result<(), Limit> {
+        if self.steps_to_replay == Some(0) { Err(Limit::Work) } else { Ok(()) }
+    }
+
     /// Notes `answer`, if the question was asked and has none as good.
     pub(super) fn settle(&mut self, question: Question, answer: Answer, method: Method) {
         let Some(known) = self.answers.get_mut(&question) else { return };
+        if let (Answer::Yes(Some(way)), Some(left)) = (&answer, &mut self.steps_to_replay) {
+            *left = left.saturating_sub(way.beats.len() as u64 + STEPS_TO_START_A_REPLAY);
+        }
         let cost = |it: &Walkthrough| (!it.is_shortest, it.wills(), it.steps());
         let is_better = match (&*known, &answer) {
             (Answer::Unknown, _) => true,

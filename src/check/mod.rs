@@ -80,6 +80,7 @@ impl<'a> Inquiry<'a> {
     pub fn run(&self, budget: &Budget) -> Findings {
         let mut findings = Findings::new(&[&self.questions[..], &self.asides].concat());
         findings.asides.extend(&self.asides);
+        findings.steps_to_replay = Some((self.work / model::step_cost(self.net) as u64).max(1));
         let end = match self.start {
             Some(start) => strategy::decide(self, start, &mut findings, budget),
             None => lucky_start::decide(self, &mut findings, budget),

@@ -25,7 +25,7 @@ pub struct Prunings<'a> {
 struct Smaller {
     net: Net,
     kept: Useful,
-    /// Those that it answers as the plot would.
+    /// Those that it answers as the plot would, in order.
     questions: Vec<Question>,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Prunings<'a> {
     ) {
         self.weigh(findings, budget, prune::MAX_WORK);
         self.visit_each(findings, budget, |visit, found| {
-            while !visit.is_over(found) && (to_the_limits || visit.is_promising(found)) {
+            while !visit.is_over(found) && (to_the_limits || visit.is_worth_polishing(found)) {
                 visit.go_on(found, visit.work.max(work));
             }
         });
@@ -98,11 +98,17 @@ impl<'a> Prunings<'a> {
         go_on: impl Fn(&mut Visit, &mut Findings),
     ) {
         for smaller in &self.smaller {
-            let asked =
-                findings.unsettled().into_iter().filter(|it| smaller.questions.contains(it));
+            let asked = findings
+                .unsettled()
+                .into_iter()
+                .filter(|it| smaller.questions.binary_search(it).is_ok());
             let asked = asked.filter(|&it| it != Question::DeadEnd || findings.is_open(it));
             let answers = asked.map(|it| (it, findings.answers[&it].clone())).collect();
-            let mut found = Findings { answers, ..Findings::default() };
+            let mut found = Findings {
+                answers,
+                steps_to_replay: findings.steps_to_replay,
+                ..Findings::default()
+            };
             if found.answers.is_empty() || budget.look().is_err() {
                 continue;
             }
@@ -112,6 +118,7 @@ impl<'a> Prunings<'a> {
                 found.answers.into_iter().filter(|it| found.methods.contains_key(&it.0))
             {
                 let answer = match answer {
+                    Answer::Yes(Some(_)) if budget.look().is_err() => continue,
                     Answer::Yes(Some(way)) => match self.in_the_plot(smaller, question, way) {
                         None => continue,
                         way => Answer::Yes(way),

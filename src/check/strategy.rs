@@ -50,8 +50,8 @@ pub fn decide(
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
     prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work));
-    let mut end = Ok(());
-    if !findings.open().is_empty() {
+    let mut end = budget.look().map_err(Stop::At);
+    if end.is_ok() && !findings.open().is_empty() {
         let model = Model::new(inquiry.net);
         let relaxation = Relaxation::new(&model);
         let mut techniques = Techniques::new(&model, &relaxation, start);
@@ -66,7 +66,7 @@ pub fn decide(
                     visit.go_on(findings, more);
                     bonus -= more;
                 }
-                end = budget.look().map_err(Stop::At);
+                end = budget.look().and(findings.may_replay()).map_err(Stop::At);
             }
             if work >= most_work && end.is_ok() && !findings.open().is_empty() {
                 if inquiry.work == u64::MAX {
@@ -101,7 +101,7 @@ pub fn polish(polish: Polish, visit: &mut Visit, findings: &mut Findings) {
     while !visit.is_over(findings)
         && match polish {
             Polish::None => false,
-            Polish::WhilePromising => visit.is_promising(findings),
+            Polish::WhilePromising => visit.is_worth_polishing(findings),
             Polish::ToTheLimits => true,
         }
     {
@@ -167,7 +167,7 @@ impl<'a> Techniques<'a> {
     /// Returns about how much work came to nothing.
     fn take_turns(&mut self, findings: &mut Findings, budget: &Budget, work: u64) -> u64 {
         if std::mem::take(&mut self.is_first_round) {
-            self.relaxation.rule_out(self.start, findings);
+            self.relaxation.rule_out(self.start, findings, budget);
         }
         let seeking = self.each_open(findings, budget, work, |it, question, findings, work| {
             it.plays.seek(question, findings, budget, work);
@@ -211,7 +211,7 @@ impl<'a> Techniques<'a> {
         });
         let (mut failures, mut wasted) = (0, 0);
         for question in open {
-            if findings.is_open(question) && budget.look().is_ok() {
+            if findings.is_open(question) && budget.look().and(findings.may_replay()).is_ok() {
                 let work = work / (1 + failures / 2);
                 technique(self, question, findings, work);
                 if findings.is_open(question) {

@@ -109,13 +109,16 @@ impl<'a> Graph<'a> {
         Search::new(net, canon, store, builder, budget).run(first..count)
     }
 
-    pub fn ways(&self) -> Ways {
+    /// This takes no ticks, but stops at the other limits.
+    pub fn ways(&self, budget: &Budget) -> Result<Ways, Limit> {
+        let mut budget = budget.ration(u64::MAX, budget.memory());
         let states = self.store.len();
         let mut ways = Ways { costs: vec![(u32::MAX, u32::MAX); states], parents: vec![0; states] };
         ways.costs[..self.roots.len()].fill((0, 0));
         let roots = 0..self.roots.len() as StateId;
         let mut open: BinaryHeap<_> = roots.map(|root| Reverse(((0, 0), root))).collect();
         while let Some(Reverse((cost, from))) = open.pop() {
+            budget.tick()?;
             if cost > ways.cost(from) {
                 continue;
             }
@@ -127,7 +130,7 @@ impl<'a> Graph<'a> {
                 }
             }
         }
-        ways
+        Ok(ways)
     }
 
     /// For each state, whether one of `targets` can be reached from it.

@@ -12,7 +12,7 @@ use foldhash::HashSet;
 
 use super::{Budget, Canon, Stop, Successor, Successors};
 use crate::net::{Asks, Cell, Container, Id, Net, Rule};
-use crate::step::{State, View};
+use crate::step::{Opening, State, View};
 
 /// Enough for a loop near the start, in a few milliseconds.
 pub const WORK_FOR_A_GLANCE: u64 = 60_000;
@@ -37,6 +37,13 @@ pub fn unbounded(
     containers.sort_unstable();
     containers.dedup();
     containers
+}
+
+/// The same from the beginning of the story, with little work.
+pub fn unbounded_at_a_glance(net: &Net, budget: &Budget) -> Vec<Id<Container>> {
+    let Opening { state, halt: None, .. } = Opening::of(net) else { return Vec::new() };
+    let budget = budget.ration(WORK_FOR_A_GLANCE, budget.memory());
+    unbounded(net, &Canon::new(net), &state, true, budget)
 }
 
 fn may_keep_adding(rule: &Rule) -> bool {

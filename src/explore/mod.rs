@@ -27,7 +27,7 @@ pub use budget::{Budget, Limit, Limits, Stop};
 pub use canon::Canon;
 pub use count::{Census, count_states};
 pub use graph::{Graph, Watcher};
-pub use growth::{WORK_FOR_A_GLANCE, unbounded};
+pub use growth::{WORK_FOR_A_GLANCE, unbounded, unbounded_at_a_glance};
 pub use openings::{Openings, Start, openings};
 pub use ripen::ripen;
 pub use store::{StateId, Store};

@@ -28,7 +28,8 @@ fn visit(net: &Net, start: &State, ending: Id<Goal>) -> Option<(u32, u32)> {
     let (mut graph, mut ends) =
         (Graph::starting_at(net, start.clone(), &budget()).unwrap(), Ends(Vec::new()));
     graph.expand(StateId::MAX, &mut budget(), &mut ends).unwrap();
-    let (ways, ends) = (graph.ways(), ends.0.into_iter().filter(|it| it.1 == ending));
+    let (ways, ends) =
+        (graph.ways(&budget()).unwrap(), ends.0.into_iter().filter(|it| it.1 == ending));
     ends.map(|it| ways.cost(it.0)).min()
 }
 

@@ -15,8 +15,10 @@ use crate::step::habits;
 /// needs a will that the player never has.
 const GLANCE: u64 = 8_000;
 const WORK: u64 = 800_000;
-/// A sweep with more trials than this shares their work out.
+/// A sweep with more trials than this shares their work out, and so does a plot with more endings.
 const FULLY_WORKED: usize = 32;
+/// Those endings together get as much as so many would alone.
+const SHARES: u64 = 2;
 const MEMORY: usize = 64 << 20;
 
 /// For the player of a trial.
@@ -46,6 +48,14 @@ impl Experiment<'_> {
         let limits =
             Limits { interrupt: control.interrupt.clone(), ..Limits::new(Duration::MAX, MEMORY) };
         let works = [GLANCE, WORK / trials.div_ceil(FULLY_WORKED) as u64];
+        // Each inquiry costs as much as the plot is long, so many endings share one.
+        let mut shared = (net.endings.len() > FULLY_WORKED).then(|| {
+            let (questions, work) =
+                (net.endings.ids().map(Question::Ending).collect(), works[1] * SHARES);
+            let inquiry =
+                Inquiry { questions, polish: Polish::None, work, ..Inquiry::new(&net, None) };
+            inquiry.run(&Budget::new(&limits)).answers
+        });
         for ending in unseen.into_iter().take_while(|_| !control.is_interrupted()) {
             let question = Question::Ending(ending);
             let ask = |work| {
@@ -54,7 +64,10 @@ impl Experiment<'_> {
                 inquiry.run(&Budget::new(&limits)).answers.remove(&question)
             };
             let mut answers = works.into_iter().filter_map(ask);
-            let answer = answers.find(|it| matches!(it, Answer::No | Answer::Yes(_)));
+            let answer = match &mut shared {
+                Some(shared) => shared.remove(&question),
+                None => answers.find(|it| matches!(it, Answer::No | Answer::Yes(_))),
+            };
             trial.prospects[ending.index()] = match answer.unwrap_or_default() {
                 Answer::No => Prospect::Impossible,
                 Answer::Yes(Some(way)) if is_exact && way.steps() <= self.max_steps => {

@@ -12,6 +12,7 @@ mod choices;
 mod forecast;
 mod halt;
 mod holds;
+mod instants;
 mod legal;
 mod luck;
 mod opening;

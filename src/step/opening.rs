@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::choices::Picks;
-use super::{Halt, Key, OnlyTokens, Outcome, Scheduler, State, Taken};
+use super::instants::Instants;
+use super::{Halt, Key, OnlyTokens, Outcome, Outlines, Scheduler, State, Taken};
 use crate::net::{Id, Net, Rule};
 
 /// Keeps these draws apart from those that a rule makes in a step.
 const OPENING: u64 = 2;
+
+/// Asking every instant rule so many times costs about as much as indexing the plot.
+const LONG_CHAIN: u32 = 256;
 
 /// One way that it can go. `explore::openings` lists them all.
 #[derive(Clone, Default)]
@@ -51,6 +55,9 @@ impl Opening {
             let (round, taken) = (scheduler.outcome.round + 1, scheduler.outcome.taken.len());
             let its = [round, 0].into_iter().filter_map(|it| by_round.get(&it)).flatten();
             draw.0.given = its.map(|&it| Taken { round, ..it }).collect();
+            if round == LONG_CHAIN {
+                scheduler.instants = Some(Instants::new(net, Outlines::new(net).into()));
+            }
             let now = state.now;
             match scheduler.fire_instant(net, &mut state, now, &mut draw) {
                 Ok(Some(rule)) => {

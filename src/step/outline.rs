@@ -12,6 +12,8 @@ pub struct Outlines {
     /// None for an entry that is not plain.
     pub entries: Vec<Option<Plain>>,
     pub of_cell: Vec<Vec<Watcher>>,
+    /// The instant rules among those, by their places in [`Net::instants`].
+    pub instants_of_cell: Vec<Vec<u32>>,
     pub of_will: Vec<Vec<Entry>>,
     /// By rule: the variables and the firing count that it changes.
     pub counters: Vec<Vec<Cell>>,
@@ -62,6 +64,7 @@ impl Outlines {
         let mut outlines = Self {
             entries: Vec::new(),
             of_cell: std::iter::repeat_with(Vec::new).take(net.tested_cells).collect(),
+            instants_of_cell: Vec::new(),
             of_will: vec![Vec::new(); net.wills.len()],
             counters: net.rules.iter().map(counters).collect(),
         };
@@ -70,6 +73,16 @@ impl Outlines {
         }
         for rule in net.rules.iter() {
             outlines.add(net, |sorter| sorter.rule(rule));
+        }
+        if !net.instants.is_empty() {
+            let mut places = vec![None; outlines.entries.len()];
+            for (rule, place) in net.instants.iter().zip(0..) {
+                places[net.endings.len() + rule.index()] = Some(place);
+            }
+            let instants = |watchers: &Vec<Watcher>| {
+                watchers.iter().filter_map(|it| places[it.entry as usize]).collect()
+            };
+            outlines.instants_of_cell = outlines.of_cell.iter().map(instants).collect();
         }
         outlines
     }

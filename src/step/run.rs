@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::agenda::Agenda;
 use super::bound::Bound;
 use super::forecast::Forecast;
+use super::instants::Instants;
 use super::luck::Rate;
 use super::outline::Outlines;
 use super::{Halt, Opening, Outcome, Sampler, Scheduler, Script, State, View, Wills};
@@ -72,6 +73,9 @@ impl Run {
         opening.state = opening.state.singly(net);
         let state = opening.state.clone();
         let (agenda, luck) = (Agenda::new(&outlines, &state.cells), Sampler::new(net, seed, wills));
+        let mut scheduler = Scheduler::default();
+        scheduler.instants =
+            (!net.instants.is_empty()).then(|| Instants::new(net, outlines.clone()));
         Self {
             outlines,
             start: Arc::new((opening, agenda.clone())),
@@ -79,7 +83,7 @@ impl Run {
             is_heedful: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
             state,
             luck,
-            scheduler: Scheduler::default(),
+            scheduler,
             agenda,
             bound: Bound::none(),
             due: Vec::new(),
@@ -103,6 +107,7 @@ impl Run {
         }
         self.state.clone_from(&self.start.0.state);
         self.luck.restart(seed);
+        self.scheduler.instants.iter_mut().for_each(Instants::doubt_all);
         self.agenda.copy(&self.start.1);
         self.bound.restart();
         self.heed();
@@ -178,6 +183,7 @@ impl Run {
     pub fn set_cell(&mut self, net: &Net, cell: Cell, value: i64) -> Result<(), Halt> {
         self.state.cells[cell] = value;
         self.scheduler.clear();
+        self.scheduler.instants.iter_mut().for_each(Instants::doubt_all);
         let now = self.state.now;
         self.scheduler.fire_instants(net, &mut self.state, now, &mut self.luck)?;
         self.conclude(net);

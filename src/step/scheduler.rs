@@ -3,6 +3,7 @@
 //! A step starts with the caller, who looks for an ending ([`View::ending`]) and then for the
 //! rules that are due ([`View::is_due`]), each in the way that is quickest for it. The rest is here.
 
+use super::instants::Instants;
 use super::ways::{Taken, Ways};
 use super::{Choices, Contender, Halt, Known, State, View, bind, body};
 use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
@@ -55,6 +56,8 @@ pub struct Scheduler {
     open: Vec<Id<Conflict>>,
     rivals: Vec<Contender>,
     ways: Ways,
+    /// Without these, every instant rule is asked in every round.
+    pub(super) instants: Option<Instants>,
 }
 
 impl Scheduler {
@@ -170,9 +173,9 @@ impl Scheduler {
     fn resolve_conflicts(&mut self, view: View, choices: &mut impl Choices) -> Result<(), Halt> {
         let Self { outcome, waiting, open, rivals, .. } = self;
         let (net, now) = (view.net, view.state.now);
+        let is_in = |it: &Contender, conflict| net.rules[it.rule].conflicts.contains(&conflict);
         let is_contested = |waiting: &[Contender], conflict: Id<Conflict>| {
-            let between = &net.conflicts[conflict].between;
-            waiting.iter().filter(|it| between.contains(&it.rule)).nth(1).is_some()
+            waiting.iter().filter(|it| is_in(it, conflict)).nth(1).is_some()
         };
         open.clear();
         open.extend(waiting.iter().flat_map(|it| &net.rules[it.rule].conflicts));
@@ -189,12 +192,15 @@ impl Scheduler {
             });
             let conflict = &net.conflicts[id];
             rivals.clear();
-            rivals.extend(
-                conflict
-                    .between
-                    .iter()
-                    .filter_map(|&rule| waiting.iter().find(|it| it.rule == rule)),
-            );
+            rivals.extend(waiting.iter().filter(|it| is_in(it, id)));
+            // They are wanted in the order of `between`, which may be long.
+            let count = rivals.len();
+            rivals.sort_unstable_by_key(|it| it.rule);
+            for rule in &conflict.between {
+                let found = rivals[..count].binary_search_by_key(rule, |it| it.rule);
+                rivals.extend(found.ok().map(|at| rivals[at]));
+            }
+            rivals.drain(..count);
             let index = match conflict.resolve {
                 Resolve::First => Some(0),
                 Resolve::Random | Resolve::Ask => choices.winner(net, id, rivals, now),
@@ -203,7 +209,7 @@ impl Scheduler {
                 return Err(Halt::Asks(id, rivals.iter().map(|it| it.rule).collect()));
             };
             outcome.winners.push((id, winner));
-            waiting.retain(|it| it.rule == winner || !conflict.between.contains(&it.rule));
+            waiting.retain(|it| it.rule == winner || !is_in(it, id));
             open.retain(|&id| is_contested(waiting, id));
         }
         Ok(())
@@ -285,6 +291,7 @@ impl Scheduler {
         coming: Step,
         choices: &mut impl Choices,
     ) -> Result<(), Halt> {
+        self.instants.iter_mut().for_each(Instants::begin);
         while self.fire_instant(net, state, coming, choices)?.is_some() {}
         Ok(())
     }
@@ -299,8 +306,13 @@ impl Scheduler {
         choices: &mut impl Choices,
     ) -> Result<Option<Id<Rule>>, Halt> {
         let now = std::mem::replace(&mut state.now, coming);
-        let is_ready = |&rule: &Id<Rule>| View { net, state }.is_due(&net.rules[rule], &mut Known);
-        let ready = net.instants.iter().copied().find(is_ready);
+        let view = View { net, state };
+        let ready = match &mut self.instants {
+            Some(instants) => instants.first_ready(view, &self.outcome),
+            None => {
+                net.instants.iter().copied().find(|&it| view.is_due(&net.rules[it], &mut Known))
+            }
+        };
         state.now = now;
         let Some(rule) = ready else { return Ok(None) };
         if self.outcome.round == MAX_ROUNDS {

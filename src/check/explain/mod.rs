@@ -70,7 +70,7 @@ impl Findings {
         };
         let refuted = self.answers.iter().filter(|(_, answer)| matches!(answer, Answer::No));
         let questions: Vec<_> = refuted.map(|(&question, _)| question).filter(is_wanted).collect();
-        if questions.is_empty() {
+        if questions.is_empty() || budget.look().is_err() {
             return;
         }
         let (model, starts) = (Model::new(net), openings(net, &mut budget.clone()).states());

@@ -22,7 +22,12 @@ impl Findings {
             self.walkthroughs().filter(|it| matches!(it.0, Question::Ending(_))).collect();
         let mut all = Vec::new();
         for (done, &(question, walkthrough)) in ways.iter().enumerate() {
-            let (mut compass, suspects) = (relaxation.compass(question), fired(walkthrough));
+            let suspects = fired(walkthrough);
+            if budget.look().is_err() {
+                all.push((question, Needs { proved: Vec::new(), undecided: suspects }));
+                continue;
+            }
+            let mut compass = relaxation.compass(question);
             let (mut proved, mut open): (Vec<_>, Vec<_>) = suspects.iter().partition(|&&rule| {
                 let is_needed =
                     |start| budget.look().is_ok() && !compass.can_do_without(start, rule);

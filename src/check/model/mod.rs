@@ -96,7 +96,7 @@ impl<'a> Model<'a> {
 }
 
 pub fn step_cost(net: &Net) -> usize {
-    1 + (net.cells + net.rules.len()) / 100
+    1 + (net.cells + net.rules.len() + net.endings.len()) / 100
 }
 
 /// Runs a search of `net` that spends one tick on each step, and charges what they are worth.

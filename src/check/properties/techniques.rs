@@ -80,7 +80,7 @@ fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
     let mut plays = Plays::new(&model, &relaxation, start);
 
     let mut found = asking_all(net);
-    relaxation.rule_out(start, &mut found);
+    relaxation.rule_out(start, &mut found, &budget);
     for question in Question::all(net) {
         plays.seek(question, &mut found, &budget, WORK / 20);
     }

@@ -6,6 +6,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use super::{Link, NodeId, Push, Relaxation, Role};
 use crate::check::model::Claim;
 use crate::check::{Answer, Findings, Method, Question, Want};
+use crate::explore::Budget;
 use crate::net::{Id, Pattern, Rule};
 use crate::plot::Step;
 use crate::step::{Known, State, View};
@@ -64,7 +65,7 @@ pub struct Compass<'a> {
 impl<'a> Relaxation<'a> {
     /// Points to what answers `question` with yes. For a dead end it points away, to any ending.
     pub fn compass(&'a self, question: Question) -> Compass<'a> {
-        let Some((_, claim, goal)) = self.goals.iter().find(|it| it.0 == question) else {
+        let Some((_, claim, goal)) = self.goal(question) else {
             let Question::Action(rule) = question else {
                 unreachable!("only actions have no goal")
             };
@@ -84,13 +85,24 @@ impl<'a> Relaxation<'a> {
         Compass::new(self, *goal, [*goal], &out)
     }
 
+    fn goal(&self, question: Question) -> Option<&(Question, Claim, NodeId)> {
+        self.goals.binary_search_by_key(&question, |it| it.0).ok().map(|at| &self.goals[at])
+    }
+
     /// Answers no to each open question whose goal is out of reach.
-    pub fn rule_out(&self, start: &State, findings: &mut Findings) {
-        let firings = self.soonest_firings(start);
+    pub fn rule_out(&self, start: &State, findings: &mut Findings, budget: &Budget) {
+        // One reading serves every goal that rules no firing out.
+        let roots = self.fired.iter().copied().chain(self.goals.iter().map(|it| it.2));
+        let mut shared = Compass::new(self, 0, roots, &[]);
+        shared.spread(start, false);
+        let has_ceiling = |part: &Claim| matches!(part, Claim::Within(it) if it.range.high <= 0);
         for question in findings.open() {
+            let plain = self.goal(question).filter(|it| !it.1.conjuncts().iter().any(has_ceiling));
             let soonest = match question {
                 Question::DeadEnd => continue,
-                Question::Action(rule) => firings[rule.index()],
+                Question::Action(rule) => shared.time(self.fired[rule.index()]),
+                _ if plain.is_some() => plain.and_then(|it| shared.time(it.2)),
+                _ if budget.look().is_err() => continue,
                 Question::Ending(_) | Question::Never(_) => self.compass(question).soonest(start),
             };
             if soonest.is_none() {

@@ -21,7 +21,7 @@ pub struct Relaxation<'a> {
     nodes: Vec<Node>,
     /// For each rule, the node for its having fired.
     fired: Vec<NodeId>,
-    /// For each question, [`super::model::Model::goal`] and its node. An action has none.
+    /// For each question in order, [`super::model::Model::goal`] and its node. An action has none.
     goals: Vec<(Question, Claim, NodeId)>,
     /// For each ending that the clock alone brings about, the times that it waits for.
     curfews: Vec<Vec<Pattern>>,

@@ -49,7 +49,7 @@ impl Slice {
             let count = graph.expanded().saturating_mul(2).max(FIRST_LOOK);
             let end = in_steps(&self.net, budget, |it| graph.expand(count, it, &mut lookout));
             if let Some(found) = lookout.found {
-                let path = graph.ways().path(found).into_iter();
+                let path = graph.ways(budget)?.path(found).into_iter();
                 return Ok(Search::Play(path.map(|id| graph.store.state(id)).collect()));
             }
             end?;

@@ -7,6 +7,7 @@ use crate::check::{
 use crate::explore::Stop;
 use crate::net::{Id, Named, Net, Origin, Rule};
 use crate::plot::Step;
+use crate::report::states::growth;
 use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
 };
@@ -29,6 +30,7 @@ pub struct Closing {
 /// All but the [`summary`].
 pub fn text(net: &Net, findings: &Findings) -> String {
     let mut text = format!("{}: {}\n", styled(HEADING, &net.name), extent(findings));
+    text += &growth(net, &findings.unbounded);
     let (mut actions, is_alone) = (Vec::new(), findings.answers.len() == 1);
     for (&question, answer) in &findings.answers {
         if let (Question::Action(rule), false) = (question, is_alone) {
@@ -39,7 +41,11 @@ pub fn text(net: &Net, findings: &Findings) -> String {
         title[..1].make_ascii_uppercase();
         say!(text, "\n{}: {}", styled(HEADING, title), headline(net, question, answer));
         if let Some(method) = findings.methods.get(&question) {
-            say!(text, "  {}", styled(FAINT, why::how(net, answer, method)));
+            say!(
+                text,
+                "  {}",
+                styled(FAINT, why::how(net, answer, method, !findings.unbounded.is_empty()))
+            );
         }
         if let Answer::Yes(Some(walkthrough)) = answer {
             text += &beats(net, walkthrough, is_alone);
@@ -89,10 +95,14 @@ pub fn endless(net: &Net, findings: &Findings) -> Option<LoadError> {
 
 fn extent(findings: &Findings) -> String {
     let states = counted(findings.states, "state");
-    if findings.visited_all {
-        format!("{states}, all visited")
-    } else {
-        format!("at least {states}")
+    match (findings.unbounded.is_empty(), findings.visited_all) {
+        (true, true) => format!("{states}, all visited"),
+        (true, false) => format!("at least {states}"),
+        (false, true) => format!(
+            "infinitely many states, of which the plot's tests tell {} apart",
+            grouped(findings.states)
+        ),
+        (false, false) => "infinitely many states".into(),
     }
 }
 

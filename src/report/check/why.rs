@@ -28,8 +28,11 @@ pub fn method_name(method: &Method) -> &'static str {
     }
 }
 
-pub fn how(net: &Net, answer: &Answer, method: &Method) -> String {
+pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> String {
     match method {
+        Method::Visit if is_unbounded && matches!(answer, Answer::No) => {
+            "Proved by visiting every state that the tests tell apart.".into()
+        }
         Method::Visit if matches!(answer, Answer::No) => "Proved by visiting every state.".into(),
         Method::Visit => "Found by visiting states.".into(),
         Method::Pruned { rules, states } => format!(

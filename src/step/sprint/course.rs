@@ -90,7 +90,7 @@ impl<'a> Course<'a> {
         if net.turns || !net.instants.is_empty() || is_crowded || tests.any(Test::is_timed) {
             return None;
         }
-        let Outlines { entries, of_cell, of_will, counters } = Outlines::new(net);
+        let Outlines { entries, of_cell, of_will, counters, .. } = Outlines::new(net);
         let is_live = |plain: &Option<Plain>| match plain.as_ref().and_then(|it| it.luck) {
             Some(Luck::Will(will)) => habits.wants[will.index()].iter().any(|want| want.p > 0.0),
             _ => true,
