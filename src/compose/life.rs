@@ -6,8 +6,7 @@ use std::mem::take;
 use super::library::Budget;
 use super::{last_state, renew};
 use crate::plot::{
-    Asks, Container, Deed, Does, Goal, Length, Manuscript, Name, Rule, Take, Test, Timing, Tokens,
-    Wait,
+    Asks, Container, Deed, Does, Goal, Manuscript, Name, Rule, Take, Test, Timing, Tokens, Wait,
 };
 use crate::source::{Problem, Span};
 
@@ -107,7 +106,7 @@ impl Life<'_> {
         plot.rewrite_tests(&mut |test| {
             let (Asks::Reached(wait) | Asks::Before(wait)) = &test.asks else { return };
             let is_own = wait.name.as_ref().is_none_or(|name| own.contains(&name.text));
-            if is_own && is_duration(wait.timing) {
+            if is_own && wait.timing.is_duration() {
                 let age = Some(wait.clone());
                 let run = Box::new(Tokens { span: test.span, age, ..self.tokens(IS_RUNNING) });
                 let is_reached = matches!(test.asks, Asks::Reached(_));
@@ -200,15 +199,6 @@ pub fn are_timed(tests: &[Test]) -> bool {
 fn parts(plot: &Manuscript, swept: usize, is_cancelled: bool) -> usize {
     let copied = last_state::size(plot, is_cancelled);
     plot.rules.len() + copied + swept * plot.endings.len()
-}
-
-fn is_duration(timing: Timing) -> bool {
-    let (first, last) = match timing {
-        Timing::Exactly(it) | Timing::Normal { mean: it, .. } => (it, it),
-        Timing::Exponential { mean } => (mean, mean),
-        Timing::Uniform { from, to } | Timing::Triangular { from, to, .. } => (from, to),
-    };
-    [first, last].iter().all(|length| !matches!(length, Length::OnTheClock(_)))
 }
 
 /// Refuses in an episode's endings and `never`s what the compiler would refuse in the story's, and

@@ -121,7 +121,7 @@ impl Fitter<'_> {
         let counters = counters(net);
         let new = net.rules.entries().filter(|&(id, rule)| {
             let is_counted = rule.fired.is_some() || counters.contains_key(&id);
-            is_counted && actions.tallies[id.index()].is_none()
+            is_counted && actions.tallies[id.index()].is_none() && !is_bookkeeping(rule.name())
         });
         let heirs = episodes.first_in_each(new.map(|(_, rule)| rule.name()));
         for (name, tally) in gone {

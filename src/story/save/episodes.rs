@@ -89,7 +89,10 @@ pub fn is_bookkeeping(name: &str) -> bool {
     [IS_RUNNING, HAS_ENDED, TO_START, TO_CANCEL, "is-started", "is-cancelled", "runs-already"]
         .iter()
         .any(|part| owner(name, part).is_some())
-        || name.rsplit('.').nth(1).is_some_and(|it| it == "ends" || it == "breaks")
+        || name
+            .rsplit('.')
+            .nth(1)
+            .is_some_and(|it| ["ends", "breaks", "cancel-breaks"].contains(&it))
 }
 
 impl Fitter<'_> {
