@@ -8,6 +8,7 @@ use super::arguments::{PlotFile, find};
 use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json};
+use super::watchdog::Watchdog;
 use crate::analyze::{analyze, obey, shortest, usual_win};
 use crate::check::Answer;
 use crate::explore::Budget;
@@ -45,6 +46,7 @@ pub struct Analyze {
 
 impl Analyze {
     pub fn run(self) -> Exit {
+        let watchdog = self.limits.enforce(USUAL_TIME, self.json);
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let net = &*plot.net;
         let ending = match &self.ending {
@@ -52,12 +54,13 @@ impl Analyze {
             None => usual_win(net),
         };
         if !self.after.is_empty() {
-            return self.hint(net, ending);
+            return self.hint(net, ending, watchdog);
         }
         let (ranges, patience) = (net.ranges(), self.limits.time_limit.unwrap_or(USUAL_PATIENCE));
-        let analysis = self.limits.search(USUAL_TIME, |limits| {
+        let analysis = watchdog.search(|limits| {
             analyze(&manuscript, net, &ranges, ending, patience, &Budget::new(limits))
         });
+        drop(watchdog);
         match self.json {
             true => print_json(&report::json(net, &analysis))?,
             false => print(&report::text(net, &analysis))?,
@@ -66,7 +69,7 @@ impl Analyze {
         Ok(self.status(analysis.win.as_ref().map(|win| &win.way), &stalls))
     }
 
-    fn hint(&self, net: &Net, ending: Option<Id<Goal>>) -> Exit {
+    fn hint(&self, net: &Net, ending: Option<Id<Goal>>, watchdog: Watchdog) -> Exit {
         let Some(ending) = ending.filter(|_| net.turns) else {
             let message = "--after needs a plot of turns with an ending; `petriplot play` gives hints in others";
             return Err(Failure::Usage(message.into()));
@@ -84,9 +87,9 @@ impl Analyze {
                 Failure::Usage(format!("command {number}, `{command}`, {cause}"))
             })?;
         }
-        let way = self
-            .limits
-            .search(USUAL_TIME, |limits| shortest(net, Some(&state), ending, &Budget::new(limits)));
+        let way =
+            watchdog.search(|limits| shortest(net, Some(&state), ending, &Budget::new(limits)));
+        drop(watchdog);
         match self.json {
             true => print_json(&report::hint_json(net, ending, &way))?,
             false => print(&report::hint_text(net, ending, &way))?,

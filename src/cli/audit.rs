@@ -10,6 +10,7 @@ use super::arguments::PlotFile;
 use super::exit::{Exit, Failure, Status};
 use super::limits::LimitArguments;
 use super::output::{print, print_json, show_diagnostics};
+use super::watchdog::Watchdog;
 use crate::audit::{self, Call, Entry, Fields, Format, Times, Verdict};
 use crate::explore::Budget;
 use crate::net::Net;
@@ -53,6 +54,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self) -> Exit {
+        let watchdog = self.luck.enforce_limits(self.json);
         let plot = self.plot.load()?;
         let mut sources = Sources::default();
         let file = sources.read(&self.log)?;
@@ -70,7 +72,7 @@ impl Audit {
         self.check_times(&plot.net, &entries, &mut problems);
         show_diagnostics(&sources.judge(problems)?);
 
-        let verdicts: Vec<Verdict> = self.luck.search(|budget| {
+        let verdicts: Vec<Verdict> = search_luck(watchdog, |budget| {
             let verdicts = logged.iter().enumerate().map(|(done, play)| {
                 let mut calls: Vec<Call> =
                     play.iter().map(|&(entry, step)| Call { event: &entry.event, step }).collect();
@@ -180,14 +182,18 @@ pub struct Luck {
 }
 
 impl Luck {
-    pub fn search<T>(
-        &self,
-        search: impl FnOnce(&mut Budget) -> Result<T, StoryError>,
-    ) -> Result<T, Failure> {
-        let found = self.limits.search(Duration::from_secs(60), |it| search(&mut Budget::new(it)));
-        found.map_err(|error| match error {
-            StoryError::Stopped(error) => error.into(),
-            other => Failure::Usage(other.to_string()),
-        })
+    pub fn enforce_limits(&self, json: bool) -> Watchdog {
+        self.limits.enforce(Duration::from_secs(60), json)
     }
+}
+
+/// Runs `search` as the last of the work that `watchdog` bounds.
+pub fn search_luck<T>(
+    watchdog: Watchdog,
+    search: impl FnOnce(&mut Budget) -> Result<T, StoryError>,
+) -> Result<T, Failure> {
+    watchdog.search(|limits| search(&mut Budget::new(limits))).map_err(|error| match error {
+        StoryError::Stopped(error) => error.into(),
+        other => Failure::Usage(other.to_string()),
+    })
 }

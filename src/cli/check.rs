@@ -12,7 +12,7 @@ use super::output::{print, print_json};
 use super::traces::TraceFolder;
 use crate::check::{Findings, Inquiry, Polish, Question, without};
 use crate::convert::since_draft;
-use crate::explore::{Budget, Limits};
+use crate::explore::{Budget, Limits, unbounded_at_a_glance};
 use crate::net::Net;
 use crate::report::check as report;
 use crate::report::conversion::{since_json, since_text};
@@ -64,6 +64,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Exit {
+        let watchdog = self.limits.enforce(USUAL_TIME, self.json);
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let whole = &*plot.net;
         self.traces.validate()?;
@@ -75,11 +76,12 @@ impl Check {
         let asks_all = self.only.is_none() && actions.is_empty() && wills.is_empty();
         let asks_world = net.world.is_some() && !net.sources.draft_stands_in && asks_all;
         let converted = asks_world.then_some(manuscript);
-        let (findings, since) = self.limits.search(USUAL_TIME, |limits| {
+        let (findings, since) = watchdog.search(|limits| {
             let (budget, findings) = (Budget::new(limits), self.inquire(net, questions, limits));
             let since = converted.map(|it| since_draft(&it, net, &findings, &budget));
             (findings, since.transpose())
         });
+        drop(watchdog);
         if let Some(error) = report::endless(net, &findings) {
             return Err(error.into());
         }
@@ -98,7 +100,7 @@ impl Check {
         });
         if self.json {
             let mut json = report::json(net, &findings);
-            since.iter().for_each(|it| json["since_draft"] = since_json(net, &findings, it));
+            since.iter().for_each(|it| json.rest["since_draft"] = since_json(net, &findings, it));
             print_json(&json)?;
         } else {
             print(&(self.premise() + &report::text(net, &findings)))?;
@@ -134,7 +136,9 @@ impl Check {
         let lists_all = self.json && self.only.is_none() && self.without.is_empty();
         let asides = Question::hidden(net).filter(|_| lists_all).collect();
         let inquiry = Inquiry { questions, asides, polish, ..Inquiry::new(net, None) };
+        let unbounded = unbounded_at_a_glance(net, &budget);
         let mut findings = inquiry.run(&budget);
+        findings.unbounded = unbounded;
         findings.explain(net, &budget.share(SHARE_FOR_EXPLAINING));
         if self.needs {
             findings.find_needs(net, &budget);

@@ -10,8 +10,10 @@ use super::exit::{Exit, Failure};
 use super::limits::LimitArguments;
 use super::seal::Kind;
 use super::study::failure;
+use super::watchdog::Watchdog;
 use crate::check::check;
 use crate::draw::{Marks, Scope, diagram, dot, svg};
+use crate::explore::Budget;
 use crate::net::Net;
 use crate::plot::{Manuscript, Name};
 use crate::report::check::endless;
@@ -19,6 +21,8 @@ use crate::simulate::{Control, Experiment, Extent, USUAL_MAX_STEPS};
 use crate::source::{Problem, Span};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
+/// The rest of the time is for laying the drawing out.
+const SHARE_FOR_CHECKING: f64 = 0.8;
 /// Enough for whole percents.
 const RUNS: u64 = 10_000;
 /// A plot that seldom ends gets fewer runs, so as to stay within this.
@@ -67,6 +71,8 @@ enum Format {
 
 impl Draw {
     pub fn run(self) -> Exit {
+        let watchdog =
+            self.limits.enforce(if self.check { USUAL_TIME } else { Duration::MAX }, false);
         let (plot, manuscript) = self.plot.load_with_manuscript()?;
         let net = &*plot.net;
         let (format, scope) = (self.format()?, self.scope(&manuscript, net)?);
@@ -78,13 +84,14 @@ impl Draw {
         let too_large = |message: &str, hint: &str| {
             net.sources.refuse(Problem::limit(manuscript.span, message).hint(hint))
         };
-        let diagram = diagram(&manuscript, net, &scope, &self.marks(net, plot.warnings().len())?)
-            .ok_or_else(|| {
-            too_large(
-                "there are too many actions to pair each with each",
-                "draw a part with --around",
-            )
-        })?;
+        let diagram =
+            diagram(&manuscript, net, &scope, &self.marks(net, plot.warnings().len(), &watchdog)?)
+                .ok_or_else(|| {
+                    too_large(
+                        "there are too many actions to pair each with each",
+                        "draw a part with --around",
+                    )
+                })?;
         let text = match format {
             Format::Dot => dot(&diagram),
             Format::Svg => svg(&diagram).ok_or_else(|| {
@@ -94,6 +101,7 @@ impl Draw {
                 )
             })?,
         };
+        drop(watchdog);
         output.write(text)
     }
 
@@ -124,7 +132,7 @@ impl Draw {
         })
     }
 
-    fn marks(&self, net: &Net, warnings: usize) -> Result<Marks, Failure> {
+    fn marks(&self, net: &Net, warnings: usize, watchdog: &Watchdog) -> Result<Marks, Failure> {
         let mut marks = Marks::default();
         if let Some(name) = &self.shade {
             let (player, control) = (find(&net.players, "player", name)?, Control::default());
@@ -135,7 +143,9 @@ impl Draw {
             marks.shade(net, &tally, name);
         }
         if self.check {
-            let findings = self.limits.search(USUAL_TIME, |limits| check(net, None, limits));
+            let findings = watchdog.search(|limits| {
+                check(net, None, &Budget::new(limits).share(SHARE_FOR_CHECKING).left())
+            });
             if let Some(error) = endless(net, &findings) {
                 return Err(error.into());
             }

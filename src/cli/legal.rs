@@ -3,6 +3,7 @@
 use clap::Args;
 
 use super::arguments::PlotFile;
+use super::audit::search_luck;
 use super::audit::{Luck, is_known};
 use super::exit::{Exit, Failure, Status};
 use super::output::{caution, complain, print, print_json};
@@ -33,6 +34,7 @@ pub struct Legal {
 
 impl Legal {
     pub fn run(self) -> Exit {
+        let watchdog = self.luck.enforce_limits(self.json);
         let plot = self.plot.load()?;
         let entries: Vec<Entry> =
             self.after.iter().map(|it| Entry::of_line(it, |name| is_known(&plot, name))).collect();
@@ -48,7 +50,7 @@ impl Legal {
         let calls = entries.iter().map(|it| Ok(Call { event: &it.event, step: step(&it.time)? }));
         let calls: Vec<Call> = calls.collect::<Result<_, Failure>>()?;
         let until = step(&self.at)?.unwrap_or(0);
-        match self.luck.search(|budget| match self.luck.seed {
+        match search_luck(watchdog, |budget| match self.luck.seed {
             Some(seed) => audit::replay(&plot, seed, &calls, until),
             None => audit::legal(&plot, &calls, until, budget),
         })? {

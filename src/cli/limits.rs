@@ -1,64 +1,51 @@
-//! The time and memory that a search may use.
+//! The time and memory that a command may use.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::Args;
+use sysinfo::{MemoryRefreshKind, System};
 
-use super::output::with_progress;
-use super::signals::on_interrupt;
-use crate::explore::Limits;
+use super::watchdog::Watchdog;
 use crate::plot::Length;
 
 const USUAL_MEMORY: usize = 4 << 30;
 
 #[derive(Args)]
 pub struct LimitArguments {
-    /// Stop searching after this long, such as 90s or 10m [default: 60s; none for `states`]
+    /// Stop after this long, such as 90s or 10m [default: 60s; none for `states`]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time_limit: Option<Duration>,
-    /// Stop searching at this much memory, such as 500M or 8G [default: 4G, or half of what is free]
+    /// Stop at this much memory, such as 500M or 8G [default: 4G, or half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<usize>,
 }
 
 impl LimitArguments {
-    /// Runs `search` within the limits, showing its progress. Ctrl-C stops it like a limit.
-    pub fn search<T>(&self, usual_time: Duration, search: impl FnOnce(&Limits) -> T) -> T {
-        let free = free_memory().unwrap_or(usize::MAX);
+    /// To be called before any work. `json` if that is what the command is to print.
+    pub fn enforce(&self, usual_time: Duration, json: bool) -> Watchdog {
+        let free = usize::try_from(free_memory()).unwrap_or(usize::MAX);
         let memory =
             self.memory_limit.map_or(USUAL_MEMORY.min(free / 2), |asked| asked.min(free / 4 * 3));
-        let limits = Limits::new(self.time_limit.unwrap_or(usual_time), memory);
-        on_interrupt(&limits.interrupt);
-        with_progress(
-            "states",
-            None,
-            || limits.progress.load(Ordering::Relaxed) as u64,
-            || search(&limits),
-        )
+        Watchdog::start(self.time_limit.unwrap_or(usual_time), memory, json)
     }
 }
 
-/// The least of what the machine, the container and `ulimit` allow, where the system tells.
-fn free_memory() -> Option<usize> {
-    let number = |(file, label, unit): (&str, &str, usize)| {
-        let text = std::fs::read_to_string(file).ok()?;
-        let rest = text.lines().find_map(|line| line.strip_prefix(label))?;
-        Some(rest.split_whitespace().next()?.parse::<usize>().ok()?.saturating_mul(unit))
-    };
-    let bounds = [
-        ("/proc/meminfo", "MemAvailable:", 1024),
-        ("/sys/fs/cgroup/memory.max", "", 1),
-        ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1),
-    ];
-    // These two count what is set aside and not yet used, which can be twice as much.
-    let reserved =
-        [("/proc/self/limits", "Max address space", 1), ("/proc/self/limits", "Max data size", 1)];
-    bounds
+/// The least of what the machine, the container and `ulimit` allow.
+fn free_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    if system.total_memory() == 0 {
+        return u64::MAX;
+    }
+    // A container's `free_memory` leaves out cached files, which give way.
+    let container = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
+    // These count what is set aside and not yet used, which can be twice as much.
+    #[cfg(unix)]
+    let container = [rlimit::Resource::AS, rlimit::Resource::DATA]
         .into_iter()
-        .filter_map(number)
-        .chain(reserved.into_iter().filter_map(number).map(|it| it / 2))
-        .min()
+        .filter_map(|it| Some(it.get_soft().ok()? / 2))
+        .chain(container);
+    container.into_iter().fold(system.available_memory(), u64::min)
 }
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -34,6 +34,7 @@ mod study;
 mod sweep;
 mod test;
 mod traces;
+mod watchdog;
 
 use std::process::ExitCode;
 

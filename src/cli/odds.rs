@@ -34,9 +34,12 @@ pub struct Odds {
 
 impl Odds {
     pub fn run(self) -> Exit {
+        let watchdog = self.limits.enforce(USUAL_TIME, self.json);
         let net = &self.plot.load()?.net;
         let player = find(&net.players, "player", &self.player)?;
-        match self.limits.search(USUAL_TIME, |limits| odds(net, player, limits)) {
+        let odds = watchdog.search(|limits| odds(net, player, limits));
+        drop(watchdog);
+        match odds {
             Ok(odds) if self.json => print_json(&report::json(net, player, &odds))?,
             Ok(odds) => print(&report::text(net, player, &odds))?,
             Err(Stop::Halted(halt)) => return Err(halt.error(net).into()),

@@ -1,13 +1,13 @@
 //! All that the program prints: reports, complaints and progress.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use annotate_snippets::Renderer;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::Value;
+use serde::Serialize;
 
 use super::exit::Failure;
 use crate::report::text::{BAD, DOUBTFUL, styled};
@@ -28,8 +28,33 @@ pub fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
-pub fn print_json(value: &Value) -> Result<(), Failure> {
-    print(&escape_controls(&format!("{value:#}\n")))
+/// As [`print`], and piece by piece, so that a long report takes no more memory.
+pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+    let mut out = Escaping(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+    let written = serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from);
+    match written.and_then(|()| out.write_all(b"\n")).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(|cause| Failure::Write("the output".into(), cause)),
+    }
+}
+
+/// Applies [`escape_controls`] to JSON that comes in whole characters.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match bytes.iter().all(|&byte| byte < 0x7F) {
+            true => self.0.write_all(bytes)?,
+            false => {
+                self.0.write_all(escape_controls(&String::from_utf8_lossy(bytes)).as_bytes())?
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// JSON lets these stand in a string, but a terminal may obey them, and some readers end a line.

@@ -29,9 +29,11 @@ pub struct States {
 
 impl States {
     pub fn run(self) -> Exit {
+        let watchdog = self.limits.enforce(Duration::MAX, self.json);
         let net = &self.plot.load()?.net;
         self.threads.start()?;
-        let census = self.limits.search(Duration::MAX, |limits| count_states(net, limits));
+        let census = watchdog.search(|limits| count_states(net, limits));
+        drop(watchdog);
         if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &census.stopped {
             return Err(halt.error(net).into());
         }

@@ -16,6 +16,7 @@ mod exports;
 mod files;
 mod guard;
 mod harm;
+mod limits;
 mod maps;
 mod nets;
 mod opening;

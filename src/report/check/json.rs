@@ -1,21 +1,44 @@
 //! Findings for a script.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{obstacles, verdict, why};
 use crate::check::{Answer, Findings, NoReturn, Question, Walkthrough};
 use crate::net::{Id, Named, Net, Table};
+use crate::plot::Step;
 use crate::report::text::cause;
 
-pub fn json(net: &Net, findings: &Findings) -> Value {
-    let mut report = json!({"endings": {}, "actions": {}, "nevers": {}});
+/// The walkthroughs may be most of the memory already, so they are written out without a copy.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    endings: Entries<'a>,
+    actions: Entries<'a>,
+    nevers: Entries<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dead_end: Option<Entry<'a>>,
+    #[serde(flatten)]
+    pub rest: Value,
+}
+
+#[derive(Default)]
+struct Entries<'a>(Vec<(&'a str, Entry<'a>)>);
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(flatten)]
+    facts: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    walkthrough: Option<Beats<'a>>,
+}
+
+struct Beats<'a>(&'a Net, &'a Walkthrough);
+
+pub fn json<'a>(net: &'a Net, findings: &'a Findings) -> Report<'a> {
+    let (endings, actions, nevers, dead_end, rest) = Default::default();
+    let mut report = Report { endings, actions, nevers, dead_end, rest };
     for (&question, answer) in &findings.answers {
-        let entry = match question {
-            Question::Ending(ending) => &mut report["endings"][net.endings[ending].name()],
-            Question::Action(rule) => &mut report["actions"][net.rules[rule].name()],
-            Question::Never(never) => &mut report["nevers"][net.nevers[never].name()],
-            Question::DeadEnd => &mut report["dead_end"],
-        };
+        let (mut entry, mut way) = (json!({}), None);
         entry["verdict"] = verdict(question, answer).into();
         if matches!(question, Question::Action(rule) if net.rules[rule].is_hidden) {
             entry["hidden"] = true.into();
@@ -26,7 +49,7 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
         if let Answer::Yes(Some(walkthrough)) = answer {
             entry["shortest"] = walkthrough.is_shortest.into();
             entry["steps"] = walkthrough.steps().into();
-            entry["walkthrough"] = beats(net, walkthrough);
+            way = Some(Beats(net, walkthrough));
             if !walkthrough.script.opening.is_empty() {
                 entry["opening"] = opening(net, walkthrough);
             }
@@ -42,22 +65,34 @@ pub fn json(net: &Net, findings: &Findings) -> Value {
             });
             entry["why"] = reasons.collect();
             if let Some(way) = &explanation.nearest {
-                entry["nearest"] = json!({"steps": way.steps(), "walkthrough": beats(net, way)});
+                entry["nearest"] = json!({"steps": way.steps(), "walkthrough": Beats(net, way)});
             }
         }
+        let entry = Entry { facts: entry, walkthrough: way };
+        match question {
+            Question::Ending(it) => report.endings.0.push((net.endings[it].name(), entry)),
+            Question::Action(it) => report.actions.0.push((net.rules[it].name(), entry)),
+            Question::Never(it) => report.nevers.0.push((net.nevers[it].name(), entry)),
+            Question::DeadEnd => report.dead_end = Some(entry),
+        }
     }
-    if let Some(NoReturn { step, fired, is_exact }) = &findings.no_return() {
-        report["dead_end"]["no_return"] =
+    if let Some(NoReturn { step, fired, is_exact }) = &findings.no_return()
+        && let Some(dead_end) = &mut report.dead_end
+    {
+        dead_end.facts["no_return"] =
             json!({"step": step, "fired": names(&net.rules, fired), "exact": is_exact});
     }
-    if let Some(fatal) = &findings.fatal {
-        report["dead_end"]["fatal_actions"] = names(&net.rules, &fatal.actions);
-        report["dead_end"]["fatal_wait"] = fatal.wait.into();
+    if let Some(fatal) = &findings.fatal
+        && let Some(dead_end) = &mut report.dead_end
+    {
+        dead_end.facts["fatal_actions"] = names(&net.rules, &fatal.actions);
+        dead_end.facts["fatal_wait"] = fatal.wait.into();
     }
-    report["states"] = findings.states.into();
-    report["limit"] = findings.stopped.as_ref().map(|stop| cause(stop).0).into();
+    report.rest["states"] = findings.states.into();
+    report.rest["limit"] = findings.stopped.as_ref().map(|stop| cause(stop).0).into();
+    report.rest["unbounded"] = names(&net.containers, &findings.unbounded);
     if let Some((container, _)) = findings.growing {
-        report["growing"] = net.containers[container].name().into();
+        report.rest["growing"] = net.containers[container].name().into();
     }
     report
 }
@@ -70,21 +105,32 @@ fn opening(net: &Net, walkthrough: &Walkthrough) -> Value {
     takes.collect()
 }
 
-fn beats(net: &Net, walkthrough: &Walkthrough) -> Value {
-    let beats = walkthrough.beats.iter().map(|beat| {
-        let mut entry = json!({
-            "step": beat.step,
-            "time": net.clock.time(beat.step),
-            "wills": names(&net.wills, &beat.wills),
-            "fired": names(&net.rules, &beat.fired),
-        });
-        if !beat.answers.is_empty() {
-            entry["answers"] =
-                beat.answers.iter().map(|&(_, rule)| net.rules[rule].name()).collect();
+impl Serialize for Entries<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, entry)| (name, entry)))
+    }
+}
+
+impl Serialize for Beats<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Beat<'a> {
+            step: Step,
+            time: String,
+            wills: Vec<&'a str>,
+            fired: Vec<&'a str>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            answers: Vec<&'a str>,
         }
-        entry
-    });
-    beats.collect()
+        let Self(net, walkthrough) = self;
+        serializer.collect_seq(walkthrough.beats.iter().map(|beat| Beat {
+            step: beat.step,
+            time: net.clock.time(beat.step),
+            wills: beat.wills.iter().map(|&will| net.wills[will].name()).collect(),
+            fired: beat.fired.iter().map(|&rule| net.rules[rule].name()).collect(),
+            answers: beat.answers.iter().map(|&(_, rule)| net.rules[rule].name()).collect(),
+        }))
+    }
 }
 
 fn names<T: Named>(table: &Table<T>, ids: &[Id<T>]) -> Value {
