@@ -97,6 +97,11 @@ fn a_shortfall_is_named() {
         &[],
         "`keys` each time, and uses that up; there are only 5 in all",
     );
+    let counted = keys
+        .replace(r#"<take from="keys"/>"#, r#"<take from="keys"/><set variable="n" to="n + 1"/>"#)
+        .replace(r#"<fired action="open" times="6"/>"#, r#"<if test="n >= 6"/>"#);
+    let counted = in_turns(&format!(r#"<variable name="n" max="9"/>{counted}"#));
+    assert_says(&counted, &[], "there are only 5 in all");
     let thrice = keys.replace(r#"name="open""#, r#"name="open" times="3""#);
     assert_says(&in_turns(&thrice), &[], "`open` may fire only 3 times.");
     let shop = Desk::with_plot(
@@ -105,7 +110,7 @@ fn a_shortfall_is_named() {
         <ending name="stocked"><fired action="buy" times="3"/></ending>
         <ending name="rich"><if test="gold > 40"/></ending>"#,
     );
-    assert_says(&shop, &[], "no play has that once it has fired 2 times");
+    assert_says(&shop, &[], "no play has that after it has fired 2 times");
     assert_says(&shop, &[], "`gold` is never above 25");
 }
 

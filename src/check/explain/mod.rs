@@ -136,7 +136,7 @@ impl Explainer<'_> {
             };
             let shortfall = match &obstacle {
                 Obstacle::Unmet { test, extreme: Some(Extreme::Most(most)), .. } => {
-                    self.shortfall(test, *most as u32)
+                    self.shortfall(test, *most)
                 }
                 _ => None,
             };

@@ -1,8 +1,8 @@
 //! How near a play can come to a number that none reaches, and what runs out on the way.
 
 use super::{Explainer, Obstacle};
-use crate::check::Answer;
-use crate::net::{Asks, Cell, Id, Net, Pattern, Rule, Test};
+use crate::check::{Answer, Question};
+use crate::net::{Asks, Cell, Deed, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
 use crate::plot::{Expression, Operator};
 
 /// A supply is traced back through so many rules at most.
@@ -77,23 +77,42 @@ impl Explainer<'_> {
         Some(met)
     }
 
-    /// Why the action of a `<fired>` test fires no more than `most` times, where `wanted` are needed.
-    pub(super) fn shortfall(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
-        let Asks::Fired { rule: id, cell, times: wanted } = fired.asks else { return None };
-        let (net, rule) = (self.model.net, &self.model.net.rules[id]);
-        if rule.times == Some(most) {
-            return Some((id, Obstacle::UsedUp { times: most }));
+    /// The action that `test` hangs on, and why it does not take a play beyond `most`.
+    pub(super) fn shortfall(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
+        match test.asks {
+            Asks::Fired { .. } => self.too_few_firings(test, most.try_into().ok()?),
+            _ => self.too_little_brought(test, most),
         }
-        for pattern in rule.takes.iter().map(|take| &take.pattern) {
-            let (each, mut left) = (u64::from(pattern.count), MOST_SOURCES);
-            let supply = supply(net, pattern, &mut left);
-            if let Some(supply) = supply.filter(|&it| it < each * u64::from(wanted)) {
-                let is_exact = supply == each * u64::from(most);
-                return Some((id, Obstacle::Scarce { pattern: pattern.clone(), supply, is_exact }));
-            }
+    }
+
+    /// Where one action alone adds to what is tested, and `most` is all that it can add up to.
+    fn too_little_brought(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
+        let net = self.model.net;
+        let &[id] = &self.bringers(test)?[1][..] else { return None };
+        let rule = &net.rules[id];
+        let (initial, each) = match &test.asks {
+            Asks::Has(pattern) => (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64),
+            Asks::If(Expression::Binary(_, sides)) => rule.body.iter().find_map(|deed| {
+                let Deed::Set { variable, to: Expression::Binary(Operator::Plus, sum) } = deed else { return None };
+                let variable = &net.variables[*variable];
+                let is_it = |it: &Expression<Cell>| matches!(it, &Expression::Variable(cell) if cell == variable.cell);
+                let Expression::Number(each) = sum[1] else { return None };
+                (is_it(&sides[0]) && is_it(&sum[0])).then_some((variable.initial, each))
+            })?,
+            _ => return None,
+        };
+        let gain = most.checked_sub(initial).filter(|gain| each > 0 && gain % each == 0)?;
+        let firings = u32::try_from(gain / each).ok()?;
+        Some((id, run_out(net, rule, firings, firings.checked_add(1)?)?))
+    }
+
+    fn too_few_firings(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
+        let Asks::Fired { rule: id, cell, times: wanted } = fired.asks else { return None };
+        if let Some(obstacle) = run_out(self.model.net, &self.model.net.rules[id], most, wanted) {
+            return Some((id, obstacle));
         }
         let so_far = Test { span: fired.span, asks: Asks::Fired { rule: id, cell, times: most } };
-        let needs = self.needs(crate::check::Question::Action(id))?;
+        let needs = self.needs(Question::Action(id))?;
         let pairs: Vec<_> = needs.iter().map(|need| [so_far.clone(), need.clone()]).collect();
         let answers = self.probe(pairs.iter().map(|pair| &pair[..]));
         let unmet = answers.iter().position(|answer| matches!(answer, Answer::No))?;
@@ -101,20 +120,25 @@ impl Explainer<'_> {
     }
 }
 
+/// What plainly keeps a rule that can fire `most` times from firing as often as `wanted`.
+fn run_out(net: &Net, rule: &Rule, most: u32, wanted: u32) -> Option<Obstacle> {
+    if rule.times == Some(most) {
+        return Some(Obstacle::UsedUp { times: most });
+    }
+    rule.takes.iter().find_map(|Take { pattern, .. }| {
+        let (each, mut left) = (u64::from(pattern.count), MOST_SOURCES);
+        let supply = supply(net, pattern, &mut left).filter(|&it| it < each * u64::from(wanted))?;
+        let is_exact = supply == each * u64::from(most);
+        Some(Obstacle::Scarce { pattern: pattern.clone(), supply, is_exact })
+    })
+}
+
 /// No play ever has more such tokens arrive, with those at the start. None if that is not plain
 /// from the `left` nearest rules.
 fn supply(net: &Net, pattern: &Pattern, left: &mut usize) -> Option<u64> {
-    let fits = |kind: &Id<_>| pattern.matches.iter().any(|it| it.kind == *kind);
-    let put = |puts: &[crate::net::Put]| -> u64 {
-        puts.iter().filter(|put| fits(&put.kind)).map(|put| u64::from(put.count)).sum()
-    };
-    let mut total = put(&net.initial);
+    let mut total = put(&net.initial, pattern);
     for rule in net.rules.iter() {
-        let moved = rule.takes.iter().filter(|take| take.onward.iter().any(fits));
-        let made =
-            rule.binding.iter().flat_map(|it| &it.made).filter(|it| it.kinds.iter().any(fits));
-        let others = moved.map(|take| take.pattern.count).chain(made.map(|it| it.count));
-        let each = put(&rule.puts) + others.map(u64::from).sum::<u64>();
+        let each = brought(rule, pattern);
         if each > 0 {
             *left = left.checked_sub(1)?;
             let by_takes = rule.takes.iter().filter_map(|take| {
@@ -125,4 +149,20 @@ fn supply(net: &Net, pattern: &Pattern, left: &mut usize) -> Option<u64> {
         }
     }
     Some(total)
+}
+
+/// The most such tokens that arrive from one firing.
+fn brought(rule: &Rule, pattern: &Pattern) -> u64 {
+    let may_fit = |kinds: &[Id<Kind>]| kinds.iter().any(|&kind| fits(kind, pattern));
+    let moved = rule.takes.iter().filter(|take| may_fit(&take.onward)).map(|it| it.pattern.count);
+    let made = rule.binding.iter().flat_map(|it| &it.made).filter(|it| may_fit(&it.kinds));
+    put(&rule.puts, pattern) + moved.chain(made.map(|it| it.count)).map(u64::from).sum::<u64>()
+}
+
+fn put(puts: &[Put], pattern: &Pattern) -> u64 {
+    puts.iter().filter(|put| fits(put.kind, pattern)).map(|put| u64::from(put.count)).sum()
+}
+
+fn fits(kind: Id<Kind>, pattern: &Pattern) -> bool {
+    pattern.matches.iter().any(|it| it.kind == kind)
 }

@@ -3,6 +3,8 @@
 //! Each step into a dead end is made again with some of its rules held back, to see which of them
 //! it takes.
 
+#[cfg(test)]
+mod properties;
 mod prospects;
 mod retake;
 

@@ -64,11 +64,11 @@ fn reason(
             )
         }
         Obstacle::RunsOut { test, after } => {
-            let after = counted(after, "time");
-            (format!("{}; no play has that once it has fired {after}", words(test)), test.span)
+            let after = how_often(*after);
+            (format!("{}; no play has that after it has fired {after}", words(test)), test.span)
         }
         Obstacle::UsedUp { times } => {
-            return (format!("`{name}` may fire only {}.", counted(times, "time")), origin.span);
+            return (format!("`{name}` may fire only {}.", how_often(*times)), origin.span);
         }
         Obstacle::Forestalled { endings } => {
             let span =
@@ -78,7 +78,7 @@ fn reason(
         }
         Obstacle::Crowded => {
             let text =
-                format!("`{name}` can have its tokens, values and times, and still does not come");
+                format!("`{name}` can have its tokens, values and times, and still never fires");
             return match crowded(net, question, nearest) {
                 Some((cause, span)) => (format!("{text}: {cause}."), span),
                 None => (text + ".", origin.span),
@@ -119,6 +119,10 @@ fn unmet(
         Some((dead @ [_, ..], _)) => format!("{lack}, perhaps for want of {}", either(net, dead)),
         _ => lack,
     }
+}
+
+fn how_often(times: u32) -> String {
+    if times == 1 { "once".into() } else { counted(times, "time") }
 }
 
 fn either(net: &Net, rules: &[Id<Rule>]) -> String {

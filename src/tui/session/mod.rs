@@ -209,7 +209,7 @@ impl Session {
                 Some(Note::Urgent("The trace ends here. You can play on.".into()))
             }
             (Errand::Fires(rule), _) if !is_done => {
-                let name = self.net().rules[rule].name();
+                let name = self.net().rules[rule].title();
                 Some(Note::Urgent(format!("`{name}` did not fire, and nothing more happens.")))
             }
             (_, Beat::Stuck) if asked.is_none() => {
