@@ -154,8 +154,12 @@ impl Run {
             }
             print_json(&all)?;
         }
-        Ok(failed
-            .map_or(Status::Done, |it| if it.is_open() { Status::Limited } else { Status::Flawed }))
+        let is_unchecked = whole.is_none() && trace.is_some_and(|it| !it.expected.is_empty());
+        Ok(match failed {
+            Some(failed) if !failed.is_open() => Status::Flawed,
+            None if !is_unchecked => Status::Done,
+            _ => Status::Limited,
+        })
     }
 
     fn moves(&self, net: &Net) -> Result<Vec<Move>, Failure> {

@@ -114,10 +114,15 @@ impl Seal {
     /// Line ends and a byte order mark do not count, since git and editors change them unasked.
     fn number(self, body: impl Read, copy: &mut impl Write) -> io::Result<String> {
         let (mut body, mut hash) = (BufReader::with_capacity(1 << 16, body), self.owner);
-        let mut mark = "\u{FEFF}".as_bytes();
+        let (mut mark, mut last) = ("\u{FEFF}".as_bytes(), 0);
         while let bytes @ [_, ..] = body.fill_buf()? {
             let counted = bytes.strip_prefix(std::mem::take(&mut mark)).unwrap_or(bytes);
-            for &byte in counted.iter().filter(|&&byte| byte != b'\r') {
+            for &byte in counted {
+                let byte = match (std::mem::replace(&mut last, byte), byte) {
+                    (b'\r', b'\n') => continue,
+                    (_, b'\r') => b'\n',
+                    _ => byte,
+                };
                 // FNV-1a.
                 hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
             }

@@ -22,7 +22,7 @@ const STRIDE: u64 = 100;
 
 /// The step before which no run is cut off.
 pub fn earliest_cut(net: &Net) -> Step {
-    if net.endings.len() == 0 { 0 } else { 100_000 }
+    if net.endings.is_empty() { 0 } else { 100_000 }
 }
 
 #[derive(Clone)]

@@ -129,7 +129,7 @@ fn files_that_are_written_again_keep_their_line_ends() {
 }
 
 #[test]
-fn init_adds_no_entry_inside_a_comment_and_declares_what_it_writes() {
+fn init_adds_no_entry_inside_a_comment_and_keeps_the_encoding() {
     let desk = bound("");
     let text = format!(
         "\n<?xml version='1.0' encoding='ISO-8859-1'?><bindings version='1' world='inn.xml'>
@@ -142,7 +142,8 @@ fn init_adds_no_entry_inside_a_comment_and_declares_what_it_writes() {
     assert_eq!(init().json()["new"].as_array().unwrap().len(), 7);
     let again = init();
     assert_eq!((&again.json()["new"], again.err.as_str()), (&json!([]), ""));
-    assert!(desk.read("story.bindings.xml").contains("Caf\u{E9}"));
+    let bytes = std::fs::read(desk.path("story.bindings.xml")).unwrap();
+    assert!(bytes.windows(5).any(|it| it == b"Caf\xE9."));
 }
 
 #[test]

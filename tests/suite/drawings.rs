@@ -80,7 +80,7 @@ fn a_plot_that_never_ends_is_shaded_by_fewer_runs() {
         r#"<container name="clock"><token/></container><action name="tick"><move from="clock"/></action>"#,
     );
     let dot = desk.petriplot(&["draw", "story.xml", "--format=dot", "--shade=idle"]).out;
-    assert!(dot.contains("the share of 100 runs"), "{dot}");
+    assert!(dot.contains("the share of 90 runs") && dot.contains("90 were cut off"), "{dot}");
 }
 
 #[test]

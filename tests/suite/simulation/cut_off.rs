@@ -81,6 +81,7 @@ fn a_scenario_that_is_cut_off_cannot_tell_unless_it_says_until_when() {
     assert_eq!(test(&desk, "", r#"<never action="no"/><never action="tick"/>"#), 1);
     assert_eq!(test(&desk, "", r#"<fires action="tick"/>"#), 0);
     assert_eq!(test(&desk, r#"until="50""#, r#"<never action="no"/>"#), 0);
+    assert_eq!(command(&desk, "run --replay a.test.xml --max-steps 9").status, 3);
 }
 
 #[test]
