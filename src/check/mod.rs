@@ -41,17 +41,12 @@ pub fn check(net: &Net, only: Option<Question>, limits: &Limits) -> Findings {
     Inquiry::new(net, only).run(&Budget::new(limits))
 }
 
-/// The same for the plays that go on from `start`, a [`crate::step::Run::known_state`]. Steps are
-/// still numbered from the beginning of the story.
-pub fn check_from(net: &Net, start: &State, only: Option<Question>, limits: &Limits) -> Findings {
-    Inquiry { start: Some(start), ..Inquiry::new(net, only) }.run(&Budget::new(limits))
-}
-
 /// What to find out.
 #[derive(Clone)]
 pub struct Inquiry<'a> {
     pub net: &'a Net,
-    /// None for the beginning of the story.
+    /// A [`crate::step::Run::known_state`] to go on from, or None for the beginning of the story.
+    /// Steps are numbered from that beginning either way.
     pub start: Option<&'a State>,
     pub questions: Vec<Question>,
     /// More questions, which get little work of their own, and count neither as flaws nor as open.

@@ -160,3 +160,17 @@ fn a_player_of_turns_may_take_none() {
         json!({"probability": 0.0, "best": 1.0, "worst": 0.0, "worst_playing_on": 1.0})
     );
 }
+
+#[test]
+fn each_directed_story_draws_its_own_opening() {
+    let desk = Desk::new();
+    let plot = format!(
+        r#"<plot version="1" turns="true">{CAST}<point name="enter"/><director/>
+        <ending name="butler"><fired action="enter"/><has in="culprit" state="butler"/></ending>
+        <ending name="maid"><fired action="enter"/></ending></plot>"#
+    );
+    desk.write("story.xml", plot);
+    let report = ask(&desk, "direct", &["--runs", "40", "--seed", "1", "--manager", "none"]);
+    let count = report["managed"]["endings"]["butler"]["count"].as_u64().unwrap();
+    assert!((10..=30).contains(&count), "{report}");
+}

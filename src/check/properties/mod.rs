@@ -6,8 +6,8 @@ mod threads;
 
 use std::time::Duration;
 
-use super::{Answer, Findings, Question, check, check_from};
-use crate::explore::Limits;
+use super::{Answer, Findings, Inquiry, Question, check};
+use crate::explore::{Budget, Limits};
 use crate::net::Net;
 use crate::step::{Opening, Progress, Run, View, Wills};
 use crate::testing::for_random_plots;
@@ -129,7 +129,8 @@ fn what_a_run_goes_on_to_reach_is_attainable_from_where_it_stands() {
         let mut run = Run::new(net, seed, Wills::Simulated(net.players.ids().last().unwrap()));
         while run.advance(net, 1 + seed as i64 % 4).unwrap() == Progress::Fired {}
         let start = run.known_state(net);
-        let findings = check_from(net, &start, None, &Limits::new(Duration::MAX, 1 << 20));
+        let findings = Inquiry { start: Some(&start), ..Inquiry::new(net, None) }
+            .run(&Budget::new(&Limits::new(Duration::MAX, 1 << 20)));
         assert!(findings.stopped.is_some() || findings.unknowns() == 0);
         while run.advance(net, STEPS).unwrap() == Progress::Fired {}
         if let Progress::Ended(ending) = run.advance(net, STEPS).unwrap() {
