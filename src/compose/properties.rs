@@ -48,7 +48,8 @@ fn wrapped(alone: &Plot, seed: u64, folder: &Path) -> Plot {
     write("it.xml", alone.net.sources.texts().next().unwrap());
     write("middle.xml", &wrapper(alone, seed, "it.xml"));
     write("story.xml", &wrapper(alone, seed / 3, "middle.xml"));
-    Plot::load(folder.join(if seed / 16 % 2 == 0 { "middle.xml" } else { "story.xml" })).unwrap()
+    Plot::load(folder.join(if (seed / 16).is_multiple_of(2) { "middle.xml" } else { "story.xml" }))
+        .unwrap()
 }
 
 /// For each ending: the random player's odds, the best and the worst.

@@ -146,9 +146,8 @@ impl<'a> Compiler<'a> {
                 Asks::Will(_) => wrong.push((test.span, "a will or the world")),
                 Asks::Chance(_) => wrong.push((test.span, "a chance")),
                 Asks::Has(pattern) if is_timed => {
-                    if pattern.age.is_some_and(|wait| self.net.waits[wait].law.is_drawn()) {
-                        wrong.push((test.span, "a distribution"));
-                    }
+                    let is_drawn = pattern.age.is_some_and(|it| self.net.waits[it].law.is_drawn());
+                    wrong.extend(is_drawn.then_some((test.span, "a distribution")));
                 }
                 Asks::Has(pattern) if pattern.container.is_none() => {
                     wrong.push((test.span, "the time"))
