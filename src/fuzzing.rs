@@ -5,14 +5,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::audit::{self, Fields};
-use crate::convert::{Bindings, Draft, read_world};
-use crate::report::simulation as report;
-use crate::simulate::merge;
-use crate::source::{LoadError, Problems, Sources};
-use crate::story::protocol::respond;
-use crate::trace::TraceFile;
-use crate::{Director, Loader, Plot, Story, plot};
+use petriplot_analysis::audit::{self, Fields};
+use petriplot_analysis::convert::{Bindings, Draft, read_world};
+use petriplot_analysis::simulate::merge;
+use petriplot_engine::story::protocol::respond;
+use petriplot_engine::trace::TraceFile;
+use petriplot_render::report::simulation as report;
+use petriplot_syntax::plot;
+use petriplot_syntax::source::{LoadError, Problems, Sources};
+
+use crate::{Director, Loader, Plot, Story};
 
 fn ours(file: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)

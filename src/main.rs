@@ -1,5 +1,8 @@
 //! The `petriplot` program.
 
 fn main() -> std::process::ExitCode {
-    petriplot::main()
+    petriplot_cli::main(&petriplot_cli::Assets {
+        starter: include_str!("../plots/starter.xml"),
+        schema: include_str!("../schemas/plot.xsd"),
+    })
 }

@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
+use petriplot_engine::story::protocol::{direct, duration, respond};
+
 use super::handles::{Story, lend, with};
 use super::pointers::{List, Text};
 use super::status::Status;
-use crate::story::protocol::{direct, duration, respond};
 
 /// Lets game time pass. It makes no difference how the time is cut up.
 #[unsafe(no_mangle)]

@@ -53,12 +53,14 @@ impl Effect {
             Missed { name, .. } => (EffectKind::Missed, name.as_str()),
             Move { name, .. } => (EffectKind::Move, name.as_str()),
             End { ending, .. } => (EffectKind::End, ending.as_str()),
+            _ => unreachable!("{effect:?} has no kind in C"),
         };
         let details = match effect {
             Do { arguments, .. } | Missed { arguments, .. } => loans.pairs(arguments),
             Ask { actions, .. } => loans.list(actions),
             Move { why, .. } => loans.list(["why", why]),
             Fired { .. } | Say { .. } | End { .. } => loans.pairs([]),
+            _ => unreachable!("{effect:?} has no kind in C"),
         };
         let (time, text) = (loans.text(&plot.time(step)), loans.text(text));
         (Self { kind, step, time, text, details }, loans)

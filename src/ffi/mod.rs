@@ -5,6 +5,8 @@
 //! which alone follows raw pointers. The header says what a caller must promise.
 
 #![allow(unsafe_code, reason = "exported symbols, and pointers from C")]
+// The engine's enums are open to outside crates. This still finds a new case that C is not told of.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod calls;
 mod effect;

@@ -5,8 +5,9 @@ use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use petriplot_engine::story::protocol::Fault;
+
 use super::pointers::{Text, c_string};
-use crate::story::protocol::Fault;
 use crate::{LoadError, StoryError};
 
 /// What a call returns. A later release may add values.
@@ -61,6 +62,7 @@ impl From<StoryError> for Failure {
             StoryError::Stopped(_) => Status::Stopped,
             StoryError::BadSave(_) => Status::BadSave,
             StoryError::Misfit(_) => Status::Misfit,
+            _ => Status::Internal,
         };
         Self(status, error.to_string())
     }

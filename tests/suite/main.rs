@@ -21,6 +21,7 @@ mod maps;
 mod nets;
 mod opening;
 mod parameters;
+mod properties;
 mod reports;
 mod saves;
 mod simulation;

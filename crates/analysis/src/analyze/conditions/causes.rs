@@ -1,0 +1,164 @@
+//! Which actions bring about something that another action, or an ending, needs.
+
+use std::collections::BTreeSet;
+
+use petriplot_engine::net::{Asks, Cell, Deed, Id, Net, Pattern, Rule, Test};
+use petriplot_syntax::plot::{Bounds, Expression, Facts, Operator, Weight};
+
+use super::{Conditions, Dependencies};
+
+pub fn graph(net: &Net, conditions: &[Conditions]) -> Dependencies {
+    let causes = Causes::new(net, conditions);
+    let direct: Vec<_> = net.rules.entries().map(|(id, rule)| causes.of_rule(id, rule)).collect();
+    // What leads to a hidden action leads to all that follows from it.
+    let through_hidden = |first: &BTreeSet<Id<Rule>>| {
+        let (mut all, mut open) = (first.clone(), Vec::from_iter(first));
+        while let Some(&rule) = open.pop() {
+            if net.rules[rule].is_hidden {
+                open.extend(direct[rule.index()].iter().filter(|&&it| all.insert(it)));
+            }
+        }
+        all
+    };
+    let (followers, endings) = (vec![Vec::new(); direct.len()], vec![Vec::new(); direct.len()]);
+    let mut graph = Dependencies { followers, endings, is_causal: true };
+    for (rule, first) in net.rules.ids().zip(&direct) {
+        for cause in through_hidden(first).into_iter().filter(|&it| it != rule) {
+            graph.followers[cause.index()].push(rule);
+        }
+    }
+    for (id, ending) in net.endings.entries() {
+        let mut first = BTreeSet::new();
+        ending.tests.iter().for_each(|test| causes.of_test(test, &mut first));
+        through_hidden(&first).into_iter().for_each(|cause| graph.endings[cause.index()].push(id));
+    }
+    graph
+}
+
+struct Causes<'a> {
+    net: &'a Net,
+    conditions: &'a [Conditions<'a>],
+    ranges: Vec<Bounds>,
+    /// By cell, the rules that can change it.
+    changers: Vec<Vec<Id<Rule>>>,
+}
+
+impl<'a> Causes<'a> {
+    fn new(net: &'a Net, conditions: &'a [Conditions<'a>]) -> Self {
+        let mut changers = vec![Vec::new(); net.cells];
+        for (id, rule) in net.rules.entries().filter(|it| conditions[it.0.index()].after.is_some())
+        {
+            rule.changes().for_each(|cell| changers[cell].push(id));
+        }
+        changers.iter_mut().for_each(Vec::dedup);
+        Self { net, conditions, ranges: net.ranges(), changers }
+    }
+
+    fn of_rule(&self, id: Id<Rule>, rule: &Rule) -> BTreeSet<Id<Rule>> {
+        let mut causes = BTreeSet::new();
+        for pattern in rule.takes.iter().map(|take| &take.pattern) {
+            // Outcomes put their lot back, but the action does not wait for that.
+            if pattern.container.and_then(|it| self.net.drawer_from(it)) != Some(id) {
+                self.of_tokens(pattern, true, &mut causes);
+            }
+        }
+        rule.tests().for_each(|test| self.of_test(test, &mut causes));
+        for (_, test) in rule.binding.iter().flat_map(|it| &it.tests) {
+            test.each_variable(&mut |&cell| causes.extend(&self.changers[cell]));
+        }
+        rule.each_deed(|deed| {
+            if let Deed::Require { test, .. } = deed {
+                self.of_condition(test, true, &mut causes);
+            }
+        });
+        if let Weight::Varying(weight) = &rule.weight {
+            self.of_condition(weight, true, &mut causes);
+        }
+        causes
+    }
+
+    fn of_test(&self, test: &Test, causes: &mut BTreeSet<Id<Rule>>) {
+        test.walk(&mut |test, nots| match (&test.asks, nots % 2 == 0) {
+            (Asks::Has(pattern), wanted) => self.of_tokens(pattern, wanted, causes),
+            (Asks::Fired { rule, .. }, true) => _ = causes.insert(*rule),
+            (Asks::If(condition), wanted) => self.of_condition(condition, wanted, causes),
+            _ => {}
+        });
+    }
+
+    /// Those that bring such tokens, if they are `wanted`, or else take them away.
+    fn of_tokens(&self, pattern: &Pattern, wanted: bool, causes: &mut BTreeSet<Id<Rule>>) {
+        let fits = |cell: Cell| pattern.cells().any(|it| it == cell);
+        let helps = |rule: &&Id<Rule>| {
+            let Rule { takes, puts, clears, binding, .. } = &self.net.rules[**rule];
+            let mut moves = takes.iter().flat_map(|take| {
+                let onward = |at: usize| take.onward.get(at).is_some_and(|it| fits(it.index()));
+                take.pattern.cells().enumerate().map(move |(at, from)| (fits(from), onward(at)))
+            });
+            let made = binding.iter().flat_map(|it| &it.made).flat_map(|it| &it.kinds);
+            match wanted {
+                true => {
+                    moves.any(|it| it == (false, true))
+                        || puts.iter().map(|it| &it.kind).chain(made).any(|it| fits(it.index()))
+                }
+                // Putting a token back makes it young again.
+                false => {
+                    moves.any(|(from, to)| from && (!to || pattern.age.is_some()))
+                        || clears.iter().flat_map(Pattern::cells).any(fits)
+                }
+            }
+        };
+        causes.extend(pattern.cells().flat_map(|cell| &self.changers[cell]).filter(helps));
+    }
+
+    fn of_condition(&self, test: &Expression<Cell>, wanted: bool, causes: &mut BTreeSet<Id<Rule>>) {
+        match test {
+            Expression::Not(inner) => return self.of_condition(inner, !wanted, causes),
+            Expression::Binary(Operator::And | Operator::Or, sides) => {
+                return sides.iter().for_each(|side| self.of_condition(side, wanted, causes));
+            }
+            _ => {}
+        }
+        let Some(needed) = Facts::none(&self.ranges).given(test, wanted) else { return };
+        test.each_variable(&mut |&cell| {
+            let (min, max) = self.ranges[cell];
+            let values = needed.iter().find(|it| it.0 == cell).map(|it| it.1.stretches());
+            let useless_way = match values {
+                Some(&[(_, high)]) if high == max => Some(Operator::Minus),
+                Some(&[(low, _)]) if low == min => Some(Operator::Plus),
+                _ => None,
+            };
+            let helps = |rule: &&Id<Rule>| {
+                let Conditions { before, after, .. } = &self.conditions[rule.index()];
+                let can_be = |facts: &Option<Facts>, truth| {
+                    facts.clone().and_then(|it| it.given(test, truth)).is_some()
+                };
+                // A counter may have to go part of the way many times.
+                let (ways, is_counter) = self.ways(**rule, cell);
+                can_be(before, !wanted)
+                    && match is_counter {
+                        true => ways.iter().any(|&way| Some(way) != useless_way),
+                        false => can_be(after, wanted),
+                    }
+            };
+            causes.extend(self.changers[cell].iter().filter(helps));
+        });
+    }
+
+    /// Whether the rule adds to the variable or takes from it, and whether it does nothing else to it.
+    fn ways(&self, rule: Id<Rule>, cell: Cell) -> (Vec<Operator>, bool) {
+        let (mut ways, mut is_counter) = (Vec::new(), true);
+        self.net.rules[rule].each_deed(|deed| match deed {
+            Deed::Set { variable, to } if self.net.variables[*variable].cell == cell => match to {
+                Expression::Binary(way @ (Operator::Plus | Operator::Minus), sides)
+                    if matches!(**sides, [Expression::Variable(it), Expression::Number(1..)] if it == cell) =>
+                {
+                    ways.push(*way)
+                }
+                _ => is_counter = false,
+            },
+            _ => {}
+        });
+        (ways, is_counter)
+    }
+}

@@ -1,0 +1,169 @@
+//! How near a play can come to a number that none reaches, and what runs out on the way.
+
+use petriplot_engine::net::{Asks, Cell, Deed, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
+use petriplot_syntax::plot::{Expression, Operator};
+
+use super::{Explainer, Obstacle};
+use crate::check::{Answer, Question};
+
+/// A supply is traced back through so many rules at most.
+const MOST_SOURCES: usize = 200;
+
+/// The nearest that any play comes to the tokens, firings or value that a test asks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Extreme {
+    Most(i64),
+    Least(i64),
+}
+
+impl Explainer<'_> {
+    /// For a test that no play meets, if that is proved.
+    pub(super) fn extreme(&self, test: &Test) -> Option<Extreme> {
+        let most = |lacked: u32, asks: &dyn Fn(u32) -> Asks| {
+            let most = self.last_met(0, lacked.into(), &|count| asks(count as u32))?;
+            (most > 0).then_some(Extreme::Most(most))
+        };
+        match &test.asks {
+            Asks::Has(pattern @ Pattern { age: None, .. }) => {
+                most(pattern.count, &|count| Asks::Has(Pattern { count, ..pattern.clone() }))
+            }
+            &Asks::Fired { rule, cell, times } => {
+                most(times, &|times| Asks::Fired { rule, cell, times })
+            }
+            Asks::If(Expression::Binary(operator, sides)) => match **sides {
+                [Expression::Variable(cell), Expression::Number(number)] => {
+                    self.extreme_value(cell, *operator, number)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn extreme_value(&self, cell: Cell, operator: Operator, number: i64) -> Option<Extreme> {
+        let variable = self.model.net.variables.iter().find(|it| it.cell == cell)?;
+        let compared = |operator, value| {
+            let sides = [Expression::Variable(cell), Expression::Number(value)];
+            Asks::If(Expression::Binary(operator, sides.into()))
+        };
+        let is_too_low = match operator {
+            _ if !variable.values.is_empty() => return None,
+            Operator::More | Operator::AtLeast => true,
+            Operator::Less | Operator::AtMost => false,
+            Operator::Equal => number > variable.initial,
+            _ => return None,
+        };
+        let (min, max) = (variable.min, variable.max);
+        if is_too_low {
+            let most =
+                self.last_met(min, max.checked_add(1)?, &|it| compared(Operator::AtLeast, it))?;
+            (most <= number).then_some(Extreme::Most(most))
+        } else {
+            let least =
+                self.last_met(max, min.checked_sub(1)?, &|it| compared(Operator::AtMost, it))?;
+            (least >= number).then_some(Extreme::Least(least))
+        }
+    }
+
+    /// Some play meets the test for `met`, and none for `unmet`. Finds where that changes.
+    fn last_met(&self, mut met: i64, mut unmet: i64, asks: &dyn Fn(i64) -> Asks) -> Option<i64> {
+        while met.abs_diff(unmet) > 1 {
+            let middle = met.midpoint(unmet);
+            match self.probe_one(&[Test { span: Default::default(), asks: asks(middle) }]) {
+                Answer::Yes(_) => met = middle,
+                Answer::No => unmet = middle,
+                Answer::Unknown => return None,
+            }
+        }
+        Some(met)
+    }
+
+    /// The action that `test` hangs on, and why it does not take a play beyond `most`.
+    pub(super) fn shortfall(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
+        match test.asks {
+            Asks::Fired { .. } => self.too_few_firings(test, most.try_into().ok()?),
+            _ => self.too_little_brought(test, most),
+        }
+    }
+
+    /// Where one action alone adds to what is tested, and `most` is all that it can add up to.
+    fn too_little_brought(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
+        let net = self.model.net;
+        let &[id] = &self.bringers(test)?[1][..] else { return None };
+        let rule = &net.rules[id];
+        let (initial, each) = match &test.asks {
+            Asks::Has(pattern) => (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64),
+            Asks::If(Expression::Binary(_, sides)) => rule.body.iter().find_map(|deed| {
+                let Deed::Set { variable, to: Expression::Binary(Operator::Plus, sum) } = deed else { return None };
+                let variable = &net.variables[*variable];
+                let is_it = |it: &Expression<Cell>| matches!(it, &Expression::Variable(cell) if cell == variable.cell);
+                let Expression::Number(each) = sum[1] else { return None };
+                (is_it(&sides[0]) && is_it(&sum[0])).then_some((variable.initial, each))
+            })?,
+            _ => return None,
+        };
+        let gain = most.checked_sub(initial).filter(|gain| each > 0 && gain % each == 0)?;
+        let firings = u32::try_from(gain / each).ok()?;
+        Some((id, run_out(net, rule, firings, firings.checked_add(1)?)?))
+    }
+
+    fn too_few_firings(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
+        let Asks::Fired { rule: id, cell, times: wanted } = fired.asks else { return None };
+        if let Some(obstacle) = run_out(self.model.net, &self.model.net.rules[id], most, wanted) {
+            return Some((id, obstacle));
+        }
+        let so_far = Test { span: fired.span, asks: Asks::Fired { rule: id, cell, times: most } };
+        let needs = self.needs(Question::Action(id))?;
+        let pairs: Vec<_> = needs.iter().map(|need| [so_far.clone(), need.clone()]).collect();
+        let answers = self.probe(pairs.iter().map(|pair| &pair[..]));
+        let unmet = answers.iter().position(|answer| matches!(answer, Answer::No))?;
+        Some((id, Obstacle::RunsOut { test: needs[unmet].clone(), after: most }))
+    }
+}
+
+/// What plainly keeps a rule that can fire `most` times from firing as often as `wanted`.
+fn run_out(net: &Net, rule: &Rule, most: u32, wanted: u32) -> Option<Obstacle> {
+    if rule.times == Some(most) {
+        return Some(Obstacle::UsedUp { times: most });
+    }
+    rule.takes.iter().find_map(|Take { pattern, .. }| {
+        let (each, mut left) = (u64::from(pattern.count), MOST_SOURCES);
+        let supply = supply(net, pattern, &mut left).filter(|&it| it < each * u64::from(wanted))?;
+        let is_exact = supply == each * u64::from(most);
+        Some(Obstacle::Scarce { pattern: pattern.clone(), supply, is_exact })
+    })
+}
+
+/// No play ever has more such tokens arrive, with those at the start. None if that is not plain
+/// from the `left` nearest rules.
+fn supply(net: &Net, pattern: &Pattern, left: &mut usize) -> Option<u64> {
+    let mut total = put(&net.initial, pattern);
+    for rule in net.rules.iter() {
+        let each = brought(rule, pattern);
+        if each > 0 {
+            *left = left.checked_sub(1)?;
+            let by_takes = rule.takes.iter().filter_map(|take| {
+                Some(supply(net, &take.pattern, left)? / u64::from(take.pattern.count))
+            });
+            let firings = by_takes.chain(rule.times.map(u64::from)).min()?;
+            total = total.checked_add(each.checked_mul(firings)?)?;
+        }
+    }
+    Some(total)
+}
+
+/// The most such tokens that arrive from one firing.
+fn brought(rule: &Rule, pattern: &Pattern) -> u64 {
+    let may_fit = |kinds: &[Id<Kind>]| kinds.iter().any(|&kind| fits(kind, pattern));
+    let moved = rule.takes.iter().filter(|take| may_fit(&take.onward)).map(|it| it.pattern.count);
+    let made = rule.binding.iter().flat_map(|it| &it.made).filter(|it| may_fit(&it.kinds));
+    put(&rule.puts, pattern) + moved.chain(made.map(|it| it.count)).map(u64::from).sum::<u64>()
+}
+
+fn put(puts: &[Put], pattern: &Pattern) -> u64 {
+    puts.iter().filter(|put| fits(put.kind, pattern)).map(|put| u64::from(put.count)).sum()
+}
+
+fn fits(kind: Id<Kind>, pattern: &Pattern) -> bool {
+    pattern.matches.iter().any(|it| it.kind == kind)
+}

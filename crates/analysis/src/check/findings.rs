@@ -1,0 +1,211 @@
+//! What the checker was asked, and what it knows.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Rule};
+use petriplot_syntax::plot::Step;
+
+use super::{Explanation, Needs, Walkthrough};
+use crate::explore::{Limit, Stop};
+
+/// What it costs to set a run up, in steps.
+const STEPS_TO_START_A_REPLAY: u64 = 100;
+
+/// Each asks whether some play comes to something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    Ending(Id<Goal>),
+    Never(Id<Goal>),
+    DeadEnd,
+    Action(Id<Rule>),
+}
+
+impl Question {
+    /// All but those about hidden actions, which are bookkeeping.
+    pub fn all(net: &Net) -> impl Iterator<Item = Self> {
+        let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
+        let actions = net.rules.ids().filter(|&rule| !net.rules[rule].is_hidden);
+        goals.chain([Self::DeadEnd]).chain(actions.map(Self::Action))
+    }
+
+    pub fn hidden(net: &Net) -> impl Iterator<Item = Self> {
+        net.rules.ids().filter(|&rule| net.rules[rule].is_hidden).map(Self::Action)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Answer {
+    #[default]
+    Unknown,
+    /// Some play does. For all but an action, it is this one.
+    Yes(Option<Walkthrough>),
+    No,
+}
+
+/// How an answer was reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Visiting states in order: some for a yes, and all for a no.
+    Visit,
+    /// The same, without what is useless: so many rules were left, and so many states found.
+    Pruned { rules: usize, states: usize },
+    /// A play that was steered towards it.
+    Guided,
+    /// It is out of reach, or comes too late, even if nothing is ever used up.
+    Relaxation,
+    /// No numbers of firings add up to it. These cells are what does not add up.
+    Counting(Vec<Cell>),
+    /// A slice with so many of the rules, and all else going either way, has no play to it.
+    Slice { rules: usize, states: usize },
+    /// So many states were visited, with independent actions in just one order.
+    Stubborn { states: usize },
+    /// The clock alone brings this ending about, if no other comes first.
+    Curfew(Id<Goal>),
+    /// Each part of this ending can always be brought about, and then stays so.
+    Threads(Id<Goal>),
+    /// Every play can be run down to a standstill, and some ending holds in every standstill.
+    RunDown,
+    /// One of the others, for each of so many ways that the opening can go.
+    EachOpening(usize),
+}
+
+/// The step after which the play to a dead end is first known to be in one.
+#[derive(Clone, Debug)]
+pub struct NoReturn {
+    pub step: Step,
+    pub fired: Vec<Id<Rule>>,
+    /// Whether it is known not to be in one before.
+    pub is_exact: bool,
+}
+
+/// The points of no return.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fatal {
+    pub actions: Vec<Id<Rule>>,
+    /// Whether waiting alone can lead into a dead end.
+    pub wait: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// For the questions that were asked.
+    pub answers: BTreeMap<Question, Answer>,
+    /// See [`super::Inquiry::asides`].
+    pub(super) asides: BTreeSet<Question>,
+    /// For those that are answered.
+    pub methods: BTreeMap<Question, Method>,
+    /// Whether a play to an ending was found from one step before the dead end.
+    pub had_way_out: bool,
+    /// Known if there is a dead end and every state was visited.
+    pub fatal: Option<Fatal>,
+    /// See [`Self::explain`] and [`Self::find_needs`].
+    pub explanations: BTreeMap<Question, Explanation>,
+    pub needs: BTreeMap<Question, Needs>,
+    /// The states that the plain visit found, and the ticks that it had.
+    pub states: usize,
+    pub work: u64,
+    pub visited_all: bool,
+    pub stopped: Option<Stop>,
+    /// Where it stopped at instant rules that go on for ever, a play up to the step of that.
+    pub way_to_halt: Option<Walkthrough>,
+    /// At a limit, a container that was still filling up, with the most tokens that it held.
+    pub growing: Option<(Id<Container>, i64)>,
+    /// Containers that are proved to grow without bound.
+    pub unbounded: Vec<Id<Container>>,
+    /// Where the work is limited, how many more steps of walkthroughs it pays for.
+    pub(super) steps_to_replay: Option<u64>,
+}
+
+impl Findings {
+    pub(super) fn new(questions: &[Question]) -> Self {
+        let answers = questions.iter().map(|&question| (question, Answer::Unknown)).collect();
+        Self { answers, ..Self::default() }
+    }
+
+    pub(super) fn is_open(&self, question: Question) -> bool {
+        matches!(self.answers.get(&question), Some(Answer::Unknown))
+    }
+
+    /// The answers to all but the asides.
+    fn main_answers(&self) -> impl Iterator<Item = (Question, &Answer)> {
+        let answers = self.answers.iter().map(|(&question, answer)| (question, answer));
+        answers.filter(|(question, _)| !self.asides.contains(question))
+    }
+
+    /// The questions that are worth more work.
+    pub(super) fn open(&self) -> Vec<Question> {
+        self.main_answers().filter(|it| matches!(it.1, Answer::Unknown)).map(|it| it.0).collect()
+    }
+
+    pub(super) fn may_replay(&self) -> Result<(), Limit> {
+        if self.steps_to_replay == Some(0) { Err(Limit::Work) } else { Ok(()) }
+    }
+
+    /// Notes `answer`, if the question was asked and has none as good.
+    pub(super) fn settle(&mut self, question: Question, answer: Answer, method: Method) {
+        let Some(known) = self.answers.get_mut(&question) else { return };
+        if let (Answer::Yes(Some(way)), Some(left)) = (&answer, &mut self.steps_to_replay) {
+            *left = left.saturating_sub(way.beats.len() as u64 + STEPS_TO_START_A_REPLAY);
+        }
+        let cost = |it: &Walkthrough| (!it.is_shortest, it.wills(), it.steps());
+        let is_better = match (&*known, &answer) {
+            (Answer::Unknown, _) => true,
+            (Answer::Yes(Some(old)), Answer::Yes(Some(new))) => cost(new) < cost(old),
+            (old, new) => {
+                let is_yes = |answer: &Answer| matches!(answer, Answer::Yes(_));
+                debug_assert_eq!(is_yes(old), is_yes(new), "{method:?} on {question:?}");
+                false
+            }
+        };
+        if is_better {
+            *known = answer;
+            self.methods.insert(question, method);
+            self.had_way_out &= question != Question::DeadEnd;
+        }
+    }
+
+    /// Those not answered, or whose walkthrough may not be the shortest. The asides are among
+    /// them only while some other is.
+    pub(super) fn unsettled(&self) -> Vec<Question> {
+        let is_unsettled = |answer: &Answer| match answer {
+            Answer::Unknown => true,
+            Answer::Yes(Some(walkthrough)) => !walkthrough.is_shortest,
+            Answer::Yes(None) | Answer::No => false,
+        };
+        if !self.main_answers().any(|(_, answer)| is_unsettled(answer)) {
+            return Vec::new();
+        }
+        self.answers.iter().filter(|it| is_unsettled(it.1)).map(|it| *it.0).collect()
+    }
+
+    /// None unless there is a dead end, and the story is not in it from the start.
+    pub fn no_return(&self) -> Option<NoReturn> {
+        let Answer::Yes(Some(way)) = self.answers.get(&Question::DeadEnd)? else { return None };
+        let step = Some(way.steps() - 1).filter(|&step| step >= 0)?;
+        let last = way.beats.last().filter(|beat| beat.step == step);
+        let fired = last.map(|beat| beat.fired.clone()).unwrap_or_default();
+        Some(NoReturn { step, fired, is_exact: way.is_shortest || self.had_way_out })
+    }
+
+    pub fn walkthroughs(&self) -> impl Iterator<Item = (Question, &Walkthrough)> {
+        self.answers.iter().filter_map(|(&question, answer)| match answer {
+            Answer::Yes(walkthrough) => Some((question, walkthrough.as_ref()?)),
+            Answer::No | Answer::Unknown => None,
+        })
+    }
+
+    /// An action that never fires counts only if `strict`.
+    pub fn flaws(&self, strict: bool) -> usize {
+        let is_flaw = |(question, answer): &(Question, &Answer)| match (question, answer) {
+            (Question::Ending(_), Answer::No)
+            | (Question::Never(_) | Question::DeadEnd, Answer::Yes(_)) => true,
+            (Question::Action(_), Answer::No) => strict,
+            _ => false,
+        };
+        self.main_answers().filter(is_flaw).count()
+    }
+
+    pub fn unknowns(&self) -> usize {
+        self.open().len()
+    }
+}

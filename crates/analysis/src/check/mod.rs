@@ -1,0 +1,100 @@
+//! Verdicts on a plot: which endings and actions are attainable, which `never`s hold, and whether
+//! there is a dead end. Each is proved, or else it is unknown.
+//!
+//! A yes is a play that the real scheduler has played. A no comes from visiting every state, or
+//! from something simpler than the plot that has all its plays and more. `strategy` gives the
+//! techniques their turns.
+
+mod counting;
+mod exhaustive;
+mod explain;
+mod fatal;
+mod findings;
+mod guided;
+mod lucky_start;
+mod model;
+#[cfg(test)]
+mod properties;
+mod prover;
+mod pruned;
+mod relax;
+mod retrace;
+mod run_down;
+mod slice;
+mod strategy;
+mod stubborn;
+mod walkthrough;
+mod without;
+
+pub use explain::{Explanation, Extreme, Needs, Obstacle};
+pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
+pub use model::logic::cells_read;
+pub use walkthrough::{Beat, Walkthrough};
+pub use without::{averted, without};
+
+use petriplot_engine::net::{Id, Kind, Net, Rule};
+use petriplot_engine::step::State;
+
+use crate::explore::{Budget, Limits};
+
+/// Answers `only` that question, or else all of them.
+pub fn check(net: &Net, only: Option<Question>, limits: &Limits) -> Findings {
+    Inquiry::new(net, only).run(&Budget::new(limits))
+}
+
+/// What to find out.
+#[derive(Clone)]
+pub struct Inquiry<'a> {
+    pub net: &'a Net,
+    /// A [`petriplot_engine::step::Run::known_state`] to go on from, or None for the beginning of the story.
+    /// Steps are numbered from that beginning either way.
+    pub start: Option<&'a State>,
+    pub questions: Vec<Question>,
+    /// More questions, which get little work of their own, and count neither as flaws nor as open.
+    pub asides: Vec<Question>,
+    pub polish: Polish,
+    /// About how many ticks all the techniques may have together.
+    pub work: u64,
+}
+
+/// How long to go on visiting states once every question is answered, for the shortest
+/// walkthroughs and all the points of no return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Polish {
+    None,
+    WhilePromising,
+    ToTheLimits,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(net: &'a Net, only: Option<Question>) -> Self {
+        let questions = only.map_or_else(|| Question::all(net).collect(), |only| vec![only]);
+        let (asides, polish) = (Vec::new(), Polish::WhilePromising);
+        Self { net, start: None, questions, asides, polish, work: u64::MAX }
+    }
+
+    pub fn run(&self, budget: &Budget) -> Findings {
+        let mut findings = Findings::new(&[&self.questions[..], &self.asides].concat());
+        findings.asides.extend(&self.asides);
+        findings.steps_to_replay = Some((self.work / model::step_cost(self.net) as u64).max(1));
+        let end = match self.start {
+            Some(start) => strategy::decide(self, start, &mut findings, budget),
+            None => lucky_start::decide(self, &mut findings, budget),
+        };
+        findings.stopped = end.err();
+        findings
+    }
+}
+
+/// A rule that is to fire, and the kind of token that it is to take if it has the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Want {
+    rule: Id<Rule>,
+    kind: Option<Id<Kind>>,
+}
+
+impl From<Id<Rule>> for Want {
+    fn from(rule: Id<Rule>) -> Self {
+        Self { rule, kind: None }
+    }
+}

@@ -1,0 +1,135 @@
+//! Builds tests out of other tests.
+
+use petriplot_engine::net::{Asks, Cell, Id, Net, Pattern, Rule, Test, Will};
+use petriplot_syntax::plot::{Expression, Operator, Weight};
+use petriplot_syntax::source::Span;
+
+fn asking(asks: Asks) -> Test {
+    Test { span: Span::default(), asks }
+}
+
+pub fn surely(holds: bool) -> Test {
+    asking(if holds { Asks::All(Vec::new()) } else { Asks::Any(Vec::new()) })
+}
+
+/// How it comes out, if it is a [`surely`].
+pub fn certain(test: &Test) -> Option<bool> {
+    match &test.asks {
+        Asks::All(parts) if parts.is_empty() => Some(true),
+        Asks::Any(parts) if parts.is_empty() => Some(false),
+        _ => None,
+    }
+}
+
+pub fn not(test: Test) -> Test {
+    let span = test.span;
+    certain(&test).map_or_else(|| Test { span, asks: Asks::Not(test.into()) }, |it| surely(!it))
+}
+
+pub fn all(parts: impl IntoIterator<Item = Test>) -> Test {
+    joined(true, parts)
+}
+
+pub fn any(parts: impl IntoIterator<Item = Test>) -> Test {
+    joined(false, parts)
+}
+
+fn joined(is_all: bool, parts: impl IntoIterator<Item = Test>) -> Test {
+    let mut kept = Vec::new();
+    for part in parts {
+        match certain(&part) {
+            Some(holds) if holds != is_all => return part,
+            Some(_) => {}
+            None => kept.push(part),
+        }
+    }
+    let span = kept.first().map_or_else(Span::default, |first| first.span);
+    match <[Test; 1]>::try_from(kept) {
+        Ok([only]) => only,
+        Err(kept) => Test { span, asks: if is_all { Asks::All(kept) } else { Asks::Any(kept) } },
+    }
+}
+
+/// The parts that must all hold.
+pub fn conjuncts(test: Test) -> Vec<Test> {
+    match test.asks {
+        Asks::All(parts) => parts.into_iter().flat_map(conjuncts).collect(),
+        _ => vec![test],
+    }
+}
+
+pub fn has(pattern: Pattern) -> Test {
+    Test { span: pattern.span, asks: Asks::Has(pattern) }
+}
+
+/// The same tokens at any age. For the clock that always holds.
+pub fn at_any_age(pattern: &Pattern) -> Test {
+    pattern.container.map_or(surely(true), |_| has(Pattern { age: None, ..pattern.clone() }))
+}
+
+pub fn unfired(net: &Net, rule: Id<Rule>, times: u32) -> Option<Test> {
+    let Rule { origin, fired, .. } = &net.rules[rule];
+    fired.map(|cell| not(Test { span: origin.span, asks: Asks::Fired { rule, cell, times } }))
+}
+
+/// All of `tests`, with an `<if>` split at each `and`, `or` and `not`, and each leaf replaced.
+/// `with` is told which way the leaf has to come out to help the whole.
+pub fn rewritten(tests: &[Test], with: &mut impl FnMut(&Test, bool) -> Test) -> Test {
+    all(tests.iter().map(|test| rewrite(test, true, with)))
+}
+
+fn rewrite(test: &Test, helps: bool, with: &mut impl FnMut(&Test, bool) -> Test) -> Test {
+    let condition = |it: &Expression<Cell>| Test { span: test.span, asks: Asks::If(it.clone()) };
+    match &test.asks {
+        Asks::All(parts) => all(parts.iter().map(|part| rewrite(part, helps, with))),
+        Asks::Any(parts) => any(parts.iter().map(|part| rewrite(part, helps, with))),
+        Asks::Not(inner) => not(rewrite(inner, !helps, with)),
+        Asks::If(Expression::Not(inner)) => not(rewrite(&condition(inner), !helps, with)),
+        Asks::If(Expression::Binary(joiner @ (Operator::And | Operator::Or), sides)) => {
+            let sides = sides.iter().map(|side| rewrite(&condition(side), helps, with));
+            joined(*joiner == Operator::And, sides)
+        }
+        _ => with(test, helps),
+    }
+}
+
+/// With every will and chance as it suits.
+pub fn obliged(tests: &[Test]) -> Test {
+    rewritten(tests, &mut |leaf, helps| if leaf.is_open() { surely(helps) } else { leaf.clone() })
+}
+
+/// With these wills never on.
+pub fn with_wills_off(tests: &[Test], wills: &[Id<Will>]) -> Test {
+    rewritten(tests, &mut |leaf, _| match leaf.asks {
+        Asks::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
+        _ => leaf.clone(),
+    })
+}
+
+/// What a rule needs to be ready. See [`super::Outline::is_exact`] for when that is all.
+pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
+    let rule = &net.rules[id];
+    let mut tests: Vec<Test> = rule.takes.iter().map(|take| has(take.pattern.clone())).collect();
+    tests.extend(rule.tests().cloned());
+    tests.extend(rule.times.and_then(|times| unfired(net, id, times)));
+    if let Weight::Varying(weight) = &rule.weight {
+        let sides = [weight.clone(), Expression::Number(0)];
+        let asks = Asks::If(Expression::Binary(Operator::More, sides.into()));
+        tests.push(Test { span: rule.origin.span, asks });
+    }
+    tests
+}
+
+/// The cells that the tests read, some of them more than once.
+pub fn cells_read(tests: &[Test]) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for test in tests {
+        test.walk(&mut |test, _| match &test.asks {
+            Asks::Has(pattern) => cells.extend(pattern.cells()),
+            Asks::Fired { cell, .. } => cells.push(*cell),
+            Asks::If(condition) => condition.each_variable(&mut |&cell| cells.push(cell)),
+            Asks::Will(_) | Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+        });
+    }
+    cells
+}

@@ -1,0 +1,155 @@
+//! A plot as the proofs read it: what each rule needs, and what it changes.
+//!
+//! Only this module and `slice::cut` look inside a rule. Both take it apart field by field, so a
+//! new construct does not compile until they account for it.
+
+mod changes;
+mod claim;
+pub mod logic;
+mod movers;
+mod range;
+mod target;
+
+pub use changes::{Changes, Flow, Gate, Set};
+pub use claim::{Bound, Claim};
+pub use movers::Movers;
+pub use range::{Range, Ranges, Sum, tidy};
+pub use target::Target;
+
+use petriplot_engine::net::{Id, Net, Rule, Table};
+use petriplot_syntax::plot::Weight;
+
+use super::Question;
+use crate::explore::Budget;
+
+pub struct Model<'a> {
+    pub net: &'a Net,
+    /// The plot without its rules and goals, which every slice starts from.
+    pub bare: Net,
+    pub ranges: Ranges,
+    pub movers: Movers,
+    /// For each cell, the rules that have it among their [`Changes::cells`].
+    pub touchers: Vec<Vec<Id<Rule>>>,
+    rules: Vec<Outline>,
+}
+
+pub struct Outline {
+    /// Holds whenever the rule is ready.
+    pub ready: Claim,
+    /// Whether the rule is also ready whenever that holds.
+    pub is_exact: bool,
+    pub changes: Changes,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(net: &'a Net) -> Self {
+        let ranges = Ranges::of(net);
+        let rules: Vec<_> = net.rules.iter().map(|rule| Outline::of(net, &ranges, rule)).collect();
+        let mut movers = Movers::none(net.tested_cells);
+        let mut touchers = vec![Vec::new(); net.tested_cells];
+        for (id, Outline { changes, .. }) in net.rules.ids().zip(&rules) {
+            changes.moves().for_each(|(cell, by)| movers.add(id, cell, by));
+            changes.cells().for_each(|cell| touchers[cell].push(id));
+        }
+        touchers.iter_mut().for_each(Vec::dedup);
+        let bare = Net {
+            rules: Table::default(),
+            conflicts: Table::default(),
+            endings: Table::default(),
+            nevers: Table::default(),
+            players: Table::default(),
+            effects: Table::default(),
+            world: None,
+            ..net.clone()
+        };
+        Self { net, bare, ranges, movers, touchers, rules }
+    }
+
+    pub fn rule(&self, rule: Id<Rule>) -> &Outline {
+        &self.rules[rule.index()]
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = (Id<Rule>, &Outline)> {
+        self.net.rules.ids().zip(&self.rules)
+    }
+
+    /// For each ending, what its own tests claim.
+    pub fn endings(&self) -> impl Iterator<Item = Claim> {
+        self.net.endings.iter().map(|ending| Claim::of_tests(&self.ranges, &ending.tests))
+    }
+
+    /// Holds at some point of every play that answers `question` with yes. For a dead end it is
+    /// the reverse: some play from every state that is none comes to this.
+    pub fn goal(&self, question: Question) -> Claim {
+        match Target::of(self.net, question) {
+            Some(target) => target.claim(self),
+            None if self.net.endings.is_empty() => {
+                Claim::any(self.rules.iter().map(|rule| rule.ready.clone()))
+            }
+            None => Claim::any(self.endings()),
+        }
+    }
+
+    /// About how many ticks of a budget one step of this plot is worth.
+    pub fn step_cost(&self) -> usize {
+        step_cost(self.net)
+    }
+}
+
+pub fn step_cost(net: &Net) -> usize {
+    1 + (net.cells + net.rules.len() + net.endings.len()) / 100
+}
+
+/// Runs a search of `net` that spends one tick on each step, and charges what they are worth.
+pub fn in_steps<T>(net: &Net, budget: &mut Budget, search: impl FnOnce(&mut Budget) -> T) -> T {
+    let cost = step_cost(net) as u64;
+    budget.set_work(budget.work() / cost);
+    let end = search(budget);
+    budget.set_work(budget.work() * cost);
+    end
+}
+
+impl Outline {
+    fn of(net: &Net, ranges: &Ranges, rule: &Rule) -> Self {
+        let Rule {
+            times,
+            fired,
+            weight,
+            state_tests,
+            open_tests,
+            takes,
+            has_require,
+            binding,
+            // What it changes.
+            still: _,
+            clears: _,
+            puts: _,
+            body: _,
+            // These can only keep a ready rule from firing, which whoever counts on that looks at.
+            conflicts: _,
+            priority: _,
+            is_instant: _,
+            // These follow from the rest, or mean nothing to a play.
+            origin: _,
+            is_hidden: _,
+            site: _,
+            trigger_of: _,
+            needs: _,
+            spends: _,
+            writes: _,
+            reads: _,
+        } = rule;
+        let changes = Changes::of(net, ranges, rule);
+        let mut ready: Vec<Claim> = takes.iter().map(|take| Claim::has(&take.pattern)).collect();
+        ready.extend([state_tests, open_tests].map(|tests| Claim::of_tests(ranges, tests)));
+        ready
+            .extend(fired.zip(*times).map(|(cell, times)| Claim::at_least([cell], times).denied()));
+        ready.extend(changes.required.iter().cloned());
+        if let Weight::Varying(weight) = weight {
+            ready.push(Claim::above_zero(ranges, weight));
+        }
+        let is_exact =
+            !has_require && binding.is_none() && rule.bundles().all(|bundle| bundle.len() == 1);
+        Self { ready: Claim::all(ready), is_exact, changes }
+    }
+}

@@ -1,0 +1,244 @@
+//! Each technique alone, on every question, against the plain visit of every state.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use foldhash::HashSet;
+use petriplot_engine::Plot;
+use petriplot_engine::net::{Goal, Id, Net, Rule};
+use petriplot_engine::step::{Opening, Progress, Run, State, View, Wills};
+use petriplot_testkit::{for_each_seed, random_counter_net, random_plot};
+
+use super::threads::random_threads;
+use crate::check::exhaustive::Visit;
+use crate::check::guided::Plays;
+use crate::check::model::Model;
+use crate::check::prover::{Prover, Technique};
+use crate::check::relax::Relaxation;
+use crate::check::{Answer, Findings, Method, Obstacle, Question, check, without};
+use crate::explore::{Budget, Canon, Limits, Successors};
+
+const WORK: u64 = 20_000;
+
+fn limits() -> Limits {
+    Limits::new(Duration::MAX, 4 << 20)
+}
+
+/// The two generators take turns.
+fn any_plot(seed: u64) -> String {
+    if seed.is_multiple_of(2) { random_plot(seed / 2) } else { random_threads(seed / 2) }
+}
+
+fn asking_all(net: &Net) -> Findings {
+    Findings::new(&Question::all(net).collect::<Vec<_>>())
+}
+
+/// What is not settled within the work stays unknown.
+fn visited(net: &Net, start: &State) -> Findings {
+    let mut findings = asking_all(net);
+    Visit::new(net, start, &Budget::new(&limits())).go_on(&mut findings, WORK);
+    findings
+}
+
+/// For one plot in three, some way into a play.
+fn start_for(net: &Net, seed: u64) -> State {
+    let mut run = Run::new(net, seed, Wills::Simulated(net.players.ids().last().unwrap()));
+    let limit = if seed.is_multiple_of(3) { 1 + seed as i64 % 4 } else { 0 };
+    while run.advance(net, limit) == Ok(Progress::Fired) {}
+    run.known_state(net)
+}
+
+/// Counts the answers that the visit confirms, by the first word of their method.
+#[derive(Debug, Default)]
+struct Tally(BTreeMap<String, usize>);
+
+impl Tally {
+    fn compare(&mut self, found: &Findings, truth: &Findings) {
+        for (question, method) in &found.methods {
+            match (&found.answers[question], &truth.answers[question]) {
+                (_, Answer::Unknown) => continue,
+                (Answer::Yes(_), Answer::Yes(_)) | (Answer::No, Answer::No) => {}
+                (ours, _) => panic!("{question:?} is not {ours:?}, as {method:?} has it"),
+            }
+            let name: String =
+                format!("{method:?}").chars().take_while(char::is_ascii_alphabetic).collect();
+            let about = if *question == Question::DeadEnd { " dead end" } else { "" };
+            *self.0.entry(name + about).or_default() += 1;
+        }
+    }
+
+    fn has_at_least(&self, floors: &[(&str, usize)]) {
+        for &(method, floor) in floors {
+            assert!(self.0.get(method).is_some_and(|&count| count >= floor), "{method}: {self:?}");
+        }
+    }
+}
+
+fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
+    let (truth, model) = (visited(net, start), Model::new(net));
+    let (relaxation, budget) = (Relaxation::new(&model), Budget::new(&limits()));
+    let mut plays = Plays::new(&model, &relaxation, start);
+
+    let mut found = asking_all(net);
+    relaxation.rule_out(start, &mut found, &budget);
+    for question in Question::all(net) {
+        plays.seek(question, &mut found, &budget, WORK / 20);
+    }
+    tally.compare(&found, &truth);
+
+    let soonest = &relaxation.soonest_firings(start);
+    for technique in Technique::ALL {
+        let mut found = asking_all(net);
+        for question in Question::all(net) {
+            // A play that an earlier question turned up must not spare this one the attempt.
+            let findings = &mut Findings::new(&[question]);
+            let mut prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
+            let ration = budget.ration(WORK / 4, budget.memory());
+            if let Ok(Some(method)) = prover.refute(question, &[technique], &ration) {
+                found.settle(question, Answer::No, method);
+            }
+            tally.compare(findings, &truth);
+        }
+        tally.compare(&found, &truth);
+    }
+
+    // The other proofs would mostly come before this one.
+    for ending in net.endings.ids() {
+        let (mut found, findings) = (asking_all(net), &mut Findings::default());
+        let prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
+        if let Ok(Some(method)) =
+            prover.by_threads(ending, &mut budget.ration(WORK, budget.memory()))
+        {
+            found.settle(Question::DeadEnd, Answer::No, method);
+        }
+        tally.compare(&found, &truth);
+    }
+}
+
+#[test]
+fn no_technique_contradicts_the_visit() {
+    let mut tally = Tally::default();
+    for_each_seed(500, any_plot, |plot, seed| {
+        try_techniques(&plot.net, &start_for(&plot.net, seed), &mut tally);
+    });
+    tally.has_at_least(&[
+        ("Guided", 1000),
+        ("Guided dead end", 100),
+        ("Relaxation", 300),
+        ("Counting", 300),
+        ("Slice", 300),
+        ("Stubborn", 100),
+        ("RunDown dead end", 30),
+        ("Slice dead end", 1),
+        ("Threads dead end", 20),
+        ("Curfew dead end", 1),
+    ]);
+}
+
+#[test]
+fn nor_does_any_on_nets_of_counters() {
+    let mut tally = Tally::default();
+    let small = |seed| (seed * 8..).map(random_counter_net).find(|xml| xml.len() < 2500).unwrap();
+    for_each_seed(40, small, |plot, _| {
+        try_techniques(&plot.net, &Opening::of(&plot.net).state, &mut tally);
+    });
+    tally.has_at_least(&[("Counting", 10), ("Slice", 10), ("Stubborn", 10)]);
+}
+
+/// The endings of the plays in which `action` never fires, if those have few states.
+fn endings_without(net: &Net, action: Id<Rule>) -> Option<HashSet<Id<Goal>>> {
+    let (canon, mut successors) = (Canon::for_verdicts(net), Successors::new(net));
+    let mut budget = Budget::new(&limits()).ration(WORK / 4, usize::MAX);
+    let is_too_late = Opening::of(net).outcome.fired.contains(&action);
+    let mut open = if is_too_late { Vec::new() } else { vec![canon.start()] };
+    let (mut seen, mut endings) = (HashSet::default(), HashSet::default());
+    while let Some(state) = open.pop() {
+        if let Some(ending) = (View { net, state: &state }).ending() {
+            endings.insert(ending);
+            continue;
+        }
+        let each = successors.each(&state, &mut budget, |next| {
+            canon.apply(next.state);
+            if !next.outcome.fired.contains(&action) && seen.insert(next.state.clone()) {
+                open.push(next.state.clone());
+            }
+            Ok(())
+        });
+        each.ok()?;
+    }
+    Some(endings)
+}
+
+#[test]
+fn an_action_is_needed_just_if_no_play_does_without_it() {
+    let (mut needed, mut spared) = (0, 0);
+    for_each_seed(120, any_plot, |plot, _| {
+        let net = &*plot.net;
+        let mut findings = visited(net, &Opening::of(net).state);
+        if !findings.visited_all || !Opening::of(net).outcome.fired.is_empty() {
+            return;
+        }
+        findings.find_needs(net, &Budget::new(&limits()));
+        for action in net.rules.ids().filter(|_| !findings.needs.is_empty()) {
+            let Some(left) = endings_without(net, action) else { continue };
+            for (question, needs) in &findings.needs {
+                let can_do_without = left.iter().any(|&it| Question::Ending(it) == *question);
+                assert_eq!(
+                    needs.proved.contains(&action),
+                    !can_do_without,
+                    "{action:?} {question:?}"
+                );
+                *if can_do_without { &mut spared } else { &mut needed } += 1;
+            }
+        }
+    });
+    assert!(needed > 20 && spared > 100, "{needed}, {spared}");
+}
+
+#[test]
+fn doing_without_a_will_is_like_a_plot_that_never_hears_it() {
+    let mut changed = 0;
+    for_each_seed(100, random_threads, |plot, seed| {
+        let (will, net) = (r#"<will name="a"/>"#, &*plot.net);
+        let deaf = random_threads(seed).replace(will, r#"<if test="0"/>"#);
+        let deaf = Plot::parse("deaf.xml", deaf.replacen(r#"<if test="0"/>"#, will, 1)).unwrap();
+        let ours = without(net, &[], &[net.wills.find("a").unwrap()]);
+        let [ours, theirs, whole] =
+            [&ours, &deaf.net, net].map(|it| visited(it, &Opening::of(it).state));
+        Tally::default().compare(&ours, &theirs);
+        changed += usize::from(ours.flaws(true) != whole.flaws(true));
+    });
+    assert!(changed > 10, "{changed}");
+}
+
+#[test]
+fn every_unattainable_ending_of_a_small_plot_is_explained() {
+    let mut chains = 0;
+    for_each_seed(150, any_plot, |plot, _| {
+        let net = &*plot.net;
+        let mut findings = check(net, None, &limits());
+        if findings.methods.values().any(|it| *it != Method::Visit) {
+            return;
+        }
+        findings.explain(net, &Budget::new(&limits()));
+        for question in net.endings.ids().map(Question::Ending) {
+            let explanation = findings.explanations.get(&question);
+            assert_eq!(explanation.is_some(), matches!(findings.answers[&question], Answer::No));
+            let Some(explanation) = explanation else { continue };
+            chains += usize::from(explanation.obstacles.len() > 1);
+            let mut run = Run::new(net, 0, Wills::Live);
+            if let Some(way) = &explanation.nearest {
+                run = Run::scripted(net, way.script.clone());
+                while run.advance(net, way.steps()) == Ok(Progress::Fired) {}
+            }
+            if let [(Question::Ending(ending), Obstacle::Forestalled { ref endings })] =
+                explanation.obstacles[..]
+            {
+                let view = View { net, state: run.state() };
+                assert!(view.meets(&net.endings[ending]) && view.ending() < Some(ending));
+                assert!(endings.contains(&view.ending().unwrap()));
+            }
+        }
+    });
+    assert!(chains > 10, "{chains}");
+}

@@ -1,0 +1,217 @@
+//! Lays out the graph of what needs what.
+
+use foldhash::HashMap;
+use petriplot_engine::net::{Cell, Id, Match, Pattern, Rule};
+use petriplot_syntax::plot::{Operator, Step};
+
+use super::{Link, Node, NodeId, Push, Relaxation, Role};
+use crate::check::model::{Bound, Claim, Flow, Gate, Model, Outline, Range, Set};
+use crate::check::{Question, Want};
+
+impl<'a> Relaxation<'a> {
+    pub fn new(model: &Model<'a>) -> Self {
+        let net = model.net;
+        let mut builder = Builder {
+            model,
+            nodes: Vec::new(),
+            bounds: HashMap::default(),
+            readers: vec![Vec::new(); net.tested_cells],
+            deeds: Vec::new(),
+        };
+        let fired = model.rules().map(|(id, outline)| builder.rule(id, outline)).collect();
+        let goals = net.endings.ids().map(Question::Ending);
+        let goals = goals.chain(net.nevers.ids().map(Question::Never)).chain([Question::DeadEnd]);
+        let goals = goals.map(|question| {
+            let claim = model.goal(question);
+            let node = builder.claim(&claim);
+            (question, claim, node)
+        });
+        let goals = goals.collect();
+        for (node, deed) in std::mem::take(&mut builder.deeds) {
+            builder.achieve(node, deed);
+        }
+        let curfew =
+            |ending: Claim| ending.conjuncts().iter().map(|it| it.time(true).cloned()).collect();
+        let curfews = model.endings().filter_map(curfew).collect();
+        Self { net, nodes: builder.nodes, fired, goals, curfews }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    Flows(&'a [Flow]),
+    Clear(Cell),
+    Set(&'a Set),
+}
+
+struct Builder<'a> {
+    model: &'a Model<'a>,
+    nodes: Vec<Node>,
+    bounds: HashMap<Bound, NodeId>,
+    /// For each cell, the leaves that read it.
+    readers: Vec<Vec<NodeId>>,
+    /// What each node does, to be linked once all the leaves are there.
+    deeds: Vec<(NodeId, Change<'a>)>,
+}
+
+impl<'a> Builder<'a> {
+    fn rule(&mut self, id: Id<Rule>, Outline { ready, changes, .. }: &'a Outline) -> NodeId {
+        let (rule, want) = (&self.model.net.rules[id], Want::from(id));
+        let delay = Step::from(!rule.is_instant);
+        let (fired, ready) = (self.node(Role::All(Vec::new()), Some(want)), self.claim(ready));
+        self.link(fired, Link { delay, ..plain(ready) });
+        self.deeds.push((fired, Change::Flows(&changes.flows)));
+        self.deeds.extend(changes.clears.iter().map(|&cell| (fired, Change::Clear(cell))));
+        let made = changes.made.iter().flat_map(|ways| ways.chunks(1));
+        self.deeds.extend(made.map(|way| (fired, Change::Flows(way))));
+        for (take, ways) in &changes.picks {
+            let pattern = &rule.takes[*take].pattern;
+            for (way, &found @ Match { kind, .. }) in ways.chunks(1).zip(&pattern.matches) {
+                let node =
+                    self.node(Role::All(Vec::new()), Some(Want { kind: Some(kind), ..want }));
+                let one = Pattern { matches: vec![found], count: 1, ..pattern.clone() };
+                let token = self.claim(&Claim::has(&one));
+                self.link(node, plain(fired));
+                self.link(node, Link { delay, ..plain(token) });
+                self.deeds.push((node, Change::Flows(way)));
+            }
+        }
+        // Most gates have no <set> behind them.
+        let mut is_used = vec![false; changes.gates.len()];
+        changes.sets.iter().for_each(|set| is_used[set.gate] = true);
+        for (index, gate) in changes.gates.iter().enumerate().rev() {
+            match *gate {
+                Gate::If(before, _) if is_used[index] => is_used[before] = true,
+                Gate::Either(a, b) if is_used[index] => (is_used[a], is_used[b]) = (true, true),
+                _ => {}
+            }
+        }
+        let mut gates = vec![fired; changes.gates.len()];
+        for (index, gate) in changes.gates.iter().enumerate().filter(|it| is_used[it.0]) {
+            let (role, inputs) = match gate {
+                Gate::Always => continue,
+                Gate::If(before, claim) => {
+                    let condition =
+                        Link { is_condition: !rule.is_instant, ..plain(self.claim(claim)) };
+                    (Role::All(Vec::new()), [plain(gates[*before]), condition])
+                }
+                Gate::Either(a, b) => (Role::Any, [plain(gates[*a]), plain(gates[*b])]),
+            };
+            gates[index] = self.node(role, Some(want));
+            inputs.into_iter().for_each(|input| self.link(gates[index], input));
+        }
+        self.deeds.extend(changes.sets.iter().map(|set| (gates[set.gate], Change::Set(set))));
+        fired
+    }
+
+    fn claim(&mut self, claim: &Claim) -> NodeId {
+        let (role, parts) = match claim {
+            Claim::All(parts) => (Role::All(claim.deadlines().cloned().collect()), &parts[..]),
+            Claim::Any(parts) => (Role::Any, &parts[..]),
+            Claim::Will(..) | Claim::Luck => (Role::All(Vec::new()), &[][..]),
+            Claim::Within(bound) => {
+                if let Some(&node) = self.bounds.get(bound) {
+                    return node;
+                }
+                self.bounds.insert(bound.clone(), self.nodes.len());
+                return self.leaf(Role::Within(bound.clone()), claim);
+            }
+            Claim::Aged(it, holds) => return self.leaf(Role::Aged(it.clone(), *holds), claim),
+            Claim::Opaque(it, holds) => return self.leaf(Role::Opaque(it.clone(), *holds), claim),
+        };
+        let node = self.node(role, None);
+        for part in parts {
+            let is_free = matches!((claim, part), (Claim::All(_), Claim::Will(..) | Claim::Luck));
+            if !is_free {
+                let part = self.claim(part);
+                self.link(node, plain(part));
+            }
+        }
+        node
+    }
+
+    fn leaf(&mut self, role: Role, claim: &Claim) -> NodeId {
+        let node = self.node(role, None);
+        claim.cells().into_iter().for_each(|cell| self.readers[cell].push(node));
+        node
+    }
+
+    fn node(&mut self, role: Role, deed: Option<Want>) -> NodeId {
+        self.nodes.push(Node { role, deed, inputs: Vec::new(), outputs: Vec::new() });
+        self.nodes.len() - 1
+    }
+
+    fn link(&mut self, node: NodeId, input: Link) {
+        self.nodes[input.node].outputs.push(Link { node, ..input });
+        self.nodes[node].inputs.push(input);
+    }
+
+    /// Links `node` to each leaf that its deed can make true.
+    fn achieve(&mut self, node: NodeId, deed: Change) {
+        let cells: Vec<Cell> = match deed {
+            Change::Flows(flows) => {
+                flows.iter().flat_map(|it| [it.from, it.to]).flatten().collect()
+            }
+            Change::Clear(cell) | Change::Set(&Set { cell, .. }) => vec![cell],
+        };
+        let mut leaves: Vec<NodeId> =
+            cells.iter().flat_map(|&cell| &self.readers[cell]).copied().collect();
+        leaves.sort_unstable();
+        leaves.dedup();
+        for leaf in leaves {
+            let (push, delay) = match &self.nodes[leaf].role {
+                Role::Within(bound) => (push_on_sum(deed, bound), 0),
+                Role::Aged(pattern, holds) => {
+                    let waits = &self.model.net.waits;
+                    let age = pattern.age.filter(|_| *holds).map_or(0, |it| waits[it].law.shortest);
+                    (push_on_aged(deed, pattern, *holds), age.max(1) - 1)
+                }
+                Role::Opaque(..) | Role::All(_) | Role::Any => (Some(Push::Enough), 0),
+            };
+            if let Some(push) = push {
+                self.link(leaf, Link { push, delay, ..plain(node) });
+            }
+        }
+    }
+}
+
+fn plain(node: NodeId) -> Link {
+    Link { node, delay: 0, is_condition: false, push: Push::Enough }
+}
+
+fn push_on_sum(deed: Change, bound: &Bound) -> Option<Push> {
+    let scaled = |by: Range, cell| by.apply(Operator::Times, Range::just(bound.factor(cell)));
+    let change = match deed {
+        Change::Flows(flows) => Range::just(
+            Flow::balance(flows).iter().map(|&(cell, count)| bound.factor(cell) * count).sum(),
+        ),
+        Change::Clear(cell) => scaled(Range::up_to(0), cell),
+        Change::Set(set) => scaled(set.by, set.cell),
+    };
+    let (up, down) = (change.high, change.low.saturating_neg());
+    let [has_floor, has_ceiling] = [bound.range.low > i64::MIN, bound.range.high < i64::MAX];
+    if !(has_floor && up > 0 || has_ceiling && down > 0) {
+        return None;
+    }
+    let Change::Set(&Set { cell, to, .. }) = deed else { return Some(Push::By { up, down }) };
+    if bound.sum.len() > 1 {
+        let push = |value| Push::To { cell, factor: bound.factor(cell), value };
+        return Some(to.single().map_or(Push::By { up, down }, push));
+    }
+    let lands = scaled(to, cell);
+    match lands.meet(bound.range) {
+        inside if inside.is_empty() => None,
+        inside if inside == lands => Some(Push::Enough),
+        _ if has_floor && has_ceiling => Some(Push::Around { up, down }),
+        _ => Some(Push::By { up, down }),
+    }
+}
+
+/// A token that is moved where it is counts too: it leaves, and comes back young.
+fn push_on_aged(deed: Change, pattern: &Pattern, holds: bool) -> Option<Push> {
+    let Change::Flows(flows) = deed else { return (!holds).then_some(Push::Enough) };
+    let end = |flow: &Flow| if holds { flow.to } else { flow.from };
+    let matching = flows.iter().filter(|flow| pattern.cells().any(|cell| end(flow) == Some(cell)));
+    let count: i64 = matching.map(|flow| flow.count).sum();
+    (count > 0).then_some(Push::By { up: count, down: count })
+}

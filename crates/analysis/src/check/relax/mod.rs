@@ -1,0 +1,97 @@
+//! The plot with nothing ever used up: whatever has held once holds for ever.
+//!
+//! Every play is a play of that too, so what it cannot reach no play can, and no play is sooner.
+//! Its way to a goal is also a good guess at what to do next.
+
+mod build;
+mod compass;
+
+pub use compass::{Compass, Estimate, Plan, sure_in};
+
+use petriplot_engine::net::{Cell, Net, Pattern};
+use petriplot_syntax::plot::{Expression, Step};
+
+use super::model::{Bound, Claim};
+use super::{Question, Want};
+
+type NodeId = usize;
+
+/// A graph of what needs what. A node's time is the first step at whose start it can hold.
+pub struct Relaxation<'a> {
+    net: &'a Net,
+    nodes: Vec<Node>,
+    /// For each rule, the node for its having fired.
+    fired: Vec<NodeId>,
+    /// For each question in order, [`super::model::Model::goal`] and its node. An action has none.
+    goals: Vec<(Question, Claim, NodeId)>,
+    /// For each ending that the clock alone brings about, the times that it waits for.
+    curfews: Vec<Vec<Pattern>>,
+}
+
+struct Node {
+    role: Role,
+    /// Set if it is a firing, or a point in one.
+    deed: Option<Want>,
+    inputs: Vec<Link>,
+    outputs: Vec<Link>,
+}
+
+/// All but the first need just one input. The last three may also hold from the start.
+enum Role {
+    /// Needs all its inputs before any of these times is reached.
+    All(Vec<Pattern>),
+    Any,
+    Within(Bound),
+    Aged(Pattern, bool),
+    Opaque(Expression<Cell>, bool),
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    /// The other end.
+    node: NodeId,
+    delay: Step,
+    /// Whether it is a `<when>`'s condition. That can be met earlier in the same step, which a
+    /// proof has to allow for and a guess does better to ignore.
+    is_condition: bool,
+    push: Push,
+}
+
+/// How far a deed moves the sum that a node tests.
+#[derive(Clone, Copy)]
+enum Push {
+    Enough,
+    By {
+        up: i64,
+        down: i64,
+    },
+    /// The same, for a sum that can overshoot its range and be brought back.
+    Around {
+        up: i64,
+        down: i64,
+    },
+    To {
+        cell: Cell,
+        factor: i64,
+        value: i64,
+    },
+}
+
+impl Push {
+    /// How much of `gap` it can close, where the cells are as given.
+    fn towards(self, gap: i64, cells: &[i64]) -> i64 {
+        match self {
+            Self::Enough => i64::MAX,
+            Self::By { up, down } | Self::Around { up, down } => {
+                if gap > 0 {
+                    up
+                } else {
+                    down
+                }
+            }
+            Self::To { cell, factor, value } => {
+                value.saturating_sub(cells[cell]).saturating_mul(factor * gap.signum())
+            }
+        }
+    }
+}

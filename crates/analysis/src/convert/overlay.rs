@@ -1,0 +1,98 @@
+//! Lays the decisions over the draft.
+
+use petriplot_syntax::plot::{Asks, Deed, Expression, Manuscript, Test, Tokens, Wait};
+use petriplot_syntax::source::{Problem, Problems};
+
+use super::bindings::{Bindings, Decision};
+use super::{Draft, Topic, preconditions};
+
+pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Manuscript {
+    let (mut plot, mut listed) = (draft.manuscript.clone(), draft.preconditions.iter());
+    preconditions::rewrite(&mut plot, &mut |_, old| {
+        let Decision::Test { test, time_out } = bindings.decision(&listed.next()?.topic) else {
+            return None;
+        };
+        let mut test = Test::clone(test);
+        give_stand_ins(&mut test, StandIn::Like(old.clone()));
+        let late = time_out.as_ref().and_then(|after| problems.keep(time_out_of(old, after)));
+        Some(match late {
+            Some(late) => Test { span: test.span, asks: Asks::Any(vec![test, late]) },
+            None => test,
+        })
+    });
+    for rule in &mut plot.rules {
+        let name = || rule.name.text.clone();
+        if let Decision::Test { test, time_out } = bindings.decision(&Topic::Addition(name())) {
+            time_out.iter().for_each(|after| problems.add(no_wait(after)));
+            let mut test = Test::clone(test);
+            give_stand_ins(&mut test, StandIn::Always(true));
+            rule.tests.push(test);
+        }
+        // First, so that no `<stop>` keeps them from the game.
+        if let Decision::Effects(calls) = bindings.decision(&Topic::Effects(name())) {
+            rule.body.splice(..0, calls.iter().cloned().map(Deed::Effect));
+        }
+    }
+    plot
+}
+
+/// The draft's wait with another length.
+fn time_out_of(old: &Test, after: &Wait) -> Result<Test, Problem> {
+    let asks = match &old.asks {
+        Asks::Reached(_) => Asks::Reached(after.clone()),
+        Asks::Has(tokens) if tokens.age.is_some() => {
+            Asks::Has(Tokens { age: Some(after.clone()), ..(**tokens).clone() }.into())
+        }
+        _ => return Err(no_wait(after)),
+    };
+    Ok(Test { span: after.span, asks })
+}
+
+fn no_wait(after: &Wait) -> Problem {
+    Problem::error(after.span, "only an `age` or a `time reached` can have a time-out")
+        .hint("elsewhere, put the event and a <time> or a <has> in an <any>")
+}
+
+/// What a test is to come to when there is no world to ask.
+enum StandIn {
+    Like(Test),
+    Always(bool),
+}
+
+/// Gives the events and facts in `test` stand-ins, such that it comes to `wanted`. The first of them
+/// carries that, and the others get a constant that does not change the result.
+fn give_stand_ins(test: &mut Test, wanted: StandIn) {
+    let (span, neutral) = (test.span, matches!(test.asks, Asks::All(_)));
+    match (&mut test.asks, wanted) {
+        (Asks::World(query), wanted) => {
+            query.stand_in.get_or_insert(match wanted {
+                StandIn::Like(old) => vec![old],
+                StandIn::Always(true) => Vec::new(),
+                StandIn::Always(false) => {
+                    vec![Test { span, asks: Asks::If(Expression::Number(0)) }]
+                }
+            });
+        }
+        (Asks::All(inner) | Asks::Any(inner), wanted) => {
+            let mut wanted = Some(wanted);
+            for test in inner.iter_mut().filter(|test| asks_the_world(test)) {
+                give_stand_ins(test, wanted.take().unwrap_or(StandIn::Always(neutral)));
+            }
+        }
+        (Asks::Not(inner), StandIn::Always(holds)) => {
+            give_stand_ins(inner, StandIn::Always(!holds))
+        }
+        (Asks::Not(inner), StandIn::Like(old)) => {
+            give_stand_ins(inner, StandIn::Like(Test { span, asks: Asks::Not(old.into()) }))
+        }
+        _ => {}
+    }
+}
+
+fn asks_the_world(test: &Test) -> bool {
+    match &test.asks {
+        Asks::All(inner) | Asks::Any(inner) => inner.iter().any(asks_the_world),
+        Asks::Not(inner) => asks_the_world(inner),
+        asks => matches!(asks, Asks::World(_)),
+    }
+}

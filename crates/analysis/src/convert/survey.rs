@@ -1,0 +1,132 @@
+//! How far some bindings have got with a draft.
+
+use std::collections::HashSet;
+
+use petriplot_syntax::source::{Problem, Problems, Span};
+
+use super::bindings::{Bindings, Decision, Entry};
+use super::{Draft, Topic};
+
+pub struct Survey {
+    /// What needs a decision and has none. Those that have no entry either are also `new`.
+    pub undecided: Vec<Topic>,
+    pub new: Vec<Topic>,
+    /// The entries for what the draft does not have.
+    pub stale: Vec<(Topic, Span)>,
+    /// Each test and each take is one.
+    pub preconditions: usize,
+    pub replaced: usize,
+    pub effects: usize,
+}
+
+impl Draft {
+    /// What the author is asked to decide, in the order of the file.
+    pub(super) fn questions(&self) -> impl Iterator<Item = Topic> {
+        let wills = self.manuscript.wills.iter().map(|will| Topic::Will(will.name.text.clone()));
+        let tests = self.preconditions.iter().filter(|it| it.is_time_or_chance());
+        let shown = self.manuscript.rules.iter().filter(|rule| !rule.is_hidden);
+        let effects = shown.map(|rule| Topic::Effects(rule.name.text.clone()));
+        wills.chain(tests.map(|it| it.topic.clone())).chain(effects)
+    }
+
+    /// All that the author may decide.
+    fn topics(&self) -> HashSet<Topic> {
+        let rules = self.manuscript.rules.iter().map(|rule| &rule.name.text);
+        let of_rules =
+            rules.flat_map(|it| [Topic::Effects(it.clone()), Topic::Addition(it.clone())]);
+        let tests = self.preconditions.iter().map(|it| it.topic.clone());
+        self.questions().chain(of_rules).chain(tests).collect()
+    }
+}
+
+impl Survey {
+    pub fn of(draft: &Draft, bindings: &Bindings) -> Self {
+        let topics = draft.topics();
+        let (live, stale): (Vec<&Entry>, _) =
+            bindings.entries.iter().partition(|entry| topics.contains(&entry.topic));
+        let is_open = |topic: &Topic| matches!(bindings.decision(topic), Decision::Open);
+        let is_replaced = |topic| matches!(bindings.decision(topic), Decision::Test { .. });
+        let takes = draft.manuscript.rules.iter().flat_map(|rule| &rule.takes);
+        let effects = live.iter().map(|entry| match &entry.decision {
+            Decision::Effects(calls) => calls.len(),
+            _ => 0,
+        });
+        Self {
+            undecided: draft.questions().filter(is_open).collect(),
+            new: draft.questions().filter(|topic| bindings.entry(topic).is_none()).collect(),
+            stale: stale.iter().map(|entry| (entry.topic.clone(), entry.span)).collect(),
+            preconditions: draft.preconditions.len()
+                + takes.filter(|take| take.tokens.age.is_none()).count(),
+            replaced: draft.preconditions.iter().filter(|it| is_replaced(&it.topic)).count(),
+            effects: effects.sum(),
+        }
+    }
+
+    /// Reports what stands in the way of a conversion.
+    pub(super) fn report_problems(
+        &self,
+        draft: &Draft,
+        bindings: &Bindings,
+        problems: &mut Problems,
+    ) {
+        for will in &draft.manuscript.wills {
+            let topic = Topic::Will(will.name.text.clone());
+            let (span, hint) = match bindings.entry(&topic) {
+                None => (will.name.span, "`--init` adds an entry for it to the bindings"),
+                Some(Entry { span, decision: Decision::Open, .. }) => {
+                    (*span, "put an <event> in it, or <keep/> for the game to post it as a will")
+                }
+                Some(_) => continue,
+            };
+            problems.add(Problem::error(span, format!("{topic} is not bound")).hint(hint));
+        }
+        for (topic, span) in &self.stale {
+            let problem = stale(draft, topic, *span);
+            problems.add(match bindings.decision(topic) {
+                // Nothing that was decided is lost.
+                Decision::Open => {
+                    Problem { severity: petriplot_syntax::source::Severity::Warning, ..problem }
+                }
+                _ => problem,
+            });
+        }
+        for Entry { topic, span, decision } in &bindings.entries {
+            if let Topic::Test { owner, .. } | Topic::Addition(owner) | Topic::Effects(owner) =
+                topic
+                && owner.contains('#')
+                && !matches!(decision, Decision::Open | Decision::Keep)
+            {
+                let message =
+                    format!("`{owner}` will mean another trigger if one is put before it");
+                problems.add(Problem::warning(*span, message).hint("give it a name in the draft"));
+            }
+        }
+    }
+}
+
+fn stale(draft: &Draft, topic: &Topic, span: Span) -> Problem {
+    let problem = |what: String| {
+        Problem::error(span, format!("this binding is stale: {what}"))
+            .hint("remove it, or write the name that the draft has now")
+    };
+    let net = &draft.plot.net;
+    let no_action = |name: &str| {
+        problem(format!("the draft has no action `{name}`")).suggest(name, net.rules.names())
+    };
+    match topic {
+        Topic::Will(name) => {
+            problem(format!("the draft has no will `{name}`")).suggest(name, net.wills.names())
+        }
+        Topic::Addition(name) | Topic::Effects(name) => no_action(name),
+        Topic::Test { owner, of } => {
+            let tests = draft.preconditions.iter().filter_map(|it| match &it.topic {
+                Topic::Test { owner: its, of } if its == owner => Some(of.as_str()),
+                _ => None,
+            });
+            match tests.clone().next().is_some() || net.rules.find(owner).is_some() {
+                true => problem(format!("`{owner}` has no test `{of}`")).suggest(of, tests),
+                false => no_action(owner),
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! How much time and memory a search may use, and why it stopped.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use petriplot_engine::step::Halt;
+
+/// Reading the clock costs about as much as trying a step of a small plot.
+const MOST_TICKS_BETWEEN_LOOKS: u32 = 256;
+
+/// In a large plot a tick takes far longer, so the looks are spaced to come about this often.
+const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(4);
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    /// In bytes.
+    pub memory: usize,
+    /// Set from outside to stop the search.
+    pub interrupt: Arc<AtomicBool>,
+    /// Set from outside for as long as the whole process holds more memory than it may.
+    pub is_memory_full: Arc<AtomicBool>,
+    /// Read from outside: how many states are stored.
+    pub progress: Arc<AtomicUsize>,
+}
+
+impl Limits {
+    pub fn new(time: Duration, memory: usize) -> Self {
+        let (interrupt, is_memory_full, progress) = Default::default();
+        Self { time, memory, interrupt, is_memory_full, progress }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Memory,
+    Interrupt,
+    /// What [`Budget::ration`] allowed.
+    Work,
+}
+
+/// Why a search ended before its work did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    At(Limit),
+    /// Some play comes to a step that cannot be completed.
+    Halted(Halt),
+}
+
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::At(limit)
+    }
+}
+
+/// What is left of some [`Limits`].
+#[derive(Clone)]
+pub struct Budget {
+    limits: Limits,
+    started: Instant,
+    /// Since the last look, how many there are to be until the next, and when the last one was.
+    ticks: u32,
+    spacing: u32,
+    looked: Duration,
+    /// How many more ticks are allowed.
+    work: u64,
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Self {
+        let (limits, started, looked) = (limits.clone(), Instant::now(), Duration::ZERO);
+        Self { limits, started, ticks: 0, spacing: 1, looked, work: u64::MAX }
+    }
+
+    /// A budget for one part of the work, with that share of the time that is left.
+    pub fn share(&self, share: f64) -> Self {
+        let left = self.limits.time.saturating_sub(self.started.elapsed());
+        let time = Duration::try_from_secs_f64(left.as_secs_f64() * share).unwrap_or(left);
+        Self { work: self.work, ..Self::new(&Limits { time, ..self.limits.clone() }) }
+    }
+
+    /// The same deadline, but only so many ticks and bytes. Unlike time, these run out at the same
+    /// point on every machine.
+    pub fn ration(&self, work: u64, memory: usize) -> Self {
+        Self { limits: Limits { memory, ..self.limits.clone() }, work, ticks: 0, ..*self }
+    }
+
+    pub fn left(&self) -> Limits {
+        self.share(1.0).limits
+    }
+
+    pub fn memory(&self) -> usize {
+        self.limits.memory
+    }
+
+    /// How many more ticks are allowed.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Allows so many more, whatever was left.
+    pub fn set_work(&mut self, work: u64) {
+        self.work = work;
+    }
+
+    /// To be called for each small piece of work.
+    #[inline]
+    pub fn tick(&mut self) -> Result<(), Limit> {
+        self.spend(1)
+    }
+
+    /// To be called for a piece of work that is worth so many ticks.
+    #[inline]
+    pub fn spend(&mut self, ticks: usize) -> Result<(), Limit> {
+        self.work = self.work.checked_sub(ticks as u64).ok_or(Limit::Work)?;
+        self.ticks += ticks.min(MOST_TICKS_BETWEEN_LOOKS as usize) as u32;
+        if self.ticks < self.spacing { Ok(()) } else { self.look_and_space() }
+    }
+
+    #[cold]
+    fn look_and_space(&mut self) -> Result<(), Limit> {
+        let now = self.started.elapsed();
+        let is_soon = now - std::mem::replace(&mut self.looked, now) < TIME_BETWEEN_LOOKS;
+        self.spacing = if is_soon { MOST_TICKS_BETWEEN_LOOKS.min(2 * self.spacing) } else { 1 };
+        self.ticks = 0;
+        self.look_at(now)
+    }
+
+    /// Whether the work may go on.
+    pub fn look(&self) -> Result<(), Limit> {
+        self.look_at(self.started.elapsed())
+    }
+
+    fn look_at(&self, elapsed: Duration) -> Result<(), Limit> {
+        if self.limits.interrupt.load(Ordering::Relaxed) {
+            Err(Limit::Interrupt)
+        } else if elapsed >= self.limits.time {
+            Err(Limit::Time)
+        } else if self.limits.is_memory_full.load(Ordering::Relaxed) {
+            Err(Limit::Memory)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether so many states may take so many bytes.
+    pub fn allow(&self, states: usize, bytes: usize) -> Result<(), Limit> {
+        self.limits.progress.store(states, Ordering::Relaxed);
+        if bytes > self.limits.memory { Err(Limit::Memory) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,233 @@
+//! A set of states, numbered in the order in which they were found.
+
+mod arena;
+mod index;
+mod pages;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use petriplot_engine::net::Net;
+use petriplot_engine::step::State;
+use rayon::prelude::*;
+
+use self::arena::Arena;
+use self::index::{Index, Slots};
+use super::packing::Packing;
+use super::rows::{hash, with_stride};
+use super::{Budget, Limit};
+
+pub type StateId = u32;
+
+/// So many rows before its turn, a row's bucket is fetched; and halfway there, its likely twin.
+const LOOK_AHEAD: usize = 32;
+
+/// Growing is shared among threads from so many states on, and among so many threads at most.
+const WORTH_SHARING: usize = 1 << 16;
+const MOST_THREADS: usize = 8;
+
+/// Whole states are compared. A fingerprint alone could hide one, and a proof would be none.
+pub struct Store {
+    packing: Arc<Packing>,
+    /// Counts the changes that make a row packed earlier mean something else.
+    era: u32,
+    arena: Arena,
+    index: Index,
+    /// The state last fetched, and its row. Its successors differ from it in few fields.
+    near: (State, Vec<u64>),
+    row: Vec<u64>,
+}
+
+impl Store {
+    pub fn new(net: &Net) -> Self {
+        let (packing, mut near) = (Packing::new(net), State::default());
+        let row = vec![0; packing.stride()];
+        packing.unpack(&row, &mut near);
+        Self {
+            arena: Arena::new(packing.row_bytes()),
+            packing: Arc::new(packing),
+            era: 0,
+            index: Index::new().expect("there is one page of memory to be had"),
+            near: (near, row),
+            row: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.arena.len()
+    }
+
+    /// Its memory. Growing takes no more than this is afterwards.
+    pub fn bytes(&self) -> usize {
+        self.len() * self.row_bytes() + self.index.bytes()
+    }
+
+    pub fn fetch(&mut self, id: StateId, state: &mut State) {
+        let (near, row) = &mut self.near;
+        self.arena.read(id, row);
+        self.packing.unpack(row, near);
+        state.clone_from(near);
+    }
+
+    /// The same into a new state, where allocating does not matter.
+    pub fn state(&mut self, id: StateId) -> State {
+        let mut state = State::default();
+        self.fetch(id, &mut state);
+        state
+    }
+
+    /// The number of a state that is in its one form. It is added if it is new.
+    pub fn insert(&mut self, state: &State, budget: &Budget) -> Result<StateId, Limit> {
+        self.insert_beside(state, 0, budget)
+    }
+
+    /// The same, where something else takes so many bytes of the budget.
+    pub(super) fn insert_beside(
+        &mut self,
+        state: &State,
+        beside: usize,
+        budget: &Budget,
+    ) -> Result<StateId, Limit> {
+        if self.room() == 0 {
+            budget.allow(self.len(), beside + self.bytes() + self.index.bytes())?;
+            self.grow()?;
+        }
+        self.row.clone_from(&self.near.1);
+        while !self.packing.repack(&self.near.0, state, &mut self.row) {
+            self.widen_for(state, beside, budget)?;
+            self.row.clone_from(&self.near.1);
+        }
+        self.arena.reserve(1)?;
+        let known = self.len();
+        let id = number(&mut self.index.slots(), &mut self.arena, &self.row, hash(&self.row));
+        if self.len() > known {
+            budget.allow(self.len(), beside + self.bytes())?;
+        }
+        Ok(id)
+    }
+
+    pub(super) fn packing(&self) -> &Arc<Packing> {
+        &self.packing
+    }
+
+    pub(super) fn era(&self) -> u32 {
+        self.era
+    }
+
+    pub(super) fn row_bytes(&self) -> usize {
+        self.arena.row_bytes()
+    }
+
+    /// Puts the rows of these states in `rows`.
+    pub(super) fn copy_rows(&self, ids: Range<StateId>, rows: &mut Vec<u64>) {
+        self.arena.copy_rows(ids, rows);
+    }
+
+    /// How many more states it can take before it has to grow.
+    pub(super) fn room(&self) -> usize {
+        self.index.capacity() - self.len()
+    }
+
+    /// Lists the numbers of `rows`, adding those that are new. They are of this era, and no more
+    /// than there is room for.
+    pub(super) fn insert_rows(
+        &mut self,
+        rows: &[u64],
+        hashes: &[u64],
+        ids: &mut Vec<StateId>,
+    ) -> Result<(), Limit> {
+        let (arena, mut slots) = (&mut self.arena, self.index.slots());
+        arena.reserve(hashes.len())?;
+        ids.clear();
+        ids.resize(hashes.len(), 0);
+        let ids = &mut ids[..hashes.len()];
+        hashes.iter().take(LOOK_AHEAD).for_each(|&hash| slots.prefetch(hash));
+        with_stride!(stride = arena.stride() => {
+            for at in 0..hashes.len() {
+                if let Some(&hash) = hashes.get(at + LOOK_AHEAD) {
+                    slots.prefetch(hash);
+                }
+                if let Some(&hash) = hashes.get(at + LOOK_AHEAD / 2) {
+                    ids[at + LOOK_AHEAD / 2] = slots.suspect(hash);
+                    arena.prefetch(ids[at + LOOK_AHEAD / 2], stride);
+                }
+                let row = &rows[at * stride..][..stride];
+                if ids[at] == 0 || !arena.is(ids[at], row) {
+                    ids[at] = number(&mut slots, arena, row, hashes[at]);
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn widen_for(&mut self, state: &State, beside: usize, budget: &Budget) -> Result<(), Limit> {
+        let mut wider = Packing::clone(&self.packing);
+        wider.widen_for(state);
+        if let more @ 1.. = wider.row_bytes() - self.row_bytes() {
+            budget.allow(self.len(), beside + self.bytes() + more * self.len())?;
+            self.rewrite(&wider, |old, new| new[..old.len()].copy_from_slice(old))?;
+        }
+        self.packing = Arc::new(wider);
+        Ok(())
+    }
+
+    /// Doubles the index. The old one is dropped first, and the new one is filled from the rows.
+    /// Since all are hashed again, this is also when they can be packed anew at little cost.
+    fn grow(&mut self) -> Result<(), Limit> {
+        let doubled = self.index.doubled()?;
+        if let Some((tidy, removal)) = self.packing.tidied() {
+            self.rewrite(&tidy, |old, new| removal.carry(old, new))?;
+            self.packing = Arc::new(tidy);
+        }
+        self.index = doubled;
+        let threads = self.threads();
+        self.index.refill(&self.arena, threads);
+        Ok(())
+    }
+
+    /// How many share the work of growing. It has no bearing on the numbers of the states.
+    fn threads(&self) -> usize {
+        match self.len() {
+            ..WORTH_SHARING => 1,
+            _ => 1 << rayon::current_num_threads().min(MOST_THREADS).ilog2(),
+        }
+    }
+
+    fn rewrite(
+        &mut self,
+        to: &Packing,
+        carry: impl Fn(&[u64], &mut [u64]) + Sync,
+    ) -> Result<(), Limit> {
+        self.arena.rewrite(to.row_bytes(), self.threads(), &carry)?;
+        let old = std::mem::replace(&mut self.near.1, vec![0; to.stride()]);
+        carry(&old, &mut self.near.1);
+        self.era += 1;
+        Ok(())
+    }
+}
+
+/// Does each of the `jobs`. One alone is done on this thread.
+fn on_threads<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync + Send) -> Vec<R> {
+    match jobs.len() {
+        1 => jobs.into_iter().map(work).collect(),
+        _ => jobs.into_par_iter().map(work).collect(),
+    }
+}
+
+/// Finds `row`, or else adds it. Both parts have room for that.
+#[inline(always)]
+fn number(slots: &mut Slots, arena: &mut Arena, row: &[u64], hash: u64) -> StateId {
+    match slots.find(
+        hash,
+        #[inline(always)]
+        |id| arena.is(id, row),
+    ) {
+        Ok(id) => id,
+        Err(vacancy) => {
+            let id = arena.len() as StateId;
+            slots.fill(vacancy, hash, id);
+            arena.push(row);
+            id
+        }
+    }
+}

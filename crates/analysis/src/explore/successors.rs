@@ -1,0 +1,163 @@
+//! Every way that a step can go, found by running the scheduler once for each.
+
+use petriplot_engine::net::{Chance, Id, Net, Rule, Will};
+use petriplot_engine::step::{Halt, Known, Outcome, Scheduler, State, View};
+use petriplot_syntax::plot::Firing;
+
+use super::ripen::ripen;
+use super::trail::Trail;
+use super::tries::{Aim, Tries, linked_to};
+use super::{Budget, Stop};
+
+/// One way that a step can go.
+pub struct Successor<'a> {
+    /// The state before, with the waits that run out in this step marked.
+    pub ripe: &'a State,
+    /// The state after, not yet in its one form.
+    pub state: &'a mut State,
+    pub wills: &'a [Id<Will>],
+    pub chances: &'a [(Id<Chance>, bool)],
+    pub outcome: &'a Outcome,
+}
+
+/// Lists each pair of a next state and a set of rules that fire on the way to it, at least once,
+/// and at least once on the fewest wills that it takes.
+#[derive(Clone)]
+pub struct Successors<'a> {
+    net: &'a Net,
+    ripening: Trail,
+    due: Vec<Id<Rule>>,
+    offered: Vec<Id<Will>>,
+    group: Vec<usize>,
+    rivals: Vec<Id<Rule>>,
+    trial: Trial,
+}
+
+/// Room to try one ripened state in.
+#[derive(Clone, Default)]
+struct Trial {
+    ripe: State,
+    next: State,
+    /// Whether `next` is still equal to `ripe`.
+    is_untouched: bool,
+    tries: Tries,
+    scheduler: Scheduler,
+}
+
+impl<'a> Successors<'a> {
+    pub fn new(net: &'a Net) -> Self {
+        let (due, offered, group, rivals) = Default::default();
+        Self {
+            net,
+            ripening: Trail::default(),
+            due,
+            offered,
+            group,
+            rivals,
+            trial: Trial::default(),
+        }
+    }
+
+    /// The caller has made sure that no ending stops the step.
+    pub fn each(
+        &mut self,
+        state: &State,
+        budget: &mut Budget,
+        mut visit: impl FnMut(Successor) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let net = self.net;
+        self.ripening.restart();
+        loop {
+            budget.tick()?;
+            self.trial.ripe.clone_from(state);
+            self.trial.is_untouched = false;
+            ripen(net, &mut self.trial.ripe, |count, _| {
+                self.ripening.choose(count as usize + 1) as u32
+            });
+            let view = View { net, state: &self.trial.ripe };
+            self.due.clear();
+            self.due
+                .extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)));
+            if net.turns {
+                view.turns_on_offer(&self.due, &mut Known, &mut self.offered);
+                for index in 0..self.offered.len() {
+                    self.each_of_ripe(Some(self.offered[index]), budget, &mut visit)?;
+                }
+            } else {
+                self.each_of_ripe(None, budget, &mut visit)?;
+            }
+            if !self.ripening.advance() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn each_of_ripe(
+        &mut self,
+        turn: Option<Id<Will>>,
+        budget: &mut Budget,
+        visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let Self { net, due, group, rivals, trial, .. } = self;
+        let mut try_for = |aim, due: &[Id<Rule>]| {
+            trial.tries.restart(aim, turn);
+            trial.run(net, due, budget, visit)
+        };
+        if net.firing == Firing::All || net.has_priorities {
+            return try_for(Aim::Anything, due);
+        }
+        // Any ready rule can have the first turn, so only its conflicts can keep it from firing.
+        // That spares trying the subsets of all the other wills.
+        let conflicts = |index: usize| &net.rules[due[index]].conflicts;
+        for (index, &rule) in due.iter().enumerate() {
+            let others = if conflicts(index).is_empty() { 0 } else { due.len() };
+            linked_to(index, others, group, |a, b| {
+                conflicts(a).iter().any(|it| conflicts(b).contains(it))
+            });
+            rivals.clear();
+            rivals.extend(group.iter().map(|&index| due[index]));
+            try_for(Aim::Fires(rule), rivals)?;
+        }
+        if due.iter().all(|&rule| !net.rules[rule].open_tests.is_empty()) {
+            try_for(Aim::Idles, due)?;
+        }
+        Ok(())
+    }
+}
+
+impl Trial {
+    fn run(
+        &mut self,
+        net: &Net,
+        due: &[Id<Rule>],
+        budget: &mut Budget,
+        visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let Self { ripe, next, is_untouched, tries, scheduler } = self;
+        loop {
+            budget.tick()?;
+            if !*is_untouched {
+                next.clone_from(ripe);
+            }
+            let result = scheduler.step(net, next, due, tries);
+            *is_untouched = !tries.has_begun_turns;
+            match result {
+                Ok(()) => {
+                    let Tries { wills, chances, .. } = &*tries;
+                    visit(Successor {
+                        ripe,
+                        state: next,
+                        wills,
+                        chances,
+                        outcome: &scheduler.outcome,
+                    })?;
+                }
+                Err(Halt::GivenUp) => {}
+                Err(halt) => return Err(Stop::Halted(halt)),
+            }
+            if !tries.advance() {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What can be found out about a plot: verdicts, odds, simulated runs and conversions.
+//!
+//! Its items change freely between releases. The `petriplot` crate has those that are kept.
+
+pub mod analyze;
+pub mod audit;
+pub mod check;
+pub mod convert;
+pub mod direct;
+pub mod explore;
+pub mod odds;
+pub mod prune;
+pub mod simulate;

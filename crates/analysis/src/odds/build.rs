@@ -1,0 +1,369 @@
+//! Visits every state, and writes down each decision with the luck that follows it.
+
+use petriplot_engine::net::{Asks, Habits, Id, Net, Player, Rule, Test, Will};
+use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
+use petriplot_syntax::plot::{Firing, Resolve};
+
+use super::game::{Draft, Game, Kind, NodeId};
+use super::race::{Heat, Race, Shares};
+use super::weigher::Weigher;
+use crate::explore::{
+    Budget, Canon, Limit, Openings, StateId, Stop, Store, Trail, openings, ripen,
+};
+
+/// With at least `fewest_entrants` wills that suit one, a step is a race.
+pub fn build(
+    net: &Net,
+    player: Id<Player>,
+    fewest_entrants: usize,
+    budget: &mut Budget,
+) -> Result<Game, Stop> {
+    let mut map = Map {
+        canon: Canon::for_verdicts(net),
+        store: Store::new(net),
+        nodes: Vec::new(),
+        game: Game::default(),
+        budget,
+    };
+    let (start, mut luck) = (map.game.reserve(), Draft::new(1.0));
+    let Openings { ways, stopped, .. } = openings(net, map.budget);
+    stopped.map_or(Ok(()), Err)?;
+    for mut way in ways {
+        luck.add(map.node(&mut way.state)?, way.p);
+    }
+    map.game.define(start, Kind::Choice, vec![luck]);
+    let (habits, shares) = (habits(net, player), Shares::default());
+    let stepper = Stepper { weigher: Weigher::new(habits.likes.to_vec()), ..Stepper::default() };
+    let mut builder = Builder { net, habits, fewest_entrants, map, stepper, shares };
+    let (mut state, mut id) = (State::default(), 0);
+    while let Some(&node) = builder.map.nodes.get(id) {
+        builder.map.store.fetch(id as StateId, &mut state);
+        builder.expand(node, &state)?;
+        id += 1;
+    }
+    Ok(builder.map.game)
+}
+
+/// The game so far, and each state's node in it.
+struct Map<'a> {
+    canon: Canon<'a>,
+    store: Store,
+    nodes: Vec<NodeId>,
+    game: Game,
+    budget: &'a mut Budget,
+}
+
+impl Map<'_> {
+    fn node(&mut self, state: &mut State) -> Result<NodeId, Limit> {
+        self.canon.apply(state);
+        let id = self.store.insert(state, self.budget)? as usize;
+        if id == self.nodes.len() {
+            self.nodes.push(self.game.reserve());
+        }
+        self.spend(0).map(|()| self.nodes[id])
+    }
+
+    /// Counts a piece of work, with so many bytes in use besides the game's.
+    fn spend(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.budget.tick()?;
+        self.budget.allow(self.store.len(), self.store.bytes() + self.game.bytes() + bytes)
+    }
+}
+
+/// A state once it is known which waits run out in the step.
+struct Ripe {
+    p: f64,
+    state: State,
+    due: Vec<Id<Rule>>,
+}
+
+#[derive(Default)]
+struct Stepper {
+    weigher: Weigher,
+    scheduler: Scheduler,
+    next: State,
+}
+
+impl Stepper {
+    /// Tries each way that the step can go with the weigher's wills.
+    fn each(
+        &mut self,
+        net: &Net,
+        ripe: &Ripe,
+        map: &mut Map,
+        mut visit: impl FnMut(&Weigher, Option<Id<Rule>>, NodeId, &mut Game),
+    ) -> Result<(), Stop> {
+        self.weigher.restart(ripe.p);
+        loop {
+            self.next.clone_from(&ripe.state);
+            self.scheduler
+                .step(net, &mut self.next, &ripe.due, &mut self.weigher)
+                .map_err(Stop::Halted)?;
+            let to = map.node(&mut self.next)?;
+            visit(&self.weigher, self.scheduler.outcome.turns.first().copied(), to, &mut map.game);
+            if !self.weigher.advance(ripe.p) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Adds all that can follow to `lottery`. Each `ask` on the way becomes a node.
+    fn fill(
+        &mut self,
+        net: &Net,
+        ripe: &Ripe,
+        map: &mut Map,
+        lottery: &mut Draft,
+    ) -> Result<(), Stop> {
+        let (mut asks, mut path) = (Vec::<(NodeId, Vec<Draft>)>::new(), Vec::<usize>::new());
+        self.each(net, ripe, map, |weigher, _, to, game| {
+            let mut add = |asks: &mut Vec<(NodeId, Vec<Draft>)>,
+                           after: Option<(usize, usize)>,
+                           to,
+                           p| match after {
+                Some((ask, answer)) => asks[ask].1[answer].add(to, p),
+                None => lottery.add(to, p),
+            };
+            let mut after = None;
+            for (depth, ask) in weigher.asks.iter().enumerate() {
+                if ask.is_new {
+                    let node = game.reserve();
+                    add(&mut asks, after, node, ask.p);
+                    path.splice(depth.., [asks.len()]);
+                    asks.push((node, vec![Draft::default(); ask.options]));
+                }
+                asks[path[depth]].1[ask.answer].share = ask.share;
+                after = Some((path[depth], ask.answer));
+            }
+            add(&mut asks, after, to, weigher.p);
+        })?;
+        asks.into_iter().for_each(|(node, answers)| map.game.define(node, Kind::Choice, answers));
+        Ok(())
+    }
+}
+
+struct Builder<'a> {
+    net: &'a Net,
+    habits: &'a Habits,
+    fewest_entrants: usize,
+    map: Map<'a>,
+    stepper: Stepper,
+    shares: Shares,
+}
+
+impl Builder<'_> {
+    fn expand(&mut self, node: NodeId, state: &State) -> Result<(), Stop> {
+        let net = self.net;
+        let view = View { net, state };
+        if let Some(ending) = view.ending() {
+            self.map.game.define(node, Kind::End(ending), Vec::new());
+            return Ok(());
+        }
+        let ripes = self.ripes(state)?;
+        if net.turns {
+            return self.turn(node, view, ripes);
+        }
+        let mut due: Vec<Id<Rule>> = ripes.iter().flat_map(|ripe| &ripe.due).copied().collect();
+        due.sort_unstable();
+        due.dedup();
+        let (mut entrants, mut others) = sort_wills(net, &due);
+        if entrants.len() < self.fewest_entrants {
+            others.append(&mut entrants);
+        }
+        let (mut lotteries, mut races, mut subsets) = (Vec::new(), Vec::new(), Trail::default());
+        loop {
+            let (mut share, wills) = (1.0, &mut self.stepper.weigher.wills);
+            wills.clone_from(&entrants);
+            for &will in &others {
+                let (is_on, p) = (subsets.choose(2) == 1, self.habits.want(view, will));
+                share *= if is_on { p } else { 1.0 - p };
+                wills.extend(is_on.then_some(will));
+            }
+            if entrants.is_empty() {
+                let mut lottery = Draft::new(share);
+                ripes.iter().try_for_each(|ripe| {
+                    self.stepper.fill(net, ripe, &mut self.map, &mut lottery)
+                })?;
+                lotteries.push(lottery);
+            } else {
+                races.push(self.race(view, &ripes, &entrants, share, &mut lotteries)?);
+            }
+            self.map.spend(lotteries.len() * (ripes.len() + 8) * 16)?;
+            if !subsets.advance() {
+                break;
+            }
+        }
+        let kind = if races.is_empty() { Kind::Choice } else { Kind::Races(races.into()) };
+        self.map.game.define(node, kind, lotteries);
+        Ok(())
+    }
+
+    fn ripes(&mut self, state: &State) -> Result<Vec<Ripe>, Limit> {
+        let (net, mut ripes, mut trail) = (self.net, Vec::new(), Trail::default());
+        loop {
+            let (mut state, mut p) = (state.clone(), 1.0);
+            ripen(net, &mut state, |tokens, each| {
+                let count = trail.choose(tokens as usize + 1) as u32;
+                p *= binomial(tokens, count, each);
+                count
+            });
+            let view = View { net, state: &state };
+            let due =
+                net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)).collect();
+            let bytes = size_of_val(&*state.cells) + size_of_val(&*state.young) + 256;
+            ripes.push(Ripe { p, state, due });
+            self.map.spend(ripes.len() * bytes)?;
+            if !trail.advance() {
+                return Ok(ripes);
+            }
+        }
+    }
+
+    /// A player who takes turns learns from the refusals what is on offer, so here luck comes first.
+    fn turn(&mut self, node: NodeId, view: View, mut ripes: Vec<Ripe>) -> Result<(), Stop> {
+        let (net, is_certain) = (self.net, ripes.len() == 1);
+        let (mut luck, mut offered) = (Draft::new(1.0), Vec::new());
+        for ripe in &mut ripes {
+            let choice = if is_certain { node } else { self.map.game.reserve() };
+            luck.add(choice, std::mem::replace(&mut ripe.p, 1.0));
+            View { net, state: &ripe.state }.turns_on_offer(&ripe.due, &mut Known, &mut offered);
+            let want = |&will: &Id<Will>| self.habits.want(view, will);
+            let (wanted, mut lotteries) = (offered.iter().map(want).sum::<f64>(), Vec::new());
+            for will in &offered {
+                let mut lottery = Draft::new(if wanted > 0.0 { want(will) / wanted } else { 0.0 });
+                self.stepper.weigher.wills = vec![*will];
+                self.stepper.fill(net, ripe, &mut self.map, &mut lottery)?;
+                lotteries.push(lottery);
+            }
+            self.map.game.define(choice, Kind::Choice, lotteries);
+        }
+        if !is_certain {
+            self.map.game.define(node, Kind::Choice, vec![luck]);
+        }
+        Ok(())
+    }
+
+    /// One pass with every entrant on tells where each rule leads, whoever else is in the race.
+    fn race(
+        &mut self,
+        view: View,
+        ripes: &[Ripe],
+        entrants: &[Id<Will>],
+        share: f64,
+        lotteries: &mut Vec<Draft>,
+    ) -> Result<Race, Stop> {
+        let (net, mut heats) = (self.net, Vec::<Heat>::new());
+        let entrant =
+            |rule: Id<Rule>| entrants.iter().position(|will| net.rules[rule].spends.contains(will));
+        for ripe in ripes {
+            let mut idle = Vec::new();
+            let is_sure_to_fire =
+                ripe.due.iter().any(|&rule| net.rules[rule].open_tests.is_empty());
+            if !is_sure_to_fire {
+                let quiet = Ripe { p: 1.0, state: ripe.state.clone(), due: Vec::new() };
+                self.stepper
+                    .each(net, &quiet, &mut self.map, |it, _, to, _| idle.push((to, it.p)))?;
+            }
+            self.stepper.each(
+                net,
+                ripe,
+                &mut self.map,
+                |Weigher { field, p, .. }, fired, to, _| {
+                    if field.is_new {
+                        let mut heat = Heat {
+                            first: lotteries.len(),
+                            standing: 0.0,
+                            entrants: vec![0.0; entrants.len()],
+                        };
+                        for it in &field.contenders {
+                            *entrant(it.rule)
+                                .map_or(&mut heat.standing, |will| &mut heat.entrants[will]) +=
+                                it.weight;
+                        }
+                        lotteries.resize_with(
+                            heat.first + Heat::ENTRANTS + entrants.len(),
+                            Draft::default,
+                        );
+                        if heat.standing == 0.0 {
+                            let lottery = &mut lotteries[heat.first + Heat::IDLE];
+                            idle.iter().for_each(|&(to, p)| lottery.add(to, field.p * p));
+                        }
+                        heats.push(heat);
+                    }
+                    if let (Some(rule), Some(heat)) = (fired, heats.last()) {
+                        let total: f64 = field.contenders.iter().map(|it| it.weight).sum();
+                        let place =
+                            entrant(rule).map_or(Heat::STANDING, |will| Heat::ENTRANTS + will);
+                        lotteries[heat.first + place].add(to, p * total);
+                    }
+                },
+            )?;
+        }
+        let wants: Vec<f64> = entrants.iter().map(|&will| self.habits.want(view, will)).collect();
+        for heat in &heats {
+            self.map.spend(lotteries.len() * 128)?;
+            for (lottery, part) in
+                lotteries[heat.first..].iter_mut().zip(self.shares.of(heat, &wants))
+            {
+                lottery.share = share * part;
+            }
+        }
+        Ok(Race { heats })
+    }
+}
+
+/// The wills that have a say among the `due` rules: those that suit a race, and the others.
+fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
+    let (mut entrants, mut others, mut has_ask) = (Vec::new(), Vec::new(), false);
+    for rule in due.iter().map(|&rule| &net.rules[rule]) {
+        let conflicts = rule.conflicts.iter().map(|&conflict| &net.conflicts[conflict]);
+        let contested: Vec<_> = conflicts
+            .filter(|it| it.between.iter().filter(|it| due.contains(it)).count() > 1)
+            .collect();
+        has_ask |= contested.iter().any(|conflict| conflict.resolve == Resolve::Ask);
+        others.extend(contested.iter().flat_map(|conflict| wills_in(&conflict.tests)));
+        let is_plain_test = |test: &Test| matches!(test.asks, Asks::Will(_));
+        match wills_in(&rule.open_tests)[..] {
+            [will] if contested.is_empty() && rule.open_tests.iter().any(is_plain_test) => {
+                entrants.push(will)
+            }
+            ref wills => others.extend(wills),
+        }
+    }
+    // An `ask` is answered in sight of the whole field.
+    if net.firing == Firing::All || net.has_priorities || has_ask {
+        others.append(&mut entrants);
+    }
+    for wills in [&mut entrants, &mut others] {
+        wills.sort_unstable();
+        wills.dedup();
+    }
+    entrants.retain(|will| !others.contains(will));
+    (entrants, others)
+}
+
+fn wills_in(tests: &[Test]) -> Vec<Id<Will>> {
+    let mut wills = Vec::new();
+    for test in tests {
+        test.walk(&mut |test, _| {
+            if let Asks::Will(will) = test.asks {
+                wills.push(will);
+            }
+        });
+    }
+    wills
+}
+
+/// How likely `count` of `tokens` are to have what `each` has with that probability.
+fn binomial(tokens: u32, count: u32, each: f64) -> f64 {
+    match (tokens, count) {
+        (1, 0) => 1.0 - each,
+        (1, _) => each,
+        _ => {
+            let (hits, misses) = (f64::from(count), f64::from(tokens - count));
+            libm::exp(
+                ln_choose(tokens, count) + hits * libm::log(each) + misses * libm::log1p(-each),
+            )
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A plot as a game of the player against luck: a Markov decision process.
+
+use std::ops::Range;
+
+use petriplot_engine::net::{Goal, Id};
+
+use super::race::Race;
+use crate::explore::{Budget, Limit};
+
+pub type NodeId = u32;
+
+/// The luck of the opening.
+pub const START: NodeId = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub to: NodeId,
+    pub p: f64,
+}
+
+/// Where luck leads once the player has decided.
+#[derive(Clone, Debug)]
+pub struct Lottery {
+    pub edges: Range<usize>,
+    /// How much of it the simulated player goes in for.
+    pub share: f64,
+}
+
+/// A point at which the player decides: on the wills of a step, or on an `ask`.
+#[derive(Debug, Default)]
+pub struct Node {
+    pub lotteries: Range<usize>,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Default)]
+pub enum Kind {
+    /// The player picks one of the lotteries.
+    #[default]
+    Choice,
+    /// The player picks one of the races, and enters some wills in it.
+    Races(Box<[Race]>),
+    End(Id<Goal>),
+}
+
+/// A decision: so much of each of these lotteries, by its place in the node.
+pub type Mix = Vec<(usize, f64)>;
+
+#[derive(Debug, Default)]
+pub struct Game {
+    pub nodes: Vec<Node>,
+    lotteries: Vec<Lottery>,
+    edges: Vec<Edge>,
+    /// What the races take up.
+    race_bytes: usize,
+}
+
+/// A lottery that is being put together.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    edges: Vec<Edge>,
+    pub share: f64,
+}
+
+impl Draft {
+    pub fn new(share: f64) -> Self {
+        Self { edges: Vec::new(), share }
+    }
+
+    pub fn add(&mut self, to: NodeId, p: f64) {
+        if self.edges.len() == self.edges.capacity() && self.edges.len() >= 64 {
+            self.merge();
+            self.edges.reserve(self.edges.len());
+        }
+        // What is possible stays so, however unlikely.
+        self.edges.push(Edge { to, p: p.max(f64::MIN_POSITIVE) });
+    }
+
+    fn merge(&mut self) {
+        self.edges.sort_by_key(|edge| edge.to);
+        self.edges.dedup_by(|next, kept| {
+            kept.p += if next.to == kept.to { next.p } else { 0.0 };
+            next.to == kept.to
+        });
+    }
+}
+
+/// What solving needs for each node, with a few edges in a chain.
+const SOLVING_BYTES: usize = 96;
+
+impl Game {
+    pub fn reserve(&mut self) -> NodeId {
+        self.nodes.push(Node::default());
+        self.nodes.len() as NodeId - 1
+    }
+
+    pub fn define(&mut self, id: NodeId, kind: Kind, drafts: Vec<Draft>) {
+        let first = self.lotteries.len();
+        for mut draft in drafts {
+            draft.merge();
+            let edges = self.edges.len()..self.edges.len() + draft.edges.len();
+            self.edges.append(&mut draft.edges);
+            self.lotteries.push(Lottery { edges, share: draft.share });
+        }
+        if let Kind::Races(races) = &kind {
+            self.race_bytes += races.iter().map(Race::bytes).sum::<usize>();
+        }
+        self.nodes[id as usize] = Node { lotteries: first..self.lotteries.len(), kind };
+    }
+
+    pub fn bytes(&self) -> usize {
+        let parts =
+            size_of_val(&*self.nodes) + size_of_val(&*self.lotteries) + size_of_val(&*self.edges);
+        parts + self.race_bytes + self.nodes.len() * SOLVING_BYTES
+    }
+
+    pub fn lotteries(&self, node: NodeId) -> &[Lottery] {
+        &self.lotteries[self.nodes[node as usize].lotteries.clone()]
+    }
+
+    pub fn edges(&self, lottery: &Lottery) -> &[Edge] {
+        &self.edges[lottery.edges.clone()]
+    }
+
+    /// Those of all its lotteries.
+    pub fn edges_from(&self, node: NodeId) -> &[Edge] {
+        match self.lotteries(node) {
+            [] => &[],
+            [first, ..] => {
+                &self.edges[first.edges.start
+                    ..self.lotteries[self.nodes[node as usize].lotteries.end - 1].edges.end]
+            }
+        }
+    }
+
+    /// The edges that a decision comes to.
+    pub fn edges_of<'a>(&'a self, node: NodeId, mix: &'a Mix) -> impl Iterator<Item = Edge> + 'a {
+        mix.iter().flat_map(move |&(place, share)| {
+            let edges = self.edges(&self.lotteries(node)[place]);
+            edges.iter().map(move |edge| Edge { p: edge.p * share, ..*edge })
+        })
+    }
+
+    pub fn players_mix(&self, node: NodeId) -> Mix {
+        let shares = self.lotteries(node).iter().map(|lottery| lottery.share);
+        shares.enumerate().filter(|&(_, share)| share > 0.0).collect()
+    }
+
+    /// The decision with the greatest expected `gain`, which is given for each next node.
+    pub fn best_mix(
+        &self,
+        node: NodeId,
+        gain: impl Fn(NodeId) -> f64,
+        budget: &mut Budget,
+    ) -> Result<Mix, Limit> {
+        budget.tick()?;
+        let expected =
+            |lottery| self.edges(lottery).iter().map(|edge| edge.p * gain(edge.to)).sum();
+        let gains: Vec<f64> = self.lotteries(node).iter().map(expected).collect();
+        let mixes = match &self.nodes[node as usize].kind {
+            Kind::Races(races) => {
+                races.iter().map(|race| race.best_mix(&gains, budget)).collect::<Result<_, _>>()?
+            }
+            _ => Vec::from_iter(
+                greatest(0..gains.len(), |&place| gains[place]).map(|place| vec![(place, 1.0)]),
+            ),
+        };
+        Ok(greatest(mixes, |mix| mix.iter().map(|&(place, share)| share * gains[place]).sum())
+            .unwrap_or_default())
+    }
+}
+
+pub fn greatest<T>(options: impl IntoIterator<Item = T>, worth: impl Fn(&T) -> f64) -> Option<T> {
+    let rated = options.into_iter().map(|option| (worth(&option), option));
+    rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option)
+}

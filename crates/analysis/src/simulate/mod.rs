@@ -1,0 +1,189 @@
+//! Monte Carlo: many sampled plays, counted.
+//!
+//! A [`Trial`] is one player on one setting of a plot, and a [`Study`] is the trials of one
+//! command. They hold names and counts but no net, so shards merge without the plot.
+
+mod compare;
+mod playthrough;
+mod prospects;
+mod shards;
+mod spread;
+mod stats;
+mod study;
+mod subject;
+mod tally;
+mod times;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+pub use compare::{Change, Comparison, compare};
+pub use playthrough::Playthrough;
+pub use prospects::Prospect;
+pub use shards::{Part, Shard, merge};
+pub use spread::Control;
+pub use stats::{Share, Z};
+pub use study::{Loading, Study, Title, Trial};
+pub use subject::{Condition, Expectation, Judged, Judgement, Subject, parse_share};
+pub use tally::Tally;
+pub use times::{Histogram, Times};
+
+use petriplot_engine::net::{Id, Net, Player};
+pub use petriplot_engine::step::Close;
+use petriplot_engine::step::Halt;
+use petriplot_syntax::plot::{NEVER, Step};
+
+/// Run numbers stay exact in JSON.
+pub const MAX_RUNS: u64 = 1 << 53;
+/// No step is the last: a run is cut off only if it goes round and round.
+pub const USUAL_MAX_STEPS: Step = NEVER;
+const FEWEST_RUNS: u64 = 10;
+/// A run that is cut off tells little, so less is spent on such runs.
+const CUT_OFF_COST: u64 = 10;
+
+/// Towards a precision, runs are played in thousands.
+const ROUND: u64 = 1000;
+/// If none of so many runs meets the conditions, no precision will be reached.
+const HOPELESS: u64 = 10_000_000;
+
+#[derive(Clone, Debug)]
+pub enum Extent {
+    /// The runs with these numbers.
+    Runs(Range<u64>),
+    /// As many as bring every ending's margin down to this.
+    Precision(f64),
+}
+
+pub struct Experiment<'a> {
+    pub net: &'a Net,
+    pub player: Id<Player>,
+    pub seed: u64,
+    pub max_steps: Step,
+    /// Only the runs that meet all of these are counted.
+    pub given: Vec<Condition>,
+}
+
+/// Where a row for each counted run goes, in the order of their numbers.
+pub struct Log<'a> {
+    pub row: &'a (dyn Fn(&Playthrough, &mut String) + Sync),
+    pub out: &'a mut (dyn Write + Send),
+}
+
+#[derive(Debug)]
+pub enum Mishap {
+    /// In the run with this seed.
+    Halted(Halt, u64),
+    Unlogged(io::Error),
+}
+
+impl Experiment<'_> {
+    /// The last step, if one is set.
+    pub fn limit(&self) -> Option<Step> {
+        Some(self.max_steps).filter(|&it| it != USUAL_MAX_STEPS)
+    }
+
+    /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
+    pub fn affordable_runs(&self, most: u64, firings: u64, control: &Control) -> u64 {
+        let (mut run, mut played, mut work) = (Playthrough::new(self), 0, 0);
+        // A hundredth of the runs, or of the work, shows how long they are.
+        // A run that cannot go on is reported when it is played in earnest.
+        while played < FEWEST_RUNS.max(most / 100)
+            && work < firings / 100
+            && run.play(played, control).is_ok_and(|is_over| is_over)
+        {
+            played += 1;
+            work += run.work * if run.close == Close::OutOfSteps { CUT_OFF_COST } else { 1 };
+        }
+        let Some(runs) = (firings * played).checked_div(work) else { return most };
+        let runs = runs.max(FEWEST_RUNS);
+        most.min(runs - runs % 10_u64.pow(runs.ilog10()))
+    }
+
+    /// Each run has a seed of its own, so the threads have no say in the result.
+    pub fn tally(
+        &self,
+        extent: &Extent,
+        mut log: Option<Log>,
+        control: &Control,
+    ) -> Result<Tally, Mishap> {
+        let mut tally = Tally::new(self.net);
+        let precision = match *extent {
+            Extent::Precision(precision) => precision,
+            Extent::Runs(ref runs) => {
+                return self.play(runs.clone(), &mut tally, log.as_mut(), control).map(|()| tally);
+            }
+        };
+        while !control.is_interrupted()
+            && tally.noise() > precision
+            // More runs would be cut off as often.
+            && tally.least_doubt() <= precision
+            && (tally.runs > 0 || tally.played < HOPELESS)
+        {
+            // A margin shrinks with the root of the runs. An early one is not trusted too far.
+            let excess = tally.noise() / precision;
+            let wanted = (tally.played as f64 * (excess * excess).min(10.0)) as u64;
+            let runs = tally.played..(wanted / ROUND + 1) * ROUND;
+            self.play(runs, &mut tally, log.as_mut(), control)?;
+        }
+        Ok(tally)
+    }
+
+    fn play(
+        &self,
+        runs: Range<u64>,
+        total: &mut Tally,
+        log: Option<&mut Log>,
+        control: &Control,
+    ) -> Result<(), Mishap> {
+        let row = log.as_ref().map(|log| log.row);
+        let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
+        let first = Playthrough::new(self);
+        let worker = || (first.clone(), Tally::new(self.net));
+        let workers = spread::spread(runs, control, worker, |(run, tally), batch| {
+            let mut rows = String::new();
+            for number in batch.clone() {
+                if !run.play(number, control)? {
+                    return Ok(());
+                }
+                tally.played += 1;
+                match Condition::all_hold(&self.given, run) {
+                    Some(true) => {
+                        tally.count(run);
+                        row.inspect(|row| row(run, &mut rows));
+                    }
+                    Some(false) => {}
+                    None => tally.undecided += 1,
+                }
+            }
+            let Some(queue) = &queue else { return Ok(()) };
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            queue.add(batch, rows).map_err(Mishap::Unlogged)
+        })?;
+        workers.iter().for_each(|(_, tally)| total.add(tally));
+        Ok(())
+    }
+}
+
+/// Holds back the rows of a batch until those before it are written.
+struct Queue<W> {
+    out: W,
+    next: u64,
+    early: BTreeMap<u64, (u64, String)>,
+}
+
+impl<W: Write> Queue<W> {
+    fn new(out: W, next: u64) -> Self {
+        Self { out, next, early: BTreeMap::new() }
+    }
+
+    fn add(&mut self, batch: Range<u64>, rows: String) -> io::Result<()> {
+        self.early.insert(batch.start, (batch.end, rows));
+        while let Some((end, rows)) = self.early.remove(&self.next) {
+            self.out.write_all(rows.as_bytes())?;
+            self.next = end;
+        }
+        Ok(())
+    }
+}

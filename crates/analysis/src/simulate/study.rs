@@ -1,0 +1,150 @@
+//! Results, with all the names that a report needs.
+
+use petriplot_engine::net::{Id, Named, Net, Origin, Player};
+use petriplot_engine::trace::moment;
+use petriplot_syntax::plot::{Clock, Step};
+use petriplot_syntax::source::{MapOptions, Sources};
+use serde::{Deserialize, Serialize};
+
+use super::{Close, Prospect, Share, Subject, Tally};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Study {
+    pub plot: String,
+    pub loading: Loading,
+    pub seed: u64,
+    pub max_steps: Option<Step>,
+    /// The conditions, as they were written.
+    pub given: Vec<String>,
+    /// The parameters that differ between the trials.
+    pub swept: Vec<String>,
+    /// Setting by setting, and within each player by player.
+    pub trials: Vec<Trial>,
+    /// Whether several trials were asked for, even if an interrupt has left only one.
+    pub has_several: bool,
+    pub is_interrupted: bool,
+}
+
+/// How the plot was loaded, apart from its parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Loading {
+    pub draft_stands_in: bool,
+    /// Not their path, which may differ from machine to machine.
+    pub has_scripts: bool,
+    pub scenario: Option<String>,
+    pub markers: String,
+}
+
+impl Loading {
+    pub fn of(sources: &Sources) -> Self {
+        let MapOptions { scripts, scenario, markers } = &sources.map;
+        Self {
+            draft_stands_in: sources.draft_stands_in,
+            has_scripts: scripts.is_some(),
+            scenario: scenario.clone(),
+            markers: markers.name().into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trial {
+    pub player: String,
+    /// The parameters that were given a value.
+    pub settings: Vec<(String, String)>,
+    #[serde(with = "StoredClock")]
+    pub clock: Clock,
+    pub turns: bool,
+    pub endings: Vec<Title>,
+    pub actions: Vec<Title>,
+    /// By ending. It means something only for one that no run came to.
+    pub prospects: Vec<Prospect>,
+    pub tally: Tally,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Clock", deny_unknown_fields)]
+struct StoredClock {
+    start: i64,
+    step: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Title {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// An action that is only bookkeeping.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_hidden: bool,
+}
+
+impl Title {
+    fn new(Origin { name, label, .. }: &Origin, is_hidden: bool) -> Self {
+        Self { name: name.clone(), label: label.clone(), is_hidden }
+    }
+}
+
+impl Trial {
+    /// With no runs yet.
+    pub fn new(net: &Net, player: Id<Player>) -> Self {
+        Self {
+            player: net.players[player].name().into(),
+            settings: net.sources.settings.clone(),
+            clock: net.clock,
+            turns: net.turns,
+            endings: net.endings.iter().map(|it| Title::new(&it.origin, false)).collect(),
+            actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
+            prospects: vec![Prospect::Unknown; net.endings.len()],
+            tally: Tally::new(net),
+        }
+    }
+
+    /// As in the tally, but no run that was cut off could have come to an impossible ending.
+    pub fn share(&self, subject: Subject) -> Share {
+        let share = self.tally.share(subject);
+        match subject {
+            Subject::Close(close) if self.prospect(close) == Some(Prospect::Impossible) => {
+                Share::new(0, share.runs)
+            }
+            _ => share,
+        }
+    }
+
+    /// For an ending that no run came to.
+    pub fn prospect(&self, close: Close) -> Option<Prospect> {
+        let Close::Ended(ending) = close else { return None };
+        match self.prospects[ending.index()] {
+            _ if self.tally.share(Subject::Close(close)).count > 0 => None,
+            // It may be just where the runs that were cut off were going.
+            Prospect::Rare if self.tally.cut_off() > 0 => Some(Prospect::Unknown),
+            prospect => Some(prospect),
+        }
+    }
+
+    pub fn moment(&self, step: Step) -> String {
+        moment(self.clock, self.turns, step)
+    }
+
+    /// The value that a parameter was given.
+    pub fn value(&self, parameter: &str) -> &str {
+        self.settings.iter().find(|(name, _)| name == parameter).map_or("", |(_, value)| value)
+    }
+}
+
+impl Study {
+    /// The trial, if no more were asked for.
+    pub fn only_trial(&self) -> Option<&Trial> {
+        self.trials.first().filter(|_| !self.has_several)
+    }
+
+    /// What tells a trial from the others: `thief, brawl=15m`.
+    pub fn title(&self, trial: &Trial) -> String {
+        let settings = self.swept.iter().map(|name| format!(", {name}={}", trial.value(name)));
+        trial.player.clone() + &settings.collect::<String>()
+    }
+}

@@ -1,0 +1,139 @@
+//! Arguments that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use petriplot_engine::net::{Id, Named, Net, Table};
+use petriplot_engine::{Loader, Plot};
+use petriplot_syntax::plot::{Manuscript, Step};
+use petriplot_syntax::source::{Markers, Problem, Span};
+
+use super::exit::Failure;
+use super::output::show_diagnostics;
+
+#[derive(Args)]
+pub struct PlotFile {
+    /// A plot, or a file that can be imported
+    #[arg(value_name = "PLOT")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    options: PlotOptions,
+}
+
+/// How a plot is loaded.
+#[derive(Args)]
+pub struct PlotOptions {
+    /// Give one of the plot's parameters a value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+    /// Who answers a final plot's tests of the world: you, or the draft's wills and timings
+    #[arg(long, value_name = "WHO", value_parser = ["author", "draft"])]
+    stand_in: Option<String>,
+    /// The file of the map's event scripts
+    #[arg(long, value_name = "FILE", help_heading = MAPS)]
+    scripts: Option<PathBuf>,
+    /// The scenario to start, by name or id [default: Default Scenario, or else the first]
+    #[arg(long, value_name = "NAME", help_heading = MAPS)]
+    scenario: Option<String>,
+    /// Which of several markers at one event a call moves on [default: first]
+    #[arg(long, value_name = "WHICH", help_heading = MAPS)]
+    #[arg(value_parser = PossibleValuesParser::new(Markers::NAMES).try_map(|it| it.parse::<Markers>()))]
+    markers: Option<Markers>,
+}
+
+const MAPS: &str = "Use Case Maps";
+
+/// For a command in which no author is there to play the world.
+pub fn draft_by_default(stand_in: clap::Arg) -> clap::Arg {
+    stand_in.default_value("draft")
+}
+
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as brawl=15m")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+impl PlotOptions {
+    /// They take the place of any that `loader` has.
+    pub fn set_on(&self, loader: Loader) -> Loader {
+        let loader = self.scripts.iter().fold(loader, Loader::scripts);
+        let loader = self.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
+        let loader = self.markers.into_iter().fold(loader, Loader::markers);
+        let loader =
+            self.stand_in.iter().fold(loader, |it, who| it.draft_stands_in(who == "draft"));
+        self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
+    }
+}
+
+impl PlotFile {
+    /// With every `--set` in it, and the options for a map.
+    pub fn loader(&self) -> Loader {
+        self.options.set_on(Loader::new())
+    }
+
+    pub fn sets(&self, parameter: &str) -> bool {
+        self.options.settings.iter().any(|(name, _)| name == parameter)
+    }
+
+    /// Shows its warnings too.
+    pub fn load(&self) -> Result<Plot, Failure> {
+        Ok(self.load_with_manuscript()?.0)
+    }
+
+    /// For a command that writes the plot out again.
+    pub fn load_with_manuscript(&self) -> Result<(Plot, Manuscript), Failure> {
+        let (plot, manuscript) = self.loader().load_with_manuscript(&self.path)?;
+        show_diagnostics(plot.warnings());
+        Ok((plot, manuscript))
+    }
+}
+
+#[derive(Args)]
+pub struct Seed {
+    /// Fixes the luck [default: a new one, which is shown]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Seed {
+    /// A new one is short enough to type again.
+    pub fn get(&self) -> u64 {
+        self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000))
+    }
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// How many threads to use; the result is the same [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    /// Sets up the pool that all parallel work uses.
+    pub fn start(&self) -> Result<(), Failure> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, NonZeroUsize::get));
+        pool.build_global()
+            .map_err(|cause| Failure::Usage(format!("cannot start the threads: {cause}")))
+    }
+}
+
+/// What the plot calls `name`, where `what` is such as "will". Reports show labels, so one will do.
+pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>, Failure> {
+    let mut labelled = table.ids().filter(|&id| table[id].title() == name);
+    let by_label = || labelled.next().filter(|_| labelled.next().is_none());
+    table.find(name).or_else(by_label).ok_or_else(|| {
+        let hint = Problem::error(Span::default(), "").suggest(name, table.names()).hint;
+        let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+        Failure::Usage(format!("the plot has no {what} `{name}`{hint}"))
+    })
+}
+
+/// The step of a time, or of a duration since the start.
+pub fn step(net: &Net, text: &str) -> Result<Step, Failure> {
+    let step = net.clock.parse_time(text).map_err(String::from).and_then(|time| net.step_at(time));
+    step.map_err(|cause| Failure::Usage(format!("`{text}` {cause}")))
+}

@@ -1,0 +1,116 @@
+//! The values that `--sweep` gives a parameter.
+
+use petriplot_syntax::plot::Length;
+
+/// The most settings that one command plays.
+pub const MAX_SETTINGS: usize = 1000;
+
+/// Numbers in a range are counted in millionths, so that no step is lost to rounding.
+const ONE: i64 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub parameter: String,
+    pub values: Vec<String>,
+}
+
+impl Sweep {
+    /// `brawl=5m,10m,1h`, in which a value may be a range: `5m..20m/5m`, or `1..4`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        const FORM: &str = "expected NAME=A,B,C or NAME=FROM..TO/STEP, such as brawl=5m..20m/5m";
+        let (parameter, list) = text.split_once('=').ok_or(FORM)?;
+        // The commas in `uniform(5m, 9m)` part nothing.
+        let mut depth = 0;
+        let parts = list.split(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ',' && depth == 0
+        });
+        let mut values: Vec<String> = Vec::new();
+        for part in parts.map(str::trim) {
+            let more = match part.split_once("..") {
+                Some((from, rest)) => range(from, rest)?,
+                None if part.is_empty() => return Err(FORM.into()),
+                None => vec![part.into()],
+            };
+            if let Some(repeated) = more.iter().find(|value| values.contains(value)) {
+                return Err(format!("`{repeated}` comes twice"));
+            }
+            values.extend(more);
+        }
+        Ok(Self { parameter: parameter.trim().into(), values })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Number,
+    Percent,
+    Duration,
+    Time,
+}
+
+impl Unit {
+    fn read(text: &str) -> Result<(Self, i64), String> {
+        let text = text.trim();
+        let (unit, digits) =
+            text.strip_suffix('%').map_or((Self::Number, text), |it| (Self::Percent, it));
+        match (digits.parse::<f64>(), Length::parse(text)) {
+            (Ok(number @ -1e9..=1e9), _) => Ok((unit, (number * ONE as f64).round() as i64)),
+            (_, Ok(Length::Milliseconds(ms))) => Ok((Self::Duration, ms)),
+            (_, Ok(Length::OnTheClock(ms))) => Ok((Self::Time, ms)),
+            _ => Err(format!("`{text}` is not a number, a duration or a time")),
+        }
+    }
+
+    fn show(self, value: i64) -> String {
+        match self {
+            Self::Number => (value as f64 / ONE as f64).to_string(),
+            Self::Percent => Self::Number.show(value) + "%",
+            Self::Duration => Length::Milliseconds(value).to_string(),
+            Self::Time => Length::OnTheClock(value).to_string(),
+        }
+    }
+}
+
+fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
+    let (to, step) = rest.split_once('/').map_or((rest, None), |(to, step)| (to, Some(step)));
+    let ((first_unit, from), (unit, to)) = (Unit::read(from)?, Unit::read(to)?);
+    let (step_unit, step) = match step {
+        Some(step) => Unit::read(step)?,
+        None if unit == Unit::Number && from % ONE == 0 && to % ONE == 0 => (unit, ONE),
+        None => return Err("this range needs a step, as in 5m..20m/5m or 0.1..0.5/0.1".into()),
+    };
+    let between = if unit == Unit::Time { Unit::Duration } else { unit };
+    if (first_unit != unit && from != 0) || step_unit != between {
+        Err("the ends and the step of a range need the same kind of unit".into())
+    } else if step <= 0 || from > to {
+        Err("a range goes upwards, by a step above 0".into())
+    } else if (to - from) / step >= MAX_SETTINGS as i64 {
+        Err(format!("this range has more than {MAX_SETTINGS} values"))
+    } else {
+        Ok((0..=(to - from) / step).map(|index| unit.show(from + index * step)).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_lists_and_ranges() {
+        for (text, values) in [
+            ("x=uniform(1, 3), 7", "uniform(1, 3)|7"),
+            ("x=-1..2", "-1|0|1|2"),
+            ("x=0.1..0.3/0.1,1", "0.1|0.2|0.3|1"),
+            ("x=10%..30%/10%", "10%|20%|30%"),
+            ("x=30m..1h40m/30m", "30m|1h|1h30m"),
+            ("x=16:00..17:00/30m", "16:00|16:30|17:00"),
+        ] {
+            assert_eq!(Sweep::parse(text).unwrap().values.join("|"), values);
+        }
+        for text in ["x", "x=", "x=1,1", "x=5m..9m", "x=5m..9m/1", "x=3..1", "x=1..5/0", "x=1..1e9"]
+        {
+            assert!(Sweep::parse(text).is_err(), "{text}");
+        }
+    }
+}

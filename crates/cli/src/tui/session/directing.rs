@@ -1,0 +1,85 @@
+//! The director's part in a play. Its moves are wills, so traces and rewinds keep them like any.
+
+use petriplot_engine::director::{Decision, Manager, Tale};
+use petriplot_engine::net::{Id, Named, Net, Rule, Will};
+use petriplot_engine::step::View;
+use petriplot_engine::trace::Act;
+use petriplot_engine::{Director, Plot};
+use petriplot_syntax::plot::Step;
+
+use super::Session;
+
+#[derive(Clone)]
+pub struct Direction {
+    pub director: Director,
+    /// Before this step its moves are those that were recorded.
+    pub from: Step,
+    tale: Tale,
+    /// The step after the last plot point, until the director has had its say in it.
+    asked_in: Option<Step>,
+    /// What it expects of the move that it is about to make.
+    expects: Option<[f64; 2]>,
+}
+
+impl Direction {
+    pub(super) fn new(net: &Net, director: Director) -> Self {
+        Self { director, from: 0, tale: Tale::new(&net.drama), asked_in: None, expects: None }
+    }
+
+    /// `now` is the step after the one in which these fired.
+    pub(super) fn note(&mut self, net: &Net, fired: &[Id<Rule>], now: Step) {
+        self.tale.note(&net.drama, fired);
+        self.asked_in = net.drama.points_among(fired).next().map(|_| now);
+    }
+
+    /// If the will is a move of the director's: which, and why.
+    pub(super) fn hear(&mut self, net: &Net, will: Id<Will>) -> Option<String> {
+        let (id, made) = net.drama.moves.entries().find(|(_, it)| it.will == will)?;
+        self.tale.decide(&net.drama, Some(id));
+        self.asked_in = None;
+        let why = Decision { choice: Some(id), expects: self.expects.take() }.why(net);
+        Some(format!("director: `{}` {why}", made.origin.title()))
+    }
+
+    /// The same manager for an edited plot. None if it does not suit that.
+    pub(super) fn carried(&self, plot: &Plot) -> Option<Director> {
+        let old = &self.director;
+        let mut new = Director::new(plot).simulations(old.simulations);
+        new.player =
+            plot.net.players.find(old.net.players[old.player].name()).unwrap_or(new.player);
+        match (&old.manager, old.policy()) {
+            (_, Some(policy)) => new.with_policy("policy", policy).ok(),
+            (Manager::Exact(_), _) => new.solve().is_ok().then_some(new),
+            (manager, _) => Some(Director { manager: manager.clone(), ..new }),
+        }
+    }
+}
+
+impl Session {
+    /// Asks the director, if a plot point has just happened and its answer is not known.
+    pub(super) fn consult(&mut self) {
+        let (net, now, run) = (&*self.plot.net, self.now(), &self.playback.run);
+        let Direction { director, from, tale, asked_in, expects } = &mut self.direction;
+        if *asked_in != Some(now)
+            || now < *from
+            || net.drama.moves.is_empty()
+            || self.playback.is_directors_move(net)
+            || (View { net, state: run.state() }).ending().is_some()
+        {
+            return;
+        }
+        let decision = director.consult(run, tale, self.playback.seed());
+        (*asked_in, *expects) = (None, decision.expects);
+        match decision.choice {
+            Some(made) => self.playback.interpose(Act::Want(net.drama.moves[made].will)),
+            None => tale.decide(&net.drama, None),
+        }
+    }
+
+    /// In a plot of turns the director's move is a turn, which waits for no key.
+    pub(super) fn is_directors_turn(&self) -> bool {
+        let is_live =
+            self.now() >= self.direction.from && matches!(self.status, super::Status::Going);
+        is_live && self.net().turns && self.playback.is_directors_move(self.net())
+    }
+}

@@ -1,0 +1,268 @@
+//! One play: its run, its log, and the errand that the clock is on.
+
+mod ahead;
+mod arrivals;
+mod directing;
+mod log;
+mod reload;
+
+use std::time::Instant;
+
+pub use ahead::Due;
+pub use arrivals::Arrivals;
+pub use log::{Entry, Log, Voice};
+
+use petriplot_engine::net::{Conflict, Goal, Id, Named, Net, Rule};
+use petriplot_engine::step::Halt;
+use petriplot_engine::trace::{Act, Beat, Luck, Playback, Trace};
+use petriplot_engine::{Director, Plot};
+use petriplot_syntax::plot::{MAX_STEPS, Step};
+use petriplot_syntax::source::LoadError;
+
+use self::directing::Direction;
+use self::reload::Reload;
+
+#[derive(Clone)]
+pub enum Status {
+    Going,
+    Asking(Id<Conflict>, Vec<Id<Rule>>),
+    Ended(Id<Goal>),
+    Halted(LoadError),
+}
+
+/// How far the story is to go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Errand {
+    Until(Step),
+    /// The same, through what was played before.
+    Replay(Step),
+    NextFiring,
+    Fires(Id<Rule>),
+    End,
+    /// To that step, to force this there.
+    Force(Step, Luck),
+}
+
+/// Something to tell the author.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    Plain(String),
+    /// The clock stops for it.
+    Urgent(String),
+}
+
+#[derive(Clone)]
+pub struct Session {
+    pub plot: Plot,
+    pub playback: Playback,
+    pub status: Status,
+    pub errand: Option<Errand>,
+    pub log: Log,
+    pub arrivals: Arrivals,
+    /// Rises whenever anything but the time changes.
+    pub changes: u64,
+    /// Where the trace ends that the play is following. The author's first move leaves it.
+    pub trace_end: Option<Step>,
+    direction: Direction,
+    reload: Option<Reload>,
+}
+
+impl Session {
+    pub fn new(plot: Plot, director: Director, plan: &Trace) -> Self {
+        Self::directed_from(0, plot, director, plan)
+    }
+
+    /// The same plot from its start, with other moves or other luck.
+    pub fn again(&self, plan: &Trace, trace_end: Option<Step>) -> Self {
+        Self { trace_end, ..self.replaying(plan, trace_end.unwrap_or(0)) }
+    }
+
+    fn replaying(&self, plan: &Trace, until: Step) -> Self {
+        Self::directed_from(until, self.plot.clone(), self.direction.director.clone(), plan)
+    }
+
+    fn directed_from(step: Step, plot: Plot, director: Director, plan: &Trace) -> Self {
+        let (net, opening) = (&plot.net, plan.open(&plot.net));
+        let mut log = Log::default();
+        log.fired(net, 0, 0, &opening.outcome);
+        let mut direction = Direction::new(net, director);
+        direction.from = step;
+        direction.note(net, &opening.outcome.fired, 0);
+        let mut session = Self {
+            direction,
+            playback: Playback::new(net, plan),
+            arrivals: Arrivals::new(net, &opening.state),
+            status: Status::Going,
+            errand: None,
+            changes: 0,
+            trace_end: None,
+            reload: None,
+            log,
+            plot,
+        };
+        session.settle();
+        session.errand = session.is_directors_turn().then_some(Errand::Until(1));
+        session
+    }
+
+    pub fn net(&self) -> &Net {
+        &self.plot.net
+    }
+
+    pub fn now(&self) -> Step {
+        self.playback.now()
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        matches!(self.errand, Some(Errand::Replay(_)))
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.status, Status::Ended(_) | Status::Halted(_))
+    }
+
+    /// A move of the author's. Whatever a trace had in store is forgotten.
+    pub fn make(&mut self, act: Act) {
+        let was_asking = matches!(self.status, Status::Asking(..));
+        self.playback.make(&self.plot.net, act);
+        self.status = Status::Going;
+        if !matches!(act, Act::Answer(_)) {
+            (self.trace_end, self.reload) = (None, None);
+            self.direction.from = self.direction.from.min(self.now());
+        }
+        self.settle();
+        let is_turn = self.net().turns && matches!(act, Act::Want(_));
+        if self.errand.is_none() && (was_asking || is_turn) {
+            self.errand = Some(Errand::Until(self.now() + 1));
+        }
+    }
+
+    /// The play as it was just before `entry`.
+    pub fn rewound(&self, entry: &Entry) -> Self {
+        let mut plan = self.playback.plan();
+        if self.trace_end.is_none() {
+            plan.moves.truncate(entry.moves);
+            plan.moves.retain(|it| it.step < entry.step || !matches!(it.act, Act::Answer(_)));
+            plan.listed_until = plan.listed_until.min(entry.step);
+            plan.unmanaged_until = plan.unmanaged_until.min(entry.step);
+        }
+        let errand = Some(Errand::Replay(entry.step));
+        let until = self.trace_end.unwrap_or(0).max(entry.step);
+        Self { errand, trace_end: self.trace_end, ..self.replaying(&plan, until) }
+    }
+
+    /// Goes on with the errand, until it is done or it is time to look at the keys.
+    pub fn work(&mut self, deadline: Instant) -> Option<Note> {
+        while let Some(errand) = self.errand {
+            if matches!(self.status, Status::Asking(..)) {
+                return None;
+            }
+            if let Err(note) = self.advance_errand(errand) {
+                let next_turn = self.is_directors_turn().then(|| self.now() + 1);
+                self.errand =
+                    next_turn.map(if self.is_replaying() { Errand::Replay } else { Errand::Until });
+                return match errand {
+                    _ if next_turn.is_some() => continue,
+                    Errand::Replay(_) => self.conclude_reload(),
+                    _ => note,
+                };
+            }
+            if Instant::now() >= deadline && !self.is_directors_turn() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// One beat. The error is the end of the errand.
+    fn advance_errand(&mut self, errand: Errand) -> Result<(), Option<Note>> {
+        let asked = match errand {
+            Errand::Until(step) | Errand::Replay(step) | Errand::Force(step, _) => Some(step),
+            Errand::NextFiring | Errand::Fires(_) | Errand::End => None,
+        };
+        let trace_end = self.trace_end.filter(|&end| end > self.now() && !self.is_replaying());
+        let limit = asked.into_iter().chain(trace_end).fold(MAX_STEPS, Step::min);
+        let beat = self.beat(limit).ok_or(None)?;
+        if beat == Beat::Stuck && limit < MAX_STEPS {
+            let idled = self.playback.idle_until(&self.plot.net, limit);
+            self.or_halt(idled);
+        }
+        let (fired, rules) = (&self.playback.run.outcome().fired, &self.net().rules);
+        let is_done = match errand {
+            Errand::NextFiring => {
+                beat == Beat::Fired && fired.iter().any(|&it| !rules[it].is_hidden)
+            }
+            Errand::Fires(rule) => beat == Beat::Fired && fired.contains(&rule),
+            _ => false,
+        };
+        let has_stopped = matches!(beat, Beat::Waited | Beat::Stuck | Beat::Ended(_));
+        let is_at_trace_end = trace_end == Some(self.now());
+        if !is_done && !has_stopped && !is_at_trace_end {
+            return Ok(());
+        }
+        self.settle();
+        if let Errand::Force(step, luck) = errand
+            && step == self.now()
+        {
+            self.make(Act::Force(luck));
+        }
+        Err(match (errand, &beat) {
+            _ if is_at_trace_end && !self.is_over() => {
+                Some(Note::Urgent("The trace ends here. You can play on.".into()))
+            }
+            (Errand::Fires(rule), _) if !is_done => {
+                let name = self.net().rules[rule].title();
+                Some(Note::Urgent(format!("`{name}` did not fire, and nothing more happens.")))
+            }
+            (_, Beat::Stuck) if asked.is_none() => {
+                Some(Note::Urgent("Nothing more happens with these wills.".into()))
+            }
+            _ if self.now() == MAX_STEPS => Some(Note::Urgent("The clock goes no further.".into())),
+            _ => None,
+        })
+    }
+
+    /// Makes the moves that are due, and sees whether the story has ended. No time passes.
+    fn settle(&mut self) {
+        while let Some(Beat::Moved(_) | Beat::Refused(_)) = self.beat(self.now()) {}
+    }
+
+    /// None if the story cannot go on.
+    fn beat(&mut self, limit: Step) -> Option<Beat> {
+        if !matches!(self.status, Status::Going) {
+            return None;
+        }
+        self.consult();
+        let next = self.playback.next(&self.plot.net, limit);
+        let beat = self.or_halt(next)?;
+        let (net, now, moves) = (&*self.plot.net, self.now(), self.playback.past().len());
+        match &beat {
+            &Beat::Moved(Act::Want(will)) if net.wills[will].is_directors => {
+                let text = self.direction.hear(net, will).unwrap_or_default();
+                self.log.add(now, moves - 1, Voice::Director, text);
+            }
+            Beat::Moved(act) => {
+                self.log.moved(net, now, moves - 1, *act, self.playback.run.state())
+            }
+            Beat::Refused(will) => self.log.refused(net, moves, *will, &self.playback.run),
+            Beat::Fired => {
+                let run = &self.playback.run;
+                self.log.fired(net, now - 1, moves, run.outcome());
+                self.arrivals.note(run.outcome(), run.state());
+                self.direction.note(net, &run.outcome().fired, now);
+            }
+            Beat::Asks(conflict, rivals) => self.status = Status::Asking(*conflict, rivals.clone()),
+            &Beat::Ended(ending) => {
+                self.log.ended(net, now, moves, ending);
+                self.status = Status::Ended(ending);
+            }
+            Beat::Idle | Beat::Waited | Beat::Stuck => return Some(beat),
+        }
+        self.changes += 1;
+        Some(beat)
+    }
+
+    fn or_halt<T>(&mut self, result: Result<T, Halt>) -> Option<T> {
+        result.map_err(|halt| self.status = Status::Halted(halt.error(&self.plot.net))).ok()
+    }
+}

@@ -1,0 +1,38 @@
+//! Any keys on any plot.
+
+use petriplot_engine::step::run_seed;
+use petriplot_testkit::{for_random_plots, random_plot};
+
+use super::Author;
+
+/// All but those that save, quit, draw a new seed, or might run for ever.
+const KEYS: &str = "......111222333ff⏎⏎⏎bbur⇥⇥↑↑↓↓←→⌫⎋⎋⎋v/hap[]x?";
+
+#[test]
+fn whatever_is_pressed_the_play_can_be_told_again() {
+    let keys: Vec<char> = KEYS.chars().collect();
+    for_random_plots(60, |_, seed| {
+        let mut author = Author::hasty(&random_plot(seed));
+        for press in 0..80 {
+            author.press(keys[run_seed(seed, press) as usize % keys.len()]);
+            if author.app.session.is_replaying() {
+                author.finish_errand();
+            } else if author.app.is_busy() {
+                author.press('⎋');
+            }
+            if press % 16 == 0 {
+                author.draw();
+            }
+        }
+        let session = &author.app.session;
+        if session.now() > 1000 {
+            return;
+        }
+        // Through a reload, which writes the moves down by name and plays them from the start.
+        let (story, state) = (author.story(), session.playback.run.state().clone());
+        author.app.switch_to(session.reloaded(session.plot.clone()));
+        author.finish_errand();
+        assert_eq!(author.story(), story);
+        assert_eq!(author.app.session.playback.run.state().cells, state.cells);
+    });
+}

@@ -1,0 +1,91 @@
+//! How good a story is. `docs/directing.md` gives the formulas.
+
+use std::sync::Arc;
+
+use petriplot_syntax::plot::{FEATURES, Taste};
+
+use super::tale::{Tale, Tally};
+use crate::net::{Drama, Id, Point};
+
+/// A program's own measure.
+#[derive(Clone)]
+pub struct Feature {
+    pub name: String,
+    pub weight: f64,
+    pub measure: Arc<dyn Fn(&Tale) -> f64 + Send + Sync>,
+}
+
+#[derive(Clone, Default)]
+pub struct Judge {
+    pub added: Vec<Feature>,
+}
+
+impl Judge {
+    /// Of the built-in features and then the added ones. They add up to 1.
+    pub fn weights(&self, drama: &Drama) -> impl Iterator<Item = f64> {
+        let weights = drama.taste.into_iter().chain(self.added.iter().map(|it| it.weight));
+        let total: f64 = weights.clone().sum();
+        weights.map(move |weight| weight / total)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        FEATURES.into_iter().chain(self.added.iter().map(|it| it.name.as_str()))
+    }
+
+    /// Each from 0 to 1. A story with no ending has 0 in all.
+    pub fn features(&self, drama: &Drama, tale: &Tale) -> impl Iterator<Item = f64> {
+        // `max` also turns a NaN into 0.
+        let added = self.added.iter().map(|it| (it.measure)(tale).clamp(0.0, 1.0).max(0.0));
+        let has_ended = f64::from(tale.ending.is_some());
+        built_in(drama, tale).into_iter().chain(added).map(move |value| value * has_ended)
+    }
+
+    pub fn score(&self, drama: &Drama, tale: &Tale) -> f64 {
+        self.features(drama, tale).zip(self.weights(drama)).map(|(value, it)| value * it).sum()
+    }
+}
+
+/// How many points make the opening of a story, and its close.
+pub fn window(drama: &Drama) -> usize {
+    drama.points.len().div_ceil(3).max(2)
+}
+
+fn built_in(drama: &Drama, tale: &Tale) -> Taste {
+    let Tally { same_location, same_thought, with_motives, motivated, freedom, cost } = tale.tally;
+    let (points, window) = (&tale.points[..], window(drama).min(tale.points.len()));
+    let (length, pairs) = (points.len().max(1) as f64, points.len().max(2) as f64 - 1.0);
+    [
+        same_location / pairs,
+        same_thought / pairs,
+        if with_motives > 0.0 { motivated / with_motives } else { 1.0 },
+        mixing(drama, &points[..window]),
+        homing(drama, &points[points.len() - window..]),
+        freedom / length,
+        (1.0 - cost / length).max(0.0),
+    ]
+}
+
+/// Each subplot's share of those of `points` that are in one.
+fn shares(drama: &Drama, points: &[Id<Point>]) -> impl Iterator<Item = f64> {
+    let subplots = points.iter().filter_map(|&point| drama.points[point].subplot);
+    let all = subplots.clone().count() as f64;
+    let counts =
+        (0..drama.subplots.len()).map(move |it| subplots.clone().filter(|&of| of == it).count());
+    counts.filter(|&count| count > 0).map(move |count| count as f64 / all)
+}
+
+pub fn mixing(drama: &Drama, opening: &[Id<Point>]) -> f64 {
+    if drama.subplots.len() < 2 {
+        return 1.0;
+    }
+    let entropy: f64 = shares(drama, opening).map(|share| -share * libm::log(share)).sum();
+    (entropy / libm::log(drama.subplots.len().min(window(drama)) as f64)).clamp(0.0, 1.0)
+}
+
+pub fn homing(drama: &Drama, close: &[Id<Point>]) -> f64 {
+    if drama.subplots.len() < 2 {
+        return 1.0;
+    }
+    let even = 1.0 / drama.subplots.len() as f64;
+    (shares(drama, close).fold(even, f64::max) - even) / (1.0 - even)
+}

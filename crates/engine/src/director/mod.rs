@@ -1,0 +1,256 @@
+//! The drama manager: after each plot point it makes one of the author's moves, or passes.
+//!
+//! A [`Tale`] is the story so far, and a [`Judge`] scores it when it is over. Managers look ahead
+//! on a [`Stage`], where a simulated player goes on from the story in hand.
+
+mod exact;
+mod judge;
+mod learn;
+mod played;
+mod policy;
+mod policy_file;
+mod sampling;
+mod search;
+mod stage;
+mod tale;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub use self::judge::Feature;
+pub use self::played::Played;
+pub use self::stage::{Plain, Stage};
+pub use self::tale::{Choice, Tale};
+
+use petriplot_syntax::source::{FileId, LoadError, Sources};
+
+use self::exact::Exact;
+use self::judge::Judge;
+use self::policy::{Advised, Adviser, Policy};
+use self::sampling::Sampling;
+use self::search::{Effort, Spent, weigh};
+use crate::net::{Does, Id, Net, Player};
+use crate::step::{Run, habits, run_seed};
+
+pub const USUAL_SIMULATIONS: u64 = 10_000;
+
+#[derive(Clone, Default)]
+pub enum Manager {
+    /// Only ends the story, as soon as it can.
+    #[default]
+    None,
+    Sas,
+    SasPlus,
+    Exact(Arc<Mutex<Exact>>),
+    Best(Arc<Policy>),
+}
+
+/// A plot's drama manager. After each plot point it makes one of the author's moves, or passes.
+///
+/// A clone is cheap, and any number of stories can share one: it keeps nothing of theirs.
+///
+/// ```
+/// use petriplot_engine::{Director, Plot, Story};
+///
+/// let plot = Plot::load("../../plots/anchorhead.xml")?;
+/// let director = Director::new(&plot).learn(100).simulations(100);
+/// let mut story = Story::new(&plot, 7);
+/// story.direct(&director)?;
+/// while let Some(will) = story.available_wills().first().map(|will| will.to_string()) {
+///     story.want(&will)?;
+/// }
+/// assert!(director.score(&story)? > 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Director {
+    #[doc(hidden)]
+    pub net: Arc<Net>,
+    #[doc(hidden)]
+    pub manager: Manager,
+    #[doc(hidden)]
+    pub judge: Judge,
+    /// Whom it expects.
+    #[doc(hidden)]
+    pub player: Id<Player>,
+    #[doc(hidden)]
+    pub simulations: u64,
+    /// How long a [`Played`] stage waits for the next point. It depends on the player.
+    #[doc(hidden)]
+    pub patience: OnceLock<usize>,
+}
+
+pub struct Decision {
+    pub choice: Choice,
+    /// The score to expect from it, and from what would be done with no manager.
+    pub expects: Option<[f64; 2]>,
+}
+
+/// Why a plot cannot be solved exactly.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unsolved {
+    NotPlain,
+    TooLarge,
+}
+
+/// Does something with the quickest stage that suits a plot, set before the first point.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! on_stage {
+    ($director:expr, |$stage:pat_param| $work:expr) => {
+        match $director.wants() {
+            Some(wants) => {
+                let $stage = $crate::director::Plain::start(&$director.net.drama, &wants);
+                $work
+            }
+            None => {
+                let $stage = $crate::director::Played::start($director);
+                $work
+            }
+        }
+    };
+}
+
+impl Director {
+    #[doc(hidden)]
+    pub fn of(net: &Arc<Net>) -> Self {
+        Self {
+            net: Arc::clone(net),
+            manager: Manager::None,
+            judge: Judge::default(),
+            player: Player::random(),
+            simulations: USUAL_SIMULATIONS,
+            patience: OnceLock::new(),
+        }
+    }
+
+    /// The player's leaning towards each point, if a [`Plain`] stage can play the plot.
+    #[doc(hidden)]
+    pub fn wants(&self) -> Option<Vec<f64>> {
+        let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
+        let wants = &habits(&self.net, self.player).wants;
+        let want = |will: Id<_>| match wants[will.index()].first() {
+            Some(want) => want.tests.is_empty().then_some(want.p),
+            None => Some(0.0),
+        };
+        drama.points.iter().map(|point| want(*point.wills.first()?)).collect()
+    }
+
+    /// Enough to learn from, in a few seconds.
+    #[doc(hidden)]
+    pub fn usual_rehearsals(&self) -> u64 {
+        if self.wants().is_some() { 100_000 } else { 30_000 }
+    }
+
+    /// Becomes the manager `best`. `progress` is called before each rehearsal.
+    #[doc(hidden)]
+    pub fn rehearse(&mut self, rehearsals: u64, progress: &dyn Fn()) {
+        let policy =
+            on_stage!(self, |start| learn::learn(&start, &self.judge, rehearsals, progress));
+        self.manager = Manager::Best(policy.into());
+    }
+
+    /// Becomes the manager `best`, and tells whether the policy was learnt on just these parts.
+    #[doc(hidden)]
+    pub fn adopt(&mut self, sources: &Sources, file: FileId) -> Result<bool, LoadError> {
+        let (policy, fits) = policy_file::read(&self.net, sources, file)?;
+        self.manager = Manager::Best(policy.into());
+        Ok(fits)
+    }
+
+    /// What it has learnt, as the text of a policy file. None if it has learnt nothing.
+    pub fn policy(&self) -> Option<String> {
+        let Manager::Best(policy) = &self.manager else { return None };
+        Some(policy_file::write(&self.net, policy))
+    }
+
+    /// Becomes the manager `exact`, and gives the mean score of its stories.
+    #[doc(hidden)]
+    pub fn solve(&mut self) -> Result<f64, Unsolved> {
+        let (wants, mut exact) = (self.wants().ok_or(Unsolved::NotPlain)?, Exact::default());
+        let mean = exact.worth(&Plain::start(&self.net.drama, &wants), &self.judge, None);
+        self.manager = Manager::Exact(Arc::new(exact.into()));
+        mean.map_err(|Spent| Unsolved::TooLarge)
+    }
+
+    /// What to do in a live play. It depends on the seed and the story so far, and nothing else.
+    #[doc(hidden)]
+    pub fn consult(&self, run: &Run, tale: &Tale, seed: u64) -> Decision {
+        let (seed, never) = (run_seed(!seed, tale.points.len() as u64), &|| false);
+        if let Manager::None = self.manager {
+            return Decision { choice: tale.ending_move(&self.net.drama), expects: None };
+        }
+        match self.wants() {
+            Some(wants) => {
+                let stage = Plain { tale: tale.clone(), ..Plain::start(&self.net.drama, &wants) };
+                self.decide(&stage, seed, never)
+            }
+            None => {
+                let stage = Played::at(self, run.clone(), tale.clone());
+                self.decide(&stage, seed, never)
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn decide(
+        &self,
+        stage: &impl Stage,
+        seed: u64,
+        is_out_of_time: &dyn Fn() -> bool,
+    ) -> Decision {
+        let (judge, unmanaged) = (&self.judge, stage.unmanaged());
+        let effort = Effort { simulations: self.simulations, is_out_of_time };
+        let weighed = match &self.manager {
+            _ if stage.choices().nth(1).is_none() => Vec::new(),
+            Manager::None => Vec::new(),
+            Manager::Sas => {
+                weigh(stage, judge, Sampling { judge, lifts_denials: false }, effort, seed)
+            }
+            Manager::SasPlus => {
+                weigh(stage, judge, Sampling { judge, lifts_denials: true }, effort, seed)
+            }
+            Manager::Best(policy) => {
+                weigh(stage, judge, Advised(policy, Adviser::new(judge)), effort, seed)
+            }
+            Manager::Exact(exact) => {
+                let mut exact = exact.lock().unwrap_or_else(PoisonError::into_inner);
+                exact.weigh(stage, judge).unwrap_or_default()
+            }
+        };
+        let Some(&usual) = weighed.iter().find(|it| it.0 == unmanaged) else {
+            return Decision { choice: unmanaged, expects: None };
+        };
+        let best =
+            weighed.into_iter().fold(usual, |best, it| if it.1 > best.1 { it } else { best });
+        Decision { choice: best.0, expects: Some([best.1, usual.1]) }
+    }
+}
+
+impl Decision {
+    /// What its move does and what is expected of it, for people.
+    pub fn why(&self, net: &Net) -> String {
+        let name = |point| &net.drama.points[point].origin.name;
+        let does = match self.choice.map(|it| net.drama.moves[it].does) {
+            None => "passes".into(),
+            Some(Does::Deny { point, is_temporary: true }) => format!("holds back {}", name(point)),
+            Some(Does::Deny { point, .. }) => format!("rules out {}", name(point)),
+            Some(Does::ReEnable { point, .. }) => format!("allows {} again", name(point)),
+            Some(Does::Cause(point)) => format!("causes {}", name(point)),
+            Some(Does::Hint { point, .. }) => format!("hints at {}", name(point)),
+            Some(Does::End(_)) => "ends the story".into(),
+        };
+        match self.expects {
+            Some([with, without]) if with > without => {
+                format!("{does}, and expects a score of {with:.3} in place of {without:.3}")
+            }
+            Some([with, _]) => format!("{does}, and expects a score of {with:.3}"),
+            None => does,
+        }
+    }
+}
+
+impl std::fmt::Debug for Director {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Director").field(&self.net.name).finish()
+    }
+}

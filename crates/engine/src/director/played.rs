@@ -1,0 +1,203 @@
+//! The stage for any plot: its net, run step by step.
+
+use std::collections::BTreeMap;
+
+use petriplot_syntax::plot::{MAX_STEPS, Step};
+
+use super::Director;
+use super::stage::{Stage, temporary_denials};
+use super::tale::{Choice, Tale};
+use crate::net::{Does, Drama, Habits, Id, Move, Net, Player};
+use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills, habits};
+
+/// A story is cut off after so many points.
+const MAX_POINTS: usize = 1000;
+
+/// How long to wait for the next point, in steps in which something fires. A story that has been
+/// stranded may never fall quiet, so this is ten times the longest lull of some unmanaged ones.
+fn patience(net: &Net, player: Id<Player>) -> usize {
+    const STORIES: u64 = 64;
+    let (mut run, mut longest) = (Run::new(net, 0, Wills::Simulated(player)), 20);
+    run.bound(0);
+    for seed in 0..STORIES {
+        run.restart(net, seed);
+        let mut lull = 0;
+        loop {
+            match run.advance(net, MAX_STEPS) {
+                Ok(Progress::Fired)
+                    if net.drama.points_among(&run.outcome().fired).count() == 0 =>
+                {
+                    lull += 1;
+                }
+                Ok(Progress::Fired) => longest = std::mem::take(&mut lull).max(longest),
+                Ok(Progress::Waited) if run.next_wake(net).is_some() => break,
+                _ => {
+                    longest = longest.max(lull);
+                    break;
+                }
+            }
+        }
+    }
+    10 * longest
+}
+
+/// The plot points of the opening.
+fn first_tale(net: &Net, run: &Run) -> Tale {
+    let mut tale = Tale::new(&net.drama);
+    tale.note(&net.drama, &run.opening().outcome.fired);
+    tale
+}
+
+#[derive(Clone)]
+pub struct Played<'a> {
+    net: &'a Net,
+    player: Id<Player>,
+    patience: usize,
+    heeds_hints: bool,
+    run: Run,
+    /// Whether the opening has luck in it, which the first play is to draw.
+    is_undrawn: bool,
+    /// The waits that have run out. How long the others last is yet to be seen.
+    over: BTreeMap<Drawn, Step>,
+    tale: Tale,
+}
+
+impl<'a> Played<'a> {
+    pub fn start(director: &'a Director) -> Self {
+        let net = &*director.net;
+        let run = Run::new(net, 0, Wills::Live);
+        let (is_undrawn, tale) = (!run.opening().luck.is_empty(), first_tale(net, &run));
+        Self { is_undrawn, ..Self::at(director, run, tale) }
+    }
+
+    /// Has a simulated player take over `run`, which came about as `tale` tells.
+    pub fn at(director: &'a Director, run: Run, tale: Tale) -> Self {
+        let (net, player) = (&*director.net, director.player);
+        let patience = *director.patience.get_or_init(|| patience(net, player));
+        let mut stage = Self {
+            net,
+            player,
+            patience,
+            heeds_hints: true,
+            run,
+            is_undrawn: false,
+            over: BTreeMap::new(),
+            tale,
+        };
+        stage.note_waits();
+        stage
+    }
+
+    fn note_waits(&mut self) {
+        let (net, state) = (self.net, self.run.state());
+        self.over.clear();
+        for cohort in &state.young {
+            for wait in net.kinds[cohort.kind].watches.iter().map(|watch| watch.wait) {
+                let length = self.run.luck.length(net, wait, cohort);
+                if !net.waits[wait].redraw && length < state.now - cohort.born {
+                    let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
+                    self.over.insert(drawn, length);
+                }
+            }
+        }
+    }
+
+    /// The player's own, but swayed by the hints and with no say in the endings.
+    fn habits(&self) -> Habits {
+        let (net, mut habits) = (self.net, habits(self.net, self.player).clone());
+        net.drama.moves.iter().for_each(|it| habits.wants[it.will.index()].clear());
+        for hint in self.tale.hints.iter().filter(|_| self.heeds_hints) {
+            let point = &net.drama.points[hint.point];
+            habits.likes[point.rule.index()] *= hint.multiplier;
+            for will in &point.wills {
+                for want in &mut habits.wants[will.index()] {
+                    // In a timed plot, as if the urge came so many times as often.
+                    want.p = match net.turns {
+                        true => want.p * hint.multiplier,
+                        false => 1.0 - libm::pow(1.0 - want.p, hint.multiplier),
+                    };
+                }
+            }
+        }
+        habits
+    }
+}
+
+impl Stage for Played<'_> {
+    fn drama(&self) -> &Drama {
+        &self.net.drama
+    }
+
+    fn tale(&self) -> &Tale {
+        &self.tale
+    }
+
+    fn is_ready(&self, it: Id<Move>) -> bool {
+        let (net, Move { does, will, .. }) = (self.net, &self.net.drama.moves[it]);
+        let &Does::Cause(point) = does else { return true };
+        let (state, rule) = (self.run.known_state(net), &net.rules[net.drama.points[point].rule]);
+        let view = View { net, state: &state };
+        view.is_due(rule, &mut Known) && view.offers(rule, *will, &mut Known)
+    }
+
+    fn play(&mut self, choice: Choice, seed: u64) {
+        let (net, now) = (self.net, self.run.state().now);
+        if std::mem::take(&mut self.is_undrawn) {
+            self.run.restart(net, seed);
+            self.tale = first_tale(net, &self.run);
+        }
+        self.tale.decide(&net.drama, choice);
+        if self.tale.ending.is_some() || self.tale.points.len() >= MAX_POINTS {
+            self.tale.is_cut_off = self.tale.ending.is_none();
+            return;
+        }
+        let cue = |it| (now, Cue { wills: vec![net.drama.moves[it].will], ..Cue::default() });
+        let (waits, cues) = (std::mem::take(&mut self.over), choice.map(cue).into_iter().collect());
+        self.run.luck = Sampler::new(net, seed, Wills::Simulated(self.player));
+        self.run.adopt(self.habits());
+        self.run.follow(Script { until: now, waits, cues, ..Script::default() });
+        self.run.bound(0);
+        let mut can_go_on = true;
+        for _ in 0..if self.tale.is_asking { 0 } else { self.patience } {
+            match self.run.advance(net, MAX_STEPS) {
+                Ok(Progress::Fired) => self.tale.note(&net.drama, &self.run.outcome().fired),
+                // A step that cannot be completed leaves the story with no ending.
+                progress => {
+                    can_go_on = progress.is_ok();
+                    break;
+                }
+            }
+            if self.tale.is_asking {
+                break;
+            }
+        }
+        self.tale.ending = View { net, state: self.run.state() }.ending();
+        self.tale.is_cut_off = can_go_on
+            && self.tale.ending.is_none()
+            && !self.tale.is_asking
+            && self.run.next_wake(net).is_some();
+        self.tale.is_asking &= self.tale.ending.is_none();
+        self.note_waits();
+    }
+
+    fn heed_hints(&mut self, heeds: bool) {
+        self.heeds_hints = heeds;
+    }
+
+    fn lift_temporary_denials(&mut self) {
+        let (net, denials) = (self.net, temporary_denials(&self.net.drama, &self.tale));
+        if denials.is_empty() {
+            return;
+        }
+        let mut state = self.run.state().clone();
+        for (denial, point) in denials {
+            self.tale.lift(point);
+            // All that a denial's rule writes besides tokens is its variable.
+            let writes = &net.rules[net.drama.moves[denial].rule].writes;
+            for variable in net.variables.iter().filter(|it| writes.contains(&it.cell)) {
+                state.cells[variable.cell] = variable.max;
+            }
+        }
+        self.run = Run::starting_at(net, state, 0, Wills::Live);
+    }
+}

@@ -1,0 +1,27 @@
+//! Compiles a plot and runs it as a [`Story`]. This is all that a game needs.
+//!
+//! The items shown here are those of the `petriplot` crate, and are kept as those are. The hidden
+//! modules serve the other crates, and change freely.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod director;
+#[doc(hidden)]
+pub mod net;
+#[doc(hidden)]
+pub mod step;
+#[doc(hidden)]
+pub mod story;
+#[cfg(test)]
+mod testing;
+#[doc(hidden)]
+pub mod trace;
+#[doc(hidden)]
+pub mod why;
+
+pub use director::Director;
+pub use petriplot_syntax::source::{Diagnostic, LoadError, Markers, Severity};
+pub use story::{
+    Adjustment, Arguments, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject, Tokens,
+};

@@ -1,0 +1,106 @@
+//! A token apart from its container and its age: which a pattern matches, and what a move makes.
+
+use petriplot_syntax::plot::{Colour, Name, Onward, Rule, Tokens};
+use petriplot_syntax::source::Problem;
+
+use super::Compiler;
+use super::fields::{self, Change, Formula, Held};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Look<'a> {
+    pub token: Option<&'a str>,
+    pub colour: &'a str,
+    pub state: Option<&'a str>,
+    /// See [`fields`].
+    pub code: u64,
+}
+
+pub fn text(name: &Option<Name>) -> Option<&str> {
+    name.as_ref().map(|name| name.text.as_str())
+}
+
+pub fn colourless(tokens: &Tokens) -> Problem {
+    Problem::error(tokens.span, "only a token of a declared colour has fields")
+        .hint(r#"say which, with colour="…" here or on the container"#)
+}
+
+impl<'a> Look<'a> {
+    pub fn changed(self, change: &Change) -> impl Iterator<Item = Self> {
+        change.codes(self.code).map(move |code| Self { code, ..self })
+    }
+
+    pub fn moved(self, onward: &'a Onward, change: &Change) -> impl Iterator<Item = Self> {
+        Self { state: text(&onward.becomes).or(self.state), ..self }.changed(change)
+    }
+}
+
+/// A pattern, ready to be held against looks.
+pub struct Sieve<'a> {
+    pattern: &'a Tokens,
+    colour: Option<&'a str>,
+    filter: Option<Formula<'a>>,
+}
+
+impl Sieve<'_> {
+    pub fn passes(&self, look: Look) -> bool {
+        text(&self.pattern.token).is_none_or(|token| look.token == Some(token))
+            && self.colour.is_none_or(|colour| look.colour == colour)
+            && text(&self.pattern.state).is_none_or(|state| look.state == Some(state))
+            && self.filter.as_ref().is_none_or(|filter| fields::value(filter, look.code) != 0)
+    }
+}
+
+impl<'a> Compiler<'a> {
+    /// The colour that a pattern is narrowed to because it speaks of fields. A name that is not
+    /// declared is reported elsewhere.
+    pub(super) fn colour_with_fields(
+        &self,
+        pattern: &Tokens,
+    ) -> Result<Option<&'a Colour>, Problem> {
+        let is_silent =
+            pattern.filter.is_none() && pattern.called.is_none() && pattern.with.is_empty();
+        let container = self.names.containers.get(&pattern.container).filter(|_| !is_silent);
+        let Some(container) = container else { return Ok(None) };
+        match pattern.colour.as_ref().or(self.plot.containers[container.index()].colour.as_ref()) {
+            Some(colour) if colour.text != super::kinds::PLAIN => Ok(self.colour(colour)),
+            _ => Err(colourless(pattern)),
+        }
+    }
+
+    pub(super) fn sieve<'t>(&self, pattern: &'t Tokens) -> Result<Sieve<'t>, Problem>
+    where
+        'a: 't,
+    {
+        let colour = self.colour_with_fields(pattern)?;
+        let filter = pattern.filter.as_ref().zip(colour);
+        Ok(Sieve {
+            pattern,
+            colour: colour.map(|colour| colour.name.text.as_str()).or(text(&pattern.colour)),
+            filter: filter.map(|(test, colour)| fields::filter(test, colour)).transpose()?,
+        })
+    }
+
+    pub(super) fn held(&self, rule: &'a Rule) -> Held<'a> {
+        let named = rule.takes.iter().enumerate().filter_map(|(place, take)| {
+            Some((
+                place,
+                take.tokens.called.as_ref()?,
+                self.colour_with_fields(&take.tokens).ok()??,
+            ))
+        });
+        Held(named.collect())
+    }
+
+    /// What the move in that place among a rule's takes does to fields.
+    pub(super) fn change(
+        &self,
+        held: &Held<'a>,
+        tokens: &'a Tokens,
+        place: usize,
+    ) -> Result<Change<'a>, Problem> {
+        match self.colour_with_fields(tokens)? {
+            Some(colour) => held.change(tokens, colour, Some(place)),
+            None => Ok(Change::default()),
+        }
+    }
+}

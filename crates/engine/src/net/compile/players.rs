@@ -1,0 +1,70 @@
+//! Compiles the simulated players, the built-in ones first.
+
+use std::sync::OnceLock;
+
+use petriplot_syntax::plot::{self, Often};
+use petriplot_syntax::source::Problem;
+
+use super::{Compiler, Owner, origin};
+use crate::net::{Does, Goal, Habits, Id, Origin, Player, Want};
+
+/// How likely the built-in player `random` is to have each will on.
+const RANDOM_WANT: f64 = 0.1;
+/// In a plot of turns, a weight beside which no other counts.
+const OUTWEIGHING: f64 = 1e30;
+
+impl Compiler<'_> {
+    pub(super) fn players(&mut self) {
+        let random = vec![Want { tests: Vec::new(), p: RANDOM_WANT }];
+        for (name, wants) in [("idle", Vec::new()), ("random", random)] {
+            let origin = Origin { name: name.into(), ..Origin::default() };
+            self.add_player(origin, vec![wants; self.net.wills.len()], None);
+        }
+        for player in &self.plot.players {
+            let wants = self.wants(player);
+            let aims =
+                player.aims.as_ref().and_then(|it| self.names.endings.find(it, self.problems));
+            self.add_player(origin(&player.name, &player.label), wants, aims);
+        }
+    }
+
+    fn add_player(&mut self, origin: Origin, mut wants: Vec<Vec<Want>>, aims: Option<Id<Goal>>) {
+        // With no manager, the one move that is made is to end the story, as soon as that can be.
+        let sure = if self.net.turns { OUTWEIGHING } else { 1.0 };
+        for it in self.net.drama.moves.iter() {
+            let p = if matches!(it.does, Does::End(_)) { sure } else { 0.0 };
+            wants[it.will.index()] = vec![Want { tests: Vec::new(), p }];
+        }
+        let written = Habits { wants, likes: vec![1.0; self.net.rules.len()] };
+        self.net.players.add(Player { origin, written, aims, practised: OnceLock::new() });
+    }
+
+    fn wants(&mut self, player: &plot::Player) -> Vec<Vec<Want>> {
+        let mut wants = vec![Vec::new(); self.net.wills.len()];
+        let mut is_settled = vec![false; wants.len()];
+        for want in &player.wants {
+            let tests = self.tests(&want.tests, &mut Owner::certain(&player.name.text, "a player"));
+            let Some(will) = self.names.wills.find(&want.will, self.problems) else { continue };
+            if is_settled[will.index()] {
+                let message = format!("this player has `{}` twice", want.will.text);
+                let hint = "the first whose tests hold applies, so one without tests comes last";
+                self.problems.add(Problem::error(want.will.span, message).hint(hint));
+            }
+            is_settled[will.index()] |= want.tests.is_empty();
+            wants[will.index()].push(Want { tests, p: self.each_step(want.often) });
+        }
+        wants
+    }
+
+    /// A rate's urges come at any moment, and the will is on in each step that has one. So the
+    /// odds of one within an hour do not depend on the length of a step.
+    fn each_step(&self, often: Often) -> f64 {
+        let clock = self.net.clock;
+        match often {
+            Often::EachStep(p) => p,
+            Often::Rate { times, per } => {
+                -libm::expm1(-times * clock.ticks_per_step() as f64 / clock.ticks(per) as f64)
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A rule's body: performed at its turn, and rehearsed to learn whether a `<require>` fails.
+
+use std::ops::ControlFlow;
+
+use petriplot_syntax::source::Span;
+
+use super::{State, View};
+use crate::net::{Cell, Deed, Effect, Id, Net, Rule};
+
+/// What a body acts on.
+trait Stage {
+    fn get(&self, cell: Cell) -> i64;
+    fn set(&mut self, cell: Cell, value: i64);
+    fn effect(&mut self, effect: Id<Effect>);
+}
+
+pub fn perform(net: &Net, rule: &Rule, state: &mut State, effect: impl FnMut(Id<Effect>)) {
+    _ = act(net, &rule.body, &mut Performance { cells: &mut state.cells, effect });
+}
+
+/// The false `<require>` that the rule's body would come to.
+pub fn unmet_require(view: View, rule: &Rule) -> Option<Span> {
+    let mut rehearsal = Rehearsal { cells: &view.state.cells, changes: Vec::new() };
+    act(view.net, &rule.body, &mut rehearsal).break_value().flatten()
+}
+
+/// Breaks at a `<stop>`, or with the span of a false `<require>`.
+fn act(net: &Net, deeds: &[Deed], stage: &mut impl Stage) -> ControlFlow<Option<Span>> {
+    for deed in deeds {
+        let get = |&cell: &Cell| stage.get(cell);
+        match deed {
+            Deed::Set { variable, to } => {
+                let variable = &net.variables[*variable];
+                let value = to.value(&get).clamp(variable.min, variable.max);
+                stage.set(variable.cell, value);
+            }
+            Deed::Effect(effect) => stage.effect(*effect),
+            Deed::When { test, then, otherwise } => {
+                act(net, if test.value(&get) != 0 { then } else { otherwise }, stage)?;
+            }
+            Deed::Require { span, test } if test.value(&get) == 0 => {
+                return ControlFlow::Break(Some(*span));
+            }
+            Deed::Require { .. } => {}
+            Deed::Stop => return ControlFlow::Break(None),
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+struct Performance<'a, F> {
+    cells: &'a mut [i64],
+    effect: F,
+}
+
+impl<F: FnMut(Id<Effect>)> Stage for Performance<'_, F> {
+    fn get(&self, cell: Cell) -> i64 {
+        self.cells[cell]
+    }
+
+    fn set(&mut self, cell: Cell, value: i64) {
+        self.cells[cell] = value;
+    }
+
+    fn effect(&mut self, effect: Id<Effect>) {
+        (self.effect)(effect);
+    }
+}
+
+struct Rehearsal<'a> {
+    cells: &'a [i64],
+    changes: Vec<(Cell, i64)>,
+}
+
+impl Stage for Rehearsal<'_> {
+    fn get(&self, cell: Cell) -> i64 {
+        self.changes
+            .iter()
+            .rfind(|change| change.0 == cell)
+            .map_or(self.cells[cell], |change| change.1)
+    }
+
+    fn set(&mut self, cell: Cell, value: i64) {
+        self.changes.push((cell, value));
+    }
+
+    fn effect(&mut self, _: Id<Effect>) {}
+}

@@ -1,0 +1,165 @@
+//! Whether tests hold.
+
+use petriplot_syntax::plot::{Expression, Weight};
+
+use super::{Cohort, Draws, Known, State, body, ways};
+use crate::net::{Asks, Cell, Goal, Id, Match, Net, Pattern, Rule, Take, Test, Watch, Will};
+
+/// A state, read by the plot's tests.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub net: &'a Net,
+    pub state: &'a State,
+}
+
+impl View<'_> {
+    /// The first ending that holds.
+    pub fn ending(self) -> Option<Id<Goal>> {
+        self.net.endings.ids().find(|&ending| self.meets(&self.net.endings[ending]))
+    }
+
+    pub fn meets(self, goal: &Goal) -> bool {
+        self.all_hold(&goal.tests, &mut Known)
+    }
+
+    /// Whether `rule` is ready, as far as that does not hang on wills and chances.
+    #[inline]
+    pub fn is_due(self, rule: &Rule, draws: &mut impl Draws) -> bool {
+        self.is_in_play(rule)
+            && self.all_hold(&rule.state_tests, draws)
+            && self.can_take(rule, draws)
+            && self.can_bind(rule, draws)
+    }
+
+    /// The quick part of [`Self::is_due`], which waiting cannot change.
+    #[inline]
+    pub fn is_in_play(self, rule: &Rule) -> bool {
+        rule.needs.iter().all(|&cell| self.state.cells[cell] > 0)
+            && !self.is_used_up(rule)
+            && self.weight(rule) > 0.0
+            && (!rule.has_require || body::unmet_require(self, rule).is_none())
+    }
+
+    /// Whether a rule that is due names `will`, and can be ready with that will alone on.
+    pub fn offers(self, rule: &Rule, will: Id<Will>, draws: &mut impl Draws) -> bool {
+        rule.spends.contains(&will)
+            && rule.open_tests.iter().all(|test| self.could_be(true, test, will, draws))
+    }
+
+    /// Whether some turn of the chances makes `test` come out as `wanted`, with `will` alone on.
+    fn could_be(self, wanted: bool, test: &Test, will: Id<Will>, draws: &mut impl Draws) -> bool {
+        match (&test.asks, wanted) {
+            // In a timed plot, the world's events and facts hold whatever the player wants.
+            (&Asks::Will(asked), _)
+                if asked == will || self.net.turns || self.net.wills[asked].call.is_none() =>
+            {
+                (asked == will) == wanted
+            }
+            (Asks::Chance(_), _) => true,
+            (Asks::Not(test), _) => self.could_be(!wanted, test, will, draws),
+            (Asks::All(tests), true) | (Asks::Any(tests), false) => {
+                tests.iter().all(|test| self.could_be(wanted, test, will, draws))
+            }
+            (Asks::All(tests), false) | (Asks::Any(tests), true) => {
+                tests.iter().any(|test| self.could_be(wanted, test, will, draws))
+            }
+            _ => self.holds(test, draws) == wanted,
+        }
+    }
+
+    /// Lists, in order, the wills that a turn can be made with.
+    pub fn turns_on_offer(
+        self,
+        due: &[Id<Rule>],
+        draws: &mut impl Draws,
+        wills: &mut Vec<Id<Will>>,
+    ) {
+        wills.clear();
+        for rule in due.iter().map(|&rule| &self.net.rules[rule]) {
+            wills.extend(rule.spends.iter().filter(|&&will| self.offers(rule, will, draws)));
+        }
+        wills.sort_unstable();
+        wills.dedup();
+    }
+
+    pub fn is_used_up(self, rule: &Rule) -> bool {
+        rule.times
+            .zip(rule.fired)
+            .is_some_and(|(times, cell)| self.state.cells[cell] >= times.into())
+    }
+
+    pub fn weight(self, rule: &Rule) -> f64 {
+        match &rule.weight {
+            Weight::Fixed(weight) => *weight,
+            Weight::Varying(expression) => self.value(expression) as f64,
+        }
+    }
+
+    pub fn value(self, expression: &Expression<Cell>) -> i64 {
+        expression.value(&|&cell| self.state.cells[cell])
+    }
+
+    /// Whether each of the rule's takes can be given tokens of its own.
+    pub fn can_take(self, rule: &Rule, draws: &mut impl Draws) -> bool {
+        rule.bundles().all(|bundle| self.can_meet(bundle, draws))
+    }
+
+    pub fn can_meet(self, bundle: &[Take], draws: &mut impl Draws) -> bool {
+        match bundle {
+            [take] => self.has(&take.pattern, draws),
+            _ => ways::can_share(self, bundle, draws),
+        }
+    }
+
+    pub fn all_hold(self, tests: &[Test], draws: &mut impl Draws) -> bool {
+        tests.iter().all(|test| self.holds(test, draws))
+    }
+
+    pub fn holds(self, test: &Test, draws: &mut impl Draws) -> bool {
+        match &test.asks {
+            Asks::Has(pattern) => self.has(pattern, draws),
+            Asks::Will(will) => draws.will(self.net, *will, self.state.now),
+            Asks::Fired { cell, times, .. } => self.state.cells[*cell] >= (*times).into(),
+            Asks::Chance(chance) => draws.chance(self.net, *chance, self.state.now),
+            Asks::If(expression) => self.value(expression) != 0,
+            Asks::All(tests) => self.all_hold(tests, draws),
+            Asks::Any(tests) => tests.iter().any(|test| self.holds(test, draws)),
+            Asks::Not(test) => !self.holds(test, draws),
+        }
+    }
+
+    /// The tokens that match `pattern`, whatever their age.
+    #[inline]
+    pub fn count_at_any_age(self, pattern: &Pattern) -> i64 {
+        pattern.cells().map(|cell| self.state.cells[cell]).sum()
+    }
+
+    #[inline]
+    pub fn has(self, pattern: &Pattern, draws: &mut impl Draws) -> bool {
+        let mut spare = self.count_at_any_age(pattern) - i64::from(pattern.count);
+        if spare >= 0 && pattern.age.is_some() {
+            for &found in &pattern.matches {
+                for cohort in self.state.young_of(found.kind) {
+                    if !self.is_old_enough(pattern, found, cohort, draws) {
+                        spare -= i64::from(cohort.count);
+                    }
+                }
+            }
+        }
+        spare >= 0
+    }
+
+    pub fn is_old_enough(
+        self,
+        pattern: &Pattern,
+        found: Match,
+        cohort: &Cohort,
+        draws: &mut impl Draws,
+    ) -> bool {
+        let Some(wait) = pattern.age else { return true };
+        let (law, now) = (&self.net.waits[wait].law, self.state.now);
+        let (age, watch) = (now - cohort.born, Watch { wait, bit: found.bit });
+        age >= law.longest
+            || (age >= law.shortest && draws.has_run_out(self.net, watch, cohort, now))
+    }
+}

@@ -1,0 +1,92 @@
+//! Which wills the coming step would act on, each if it were the only one on.
+
+use petriplot_syntax::plot::{NEVER, Step};
+
+use super::{Cohort, Draws, Run, View};
+use crate::net::{Asks, Chance, Id, Net, Pattern, Rule, Watch, Will};
+
+/// What is legal in a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Legal {
+    /// By will.
+    pub wills: Vec<bool>,
+    /// If nothing fires, this holds for every step before that one.
+    pub until: Step,
+}
+
+/// The parts of a net that legality depends on.
+#[derive(Debug)]
+pub struct Guarded {
+    /// Those that a player's will can fire.
+    rules: Vec<Id<Rule>>,
+    /// The tests of age and time in those rules, and in the endings.
+    timed: Vec<Pattern>,
+}
+
+impl Guarded {
+    pub fn new(net: &Net) -> Self {
+        let is_willed = |rule: &Rule| rule.spends.iter().any(|&it| net.wills[it].is_players());
+        let rules: Vec<_> = net.rules.ids().filter(|&rule| is_willed(&net.rules[rule])).collect();
+        let willed = || rules.iter().map(|&rule| &net.rules[rule]);
+        let mut patterns: Vec<_> =
+            willed().flat_map(|it| &it.takes).map(|it| &it.pattern).collect();
+        for test in
+            willed().flat_map(Rule::tests).chain(net.endings.iter().flat_map(|it| &it.tests))
+        {
+            test.walk(&mut |test, _| {
+                if let Asks::Has(pattern) = &test.asks {
+                    patterns.push(pattern);
+                }
+            });
+        }
+        Self { timed: patterns.into_iter().filter(|it| it.age.is_some()).cloned().collect(), rules }
+    }
+
+    pub fn legal(&self, net: &Net, run: &Run) -> Legal {
+        let (view, mut draws) = (View { net, state: run.state() }, Peek(run));
+        let mut wills = vec![false; net.wills.len()];
+        // With an ending that holds, the step does not happen.
+        let rules = if view.ending().is_none() { &self.rules[..] } else { &[] };
+        for rule in rules.iter().map(|&rule| &net.rules[rule]) {
+            if view.is_due(rule, &mut draws) {
+                for &will in rule.spends.iter().filter(|&&it| net.wills[it].is_players()) {
+                    wills[will.index()] |= view.offers(rule, will, &mut draws);
+                }
+            }
+        }
+        let until = self.timed.iter().map(|pattern| next_change(net, run, pattern)).min();
+        Legal { wills, until: until.unwrap_or(NEVER) }
+    }
+}
+
+/// The next step in which some token may be old enough for `pattern` that is not now, or the reverse.
+fn next_change(net: &Net, run: &Run, pattern: &Pattern) -> Step {
+    let (state, Some(id)) = (run.state(), pattern.age) else { return NEVER };
+    let wait = &net.waits[id];
+    let change = |cohort: &Cohort| match wait.redraw {
+        false => cohort.born + run.luck.length(net, id, cohort),
+        true => {
+            (cohort.born + wait.law.shortest).max(state.now + 1).min(cohort.born + wait.law.longest)
+        }
+    };
+    let cohorts = pattern.matches.iter().flat_map(|found| state.young_of(found.kind));
+    cohorts.map(change).filter(|&step| step > state.now).fold(NEVER, Step::min)
+}
+
+/// The run's own waits, and what the world has told it.
+struct Peek<'a>(&'a Run);
+
+impl Draws for Peek<'_> {
+    fn will(&mut self, _: &Net, will: Id<Will>, _: Step) -> bool {
+        self.0.is_held(will)
+    }
+
+    /// Never asked: a chance that can come up leaves a will legal.
+    fn chance(&mut self, _: &Net, _: Id<Chance>, _: Step) -> bool {
+        true
+    }
+
+    fn has_run_out(&mut self, net: &Net, watch: Watch, cohort: &Cohort, now: Step) -> bool {
+        self.0.luck.is_over(net, watch.wait, cohort, now)
+    }
+}

@@ -1,0 +1,48 @@
+//! One step of a story, written once.
+//!
+//! [`Scheduler::step`] leaves all that the plot does not decide to some [`Choices`]. A [`Sampler`]
+//! draws them from a seed or follows a [`Script`]; `explore` tries them all. A [`Run`] strings
+//! sampled steps together, and jumps over those in which nothing can happen.
+
+mod agenda;
+mod bind;
+mod body;
+mod bound;
+mod choices;
+mod forecast;
+mod halt;
+mod holds;
+mod instants;
+mod legal;
+mod luck;
+mod opening;
+mod outline;
+mod practice;
+#[cfg(test)]
+mod properties;
+mod run;
+mod sampler;
+mod scheduler;
+mod script;
+mod sprint;
+mod state;
+mod ways;
+
+pub use body::unmet_require;
+pub use bound::PATIENCE;
+pub use bound::earliest_cut;
+pub use choices::{Choices, Contender, Draws, Known, OnlyTokens, Picks};
+pub use halt::Halt;
+pub use holds::View;
+pub use legal::{Guarded, Legal};
+pub use luck::{Key, run_seed};
+pub use opening::Opening;
+pub use outline::Outlines;
+pub use practice::habits;
+pub use run::{Progress, Run};
+pub use sampler::{Sampler, Wills};
+pub use scheduler::{Outcome, Scheduler};
+pub use script::{Cue, Drawn, Script};
+pub use sprint::{Close, Sprint};
+pub use state::{Cohort, State};
+pub use ways::{Taken, ln_choose};

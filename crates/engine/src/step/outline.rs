@@ -1,0 +1,194 @@
+//! Each rule and ending, sorted once into what a sampled run can keep track of cheaply.
+//!
+//! A *gate* compares one cell with a number, and an entry with a shut gate is never looked at.
+//! Most entries are *plain* besides: the very step in which they will hold can be told beforehand,
+//! so that they need no testing when it comes.
+
+use petriplot_syntax::plot::Weight;
+
+use super::agenda::{Entry, STALE};
+use crate::net::{Asks, Cell, Chance, Id, Net, Pattern, Rule, Test, Will};
+
+pub struct Outlines {
+    /// None for an entry that is not plain.
+    pub entries: Vec<Option<Plain>>,
+    pub of_cell: Vec<Vec<Watcher>>,
+    /// The instant rules among those, by their places in [`Net::instants`].
+    pub instants_of_cell: Vec<Vec<u32>>,
+    pub of_will: Vec<Vec<Entry>>,
+    /// By rule: the variables and the firing count that it changes.
+    pub counters: Vec<Vec<Cell>>,
+}
+
+/// All that a plain entry asks, besides its gates.
+#[derive(Default)]
+pub struct Plain {
+    /// Tests that waiting cannot change.
+    pub timeless: Vec<Test>,
+    /// It holds from the step in which all of these do, until one of those does.
+    pub from: Vec<Pattern>,
+    pub until: Vec<Pattern>,
+    pub luck: Option<Luck>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Luck {
+    Will(Id<Will>),
+    Chance(Id<Chance>),
+}
+
+/// An entry that reads some cell, with a gate on it or not.
+pub struct Watcher {
+    pub entry: u32,
+    /// The gate's bit, or else 0.
+    pub bit: u32,
+    pub threshold: u32,
+    /// Its bit again, if the gate is open below the threshold rather than from it on.
+    pub opens_below: u32,
+}
+
+impl Watcher {
+    /// The entry's `shut` gates, once the cell has this value.
+    #[inline]
+    pub fn gates(&self, shut: u32, value: i64) -> u32 {
+        let below = u32::from(value < self.threshold.into()) * self.bit;
+        shut & !self.bit | (below ^ self.opens_below)
+    }
+}
+
+impl Outlines {
+    pub fn new(net: &Net) -> Self {
+        let counters = |rule: &Rule| {
+            let variables = rule.writes.iter().copied().filter(|&cell| cell >= net.kinds.len());
+            variables.chain(rule.fired).collect()
+        };
+        let mut outlines = Self {
+            entries: Vec::new(),
+            of_cell: std::iter::repeat_with(Vec::new).take(net.tested_cells).collect(),
+            instants_of_cell: Vec::new(),
+            of_will: vec![Vec::new(); net.wills.len()],
+            counters: net.rules.iter().map(counters).collect(),
+        };
+        for ending in net.endings.iter() {
+            outlines.add(net, |sorter| ending.tests.iter().for_each(|test| sorter.test(test)));
+        }
+        for rule in net.rules.iter() {
+            outlines.add(net, |sorter| sorter.rule(rule));
+        }
+        if !net.instants.is_empty() {
+            let mut places = vec![None; outlines.entries.len()];
+            for (rule, place) in net.instants.iter().zip(0..) {
+                places[net.endings.len() + rule.index()] = Some(place);
+            }
+            let instants = |watchers: &Vec<Watcher>| {
+                watchers.iter().filter_map(|it| places[it.entry as usize]).collect()
+            };
+            outlines.instants_of_cell = outlines.of_cell.iter().map(instants).collect();
+        }
+        outlines
+    }
+
+    fn add(&mut self, net: &Net, sort: impl FnOnce(&mut Sorter)) {
+        let (entry, plain) = (self.entries.len(), Plain::default());
+        let mut sorter = Sorter { net, outlines: self, entry, next_bit: 1, plain, is_plain: true };
+        sort(&mut sorter);
+        let plain = sorter.is_plain.then_some(sorter.plain);
+        self.entries.push(plain);
+    }
+}
+
+struct Sorter<'a> {
+    net: &'a Net,
+    outlines: &'a mut Outlines,
+    entry: Entry,
+    next_bit: u32,
+    plain: Plain,
+    is_plain: bool,
+}
+
+impl Sorter<'_> {
+    fn rule(&mut self, rule: &Rule) {
+        if let Some((cell, times)) = rule.fired.zip(rule.times) {
+            self.gate(cell, times, false);
+        }
+        for bundle in rule.bundles() {
+            self.is_plain &= bundle.len() == 1;
+            bundle.iter().for_each(|take| self.has(&take.pattern, true));
+        }
+        rule.tests().for_each(|test| self.test(test));
+        self.is_plain &= !rule.is_timed_instant();
+        if rule.has_require || rule.binding.is_some() {
+            self.is_plain = false;
+            rule.reads.iter().for_each(|&cell| self.watch(cell));
+        }
+        if let Weight::Varying(weight) = &rule.weight {
+            self.is_plain = false;
+            weight.each_variable(&mut |&cell| self.watch(cell));
+        }
+    }
+
+    fn test(&mut self, test: &Test) {
+        let (asks, wanted) = match &test.asks {
+            Asks::Not(inner) => (&inner.asks, false),
+            asks => (asks, true),
+        };
+        match (asks, wanted) {
+            (Asks::All(tests), true) => tests.iter().for_each(|test| self.test(test)),
+            (Asks::Has(pattern), _) => self.has(pattern, wanted),
+            (&Asks::Fired { cell, times, .. }, _) if self.next_bit != STALE => {
+                self.gate(cell, times, wanted)
+            }
+            (&Asks::Will(will), true) if self.plain.luck.is_none() => {
+                self.plain.luck = Some(Luck::Will(will));
+                self.watch_all(test);
+            }
+            (&Asks::Chance(chance), true) if self.plain.luck.is_none() => {
+                self.plain.luck = Some(Luck::Chance(chance))
+            }
+            _ => {
+                self.is_plain &= !test.is_open() && !test.is_timed();
+                self.plain.timeless.push(test.clone());
+                self.watch_all(test);
+            }
+        }
+    }
+
+    fn has(&mut self, pattern: &Pattern, wanted: bool) {
+        let is_timed = pattern.age.is_some();
+        let is_gated =
+            pattern.matches.len() == 1 && (wanted || !is_timed) && self.next_bit != STALE;
+        for cell in pattern.cells() {
+            if is_gated { self.gate(cell, pattern.count, wanted) } else { self.watch(cell) }
+        }
+        if is_timed || !is_gated {
+            self.is_plain &= pattern.age.is_none_or(|wait| !self.net.waits[wait].redraw);
+            let patterns = if wanted { &mut self.plain.from } else { &mut self.plain.until };
+            patterns.push(pattern.clone());
+        }
+    }
+
+    /// Asks that the cell has reached `threshold`, or has not.
+    fn gate(&mut self, cell: Cell, threshold: u32, wanted: bool) {
+        let (entry, bit) = (self.entry as u32, self.next_bit);
+        let opens_below = if wanted { 0 } else { bit };
+        self.outlines.of_cell[cell].push(Watcher { entry, bit, threshold, opens_below });
+        self.next_bit <<= 1;
+    }
+
+    fn watch(&mut self, cell: Cell) {
+        let (entry, watchers) = (self.entry as u32, &mut self.outlines.of_cell[cell]);
+        if watchers.last().is_none_or(|last| last.entry != entry) {
+            watchers.push(Watcher { entry, bit: 0, threshold: 0, opens_below: 0 });
+        }
+    }
+
+    fn watch_all(&mut self, test: &Test) {
+        test.walk(&mut |test, _| match &test.asks {
+            Asks::Has(pattern) => pattern.cells().for_each(|cell| self.watch(cell)),
+            Asks::Fired { cell, .. } => self.watch(*cell),
+            Asks::If(test) => test.each_variable(&mut |&cell| self.watch(cell)),
+            Asks::Will(will) => self.outlines.of_will[will.index()].push(self.entry),
+            Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+        });
+    }
+}

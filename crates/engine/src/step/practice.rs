@@ -1,0 +1,213 @@
+//! How a player who aims at an ending comes by its habits.
+//!
+//! It rehearses with random settings of some dials, shifts each dial's odds towards the settings
+//! of the best rehearsals, and goes round again: the cross-entropy method. Its luck is fixed, and
+//! its effort is counted in steps, so a plot gives the same player everywhere.
+
+use petriplot_syntax::plot::{MAX_STEPS, Resolve};
+
+use super::luck::Key;
+use super::{Known, Progress, Run, View, Wills};
+use crate::net::{Asks, Goal, Habits, Id, Net, Pattern, Player, Rule, Test, Want, Will};
+
+/// What a dial can be set to. The middle ones let one will wait for another.
+const SETTINGS: [f64; 4] = [0.0, 0.03, 0.25, 1.0];
+/// Stands for 0 in an answer's weight, since one of the rivals must be picked.
+const DISLIKED: f64 = 1e-12;
+
+const ROUNDS: u64 = 60;
+/// A round has the most rehearsals, unless it has had the fewest and has used up its steps.
+const MOST_REHEARSALS: usize = 1000;
+const FEWEST_REHEARSALS: usize = 50;
+const STEPS_OF_ROUND: usize = 60_000;
+/// A rehearsal is broken off after so many steps in which something fired.
+const LONGEST_REHEARSAL: usize = 2000;
+/// The share of a round's rehearsals that are learnt from, ties aside, and how much they count.
+const BEST_SHARE: f64 = 0.15;
+const PACE: f64 = 0.6;
+/// With more dials than this, one for each action is more than the rehearsals can settle.
+const MAX_DIALS: usize = 64;
+
+/// The habits that a player plays by. One who aims practises first, for a second or so.
+pub fn habits(net: &Net, player: Id<Player>) -> &Habits {
+    let Player { written, aims, practised, .. } = &net.players[player];
+    let Some(aim) = *aims else { return written };
+    practised.get_or_init(|| {
+        let practice = Practice { net, written, aim, helps: helpful_rules(net, aim) };
+        let (by_will, by_action) = (practice.dials(false), practice.dials(true));
+        let is_worth_it = (by_will.len() + 1..=MAX_DIALS).contains(&by_action.len());
+        let plain = practice.learn(&by_will);
+        let fine = is_worth_it.then(|| practice.learn(&by_action));
+        fine.filter(|fine| fine.0 > plain.0).unwrap_or(plain).1
+    })
+}
+
+enum Dial {
+    /// A will, wanted whenever these tests hold.
+    Wants(Id<Will>, Vec<Test>),
+    Likes(Id<Rule>),
+}
+
+/// Whether a rehearsal came to the ending; if not, how many of the ending's tests held, and how
+/// many different rules fired that lead towards it.
+type Score = (bool, usize, usize);
+
+struct Practice<'a> {
+    net: &'a Net,
+    written: &'a Habits,
+    aim: Id<Goal>,
+    helps: Vec<bool>,
+}
+
+impl Practice<'_> {
+    /// What the author laid down goes first, so the dials only act where that is silent.
+    fn dials(&self, by_action: bool) -> Vec<Dial> {
+        let net = self.net;
+        let mut dials = Vec::new();
+        for will in net.wills.ids() {
+            let rules = net.rules.ids().filter(|&rule| net.rules[rule].spends.contains(&will));
+            if by_action && rules.clone().count() > 1 {
+                dials.extend(rules.map(|rule| Dial::Wants(will, in_sight(net, rule))));
+            }
+            dials.push(Dial::Wants(will, Vec::new()));
+        }
+        let asked = net.conflicts.iter().filter(|conflict| conflict.resolve == Resolve::Ask);
+        let mut rivals: Vec<_> = asked.flat_map(|conflict| conflict.between.clone()).collect();
+        rivals.sort_unstable();
+        rivals.dedup();
+        dials.into_iter().chain(rivals.into_iter().map(Dial::Likes)).collect()
+    }
+
+    fn habits(&self, dials: &[Dial], settings: &[usize]) -> Habits {
+        let mut habits = self.written.clone();
+        for (dial, p) in dials.iter().zip(settings.iter().map(|&it| SETTINGS[it])) {
+            match dial {
+                Dial::Wants(will, tests) => {
+                    habits.wants[will.index()].push(Want { tests: tests.clone(), p })
+                }
+                Dial::Likes(rule) => habits.likes[rule.index()] = p.max(DISLIKED),
+            }
+        }
+        habits
+    }
+
+    /// The habits that it ends up with, after the share of a last round that they won.
+    fn learn(&self, dials: &[Dial]) -> (f64, Habits) {
+        let mut run = Run::new(self.net, 0, Wills::Simulated(Player::idle()));
+        run.bound(0);
+        let mut odds = vec![[1.0 / SETTINGS.len() as f64; SETTINGS.len()]; dials.len()];
+        for round in 0..ROUNDS {
+            let draw = |key: Key| {
+                odds.iter().zip(0..).map(|(odds, dial)| pick(odds, key.at(dial).unit())).collect()
+            };
+            let mut rehearsals = self.round(&mut run, dials, round, draw);
+            rehearsals.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+            let bar = rehearsals[(rehearsals.len() as f64 * BEST_SHARE) as usize].0;
+            // Where most tie for last place, it is the others that have something to teach.
+            let is_shared = bar == rehearsals[rehearsals.len() - 1].0 && bar < rehearsals[0].0;
+            rehearsals.retain(|&(score, _)| score > bar || (score == bar && !is_shared));
+            odds.iter_mut().flatten().for_each(|odds| *odds *= 1.0 - PACE);
+            for (_, settings) in &rehearsals {
+                for (odds, &setting) in odds.iter_mut().zip(settings) {
+                    odds[setting] += PACE / rehearsals.len() as f64;
+                }
+            }
+        }
+        let likeliest = |odds: &[f64; _]| {
+            (0..SETTINGS.len()).max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0)
+        };
+        let settings: Vec<usize> = odds.iter().map(likeliest).collect();
+        let last = self.round(&mut run, dials, ROUNDS, |_| settings.clone());
+        let won = last.iter().filter(|(score, _)| score.0).count();
+        (won as f64 / last.len() as f64, self.habits(dials, &settings))
+    }
+
+    fn round(
+        &self,
+        run: &mut Run,
+        dials: &[Dial],
+        round: u64,
+        draw: impl Fn(Key) -> Vec<usize>,
+    ) -> Vec<(Score, Vec<usize>)> {
+        let (mut rehearsals, mut steps) = (Vec::new(), 0);
+        while rehearsals.len() < FEWEST_REHEARSALS
+            || (rehearsals.len() < MOST_REHEARSALS && steps < STEPS_OF_ROUND)
+        {
+            let number = round * MOST_REHEARSALS as u64 + rehearsals.len() as u64;
+            let settings = draw(Key::new(!number));
+            run.restart(self.net, number);
+            run.adopt(self.habits(dials, &settings));
+            rehearsals.push((self.rehearse(run, &mut steps), settings));
+        }
+        rehearsals
+    }
+
+    fn rehearse(&self, run: &mut Run, steps: &mut usize) -> Score {
+        let (net, mut unfired, mut helped) = (self.net, self.helps.clone(), 0);
+        for _ in 0..LONGEST_REHEARSAL {
+            match run.advance(net, MAX_STEPS) {
+                Ok(Progress::Fired) => *steps += 1,
+                Ok(Progress::Ended(ending)) if ending == self.aim => return (true, 0, 0),
+                _ => break,
+            }
+            for rule in &run.outcome().fired {
+                helped += usize::from(std::mem::take(&mut unfired[rule.index()]));
+            }
+        }
+        let view = View { net, state: run.state() };
+        let held = |test: &&Test| view.holds(test, &mut Known);
+        (false, net.endings[self.aim].tests.iter().filter(held).count(), helped)
+    }
+}
+
+fn pick(odds: &[f64], mut left: f64) -> usize {
+    let passes = |odds: &f64| {
+        left -= odds;
+        left < 0.0
+    };
+    odds.iter().position(passes).unwrap_or(odds.len() - 1)
+}
+
+/// Tests that hold while a rule's tokens are there, and all else that no waiting can change.
+fn in_sight(net: &Net, id: Id<Rule>) -> Vec<Test> {
+    let rule = &net.rules[id];
+    let test = |asks| Test { span: rule.origin.span, asks };
+    let takes = rule.takes.iter().map(|take| Pattern { age: None, ..take.pattern.clone() });
+    let used_up =
+        rule.fired.zip(rule.times).map(|(cell, times)| Asks::Fired { rule: id, cell, times });
+    let timeless = rule.state_tests.iter().filter(|it| !it.is_timed()).cloned();
+    let asked = takes.map(Asks::Has).chain(used_up.map(|it| Asks::Not(test(it).into())));
+    asked.map(test).chain(timeless).collect()
+}
+
+/// For each rule, whether it makes something that the ending asks for, or that such a rule does.
+fn helpful_rules(net: &Net, aim: Id<Goal>) -> Vec<bool> {
+    let mut makers = vec![Vec::new(); net.tested_cells];
+    for (id, rule) in net.rules.entries() {
+        let moved = rule.takes.iter().flat_map(|take| take.onward.iter().copied());
+        let kinds = rule.puts.iter().map(|put| put.kind).chain(moved).map(Id::index);
+        let set = rule.writes.iter().copied().filter(|&cell| cell >= net.kinds.len());
+        kinds.chain(set).chain(rule.fired).for_each(|cell| makers[cell].push(id));
+    }
+    let ask = |test: &Test, cells: &mut Vec<_>| {
+        test.walk(&mut |test, nots| match &test.asks {
+            Asks::Has(pattern) if nots % 2 == 0 => cells.extend(pattern.cells()),
+            Asks::Fired { cell, .. } if nots % 2 == 0 => cells.push(*cell),
+            Asks::If(test) => test.each_variable(&mut |&cell| cells.push(cell)),
+            _ => {}
+        })
+    };
+    let (mut helps, mut wanted) = (vec![false; net.rules.len()], Vec::new());
+    net.endings[aim].tests.iter().for_each(|test| ask(test, &mut wanted));
+    while let Some(cell) = wanted.pop() {
+        for id in std::mem::take(&mut makers[cell]) {
+            if !std::mem::replace(&mut helps[id.index()], true) {
+                let rule = &net.rules[id];
+                rule.tests().for_each(|test| ask(test, &mut wanted));
+                wanted.extend(rule.takes.iter().flat_map(|take| take.pattern.cells()));
+                wanted.extend(&rule.reads);
+            }
+        }
+    }
+    helps
+}

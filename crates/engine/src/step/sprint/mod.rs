@@ -1,0 +1,319 @@
+//! Whole runs of a simulated player, several times as fast as a [`super::Run`] plays them.
+//!
+//! A sprint draws the same luck and comes to the same end, but keeps no account of tokens. It
+//! knows how many there are of each kind, and one birthday for all of them. Most stories need no
+//! more. Where one does, the sprint *gives up*, and the caller has a `Run` play that seed:
+//!
+//! - tokens join older ones of a kind whose age is tested;
+//! - it matters which tokens a take gets, or whose wait runs out first;
+//! - the gates open of a rule that is not plain (see [`super::outline`]) or that clears.
+
+mod board;
+mod course;
+#[cfg(test)]
+mod properties;
+
+use std::sync::Arc;
+
+use petriplot_syntax::plot::{Firing, NEVER, Step};
+
+use self::board::Board;
+use self::course::{Arrival, Course, Hurdles, Leg, Rare, Wait};
+use super::outline::Luck;
+use super::{Known, Sampler, Scheduler, State, View, Wills, body};
+use crate::net::{Goal, Id, Kind, Net, Pattern, Player, Put, Rule};
+
+/// How a run came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Close {
+    Ended(Id<Goal>),
+    /// No ending holds, and with this player nothing will ever fire again.
+    Stuck,
+    OutOfSteps,
+}
+
+impl Close {
+    /// What the last two are called beside the endings, whose names have no brackets.
+    pub const UNFINISHED: [&str; 2] = ["(stuck)", "(out of steps)"];
+
+    /// In the order of their indices, for a plot with so many endings.
+    pub fn all(endings: usize) -> impl Iterator<Item = Self> {
+        (0..endings).map(|it| Self::Ended(Id::new(it))).chain([Self::Stuck, Self::OutOfSteps])
+    }
+
+    /// Its place in a list of so many endings and then the two others.
+    pub fn index(self, endings: usize) -> usize {
+        match self {
+            Self::Ended(ending) => ending.index(),
+            Self::Stuck => endings,
+            Self::OutOfSteps => endings + 1,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Sprint<'a> {
+    course: Arc<Course<'a>>,
+    runner: Runner<'a>,
+    board: Board,
+    scheduler: Scheduler,
+    /// The rules that are ready in this step, and later those that have fired in it.
+    rules: Vec<Id<Rule>>,
+}
+
+/// The state of a run. Each of its methods returns None to give up.
+#[derive(Clone)]
+struct Runner<'a> {
+    net: &'a Net,
+    /// None of its tokens is young, so it answers only the tests that ask no age.
+    state: State,
+    /// By kind.
+    born: Vec<Step>,
+    luck: Sampler,
+    /// The tokens that are on their way in this step, other than a leg's own puts.
+    moving: Vec<Arrival>,
+}
+
+impl<'a> Sprint<'a> {
+    /// None if every run would be given up.
+    pub fn new(net: &'a Net, player: Id<Player>) -> Option<Self> {
+        let mut luck = Sampler::new(net, 0, Wills::Simulated(player));
+        let course = Course::new(net, luck.habits.as_ref()?)?;
+        let state = course.start.clone();
+        luck.consider(View { net, state: &state }, |_| {});
+        Some(Self {
+            runner: Runner { net, state, born: vec![0; net.kinds.len()], luck, moving: Vec::new() },
+            board: course.board.clone(),
+            course: course.into(),
+            scheduler: Scheduler::default(),
+            rules: Vec::new(),
+        })
+    }
+
+    /// How the run ends and in which step, or for a stuck one the step after its last firing.
+    /// None if it is given up, as `tell` can have it be, which may be after some firings.
+    #[inline]
+    pub fn play(
+        &mut self,
+        seed: u64,
+        limit: Step,
+        mut tell: impl FnMut(Id<Rule>, Step) -> Option<()>,
+    ) -> Option<(Close, Step)> {
+        let Self { course, runner, board, scheduler, rules } = self;
+        let (course, net) = (&**course, runner.net);
+        runner.restart(course, seed);
+        board.copy(&course.board);
+        loop {
+            if course.is_heedful {
+                let view = View { net, state: &runner.state };
+                let doubt = |will: Id<_>| board.doubt(&course.of_will[will.index()]);
+                runner.luck.consider(view, doubt);
+            }
+            let now = board.refresh(|entry| runner.forecast(course.entries[entry].as_ref()?))?;
+            if now >= NEVER {
+                return Some((Close::Stuck, runner.state.now));
+            }
+            let first = board.first_due();
+            let rule = match first.checked_sub(net.endings.len()) {
+                None if now <= limit => return Some((Close::Ended(Id::new(first)), now)),
+                Some(rule) if now < limit => rule,
+                _ => return Some((Close::OutOfSteps, limit)),
+            };
+            runner.state.now = now;
+            if board.take_if_alone(first) {
+                runner.luck.times_ready[rule] += 1;
+                runner.fire(&course.legs[rule])?;
+                runner.conclude(course, &course.legs[rule], board)?;
+                tell(Id::new(rule), now)?;
+            } else {
+                rules.clear();
+                board.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
+                runner.take_turns(course, scheduler, rules)?;
+                for &rule in &*rules {
+                    runner.conclude(course, &course.legs[rule.index()], board)?;
+                    tell(rule, now)?;
+                }
+            }
+            runner.state.now += 1;
+        }
+    }
+}
+
+impl Runner<'_> {
+    fn restart(&mut self, course: &Course, seed: u64) {
+        self.state.now = 0;
+        self.state.cells.copy_from_slice(&course.start.cells);
+        self.net.initial.iter().for_each(|put| self.born[put.kind.index()] = 0);
+        self.luck.restart(seed);
+        self.moving.clear();
+    }
+
+    fn view(&self) -> View<'_> {
+        View { net: self.net, state: &self.state }
+    }
+
+    /// The step in which an entry with open gates will hold, if nothing fires until then.
+    #[inline]
+    fn forecast(&self, hurdles: &Hurdles) -> Option<Step> {
+        let mut step = self.state.now;
+        for wait in &hurdles.waits {
+            step = step.max(self.end_of(wait)?);
+        }
+        let mut too_late = NEVER;
+        if let Some(rare) = &hurdles.rare {
+            let from;
+            (from, too_late) = self.window(rare)?;
+            step = step.max(from);
+        }
+        if step < too_late {
+            step = match hurdles.luck {
+                None => step,
+                Some(Luck::Will(will)) => self.luck.next_will(self.net, will, step),
+                Some(Luck::Chance(chance)) => self.luck.next_chance(self.net, chance, step),
+            };
+        }
+        Some(if step < too_late { step } else { NEVER })
+    }
+
+    /// The steps from and until which these hold.
+    #[inline(never)]
+    fn window(&self, Rare { gates, tests, from, until }: &Rare) -> Option<(Step, Step)> {
+        let is_open = |&(cell, threshold, wanted): &(usize, i64, bool)| {
+            (self.state.cells[cell] >= threshold) == wanted
+        };
+        if !gates.iter().all(is_open) || !self.view().all_hold(tests, &mut Known) {
+            return Some((NEVER, NEVER));
+        }
+        Some((
+            from.iter().try_fold(0, |step, it| Some(self.holds_from(it)?.max(step)))?,
+            until.iter().try_fold(NEVER, |step, it| Some(self.holds_from(it)?.min(step)))?,
+        ))
+    }
+
+    /// For a wait that has its tokens.
+    #[inline]
+    fn end_of(&self, wait: &Wait) -> Option<Step> {
+        let length = wait.fixed.map(Step::from).or_else(|| self.longest_draw(wait))?;
+        Some(self.born[wait.kind.index()] + length)
+    }
+
+    #[inline(never)]
+    fn longest_draw(&self, &Wait { id, kind, count, .. }: &Wait) -> Option<Step> {
+        let (net, cells) = (self.net, &self.state.cells);
+        if cells[kind.index()] != i64::from(count) {
+            return None;
+        }
+        // Such tokens leave all together or not at all, so they are the last to have arrived.
+        let arrivals = cells[net.kinds[kind].arrivals?] as u64;
+        (arrivals - u64::from(count)..arrivals).map(|it| self.luck.draw(net, id, kind, it)).max()
+    }
+
+    fn holds_from(&self, pattern: &Pattern) -> Option<Step> {
+        match pattern.age {
+            _ if self.view().count_at_any_age(pattern) < i64::from(pattern.count) => Some(NEVER),
+            None => Some(0),
+            Some(id) => {
+                let kind = pattern.matches[self.only_match(pattern)?].kind;
+                self.end_of(&Wait::new(self.net, id, kind, pattern.count))
+            }
+        }
+    }
+
+    /// Which of a pattern's kinds has tokens, if only one has.
+    fn only_match(&self, pattern: &Pattern) -> Option<usize> {
+        let mut held = pattern.cells().enumerate().filter(|&(_, cell)| self.state.cells[cell] > 0);
+        held.next().filter(|_| held.next().is_none()).map(|(index, _)| index)
+    }
+
+    /// Of several `rules` that are ready, fires those that can fire, and keeps only them.
+    #[inline(never)]
+    fn take_turns(
+        &mut self,
+        course: &Course,
+        scheduler: &mut Scheduler,
+        rules: &mut Vec<Id<Rule>>,
+    ) -> Option<()> {
+        let view = View { net: self.net, state: &self.state };
+        let turns = scheduler.turns_of_ready(view, rules, &mut self.luck).ok()?;
+        rules.drain(..).for_each(|rule| self.luck.times_ready[rule.index()] += 1);
+        for id in turns {
+            let (leg, view) = (&course.legs[id.index()], self.view());
+            // They were old enough when the step began, and none has arrived since.
+            let has = |it: &Pattern| view.count_at_any_age(it) >= i64::from(it.count);
+            if leg.takes.iter().all(|it| self.state.cells[it.kind.index()] >= i64::from(it.count))
+                && leg.loose_takes.iter().all(|take| has(&take.pattern))
+                && leg.rule.still.iter().all(|test| view.value(test) != 0)
+            {
+                self.fire(leg)?;
+                rules.push(id);
+                if self.net.firing == Firing::One {
+                    break;
+                }
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn fire(&mut self, leg: &Leg) -> Option<()> {
+        for &Put { kind, count } in &leg.takes {
+            self.remove(kind, count)?;
+        }
+        if let Some(cell) = leg.fired {
+            self.state.cells[cell] += 1;
+        }
+        if leg.has_more { self.fire_the_rest(leg) } else { Some(()) }
+    }
+
+    #[inline(never)]
+    fn fire_the_rest(&mut self, leg: &Leg) -> Option<()> {
+        for take in &leg.loose_takes {
+            let (index, count) = (self.only_match(&take.pattern)?, take.pattern.count);
+            self.remove(take.pattern.matches[index].kind, count)?;
+            let arrival = |&kind| Arrival::new(self.net, Put { kind, count });
+            self.moving.extend(take.onward.get(index).map(arrival));
+        }
+        body::perform(self.net, leg.rule, &mut self.state, |_| {});
+        Some(())
+    }
+
+    /// Once all the rules of a step have fired: lets one's tokens arrive, and tells the board.
+    #[inline(always)]
+    fn conclude(&mut self, course: &Course, leg: &Leg, board: &mut Board) -> Option<()> {
+        while let Some(arrival) = self.moving.pop() {
+            self.arrive(course, arrival)?;
+        }
+        for &arrival in &leg.puts {
+            self.arrive(course, arrival)?;
+        }
+        for &gate in &leg.gates {
+            board.set(&course.gates[gate as usize], &self.state.cells);
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn remove(&mut self, kind: Id<Kind>, count: u32) -> Option<()> {
+        let held = &mut self.state.cells[kind.index()];
+        *held -= i64::from(count);
+        (*held == 0 || !self.net.kinds[kind].has_drawn_waits).then_some(())
+    }
+
+    #[inline]
+    fn arrive(
+        &mut self,
+        course: &Course,
+        Arrival { kind, count, arrivals }: Arrival,
+    ) -> Option<()> {
+        let State { now, cells, .. } = &mut self.state;
+        let held = cells[kind.index()];
+        cells[kind.index()] += i64::from(count);
+        if let Some(arrivals) = arrivals {
+            cells[arrivals] += i64::from(count);
+            if std::mem::replace(&mut self.born[kind.index()], *now) != *now && held > 0 {
+                return None;
+            }
+        }
+        (held + i64::from(count) <= course.most_tokens).then_some(())
+    }
+}

@@ -1,0 +1,123 @@
+//! What a story tells its game.
+
+use std::collections::BTreeMap;
+
+use petriplot_syntax::plot::{Call, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::net::{Goal, Id, Named, Net};
+use crate::step::Outcome;
+
+/// The named arguments of an event, a fact or an effect.
+pub type Arguments = BTreeMap<String, String>;
+
+/// Something that a [`Story`](super::Story) tells its game. [`Plot::time`](super::Plot::time)
+/// turns a `step` into a time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Effect {
+    /// An action or a container's trigger fired. What it says and does comes next.
+    #[non_exhaustive]
+    Fired {
+        /// When.
+        step: u32,
+        /// Its name.
+        action: String,
+    },
+    /// A `<say>`.
+    #[non_exhaustive]
+    Say {
+        /// When.
+        step: u32,
+        /// For the reader.
+        text: String,
+    },
+    /// An `<effect>`, for the game to perform.
+    #[non_exhaustive]
+    Do {
+        /// When.
+        step: u32,
+        /// `create`, `plan`, `drive`, `detail`, or one that the world declares.
+        name: String,
+        /// As the plot gives them.
+        arguments: Arguments,
+    },
+    /// The story waits for an [`answer`](super::Story::answer).
+    #[non_exhaustive]
+    Ask {
+        /// When.
+        step: u32,
+        /// The player picks one of these.
+        actions: Vec<String>,
+    },
+    /// The plot tests an event that was posted or tried, but no action fired on it. It is gone.
+    #[non_exhaustive]
+    Missed {
+        /// When.
+        step: u32,
+        /// The event's name.
+        name: String,
+        /// As they were posted.
+        arguments: Arguments,
+    },
+    /// The [`Director`](crate::Director) made one of its moves. What that says and does comes next.
+    #[non_exhaustive]
+    Move {
+        /// When.
+        step: u32,
+        /// Its name.
+        name: String,
+        /// What it does and what is expected of it. The wording is for people, and may change.
+        why: String,
+    },
+    /// The story is over. What the ending says comes next.
+    #[non_exhaustive]
+    End {
+        /// The step that does not happen.
+        step: u32,
+        /// Its name.
+        ending: String,
+    },
+}
+
+impl Effect {
+    /// The step that it belongs to.
+    pub fn step(&self) -> u32 {
+        match *self {
+            Self::Fired { step, .. }
+            | Self::Say { step, .. }
+            | Self::Do { step, .. }
+            | Self::Ask { step, .. }
+            | Self::Missed { step, .. }
+            | Self::Move { step, .. }
+            | Self::End { step, .. } => step,
+        }
+    }
+
+    pub(super) fn of_step(net: &Net, step: Step, outcome: &Outcome) -> impl Iterator<Item = Self> {
+        let step = step as u32;
+        outcome.fired.iter().enumerate().flat_map(move |(place, &rule)| {
+            let is_move = net.drama.move_of(rule).is_some();
+            let rule = Some(&net.rules[rule]).filter(|rule| !rule.is_hidden && !is_move);
+            let fired = rule.map(|rule| Self::Fired { step, action: rule.name().into() });
+            let performed = outcome.effects_of(place).map(move |id| match &net.effects[id].call {
+                Some(call) => {
+                    Self::Do { step, name: call.name.text.clone(), arguments: arguments(call) }
+                }
+                None => Self::Say { step, text: net.effects[id].text.clone() },
+            });
+            fired.into_iter().chain(performed)
+        })
+    }
+
+    pub(super) fn of_ending(net: &Net, step: Step, ending: Id<Goal>) -> impl Iterator<Item = Self> {
+        let (ending, step) = (&net.endings[ending], step as u32);
+        let said = ending.says.iter().map(move |text| Self::Say { step, text: text.clone() });
+        std::iter::once(Self::End { step, ending: ending.name().into() }).chain(said)
+    }
+}
+
+fn arguments(call: &Call) -> Arguments {
+    call.pairs().map(|(name, value)| (name.into(), value.into())).collect()
+}

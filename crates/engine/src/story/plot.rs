@@ -1,0 +1,137 @@
+//! The public face of a net.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use petriplot_syntax::plot::{Cast, Manuscript};
+use petriplot_syntax::source::{Diagnostic, FileId, LoadError, Problems, Sources};
+
+use super::Loader;
+use super::guard::Roster;
+use super::save::Renames;
+use crate::net::{Named, Net, compile};
+use crate::step::{Opening, Outlines, Run, State, Wills};
+
+/// A loaded plot. It never changes, and a clone shares it, so any number of stories on any
+/// threads can run from one.
+#[derive(Clone)]
+pub struct Plot {
+    #[doc(hidden)]
+    pub net: Arc<Net>,
+    #[doc(hidden)]
+    pub renames: Arc<Renames>,
+    /// What the net was compiled from.
+    pub(super) manuscript: Arc<Manuscript>,
+    /// For a [variant](Self::variant), the plot as it was loaded.
+    original: Option<Arc<Plot>>,
+    pub(super) roster: Arc<Roster>,
+    /// Made for its first story, and shared by all.
+    outlines: Arc<OnceLock<Arc<Outlines>>>,
+    warnings: Arc<[Diagnostic]>,
+}
+
+impl Plot {
+    /// Reads a plot file, or a file that can be imported; they are told apart by content.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Loader::new().load(path)
+    }
+
+    /// Reads the contents of such a file. Messages call it `file_name`.
+    pub fn parse(file_name: &str, contents: impl AsRef<[u8]>) -> Result<Self, LoadError> {
+        Loader::new().parse(file_name, contents)
+    }
+
+    /// The plot in `file`, and what it was compiled from.
+    #[doc(hidden)]
+    pub fn with_manuscript(
+        mut sources: Sources,
+        file: FileId,
+    ) -> Result<(Self, Manuscript), LoadError> {
+        let mut problems = Problems::default();
+        let manuscript = petriplot_import::read(&mut sources, file, &mut problems)
+            .map_err(|p| sources.refuse(p))?;
+        sources.draft_stands_in &= manuscript.world.is_some();
+        let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
+        let plot = Self::compile(&manuscript, cast, sources, problems)?;
+        Ok((plot, manuscript))
+    }
+
+    #[doc(hidden)]
+    pub fn compile(
+        manuscript: &Manuscript,
+        cast: Cast,
+        sources: Sources,
+        mut problems: Problems,
+    ) -> Result<Self, LoadError> {
+        let mut manuscript = manuscript.cast(cast).into_owned();
+        let renames = Renames::of(&mut manuscript, &mut problems).into();
+        let net = compile(&manuscript, sources, &mut problems);
+        let warnings = net.sources.judge(problems)?.into();
+        match Opening::of(&net).halt {
+            Some(halt) => Err(halt.error(&net)),
+            None => {
+                let roster = Roster::new(&net).into();
+                let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
+                let (original, outlines) = Default::default();
+                Ok(Self { net, renames, manuscript, original, roster, outlines, warnings })
+            }
+        }
+    }
+
+    /// The plot with the same rules and wills, as it is adapted to one save. None if that is faulty.
+    pub(super) fn variant(&self, manuscript: &Manuscript) -> Option<Self> {
+        let mut problems = Problems::default();
+        let mut net = compile(manuscript, self.net.sources.clone(), &mut problems);
+        net.initial.retain(|put| put.count > 0);
+        (!problems.has_errors()).then(|| Self {
+            roster: Roster::new(&net).into(),
+            net: net.into(),
+            original: Some(self.clone().into()),
+            outlines: Arc::default(),
+            ..self.clone()
+        })
+    }
+
+    pub(super) fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
+    /// A run for a story that goes on from `state`.
+    pub(super) fn run(&self, state: State, seed: u64) -> Run {
+        let outlines = self.outlines.get_or_init(|| Outlines::new(&self.net).into());
+        let opening = Opening { state, ..Opening::default() };
+        Run::outlined(&self.net, Arc::clone(outlines), opening, seed, Wills::Live)
+    }
+
+    /// The likely slips that were found while loading.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The plot's own name, or else its file's.
+    pub fn name(&self) -> &str {
+        &self.net.name
+    }
+
+    /// The names of the player's wills, in the order of the file.
+    pub fn wills(&self) -> impl Iterator<Item = &str> {
+        self.net.wills.iter().filter(|will| will.is_players()).map(Named::name)
+    }
+
+    /// The names of the endings, in the order of the file.
+    pub fn endings(&self) -> impl Iterator<Item = &str> {
+        self.net.endings.iter().map(Named::name)
+    }
+
+    /// What the plot's clock shows in that step, such as `16:05` or `day 2 01:30`.
+    pub fn time(&self, step: u32) -> String {
+        self.net.clock.time(step.into())
+    }
+}
+
+impl fmt::Debug for Plot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Plot").field(&self.name()).finish()
+    }
+}

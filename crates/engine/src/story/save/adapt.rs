@@ -1,0 +1,127 @@
+//! A net knows only what can come about from the plot's own start. A save from before a patch can
+//! be somewhere else, and then its story runs on a net that is compiled for it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use petriplot_syntax::compose::IS_RUNNING;
+use petriplot_syntax::plot::visit::rewrite;
+use petriplot_syntax::plot::{Asks, Container, Expression, Manuscript, Name, Test, Tokens, With};
+use petriplot_syntax::source::Span;
+
+use super::episodes::{Episodes, owner};
+use super::file::{Look, Save};
+use super::write::looks;
+use crate::story::Plot;
+
+/// How often to compile in search of the tokens that the plot cannot take.
+const MAX_TRIES: usize = 64;
+
+pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
+    let net = &plot.net;
+    let known = looks(net);
+    let containers: HashSet<&str> = net.containers.names().collect();
+    let held = save.tokens.iter().filter(|heap| heap.count() > 0).map(|heap| &heap.look);
+    let strange = held.filter(|it| !known.contains(it) && containers.contains(&*it.container));
+    let strange = Vec::from_iter(strange);
+    if strange.is_empty() && episodes.iter().all(|it| it.late.is_none()) {
+        return plot.clone();
+    }
+    let mut manuscript = Manuscript::clone(&plot.manuscript);
+    let mut adapted = plot.clone();
+    if count_from_late_starts(&mut manuscript, episodes) {
+        adapted = plot.variant(&manuscript).unwrap_or(adapted);
+    }
+    // A token can make an error of a `becomes`. Halving finds it, and spares the others.
+    let (mut left, mut tries) = (vec![&strange[..]], 0..MAX_TRIES);
+    while let Some(some) = left.pop().filter(|it| !it.is_empty() && tries.next().is_some()) {
+        let mut wider = manuscript.clone();
+        allow(&mut wider, some);
+        match plot.variant(&wider) {
+            Some(variant) => (adapted, manuscript) = (variant, wider),
+            None if some.len() > 1 => left.extend(some.chunks(some.len().div_ceil(2))),
+            None => {}
+        }
+    }
+    adapted
+}
+
+/// Declares none of each of these tokens, which makes the net provide for them.
+fn allow(plot: &mut Manuscript, looks: &[&Look]) {
+    let name = |text: &str| Name::new(text, plot.span);
+    let mut added = HashMap::<&str, Vec<Tokens>>::new();
+    for look in looks {
+        let colour = plot.colours.iter().find(|it| it.name.text == look.colour);
+        let fields = colour.iter().flat_map(|it| &it.fields).filter_map(|field| {
+            let text = look.fields.get(&field.name.text)?;
+            let value = match field.words.is_empty() {
+                true => Expression::Number(text.parse().ok()?),
+                false => Expression::Variable(name(&format!("'{text}'"))),
+            };
+            Some((field.name.clone(), value))
+        });
+        added.entry(&look.container).or_default().push(Tokens {
+            token: look.token.as_deref().map(name),
+            colour: Some(name(&look.colour)),
+            state: look.state.as_deref().map(name),
+            with: With(fields.collect()),
+            ..Tokens::of(name(&look.container), 0, plot.span)
+        });
+    }
+    for container in &mut plot.containers {
+        container.tokens.extend(added.remove(&*container.name.text).unwrap_or_default());
+    }
+}
+
+/// Has an episode that came late count its durations from then, as one that is started does.
+/// False if it has none.
+fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
+    let mut owned: Vec<(&Name, &mut Vec<Test>)> = Vec::new();
+    owned.extend(plot.rules.iter_mut().map(|it| (&it.name, &mut it.tests)));
+    owned.extend(plot.fires.iter_mut().map(|it| (&it.action, &mut it.tests)));
+    owned.extend(
+        plot.conflicts.iter_mut().filter_map(|it| Some((it.between.first()?, &mut it.tests))),
+    );
+    owned.extend(plot.nevers.iter_mut().map(|it| (&it.name, &mut it.tests)));
+    let mut timed = BTreeSet::new();
+    for (name, tests) in owned {
+        let Some(episode) = episodes.around(&name.text).rfind(|it| it.late.is_some()) else {
+            continue;
+        };
+        let (space, running) =
+            (format!("{}.", episode.name), format!("{}.{IS_RUNNING}", episode.name));
+        let is_outer = |container: &Name| {
+            owner(&container.text, IS_RUNNING)
+                .is_some_and(|it| episode.name.starts_with(&format!("{it}.")))
+        };
+        rewrite(tests, &mut |test| {
+            let (wait, is_reached) = match &test.asks {
+                Asks::Reached(wait) => (Some(wait), true),
+                Asks::Before(wait) => (Some(wait), false),
+                // A parent that is started has made these of its episode's durations.
+                Asks::Has(it) if is_outer(&it.container) => (it.age.as_ref(), true),
+                Asks::Lacks(it) if is_outer(&it.container) => (it.age.as_ref(), false),
+                _ => return,
+            };
+            let wait =
+                wait.filter(|it| it.name.as_ref().is_none_or(|it| it.text.starts_with(&space)));
+            if let Some(wait) = wait.filter(|it| it.timing.is_duration()) {
+                let age = Some(wait.clone());
+                let run = Tokens { age, ..one_of(&running, test.span) }.into();
+                test.asks = if is_reached { Asks::Has(run) } else { Asks::Lacks(run) };
+                timed.insert(running.clone());
+            }
+        });
+    }
+    let is_changed = !timed.is_empty();
+    plot.containers.iter().for_each(|it| _ = timed.remove(&it.name.text));
+    for name in timed {
+        let token = Tokens { count: 0, ..one_of(&name, plot.span) };
+        let name = token.container.clone();
+        plot.containers.push(Container { name, tokens: vec![token], ..Container::default() });
+    }
+    is_changed
+}
+
+fn one_of(container: &str, span: Span) -> Tokens {
+    Tokens::of(Name::new(container, span), 1, span)
+}

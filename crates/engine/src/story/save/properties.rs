@@ -1,0 +1,155 @@
+//! Save, apply a random patch, restore.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::{Adjustment, Part};
+use crate::Effect;
+use crate::Plot;
+use crate::Story;
+use crate::StoryError;
+use crate::net::Named;
+use crate::testing::{for_random_plots, random_plot};
+
+/// Pieces of a random plot's text, and what to put in their place.
+type Patch = &'static [(&'static str, &'static str)];
+
+const HARMLESS: [Patch; 13] = [
+    &[("\"hall\"", "\"lobby\""), ("name=\"lobby\"", "name=\"lobby\" was=\"hall\"")],
+    &[("r0", "first"), ("name=\"first\"", "name=\"first\" was=\"r0\"")],
+    &[("coin", "cash"), ("name=\"cash\"", "name=\"cash\" was=\"coin\"")],
+    &[("\"mood\"", "\"temper\""), ("name=\"temper\"", "name=\"temper\" was=\"mood\"")],
+    &[("<field name=\"hat\"", "<field name=\"age\" max=\"3\" initial=\"2\"/><field name=\"hat\"")],
+    &[(
+        "</plot>",
+        "<container name=\"new\"><token/></container><variable name=\"z\" max=\"1\"/></plot>",
+    )],
+    &[(" + 1\"", " + 2\""), (" = 1\"", " = 0\"")],
+    &[("becomes=\"angry\"", "becomes=\"calm\"")],
+    &[("<token state=\"calm\"", "<token state=\"angry\"")],
+    &[("uniform(1, 3)", "uniform(5, 9)"), ("exponential(2)", "2")],
+    &[("age=\"2\"", "age=\"uniform(3, 8)\" "), ("age=\"1\"", "age=\"7\"")],
+    &[("times=\"1\"", "times=\"2\"")],
+    &[("max=\"2\"", "max=\"5\""), ("'on'", "'worn'"), ("off on", "off worn")],
+];
+
+const HARMFUL: [Patch; 6] = [
+    &[("\"yard\"", "\"garden\"")],
+    &[("r1", "second")],
+    &[("angry", "cross")],
+    &[("\"ann\"", "\"bob\"")],
+    &[("hat", "cap")],
+    &[("max=\"2\"", "max=\"1\"")],
+];
+
+fn play(story: &mut Story, rng: &mut Xoshiro256PlusPlus, wills: &[&str]) -> Vec<Effect> {
+    for _ in 0..rng.random_range(0..8) {
+        if let Some(answer) = story.question().map(|actions| actions[0].to_owned()) {
+            story.answer(&answer).unwrap();
+        }
+        // In a plot of turns it may be refused.
+        _ = story.want(wills.choose(rng).unwrap());
+        story.advance(Duration::from_secs(rng.random_range(0..150))).unwrap();
+    }
+    std::iter::from_fn(|| story.next_effect()).collect()
+}
+
+/// All that a player has, under the names that it had before any harmless patch.
+fn belongings(story: &Story) -> BTreeMap<(&'static str, String), i64> {
+    let (net, mut all) = (&story.plot.net, BTreeMap::new());
+    let mut add = |what, name: String, count: i64| {
+        let old = [("lobby", "hall"), ("first", "r0"), ("cash", "coin"), ("worn", "on")];
+        let name = old.iter().fold(name, |name, (new, old)| name.replace(new, old));
+        *all.entry((what, name)).or_default() += count;
+    };
+    for container in net.containers.iter().filter(|it| !it.is_lottery && it.name() != "new") {
+        for mut it in story.tokens(container.name()).unwrap() {
+            it.fields.remove("age");
+            let name =
+                format!("{} {:?} {:?} {:?}", container.name(), it.token, it.state, it.fields);
+            add("token", name, it.count.into());
+            add("count", container.name().into(), it.count.into());
+        }
+    }
+    ["x", "y"].into_iter().for_each(|it| add("variable", it.into(), story.variable(it).unwrap()));
+    let fired = net.rules.names().zip(&story.ledger.fired).filter(|it| *it.1 > 0);
+    fired.for_each(|(name, &fired)| add("action", name.into(), fired as i64));
+    all
+}
+
+#[test]
+fn a_patch_changes_nothing_that_it_does_not_report_and_a_harmless_one_restores() {
+    let wills = ["push", "pull", "sing"];
+    let mut compared = 0;
+    for_random_plots(300, |plot, seed| {
+        let (mut rng, mut old) = (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(plot, seed));
+        play(&mut old, &mut rng, &wills);
+        let mut patches = Vec::from_iter(HARMLESS.iter().filter(|_| rng.random_bool(0.25)));
+        let is_harmless = seed % 3 > 0;
+        patches.extend(HARMFUL.choose(&mut rng).filter(|_| !is_harmless));
+        let edits = patches.iter().copied().copied().flatten();
+        let xml = edits.fold(random_plot(seed), |xml, (old, new)| xml.replace(old, new));
+        // An ending cannot test a wait that a patch has made a drawn one.
+        let Ok(patched) = Plot::parse("random.xml", xml) else { return };
+        let save = old.save().unwrap();
+        let (mut new, misfits) = Story::salvage(&patched, &save).unwrap();
+        let adjustments = new.adjustments().to_vec();
+        let context = format!("{patches:?} {adjustments:#?}");
+        match Story::restore(&patched, &save) {
+            Ok(_) => assert!(adjustments.iter().all(|it| !it.misfit && !it.lost), "{context}"),
+            Err(StoryError::Misfit(listed)) => assert_eq!(listed, misfits),
+            Err(error) => panic!("{error}"),
+        }
+        // New rules may not ask what the old ones did.
+        let is_fair = |it: &Adjustment| !it.misfit || it.kind == Part::Question;
+        assert!(!is_harmless || adjustments.iter().all(is_fair), "{context}");
+
+        let again = Story::restore(&patched, new.save().unwrap());
+        let has_fired = new.effects.iter().any(|it| matches!(it, Effect::Fired { .. }));
+        if !has_fired {
+            let [mut before, mut after] = [&old, &new].map(belongings);
+            let is_reported = |what| {
+                adjustments.iter().any(|it| match it.kind {
+                    Part::Container => what == "token" || what == "count",
+                    Part::Token if !is_harmless => what == "token" || what == "count",
+                    Part::State | Part::Field => what == "token" && !is_harmless,
+                    kind => kind.word() == what && !is_harmless,
+                })
+            };
+            before.retain(|key, _| !is_reported(key.0));
+            after.retain(|key, _| !is_reported(key.0));
+            assert_eq!(before, after, "{context}");
+            compared += 1;
+        }
+        let mut again = again.unwrap();
+        assert_eq!(play(&mut again, &mut rng.clone(), &wills), play(&mut new, &mut rng, &wills));
+    });
+    assert!(compared > 150, "{compared}");
+}
+
+#[test]
+fn an_episode_goes_on_alike_when_it_is_made_to_repeat_or_no_longer() {
+    let folder = tempfile::tempdir().unwrap();
+    let wills = ["it.push", "it.pull", "it.sing"];
+    for_random_plots(80, |_, seed| {
+        let xml = random_plot(seed);
+        std::fs::write(folder.path().join("it.xml"), &xml).unwrap();
+        let (head, _) = xml.split_once('\n').unwrap();
+        let [old, new] = [seed % 2 == 0, seed % 2 == 1].map(|repeats| {
+            let story = format!(
+                r#"{head}<episode name="it" file="it.xml" repeats="{repeats}"/>
+                <action name="go" instant="true" times="1"><start episode="it"/></action></plot>"#
+            );
+            std::fs::write(folder.path().join("story.xml"), story).unwrap();
+            Plot::load(folder.path().join("story.xml")).unwrap()
+        });
+        let (mut rng, mut old) = (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(&old, seed));
+        play(&mut old, &mut rng, &wills);
+        let mut new = Story::restore(&new, old.save().unwrap()).unwrap();
+        assert_eq!(play(&mut new, &mut rng.clone(), &wills), play(&mut old, &mut rng, &wills));
+    });
+}

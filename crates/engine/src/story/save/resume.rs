@@ -1,0 +1,156 @@
+//! From a save that has been fitted to a story.
+
+use std::collections::HashMap;
+
+use petriplot_syntax::plot::visit::Kind;
+use petriplot_syntax::source::list;
+
+use super::actions::{Actions, has_fired};
+use super::adjustment::{Adjustments, Harm, Part};
+use super::file::Save;
+use super::tokens::Placer;
+use crate::director::Tale;
+use crate::net::{Id, Named, Net, Rule};
+use crate::step::{Cohort, Drawn, Known, Opening, Script, State, View};
+use crate::story::guard::Guard;
+use crate::story::ledger::Ledger;
+use crate::story::manager::Status;
+use crate::story::{Effect, Plot, Story, StoryError};
+
+/// The story at the save's step, after any instant rules that a patch has made ready.
+pub fn resume(
+    plot: &Plot,
+    save: Save,
+    actions: &Actions,
+    adjustments: &mut Adjustments,
+) -> Result<Story, StoryError> {
+    let (net, seed) = (&*plot.net, save.seed().unwrap_or_default());
+    let mut state = State { now: save.step.into(), cells: vec![0; net.cells], young: Vec::new() };
+    let (mut ledger, mut times_ready) = (Ledger::empty(net), vec![0; net.rules.len()]);
+    for (index, (rule, tally)) in net.rules.iter().zip(&actions.tallies).enumerate() {
+        let Some(tally) = tally else { continue };
+        (ledger.fired[index], ledger.earlier[index]) = (tally.fired, tally.earlier);
+        times_ready[index] = tally.ready;
+        rule.fired.into_iter().for_each(|cell| state.cells[cell] = tally.fired as i64);
+    }
+    for variable in net.variables.iter() {
+        let saved = save.variables.get(variable.name()).and_then(|it| it.parse().ok());
+        state.cells[variable.cell] = saved.unwrap_or(variable.initial);
+    }
+    let waits = Placer::place_all(net, &save, &mut state, &mut ledger, adjustments);
+    let state = state.singly(net);
+    report_missing(net, &state, actions, adjustments);
+    ledger.young.clone_from(&state.young);
+    let opening = match save.ending {
+        Some(_) => Opening { state, ..Opening::default() },
+        None => Opening::at(net, state, seed),
+    };
+    if let Some(halt) = opening.halt {
+        return Err(StoryError::Stopped(halt.error(net)));
+    }
+    let mut run = plot.run(opening.state, seed);
+    run.luck.times_ready = times_ready;
+    // Unless the plot or the release has changed, the seed draws the same again.
+    let is_redrawn_alike = |cohort: &Cohort| {
+        net.kinds[cohort.kind].watches.iter().all(|watch| {
+            let drawn = Drawn { wait: watch.wait, kind: cohort.kind, serial: cohort.serial };
+            waits.get(&drawn).is_none_or(|&it| it == run.luck.length(net, watch.wait, cohort))
+        })
+    };
+    if !run.state().young.iter().all(is_redrawn_alike) {
+        run.follow(Script { waits, ..Script::default() });
+    }
+    let mut story = Story::around(plot, seed, ledger, run);
+    story.guard = Guard::restore(plot, &save.preloaded);
+    retell(net, &mut story.tale, &save, actions);
+    story.effects.extend(save.effects.iter().cloned());
+    story.record(story.now(), Some(&opening.outcome));
+    (story.elapsed, story.horizon) = (save.elapsed, save.horizon.into());
+    go_on(&mut story, plot, save, adjustments)?;
+    Ok(story)
+}
+
+/// Format 1 does not tell a new action from one that was never ready. But one that needs no will
+/// or luck, and is ready now, is most likely new.
+fn report_missing(net: &Net, state: &State, actions: &Actions, adjustments: &mut Adjustments) {
+    let is_heir = |&(id, rule): &(Id<Rule>, &Rule)| {
+        actions.tallies[id.index()].is_none()
+            && rule.fired.is_some()
+            && rule.open_tests.is_empty()
+            && View { net, state }.is_due(rule, &mut Known)
+    };
+    if !actions.missing.is_empty() {
+        let heir = net.rules.entries().find(is_heir).map(|(_, rule)| rule.name());
+        for name in &actions.missing {
+            adjustments.gone(Part::Action, name, heir, has_fired(name));
+        }
+    }
+}
+
+/// Actions that had fired before they were made plot points are taken to have come first.
+fn retell(net: &Net, tale: &mut Tale, save: &Save, actions: &Actions) {
+    let by_name: HashMap<&str, Id<Rule>> = net.rules.names().zip(net.rules.ids()).collect();
+    let told = Vec::from_iter(save.tale.iter().filter_map(|name| by_name.get(&**name).copied()));
+    let is_untold = |rule: &Id<Rule>| actions.fired(*rule) > 0 && !told.contains(rule);
+    tale.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
+    tale.retell(&net.drama, told);
+    tale.is_asking = save.director_is_asked;
+}
+
+/// Gives the story its inputs, and brings it back to its question or its ending.
+fn go_on(
+    story: &mut Story,
+    plot: &Plot,
+    save: Save,
+    adjustments: &mut Adjustments,
+) -> Result<(), StoryError> {
+    let net = &*plot.net;
+    if let Some(name) = &save.ending {
+        if let Some(ending) = net.endings.find(name) {
+            story.status = Status::Ended(ending);
+        } else {
+            let is_retired = plot.renames.is_retired(Kind::Ending, name);
+            let harm = if is_retired { Harm::Retired } else { Harm::Loss };
+            let message = format!("the story ended with `{name}`, which is gone");
+            adjustments.add(harm, Part::Ending, name, message);
+        }
+    }
+    for (step, input) in save.inputs {
+        let target = input.target(net)?;
+        match step.into() {
+            step if step <= story.now() => story.apply(target, input),
+            step => story.held_back.push_back((step, target, input)),
+        }
+    }
+    for (conflict, action) in &save.answers {
+        match net.conflicts.find(conflict).zip(net.rules.find(action)) {
+            Some(answer) => story.run.luck.answers.push(answer),
+            None => {
+                let message = format!("the answer `{action}` fits no conflict");
+                adjustments.add(Harm::Loss, Part::Question, conflict, message);
+            }
+        }
+    }
+    let Some(question) = save.question else {
+        return if net.turns { story.catch_up() } else { Ok(()) };
+    };
+    let (earlier, step) = (std::mem::take(&mut story.effects), story.now());
+    if let Err(error @ StoryError::Stopped(_)) = story.catch_up() {
+        return Err(error);
+    }
+    let (name, choice) = (question.join(" "), list(&question, "or"));
+    match story.effects.front() {
+        // The game has had this question once.
+        Some(Effect::Ask { actions, .. }) if *actions == question => _ = story.effects.pop_front(),
+        Some(Effect::Ask { .. }) if story.now() == step => {
+            let message = format!("the open question, {choice}, has changed, and is asked anew");
+            adjustments.add(Harm::None, Part::Question, &name, message);
+        }
+        _ => {
+            let message = format!("the open question, {choice}, is not asked any more");
+            adjustments.add(Harm::Loss, Part::Question, &name, message);
+        }
+    }
+    story.effects = earlier.into_iter().chain(story.effects.drain(..)).collect();
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! Puts one test into words. A `<not>` is no line of its own: it turns round what is `wanted`.
+
+use petriplot_syntax::plot::{Expression, Operator, Sort};
+use petriplot_syntax::source::Span;
+
+use super::{Asker, Reason, Truth, all_of, any_of};
+use crate::net::{Asks, Cell, Id, Named, Rule, Test, Variable};
+
+impl<'a> Asker<'a> {
+    pub(super) fn each(self, tests: &[Test], wanted: bool) -> Vec<Reason> {
+        let mut parts: Vec<Reason> = tests.iter().map(|test| self.test(test, wanted)).collect();
+        parts.sort_by_key(|part| part.span);
+        parts
+    }
+
+    pub(super) fn test(self, test: &Test, wanted: bool) -> Reason {
+        let (net, span) = (self.net, test.span);
+        match &test.asks {
+            Asks::Has(pattern) => self.has(pattern, wanted),
+            Asks::Will(will) => {
+                let is_on = self.supposed == Some(*will) || self.run.is_held(*will);
+                let sort = net.wills[*will].call.as_ref().map(|call| call.sort);
+                let how = match (sort, is_on, wanted) {
+                    (None, true, true) if !self.run.is_held(*will) => "would be wanted",
+                    (None, true, true) => "is wanted",
+                    (None, true, false) => "is wanted, and must not be",
+                    (None, false, _) => "is not wanted",
+                    (Some(Sort::Event), true, true) => "happens",
+                    (Some(Sort::Event), true, false) => "happens, and must not",
+                    (Some(Sort::Event), false, _) => "does not happen now",
+                    (Some(_), true, true) => "holds",
+                    (Some(_), true, false) => "holds, and must not",
+                    (Some(_), false, _) => "does not hold",
+                };
+                let text = format!("“{}” {how}", net.wills[*will].origin.title());
+                Reason::new(is_on == wanted, span, text)
+            }
+            &Asks::Fired { rule, cell, times } => self.fired(rule, cell, times, wanted, span),
+            Asks::Chance(chance) => {
+                let p = net.chances[*chance].p;
+                let percent = (if wanted { p } else { 1.0 - p } * 100.0) as f32;
+                Reason::new(Truth::Maybe, span, format!("a chance of {percent}% in each step"))
+            }
+            Asks::If(expression) => self.condition(expression, wanted, span),
+            Asks::Not(inner) => Reason { span, ..self.test(inner, !wanted) },
+            Asks::All(tests) => group(self.each(tests, wanted), wanted, span),
+            Asks::Any(tests) => group(self.each(tests, wanted), !wanted, span),
+        }
+    }
+
+    fn fired(self, rule: Id<Rule>, cell: Cell, times: u32, wanted: bool, span: Span) -> Reason {
+        let (name, count) = (self.net.rules[rule].title(), self.run.state().cells[cell]);
+        let text = match (count, times, wanted) {
+            (0, 1, _) => format!("`{name}` has not fired"),
+            (_, 1, true) => format!("`{name}` has fired"),
+            (_, 1, false) => format!("`{name}` has fired, and must not have"),
+            (_, _, true) => format!("`{name}` has fired {count} of the {times} times needed"),
+            (_, _, false) => format!("`{name}` has fired {count} times, needs fewer than {times}"),
+        };
+        let gist = format!("{}after {name}", if wanted { "" } else { "not " });
+        Reason::new((count >= times.into()) == wanted, span, text).in_short(gist)
+    }
+
+    /// Splits it at `and` and `or`, so that the false half shows.
+    pub(super) fn condition(self, test: &Expression<Cell>, wanted: bool, span: Span) -> Reason {
+        match test {
+            Expression::Not(inner) => self.condition(inner, !wanted, span),
+            &Expression::Binary(joiner @ (Operator::And | Operator::Or), _) => {
+                let (mut left, mut parts) = (vec![test], Vec::new());
+                while let Some(next) = left.pop() {
+                    match next {
+                        Expression::Binary(it, sides) if *it == joiner => {
+                            left.extend(sides.iter().rev())
+                        }
+                        half => parts.push(self.condition(half, wanted, span)),
+                    }
+                }
+                group(parts, (joiner == Operator::And) == wanted, span)
+            }
+            _ => {
+                let holds = (self.view().value(test) != 0) == wanted;
+                let (text, gist) = self.comparison(test, wanted);
+                Reason::new(holds, span, text).in_short(gist)
+            }
+        }
+    }
+
+    /// How the variables stand, and what is needed of them; and the gist of that.
+    fn comparison(self, test: &Expression<Cell>, wanted: bool) -> (String, String) {
+        let shown = |cell: Cell, value| self.variable(cell).show(value);
+        let mut values = Vec::new();
+        test.each_variable(&mut |&cell| {
+            let value = shown(cell, self.run.state().cells[cell]);
+            let value = format!("{} is {value}, ", self.variable(cell).name());
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        });
+        let value_needed = match test {
+            &Expression::Variable(cell) => Some((cell, 0, !wanted)),
+            Expression::Binary(how @ (Operator::Equal | Operator::Unequal), sides) => match **sides
+            {
+                [Expression::Variable(cell), Expression::Number(value)] => {
+                    Some((cell, value, (*how == Operator::Equal) == wanted))
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let needed = match (value_needed, wanted) {
+            (Some((cell, value, true)), _) => format!("to be {}", shown(cell, value)),
+            (Some((cell, value, false)), _) => format!("not to be {}", shown(cell, value)),
+            (None, true) => self.spelt(test),
+            (None, false) => format!("not ({})", self.spelt(test)),
+        };
+        let gist = match value_needed {
+            Some(_) => values.concat().trim_end_matches(", ").into(),
+            None => format!("needs {needed}"),
+        };
+        (format!("{}needs {needed}", values.concat()), gist)
+    }
+
+    pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
+        let named =
+            expression.replace(&mut |&cell| Expression::Variable(self.variable(cell).name()));
+        // No XML has to be spared here, and no variable can be called by one of these words.
+        let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
+        signs.iter().fold(named.to_string(), |text, (word, sign)| text.replace(word, sign))
+    }
+
+    fn variable(self, cell: Cell) -> &'a Variable {
+        let variables = &self.net.variables;
+        &variables[Id::new(variables.partition_point(|variable| variable.cell < cell))]
+    }
+}
+
+fn group(mut parts: Vec<Reason>, needs_all: bool, span: Span) -> Reason {
+    let (truth, text) = match needs_all {
+        true => (all_of(&parts), "all of these:"),
+        false => (any_of(&parts), "one of these:"),
+    };
+    match parts.len() {
+        1 => Reason { span, ..parts.remove(0) },
+        _ => Reason::of(parts, truth, span, text.into()),
+    }
+}

@@ -1,0 +1,155 @@
+//! A count of stars that only grows has endless values, but its conditions tell few of them apart.
+//! Stopping it past the last of those leaves the same plays, and few enough states to check.
+
+use std::collections::{HashMap, HashSet};
+
+use petriplot_syntax::plot::{Asks, Deed, Manuscript, Operator};
+use petriplot_syntax::source::{Problem, Problems};
+
+use super::Formula;
+
+/// All that the plot does with one variable.
+#[derive(Default)]
+struct Uses {
+    rises: bool,
+    falls: bool,
+    /// The numbers that it is compared with or set to.
+    marks: Vec<i64>,
+    /// The variables that stand in those numbers, since nothing sets them.
+    constants: Vec<String>,
+    is_computed_with: bool,
+}
+
+struct Survey {
+    /// The variables that nothing sets.
+    constants: HashMap<String, i64>,
+    uses: HashMap<String, Uses>,
+}
+
+pub fn cap(plot: &mut Manuscript) {
+    let survey = Survey::of(plot);
+    let mut pinned = HashSet::new();
+    for variable in &mut plot.variables {
+        let uses = survey.uses.get(&variable.name.text);
+        let Some(uses) = uses.filter(|it| it.rises != it.falls && !it.is_computed_with) else {
+            continue;
+        };
+        let marks = || uses.marks.iter().copied().chain([variable.initial]);
+        if uses.rises {
+            variable.max = variable.max.min(marks().max().unwrap_or(0).saturating_add(1));
+        } else {
+            variable.min = variable.min.max(marks().min().unwrap_or(0).saturating_sub(1));
+        }
+        pinned.extend(&uses.constants);
+    }
+    // Or a game could move a mark beyond the cap.
+    for variable in plot.variables.iter_mut().filter(|it| pinned.contains(&it.name.text)) {
+        (variable.min, variable.max) = (variable.initial, variable.initial);
+    }
+}
+
+/// For a map whose scripts may have been forgotten.
+pub fn warn_of_constants(plot: &Manuscript, problems: &mut Problems) {
+    let Survey { constants, .. } = Survey::of(plot);
+    if let Some(first) = plot.variables.first().filter(|_| constants.len() == plot.variables.len())
+    {
+        let problem = Problem::warning(first.name.span, "no event sets a variable of this map");
+        problems.add(problem.hint("if its event scripts do, name their file with --scripts"));
+    }
+}
+
+impl Survey {
+    fn of(plot: &Manuscript) -> Self {
+        let constants = plot.variables.iter().map(|it| (it.name.text.clone(), it.initial));
+        let mut survey = Self { constants: constants.collect(), uses: HashMap::new() };
+        let mut deeds: Vec<&Deed> = plot.rules.iter().flat_map(|rule| &rule.body).collect();
+        let (mut sets, mut tests) = (Vec::new(), Vec::new());
+        while let Some(deed) = deeds.pop() {
+            match deed {
+                Deed::Set { variable, to, .. } => sets.push((&variable.text, to)),
+                Deed::When { test, then, otherwise } => {
+                    tests.push(test);
+                    deeds.extend(then.iter().chain(otherwise));
+                }
+                // A map has no others.
+                _ => {}
+            }
+        }
+        sets.iter().for_each(|&(variable, _)| _ = survey.constants.remove(variable));
+        sets.into_iter().for_each(|(variable, to)| survey.set(variable, to));
+        tests.into_iter().for_each(|test| survey.read(test));
+        plot.each_test(|test| {
+            if let Asks::If(test) = &test.asks {
+                survey.read(test);
+            }
+        });
+        survey
+    }
+
+    fn set(&mut self, variable: &str, to: &Formula) {
+        if let Some(mark) = self.number(variable, to) {
+            return self.uses(variable).marks.push(mark);
+        }
+        let is_itself =
+            |side: &Formula| matches!(side, Formula::Variable(it) if it.text == variable);
+        let step = match to {
+            Formula::Binary(operator @ (Operator::Plus | Operator::Minus), sides) => match &**sides
+            {
+                [left, by] if is_itself(left) => {
+                    self.number(variable, by).map(|by| operator.apply(0, by))
+                }
+                [by, right] if is_itself(right) && *operator == Operator::Plus => {
+                    self.number(variable, by)
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let uses = self.uses(variable);
+        match step {
+            Some(step) => {
+                (uses.rises, uses.falls) = (uses.rises || step > 0, uses.falls || step < 0)
+            }
+            None => {
+                uses.is_computed_with = true;
+                self.read(to);
+            }
+        }
+    }
+
+    fn read(&mut self, formula: &Formula) {
+        use Operator::{AtLeast, AtMost, Equal, Less, More, Unequal};
+        match formula {
+            Formula::Binary(operator, sides) => {
+                let [left, right] = &**sides;
+                let compares = matches!(operator, Equal | Unequal | Less | AtMost | More | AtLeast);
+                for (one, other) in [(left, right), (right, left)] {
+                    if let (Formula::Variable(name), true) = (one, compares)
+                        && let Some(mark) = self.number(&name.text, other)
+                    {
+                        self.uses(&name.text).marks.push(mark);
+                    } else {
+                        self.read(one);
+                    }
+                }
+            }
+            Formula::Negative(inner) | Formula::Not(inner) => self.read(inner),
+            Formula::Variable(name) => self.uses(&name.text).is_computed_with = true,
+            Formula::Number(_) => {}
+        }
+    }
+
+    /// The formula's value if that never changes. `variable` then relies on the constants in it.
+    fn number(&mut self, variable: &str, formula: &Formula) -> Option<i64> {
+        let mut names = Vec::new();
+        formula.each_variable(&mut |name| names.push(name.text.clone()));
+        names.iter().all(|name| self.constants.contains_key(name)).then(|| {
+            self.uses(variable).constants.extend(names);
+            formula.value(&|name| self.constants[&name.text])
+        })
+    }
+
+    fn uses(&mut self, variable: &str) -> &mut Uses {
+        self.uses.entry(variable.into()).or_default()
+    }
+}

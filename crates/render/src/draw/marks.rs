@@ -1,0 +1,112 @@
+//! What `simulate` and `check` found, to be shown on the nodes.
+
+use foldhash::HashMap;
+use petriplot_analysis::check::{Answer, Findings, Question};
+use petriplot_analysis::simulate::Tally;
+use petriplot_engine::net::{Named, Net};
+
+use super::{Line, Node, Tone};
+
+/// By name.
+#[derive(Default)]
+pub struct Marks {
+    pub(super) rules: HashMap<String, Mark>,
+    pub(super) endings: HashMap<String, Mark>,
+    pub(super) caption: Vec<Line>,
+}
+
+#[derive(Default)]
+pub(super) struct Mark {
+    pub share: Option<f64>,
+    pub verdict: Option<Line>,
+}
+
+impl Marks {
+    pub fn shade(&mut self, net: &Net, tally: &Tally, player: &str) {
+        let share = |count: u64| Some(count as f64 / tally.runs.max(1) as f64);
+        for (rule, times) in net.rules.iter().zip(&tally.actions) {
+            self.rules.entry(rule.name().into()).or_default().share = share(times.total());
+        }
+        for (ending, closes) in net.endings.iter().zip(&tally.closes) {
+            self.endings.entry(ending.name().into()).or_default().share =
+                share(closes.times.total());
+        }
+        let runs = tally.runs;
+        self.caption.push(Line::new(
+            Tone::Plain,
+            format!("Shaded by the share of {runs} runs of the player “{player}”."),
+        ));
+        if let cut_off @ 1.. = tally.cut_off() {
+            let text = format!("{cut_off} were cut off with no ending, so a share may be higher.");
+            self.caption.push(Line::new(Tone::Plain, text));
+        }
+    }
+
+    /// The plot was loaded with so many `warnings`.
+    pub fn judge(&mut self, net: &Net, findings: &Findings, warnings: usize) {
+        let (flaw, doubt) =
+            (|text| Line::new(Tone::Flaw, text), |text| Line::new(Tone::Faint, text));
+        let mut mark = |is_ending, name: &str, verdict| {
+            let marks = if is_ending { &mut self.endings } else { &mut self.rules };
+            marks.entry(name.into()).or_default().verdict = Some(verdict);
+        };
+        for &rule in findings.fatal.iter().flat_map(|fatal| &fatal.actions) {
+            mark(false, net.rules[rule].name(), flaw("point of no return"));
+        }
+        let mut remarks = Vec::new();
+        for (&question, answer) in &findings.answers {
+            match (question, answer) {
+                (Question::Action(it), _) if net.rules[it].is_hidden => {}
+                (Question::Action(it), Answer::No) => {
+                    mark(false, net.rules[it].name(), flaw("never fires"))
+                }
+                (Question::Action(it), Answer::Unknown) => {
+                    mark(false, net.rules[it].name(), doubt("not known to fire"))
+                }
+                (Question::Ending(it), Answer::No) => {
+                    mark(true, net.endings[it].name(), flaw("unattainable"))
+                }
+                (Question::Ending(it), Answer::Unknown) => {
+                    mark(true, net.endings[it].name(), doubt("not known to be attainable"))
+                }
+                (Question::Never(it), Answer::Yes(_)) => {
+                    remarks.push(Line::new(
+                        Tone::Flaw,
+                        format!("The never “{}” is broken.", net.nevers[it].title()),
+                    ));
+                }
+                (Question::DeadEnd, Answer::Yes(_)) => remarks.push(flaw("There is a dead end.")),
+                _ => {}
+            }
+        }
+        let flaws = findings.flaws(false);
+        let warnings = warnings + findings.flaws(true) - flaws;
+        let summary = match (flaws, findings.unknowns(), warnings) {
+            (0, 0, 0) => "Checked: no flaw.".into(),
+            (_, open, _) => {
+                format!(
+                    "Checked. Flaws: {flaws}. Warnings: {warnings}. Questions left open: {open}."
+                )
+            }
+        };
+        self.caption.push(Line::new(Tone::Plain, summary));
+        self.caption.extend(remarks);
+    }
+}
+
+impl Mark {
+    pub fn put_on(&self, node: &mut Node) {
+        node.heat = self.share;
+        node.lines.extend(self.share.map(|it| Line::new(Tone::Plain, percent(it))));
+        node.lines.extend(self.verdict.clone());
+    }
+}
+
+/// Rounding never makes it "none" or "all".
+pub(super) fn percent(share: f64) -> String {
+    match share {
+        _ if share > 0.0 && share < 0.01 => "<1%".into(),
+        _ if share > 0.99 && share < 1.0 => ">99%".into(),
+        _ => format!("{:.0}%", share * 100.0),
+    }
+}

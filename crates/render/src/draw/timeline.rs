@@ -1,0 +1,316 @@
+//! Joins the parts through their containers, so that every arc leads on in time.
+//!
+//! As in the paper, a container is drawn again rather than let an arc run back or across the page.
+//! One that many parts touch also gets a circle for each state, which strings its story out.
+
+use foldhash::HashMap;
+use petriplot_engine::net::Net;
+use petriplot_syntax::plot::{Container, Manuscript};
+
+use super::labels::Labels;
+use super::parts::{self, Link, Part};
+use super::{Arc, Diagram, Line, Marks, Node, Scope, Shape, Stroke, Tone, abridge};
+
+/// A container that more parts than this touch is busy. One of its circles takes so many arcs a
+/// side, unless the order of events calls for more.
+const FEW: usize = 4;
+/// In a larger diagram, any arc that could close a ring is taken to.
+const MAX_SEARCHED: usize = 3000;
+const MAX_TOKEN_LINES: usize = 4;
+
+pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Diagram {
+    let prefix = scope.prefix();
+    let local = |text: &str| without(&prefix, text);
+    let labels = Labels::of(net);
+    let mut parts = parts::of(plot, &labels, marks, &local);
+    let arrivals = Arrivals::find(plot, &mut parts);
+    let linked = touches(&parts);
+    parts.iter_mut().for_each(Part::drop_running_tests);
+    let mut parts = scope.select(plot, parts);
+    parts.sort_by_key(|part| (part.node.shape == Shape::Ending, part.depth));
+
+    let mut joiner = Joiner {
+        diagram: Diagram::default(),
+        containers: plot.containers.iter().map(|it| (it.name.text.as_str(), it)).collect(),
+        touches: if let Scope::Around(_) = scope { touches(&parts) } else { linked.clone() },
+        circles: HashMap::default(),
+        copies: HashMap::default(),
+        leaders: vec![Vec::new(); parts.len()],
+        followers: vec![0; parts.len()],
+        arrivals,
+        prefix: &prefix,
+        labels: &labels,
+    };
+    joiner.diagram.nodes.extend(parts.iter().map(|part| part.node.clone()));
+    joiner.join_causes(&parts, &local);
+    joiner.join_containers(&parts);
+    for name in plot.containers.iter().map(|it| it.name.text.as_str()) {
+        let is_own = name.strip_prefix(&prefix).is_some_and(|it| !it.contains('.'));
+        let is_wanted = if let Scope::Around(centre) = *scope { centre == name } else { is_own };
+        if is_wanted && !linked.contains_key(name) {
+            joiner.circle(name, None);
+        }
+    }
+    joiner.put_tokens(plot);
+    let title = match scope {
+        Scope::Within { episode: Some(episode), .. } => format!("{}: {episode}", net.name),
+        Scope::Around(name) => format!("{}: around {name}", net.name),
+        _ => net.name.clone(),
+    };
+    let caption = legend(&joiner.diagram, joiner.copies.values().any(|it| it.len() > 1));
+    Diagram { title, caption, ..joiner.diagram }
+}
+
+/// `text`, with `prefix` gone from each name in it.
+fn without(prefix: &str, text: &str) -> String {
+    let words = text.split_inclusive([' ', '(']);
+    words.map(|word| word.strip_prefix(prefix).unwrap_or(word)).collect()
+}
+
+/// For each container, how many parts touch it.
+fn touches<'a>(parts: &[Part<'a>]) -> HashMap<&'a str, usize> {
+    let mut touches = HashMap::default();
+    for part in parts {
+        let mut ends: Vec<_> = part.inputs.iter().chain(&part.outputs).map(|it| it.end).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        ends.into_iter().for_each(|end| *touches.entry(end).or_default() += 1);
+    }
+    touches
+}
+
+/// For each container, the states that tokens come to it in, each with the depth at which they first can.
+struct Arrivals<'a>(HashMap<&'a str, Vec<(Option<&'a str>, usize)>>);
+
+impl<'a> Arrivals<'a> {
+    /// Fires the parts in waves, as if no token were ever used up, and gives each its depth.
+    fn find(plot: &'a Manuscript, parts: &mut [Part<'a>]) -> Self {
+        let (mut arrivals, mut fired) = (Self(HashMap::default()), Self(HashMap::default()));
+        for tokens in plot.containers.iter().flat_map(|it| &it.tokens) {
+            arrivals.note(
+                &tokens.container.text,
+                tokens.state.as_ref().map(|it| it.text.as_str()),
+                0,
+            );
+        }
+        let mut watchers = HashMap::<&str, Vec<usize>>::default();
+        for (index, part) in parts.iter().enumerate() {
+            part.inputs
+                .iter()
+                .chain(&part.causes)
+                .for_each(|it| watchers.entry(it.end).or_default().push(index));
+        }
+        let (mut is_placed, mut unreached) = (vec![false; parts.len()], 0..parts.len());
+        let mut wave: Vec<usize> = (0..parts.len()).collect();
+        for depth in 0.. {
+            let are_met = |links: &[Link], by: &Self| {
+                links.iter().all(|it| !it.is_needed || by.depth(it).is_some())
+            };
+            wave.retain(|&it| {
+                !is_placed[it]
+                    && are_met(&parts[it].inputs, &arrivals)
+                    && are_met(&parts[it].causes, &fired)
+            });
+            if wave.is_empty() {
+                let Some(part) = unreached.find(|&it| !is_placed[it]) else { break };
+                wave.push(part);
+            }
+            for index in std::mem::take(&mut wave) {
+                let part = &mut parts[index];
+                (part.depth, is_placed[index]) = (depth, true);
+                fired.note(part.name, None, depth);
+                let news =
+                    part.outputs.iter().filter(|it| arrivals.note(it.end, it.state, depth + 1));
+                wave.extend(
+                    news.map(|it| it.end)
+                        .chain([part.name])
+                        .filter_map(|it| watchers.get(it))
+                        .flatten(),
+                );
+            }
+            wave.sort_unstable();
+            wave.dedup();
+        }
+        arrivals
+    }
+
+    /// Whether it is news.
+    fn note(&mut self, container: &'a str, state: Option<&'a str>, depth: usize) -> bool {
+        let known = self.0.entry(container).or_default();
+        let is_news = known.iter().all(|it| it.0 != state);
+        known.extend(is_news.then_some((state, depth)));
+        is_news
+    }
+
+    fn depth(&self, link: &Link) -> Option<usize> {
+        let fits = |it: &&(Option<&str>, usize)| it.0.zip(link.state).is_none_or(|(a, b)| a == b);
+        self.0.get(link.end)?.iter().find(fits).map(|it| it.1)
+    }
+}
+
+struct Joiner<'a> {
+    /// Its first nodes are the parts, in order.
+    diagram: Diagram,
+    containers: HashMap<&'a str, &'a Container>,
+    touches: HashMap<&'a str, usize>,
+    arrivals: Arrivals<'a>,
+    /// The main circle of each container, or of each state of a busy one.
+    circles: HashMap<(&'a str, Option<&'a str>), usize>,
+    /// All the circles of each container, each with its state.
+    copies: HashMap<&'a str, Vec<(usize, Option<&'a str>)>>,
+    /// By node, those with an arc to it, and how many arcs leave it.
+    leaders: Vec<Vec<usize>>,
+    followers: Vec<usize>,
+    prefix: &'a str,
+    labels: &'a Labels<'a>,
+}
+
+impl<'a> Joiner<'a> {
+    fn join_containers(&mut self, parts: &[Part<'a>]) {
+        for (node, part) in parts.iter().enumerate() {
+            let depth = |link: &Link| self.arrivals.depth(link).filter(|_| link.is_needed);
+            let depths: Vec<_> = part.inputs.iter().map(depth).collect();
+            let latest = depths.iter().copied().max().flatten().filter(|&it| it > 0);
+            for (link, depth) in part.inputs.iter().zip(depths) {
+                let (main, is_latest) = (self.main(link), depth.is_some() && depth == latest);
+                let is_near = depth.is_some_and(|it| it > 0 && part.depth <= it + 1);
+                let has_room = self.followers[main] < if is_near { FEW } else { 1 };
+                let is_second_borrower = link.stroke == Stroke::TwoWay && self.followers[main] > 0;
+                let is_free = !self.is_busy(link.end) && !is_second_borrower;
+                let is_shared = (is_free || is_latest || has_room) && !self.leads(node, main);
+                let from = if is_shared { main } else { self.circle(link.end, link.state) };
+                self.arc(from, node, link);
+            }
+            for link in &part.outputs {
+                let main = self.main(link);
+                let is_past =
+                    self.followers[main] > 0 && self.arrivals.depth(link) <= Some(part.depth);
+                let is_apart =
+                    self.is_busy(link.end) && (is_past || self.leaders[main].len() >= FEW);
+                let is_shared = !is_apart && !self.leads(main, node);
+                let to = if is_shared { main } else { self.circle(link.end, link.state) };
+                self.arc(node, to, link);
+            }
+        }
+    }
+
+    /// A cause that would run against time becomes a note. Those that must be waited for go first.
+    fn join_causes(&mut self, parts: &[Part<'a>], local: &dyn Fn(&str) -> String) {
+        let rules = parts.iter().enumerate().filter(|it| it.1.node.shape != Shape::Ending);
+        let rules: HashMap<&str, usize> = rules.map(|(node, part)| (part.name, node)).collect();
+        let mut causes = Vec::new();
+        for (node, part) in parts.iter().enumerate() {
+            let is_first = |&(at, link): &(usize, &Link)| !part.causes[..at].contains(link);
+            causes.extend(part.causes.iter().enumerate().filter(is_first).map(|it| (node, it.1)));
+        }
+        causes.sort_by_key(|(_, link)| !link.is_needed);
+        for (node, link) in causes {
+            let mut link = link.clone();
+            if let (Stroke::Absence, Some(first)) =
+                (link.stroke, link.label.iter_mut().find(|it| it.tone == Tone::Plain))
+            {
+                first.text.insert_str(0, "not ");
+            }
+            match rules.get(link.end).filter(|&&cause| !self.leads(node, cause)) {
+                Some(&cause) => self.arc(cause, node, &link),
+                None => {
+                    let what: Vec<_> = link.label.iter().map(|it| it.text.as_str()).collect();
+                    let note = format!("{}: {}", what.join(" "), local(self.labels.rule(link.end)));
+                    self.diagram.nodes[node].lines.push(Line::short(Tone::Faint, note));
+                }
+            }
+        }
+    }
+
+    fn is_busy(&self, container: &str) -> bool {
+        self.touches.get(container).is_some_and(|&it| it > FEW)
+    }
+
+    fn main(&mut self, link: &Link<'a>) -> usize {
+        let key = (link.end, link.state.filter(|_| self.is_busy(link.end)));
+        let main = self.circles.get(&key).copied().unwrap_or_else(|| self.circle(key.0, key.1));
+        self.circles.insert(key, main);
+        main
+    }
+
+    fn circle(&mut self, container: &'a str, state: Option<&'a str>) -> usize {
+        let is_actor = self.containers.get(container).is_some_and(|it| it.is_actor);
+        let title = self.labels.container(container);
+        let name = match container.starts_with(self.prefix) {
+            true => Line::new(Tone::Plain, without(self.prefix, title)),
+            false => Line::new(Tone::Faint, format!("↑ {title}")),
+        };
+        self.copies.entry(container).or_default().push((self.leaders.len(), state));
+        self.diagram
+            .nodes
+            .push(Node::new(if is_actor { Shape::Actor } else { Shape::Prec }, vec![name]));
+        self.leaders.push(Vec::new());
+        self.followers.push(0);
+        self.leaders.len() - 1
+    }
+
+    fn arc(&mut self, from: usize, to: usize, link: &Link) {
+        self.leaders[to].push(from);
+        self.followers[from] += 1;
+        self.diagram.arcs.push(Arc { from, to, stroke: link.stroke, label: link.label.clone() });
+    }
+
+    /// Whether there may be a way along arcs.
+    fn leads(&self, from: usize, to: usize) -> bool {
+        if self.followers[from] == 0 || self.leaders.len() > MAX_SEARCHED {
+            return self.followers[from] > 0 || from == to;
+        }
+        let (mut is_seen, mut open) = (vec![false; self.leaders.len()], vec![to]);
+        while let Some(node) = open.pop() {
+            if !std::mem::replace(&mut is_seen[node], true) {
+                open.extend(&self.leaders[node]);
+            }
+        }
+        is_seen[from]
+    }
+
+    /// Each initial token goes in the first circle for its state. Repeated containers get a star.
+    fn put_tokens(&mut self, plot: &Manuscript) {
+        for container in &plot.containers {
+            let Some(copies) = self.copies.get(container.name.text.as_str()) else { continue };
+            for tokens in &container.tokens {
+                let state = tokens.state.as_ref().map(|it| it.text.as_str());
+                let fitting = copies.iter().find(|it| it.1.is_none() || it.1 == state);
+                let line =
+                    Line::short(Tone::Plain, format!("● {}", parts::look(tokens)).trim_end());
+                self.diagram.nodes[fitting.unwrap_or(&copies[0]).0].lines.push(line);
+            }
+            for &(node, _) in copies {
+                let lines = &mut self.diagram.nodes[node].lines;
+                abridge(lines, 1 + MAX_TOKEN_LINES);
+                lines[0].text.extend((copies.len() > 1).then_some('*'));
+            }
+        }
+    }
+}
+
+/// Explains only what is in the drawing.
+fn legend(diagram: &Diagram, has_copies: bool) -> Vec<Line> {
+    let shape = |shape| diagram.nodes.iter().any(|it| it.shape == shape);
+    let stroke = |stroke| diagram.arcs.iter().any(|it| it.stroke == stroke);
+    let nodes = [
+        (true, "Time runs down."),
+        (shape(Shape::Actor), "Blue circle: actor."),
+        (shape(Shape::Prec), "White circle: prec."),
+        (has_copies, "* Drawn more than once."),
+        (shape(Shape::Episode), "Double box: episode."),
+    ];
+    let arcs = [
+        (stroke(Stroke::Test), "Dashed arc: tests."),
+        (stroke(Stroke::Absence), "Ring: must be absent."),
+        (stroke(Stroke::TwoWay), "Two heads: takes and puts back."),
+    ];
+    let line = |keys: &[(bool, &str)]| {
+        keys.iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" ")
+    };
+    [line(&nodes), line(&arcs)]
+        .iter()
+        .filter(|it| !it.is_empty())
+        .map(|it| Line::new(Tone::Faint, it))
+        .collect()
+}

@@ -1,0 +1,149 @@
+//! How many tokens of a kind there can be, and what values a variable can have, as far as the shape
+//! of the rules shows.
+
+use std::collections::BTreeSet;
+
+use petriplot_engine::net::{Asks, Cell, Deed, Net, Rule, Take};
+use petriplot_syntax::plot::{Bounds, Facts};
+
+use super::is_too_wide;
+
+/// A search for a closed set gives up at so many kinds.
+const MAX_SET: usize = 1024;
+
+/// A variable that still grows after so many passes is taken to reach the end of its range.
+const MAX_PASSES: usize = 4;
+
+/// Picks the takes of a rule whose tokens might pay for what it puts.
+type Guess = for<'a> fn(&'a [&'a Take]) -> &'a [&'a Take];
+const GUESSES: [Guess; 3] = [|it| &it[..1], |it| &it[it.len() - 1..], |it| it];
+
+/// One for each kind, given the tokens at the `start`.
+pub fn most_tokens(net: &Net, start: &[i64]) -> Vec<Option<i64>> {
+    let mut feeders = vec![Vec::new(); net.kinds.len()];
+    for rule in net.rules.iter() {
+        let fed: BTreeSet<Cell> = arrivals(rule).flat_map(|(kinds, _)| kinds).collect();
+        fed.into_iter().for_each(|kind| feeders[kind].push(rule));
+    }
+    let shape = Shape { net, start, feeders };
+    let mut most: Vec<_> = (0..net.kinds.len()).map(|kind| shape.guarded(kind)).collect();
+    for kind in 0..most.len() {
+        if most[kind].is_none()
+            && let Some(set) = GUESSES.into_iter().find_map(|it| shape.closed_set(kind, it))
+        {
+            let total = shape.total(&set);
+            set.into_iter().for_each(|it| most[it] = Some(total.min(most[it].unwrap_or(total))));
+        }
+    }
+    most
+}
+
+/// By cell, the range of each variable. One that is too wide to export, as a map's integers are, is
+/// narrowed to what its `<set>`s can make of its value at the `start`.
+pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Bounds> {
+    let mut ranges = vec![(i64::MIN, i64::MAX); net.cells];
+    for it in net.variables.iter() {
+        let declared = (it.min, it.max);
+        ranges[it.cell] =
+            if is_too_wide(declared) { (start[it.cell], start[it.cell]) } else { declared };
+    }
+    for pass in 0.. {
+        let before = ranges.clone();
+        let mut widen = |deed: &Deed| {
+            let Deed::Set { variable, to } = deed else { return };
+            let it = &net.variables[*variable];
+            let (low, high) = Facts::none(&ranges).bounds(to);
+            let (least, most) = &mut ranges[it.cell];
+            if low < *least {
+                *least = if pass < MAX_PASSES { low.max(it.min) } else { it.min };
+            }
+            if high > *most {
+                *most = if pass < MAX_PASSES { high.min(it.max) } else { it.max };
+            }
+        };
+        net.rules.iter().for_each(|rule| rule.each_deed(&mut widen));
+        if ranges == before {
+            break;
+        }
+    }
+    ranges
+}
+
+/// For each put and each move, the kinds that it may make and how many tokens.
+pub fn arrivals(rule: &Rule) -> impl Iterator<Item = (Vec<Cell>, i64)> {
+    let moves = rule.takes.iter().map(|take| (&take.onward[..], take.pattern.count));
+    let puts = rule.puts.iter().map(|put| (std::slice::from_ref(&put.kind), put.count));
+    let made = rule.binding.iter().flat_map(|it| &it.made).map(|it| (&it.kinds[..], it.count));
+    let all = moves.chain(puts).chain(made);
+    all.map(|(kinds, count)| (kinds.iter().map(|kind| kind.index()).collect(), count.into()))
+}
+
+/// The most tokens of these kinds that one firing makes.
+pub fn most_made(rule: &Rule, is_among: impl Fn(&Cell) -> bool) -> i64 {
+    arrivals(rule).filter(|(kinds, _)| kinds.iter().any(&is_among)).map(|(_, count)| count).sum()
+}
+
+struct Shape<'a> {
+    net: &'a Net,
+    start: &'a [i64],
+    /// For each kind, the rules that may make it.
+    feeders: Vec<Vec<&'a Rule>>,
+}
+
+impl Shape<'_> {
+    /// The bound, if all that makes the kind first tests that there are few.
+    fn guarded(&self, kind: Cell) -> Option<i64> {
+        let (mut before, mut made) = (0, 0);
+        for rule in &self.feeders[kind] {
+            let lacks = rule.state_tests.iter().filter_map(|test| match &test.asks {
+                Asks::Not(inner) => match &inner.asks {
+                    Asks::Has(it) if it.age.is_none() && it.cells().any(|cell| cell == kind) => {
+                        Some(i64::from(it.count) - 1)
+                    }
+                    _ => None,
+                },
+                _ => None,
+            });
+            before = before.max(lacks.min()?);
+            made += most_made(rule, |&cell| cell == kind);
+        }
+        Some(self.start[kind].max(before + made))
+    }
+
+    /// Some kinds, `kind` among them, to whose tokens only rules with `times` add.
+    fn closed_set(&self, kind: Cell, guess: Guess) -> Option<BTreeSet<Cell>> {
+        let (mut set, mut open) = (BTreeSet::from([kind]), self.feeders[kind].clone());
+        while let Some(rule) = open.pop() {
+            while rule.times.is_none() && gain(rule, &set) > 0 {
+                let is_outside = |take: &&Take| take.pattern.cells().any(|it| !set.contains(&it));
+                let leads_in = |take: &Take| take.onward.iter().any(|it| set.contains(&it.index()));
+                let mut takes: Vec<&Take> = rule.takes.iter().filter(is_outside).collect();
+                if takes.iter().any(|take| leads_in(take)) {
+                    takes.retain(|take| leads_in(take));
+                }
+                if takes.is_empty() || set.len() > MAX_SET {
+                    return None;
+                }
+                for cell in guess(&takes).iter().flat_map(|take| take.pattern.cells()) {
+                    if set.insert(cell) {
+                        open.extend(&self.feeders[cell]);
+                    }
+                }
+            }
+        }
+        Some(set)
+    }
+
+    fn total(&self, set: &BTreeSet<Cell>) -> i64 {
+        let added = |rule: &Rule| Some(gain(rule, set).max(0).saturating_mul(rule.times?.into()));
+        let at_start = set.iter().map(|&kind| self.start[kind]).sum();
+        self.net.rules.iter().filter_map(added).fold(at_start, i64::saturating_add)
+    }
+}
+
+/// The most by which one firing raises the tokens of these kinds together.
+fn gain(rule: &Rule, set: &BTreeSet<Cell>) -> i64 {
+    let inside = rule.takes.iter().filter(|take| take.pattern.cells().all(|it| set.contains(&it)));
+    let taken: i64 = inside.map(|take| i64::from(take.pattern.count)).sum();
+    most_made(rule, |cell| set.contains(cell)) - taken
+}

@@ -1,0 +1,189 @@
+//! Puts into words how a verdict was reached, and what a test asks for.
+
+use std::collections::HashSet;
+
+use petriplot_analysis::check::{Answer, Method};
+use petriplot_engine::net::{Asks, Cell, Named, Net, Pattern, Test};
+use petriplot_engine::why::wanted_token;
+use petriplot_syntax::plot::{Expression, NEVER, Step};
+
+use crate::report::text::{counted, grouped};
+
+/// Lists are cut off after so many.
+const FEW: usize = 4;
+
+/// The word for scripts.
+pub fn method_name(method: &Method) -> &'static str {
+    match method {
+        Method::Visit => "visit",
+        Method::Pruned { .. } => "pruned",
+        Method::Guided => "guided",
+        Method::Relaxation => "relaxation",
+        Method::Counting(_) => "counting",
+        Method::Slice { .. } => "slice",
+        Method::Stubborn { .. } => "stubborn",
+        Method::Curfew(_) => "curfew",
+        Method::Threads(_) => "threads",
+        Method::RunDown => "run-down",
+        Method::EachOpening(_) => "each-opening",
+    }
+}
+
+pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> String {
+    match method {
+        Method::Visit if is_unbounded && matches!(answer, Answer::No) => {
+            "Proved by visiting every state that the tests tell apart.".into()
+        }
+        Method::Visit if matches!(answer, Answer::No) => "Proved by visiting every state.".into(),
+        Method::Visit => "Found by visiting states.".into(),
+        Method::Pruned { rules, states } => format!(
+            "{} by visiting {} of the {} that can matter.",
+            if matches!(answer, Answer::No) { "Proved" } else { "Found" },
+            counted(states, "state"),
+            counted(rules, "action")
+        ),
+        Method::EachOpening(ways) => {
+            format!(
+                "Proved for each of the {} that luck can set the story up.",
+                counted(ways, "way")
+            )
+        }
+        Method::Guided => "Found by guided play.".into(),
+        Method::Relaxation => {
+            "Proved by relaxation: it is out of reach even if nothing is ever used up.".into()
+        }
+        Method::Counting(cells) => {
+            let mut names: Vec<_> = cells.iter().filter_map(|&cell| cell_name(net, cell)).collect();
+            let mut seen = HashSet::new();
+            names.retain(|name| seen.insert(*name));
+            match names.is_empty() {
+                true => "Proved by counting: no number of firings adds up to it.".into(),
+                false => {
+                    format!("Proved by counting: it does not add up for {}.", few(names, "and"))
+                }
+            }
+        }
+        Method::Slice { rules, states } => format!(
+            "Proved on a slice of {} and {}, whatever the rest does.",
+            counted(rules, "action"),
+            counted(states, "state")
+        ),
+        Method::Stubborn { states } => format!(
+            "Proved by stubborn sets: {}, with unrelated actions in one order.",
+            counted(states, "state")
+        ),
+        Method::Curfew(ending) => {
+            let title = net.endings[*ending].title();
+            match net.endings.len() {
+                1 => format!("Proved by curfew: waiting always brings `{title}`."),
+                _ => format!(
+                    "Proved by curfew: waiting always brings an ending, `{title}` at the latest."
+                ),
+            }
+        }
+        Method::Threads(ending) => format!(
+            "Proved thread by thread: each part of `{}` can always be brought about{}.",
+            net.endings[*ending].title(),
+            if net.endings.len() > 1 { ", unless the story ends sooner" } else { "" }
+        ),
+        Method::RunDown if net.endings.is_empty() => {
+            "Proved by running down: no play comes to a standstill.".into()
+        }
+        Method::RunDown => {
+            "Proved by running down: an ending holds wherever play comes to a standstill.".into()
+        }
+    }
+}
+
+/// What it takes for `test` to come out as `wanted`.
+pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
+    let group = |tests: &[Test], is_all: bool| {
+        let parts = tests.iter().map(|test| needed(net, test, wanted)).collect();
+        match (tests, is_all) {
+            ([], true) => "nothing".into(),
+            ([], false) => "a will that is ruled out, or the impossible".into(),
+            _ => format!("({})", joined(parts, if is_all { "and" } else { "or" })),
+        }
+    };
+    let not = if wanted { "" } else { "not " };
+    match &test.asks {
+        Asks::Has(pattern) => tokens(net, pattern, wanted),
+        Asks::Will(will) => format!("`{}` {not}to be wanted", net.wills[*will].title()),
+        Asks::Chance(_) => "luck".into(),
+        Asks::Fired { rule, times, .. } => {
+            let times = if *times == 1 { String::new() } else { format!(" {times} times") };
+            format!("`{}` {not}to have fired{times}", net.rules[*rule].title())
+        }
+        Asks::If(Expression::Number(_)) => "the impossible".into(),
+        Asks::If(condition) => {
+            let variable = |cell| net.variables.iter().find(|it| it.cell == cell);
+            let named = |&cell: &Cell| Expression::Variable(variable(cell).map_or("", Named::name));
+            format!(
+                "`{}`{}",
+                condition.replace(&mut { named }),
+                if wanted { "" } else { " to be false" }
+            )
+        }
+        Asks::All(tests) => group(tests, wanted),
+        Asks::Any(tests) => group(tests, !wanted),
+        Asks::Not(test) => needed(net, test, !wanted),
+    }
+}
+
+pub fn tokens(net: &Net, pattern: &Pattern, wanted: bool) -> String {
+    let law = pattern.age.map(|wait| &net.waits[wait].law);
+    let steps: Step =
+        law.map_or(0, |it| if wanted || it.longest == NEVER { it.shortest } else { it.longest });
+    let is_endless = !wanted && law.is_some_and(|it| it.longest == NEVER);
+    let Some(container) = pattern.container else {
+        if is_endless {
+            return "its deadline not to have come".into();
+        }
+        return format!(
+            "it to be {}{}",
+            if wanted { "" } else { "before " },
+            net.clock.time(steps)
+        );
+    };
+    let token = wanted_token(net, pattern);
+    let tokens = match (pattern.count, wanted) {
+        (_, true) if pattern.matches.is_empty() => "a certain token".into(),
+        (1, true) if token.trim_start_matches('`').starts_with(['a', 'e', 'i', 'o']) => {
+            format!("an {token}")
+        }
+        (1, true) => format!("a {token}"),
+        (1, false) => format!("no {token}"),
+        (count, true) => format!("{} {token}s", grouped(count)),
+        (count, false) => format!("fewer than {} {token}s", grouped(count)),
+    };
+    let age = match law {
+        Some(_) if is_endless => " whose wait is over".into(),
+        Some(_) => format!(" aged {}", net.clock.duration(steps)),
+        None => String::new(),
+    };
+    format!("{tokens} in `{}`{age}", net.containers[container].title())
+}
+
+/// The container, variable or action that a cell counts for.
+pub fn cell_name(net: &Net, cell: Cell) -> Option<&str> {
+    match net.kinds.get(cell) {
+        Some(kind) => kind.container.map(|container| net.containers[container].title()),
+        None => (net.variables.iter().find(|it| it.cell == cell).map(Named::title))
+            .or_else(|| net.rules.iter().find(|it| it.fired == Some(cell)).map(Named::title)),
+    }
+}
+
+pub fn few(names: Vec<&str>, joiner: &str) -> String {
+    joined(names.into_iter().map(|name| format!("`{name}`")).collect(), joiner)
+}
+
+pub fn joined(mut parts: Vec<String>, joiner: &str) -> String {
+    if parts.len() > FEW {
+        let more = format!("{} more", parts.len() - FEW + 1);
+        parts.splice(FEW - 1.., [more]);
+    }
+    match parts.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {joiner} {last}", rest.join(", ")),
+        _ => parts.concat(),
+    }
+}

@@ -1,0 +1,63 @@
+//! The report of `petriplot states`.
+
+use petriplot_analysis::explore::Census;
+use petriplot_engine::net::{Container, Id, Named, Net};
+use petriplot_syntax::source::printable;
+use serde_json::{Value, json};
+
+use super::text::{DOUBTFUL, FAINT, HEADING, cause, grouped, say, styled};
+
+pub fn json(net: &Net, census: &Census) -> Value {
+    let is_known = census.tally.deadlock || census.is_complete();
+    json!({
+        "states": census.states,
+        "edges": census.tally.edges,
+        "max_in_container": census.tally.most.in_container,
+        "max_in_state": census.tally.most.in_state,
+        "deadlock": is_known.then_some(census.tally.deadlock),
+        "complete": census.is_complete(),
+        "limit": census.stopped.as_ref().map(|stop| cause(stop).0),
+        "unbounded": Vec::from_iter(census.unbounded.iter().map(|&it| net.containers[it].name())),
+    })
+}
+
+pub fn text(net: &Net, census: &Census) -> String {
+    let mut text = styled(HEADING, &net.name) + "\n";
+    let at_least = if census.is_complete() { "" } else { "at least " };
+    say!(text, "  states                      {at_least}{}", grouped(census.states));
+    say!(text, "  steps between them          {at_least}{}", grouped(census.tally.edges));
+    say!(
+        text,
+        "  most tokens in a container  {at_least}{}",
+        grouped(census.tally.most.in_container)
+    );
+    say!(text, "  most tokens in a state      {at_least}{}", grouped(census.tally.most.in_state));
+    let deadlock = match (census.tally.deadlock, census.is_complete()) {
+        (true, _) => "yes",
+        (false, true) => "no",
+        (false, false) => "unknown",
+    };
+    say!(text, "  can come to a standstill    {deadlock}");
+    if let Some(stop) = &census.stopped {
+        say!(text, "{}", styled(DOUBTFUL, format!("The count stopped {}.", cause(stop).1)));
+    }
+    if !census.unbounded.is_empty() {
+        text += &growth(net, &census.unbounded);
+        say!(
+            text,
+            "{}",
+            styled(DOUBTFUL, "There are infinitely many states, so the count stopped.")
+        );
+    }
+    text
+}
+
+/// A line for each container that is proved to grow without bound.
+pub(super) fn growth(net: &Net, containers: &[Id<Container>]) -> String {
+    let line = |&container: &Id<Container>| {
+        let origin = &net.containers[container].origin;
+        let place = styled(FAINT, net.sources.place(origin.span));
+        format!("`{}` grows without bound.  {place}\n", printable(origin.title()))
+    };
+    containers.iter().map(line).collect()
+}

@@ -1,0 +1,88 @@
+//! What all reports are written with.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use petriplot_analysis::explore::{Limit, Stop};
+use petriplot_engine::step::Halt;
+use petriplot_syntax::source::printable;
+use unicode_width::UnicodeWidthStr;
+
+pub const HEADING: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub const WILL: Style = AnsiColor::Cyan.on_default();
+
+pub const INTERRUPTED: &str = "Interrupted. This is the result so far.";
+
+/// Text from a plot passes through here or [`padded`], so that a terminal obeys none of it.
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", printable(&text.to_string()))
+}
+
+/// `text`, with spaces after it up to `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = printable(text);
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+pub fn widest<'a>(texts: impl IntoIterator<Item = &'a str>) -> usize {
+    texts.into_iter().map(|text| printable(text).width()).max().unwrap_or(0)
+}
+
+/// `1,234,567`.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let comma_before =
+        |at: usize| if at > 0 && (digits.len() - at).is_multiple_of(3) { "," } else { "" };
+    digits.char_indices().map(|(at, digit)| format!("{}{digit}", comma_before(at))).collect()
+}
+
+/// `1 step`, `2,000 steps`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A share with two decimals, or as many more as tell it from 0% and 100%.
+pub fn percent(share: f64) -> String {
+    let (mut nearest_edge, mut decimals) = (share.min(1.0 - share) * 100.0, 2);
+    while nearest_edge > 0.0 && nearest_edge < 0.01 && decimals < 12 {
+        (nearest_edge, decimals) = (nearest_edge * 10.0, decimals + 1);
+    }
+    format!("{:.decimals$}%", share * 100.0)
+}
+
+/// As it would be typed in a shell.
+pub fn shell_word(word: &str) -> String {
+    match word.contains(|c: char| " ()$;&|<>*?#!`\"'".contains(c)) {
+        true => format!("'{}'", word.replace('\'', r"'\''")),
+        false => word.into(),
+    }
+}
+
+/// What stopped a search: a word for scripts, and a phrase for people.
+pub fn cause(stop: &Stop) -> (&'static str, &'static str) {
+    match stop {
+        Stop::At(Limit::Time) => ("time", "at the time limit (--time-limit)"),
+        Stop::At(Limit::Memory) => ("memory", "at the memory limit (--memory-limit)"),
+        Stop::At(Limit::Work) => ("work", "when it had tried all that the memory limit is worth"),
+        Stop::At(Limit::Interrupt) => ("interrupt", "on an interrupt"),
+        Stop::Halted(Halt::TooManyWays(_)) => {
+            ("tokens", "where an action can share its tokens out in too many ways")
+        }
+        Stop::Halted(_) => ("tokens", "where a container overflows"),
+    }
+}
+
+/// Adds a line to a `String`, which cannot fail.
+macro_rules! say {
+    ($text:expr) => { $text.push('\n') };
+    ($text:expr, $($format:tt)*) => {{
+        $text.push_str(&format!($($format)*));
+        $text.push('\n');
+    }};
+}
+pub(crate) use say;

@@ -1,0 +1,27 @@
+//! A plot as its author wrote it: names not yet looked up, and every part with its span.
+//! The XML reader and every importer end in a [`Manuscript`].
+
+mod drama;
+mod expression;
+mod facts;
+mod fields;
+pub mod grammar;
+mod manuscript;
+mod read;
+mod stage;
+mod time;
+pub mod visit;
+mod world;
+pub mod write;
+
+pub use drama::{Does, FEATURES, Move, Point, Role, Taste};
+pub use expression::{Expression, Operator};
+pub use facts::{Bounds, Facts, Values};
+pub use fields::{Field, With};
+pub use manuscript::*;
+pub use read::world::{call as read_call, read_tests, read_world};
+pub use read::{check_grammar, check_version, read, values};
+pub use stage::Cast;
+pub use time::{Clock, Length, MAX_STEPS, NEVER, Step, Timing};
+pub use world::{Call, Offer, Parameter, Query, Sort, Type, World};
+pub use write::write;

@@ -1,0 +1,19 @@
+//! The one way in for every file: bytes to text, text to a tree that remembers where each part
+//! stood, and problems reported at those places.
+
+mod decode;
+mod diagnostic;
+mod files;
+mod json;
+mod map_options;
+mod problem;
+mod tag;
+pub mod xml;
+
+pub use decode::decode;
+pub use decode::encode_like;
+pub use diagnostic::{Diagnostic, LoadError, Severity};
+pub use files::{FileId, Sources, Span};
+pub use map_options::{MapOptions, Markers};
+pub use problem::{Problem, Problems, list, nearest, printable};
+pub use tag::Tag;

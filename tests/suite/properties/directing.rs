@@ -1,0 +1,187 @@
+//! Holds the quick stage to the net, and the managers to the best that can be done.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+
+use petriplot_engine::Plot;
+use petriplot_engine::director::{Choice, Director, Manager, Plain, Played, Stage};
+use petriplot_engine::net::Does;
+use petriplot_engine::step::{Progress, Run, Wills};
+use petriplot_testkit::{cases, for_random_plots, random_drama};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+fn directors(count: u64) -> impl Iterator<Item = (Director, u64)> {
+    (0..cases(count))
+        .map(|seed| (Director::new(&Plot::parse("drama.xml", random_drama(seed)).unwrap()), seed))
+}
+
+/// The exact mean score of the stories that `manager` makes.
+fn mean(
+    director: &Director,
+    stage: &Plain,
+    choice: Choice,
+    manager: &impl Fn(&Plain) -> Choice,
+) -> f64 {
+    let mut sum = 0.0;
+    let Ok(()) = stage.outcomes::<Infallible>(choice, (0, 0), &mut stage.clone(), |next, p| {
+        sum += p * match next.tale.is_asking {
+            true => mean(director, next, manager(next), manager),
+            false => director.judge.score(next.drama, &next.tale),
+        };
+        Ok(())
+    });
+    sum
+}
+
+fn mean_under(director: &Director) -> f64 {
+    let wants = director.wants().unwrap();
+    let start = Plain::start(&director.net.drama, &wants);
+    mean(director, &start, None, &|stage| director.decide(stage, 0, &|| false).choice)
+}
+
+#[test]
+fn the_plain_stage_plays_as_the_net_does() {
+    let (mut moves, mut surprise, mut variance) = (BTreeSet::new(), 0.0, 0.0);
+    for (director, seed) in directors(300) {
+        let (net, wants) = (&*director.net, director.wants().unwrap());
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (mut plain, mut played) = (Plain::start(&net.drama, &wants), Played::start(&director));
+        let mut choice = None;
+        loop {
+            played.play(choice, rng.random());
+            let mut outcomes = Vec::new();
+            let Ok(()) =
+                plain.outcomes::<Infallible>(choice, (0, 0), &mut plain.clone(), |next, p| {
+                    outcomes.push((next.clone(), p));
+                    Ok(())
+                });
+            let same = outcomes.iter().position(|it| it.0.tale.points == played.tale().points);
+            let likeliest =
+                (0..outcomes.len()).max_by(|&a, &b| outcomes[a].1.total_cmp(&outcomes[b].1));
+            let p = outcomes[likeliest.unwrap()].1;
+            (surprise, variance) =
+                (surprise + f64::from(same == likeliest) - p, variance + p * (1.0 - p));
+            plain =
+                outcomes.swap_remove(same.unwrap_or_else(|| panic!("{}", random_drama(seed)))).0;
+            assert_eq!(format!("{:?}", plain.tale), format!("{:?}", played.tale()));
+            if !plain.tale.is_asking {
+                break;
+            }
+            let choices: Vec<Choice> = plain.choices().collect();
+            assert_eq!(choices, played.choices().collect::<Vec<_>>(), "{}", random_drama(seed));
+            choice = choices[rng.random_range(0..choices.len())];
+            moves.extend(
+                choice.map(|it| format!("{:.4}", format!("{:?}", net.drama.moves[it].does))),
+            );
+        }
+    }
+    assert!(surprise.abs() < 4.0 * variance.sqrt(), "{surprise} of {variance}");
+    assert_eq!(moves.len(), 5, "{moves:?}");
+}
+
+#[test]
+fn the_net_accepts_the_moves_that_the_tale_allows() {
+    for (director, seed) in directors(200) {
+        let (net, wants) = (&*director.net, director.wants().unwrap());
+        let (mut run, mut stage) =
+            (Run::new(net, 0, Wills::Live), Plain::start(&net.drama, &wants));
+        let accepts = |run: &mut Run, will| {
+            run.set_will(will, true);
+            run.advance(net, 100).unwrap() == Progress::Fired
+        };
+        stage.play(None, seed);
+        stage.play_out(seed, |stage| {
+            let last = *stage.tale.points.last().unwrap();
+            if stage.tale.moves.last().is_none_or(|&(at, it)| {
+                at + 1 < stage.tale.points.len()
+                    || !matches!(net.drama.moves[it].does, Does::Cause(_))
+            }) {
+                assert!(accepts(&mut run, net.drama.points[last].wills[0]));
+            }
+            for (id, it) in net.drama.moves.entries() {
+                // The net lets these be made in vain.
+                let is_lax = matches!(it.does, Does::Cause(_) | Does::Hint { .. });
+                let (allowed, accepted) =
+                    (stage.tale.allows(&net.drama, id), accepts(&mut run.clone(), it.will));
+                assert!(
+                    allowed == accepted || (accepted && is_lax),
+                    "{id:?} in {}",
+                    random_drama(seed)
+                );
+            }
+            let choice = stage.choices().last().unwrap().filter(|_| last.index() % 3 > 0);
+            assert!(choice.is_none_or(|it| accepts(&mut run, net.drama.moves[it].will)));
+            choice
+        });
+    }
+}
+
+#[test]
+fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
+    const RUNS: u64 = 200;
+    let mut uncertain = 0;
+    for_random_plots(60, |plot, _| {
+        let xml =
+            plot.net.sources.texts().next().unwrap().replace("</action>", "<point/></action>");
+        let director = Director::new(&Plot::parse("points.xml", xml).unwrap());
+        let net = &*director.net;
+        let limits = petriplot_analysis::explore::Limits::new(std::time::Duration::MAX, 1 << 19);
+        let Ok(odds) = petriplot_analysis::odds::odds(net, director.player, &limits) else {
+            return;
+        };
+        if odds.iter().map(|it| it.probability).sum::<f64>() < 0.999 {
+            return;
+        }
+        let mut counts = vec![0.0; odds.len()];
+        for seed in 0..RUNS {
+            let mut stage = Played::start(&director);
+            stage.play(None, !seed);
+            stage.play_out(seed, |_| None);
+            stage.tale().ending.into_iter().for_each(|ending| counts[ending.index()] += 1.0);
+        }
+        for (count, odds) in counts.iter().zip(&odds) {
+            let expected = RUNS as f64 * odds.probability;
+            let slack = 5.0 * (expected * (1.0 - odds.probability) + 1.0).sqrt();
+            assert!((count - expected).abs() <= slack, "{counts:?}, {odds:?}");
+            uncertain += usize::from((0.05..0.95).contains(&odds.probability));
+        }
+    });
+    assert!(uncertain > 0);
+}
+
+#[test]
+fn exact_makes_what_it_expects_and_remembering_changes_nothing() {
+    for (mut director, seed) in directors(25) {
+        let mut forgetful = director.clone().feature("nothing", 0.0, |_| 0.0);
+        let (expected, plainly) = (director.solve().unwrap(), forgetful.solve().unwrap());
+        let made = mean_under(&director);
+        assert!((expected - plainly).abs() < 1e-6 && (expected - made).abs() < 1e-6, "{seed}");
+    }
+}
+
+#[test]
+fn best_gains_nearly_all_that_exact_does() {
+    let (mut gained, mut possible, mut least) = (0.0, 0.0, 1.0_f64);
+    for (mut director, seed) in directors(10) {
+        let (unmanaged, exact) = (mean_under(&director), director.solve().unwrap());
+        director.manager = Manager::None;
+        let best = mean_under(&director.learn(2000).simulations(500));
+        assert!(
+            (unmanaged - 1e-9..exact + 1e-6).contains(&best),
+            "{seed}: {unmanaged} {best} {exact}"
+        );
+        (gained, possible) = (gained + best - unmanaged, possible + exact - unmanaged);
+        least = least.min(if exact > unmanaged + 1e-6 {
+            (best - unmanaged) / (exact - unmanaged)
+        } else {
+            1.0
+        });
+    }
+    println!(
+        "best gains {:.2}% in all, and {:.2}% at least",
+        100.0 * gained / possible,
+        100.0 * least
+    );
+    assert!(gained >= 0.95 * possible && possible > 0.05, "{gained} of {possible}");
+}

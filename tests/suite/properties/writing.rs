@@ -1,0 +1,107 @@
+//! What is written reads back as it was.
+
+use petriplot_engine::Plot;
+use petriplot_syntax::plot::visit::Kind;
+use petriplot_syntax::plot::{Expression, Length, Manuscript, Name, Operator, write};
+use petriplot_syntax::source::xml::Attribute;
+use petriplot_syntax::source::{Sources, Span};
+use petriplot_testkit::random_plot;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+fn read(xml: &str) -> Manuscript {
+    let mut sources = Sources::default();
+    let file = sources.add("plot.xml", xml.as_bytes()).unwrap();
+    Plot::with_manuscript(sources, file).unwrap_or_else(|error| panic!("{error}\n{xml}")).1
+}
+
+/// All that `it` holds, but for where it stood.
+fn content(it: &impl std::fmt::Debug) -> String {
+    let text = format!("{it:?}");
+    text.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
+}
+
+const TRIGGERS: &str = r#"<plot name="R&amp;D &quot;1&quot;" version="1" bare="true">
+  <clock start="23:59:30.5" step="1m30s"/>
+  <will name="say &lt;hi>" label="Two  spaces&#10;and a line"/>
+  <action name="first" instant="true" times="1"><say>1 &lt; 2 ]]&gt; "é"</say></action>
+  <container name="a" type="actor" label="A">
+    <generate weight="(0)"><time reached="25:00" before="uniform(2h, 3h)" redraw="true"/><put/></generate>
+    <consume name="eat" weight="1e-30"><take age="2.5"/><put into="b"/></consume>
+    <consume><clear/></consume>
+  </container>
+  <action name="between"><fired action="a#3"/></action>
+  <container name="b"><fire action="between"><has/></fire><consume><move to="a"/></consume></container>
+</plot>"#;
+
+#[test]
+fn a_plot_reads_back_as_it_was() {
+    let samples = [TRIGGERS, include_str!("../../../plots/starter.xml")].map(String::from);
+    for xml in samples.into_iter().chain((0..500).map(random_plot)) {
+        let plot = read(&xml);
+        let written = write(&plot);
+        assert_eq!(content(&read(&written)), content(&plot), "{xml}\n{written}");
+    }
+}
+
+#[test]
+fn names_from_elsewhere_become_valid_and_stay_distinct() {
+    let foreign = ["a b", "a-b", "a  b", "a?b", "a-b-2", "", "!", "..", "1 st", "or", "c#1", " x "];
+    for seed in 0..100 {
+        let (mut plot, mut seen) = (read(&random_plot(seed * 4)), Vec::new());
+        plot.each_name(&mut |kind, name| {
+            let key = (kind, name.text.clone());
+            if !seen.contains(&key) {
+                seen.push(key.clone());
+            }
+            let index = seen.iter().filter(|it| it.0 == kind).position(|it| *it == key).unwrap();
+            if index < foreign.len() {
+                name.text = foreign[(index + seed as usize) % foreign.len()].into();
+            }
+        });
+        // Which names are the same as which is all that a plot's meaning takes from them.
+        let sameness = |plot: &mut Manuscript| {
+            let mut names: Vec<(Kind, String)> = Vec::new();
+            plot.each_name(&mut |kind, name| names.push((kind, name.text.clone())));
+            names.iter().map(|name| names.iter().position(|it| it == name)).collect::<Vec<_>>()
+        };
+        assert_eq!(sameness(&mut read(&write(&plot))), sameness(&mut plot), "{seed}");
+    }
+}
+
+#[test]
+fn an_expression_keeps_its_grouping() {
+    use Operator::*;
+    fn random(rng: &mut Xoshiro256PlusPlus, depth: u32) -> Expression<Name> {
+        let operators = [Times, Plus, Minus, Equal, Unequal, Less, AtMost, More, AtLeast, And, Or];
+        match rng.random_range(0..if depth == 0 { 2 } else { 9 }) {
+            0 => Expression::Number(rng.random_range(0..9)),
+            1 => Expression::Variable(Name::new("x", Span::default())),
+            2 => Expression::Negative(random(rng, depth - 1).into()),
+            3 => Expression::Not(random(rng, depth - 1).into()),
+            _ => Expression::Binary(
+                operators[rng.random_range(0..operators.len())],
+                [random(rng, depth - 1), random(rng, depth - 1)].into(),
+            ),
+        }
+    }
+    let parse = |value: String| {
+        let span = Span::default();
+        Expression::parse(&Attribute { name: String::new(), name_span: span, value, span }).unwrap()
+    };
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    for expression in (0..2000).map(|_| random(&mut rng, 4)) {
+        assert_eq!(content(&parse(expression.to_string())), content(&expression), "{expression}");
+    }
+    assert_eq!(parse(Expression::<Name>::Number(i64::MIN).to_string()).value(&|_| 0), i64::MIN);
+}
+
+#[test]
+fn a_length_keeps_its_value_and_its_kind() {
+    for amount in [0, 1, 20, 999, 1000, 59_500, 60_000, 5_400_000, 86_400_000, 90_061_001] {
+        for length in [Length::Steps, Length::Milliseconds, Length::OnTheClock].map(|it| it(amount))
+        {
+            assert_eq!(Length::parse(&length.to_string()), Ok(length), "{length}");
+        }
+    }
+}
