@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use petriplot_engine::director::{Director, Manager, Stage, Tale};
+use petriplot_engine::director::{Director, Environment, History, Manager};
 use petriplot_engine::net::Site;
-use petriplot_engine::on_stage;
+use petriplot_engine::on_environment;
 use petriplot_engine::step::run_seed;
 use rayon::prelude::*;
 
@@ -52,12 +52,12 @@ impl Experiment {
             moves: vec![0; net.drama.moves.len()],
             ..Sample::default()
         };
-        on_stage!(director, |start| {
+        on_environment!(director, |start| {
             for first in (0..runs).step_by(BATCH as usize) {
                 let runs = (first..runs.min(first + BATCH)).into_par_iter();
-                let tales: Vec<_> =
+                let histories: Vec<_> =
                     runs.map(|run| self.tell(director, &start, run, control)).collect();
-                tales.iter().flatten().for_each(|tale| sample.add(director, tale));
+                histories.iter().flatten().for_each(|history| sample.add(director, history));
             }
         });
         sample.scores.sort_by(f64::total_cmp);
@@ -72,39 +72,42 @@ impl Experiment {
     fn tell(
         self,
         director: &Director,
-        start: &impl Stage,
+        start: &impl Environment,
         run: u64,
         control: &Control,
-    ) -> Option<Tale> {
-        let (mut stage, seed) = (start.clone(), run_seed(self.seed, run));
+    ) -> Option<History> {
+        let (mut environment, seed) = (start.clone(), run_seed(self.seed, run));
         let is_interrupted = || control.interrupt.load(Ordering::Relaxed);
-        stage.play(None, seed);
-        while stage.tale().is_asking && !is_interrupted() {
-            let (asked, nth) = (Instant::now(), stage.tale().points.len() as u64);
+        environment.play(None, seed);
+        while environment.history().is_asking && !is_interrupted() {
+            let (asked, nth) = (Instant::now(), environment.history().points.len() as u64);
             let is_late = || self.decision_time.is_some_and(|time| asked.elapsed() >= time);
-            let decision =
-                director.decide(&stage, run_seed(!seed, nth), &|| is_late() || is_interrupted());
-            stage.heed_hints(self.heeds_hints);
-            stage.play(decision.choice, run_seed(seed, nth));
-            stage.heed_hints(true);
+            let decision = director
+                .decide(&environment, run_seed(!seed, nth), &|| is_late() || is_interrupted());
+            environment.heed_hints(self.heeds_hints);
+            environment.play(decision.choice, run_seed(seed, nth));
+            environment.heed_hints(true);
         }
         control.done.fetch_add(1, Ordering::Relaxed);
-        (!is_interrupted()).then(|| stage.tale().clone())
+        (!is_interrupted()).then(|| environment.history().clone())
     }
 }
 
 impl Sample {
-    fn add(&mut self, director: &Director, tale: &Tale) {
-        if tale.is_cut_off {
+    fn add(&mut self, director: &Director, history: &History) {
+        if history.is_cut_off {
             return self.cut_off += 1;
         }
         let (judge, drama) = (&director.judge, &director.net.drama);
-        self.scores.push(judge.score(drama, tale));
-        self.features.iter_mut().zip(judge.features(drama, tale)).for_each(|(sum, it)| *sum += it);
-        tale.ending.into_iter().for_each(|ending| self.endings[ending.index()] += 1);
-        tale.moves.iter().for_each(|it| self.moves[it.1.index()] += 1);
-        self.points += tale.points.len() as u64;
-        self.stories.insert(Site::new(format!("{:?}", tale.points)).key);
+        self.scores.push(judge.score(drama, history));
+        self.features
+            .iter_mut()
+            .zip(judge.features(drama, history))
+            .for_each(|(sum, it)| *sum += it);
+        history.ending.into_iter().for_each(|ending| self.endings[ending.index()] += 1);
+        history.moves.iter().for_each(|it| self.moves[it.1.index()] += 1);
+        self.points += history.points.len() as u64;
+        self.stories.insert(Site::new(format!("{:?}", history.points)).key);
     }
 
     pub fn runs(&self) -> u64 {

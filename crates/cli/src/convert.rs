@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use petriplot_analysis::convert::{self, Bindings, Draft, Survey};
+use petriplot_analysis::convert::{self, Bindings, Coverage, Draft};
 use petriplot_render::report::conversion::{self as report, Conversion};
 use petriplot_syntax::plot::World;
 use petriplot_syntax::source::{
@@ -104,9 +104,9 @@ impl Convert {
         let world = inputs.world(file)?;
         show_diagnostics(&inputs.sources.judge(std::mem::take(&mut inputs.problems))?);
 
-        let mut survey = Survey::of(&inputs.draft, &bindings);
-        if !is_first && survey.new.is_empty() {
-            return Ok(Conversion { survey, written: Vec::new(), is_first });
+        let mut coverage = Coverage::of(&inputs.draft, &bindings);
+        if !is_first && coverage.new.is_empty() {
+            return Ok(Conversion { coverage, written: Vec::new(), is_first });
         }
         let Inputs { draft, sources, bindings_path, .. } = &*inputs;
         let permit = Permit::new(&draft.plot.net, false);
@@ -124,11 +124,11 @@ impl Convert {
         // Nothing is written that cannot be read again. The stale entries have moved, too.
         let file = inputs.sources.add(&inputs.bindings_path.display().to_string(), &bytes)?;
         let bindings = inputs.bindings(file)?;
-        survey.stale = Survey::of(&inputs.draft, &bindings).stale;
+        coverage.stale = Coverage::of(&inputs.draft, &bindings).stale;
         files.push((output, bytes));
         let written = files.iter().map(|(output, _)| output.path.clone()).collect();
         save(files.into_iter().map(|(output, bytes)| saving::Draft::of(output, bytes)).collect())?;
-        Ok(Conversion { survey, written, is_first })
+        Ok(Conversion { coverage, written, is_first })
     }
 
     fn convert(&self, inputs: &mut Inputs) -> Result<Conversion, Failure> {
@@ -158,7 +158,7 @@ impl Convert {
             output.write(text.replace('\n', earlier.as_deref().map_or("\n", convert::line_end)))?;
         }
         let written = self.output.iter().cloned().collect();
-        Ok(Conversion { survey: Survey::of(draft, &bindings), written, is_first: false })
+        Ok(Conversion { coverage: Coverage::of(draft, &bindings), written, is_first: false })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_analysis::simulate::{
-    Condition, Control, Experiment, Extent, Loading, Log, Mishap, Part, Shard, Study, Trial,
+    Control, Experiment, Extent, Filter, Loading, Log, Part, RunError, Shard, Study, Trial,
     parse_share,
 };
 use petriplot_engine::Plot;
@@ -146,7 +146,7 @@ impl Simulate {
         for net in plots.iter().map(|plot| &*plot.net) {
             for player in self.runs.players(net)? {
                 let trial = Trial::new(net, player);
-                let given = self.given.iter().map(|text| Condition::parse(text, &trial));
+                let given = self.given.iter().map(|text| Filter::parse(text, &trial));
                 let given = given.collect::<Result<_, _>>();
                 let given = given.map_err(|cause| Failure::Usage(format!("--given: {cause}")))?;
                 experiments.push(Experiment { given, ..self.runs.experiment(net, player, seed) });
@@ -181,7 +181,7 @@ impl Simulate {
         let mut fill = |index: usize, control: &Control| {
             let (experiment, mut trial) = (&experiments[index], study.trials[index].clone());
             if let Some(out) = out.as_mut().filter(|_| index == 0) {
-                out.write_all(csv.header().as_bytes()).map_err(Mishap::Unlogged)?;
+                out.write_all(csv.header().as_bytes()).map_err(RunError::Unlogged)?;
             }
             let row = &csv.rows(&trial);
             let log = out.as_mut().map(|out| Log { row, out: &mut **out });
@@ -194,7 +194,7 @@ impl Simulate {
             let begun =
                 (0..experiments.len()).take_while(|&it| it == 0 || !control.is_interrupted());
             let trials = begun
-                .map(|it| fill(it, control).map_err(|mishap| failure(experiments[it].net, mishap)));
+                .map(|it| fill(it, control).map_err(|error| failure(experiments[it].net, error)));
             Ok((trials.collect::<Result<_, _>>()?, control.is_interrupted()))
         })?;
         Ok(())

@@ -32,16 +32,16 @@ impl States {
         let watchdog = self.limits.enforce(Duration::MAX, self.json);
         let net = &self.plot.load()?.net;
         self.threads.start()?;
-        let census = watchdog.search(|limits| count_states(net, limits));
+        let count = watchdog.search(|limits| count_states(net, limits));
         drop(watchdog);
-        if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &census.stopped {
+        if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &count.stopped {
             return Err(halt.error(net).into());
         }
         if self.json {
-            print_json(&report::json(net, &census))
+            print_json(&report::json(net, &count))
         } else {
-            print(&report::text(net, &census))
+            print(&report::text(net, &count))
         }?;
-        Ok(if census.is_complete() { Status::Done } else { Status::Limited })
+        Ok(if count.is_complete() { Status::Done } else { Status::Limited })
     }
 }

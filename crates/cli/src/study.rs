@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use clap::Args;
 use petriplot_analysis::simulate::{
-    Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, Mishap, Study, USUAL_MAX_STEPS,
+    Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, RunError, Study, USUAL_MAX_STEPS,
 };
 use petriplot_engine::net::{Id, Net, Player};
 use petriplot_render::report::simulation as report;
@@ -82,13 +82,13 @@ impl Runs {
     }
 }
 
-pub fn failure(net: &Net, mishap: Mishap) -> Failure {
-    match mishap {
-        Mishap::Halted(halt, seed) => {
+pub fn failure(net: &Net, error: RunError) -> Failure {
+    match error {
+        RunError::Halted(halt, seed) => {
             complain(format!("the run with seed {seed} cannot go on"));
             halt.error(net).into()
         }
-        Mishap::Unlogged(cause) => Failure::Write("the CSV rows".into(), cause),
+        RunError::Unlogged(cause) => Failure::Write("the CSV rows".into(), cause),
     }
 }
 

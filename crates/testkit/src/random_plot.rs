@@ -128,14 +128,14 @@ impl Writer {
         let with = ["coin = coin + 1", "coin = x", "coin = coin + y, hat = 'off'", "hat = 'on'"];
         let (with, to) = (self.pick(&with), self.pick(&CONTAINERS));
         let test = self.pick(&["t.coin ge x", "t.hat == 'off' or y != 0", "1"]);
-        let deed = self.maybe(0.5, |_| "<set variable=\"x\" to=\"t.coin\"/>".into());
+        let statement = self.maybe(0.5, |_| "<set variable=\"x\" to=\"t.coin\"/>".into());
         let take = match self.rng.random_bool(0.7) {
             true => format!("<move{pattern} as=\"t\" to=\"{to}\" with=\"{with}\"/>"),
             false => format!(
                 "<take{pattern} as=\"t\"/><put into=\"{to}\" state=\"calm\" with=\"coin = t.coin - 1\"/>"
             ),
         };
-        format!("{take}<if test=\"{test}\"/>{deed}")
+        format!("{take}<if test=\"{test}\"/>{statement}")
     }
 
     fn outcomes(&mut self) -> String {

@@ -1,10 +1,10 @@
-//! Holds the quick stage to the net, and the managers to the best that can be done.
+//! Holds the quick environment to the net, and the managers to the best that can be done.
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use petriplot_engine::Plot;
-use petriplot_engine::director::{Choice, Director, Manager, Plain, Played, Stage};
+use petriplot_engine::director::{Choice, Director, Environment, Manager, Plain, Played};
 use petriplot_engine::net::Does;
 use petriplot_engine::step::{Progress, Run, Wills};
 use petriplot_testkit::{cases, for_random_plots, random_drama};
@@ -19,29 +19,30 @@ fn directors(count: u64) -> impl Iterator<Item = (Director, u64)> {
 /// The exact mean score of the stories that `manager` makes.
 fn mean(
     director: &Director,
-    stage: &Plain,
+    environment: &Plain,
     choice: Choice,
     manager: &impl Fn(&Plain) -> Choice,
 ) -> f64 {
     let mut sum = 0.0;
-    let Ok(()) = stage.outcomes::<Infallible>(choice, (0, 0), &mut stage.clone(), |next, p| {
-        sum += p * match next.tale.is_asking {
-            true => mean(director, next, manager(next), manager),
-            false => director.judge.score(next.drama, &next.tale),
-        };
-        Ok(())
-    });
+    let Ok(()) =
+        environment.outcomes::<Infallible>(choice, (0, 0), &mut environment.clone(), |next, p| {
+            sum += p * match next.history.is_asking {
+                true => mean(director, next, manager(next), manager),
+                false => director.judge.score(next.drama, &next.history),
+            };
+            Ok(())
+        });
     sum
 }
 
 fn mean_under(director: &Director) -> f64 {
     let wants = director.wants().unwrap();
     let start = Plain::start(&director.net.drama, &wants);
-    mean(director, &start, None, &|stage| director.decide(stage, 0, &|| false).choice)
+    mean(director, &start, None, &|environment| director.decide(environment, 0, &|| false).choice)
 }
 
 #[test]
-fn the_plain_stage_plays_as_the_net_does() {
+fn the_plain_environment_plays_as_the_net_does() {
     let (mut moves, mut surprise, mut variance) = (BTreeSet::new(), 0.0, 0.0);
     for (director, seed) in directors(300) {
         let (net, wants) = (&*director.net, director.wants().unwrap());
@@ -56,7 +57,8 @@ fn the_plain_stage_plays_as_the_net_does() {
                     outcomes.push((next.clone(), p));
                     Ok(())
                 });
-            let same = outcomes.iter().position(|it| it.0.tale.points == played.tale().points);
+            let same =
+                outcomes.iter().position(|it| it.0.history.points == played.history().points);
             let likeliest =
                 (0..outcomes.len()).max_by(|&a, &b| outcomes[a].1.total_cmp(&outcomes[b].1));
             let p = outcomes[likeliest.unwrap()].1;
@@ -64,8 +66,8 @@ fn the_plain_stage_plays_as_the_net_does() {
                 (surprise + f64::from(same == likeliest) - p, variance + p * (1.0 - p));
             plain =
                 outcomes.swap_remove(same.unwrap_or_else(|| panic!("{}", random_drama(seed)))).0;
-            assert_eq!(format!("{:?}", plain.tale), format!("{:?}", played.tale()));
-            if !plain.tale.is_asking {
+            assert_eq!(format!("{:?}", plain.history), format!("{:?}", played.history()));
+            if !plain.history.is_asking {
                 break;
             }
             let choices: Vec<Choice> = plain.choices().collect();
@@ -81,20 +83,20 @@ fn the_plain_stage_plays_as_the_net_does() {
 }
 
 #[test]
-fn the_net_accepts_the_moves_that_the_tale_allows() {
+fn the_net_accepts_the_moves_that_the_history_allows() {
     for (director, seed) in directors(200) {
         let (net, wants) = (&*director.net, director.wants().unwrap());
-        let (mut run, mut stage) =
+        let (mut run, mut environment) =
             (Run::new(net, 0, Wills::Live), Plain::start(&net.drama, &wants));
         let accepts = |run: &mut Run, will| {
             run.set_will(will, true);
             run.advance(net, 100).unwrap() == Progress::Fired
         };
-        stage.play(None, seed);
-        stage.play_out(seed, |stage| {
-            let last = *stage.tale.points.last().unwrap();
-            if stage.tale.moves.last().is_none_or(|&(at, it)| {
-                at + 1 < stage.tale.points.len()
+        environment.play(None, seed);
+        environment.play_out(seed, |environment| {
+            let last = *environment.history.points.last().unwrap();
+            if environment.history.moves.last().is_none_or(|&(at, it)| {
+                at + 1 < environment.history.points.len()
                     || !matches!(net.drama.moves[it].does, Does::Cause(_))
             }) {
                 assert!(accepts(&mut run, net.drama.points[last].wills[0]));
@@ -102,15 +104,17 @@ fn the_net_accepts_the_moves_that_the_tale_allows() {
             for (id, it) in net.drama.moves.entries() {
                 // The net lets these be made in vain.
                 let is_lax = matches!(it.does, Does::Cause(_) | Does::Hint { .. });
-                let (allowed, accepted) =
-                    (stage.tale.allows(&net.drama, id), accepts(&mut run.clone(), it.will));
+                let (allowed, accepted) = (
+                    environment.history.allows(&net.drama, id),
+                    accepts(&mut run.clone(), it.will),
+                );
                 assert!(
                     allowed == accepted || (accepted && is_lax),
                     "{id:?} in {}",
                     random_drama(seed)
                 );
             }
-            let choice = stage.choices().last().unwrap().filter(|_| last.index() % 3 > 0);
+            let choice = environment.choices().last().unwrap().filter(|_| last.index() % 3 > 0);
             assert!(choice.is_none_or(|it| accepts(&mut run, net.drama.moves[it].will)));
             choice
         });
@@ -135,10 +139,14 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
         }
         let mut counts = vec![0.0; odds.len()];
         for seed in 0..RUNS {
-            let mut stage = Played::start(&director);
-            stage.play(None, !seed);
-            stage.play_out(seed, |_| None);
-            stage.tale().ending.into_iter().for_each(|ending| counts[ending.index()] += 1.0);
+            let mut environment = Played::start(&director);
+            environment.play(None, !seed);
+            environment.play_out(seed, |_| None);
+            environment
+                .history()
+                .ending
+                .into_iter()
+                .for_each(|ending| counts[ending.index()] += 1.0);
         }
         for (count, odds) in counts.iter().zip(&odds) {
             let expected = RUNS as f64 * odds.probability;

@@ -9,7 +9,7 @@ use petriplot_engine::net::{Goal, Id, Net, Will};
 use petriplot_engine::step::{Outcome, State, View};
 
 use super::obey;
-use crate::explore::{Budget, Canon, Graph, StateId, Stop, Store, Successors, Watcher};
+use crate::explore::{Budget, Canonicaliser, Graph, StateId, Stop, Store, Successors, Watcher};
 use crate::prune::{Pruned, Useful};
 
 /// So many states are looked at first, and twice as many in each round.
@@ -120,7 +120,8 @@ impl Pointlessness {
 
 /// Plays the real game through `states`, which tell only the cells that are `useful`.
 fn commands(net: &Net, start: &State, useful: &Useful, states: &[State]) -> Option<Vec<Id<Will>>> {
-    let (canon, mut state, mut commands) = (Canon::for_verdicts(net), start.clone(), Vec::new());
+    let (canon, mut state, mut commands) =
+        (Canonicaliser::for_verdicts(net), start.clone(), Vec::new());
     for next in &states[1..] {
         let is_next = |(_, state): &(Id<Will>, State)| {
             let mut state = state.clone();
@@ -153,7 +154,7 @@ const FOR_EVER: u32 = u32::MAX;
 /// The longest plays from some states, depth first so that a long one is seen soon.
 struct Walks<'a> {
     net: &'a Net,
-    canon: Canon<'a>,
+    canon: Canonicaliser<'a>,
     store: Store,
     successors: Successors<'a>,
     /// For the states from which every play has been followed.
@@ -171,7 +172,7 @@ struct Position {
 impl<'a> Walks<'a> {
     fn new(net: &'a Net) -> Self {
         let (canon, store, successors) =
-            (Canon::for_verdicts(net), Store::new(net), Successors::new(net));
+            (Canonicaliser::for_verdicts(net), Store::new(net), Successors::new(net));
         Self { net, canon, store, successors, lengths: HashMap::default(), longest: 0 }
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Deed, Id, Net, Rule, Variable, compile};
+use petriplot_engine::net::{Id, Net, Rule, Statement, Variable, compile};
 use petriplot_syntax::plot::{self, Expression, Manuscript, Name};
 use petriplot_syntax::source::{Problems, Span};
 
@@ -23,8 +23,8 @@ pub struct Stall {
 pub fn find(manuscript: &Manuscript, net: &Net, budget: &Budget) -> Vec<Stall> {
     let mut spans = BTreeSet::new();
     for rule in net.rules.iter().filter(|rule| is_command(rule)) {
-        rule.each_deed(|deed| {
-            if let Deed::Require { span, .. } = deed {
+        rule.each_statement(|statement| {
+            if let Statement::Require { span, .. } = statement {
                 spans.insert(*span);
             }
         });
@@ -67,7 +67,10 @@ fn with_ending_for_stalls(manuscript: &Manuscript, net: &Net) -> Net {
     // No author's name has a space in it.
     let (name, span) = (Name::new("has stalled", manuscript.span), manuscript.span);
     let mut plot = manuscript.clone();
-    let tests = vec![plot::Test { span, asks: plot::Asks::If(Expression::Variable(name.clone())) }];
+    let tests = vec![plot::Test {
+        span,
+        condition: plot::Condition::If(Expression::Variable(name.clone())),
+    }];
     plot.endings.insert(0, plot::Goal { name: name.clone(), span, tests, ..plot::Goal::default() });
     plot.variables.push(plot::Variable {
         name,
@@ -81,20 +84,25 @@ fn with_ending_for_stalls(manuscript: &Manuscript, net: &Net) -> Net {
 }
 
 /// Makes the `require`s from that place set `stalled` instead, and tells whether there are any.
-fn end_at(place: Span, deeds: &mut [Deed], stalled: Id<Variable>) -> bool {
+fn end_at(place: Span, statements: &mut [Statement], stalled: Id<Variable>) -> bool {
     let mut is_found = false;
-    for deed in deeds {
-        match deed {
-            Deed::Require { span, test } if *span == place => {
-                let otherwise =
-                    vec![Deed::Set { variable: stalled, to: Expression::Number(1) }, Deed::Stop];
-                *deed = Deed::When { test: test.clone(), then: Vec::new(), otherwise };
+    for statement in statements {
+        match statement {
+            Statement::Require { span, test } if *span == place => {
+                let otherwise = vec![
+                    Statement::Set { variable: stalled, to: Expression::Number(1) },
+                    Statement::Stop,
+                ];
+                *statement = Statement::When { test: test.clone(), then: Vec::new(), otherwise };
                 is_found = true;
             }
-            Deed::When { then, otherwise, .. } => {
+            Statement::When { then, otherwise, .. } => {
                 is_found |= end_at(place, then, stalled) | end_at(place, otherwise, stalled);
             }
-            Deed::Require { .. } | Deed::Set { .. } | Deed::Effect(_) | Deed::Stop => {}
+            Statement::Require { .. }
+            | Statement::Set { .. }
+            | Statement::Effect(_)
+            | Statement::Stop => {}
         }
     }
     is_found

@@ -17,7 +17,7 @@ pub use self::log::{Entry, Fields, Format, read};
 pub use self::replay::replay;
 use self::search::{Found, Search, Width};
 pub use self::times::Times;
-use petriplot_engine::net::{Asks, Net};
+use petriplot_engine::net::{Condition, Net};
 use petriplot_engine::{Plot, StoryError};
 use petriplot_syntax::plot::Step;
 
@@ -155,7 +155,7 @@ fn is_chancy(net: &Net, event: &str) -> bool {
     let (will, mut is_chancy) = (net.wills.find(event), false);
     let rules = net.rules.iter().filter(|rule| will.is_some_and(|it| rule.spends.contains(&it)));
     for test in rules.flat_map(|rule| &rule.open_tests) {
-        test.walk(&mut |test, _| is_chancy |= matches!(test.asks, Asks::Chance(_)));
+        test.walk(&mut |test, _| is_chancy |= matches!(test.condition, Condition::Chance(_)));
     }
     is_chancy
 }

@@ -11,7 +11,9 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use super::tries::Tries;
 use super::{Breach, Call, Outlook, is_chancy};
-use crate::explore::{Budget, Canon, Limit, Openings, Start, Stop, Trail, openings, ripen};
+use crate::explore::{
+    Budget, Canonicaliser, Limit, Openings, Start, Stop, Trail, expire_waits, openings,
+};
 
 /// What becomes of the calls.
 #[derive(Default)]
@@ -53,7 +55,7 @@ type Layer = HashSet<Position, FixedState>;
 
 pub struct Search<'a> {
     net: &'a Net,
-    canon: Canon<'a>,
+    canon: Canonicaliser<'a>,
     calls: &'a [Call<'a>],
     /// By call, and one more for the end: the step that time has passed to before it.
     times: Vec<Step>,
@@ -82,7 +84,7 @@ impl<'a> Search<'a> {
         let ages: BTreeSet<Step> = bounds.flat_map(|age| [age - 1, age]).collect();
         Self {
             net,
-            canon: Canon::for_verdicts(net),
+            canon: Canonicaliser::for_verdicts(net),
             calls,
             times: times.collect(),
             ages: ages.into_iter().collect(),
@@ -172,7 +174,9 @@ impl<'a> Search<'a> {
         loop {
             budget.tick()?;
             let mut ripe = position.clone();
-            ripen(net, &mut ripe.state, |count, _| ripening.choose(count as usize + 1) as u32);
+            expire_waits(net, &mut ripe.state, |count, _| {
+                ripening.choose(count as usize + 1) as u32
+            });
             let view = View { net, state: &ripe.state };
             let is_due = |rule: &Id<Rule>| view.is_due(&net.rules[*rule], &mut Known);
             let due: Vec<_> = net.rules.ids().filter(is_due).collect();
@@ -245,7 +249,7 @@ impl<'a> Search<'a> {
         self.is_idle &= stepped.is_ok() && fired.is_empty() && tries.wills.is_empty();
         match stepped {
             Ok(()) => {}
-            Err(Halt::Asks(_, rivals)) => {
+            Err(Halt::Condition(_, rivals)) => {
                 let answers = rivals.iter().map(|&rule| net.rules[rule].name()).collect();
                 return self.stop(next, answers, None);
             }

@@ -8,7 +8,7 @@ use super::exhaustive::Visit;
 use super::retrace::script_from;
 use super::walkthrough::advance_answering;
 use super::{Answer, Findings, Method, Question, Walkthrough};
-use crate::explore::{Budget, Canon};
+use crate::explore::{Budget, Canonicaliser};
 use crate::prune::{self, Useful};
 
 /// A tick of weighing commands is so much quicker than one of a visit.
@@ -150,7 +150,7 @@ impl<'a> Prunings<'a> {
             Question::Never(never) => view.meets(&net.nevers[never]),
             Question::DeadEnd | Question::Action(_) => smaller.sees(&real) == smaller.sees(&pruned),
         };
-        Canon::for_verdicts(net).apply(&mut end);
+        Canonicaliser::for_verdicts(net).apply(&mut end);
         let real = Walkthrough::replay(net, start, script, &end).filter(|_| is_answer)?;
         // A dead end is left unsettled, since only a visit of the plot finds all that is fatal.
         Some(Walkthrough { is_shortest: way.is_shortest && question != Question::DeadEnd, ..real })
@@ -161,7 +161,7 @@ impl Smaller {
     /// The useful part of the run's state.
     fn sees(&self, run: &Run) -> State {
         let mut state = run.known_state(&self.net);
-        Canon::for_verdicts(&self.net).apply(&mut state);
+        Canonicaliser::for_verdicts(&self.net).apply(&mut state);
         state.young.retain(|cohort| self.kept.cells[cohort.kind.index()]);
         state
             .cells

@@ -11,13 +11,13 @@ use petriplot_engine::net::{Id, Kind, Net, Watch};
 use petriplot_engine::step::{Cohort, Cue, Drawn, Script, State, Taken};
 use petriplot_syntax::plot::Step;
 
-use crate::explore::{Budget, Canon, Limits, Successor, Successors};
+use crate::explore::{Budget, Canonicaliser, Limits, Successor, Successors};
 
 /// The script, on the fewest wills, and the state that it leads to. None if the states do not
 /// follow from the start and from one another.
 pub fn retrace(
     net: &Net,
-    canon: &Canon,
+    canon: &Canonicaliser,
     start: &State,
     path: &mut impl Iterator<Item = State>,
 ) -> Option<(Script, State)> {
@@ -174,7 +174,7 @@ impl Ledger {
     }
 
     /// Puts `state` in its one form, but for its serials, and keeps the tokens that are left in it.
-    fn carry_over(&mut self, net: &Net, canon: &Canon, state: &mut State) {
+    fn carry_over(&mut self, net: &Net, canon: &Canonicaliser, state: &mut State) {
         canon.forget(state);
         let left: Vec<Cohort> =
             state.young.iter().flat_map(|it| self.at(it.kind, it.serials())).collect();

@@ -5,7 +5,7 @@
 //! peace has grown old, none of those rules can be made ready, and no ending holds. So if no play
 //! comes to such a state, there is no dead end.
 
-use petriplot_engine::net::{Asks, Cell, Goal, Id, Rule, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Goal, Id, Rule, Test, Will};
 use petriplot_syntax::plot::{Operator, Resolve};
 
 use super::model::logic::{self, all, any, certain, conjuncts, not, rewritten, surely};
@@ -75,8 +75,8 @@ impl<'a> Standstill<'a> {
 
     /// A test of no age. Where it holds in a standstill, so do these.
     fn aged(&self, tests: &[Test]) -> Test {
-        rewritten(tests, &mut |leaf, helps| match &leaf.asks {
-            Asks::Has(pattern) if pattern.age.is_some() => {
+        rewritten(tests, &mut |leaf, helps| match &leaf.condition {
+            Condition::Has(pattern) if pattern.age.is_some() => {
                 match helps && pattern.cells().any(|cell| self.is_restless[cell]) {
                     true => surely(false),
                     false => logic::at_any_age(pattern),
@@ -89,9 +89,9 @@ impl<'a> Standstill<'a> {
 
 /// With just these wills on, and the chances as they suit.
 fn with_wills(tests: &[Test], on: &[Id<Will>]) -> Test {
-    rewritten(tests, &mut |leaf, helps| match leaf.asks {
-        Asks::Will(will) => surely(on.contains(&will)),
-        Asks::Chance(_) => surely(helps),
+    rewritten(tests, &mut |leaf, helps| match leaf.condition {
+        Condition::Will(will) => surely(on.contains(&will)),
+        Condition::Chance(_) => surely(helps),
         _ => leaf.clone(),
     })
 }

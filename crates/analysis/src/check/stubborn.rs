@@ -17,7 +17,7 @@ use super::model::{Claim, Model, Movers, Range, Target};
 use super::prover::{Proof, Prover};
 use super::slice::{Kept, Search, Slice, cost_of_cutting};
 use super::{Method, Want};
-use crate::explore::{Budget, Canon, Limit, StateId, Store, Trail};
+use crate::explore::{Budget, Canonicaliser, Limit, StateId, Store, Trail};
 
 /// Besides the store: the way back, and a place in the queue.
 const BYTES_PER_STATE: usize = 64;
@@ -61,7 +61,8 @@ fn search(
     let (net, model) = (&loose.net, Model::new(&loose.net));
     let tests = net.nevers[Id::new(0)].tests.clone();
     let goal = Target { tests, context: Vec::new(), fires }.claim(&model);
-    let (sets, canon, mut store) = (Sets::new(&model), Canon::for_verdicts(net), Store::new(net));
+    let (sets, canon, mut store) =
+        (Sets::new(&model), Canonicaliser::for_verdicts(net), Store::new(net));
     let (mut state, mut next) = (loose.start.clone(), State::default());
     canon.apply(&mut state);
     let mut open = BinaryHeap::from([(Reverse(0), store.insert(&state, budget)?)]);

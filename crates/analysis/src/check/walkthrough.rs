@@ -4,7 +4,7 @@ use petriplot_engine::net::{Conflict, Id, Net, Rule, Will};
 use petriplot_engine::step::{Halt, Progress, Run, Script, State, Wills};
 use petriplot_syntax::plot::{Resolve, Step};
 
-use crate::explore::Canon;
+use crate::explore::Canonicaliser;
 
 #[derive(Clone, Debug)]
 pub struct Walkthrough {
@@ -44,7 +44,7 @@ impl Walkthrough {
         }
         let mut reached = run.known_state(net);
         let is_on_time = reached.now == script.until;
-        Canon::for_verdicts(net).apply(&mut reached);
+        Canonicaliser::for_verdicts(net).apply(&mut reached);
         (is_on_time && reached == *end).then(|| Self {
             beats: beats.into_values().collect(),
             script,
@@ -71,7 +71,7 @@ impl Walkthrough {
 pub fn advance_answering(run: &mut Run, net: &Net, script: &mut Script) -> Option<Progress> {
     loop {
         match run.advance(net, script.until) {
-            Err(Halt::Asks(conflict, rivals)) => {
+            Err(Halt::Condition(conflict, rivals)) => {
                 let cue = script.cues.entry(run.state().now).or_default();
                 cue.winners.push((conflict, rivals[0]));
                 run.follow(script.clone());

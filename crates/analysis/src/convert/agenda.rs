@@ -3,19 +3,19 @@
 
 use std::collections::HashMap;
 
-use petriplot_engine::net::{Asks, Id, Net, Pattern, Rule};
+use petriplot_engine::net::{Condition, Id, Net, Pattern, Rule};
 use petriplot_syntax::plot::Step;
 
 use super::preconditions::conflict_name;
 use super::{Draft, Topic};
-use crate::simulate::{Control, Experiment, Extent, Mishap, Times, USUAL_MAX_STEPS};
+use crate::simulate::{Control, Experiment, Extent, RunError, Times, USUAL_MAX_STEPS};
 
 /// For each player. Enough for an order, which is all that is needed.
 const RUNS: u64 = 400;
 const MAX_FIRINGS: u64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
+pub enum Section {
     Wills,
     Opening,
     Rest,
@@ -23,12 +23,12 @@ pub enum Stage {
 
 pub struct Item {
     pub topic: Topic,
-    pub stage: Stage,
+    pub stage: Section,
     /// The median step in which its action first fires, if it did in any run.
     pub expected: Option<Step>,
 }
 
-pub fn agenda(draft: &Draft) -> Result<Vec<Item>, Mishap> {
+pub fn agenda(draft: &Draft) -> Result<Vec<Item>, RunError> {
     let net = &*draft.plot.net;
     let expected = first_firings(net)?;
     let mut owners: HashMap<String, Id<Rule>> =
@@ -50,11 +50,11 @@ pub fn agenda(draft: &Draft) -> Result<Vec<Item>, Mishap> {
         };
         let expected = rule.and_then(|rule| expected[rule.index()]);
         let stage = match (&topic, rule, expected) {
-            (Topic::Will(_), ..) => Stage::Wills,
+            (Topic::Will(_), ..) => Section::Wills,
             (Topic::Effects(_), Some(rule), Some(_)) if opens(&start, &net.rules[rule]) => {
-                Stage::Opening
+                Section::Opening
             }
-            _ => Stage::Rest,
+            _ => Section::Rest,
         };
         (rule, Item { topic, stage, expected })
     };
@@ -64,7 +64,7 @@ pub fn agenda(draft: &Draft) -> Result<Vec<Item>, Mishap> {
 }
 
 /// By rule, over all the players that need no practice.
-fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, Mishap> {
+fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, RunError> {
     let mut firings = vec![Times::default(); net.rules.len()];
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {
         let experiment =
@@ -80,10 +80,10 @@ fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, Mishap> {
 /// Whether it needs neither the player nor another action to go first, from those cells.
 fn opens(start: &[i64], rule: &Rule) -> bool {
     let is_there = |pattern: &Pattern| pattern.cells().any(|cell| start[cell] > 0);
-    let needs_nothing = rule.state_tests.iter().all(|test| match &test.asks {
-        Asks::Has(pattern) => is_there(pattern),
-        Asks::If(test) => test.value(&|&cell| start[cell]) != 0,
-        asks => !matches!(asks, Asks::Fired { .. }),
+    let needs_nothing = rule.state_tests.iter().all(|test| match &test.condition {
+        Condition::Has(pattern) => is_there(pattern),
+        Condition::If(test) => test.value(&|&cell| start[cell]) != 0,
+        condition => !matches!(condition, Condition::Fired { .. }),
     });
     needs_nothing && rule.spends.is_empty() && rule.takes.iter().all(|it| is_there(&it.pattern))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use petriplot_syntax::plot::grammar::{Shape, TESTS, call, shape};
 use petriplot_syntax::plot::visit::Kind;
-use petriplot_syntax::plot::{self, Asks, Call, Name, Test, Wait, World, values};
+use petriplot_syntax::plot::{self, Call, Condition, Name, Test, Wait, World, values};
 use petriplot_syntax::source::xml::{self, Element};
 use petriplot_syntax::source::{FileId, Problem, Problems, Sources, Span};
 
@@ -148,7 +148,7 @@ fn decision(element: &Element, problems: &mut Problems) -> Decision {
     });
     let test = match <[Test; 1]>::try_from(plot::read_tests(element, problems)) {
         Ok([only]) => only,
-        Err(tests) => Test { span: element.tag, asks: Asks::All(tests) },
+        Err(tests) => Test { span: element.tag, condition: Condition::All(tests) },
     };
     Decision::Test { test: test.into(), time_out }
 }

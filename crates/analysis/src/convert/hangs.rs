@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Id, Named, Net, Will};
-use petriplot_syntax::plot::{self, Asks, Cast, Firing, Manuscript, Name, Test};
+use petriplot_syntax::plot::{self, Cast, Condition, Firing, Manuscript, Name, Test};
 use petriplot_syntax::source::{LoadError, Problems};
 
 use super::preconditions;
@@ -70,19 +70,22 @@ fn falling_silent(plot: &Manuscript, net: &Net, group: &[Id<Will>], holds: bool)
     let names: HashSet<&str> = group.iter().map(|&input| net.wills[input].name()).collect();
     // No author can write this name.
     let (mut plot, span, name) = (plot.clone(), plot.span, Name::new("\0silence", plot.span));
-    let test = |asks| Test { span, asks };
-    let is_silent = test(Asks::Fired { rule: name.clone(), times: 1 });
-    preconditions::rewrite(&mut plot, &mut |_, old| match &old.asks {
-        Asks::World(query) if names.contains(query.call.to_string().as_str()) => {
+    let test = |condition| Test { span, condition };
+    let is_silent = test(Condition::Fired { rule: name.clone(), times: 1 });
+    preconditions::rewrite(&mut plot, &mut |_, old| match &old.condition {
+        Condition::World(query) if names.contains(query.call.to_string().as_str()) => {
             Some(test(match holds {
-                true => Asks::Any(vec![is_silent.clone(), old.clone()]),
-                false => Asks::All(vec![test(Asks::Not(is_silent.clone().into())), old.clone()]),
+                true => Condition::Any(vec![is_silent.clone(), old.clone()]),
+                false => Condition::All(vec![
+                    test(Condition::Not(is_silent.clone().into())),
+                    old.clone(),
+                ]),
             }))
         }
         _ => None,
     });
     plot.wills.push(plot::Will { name: name.clone(), label: None });
-    let tests = vec![test(Asks::Will(name.clone()))];
+    let tests = vec![test(Condition::Will(name.clone()))];
     plot.rules.push(plot::Rule { name, span, times: Some(1), tests, ..Default::default() });
     plot
 }
@@ -91,9 +94,9 @@ fn falling_silent(plot: &Manuscript, net: &Net, group: &[Id<Will>], holds: bool)
 fn suspects(plot: &Manuscript, net: &Net) -> Vec<Id<Will>> {
     let mut worldly = HashSet::new();
     plot.each_test(|test| {
-        if let Asks::World(query) = &test.asks
+        if let Condition::World(query) = &test.condition
             && !Test::all_in(query.stand_in.iter().flatten())
-                .any(|it| matches!(it.asks, Asks::Will(_)))
+                .any(|it| matches!(it.condition, Condition::Will(_)))
         {
             worldly.insert(query.call.to_string());
         }

@@ -4,6 +4,7 @@
 mod agenda;
 mod bindings;
 mod comments;
+mod coverage;
 mod hangs;
 mod overlay;
 mod preconditions;
@@ -11,15 +12,14 @@ mod preconditions;
 mod properties;
 mod since;
 mod suggest;
-mod survey;
 mod template;
 
 pub use agenda::agenda;
 pub use bindings::{BINDINGS, Bindings, read_world};
+pub use coverage::Coverage;
 pub use hangs::Hang;
 pub use since::{Since, since_draft, subject};
 pub use suggest::starter_world;
-pub use survey::Survey;
 pub use template::{blank, extended};
 
 use std::fmt;
@@ -97,7 +97,7 @@ impl Draft {
         sources: &Sources,
         mut problems: Problems,
     ) -> Result<(Plot, String), LoadError> {
-        Survey::of(self, bindings).report_problems(self, bindings, &mut problems);
+        Coverage::of(self, bindings).report_problems(self, bindings, &mut problems);
         let converted = overlay::apply(self, bindings, &mut problems);
         let converted = Manuscript { world: Some(world), draft: draft_path, ..converted };
         let plot = Plot::compile(&converted, Cast::World, sources.clone(), problems)?;

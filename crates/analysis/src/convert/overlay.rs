@@ -1,6 +1,6 @@
 //! Lays the decisions over the draft.
 
-use petriplot_syntax::plot::{Asks, Deed, Expression, Manuscript, Test, Tokens, Wait};
+use petriplot_syntax::plot::{Condition, Expression, Manuscript, Statement, Test, Tokens, Wait};
 use petriplot_syntax::source::{Problem, Problems};
 
 use super::bindings::{Bindings, Decision};
@@ -16,7 +16,7 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
         give_stand_ins(&mut test, StandIn::Like(old.clone()));
         let late = time_out.as_ref().and_then(|after| problems.keep(time_out_of(old, after)));
         Some(match late {
-            Some(late) => Test { span: test.span, asks: Asks::Any(vec![test, late]) },
+            Some(late) => Test { span: test.span, condition: Condition::Any(vec![test, late]) },
             None => test,
         })
     });
@@ -30,7 +30,7 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
         }
         // First, so that no `<stop>` keeps them from the game.
         if let Decision::Effects(calls) = bindings.decision(&Topic::Effects(name())) {
-            rule.body.splice(..0, calls.iter().cloned().map(Deed::Effect));
+            rule.body.splice(..0, calls.iter().cloned().map(Statement::Effect));
         }
     }
     plot
@@ -38,14 +38,14 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
 
 /// The draft's wait with another length.
 fn time_out_of(old: &Test, after: &Wait) -> Result<Test, Problem> {
-    let asks = match &old.asks {
-        Asks::Reached(_) => Asks::Reached(after.clone()),
-        Asks::Has(tokens) if tokens.age.is_some() => {
-            Asks::Has(Tokens { age: Some(after.clone()), ..(**tokens).clone() }.into())
+    let condition = match &old.condition {
+        Condition::Reached(_) => Condition::Reached(after.clone()),
+        Condition::Has(tokens) if tokens.age.is_some() => {
+            Condition::Has(Tokens { age: Some(after.clone()), ..(**tokens).clone() }.into())
         }
         _ => return Err(no_wait(after)),
     };
-    Ok(Test { span: after.span, asks })
+    Ok(Test { span: after.span, condition })
 }
 
 fn no_wait(after: &Wait) -> Problem {
@@ -62,37 +62,38 @@ enum StandIn {
 /// Gives the events and facts in `test` stand-ins, such that it comes to `wanted`. The first of them
 /// carries that, and the others get a constant that does not change the result.
 fn give_stand_ins(test: &mut Test, wanted: StandIn) {
-    let (span, neutral) = (test.span, matches!(test.asks, Asks::All(_)));
-    match (&mut test.asks, wanted) {
-        (Asks::World(query), wanted) => {
+    let (span, neutral) = (test.span, matches!(test.condition, Condition::All(_)));
+    match (&mut test.condition, wanted) {
+        (Condition::World(query), wanted) => {
             query.stand_in.get_or_insert(match wanted {
                 StandIn::Like(old) => vec![old],
                 StandIn::Always(true) => Vec::new(),
                 StandIn::Always(false) => {
-                    vec![Test { span, asks: Asks::If(Expression::Number(0)) }]
+                    vec![Test { span, condition: Condition::If(Expression::Number(0)) }]
                 }
             });
         }
-        (Asks::All(inner) | Asks::Any(inner), wanted) => {
+        (Condition::All(inner) | Condition::Any(inner), wanted) => {
             let mut wanted = Some(wanted);
             for test in inner.iter_mut().filter(|test| asks_the_world(test)) {
                 give_stand_ins(test, wanted.take().unwrap_or(StandIn::Always(neutral)));
             }
         }
-        (Asks::Not(inner), StandIn::Always(holds)) => {
+        (Condition::Not(inner), StandIn::Always(holds)) => {
             give_stand_ins(inner, StandIn::Always(!holds))
         }
-        (Asks::Not(inner), StandIn::Like(old)) => {
-            give_stand_ins(inner, StandIn::Like(Test { span, asks: Asks::Not(old.into()) }))
-        }
+        (Condition::Not(inner), StandIn::Like(old)) => give_stand_ins(
+            inner,
+            StandIn::Like(Test { span, condition: Condition::Not(old.into()) }),
+        ),
         _ => {}
     }
 }
 
 fn asks_the_world(test: &Test) -> bool {
-    match &test.asks {
-        Asks::All(inner) | Asks::Any(inner) => inner.iter().any(asks_the_world),
-        Asks::Not(inner) => asks_the_world(inner),
-        asks => matches!(asks, Asks::World(_)),
+    match &test.condition {
+        Condition::All(inner) | Condition::Any(inner) => inner.iter().any(asks_the_world),
+        Condition::Not(inner) => asks_the_world(inner),
+        condition => matches!(condition, Condition::World(_)),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use petriplot_syntax::plot::{Asks, Conflict, Manuscript, Test, Tokens};
+use petriplot_syntax::plot::{Condition, Conflict, Manuscript, Test, Tokens};
 
 use super::Topic;
 
@@ -15,9 +15,12 @@ pub struct Precondition {
 impl Precondition {
     /// In a draft these often stand in for something that happens in the world.
     pub fn is_time_or_chance(&self) -> bool {
-        match &self.test.asks {
-            Asks::Has(tokens) | Asks::Lacks(tokens) => tokens.age.is_some(),
-            asks => matches!(asks, Asks::Reached(_) | Asks::Before(_) | Asks::Chance(_)),
+        match &self.test.condition {
+            Condition::Has(tokens) | Condition::Lacks(tokens) => tokens.age.is_some(),
+            condition => matches!(
+                condition,
+                Condition::Reached(_) | Condition::Before(_) | Condition::Chance(_)
+            ),
         }
     }
 }
@@ -36,7 +39,7 @@ pub fn list(plot: &mut Manuscript) -> Vec<Precondition> {
     }
     let mut twins = HashMap::<_, usize>::new();
     let name = |(owner, (brief, figure), test): (String, (String, String), Test)| {
-        if let Asks::Will(will) = &test.asks {
+        if let Condition::Will(will) = &test.condition {
             return Precondition { topic: Topic::Will(will.text.clone()), test };
         }
         let is_alone = namesakes[&(owner.clone(), brief.clone())] == 1;
@@ -55,17 +58,21 @@ pub fn describe(test: &Test) -> (String, String) {
         let brief = names.fold(format!("{verb} {container}"), |text, it| format!("{text} {it}"));
         (brief, age.as_ref().map_or(count.to_string(), |age| age.timing.to_string()))
     };
-    match &test.asks {
-        Asks::Has(tokens) => pattern(if tokens.age.is_some() { "age" } else { "has" }, &**tokens),
-        Asks::Lacks(tokens) => pattern("lacks", &**tokens),
-        Asks::Reached(time) => ("time reached".into(), time.timing.to_string()),
-        Asks::Before(time) => ("time before".into(), time.timing.to_string()),
-        Asks::Chance(p) => ("chance".into(), p.to_string()),
-        Asks::Fired { rule, times } => (format!("fired {rule}"), times.to_string()),
-        Asks::If(expression) => (format!("if {expression}"), String::new()),
-        Asks::Will(_) | Asks::World(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {
-            Default::default()
+    match &test.condition {
+        Condition::Has(tokens) => {
+            pattern(if tokens.age.is_some() { "age" } else { "has" }, &**tokens)
         }
+        Condition::Lacks(tokens) => pattern("lacks", &**tokens),
+        Condition::Reached(time) => ("time reached".into(), time.timing.to_string()),
+        Condition::Before(time) => ("time before".into(), time.timing.to_string()),
+        Condition::Chance(p) => ("chance".into(), p.to_string()),
+        Condition::Fired { rule, times } => (format!("fired {rule}"), times.to_string()),
+        Condition::If(expression) => (format!("if {expression}"), String::new()),
+        Condition::Will(_)
+        | Condition::World(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => Default::default(),
     }
 }
 
@@ -83,7 +90,7 @@ pub fn rewrite(plot: &mut Manuscript, replace: &mut Replace) {
         in_tests(&rule.name.text, &mut rule.tests, replace);
         for tokens in rule.takes.iter_mut().map(|it| &mut it.tokens).filter(|it| it.age.is_some()) {
             let pattern = Tokens { called: None, with: Default::default(), ..tokens.clone() };
-            let age = Test { span: tokens.span, asks: Asks::Has(pattern.into()) };
+            let age = Test { span: tokens.span, condition: Condition::Has(pattern.into()) };
             if let Some(test) = replace(&rule.name.text, &age) {
                 tokens.age = None;
                 rule.tests.push(test);
@@ -100,16 +107,16 @@ pub fn rewrite(plot: &mut Manuscript, replace: &mut Replace) {
 
 fn in_tests(owner: &str, tests: &mut [Test], replace: &mut Replace) {
     for test in tests {
-        match &mut test.asks {
-            Asks::All(inner) | Asks::Any(inner) => in_tests(owner, inner, replace),
-            Asks::Not(inner) => in_tests(owner, std::slice::from_mut(inner), replace),
+        match &mut test.condition {
+            Condition::All(inner) | Condition::Any(inner) => in_tests(owner, inner, replace),
+            Condition::Not(inner) => in_tests(owner, std::slice::from_mut(inner), replace),
             _ => {
                 let Some(new) = replace(owner, test) else { continue };
                 let mut old = std::mem::replace(test, new);
-                if let Asks::Has(tokens) = &mut old.asks
+                if let Condition::Has(tokens) = &mut old.condition
                     && tokens.age.take().is_some()
                 {
-                    test.asks = Asks::All(vec![old, test.clone()]);
+                    test.condition = Condition::All(vec![old, test.clone()]);
                 }
             }
         }

@@ -23,13 +23,13 @@ fn for_conversions(count: u64, decide: impl Fn(&str) -> String, test: impl Fn(&D
         let file = sources.add("world.xml", starter_world(&draft).as_bytes()).unwrap();
         let world = read_world(&sources, file, &mut Problems::default()).unwrap();
 
-        let item = |topic| agenda::Item { topic, stage: agenda::Stage::Rest, expected: None };
+        let item = |topic| agenda::Item { topic, stage: agenda::Section::Rest, expected: None };
         let agenda: Vec<_> = draft.questions().map(item).collect();
         let blank = read(&draft, &mut sources, &blank("world.xml"));
         let template = extended(&draft, &blank, &world, &agenda, &sources);
         let bindings = read(&draft, &mut sources, &decide(&template));
-        let survey = Survey::of(&draft, &bindings);
-        assert!(survey.undecided.is_empty() && survey.stale.is_empty(), "{template}");
+        let coverage = Coverage::of(&draft, &bindings);
+        assert!(coverage.undecided.is_empty() && coverage.stale.is_empty(), "{template}");
         let converted = draft.convert(&bindings, world, None, &sources, Problems::default());
         test(&draft, &converted.unwrap_or_else(|error| panic!("{error}")).1, seed);
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Named, Net};
-use petriplot_syntax::plot::{Asks, Cast, Manuscript};
+use petriplot_syntax::plot::{Cast, Condition, Manuscript};
 use petriplot_syntax::source::{LoadError, Problems};
 
 use super::hangs::{Hang, hangs};
@@ -72,8 +72,9 @@ fn changes(
 
 fn has_stand_ins(manuscript: &Manuscript) -> bool {
     let mut found = false;
-    manuscript
-        .each_test(|test| found |= matches!(&test.asks, Asks::World(it) if it.stand_in.is_some()));
+    manuscript.each_test(|test| {
+        found |= matches!(&test.condition, Condition::World(it) if it.stand_in.is_some())
+    });
     found
 }
 

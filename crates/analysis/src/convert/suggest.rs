@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use petriplot_syntax::plot::{
-    Asks, Length, Name, Offer, Rule, Sort, Test, Timing, Tokens, Wait, World,
+    Condition, Length, Name, Offer, Rule, Sort, Test, Timing, Tokens, Wait, World,
 };
 use petriplot_syntax::source::Tag;
 
@@ -89,14 +89,16 @@ impl<'a> Adviser<'a> {
     /// container's trigger. The rest is the author's own pacing.
     fn test(&self, owner: &str, test: &Test) -> Suggestion {
         let home = self.rules.get(owner).and_then(|rule| rule.trigger_of.as_ref());
-        let awaited = match (&test.asks, home) {
-            (Asks::Has(tokens), _) => tokens.age.as_ref().map(|age| (age, names(tokens))),
-            (Asks::Reached(time), Some(home)) => Some((time, vec![home.text.as_str()])),
+        let awaited = match (&test.condition, home) {
+            (Condition::Has(tokens), _) => tokens.age.as_ref().map(|age| (age, names(tokens))),
+            (Condition::Reached(time), Some(home)) => Some((time, vec![home.text.as_str()])),
             _ => None,
         };
         let mut suggestion = awaited.map_or(keep_unless(Vec::new()), |(wait, names)| {
             let mut event = self.event(&[&[owner], &names[..]].concat());
-            event.tags.push(Tag::new("time-out").with("after", self.time_out(wait, &test.asks)));
+            event
+                .tags
+                .push(Tag::new("time-out").with("after", self.time_out(wait, &test.condition)));
             event
         });
         suggestion.note = Some(format!("The draft has {}.", describe(test).1));
@@ -104,7 +106,7 @@ impl<'a> Adviser<'a> {
     }
 
     /// Twice as long as the draft usually waits.
-    fn time_out(&self, wait: &Wait, asks: &Asks) -> Length {
+    fn time_out(&self, wait: &Wait, condition: &Condition) -> Length {
         let clock = self.draft.manuscript.clock;
         let usual = match wait.timing {
             Timing::Exactly(length) | Timing::Exponential { mean: length } => length,
@@ -112,8 +114,8 @@ impl<'a> Adviser<'a> {
             Timing::Uniform { to, .. } | Timing::Triangular { to, .. } => to,
         };
         let ms = clock.steps(usual).unwrap_or(0).max(1).saturating_mul(2 * clock.step);
-        match asks {
-            Asks::Reached(_) => Length::OnTheClock(ms.saturating_add(clock.start)),
+        match condition {
+            Condition::Reached(_) => Length::OnTheClock(ms.saturating_add(clock.start)),
             _ => Length::Milliseconds(ms),
         }
     }
@@ -163,7 +165,7 @@ impl<'a> Adviser<'a> {
         let made = rule.puts.iter().filter(|put| is_actor(&put.container));
         let moved = rule.takes.iter().filter_map(|take| take.onward.as_ref());
         // What the player wills, the game has shown already.
-        let is_willed = rule.tests.iter().any(|test| matches!(test.asks, Asks::Will(_)));
+        let is_willed = rule.tests.iter().any(|test| matches!(test.condition, Condition::Will(_)));
         let plans = moved
             .filter(|it| is_actor(&it.to) && !is_willed)
             .filter_map(|it| Some(effect("plan", &it.to).with("plan", it.becomes.as_ref()?)));

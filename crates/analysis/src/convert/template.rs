@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use petriplot_syntax::plot::World;
 use petriplot_syntax::source::{Sources, Tag};
 
-use super::agenda::{Item, Stage};
+use super::agenda::{Item, Section};
 use super::bindings::Bindings;
 use super::comments::Gaps;
 use super::suggest::{Adviser, Suggestion};
@@ -63,13 +63,13 @@ pub fn extended(
     text
 }
 
-fn heading(stage: Stage) -> &'static str {
+fn heading(stage: Section) -> &'static str {
     match stage {
-        Stage::Wills => "1. The wills. Each becomes something that the player does in the game.",
-        Stage::Opening => {
+        Section::Wills => "1. The wills. Each becomes something that the player does in the game.",
+        Section::Opening => {
             "2. The opening. Try the game when these are bound: does the story begin?"
         }
-        Stage::Rest => "3. All else, in the order in which it is expected to fire.",
+        Section::Rest => "3. All else, in the order in which it is expected to fire.",
     }
 }
 
@@ -80,7 +80,7 @@ fn entry(draft: &Draft, item: &Item, Suggestion { note, tags, new_event }: Sugge
         Topic::Addition(action) => ("test", Tag::new("test").with("in", action)),
         Topic::Effects(action) => ("effects", Tag::new("effects").with("of", action)),
     };
-    let time = (item.stage != Stage::Wills).then(|| match item.expected {
+    let time = (item.stage != Section::Wills).then(|| match item.expected {
         Some(step) => format!("At about {}.", draft.plot.net.clock.time(step)),
         None => "It fired in no simulated run.".into(),
     });

@@ -3,17 +3,17 @@
 //! In that form the clock reads 0 and a token is born at minus its age. It holds no future draw:
 //! only each token's age, and which of its waits have run out.
 
-use petriplot_engine::net::{Asks, Cell, Id, Kind, Net};
+use petriplot_engine::net::{Cell, Condition, Id, Kind, Net};
 use petriplot_engine::step::{Known, State};
 
 #[derive(Clone)]
-pub struct Canon<'a> {
+pub struct Canonicaliser<'a> {
     net: &'a Net,
     /// Cells that only ever rise, each with the value past which that changes nothing.
     ceilings: Vec<(Cell, i64)>,
 }
 
-impl<'a> Canon<'a> {
+impl<'a> Canonicaliser<'a> {
     /// Keeps every token.
     pub fn new(net: &'a Net) -> Self {
         Self::with_ceilings(net, net.rules.iter().filter_map(|rule| rule.fired))
@@ -34,9 +34,9 @@ impl<'a> Canon<'a> {
         for (cell, times) in net.rules.iter().filter_map(|rule| rule.fired.zip(rule.times)) {
             note(cell, times);
         }
-        net.each_test(|test| match &test.asks {
-            Asks::Has(pattern) => pattern.cells().for_each(|cell| note(cell, pattern.count)),
-            Asks::Fired { cell, times, .. } => note(*cell, *times),
+        net.each_test(|test| match &test.condition {
+            Condition::Has(pattern) => pattern.cells().for_each(|cell| note(cell, pattern.count)),
+            Condition::Fired { cell, times, .. } => note(*cell, *times),
             _ => {}
         });
         Self { net, ceilings: cells.map(|cell| (cell, tested[cell].into())).collect() }

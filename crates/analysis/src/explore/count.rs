@@ -5,21 +5,21 @@ use petriplot_engine::step::View;
 
 use super::search::{Listener, Search};
 use super::{
-    Budget, Canon, Limit, Limits, Openings, Start, StateId, Stop, Store, Tally, WORK_FOR_A_GLANCE,
-    openings, unbounded,
+    Budget, Canonicaliser, Limit, Limits, Openings, Start, StateId, Stop, Store, Totals,
+    WORK_FOR_A_GLANCE, openings, unbounded,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct StateCount {
     pub states: usize,
-    pub tally: Tally,
+    pub tally: Totals,
     /// If the count was cut short, the figures are those of the states that were visited.
     pub stopped: Option<Stop>,
     /// Containers that are proved to grow without bound, which also cuts the count short.
     pub unbounded: Vec<Id<Container>>,
 }
 
-impl Census {
+impl StateCount {
     pub fn is_complete(&self) -> bool {
         self.stopped.is_none() && self.unbounded.is_empty()
     }
@@ -31,8 +31,9 @@ const FIRST_ROUND: StateId = 256;
 const GROWTH: StateId = 16;
 const STATES_PER_TICK: u64 = 64;
 
-pub fn count_states(net: &Net, limits: &Limits) -> Census {
-    let (canon, mut store, mut budget) = (Canon::new(net), Store::new(net), Budget::new(limits));
+pub fn count_states(net: &Net, limits: &Limits) -> StateCount {
+    let (canon, mut store, mut budget) =
+        (Canonicaliser::new(net), Store::new(net), Budget::new(limits));
     let (Openings { mut ways, stopped, .. }, proving) =
         (openings(net, &mut budget), budget.clone());
     let stored = ways.iter_mut().try_for_each(|way| {
@@ -57,7 +58,7 @@ pub fn count_states(net: &Net, limits: &Limits) -> Census {
         end = end.saturating_mul(GROWTH);
     }
     let stopped = stopped.filter(|_| growing.is_empty());
-    Census { tally: search.tally, states: store.len(), stopped, unbounded: growing }
+    StateCount { tally: search.tally, states: store.len(), stopped, unbounded: growing }
 }
 
 /// The search's own tally is all that a count needs.

@@ -7,7 +7,7 @@ use petriplot_engine::net::{Goal, Id, Net, Rule};
 use petriplot_engine::step::{Outcome, State, View};
 
 use super::search::{Listener, Search};
-use super::{Budget, Canon, Limit, StateId, Stop, Store};
+use super::{Budget, Canonicaliser, Limit, StateId, Stop, Store};
 
 /// What [`Graph::ways`] and [`Graph::leading_to`] will need, set aside while the graph grows.
 const SPARE_BYTES_PER_STATE: usize = 48;
@@ -33,7 +33,7 @@ pub trait Watcher {
 /// The states that it starts in come first. Those not yet expanded, which come last, are the *frontier*.
 pub struct Graph<'a> {
     pub net: &'a Net,
-    pub canon: Canon<'a>,
+    pub canon: Canonicaliser<'a>,
     pub store: Store,
     /// For each state that it starts in, its place among those that were given.
     roots: Vec<usize>,
@@ -61,7 +61,8 @@ impl<'a> Graph<'a> {
         states: impl IntoIterator<Item = State>,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (canon, mut store, mut roots) = (Canon::for_verdicts(net), Store::new(net), Vec::new());
+        let (canon, mut store, mut roots) =
+            (Canonicaliser::for_verdicts(net), Store::new(net), Vec::new());
         for (place, mut state) in states.into_iter().enumerate() {
             canon.apply(&mut state);
             if store.insert(&state, budget)? as usize == roots.len() {

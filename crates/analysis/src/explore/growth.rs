@@ -9,10 +9,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
-use petriplot_engine::net::{Asks, Cell, Container, Id, Net, Rule};
+use petriplot_engine::net::{Cell, Condition, Container, Id, Net, Rule};
 use petriplot_engine::step::{Opening, State, View};
 
-use super::{Budget, Canon, Stop, Successor, Successors};
+use super::{Budget, Canonicaliser, Stop, Successor, Successors};
 
 /// Enough for a loop near the start, in a few milliseconds.
 pub const WORK_FOR_A_GLANCE: u64 = 60_000;
@@ -21,7 +21,7 @@ pub const WORK_FOR_A_GLANCE: u64 = 60_000;
 /// there are none within the budget, that proves nothing.
 pub fn unbounded(
     net: &Net,
-    canon: &Canon,
+    canon: &Canonicaliser,
     start: &State,
     stops_at_endings: bool,
     budget: Budget,
@@ -43,7 +43,7 @@ pub fn unbounded(
 pub fn unbounded_at_a_glance(net: &Net, budget: &Budget) -> Vec<Id<Container>> {
     let Opening { state, halt: None, .. } = Opening::of(net) else { return Vec::new() };
     let budget = budget.ration(WORK_FOR_A_GLANCE, budget.memory());
-    unbounded(net, &Canon::new(net), &state, true, budget)
+    unbounded(net, &Canonicaliser::new(net), &state, true, budget)
 }
 
 fn may_keep_adding(rule: &Rule) -> bool {
@@ -58,7 +58,7 @@ fn thresholds(net: &Net) -> Vec<i64> {
     let mut thresholds = vec![1; net.kinds.len()];
     let mut note = |cell: Cell, count: i64| thresholds[cell] = count.max(thresholds[cell]);
     net.each_test(|test| {
-        if let Asks::Has(pattern) = &test.asks {
+        if let Condition::Has(pattern) = &test.condition {
             pattern.cells().for_each(|cell| note(cell, pattern.count.into()));
         }
     });
@@ -71,7 +71,7 @@ fn thresholds(net: &Net) -> Vec<i64> {
 
 struct Prover<'a> {
     net: &'a Net,
-    canon: &'a Canon<'a>,
+    canon: &'a Canonicaliser<'a>,
     stops_at_endings: bool,
     successors: Successors<'a>,
     thresholds: Vec<i64>,
@@ -212,7 +212,7 @@ mod tests {
     fn a_plot_whose_states_can_all_be_counted_is_never_called_unbounded() {
         let (mut finite, mut proved) = (0, 0);
         let mut compare = |plot: &Plot, _| {
-            let (net, canon) = (&*plot.net, Canon::new(&plot.net));
+            let (net, canon) = (&*plot.net, Canonicaliser::new(&plot.net));
             let budget =
                 |work| Budget::new(&Limits::new(Duration::MAX, 1 << 26)).ration(work, 1 << 26);
             let (mut store, mut counting) = (Store::new(net), budget(10_000));

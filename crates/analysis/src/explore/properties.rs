@@ -10,9 +10,9 @@ use petriplot_engine::step::{
 use petriplot_syntax::plot::Step;
 use petriplot_testkit::for_random_plots;
 
-use super::ripen::ripen;
+use super::expire_waits::expire_waits;
 use super::trail::Trail;
-use super::{Budget, Canon, Limits, Store, Successors};
+use super::{Budget, Canonicaliser, Limits, Store, Successors};
 
 /// Every set of wills, every order of conflicts and every order of turns.
 struct Everything {
@@ -66,7 +66,7 @@ impl Choices for Everything {
 struct Steps(HashMap<(State, BTreeSet<Id<Rule>>), usize>);
 
 impl Steps {
-    fn add(&mut self, canon: &Canon, state: &mut State, outcome: &Outcome, wills: usize) {
+    fn add(&mut self, canon: &Canonicaliser, state: &mut State, outcome: &Outcome, wills: usize) {
         canon.apply(state);
         let fewest =
             self.0.entry((state.clone(), outcome.fired.iter().copied().collect())).or_insert(wills);
@@ -74,12 +74,12 @@ impl Steps {
     }
 }
 
-fn every_step(net: &Net, canon: &Canon, from: &State) -> Steps {
+fn every_step(net: &Net, canon: &Canonicaliser, from: &State) -> Steps {
     let (mut steps, mut scheduler) = (Steps::default(), Scheduler::default());
     let mut all = Everything { trail: Trail::default(), wills: Vec::new() };
     loop {
         let (mut state, mut offered) = (from.clone(), Vec::new());
-        ripen(net, &mut state, |count, _| all.trail.choose(count as usize + 1) as u32);
+        expire_waits(net, &mut state, |count, _| all.trail.choose(count as usize + 1) as u32);
         all.wills = net.wills.ids().filter(|_| all.trail.choose(2) == 1).collect();
         let view = View { net, state: &state };
         let due: Vec<_> =
@@ -102,7 +102,7 @@ fn short_cuts_lose_no_step_and_the_store_no_state() {
     for_random_plots(500, |plot, _| {
         let net = &plot.net;
         let (canon, mut successors, mut store) =
-            (Canon::new(net), Successors::new(net), Store::new(net));
+            (Canonicaliser::new(net), Successors::new(net), Store::new(net));
         let (mut found, mut state) = (vec![canon.start()], State::default());
         store.insert(&found[0], &budget).unwrap();
         for id in 0..12 {

@@ -4,7 +4,7 @@ use petriplot_engine::net::{Chance, Id, Net, Rule, Will};
 use petriplot_engine::step::{Halt, Known, Outcome, Scheduler, State, View};
 use petriplot_syntax::plot::Firing;
 
-use super::ripen::ripen;
+use super::expire_waits::expire_waits;
 use super::trail::Trail;
 use super::tries::{Aim, Tries, linked_to};
 use super::{Budget, Stop};
@@ -71,7 +71,7 @@ impl<'a> Successors<'a> {
             budget.tick()?;
             self.trial.ripe.clone_from(state);
             self.trial.is_untouched = false;
-            ripen(net, &mut self.trial.ripe, |count, _| {
+            expire_waits(net, &mut self.trial.ripe, |count, _| {
                 self.ripening.choose(count as usize + 1) as u32
             });
             let view = View { net, state: &self.trial.ripe };

@@ -29,7 +29,7 @@ impl Crowding {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct Totals {
     /// Ways that a step can go, but for those in which nothing fires and nothing changes.
     pub edges: u64,
     /// Each figure is the greatest in any state.
@@ -38,7 +38,7 @@ pub struct Tally {
     pub deadlock: bool,
 }
 
-impl Tally {
+impl Totals {
     #[inline(always)]
     pub fn of_state(crowding: Crowding, edges: u64, has_ended: bool) -> Self {
         Self { edges, most: crowding, deadlock: edges == 0 && !has_ended }

@@ -1,6 +1,6 @@
 //! Visits every state, and writes down each decision with the luck that follows it.
 
-use petriplot_engine::net::{Asks, Habits, Id, Net, Player, Rule, Test, Will};
+use petriplot_engine::net::{Condition, Habits, Id, Net, Player, Rule, Test, Will};
 use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
 use petriplot_syntax::plot::{Firing, Resolve};
 
@@ -8,7 +8,7 @@ use super::game::{Draft, Game, Kind, NodeId};
 use super::race::{Heat, Race, Shares};
 use super::weigher::Weigher;
 use crate::explore::{
-    Budget, Canon, Limit, Openings, StateId, Stop, Store, Trail, openings, ripen,
+    Budget, Canonicaliser, Limit, Openings, StateId, Stop, Store, Trail, expire_waits, openings,
 };
 
 /// With at least `fewest_entrants` wills that suit one, a step is a race.
@@ -19,7 +19,7 @@ pub fn build(
     budget: &mut Budget,
 ) -> Result<Game, Stop> {
     let mut map = Map {
-        canon: Canon::for_verdicts(net),
+        canon: Canonicaliser::for_verdicts(net),
         store: Store::new(net),
         nodes: Vec::new(),
         game: Game::default(),
@@ -46,7 +46,7 @@ pub fn build(
 
 /// The game so far, and each state's node in it.
 struct Map<'a> {
-    canon: Canon<'a>,
+    canon: Canonicaliser<'a>,
     store: Store,
     nodes: Vec<NodeId>,
     game: Game,
@@ -202,7 +202,7 @@ impl Builder<'_> {
         let (net, mut ripes, mut trail) = (self.net, Vec::new(), Trail::default());
         loop {
             let (mut state, mut p) = (state.clone(), 1.0);
-            ripen(net, &mut state, |tokens, each| {
+            expire_waits(net, &mut state, |tokens, each| {
                 let count = trail.choose(tokens as usize + 1) as u32;
                 p *= binomial(tokens, count, each);
                 count
@@ -322,7 +322,7 @@ fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
             .collect();
         has_ask |= contested.iter().any(|conflict| conflict.resolve == Resolve::Ask);
         others.extend(contested.iter().flat_map(|conflict| wills_in(&conflict.tests)));
-        let is_plain_test = |test: &Test| matches!(test.asks, Asks::Will(_));
+        let is_plain_test = |test: &Test| matches!(test.condition, Condition::Will(_));
         match wills_in(&rule.open_tests)[..] {
             [will] if contested.is_empty() && rule.open_tests.iter().any(is_plain_test) => {
                 entrants.push(will)
@@ -346,7 +346,7 @@ fn wills_in(tests: &[Test]) -> Vec<Id<Will>> {
     let mut wills = Vec::new();
     for test in tests {
         test.walk(&mut |test, _| {
-            if let Asks::Will(will) = test.asks {
+            if let Condition::Will(will) = test.condition {
                 wills.push(will);
             }
         });

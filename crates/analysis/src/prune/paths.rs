@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use petriplot_engine::net::{Asks, Cell, Deed, Goal, Id, Net, Rule, Test};
+use petriplot_engine::net::{Cell, Condition, Goal, Id, Net, Rule, Statement, Test};
 use petriplot_syntax::plot::{Bounds, Expression, Operator};
 
 use crate::explore::Budget;
@@ -121,31 +121,31 @@ impl Tracer<'_> {
         Some(done)
     }
 
-    /// The paths that run to the end of `deeds`. The others go to `ends`: stalled, then stopped.
+    /// The paths that run to the end of `statements`. The others go to `ends`: stalled, then stopped.
     fn body(
         &mut self,
         mut paths: Vec<Path>,
-        deeds: &[Deed],
+        statements: &[Statement],
         ends: &mut Sides,
     ) -> Option<Vec<Path>> {
-        for deed in deeds {
-            match deed {
+        for statement in statements {
+            match statement {
                 _ if paths.is_empty() => break,
-                Deed::Set { variable, to } => {
+                Statement::Set { variable, to } => {
                     paths = self.set(paths, self.net.variables[*variable].cell, to)?;
                 }
-                Deed::When { test, then, otherwise } => {
+                Statement::When { test, then, otherwise } => {
                     let [no, yes] = self.split(paths, test)?;
                     paths = self.body(no, otherwise, ends)?;
                     paths.extend(self.body(yes, then, ends)?);
                 }
-                Deed::Require { test, .. } => {
+                Statement::Require { test, .. } => {
                     let [no, yes] = self.split(paths, test)?;
                     ends[0].extend(no);
                     paths = yes;
                 }
-                Deed::Stop => ends[1].append(&mut paths),
-                Deed::Effect(_) => {}
+                Statement::Stop => ends[1].append(&mut paths),
+                Statement::Effect(_) => {}
             }
         }
         Some(paths)
@@ -155,12 +155,15 @@ impl Tracer<'_> {
     fn all(&mut self, mut paths: Vec<Path>, tests: &[Test], truth: bool) -> Option<Sides> {
         let mut others = Vec::new();
         for test in tests {
-            let mut sides = match &test.asks {
-                Asks::If(test) => self.split(paths, test)?,
-                Asks::All(tests) => self.all(paths, tests, true)?,
-                Asks::Any(tests) => swapped(self.all(paths, tests, false)?),
-                Asks::Not(test) => self.all(paths, std::slice::from_ref(test), false)?,
-                Asks::Has(_) | Asks::Will(_) | Asks::Fired { .. } | Asks::Chance(_) => return None,
+            let mut sides = match &test.condition {
+                Condition::If(test) => self.split(paths, test)?,
+                Condition::All(tests) => self.all(paths, tests, true)?,
+                Condition::Any(tests) => swapped(self.all(paths, tests, false)?),
+                Condition::Not(test) => self.all(paths, std::slice::from_ref(test), false)?,
+                Condition::Has(_)
+                | Condition::Will(_)
+                | Condition::Fired { .. }
+                | Condition::Chance(_) => return None,
             };
             others.append(&mut sides[usize::from(!truth)]);
             paths = std::mem::take(&mut sides[usize::from(truth)]);

@@ -4,7 +4,7 @@
 //! useful variable. A rule is useful if it changes a useful cell, or can get in the way of one
 //! that does. This is the least such set, so two flags that only guard each other are both useless.
 
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Net, Pattern, Rule, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Statement, Test, Will};
 use petriplot_syntax::plot::{Expression, Firing, Step, Weight};
 
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Useful {
 }
 
 pub fn strike_out(rule: &mut Rule) {
-    let never = Test { span: rule.origin.span, asks: Asks::If(Expression::Number(0)) };
+    let never = Test { span: rule.origin.span, condition: Condition::If(Expression::Number(0)) };
     (rule.state_tests, rule.weight, rule.has_require) = (vec![never], Weight::Fixed(1.0), false);
     (rule.open_tests, rule.still, rule.spends, rule.body) = Default::default();
     (rule.needs, rule.takes, rule.clears, rule.puts) = Default::default();
@@ -73,22 +73,22 @@ pub fn strike_out(rule: &mut Rule) {
 
 /// The will without which the rule cannot fire.
 pub fn command(rule: &Rule) -> Option<Id<Will>> {
-    rule.open_tests.iter().find_map(|test| match test.asks {
-        Asks::Will(will) if rule.spends.contains(&will) => Some(will),
+    rule.open_tests.iter().find_map(|test| match test.condition {
+        Condition::Will(will) if rule.spends.contains(&will) => Some(will),
         _ => None,
     })
 }
 
-fn trim(deeds: &mut Vec<Deed>, is_useful: &[bool]) {
-    deeds.retain_mut(|deed| match deed {
-        Deed::Set { variable, .. } => is_useful[variable.index()],
-        Deed::Effect(_) => false,
-        Deed::When { then, otherwise, .. } => {
+fn trim(statements: &mut Vec<Statement>, is_useful: &[bool]) {
+    statements.retain_mut(|statement| match statement {
+        Statement::Set { variable, .. } => is_useful[variable.index()],
+        Statement::Effect(_) => false,
+        Statement::When { then, otherwise, .. } => {
             trim(then, is_useful);
             trim(otherwise, is_useful);
             !(then.is_empty() && otherwise.is_empty())
         }
-        Deed::Require { .. } | Deed::Stop => true,
+        Statement::Require { .. } | Statement::Stop => true,
     });
 }
 
@@ -165,20 +165,20 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether any of the deeds matters.
-    fn body(&mut self, deeds: &[Deed]) -> bool {
+    /// Whether any of the statements matters.
+    fn body(&mut self, statements: &[Statement]) -> bool {
         let mut any_matters = false;
-        for deed in deeds {
-            let (matters, reads) = match deed {
-                Deed::Set { variable, to } => {
+        for statement in statements {
+            let (matters, reads) = match statement {
+                Statement::Set { variable, to } => {
                     (self.found.cells[self.net.variables[*variable].cell], Some(to))
                 }
-                Deed::When { test, then, otherwise } => {
+                Statement::When { test, then, otherwise } => {
                     (self.body(then) | self.body(otherwise), Some(test))
                 }
-                Deed::Require { test, .. } => (true, Some(test)),
-                Deed::Stop => (true, None),
-                Deed::Effect(_) => (false, None),
+                Statement::Require { test, .. } => (true, Some(test)),
+                Statement::Stop => (true, None),
+                Statement::Effect(_) => (false, None),
             };
             any_matters |= matters;
             reads.filter(|_| matters).into_iter().for_each(|reads| self.expression(reads));
@@ -187,11 +187,15 @@ impl<'a> Finder<'a> {
     }
 
     fn test(&mut self, test: &Test) {
-        test.walk(&mut |test, _| match &test.asks {
-            Asks::Has(pattern) => self.pattern(pattern),
-            Asks::Fired { cell, .. } => self.cell(*cell),
-            Asks::If(expression) => self.expression(expression),
-            Asks::Will(_) | Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+        test.walk(&mut |test, _| match &test.condition {
+            Condition::Has(pattern) => self.pattern(pattern),
+            Condition::Fired { cell, .. } => self.cell(*cell),
+            Condition::If(expression) => self.expression(expression),
+            Condition::Will(_)
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         });
     }
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use petriplot_engine::net::{Asks, Cell, Goal, Id, Net, Rule, Test};
+use petriplot_engine::net::{Cell, Condition, Goal, Id, Net, Rule, Test};
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::{Bounds, Expression, Operator, Values, Weight};
 
@@ -39,7 +39,7 @@ pub fn restrict(
     let mut is_tested = vec![false; net.cells];
     for test in net.endings.iter().flat_map(|ending| &ending.tests) {
         test.walk(&mut |test, _| {
-            if let Asks::If(expression) = &test.asks {
+            if let Condition::If(expression) = &test.condition {
                 expression.each_variable(&mut |&cell| is_tested[cell] = true);
             }
         });
@@ -193,9 +193,9 @@ fn confine(rule: &mut Rule, paths: &[Path], counts: &[usize]) {
         };
         let within = |&(low, high): &Bounds| {
             let ends = [compare(Operator::AtLeast, low), compare(Operator::AtMost, high)];
-            Test { span, asks: Asks::If(Expression::Binary(Operator::And, ends.into())) }
+            Test { span, condition: Condition::If(Expression::Binary(Operator::And, ends.into())) }
         };
-        let asks = Asks::Any(values.stretches().iter().map(within).collect());
-        rule.state_tests.push(Test { span, asks });
+        let condition = Condition::Any(values.stretches().iter().map(within).collect());
+        rule.state_tests.push(Test { span, condition });
     }
 }

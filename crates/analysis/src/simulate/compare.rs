@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::spread::spread;
 use super::stats::Differences;
-use super::{Close, Control, Experiment, Mishap, Playthrough, Share};
+use super::{Close, Control, Experiment, Playthrough, RunError, Share};
 
 /// How likely a comparison of two plots that play alike is to call anything changed.
 const FALSE_ALARMS: f64 = 0.05;
@@ -119,7 +119,7 @@ pub fn compare(
     runs: u64,
     among: usize,
     control: &Control,
-) -> Result<Comparison, (usize, Mishap)> {
+) -> Result<Comparison, (usize, RunError)> {
     let nets = sides.each_ref().map(|side| side.net);
     let closes = Rows::new(nets.map(|net| net.endings.names().chain(Close::UNFINISHED).collect()));
     let actions = Rows::new(nets.map(|net| net.rules.names().collect()));
@@ -133,7 +133,7 @@ pub fn compare(
     let workers = spread(0..runs, control, worker, |(pair, counts), batch| {
         for number in batch {
             for (side, run) in pair.iter_mut().enumerate() {
-                if !run.play(number, control).map_err(|mishap| (side, mishap))? {
+                if !run.play(number, control).map_err(|error| (side, error))? {
                     return Ok(());
                 }
             }

@@ -26,7 +26,7 @@ pub use shards::{Part, Shard, merge};
 pub use spread::Control;
 pub use stats::{Share, Z};
 pub use study::{Loading, Study, Title, Trial};
-pub use subject::{Condition, Expectation, Judged, Judgement, Subject, parse_share};
+pub use subject::{Expectation, Filter, Judged, Judgement, Subject, parse_share};
 pub use tally::Tally;
 pub use times::{Histogram, Times};
 
@@ -62,7 +62,7 @@ pub struct Experiment<'a> {
     pub seed: u64,
     pub max_steps: Step,
     /// Only the runs that meet all of these are counted.
-    pub given: Vec<Condition>,
+    pub given: Vec<Filter>,
 }
 
 /// Where a row for each counted run goes, in the order of their numbers.
@@ -72,7 +72,7 @@ pub struct Log<'a> {
 }
 
 #[derive(Debug)]
-pub enum Mishap {
+pub enum RunError {
     /// In the run with this seed.
     Halted(Halt, u64),
     Unlogged(io::Error),
@@ -107,7 +107,7 @@ impl Experiment<'_> {
         extent: &Extent,
         mut log: Option<Log>,
         control: &Control,
-    ) -> Result<Tally, Mishap> {
+    ) -> Result<Tally, RunError> {
         let mut tally = Tally::new(self.net);
         let precision = match *extent {
             Extent::Precision(precision) => precision,
@@ -136,7 +136,7 @@ impl Experiment<'_> {
         total: &mut Tally,
         log: Option<&mut Log>,
         control: &Control,
-    ) -> Result<(), Mishap> {
+    ) -> Result<(), RunError> {
         let row = log.as_ref().map(|log| log.row);
         let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
         let first = Playthrough::new(self);
@@ -148,7 +148,7 @@ impl Experiment<'_> {
                     return Ok(());
                 }
                 tally.played += 1;
-                match Condition::all_hold(&self.given, run) {
+                match Filter::all_hold(&self.given, run) {
                     Some(true) => {
                         tally.count(run);
                         row.inspect(|row| row(run, &mut rows));
@@ -159,7 +159,7 @@ impl Experiment<'_> {
             }
             let Some(queue) = &queue else { return Ok(()) };
             let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
-            queue.add(batch, rows).map_err(Mishap::Unlogged)
+            queue.add(batch, rows).map_err(RunError::Unlogged)
         })?;
         workers.iter().for_each(|(_, tally)| total.add(tally));
         Ok(())

@@ -2,13 +2,13 @@
 
 use petriplot_engine::net::{Id, Net, Rule};
 use petriplot_engine::step::{
-    Close, Halt, PATIENCE, Progress, Run, Sprint, Wills, earliest_cut, run_seed,
+    Close, FastSimulator, Halt, PATIENCE, Progress, Run, Wills, earliest_cut, run_seed,
 };
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
-use super::{Control, Experiment, Mishap};
+use super::{Control, Experiment, RunError};
 
-/// A sprint saves about three times what one that is given up wastes. It starts with this much
+/// A fast simulator saves about three times what one that is given up wastes. It starts with this much
 /// credit, can save up no more, and is dropped when it has none.
 const CREDIT: u32 = 64;
 const SAVING: u32 = 3;
@@ -30,7 +30,7 @@ pub struct Playthrough<'a> {
     max_steps: Option<Step>,
     run: Run,
     /// The two play alike, so which of them does leaves no trace.
-    sprint: Option<Sprint<'a>>,
+    fast_simulator: Option<FastSimulator<'a>>,
     credit: u32,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Playthrough<'a> {
             study_seed: seed,
             max_steps,
             run,
-            sprint: Sprint::new(net, player),
+            fast_simulator: FastSimulator::new(net, player),
             credit: CREDIT,
         }
     }
@@ -63,10 +63,10 @@ impl<'a> Playthrough<'a> {
     }
 
     /// Plays the run of that number. False if it is a long one that an interrupt has broken off.
-    pub(super) fn play(&mut self, number: u64, control: &Control) -> Result<bool, Mishap> {
+    pub(super) fn play(&mut self, number: u64, control: &Control) -> Result<bool, RunError> {
         (self.number, self.seed) = (number, run_seed(self.study_seed, number));
-        let end = match self.try_sprint(control) {
-            None => self.run(control).map_err(|halt| Mishap::Halted(halt, self.seed))?,
+        let end = match self.try_fast_simulator(control) {
+            None => self.run(control).map_err(|halt| RunError::Halted(halt, self.seed))?,
             end => end,
         };
         let Some(end) = end else { return Ok(false) };
@@ -74,16 +74,18 @@ impl<'a> Playthrough<'a> {
         Ok(true)
     }
 
-    fn try_sprint(&mut self, control: &Control) -> Option<(Close, Step)> {
-        let (sprint, fired) = (self.sprint.as_mut().filter(|_| self.credit > 0)?, &mut self.fired);
+    fn try_fast_simulator(&mut self, control: &Control) -> Option<(Close, Step)> {
+        let (fast_simulator, fired) =
+            (self.fast_simulator.as_mut().filter(|_| self.credit > 0)?, &mut self.fired);
         fired.clear();
         // Only a `Run` can tell whether it is going round and round.
         let handover = self.max_steps.unwrap_or(earliest_cut(self.net) - 1);
-        let end = sprint.play(self.seed, self.max_steps.unwrap_or(MAX_STEPS), |rule, step| {
-            fired.note(rule, step);
-            let goes_on = || step < handover && !control.is_interrupted();
-            (fired.firings < PATIENCE || goes_on()).then_some(())
-        });
+        let end =
+            fast_simulator.play(self.seed, self.max_steps.unwrap_or(MAX_STEPS), |rule, step| {
+                fired.note(rule, step);
+                let goes_on = || step < handover && !control.is_interrupted();
+                (fired.firings < PATIENCE || goes_on()).then_some(())
+            });
         self.work = fired.firings;
         self.credit =
             if end.is_some() { CREDIT.min(self.credit + SAVING) } else { self.credit - 1 };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use petriplot_engine::net::{Asks, Habits, Id, Net, Test, Want, Will};
+use petriplot_engine::net::{Condition, Habits, Id, Net, Test, Want, Will};
 use petriplot_engine::step::habits;
 use petriplot_syntax::plot::Expression;
 use serde::{Deserialize, Serialize};
@@ -99,31 +99,31 @@ fn played_by(net: &Net, habits: &Habits) -> Net {
 /// Leaves each will free only where the player may have it on and may have it off.
 fn confine(test: &mut Test, habits: &Habits, turns: bool) {
     let span = test.span;
-    let made = |asks| Test { span, asks };
-    let constant = |holds: bool| Asks::If(Expression::Number(holds.into()));
+    let made = |condition| Test { span, condition };
+    let constant = |holds: bool| Condition::If(Expression::Number(holds.into()));
     let is_on = |will: Id<Will>, otherwise, want: &Want| {
         let then = match want.p {
             0.0 => constant(false),
             1.0 if !turns => constant(true),
-            _ => Asks::Will(will),
+            _ => Condition::Will(will),
         };
         if want.tests.is_empty() {
             return then;
         }
-        let applies = made(Asks::All(want.tests.clone()));
-        let applies_not = made(Asks::Not(applies.clone().into()));
+        let applies = made(Condition::All(want.tests.clone()));
+        let applies_not = made(Condition::Not(applies.clone().into()));
         let cases = [vec![applies, made(then)], vec![applies_not, made(otherwise)]];
-        Asks::Any(cases.map(|case| made(Asks::All(case))).into())
+        Condition::Any(cases.map(|case| made(Condition::All(case))).into())
     };
-    match &mut test.asks {
-        &mut Asks::Will(will) => {
+    match &mut test.condition {
+        &mut Condition::Will(will) => {
             let wants = habits.wants[will.index()].iter();
-            test.asks = wants.rfold(constant(false), |rest, want| is_on(will, rest, want));
+            test.condition = wants.rfold(constant(false), |rest, want| is_on(will, rest, want));
         }
-        Asks::All(tests) | Asks::Any(tests) => {
+        Condition::All(tests) | Condition::Any(tests) => {
             tests.iter_mut().for_each(|test| confine(test, habits, turns))
         }
-        Asks::Not(test) => confine(test, habits, turns),
+        Condition::Not(test) => confine(test, habits, turns),
         _ => {}
     }
 }

@@ -47,12 +47,12 @@ impl Subject {
 
 /// `guards-come`, or `not guards-come`.
 #[derive(Clone, Copy, Debug)]
-pub struct Condition {
+pub struct Filter {
     subject: Subject,
     wanted: bool,
 }
 
-impl Condition {
+impl Filter {
     pub fn parse(text: &str, trial: &Trial) -> Result<Self, String> {
         let denied = text.trim().strip_prefix("not ");
         Ok(Self {

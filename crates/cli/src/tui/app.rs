@@ -20,7 +20,7 @@ use super::outlook::{Loss, Outlook, Prospect};
 use super::pace::Pace;
 use super::prompt::Prompt;
 use super::selection::{Cursor, Walk};
-use super::session::{Due, Errand, Note, Session, Status};
+use super::session::{Due, Note, Session, Status, Target};
 use super::watch::Watch;
 
 /// The story is worked on for so long before the keys are looked at again.
@@ -138,7 +138,7 @@ impl App {
 
     /// Whether there is work that should not wait for a key.
     pub(super) fn is_busy(&self) -> bool {
-        self.session.errand.is_some() && matches!(self.session.status, Status::Going)
+        self.session.target.is_some() && matches!(self.session.status, Status::Going)
     }
 
     /// Lets `elapsed` pass on the wall.
@@ -146,9 +146,9 @@ impl App {
         if self.watch.has_changed(elapsed) {
             self.reload();
         }
-        if self.pace.is_running && self.dialog.is_none() && self.session.errand.is_none() {
+        if self.pace.is_running && self.dialog.is_none() && self.session.target.is_none() {
             let steps = self.pace.steps(elapsed);
-            self.session.errand = (steps > 0).then(|| Errand::Until(self.session.now() + steps));
+            self.session.target = (steps > 0).then(|| Target::Until(self.session.now() + steps));
         }
         self.work();
         for loss in self.outlook.update(&self.session, self.aim) {

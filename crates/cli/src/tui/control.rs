@@ -14,7 +14,7 @@ use super::handover::Handover;
 use super::keys::{self, Command, Mode};
 use super::node::Node;
 use super::selection::{Pane, Walk};
-use super::session::{Errand, Note, Session, Status, Voice};
+use super::session::{Note, Session, Status, Target, Voice};
 
 /// So many rewinds can be undone.
 const MOST_UNDONE: usize = 20;
@@ -53,11 +53,11 @@ impl App {
         match command {
             Command::RunOrPause if self.pace.is_running || self.is_busy() => self.stop(),
             Command::RunOrPause => self.pace.is_running = self.can_let_time_pass(),
-            Command::Step => self.send(Errand::Until(now + 1)),
-            Command::NextFiring => self.send(Errand::NextFiring),
+            Command::Step => self.send(Target::Until(now + 1)),
+            Command::NextFiring => self.send(Target::NextFiring),
             Command::PickGoal => self.pick_goal(),
-            Command::RunUntil(rule) => self.send(Errand::Fires(rule)),
-            Command::RunToEnd => self.send(Errand::End),
+            Command::RunUntil(rule) => self.send(Target::Fires(rule)),
+            Command::RunToEnd => self.send(Target::End),
             Command::Faster => self.pace.shift(clock, true),
             Command::Slower => self.pace.shift(clock, false),
 
@@ -69,7 +69,7 @@ impl App {
             Command::Answer(rule) => self.session.make(Act::Answer(rule)),
             Command::PickLuck => self.pick_luck(),
             Command::Force(step, luck) if step == now => self.session.make(Act::Force(luck)),
-            Command::Force(step, luck) => self.send(Errand::Force(step, luck)),
+            Command::Force(step, luck) => self.send(Target::Force(step, luck)),
             Command::Back => self.back(),
             Command::Undo => self.undo(),
             Command::Restart => self.restart(self.session.playback.seed()),
@@ -134,15 +134,15 @@ impl App {
         !waits_for_command && self.can_move()
     }
 
-    fn send(&mut self, errand: Errand) {
+    fn send(&mut self, target: Target) {
         if self.can_let_time_pass() {
-            (self.pace.is_running, self.session.errand) = (false, Some(errand));
+            (self.pace.is_running, self.session.target) = (false, Some(target));
         }
     }
 
     fn stop(&mut self) {
         self.pace.is_running = false;
-        self.session.errand = None;
+        self.session.target = None;
     }
 
     pub(super) fn toggle(&mut self, will: Id<Will>) {
@@ -185,7 +185,7 @@ impl App {
                 self.show(node)
             }
             (Some(Node::Will(will)), _) => self.toggle(will),
-            (Some(Node::Action(rule)), _) => self.send(Errand::Fires(rule)),
+            (Some(Node::Action(rule)), _) => self.send(Target::Fires(rule)),
             (Some(Node::Ending(ending)), _) => self.perform(Command::Aim(ending)),
             (Some(node), _) => self.show(node),
             (None, _) if matches!(self.session.status, Status::Asking(..)) => self.ask(),

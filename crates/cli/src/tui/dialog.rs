@@ -1,6 +1,6 @@
 //! The boxes that open over the screen. The clock stands still while one is open.
 
-use petriplot_engine::net::{Deed, Net};
+use petriplot_engine::net::{Net, Statement};
 use petriplot_render::report::text::padded;
 
 use super::app::App;
@@ -46,8 +46,8 @@ impl Choice {
     pub fn of(net: &Net, node: Node, command: Command) -> Self {
         let (origin, mut said) = (node.origin(net), None);
         if let Node::Action(rule) = node {
-            net.rules[rule].each_deed(|deed| {
-                if let Deed::Effect(effect) = deed {
+            net.rules[rule].each_statement(|statement| {
+                if let Statement::Effect(effect) = statement {
                     said.get_or_insert(net.effects[*effect].text.as_str());
                 }
             });

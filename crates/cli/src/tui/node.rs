@@ -1,8 +1,8 @@
 //! The things that an author can select, and the arcs between them.
 
 use petriplot_engine::net::{
-    Asks, Cell, Conflict, Container, Goal, Id, Named, Net, Origin, Pattern, Rule, Test, Variable,
-    Will,
+    Cell, Condition, Conflict, Container, Goal, Id, Named, Net, Origin, Pattern, Rule, Test,
+    Variable, Will,
 };
 use petriplot_syntax::plot::Weight;
 
@@ -147,16 +147,21 @@ impl Arcs {
         for test in tests {
             test.walk(&mut |test, nots| {
                 let word = |plain, negated| if nots % 2 == 0 { plain } else { negated };
-                match &test.asks {
-                    Asks::Has(pattern) => self.tokens(pattern, node, word("has", "lacks")),
-                    &Asks::Will(will) => self.0.push((Node::Will(will), node, word("will", "not"))),
-                    &Asks::Fired { rule, .. } => {
+                match &test.condition {
+                    Condition::Has(pattern) => self.tokens(pattern, node, word("has", "lacks")),
+                    &Condition::Will(will) => {
+                        self.0.push((Node::Will(will), node, word("will", "not")))
+                    }
+                    &Condition::Fired { rule, .. } => {
                         self.0.push((Node::Action(rule), node, word("fired", "not fired")))
                     }
-                    Asks::If(test) => test.each_variable(&mut |&cell| {
+                    Condition::If(test) => test.each_variable(&mut |&cell| {
                         self.0.extend(variable(net, cell).map(|it| (it, node, "reads")))
                     }),
-                    Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+                    Condition::Chance(_)
+                    | Condition::All(_)
+                    | Condition::Any(_)
+                    | Condition::Not(_) => {}
                 }
             });
         }

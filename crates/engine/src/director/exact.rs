@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::environment::Environment;
+use super::history::{Choice, FeatureCounts, History};
 use super::judge::{Judge, window};
 use super::search::Spent;
-use super::stage::Stage;
-use super::tale::{Choice, Tale, Tally};
 use crate::net::Drama;
 
 /// At about 200 bytes each.
@@ -22,46 +22,49 @@ impl Exact {
     /// Each choice, with the score that it brings under the best moves after it.
     pub fn weigh(
         &mut self,
-        stage: &impl Stage,
+        environment: &impl Environment,
         judge: &Judge,
     ) -> Result<Vec<(Choice, f64)>, Spent> {
-        stage.choices().map(|choice| Ok((choice, self.worth(stage, judge, choice)?))).collect()
+        environment
+            .choices()
+            .map(|choice| Ok((choice, self.worth(environment, judge, choice)?)))
+            .collect()
     }
 
     pub fn worth(
         &mut self,
-        stage: &impl Stage,
+        environment: &impl Environment,
         judge: &Judge,
         choice: Choice,
     ) -> Result<f64, Spent> {
         let mut sum = 0.0;
-        stage.outcomes(choice, (0, 1), &mut stage.clone(), |next, p| {
+        environment.outcomes(choice, (0, 1), &mut environment.clone(), |next, p| {
             sum += p * self.value(next, judge)?;
             Ok(())
         })?;
         Ok(sum)
     }
 
-    fn value(&mut self, stage: &impl Stage, judge: &Judge) -> Result<f64, Spent> {
-        let (drama, tale) = (stage.drama(), stage.tale());
-        if !tale.is_asking {
-            return Ok(judge.score(drama, tale));
+    fn value(&mut self, environment: &impl Environment, judge: &Judge) -> Result<f64, Spent> {
+        let (drama, history) = (environment.drama(), environment.history());
+        if !history.is_asking {
+            return Ok(judge.score(drama, history));
         }
-        let position = position(drama, tale, !judge.added.is_empty());
+        let position = position(drama, history, !judge.added.is_empty());
         if let Some(&value) = self.values.get(&position) {
             return Ok(value);
-        } else if self.values.len() >= MAX_POSITIONS || tale.points.len() > MAX_POINTS {
+        } else if self.values.len() >= MAX_POSITIONS || history.points.len() > MAX_POINTS {
             return Err(Spent);
         }
-        let value = self.weigh(stage, judge)?.iter().fold(0.0, |best, it| it.1.max(best));
+        let value = self.weigh(environment, judge)?.iter().fold(0.0, |best, it| it.1.max(best));
         self.values.insert(position, value);
         Ok(value)
     }
 }
 
-/// All of a tale that bears on its future and its score. A program's features may look at
+/// All of a history that bears on its future and its score. A program's features may look at
 /// anything, so with those it is the `whole`.
-fn position(drama: &Drama, tale: &Tale, is_whole: bool) -> Box<[u32]> {
+fn position(drama: &Drama, history: &History, is_whole: bool) -> Box<[u32]> {
     let mut numbers = Vec::new();
     let mut add = |part: &mut dyn Iterator<Item = usize>, is_ordered: bool| {
         let from = numbers.len();
@@ -71,21 +74,21 @@ fn position(drama: &Drama, tale: &Tale, is_whole: bool) -> Box<[u32]> {
         }
         numbers.push(u32::MAX);
     };
-    let points = tale.points.iter().map(|point| point.index());
+    let points = history.points.iter().map(|point| point.index());
     add(&mut points.clone(), is_whole);
-    add(&mut tale.moves.iter().map(|it| it.1.index()), is_whole);
+    add(&mut history.moves.iter().map(|it| it.1.index()), is_whole);
     if is_whole {
-        add(&mut tale.moves.iter().map(|it| it.0), true);
+        add(&mut history.moves.iter().map(|it| it.0), true);
     }
-    let subplots = tale.points.iter().map(|&it| drama.points[it].subplot.map_or(0, |it| it + 1));
+    let subplots = history.points.iter().map(|&it| drama.points[it].subplot.map_or(0, |it| it + 1));
     add(&mut subplots.clone().take(window(drama)), false);
     add(&mut subplots.rev().take(window(drama)).chain(points.rev().take(1)), true);
-    for hint in &tale.hints {
+    for hint in &history.hints {
         let multiplier = (hint.multiplier as f32).to_bits() as usize;
         add(&mut [hint.point.index(), multiplier, hint.left as usize].into_iter(), true);
     }
-    let Tally { same_location, same_thought, motivated, freedom, with_motives: _, cost: _ } =
-        tale.tally;
+    let FeatureCounts { same_location, same_thought, motivated, freedom, with_motives: _, cost: _ } =
+        history.tally;
     let tallies = [same_location, same_thought, motivated, freedom * 1e7];
     add(&mut tallies.into_iter().map(|it| (it + 0.5) as usize), true);
     numbers.into()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use petriplot_syntax::plot::{FEATURES, Taste};
 
-use super::tale::{Tale, Tally};
+use super::history::{FeatureCounts, History};
 use crate::net::{Drama, Id, Point};
 
 /// A program's own measure.
@@ -12,7 +12,7 @@ use crate::net::{Drama, Id, Point};
 pub struct Feature {
     pub name: String,
     pub weight: f64,
-    pub measure: Arc<dyn Fn(&Tale) -> f64 + Send + Sync>,
+    pub measure: Arc<dyn Fn(&History) -> f64 + Send + Sync>,
 }
 
 #[derive(Clone, Default)]
@@ -33,15 +33,15 @@ impl Judge {
     }
 
     /// Each from 0 to 1. A story with no ending has 0 in all.
-    pub fn features(&self, drama: &Drama, tale: &Tale) -> impl Iterator<Item = f64> {
+    pub fn features(&self, drama: &Drama, history: &History) -> impl Iterator<Item = f64> {
         // `max` also turns a NaN into 0.
-        let added = self.added.iter().map(|it| (it.measure)(tale).clamp(0.0, 1.0).max(0.0));
-        let has_ended = f64::from(tale.ending.is_some());
-        built_in(drama, tale).into_iter().chain(added).map(move |value| value * has_ended)
+        let added = self.added.iter().map(|it| (it.measure)(history).clamp(0.0, 1.0).max(0.0));
+        let has_ended = f64::from(history.ending.is_some());
+        built_in(drama, history).into_iter().chain(added).map(move |value| value * has_ended)
     }
 
-    pub fn score(&self, drama: &Drama, tale: &Tale) -> f64 {
-        self.features(drama, tale).zip(self.weights(drama)).map(|(value, it)| value * it).sum()
+    pub fn score(&self, drama: &Drama, history: &History) -> f64 {
+        self.features(drama, history).zip(self.weights(drama)).map(|(value, it)| value * it).sum()
     }
 }
 
@@ -50,9 +50,10 @@ pub fn window(drama: &Drama) -> usize {
     drama.points.len().div_ceil(3).max(2)
 }
 
-fn built_in(drama: &Drama, tale: &Tale) -> Taste {
-    let Tally { same_location, same_thought, with_motives, motivated, freedom, cost } = tale.tally;
-    let (points, window) = (&tale.points[..], window(drama).min(tale.points.len()));
+fn built_in(drama: &Drama, history: &History) -> Taste {
+    let FeatureCounts { same_location, same_thought, with_motives, motivated, freedom, cost } =
+        history.tally;
+    let (points, window) = (&history.points[..], window(drama).min(history.points.len()));
     let (length, pairs) = (points.len().max(1) as f64, points.len().max(2) as f64 - 1.0);
     [
         same_location / pairs,

@@ -1,9 +1,9 @@
 //! Learns a policy by rehearsing: Watkins's Q(λ). The luck is fixed, so a plot gives the same
 //! policy everywhere.
 
+use super::environment::Environment;
 use super::judge::Judge;
 use super::policy::{Adviser, Candidate, Layout, Policy, UNITS, add};
-use super::stage::Stage;
 use crate::step::{Key, run_seed};
 
 /// Unmanaged stories that set the scale.
@@ -18,18 +18,23 @@ const LAMBDA: f64 = 0.6;
 const SPREAD: f32 = 0.3;
 
 /// `start` is before the first point.
-pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn Fn()) -> Policy {
+pub fn learn<S: Environment>(
+    start: &S,
+    judge: &Judge,
+    rehearsals: u64,
+    progress: &dyn Fn(),
+) -> Policy {
     let mut policy = untaught(start, judge);
-    let (mut stage, mut adviser) = (start.clone(), Adviser::new(judge));
+    let (mut environment, mut adviser) = (start.clone(), Adviser::new(judge));
     let (mut lessons, mut inputs) = (Vec::<Lesson>::new(), Vec::new());
     for rehearsal in 0..rehearsals {
         progress();
         let left = 1.0 - rehearsal as f64 / rehearsals as f64;
         let (seed, exploration) = (run_seed(1, rehearsal), EXPLORATION * (0.3 + left));
-        stage.clone_from(start);
-        stage.play(None, seed);
-        stage.play_out(seed, |stage| {
-            let best = adviser.consider(&policy, stage);
+        environment.clone_from(start);
+        environment.play(None, seed);
+        environment.play_out(seed, |environment| {
+            let best = adviser.consider(&policy, environment);
             let luck = Key::new(!seed).at(lessons.len() as u64);
             let tried =
                 adviser.candidates[(luck.at(0).unit() * adviser.candidates.len() as f64) as usize];
@@ -40,7 +45,7 @@ pub fn learn<S: Stage>(start: &S, judge: &Judge, rehearsals: u64, progress: &dyn
             lessons.push(Lesson { chosen, best, from });
             chosen.choice
         });
-        let mut outcome = judge.score(start.drama(), stage.tale());
+        let mut outcome = judge.score(start.drama(), environment.history());
         while let Some(Lesson { chosen, best, from }) = lessons.pop() {
             if let Some(reckoned) = chosen.reckoned {
                 let rest = (outcome - reckoned) / policy.deviation;
@@ -67,14 +72,16 @@ struct Lesson {
     from: usize,
 }
 
-fn untaught<S: Stage>(start: &S, judge: &Judge) -> Policy {
-    let (mut stage, mut sums) = (start.clone(), [0.0; 4]);
+fn untaught<S: Environment>(start: &S, judge: &Judge) -> Policy {
+    let (mut environment, mut sums) = (start.clone(), [0.0; 4]);
     for seed in 0..SURVEY {
-        stage.clone_from(start);
-        stage.play(None, seed);
-        stage.play_out(seed, S::unmanaged);
-        let (tale, score) = (stage.tale(), judge.score(start.drama(), stage.tale()));
-        let figures = [tale.points.len() as f64, tale.tally.with_motives, score, score * score];
+        environment.clone_from(start);
+        environment.play(None, seed);
+        environment.play_out(seed, S::unmanaged);
+        let (history, score) =
+            (environment.history(), judge.score(start.drama(), environment.history()));
+        let figures =
+            [history.points.len() as f64, history.tally.with_motives, score, score * score];
         sums.iter_mut().zip(figures).for_each(|(sum, it)| *sum += it / SURVEY as f64);
     }
     let [length, motives, mean, square] = sums;

@@ -1,9 +1,11 @@
 //! The drama manager: after each plot point it makes one of the author's moves, or passes.
 //!
-//! A [`Tale`] is the story so far, and a [`Judge`] scores it when it is over. Managers look ahead
-//! on a [`Stage`], where a simulated player goes on from the story in hand.
+//! A [`History`] is the story so far, and a [`Judge`] scores it when it is over. Managers look ahead
+//! on a [`Environment`], where a simulated player goes on from the story in hand.
 
+mod environment;
 mod exact;
+mod history;
 mod judge;
 mod learn;
 mod played;
@@ -11,15 +13,13 @@ mod policy;
 mod policy_file;
 mod sampling;
 mod search;
-mod stage;
-mod tale;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub use self::environment::{Environment, Plain};
+pub use self::history::{Choice, History};
 pub use self::judge::Feature;
 pub use self::played::Played;
-pub use self::stage::{Plain, Stage};
-pub use self::tale::{Choice, Tale};
 
 use petriplot_syntax::source::{FileId, LoadError, Sources};
 
@@ -74,7 +74,7 @@ pub struct Director {
     pub player: Id<Player>,
     #[doc(hidden)]
     pub simulations: u64,
-    /// How long a [`Played`] stage waits for the next point. It depends on the player.
+    /// How long a [`Played`] environment waits for the next point. It depends on the player.
     #[doc(hidden)]
     pub patience: OnceLock<usize>,
 }
@@ -92,18 +92,18 @@ pub enum Unsolved {
     TooLarge,
 }
 
-/// Does something with the quickest stage that suits a plot, set before the first point.
+/// Does something with the quickest environment that suits a plot, set before the first point.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! on_stage {
-    ($director:expr, |$stage:pat_param| $work:expr) => {
+macro_rules! on_environment {
+    ($director:expr, |$environment:pat_param| $work:expr) => {
         match $director.wants() {
             Some(wants) => {
-                let $stage = $crate::director::Plain::start(&$director.net.drama, &wants);
+                let $environment = $crate::director::Plain::start(&$director.net.drama, &wants);
                 $work
             }
             None => {
-                let $stage = $crate::director::Played::start($director);
+                let $environment = $crate::director::Played::start($director);
                 $work
             }
         }
@@ -123,7 +123,7 @@ impl Director {
         }
     }
 
-    /// The player's leaning towards each point, if a [`Plain`] stage can play the plot.
+    /// The player's leaning towards each point, if a [`Plain`] environment can play the plot.
     #[doc(hidden)]
     pub fn wants(&self) -> Option<Vec<f64>> {
         let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
@@ -145,7 +145,7 @@ impl Director {
     #[doc(hidden)]
     pub fn rehearse(&mut self, rehearsals: u64, progress: &dyn Fn()) {
         let policy =
-            on_stage!(self, |start| learn::learn(&start, &self.judge, rehearsals, progress));
+            on_environment!(self, |start| learn::learn(&start, &self.judge, rehearsals, progress));
         self.manager = Manager::Best(policy.into());
     }
 
@@ -174,19 +174,20 @@ impl Director {
 
     /// What to do in a live play. It depends on the seed and the story so far, and nothing else.
     #[doc(hidden)]
-    pub fn consult(&self, run: &Run, tale: &Tale, seed: u64) -> Decision {
-        let (seed, never) = (run_seed(!seed, tale.points.len() as u64), &|| false);
+    pub fn consult(&self, run: &Run, history: &History, seed: u64) -> Decision {
+        let (seed, never) = (run_seed(!seed, history.points.len() as u64), &|| false);
         if let Manager::None = self.manager {
-            return Decision { choice: tale.ending_move(&self.net.drama), expects: None };
+            return Decision { choice: history.ending_move(&self.net.drama), expects: None };
         }
         match self.wants() {
             Some(wants) => {
-                let stage = Plain { tale: tale.clone(), ..Plain::start(&self.net.drama, &wants) };
-                self.decide(&stage, seed, never)
+                let environment =
+                    Plain { history: history.clone(), ..Plain::start(&self.net.drama, &wants) };
+                self.decide(&environment, seed, never)
             }
             None => {
-                let stage = Played::at(self, run.clone(), tale.clone());
-                self.decide(&stage, seed, never)
+                let environment = Played::at(self, run.clone(), history.clone());
+                self.decide(&environment, seed, never)
             }
         }
     }
@@ -194,27 +195,27 @@ impl Director {
     #[doc(hidden)]
     pub fn decide(
         &self,
-        stage: &impl Stage,
+        environment: &impl Environment,
         seed: u64,
         is_out_of_time: &dyn Fn() -> bool,
     ) -> Decision {
-        let (judge, unmanaged) = (&self.judge, stage.unmanaged());
+        let (judge, unmanaged) = (&self.judge, environment.unmanaged());
         let effort = Effort { simulations: self.simulations, is_out_of_time };
         let weighed = match &self.manager {
-            _ if stage.choices().nth(1).is_none() => Vec::new(),
+            _ if environment.choices().nth(1).is_none() => Vec::new(),
             Manager::None => Vec::new(),
             Manager::Sas => {
-                weigh(stage, judge, Sampling { judge, lifts_denials: false }, effort, seed)
+                weigh(environment, judge, Sampling { judge, lifts_denials: false }, effort, seed)
             }
             Manager::SasPlus => {
-                weigh(stage, judge, Sampling { judge, lifts_denials: true }, effort, seed)
+                weigh(environment, judge, Sampling { judge, lifts_denials: true }, effort, seed)
             }
             Manager::Best(policy) => {
-                weigh(stage, judge, Advised(policy, Adviser::new(judge)), effort, seed)
+                weigh(environment, judge, Advised(policy, Adviser::new(judge)), effort, seed)
             }
             Manager::Exact(exact) => {
                 let mut exact = exact.lock().unwrap_or_else(PoisonError::into_inner);
-                exact.weigh(stage, judge).unwrap_or_default()
+                exact.weigh(environment, judge).unwrap_or_default()
             }
         };
         let Some(&usual) = weighed.iter().find(|it| it.0 == unmanaged) else {

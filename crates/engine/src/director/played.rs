@@ -1,12 +1,12 @@
-//! The stage for any plot: its net, run step by step.
+//! The environment for any plot: its net, run step by step.
 
 use std::collections::BTreeMap;
 
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
 use super::Director;
-use super::stage::{Stage, temporary_denials};
-use super::tale::{Choice, Tale};
+use super::environment::{Environment, temporary_denials};
+use super::history::{Choice, History};
 use crate::net::{Does, Drama, Habits, Id, Move, Net, Player};
 use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills, habits};
 
@@ -42,10 +42,10 @@ fn patience(net: &Net, player: Id<Player>) -> usize {
 }
 
 /// The plot points of the opening.
-fn first_tale(net: &Net, run: &Run) -> Tale {
-    let mut tale = Tale::new(&net.drama);
-    tale.note(&net.drama, &run.opening().outcome.fired);
-    tale
+fn first_history(net: &Net, run: &Run) -> History {
+    let mut history = History::new(&net.drama);
+    history.note(&net.drama, &run.opening().outcome.fired);
+    history
 }
 
 #[derive(Clone)]
@@ -59,22 +59,22 @@ pub struct Played<'a> {
     is_undrawn: bool,
     /// The waits that have run out. How long the others last is yet to be seen.
     over: BTreeMap<Drawn, Step>,
-    tale: Tale,
+    history: History,
 }
 
 impl<'a> Played<'a> {
     pub fn start(director: &'a Director) -> Self {
         let net = &*director.net;
         let run = Run::new(net, 0, Wills::Live);
-        let (is_undrawn, tale) = (!run.opening().luck.is_empty(), first_tale(net, &run));
-        Self { is_undrawn, ..Self::at(director, run, tale) }
+        let (is_undrawn, history) = (!run.opening().luck.is_empty(), first_history(net, &run));
+        Self { is_undrawn, ..Self::at(director, run, history) }
     }
 
-    /// Has a simulated player take over `run`, which came about as `tale` tells.
-    pub fn at(director: &'a Director, run: Run, tale: Tale) -> Self {
+    /// Has a simulated player take over `run`, which came about as `history` tells.
+    pub fn at(director: &'a Director, run: Run, history: History) -> Self {
         let (net, player) = (&*director.net, director.player);
         let patience = *director.patience.get_or_init(|| patience(net, player));
-        let mut stage = Self {
+        let mut environment = Self {
             net,
             player,
             patience,
@@ -82,10 +82,10 @@ impl<'a> Played<'a> {
             run,
             is_undrawn: false,
             over: BTreeMap::new(),
-            tale,
+            history,
         };
-        stage.note_waits();
-        stage
+        environment.note_waits();
+        environment
     }
 
     fn note_waits(&mut self) {
@@ -106,7 +106,7 @@ impl<'a> Played<'a> {
     fn habits(&self) -> Habits {
         let (net, mut habits) = (self.net, habits(self.net, self.player).clone());
         net.drama.moves.iter().for_each(|it| habits.wants[it.will.index()].clear());
-        for hint in self.tale.hints.iter().filter(|_| self.heeds_hints) {
+        for hint in self.history.hints.iter().filter(|_| self.heeds_hints) {
             let point = &net.drama.points[hint.point];
             habits.likes[point.rule.index()] *= hint.multiplier;
             for will in &point.wills {
@@ -123,13 +123,13 @@ impl<'a> Played<'a> {
     }
 }
 
-impl Stage for Played<'_> {
+impl Environment for Played<'_> {
     fn drama(&self) -> &Drama {
         &self.net.drama
     }
 
-    fn tale(&self) -> &Tale {
-        &self.tale
+    fn history(&self) -> &History {
+        &self.history
     }
 
     fn is_ready(&self, it: Id<Move>) -> bool {
@@ -144,11 +144,11 @@ impl Stage for Played<'_> {
         let (net, now) = (self.net, self.run.state().now);
         if std::mem::take(&mut self.is_undrawn) {
             self.run.restart(net, seed);
-            self.tale = first_tale(net, &self.run);
+            self.history = first_history(net, &self.run);
         }
-        self.tale.decide(&net.drama, choice);
-        if self.tale.ending.is_some() || self.tale.points.len() >= MAX_POINTS {
-            self.tale.is_cut_off = self.tale.ending.is_none();
+        self.history.decide(&net.drama, choice);
+        if self.history.ending.is_some() || self.history.points.len() >= MAX_POINTS {
+            self.history.is_cut_off = self.history.ending.is_none();
             return;
         }
         let cue = |it| (now, Cue { wills: vec![net.drama.moves[it].will], ..Cue::default() });
@@ -158,25 +158,25 @@ impl Stage for Played<'_> {
         self.run.follow(Script { until: now, waits, cues, ..Script::default() });
         self.run.bound(0);
         let mut can_go_on = true;
-        for _ in 0..if self.tale.is_asking { 0 } else { self.patience } {
+        for _ in 0..if self.history.is_asking { 0 } else { self.patience } {
             match self.run.advance(net, MAX_STEPS) {
-                Ok(Progress::Fired) => self.tale.note(&net.drama, &self.run.outcome().fired),
+                Ok(Progress::Fired) => self.history.note(&net.drama, &self.run.outcome().fired),
                 // A step that cannot be completed leaves the story with no ending.
                 progress => {
                     can_go_on = progress.is_ok();
                     break;
                 }
             }
-            if self.tale.is_asking {
+            if self.history.is_asking {
                 break;
             }
         }
-        self.tale.ending = View { net, state: self.run.state() }.ending();
-        self.tale.is_cut_off = can_go_on
-            && self.tale.ending.is_none()
-            && !self.tale.is_asking
+        self.history.ending = View { net, state: self.run.state() }.ending();
+        self.history.is_cut_off = can_go_on
+            && self.history.ending.is_none()
+            && !self.history.is_asking
             && self.run.next_wake(net).is_some();
-        self.tale.is_asking &= self.tale.ending.is_none();
+        self.history.is_asking &= self.history.ending.is_none();
         self.note_waits();
     }
 
@@ -185,13 +185,13 @@ impl Stage for Played<'_> {
     }
 
     fn lift_temporary_denials(&mut self) {
-        let (net, denials) = (self.net, temporary_denials(&self.net.drama, &self.tale));
+        let (net, denials) = (self.net, temporary_denials(&self.net.drama, &self.history));
         if denials.is_empty() {
             return;
         }
         let mut state = self.run.state().clone();
         for (denial, point) in denials {
-            self.tale.lift(point);
+            self.history.lift(point);
             // All that a denial's rule writes besides tokens is its variable.
             let writes = &net.rules[net.drama.moves[denial].rule].writes;
             for variable in net.variables.iter().filter(|it| writes.contains(&it.cell)) {

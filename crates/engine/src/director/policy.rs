@@ -1,12 +1,12 @@
 //! What a director has learnt: the score to expect from each choice, if it goes on choosing well.
 //!
 //! Most of that is arithmetic: what the story has earned so far, and what the next point is likely
-//! to earn. A network with one small hidden layer tells the rest, from the tale and the choice.
+//! to earn. A network with one small hidden layer tells the rest, from the history and the choice.
 
+use super::environment::Environment;
+use super::history::{Choice, FeatureCounts, History};
 use super::judge::{Judge, homing, mixing, window};
 use super::search::Estimator;
-use super::stage::Stage;
-use super::tale::{Choice, Tale, Tally};
 use crate::net::{Does, Drama, Id, Point};
 
 pub const UNITS: usize = 32;
@@ -81,7 +81,7 @@ pub struct Adviser<'a> {
     pub candidates: Vec<Candidate>,
     /// What each allowed point would earn, and its weight.
     next: Vec<(Id<Point>, f64, f64)>,
-    ended: Tale,
+    ended: History,
 }
 
 pub fn add(sum: &mut Row, row: &Row, value: f32) {
@@ -113,34 +113,34 @@ impl<'a> Adviser<'a> {
     }
 
     /// Fills in the inputs and the candidates, and gives the best of those.
-    pub fn consider(&mut self, policy: &Policy, stage: &impl Stage) -> Candidate {
-        let (drama, tale) = (stage.drama(), stage.tale());
+    pub fn consider(&mut self, policy: &Policy, environment: &impl Environment) -> Candidate {
+        let (drama, history) = (environment.drama(), environment.history());
         let layout = Layout::of(drama);
-        self.show(policy, layout, drama, tale);
+        self.show(policy, layout, drama, history);
         let hidden = policy.hidden([0.0; UNITS], &self.inputs);
         let rates = Rates::new(policy, self.judge, drama);
-        let so_far = rates.earned(tale.tally);
+        let so_far = rates.earned(history.tally);
         let earns = |&point: &Id<Point>| {
-            let weight = if tale.is_denied(point) { 0.0 } else { tale.sway(point) };
-            (point, rates.earned(tale.tally_with(drama, point)) - so_far, weight)
+            let weight = if history.is_denied(point) { 0.0 } else { history.sway(point) };
+            (point, rates.earned(history.tally_with(drama, point)) - so_far, weight)
         };
         self.next.clear();
-        self.next.extend(tale.open.iter().map(earns));
+        self.next.extend(history.open.iter().map(earns));
         let passing = Next::among(&self.next);
-        let base = policy.mean + so_far - rates.freedom * tale.points.len() as f64;
+        let base = policy.mean + so_far - rates.freedom * history.points.len() as f64;
         self.candidates.clear();
-        for choice in stage.choices() {
+        for choice in environment.choices() {
             let (does, cost) =
                 choice.map(|it| (drama.moves[it].does, drama.moves[it].cost)).unzip();
             let next = does.map_or(passing, |does| passing.after(does, &self.next));
             let candidate =
                 if matches!(does, Some(Does::End(_))) || (next.count == 0.0 && drama.is_plain) {
-                    self.ended.clone_from(tale);
+                    self.ended.clone_from(history);
                     self.ended.decide(drama, choice);
                     let score = self.judge.score(drama, &self.ended);
                     Candidate { choice, score, reckoned: None, inputs: Default::default() }
                 } else {
-                    let lost = 1.0 - next.count / tale.open.len().max(1) as f64;
+                    let lost = 1.0 - next.count / history.open.len().max(1) as f64;
                     let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
                     let reckoned =
                         base + earns - rates.freedom * lost - rates.cost * cost.unwrap_or(0.0);
@@ -157,8 +157,8 @@ impl<'a> Adviser<'a> {
         self.candidates.iter().fold(self.candidates[0], better)
     }
 
-    fn show(&mut self, policy: &Policy, layout: Layout, drama: &Drama, tale: &Tale) {
-        let (points, tally, window) = (&tale.points[..], tale.tally, window(drama));
+    fn show(&mut self, policy: &Policy, layout: Layout, drama: &Drama, history: &History) {
+        let (points, tally, window) = (&history.points[..], history.tally, window(drama));
         let (told, part) = (points.len() as f64, window.min(points.len()));
         let of_story = [
             1.0,
@@ -179,13 +179,14 @@ impl<'a> Adviser<'a> {
         let row =
             |point: Id<Point>, nth: usize| layout.points + OF_POINT.len() * point.index() + nth;
         for point in drama.points.ids() {
-            inputs.extend(tale.has_happened(point).then(|| (row(point, 0), 1.0)));
-            inputs.extend(tale.is_denied(point).then(|| (row(point, 3), 1.0)));
+            inputs.extend(history.has_happened(point).then(|| (row(point, 0), 1.0)));
+            inputs.extend(history.is_denied(point).then(|| (row(point, 3), 1.0)));
         }
         inputs.extend(points.last().map(|&last| (row(last, 1), 1.0)));
-        inputs.extend(tale.allowed().map(|point| (row(point, 2), 1.0)));
-        inputs.extend(tale.hints.iter().map(|it| (row(it.point, 4), it.left.min(4) as f32 / 2.0)));
-        inputs.extend(tale.moves.iter().map(|it| (layout.chosen(Some(it.1)) - 1, 1.0)));
+        inputs.extend(history.allowed().map(|point| (row(point, 2), 1.0)));
+        inputs
+            .extend(history.hints.iter().map(|it| (row(it.point, 4), it.left.min(4) as f32 / 2.0)));
+        inputs.extend(history.moves.iter().map(|it| (layout.chosen(Some(it.1)) - 1, 1.0)));
         for (ago, &point) in points.iter().rev().take(RECENT.min(window)).enumerate() {
             let subplot = drama.points[point].subplot;
             inputs.extend(subplot.map(|it| (layout.subplots + RECENT * it + ago, 1.0)));
@@ -210,7 +211,7 @@ impl Rates {
         Self { location, thought, motive: motive * policy.length / policy.motives, freedom, cost }
     }
 
-    fn earned(&self, tally: Tally) -> f64 {
+    fn earned(&self, tally: FeatureCounts) -> f64 {
         self.location * tally.same_location + self.thought * tally.same_thought
             - self.motive * (tally.with_motives - tally.motivated)
             + self.freedom * tally.freedom
@@ -257,20 +258,20 @@ impl Next {
 /// A search that tries what the policy likes, and asks it where the search ends.
 pub struct Advised<'a>(pub &'a Policy, pub Adviser<'a>);
 
-impl<S: Stage> Estimator<S> for Advised<'_> {
+impl<S: Environment> Estimator<S> for Advised<'_> {
     const COST: u64 = 1;
 
-    fn shortlist(&mut self, stage: &S, level: usize) -> Vec<Choice> {
-        self.1.consider(self.0, stage);
+    fn shortlist(&mut self, environment: &S, level: usize) -> Vec<Choice> {
+        self.1.consider(self.0, environment);
         self.1.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let best = self.1.candidates.iter().take(WIDTHS[level.min(1)]);
         let mut choices: Vec<Choice> = best.map(|it| it.choice).collect();
-        let plain = stage.unmanaged();
+        let plain = environment.unmanaged();
         choices.extend((level == 0 && !choices.contains(&plain)).then_some(plain));
         choices
     }
 
-    fn guess(&mut self, stage: &S, _: u64) -> f64 {
-        self.1.consider(self.0, stage).score
+    fn guess(&mut self, environment: &S, _: u64) -> f64 {
+        self.1.consider(self.0, environment).score
     }
 }

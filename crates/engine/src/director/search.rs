@@ -1,9 +1,9 @@
 //! Expectimax, deeper and deeper until the effort is spent. The managers differ in which moves they
 //! try, and in how they value a story that is not over.
 
+use super::environment::Environment;
+use super::history::Choice;
 use super::judge::Judge;
-use super::stage::Stage;
-use super::tale::Choice;
 use crate::step::run_seed;
 
 /// Where outcomes cannot be listed, a search below its first level samples so many.
@@ -27,20 +27,20 @@ impl Effort<'_> {
     }
 }
 
-pub trait Estimator<S: Stage> {
+pub trait Estimator<S: Environment> {
     /// How many simulations a [`Self::guess`] counts as.
     const COST: u64;
 
     /// The choices that are worth trying, so many decisions from the one in hand.
-    fn shortlist(&mut self, stage: &S, level: usize) -> Vec<Choice>;
+    fn shortlist(&mut self, environment: &S, level: usize) -> Vec<Choice>;
 
     /// The score to expect from where the director is asked.
-    fn guess(&mut self, stage: &S, seed: u64) -> f64;
+    fn guess(&mut self, environment: &S, seed: u64) -> f64;
 }
 
 /// Each choice of the shortlist, with the score that it is expected to bring.
-pub fn weigh<S: Stage, O: Estimator<S>>(
-    stage: &S,
+pub fn weigh<S: Environment, O: Estimator<S>>(
+    environment: &S,
     judge: &Judge,
     estimator: O,
     effort: Effort,
@@ -48,13 +48,14 @@ pub fn weigh<S: Stage, O: Estimator<S>>(
 ) -> Vec<(Choice, f64)> {
     let unbounded = Effort { simulations: u64::MAX, is_out_of_time: &|| false };
     let mut search = Search { judge, estimator, effort: unbounded, is_cut: false, samples: 0 };
-    let choices = search.estimator.shortlist(stage, 0);
+    let choices = search.estimator.shortlist(environment, 0);
     // Samples are better spent on the first level than on a second, up to a point.
     search.samples = (effort.simulations / O::COST / choices.len() as u64).clamp(1, 200);
     let (mut weighed, mut effort, mut costs) = (Vec::new(), Some(effort), [1, 1]);
     for depth in 1.. {
         let before = search.effort.simulations;
-        let worth = |&choice: &Choice| Ok((choice, search.worth(stage, choice, 0, depth, seed)?));
+        let worth =
+            |&choice: &Choice| Ok((choice, search.worth(environment, choice, 0, depth, seed)?));
         let Ok::<_, Spent>(deeper) = choices.iter().map(worth).collect() else { break };
         (weighed, costs) = (deeper, [costs[1], (before - search.effort.simulations).max(1)]);
         // The first level is searched whatever it costs.
@@ -82,9 +83,9 @@ struct Search<'a, O> {
 
 impl<O> Search<'_, O> {
     /// Every choice meets the same luck, which takes much of the noise out of comparing them.
-    fn worth<S: Stage>(
+    fn worth<S: Environment>(
         &mut self,
-        stage: &S,
+        environment: &S,
         choice: Choice,
         level: usize,
         depth: usize,
@@ -95,7 +96,7 @@ impl<O> Search<'_, O> {
     {
         let (mut sum, mut nth) = (0.0, 0);
         let samples = if level == 0 { self.samples } else { SAMPLES };
-        stage.outcomes(choice, (seed, samples), &mut stage.clone(), |next, p| {
+        environment.outcomes(choice, (seed, samples), &mut environment.clone(), |next, p| {
             nth += 1;
             sum += p * self.value(next, level + 1, depth, run_seed(!seed, nth))?;
             Ok(())
@@ -103,9 +104,9 @@ impl<O> Search<'_, O> {
         Ok(sum)
     }
 
-    fn value<S: Stage>(
+    fn value<S: Environment>(
         &mut self,
-        stage: &S,
+        environment: &S,
         level: usize,
         depth: usize,
         seed: u64,
@@ -113,16 +114,18 @@ impl<O> Search<'_, O> {
     where
         O: Estimator<S>,
     {
-        if !stage.tale().is_asking {
+        if !environment.history().is_asking {
             self.effort.spend(1)?;
-            return Ok(self.judge.score(stage.drama(), stage.tale()));
+            return Ok(self.judge.score(environment.drama(), environment.history()));
         } else if level == depth {
             self.effort.spend(O::COST)?;
             self.is_cut = true;
-            return Ok(self.estimator.guess(stage, seed));
+            return Ok(self.estimator.guess(environment, seed));
         }
         self.effort.spend(1)?;
-        let mut choices = self.estimator.shortlist(stage, level).into_iter();
-        choices.try_fold(0.0, |best, it| Ok(self.worth(stage, it, level, depth, seed)?.max(best)))
+        let mut choices = self.estimator.shortlist(environment, level).into_iter();
+        choices.try_fold(0.0, |best, it| {
+            Ok(self.worth(environment, it, level, depth, seed)?.max(best))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use petriplot_syntax::plot::{Bounds, Facts};
 
-use super::{Asks, Cell, Id, Net, Pattern, Rule, Test};
+use super::{Cell, Condition, Id, Net, Pattern, Rule, Test};
 
 impl Net {
     /// By cell, the values that it can have.
@@ -37,24 +37,24 @@ impl Test {
     /// The facts, given that this test comes out as `truth`. None if it cannot.
     pub fn narrow<'a>(&self, facts: Facts<'a>, truth: bool) -> Option<Facts<'a>> {
         let below = |count: u32| [(0, i64::from(count) - 1)];
-        match (&self.asks, truth) {
-            (Asks::If(test), _) => facts.given(test, truth),
-            (Asks::Not(test), _) => test.narrow(facts, !truth),
-            (Asks::All(tests), true) | (Asks::Any(tests), false) => {
+        match (&self.condition, truth) {
+            (Condition::If(test), _) => facts.given(test, truth),
+            (Condition::Not(test), _) => test.narrow(facts, !truth),
+            (Condition::All(tests), true) | (Condition::Any(tests), false) => {
                 tests.iter().try_fold(facts, |facts, test| test.narrow(facts, truth))
             }
-            (Asks::All(tests), false) | (Asks::Any(tests), true) => {
+            (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().map(|test| test.narrow(facts.clone(), truth)).fold(None, Facts::either)
             }
-            (Asks::Has(pattern), true) => had(facts, pattern),
-            (Asks::Has(pattern), false) if pattern.age.is_none() => pattern
+            (Condition::Has(pattern), true) => had(facts, pattern),
+            (Condition::Has(pattern), false) if pattern.age.is_none() => pattern
                 .cells()
                 .try_fold(facts, |facts, cell| facts.narrowed(cell, &below(pattern.count))),
-            (Asks::Fired { cell, times, .. }, true) => {
+            (Condition::Fired { cell, times, .. }, true) => {
                 facts.narrowed(*cell, &[((*times).into(), i64::MAX)])
             }
-            (Asks::Fired { cell, times, .. }, false) => facts.narrowed(*cell, &below(*times)),
-            (Asks::Has(_) | Asks::Will(_) | Asks::Chance(_), _) => Some(facts),
+            (Condition::Fired { cell, times, .. }, false) => facts.narrowed(*cell, &below(*times)),
+            (Condition::Has(_) | Condition::Will(_) | Condition::Chance(_), _) => Some(facts),
         }
     }
 }

@@ -16,7 +16,7 @@ pub use compile::compile;
 pub use drama::{Does, Drama, Move, Order, Point};
 pub use law::Law;
 pub use player::{Habits, Player, Want};
-pub use rule::{Asks, Deed, Match, Pattern, Put, Rule, Take, Test};
+pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use table::{Id, Table};
 
 use petriplot_syntax::plot::{Call, Clock, Firing, Resolve, Sort, Step, World};

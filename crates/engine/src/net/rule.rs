@@ -36,7 +36,7 @@ pub struct Rule {
     pub takes: Vec<Take>,
     pub clears: Vec<Pattern>,
     pub puts: Vec<Put>,
-    pub body: Vec<Deed>,
+    pub body: Vec<Statement>,
     pub binding: Option<Box<Binding>>,
     /// Whether there is a `<require>` anywhere in its body.
     pub has_require: bool,
@@ -63,12 +63,12 @@ impl Rule {
         self.takes.chunk_by(Take::competes)
     }
 
-    /// Every deed of its body, the inner ones too.
-    pub fn each_deed<'a>(&'a self, mut visit: impl FnMut(&'a Deed)) {
-        let mut left: Vec<&Deed> = self.body.iter().rev().collect();
-        while let Some(deed) = left.pop() {
-            visit(deed);
-            if let Deed::When { then, otherwise, .. } = deed {
+    /// Every statement of its body, the inner ones too.
+    pub fn each_statement<'a>(&'a self, mut visit: impl FnMut(&'a Statement)) {
+        let mut left: Vec<&Statement> = self.body.iter().rev().collect();
+        while let Some(statement) = left.pop() {
+            visit(statement);
+            if let Statement::When { then, otherwise, .. } = statement {
                 left.extend(then.iter().chain(otherwise).rev());
             }
         }
@@ -107,10 +107,10 @@ pub struct Put {
 }
 
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum Statement {
     Set { variable: Id<Variable>, to: Expression<Cell> },
     Effect(Id<Effect>),
-    When { test: Expression<Cell>, then: Vec<Deed>, otherwise: Vec<Deed> },
+    When { test: Expression<Cell>, then: Vec<Statement>, otherwise: Vec<Statement> },
     Require { span: Span, test: Expression<Cell> },
     Stop,
 }
@@ -143,11 +143,11 @@ impl Pattern {
 #[derive(Clone, Debug)]
 pub struct Test {
     pub span: Span,
-    pub asks: Asks,
+    pub condition: Condition,
 }
 
 #[derive(Clone, Debug)]
-pub enum Asks {
+pub enum Condition {
     Has(Pattern),
     Will(Id<Will>),
     Fired { rule: Id<Rule>, cell: Cell, times: u32 },
@@ -166,11 +166,11 @@ impl Test {
 
     fn walk_under<'a>(&'a self, nots: usize, visit: &mut impl FnMut(&'a Self, usize)) {
         visit(self, nots);
-        match &self.asks {
-            Asks::All(tests) | Asks::Any(tests) => {
+        match &self.condition {
+            Condition::All(tests) | Condition::Any(tests) => {
                 tests.iter().for_each(|test| test.walk_under(nots, visit));
             }
-            Asks::Not(test) => test.walk_under(nots + 1, visit),
+            Condition::Not(test) => test.walk_under(nots + 1, visit),
             _ => {}
         }
     }
@@ -178,14 +178,18 @@ impl Test {
     /// Whether an age or the clock has a say in it.
     pub fn is_timed(&self) -> bool {
         let mut timed = false;
-        self.walk(&mut |test, _| timed |= matches!(&test.asks, Asks::Has(it) if it.age.is_some()));
+        self.walk(&mut |test, _| {
+            timed |= matches!(&test.condition, Condition::Has(it) if it.age.is_some())
+        });
         timed
     }
 
     /// Whether a will or a chance has a say in it.
     pub fn is_open(&self) -> bool {
         let mut open = false;
-        self.walk(&mut |test, _| open |= matches!(test.asks, Asks::Will(_) | Asks::Chance(_)));
+        self.walk(&mut |test, _| {
+            open |= matches!(test.condition, Condition::Will(_) | Condition::Chance(_))
+        });
         open
     }
 }

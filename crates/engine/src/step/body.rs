@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use petriplot_syntax::source::Span;
 
 use super::{State, View};
-use crate::net::{Cell, Deed, Effect, Id, Net, Rule};
+use crate::net::{Cell, Effect, Id, Net, Rule, Statement};
 
 /// What a body acts on.
-trait Stage {
+trait Machine {
     fn get(&self, cell: Cell) -> i64;
     fn set(&mut self, cell: Cell, value: i64);
     fn effect(&mut self, effect: Id<Effect>);
@@ -25,24 +25,28 @@ pub fn unmet_require(view: View, rule: &Rule) -> Option<Span> {
 }
 
 /// Breaks at a `<stop>`, or with the span of a false `<require>`.
-fn act(net: &Net, deeds: &[Deed], stage: &mut impl Stage) -> ControlFlow<Option<Span>> {
-    for deed in deeds {
-        let get = |&cell: &Cell| stage.get(cell);
-        match deed {
-            Deed::Set { variable, to } => {
+fn act(
+    net: &Net,
+    statements: &[Statement],
+    machine: &mut impl Machine,
+) -> ControlFlow<Option<Span>> {
+    for statement in statements {
+        let get = |&cell: &Cell| machine.get(cell);
+        match statement {
+            Statement::Set { variable, to } => {
                 let variable = &net.variables[*variable];
                 let value = to.value(&get).clamp(variable.min, variable.max);
-                stage.set(variable.cell, value);
+                machine.set(variable.cell, value);
             }
-            Deed::Effect(effect) => stage.effect(*effect),
-            Deed::When { test, then, otherwise } => {
-                act(net, if test.value(&get) != 0 { then } else { otherwise }, stage)?;
+            Statement::Effect(effect) => machine.effect(*effect),
+            Statement::When { test, then, otherwise } => {
+                act(net, if test.value(&get) != 0 { then } else { otherwise }, machine)?;
             }
-            Deed::Require { span, test } if test.value(&get) == 0 => {
+            Statement::Require { span, test } if test.value(&get) == 0 => {
                 return ControlFlow::Break(Some(*span));
             }
-            Deed::Require { .. } => {}
-            Deed::Stop => return ControlFlow::Break(None),
+            Statement::Require { .. } => {}
+            Statement::Stop => return ControlFlow::Break(None),
         }
     }
     ControlFlow::Continue(())
@@ -53,7 +57,7 @@ struct Performance<'a, F> {
     effect: F,
 }
 
-impl<F: FnMut(Id<Effect>)> Stage for Performance<'_, F> {
+impl<F: FnMut(Id<Effect>)> Machine for Performance<'_, F> {
     fn get(&self, cell: Cell) -> i64 {
         self.cells[cell]
     }
@@ -72,7 +76,7 @@ struct Rehearsal<'a> {
     changes: Vec<(Cell, i64)>,
 }
 
-impl Stage for Rehearsal<'_> {
+impl Machine for Rehearsal<'_> {
     fn get(&self, cell: Cell) -> i64 {
         self.changes
             .iter()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::{Sampler, State};
-use crate::net::{Asks, Cell, Deed, Net};
+use crate::net::{Cell, Condition, Net, Statement};
 
 /// No run is cut off before it has tried so many steps without progress.
 pub const PATIENCE: u64 = 10_000;
@@ -124,10 +124,12 @@ impl Measures {
     fn of(net: &Net, luck: &Sampler) -> Self {
         let mut ceilings = vec![0; net.tested_cells];
         let mut raise = |cell: Cell, to: i64| ceilings[cell] = ceilings[cell].max(to);
-        net.each_test(|test| match &test.asks {
-            Asks::Has(pattern) => pattern.cells().for_each(|it| raise(it, pattern.count.into())),
-            &Asks::Fired { cell, times, .. } => raise(cell, times.into()),
-            Asks::If(test) => test.each_variable(&mut |&cell| raise(cell, i64::MAX)),
+        net.each_test(|test| match &test.condition {
+            Condition::Has(pattern) => {
+                pattern.cells().for_each(|it| raise(it, pattern.count.into()))
+            }
+            &Condition::Fired { cell, times, .. } => raise(cell, times.into()),
+            Condition::If(test) => test.each_variable(&mut |&cell| raise(cell, i64::MAX)),
             _ => {}
         });
         for rule in net.rules.iter() {
@@ -137,8 +139,8 @@ impl Measures {
             if let (Some(cell), Some(times)) = (rule.fired, rule.times) {
                 raise(cell, times.into());
             }
-            rule.each_deed(|deed| {
-                if let Deed::When { test, .. } | Deed::Require { test, .. } = deed {
+            rule.each_statement(|statement| {
+                if let Statement::When { test, .. } | Statement::Require { test, .. } = statement {
                     test.each_variable(&mut |&cell| raise(cell, i64::MAX));
                 }
             });

@@ -6,7 +6,7 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use super::outline::{Luck, Plain};
 use super::{Cohort, Known, Sampler, View};
-use crate::net::{Asks, Pattern, Rule, Test};
+use crate::net::{Condition, Pattern, Rule, Test};
 
 pub struct Forecast<'a> {
     pub view: View<'a>,
@@ -75,18 +75,20 @@ impl Forecast<'_> {
 
     fn test(&mut self, test: &Test, wanted: bool, from: Step) -> Step {
         let net = self.view.net;
-        match (&test.asks, wanted) {
-            (Asks::Has(pattern), _) => self.has(pattern, wanted, from),
-            (Asks::Will(will), true) => self.luck.next_will(net, *will, from),
-            (Asks::Will(will), false) => self.luck.next_without_will(*will, from),
-            (Asks::Chance(chance), true) => self.luck.next_chance(net, *chance, from),
-            (Asks::Chance(_), false) => from,
-            (Asks::Fired { .. } | Asks::If(_), _) => {
+        match (&test.condition, wanted) {
+            (Condition::Has(pattern), _) => self.has(pattern, wanted, from),
+            (Condition::Will(will), true) => self.luck.next_will(net, *will, from),
+            (Condition::Will(will), false) => self.luck.next_without_will(*will, from),
+            (Condition::Chance(chance), true) => self.luck.next_chance(net, *chance, from),
+            (Condition::Chance(_), false) => from,
+            (Condition::Fired { .. } | Condition::If(_), _) => {
                 if self.view.holds(test, &mut Known) == wanted { from } else { NEVER }
             }
-            (Asks::Not(test), _) => self.test(test, !wanted, from),
-            (Asks::All(tests), true) | (Asks::Any(tests), false) => self.all(tests, wanted, from),
-            (Asks::All(tests), false) | (Asks::Any(tests), true) => {
+            (Condition::Not(test), _) => self.test(test, !wanted, from),
+            (Condition::All(tests), true) | (Condition::Any(tests), false) => {
+                self.all(tests, wanted, from)
+            }
+            (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().map(|test| self.test(test, wanted, from)).min().unwrap_or(NEVER)
             }
         }

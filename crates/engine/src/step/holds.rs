@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::{Expression, Weight};
 
 use super::{Cohort, Draws, Known, State, body, ways};
-use crate::net::{Asks, Cell, Goal, Id, Match, Net, Pattern, Rule, Take, Test, Watch, Will};
+use crate::net::{Cell, Condition, Goal, Id, Match, Net, Pattern, Rule, Take, Test, Watch, Will};
 
 /// A state, read by the plot's tests.
 #[derive(Clone, Copy)]
@@ -48,19 +48,19 @@ impl View<'_> {
 
     /// Whether some turn of the chances makes `test` come out as `wanted`, with `will` alone on.
     fn could_be(self, wanted: bool, test: &Test, will: Id<Will>, draws: &mut impl Draws) -> bool {
-        match (&test.asks, wanted) {
+        match (&test.condition, wanted) {
             // In a timed plot, the world's events and facts hold whatever the player wants.
-            (&Asks::Will(asked), _)
+            (&Condition::Will(asked), _)
                 if asked == will || self.net.turns || self.net.wills[asked].call.is_none() =>
             {
                 (asked == will) == wanted
             }
-            (Asks::Chance(_), _) => true,
-            (Asks::Not(test), _) => self.could_be(!wanted, test, will, draws),
-            (Asks::All(tests), true) | (Asks::Any(tests), false) => {
+            (Condition::Chance(_), _) => true,
+            (Condition::Not(test), _) => self.could_be(!wanted, test, will, draws),
+            (Condition::All(tests), true) | (Condition::Any(tests), false) => {
                 tests.iter().all(|test| self.could_be(wanted, test, will, draws))
             }
-            (Asks::All(tests), false) | (Asks::Any(tests), true) => {
+            (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().any(|test| self.could_be(wanted, test, will, draws))
             }
             _ => self.holds(test, draws) == wanted,
@@ -116,15 +116,15 @@ impl View<'_> {
     }
 
     pub fn holds(self, test: &Test, draws: &mut impl Draws) -> bool {
-        match &test.asks {
-            Asks::Has(pattern) => self.has(pattern, draws),
-            Asks::Will(will) => draws.will(self.net, *will, self.state.now),
-            Asks::Fired { cell, times, .. } => self.state.cells[*cell] >= (*times).into(),
-            Asks::Chance(chance) => draws.chance(self.net, *chance, self.state.now),
-            Asks::If(expression) => self.value(expression) != 0,
-            Asks::All(tests) => self.all_hold(tests, draws),
-            Asks::Any(tests) => tests.iter().any(|test| self.holds(test, draws)),
-            Asks::Not(test) => !self.holds(test, draws),
+        match &test.condition {
+            Condition::Has(pattern) => self.has(pattern, draws),
+            Condition::Will(will) => draws.will(self.net, *will, self.state.now),
+            Condition::Fired { cell, times, .. } => self.state.cells[*cell] >= (*times).into(),
+            Condition::Chance(chance) => draws.chance(self.net, *chance, self.state.now),
+            Condition::If(expression) => self.value(expression) != 0,
+            Condition::All(tests) => self.all_hold(tests, draws),
+            Condition::Any(tests) => tests.iter().any(|test| self.holds(test, draws)),
+            Condition::Not(test) => !self.holds(test, draws),
         }
     }
 

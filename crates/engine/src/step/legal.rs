@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::{Cohort, Draws, Run, View};
-use crate::net::{Asks, Chance, Id, Net, Pattern, Rule, Watch, Will};
+use crate::net::{Chance, Condition, Id, Net, Pattern, Rule, Watch, Will};
 
 /// What is legal in a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Guarded {
             willed().flat_map(Rule::tests).chain(net.endings.iter().flat_map(|it| &it.tests))
         {
             test.walk(&mut |test, _| {
-                if let Asks::Has(pattern) = &test.asks {
+                if let Condition::Has(pattern) = &test.condition {
                     patterns.push(pattern);
                 }
             });

@@ -7,7 +7,7 @@
 use petriplot_syntax::plot::Weight;
 
 use super::agenda::{Entry, STALE};
-use crate::net::{Asks, Cell, Chance, Id, Net, Pattern, Rule, Test, Will};
+use crate::net::{Cell, Chance, Condition, Id, Net, Pattern, Rule, Test, Will};
 
 pub struct Outlines {
     /// None for an entry that is not plain.
@@ -128,21 +128,21 @@ impl Sorter<'_> {
     }
 
     fn test(&mut self, test: &Test) {
-        let (asks, wanted) = match &test.asks {
-            Asks::Not(inner) => (&inner.asks, false),
-            asks => (asks, true),
+        let (condition, wanted) = match &test.condition {
+            Condition::Not(inner) => (&inner.condition, false),
+            condition => (condition, true),
         };
-        match (asks, wanted) {
-            (Asks::All(tests), true) => tests.iter().for_each(|test| self.test(test)),
-            (Asks::Has(pattern), _) => self.has(pattern, wanted),
-            (&Asks::Fired { cell, times, .. }, _) if self.next_bit != STALE => {
+        match (condition, wanted) {
+            (Condition::All(tests), true) => tests.iter().for_each(|test| self.test(test)),
+            (Condition::Has(pattern), _) => self.has(pattern, wanted),
+            (&Condition::Fired { cell, times, .. }, _) if self.next_bit != STALE => {
                 self.gate(cell, times, wanted)
             }
-            (&Asks::Will(will), true) if self.plain.luck.is_none() => {
+            (&Condition::Will(will), true) if self.plain.luck.is_none() => {
                 self.plain.luck = Some(Luck::Will(will));
                 self.watch_all(test);
             }
-            (&Asks::Chance(chance), true) if self.plain.luck.is_none() => {
+            (&Condition::Chance(chance), true) if self.plain.luck.is_none() => {
                 self.plain.luck = Some(Luck::Chance(chance))
             }
             _ => {
@@ -183,12 +183,12 @@ impl Sorter<'_> {
     }
 
     fn watch_all(&mut self, test: &Test) {
-        test.walk(&mut |test, _| match &test.asks {
-            Asks::Has(pattern) => pattern.cells().for_each(|cell| self.watch(cell)),
-            Asks::Fired { cell, .. } => self.watch(*cell),
-            Asks::If(test) => test.each_variable(&mut |&cell| self.watch(cell)),
-            Asks::Will(will) => self.outlines.of_will[will.index()].push(self.entry),
-            Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+        test.walk(&mut |test, _| match &test.condition {
+            Condition::Has(pattern) => pattern.cells().for_each(|cell| self.watch(cell)),
+            Condition::Fired { cell, .. } => self.watch(*cell),
+            Condition::If(test) => test.each_variable(&mut |&cell| self.watch(cell)),
+            Condition::Will(will) => self.outlines.of_will[will.index()].push(self.entry),
+            Condition::Chance(_) | Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {}
         });
     }
 }

@@ -11,7 +11,7 @@ use super::instants::Instants;
 use super::luck::Rate;
 use super::outline::Outlines;
 use super::{Halt, Opening, Outcome, Sampler, Scheduler, Script, State, View, Wills};
-use crate::net::{Asks, Cell, Goal, Habits, Id, Net, Rule, Test, Will};
+use crate::net::{Cell, Condition, Goal, Habits, Id, Net, Rule, Test, Will};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -322,7 +322,7 @@ impl Run {
         // A live player has one will on, so most rules can be passed over unread.
         let is_live = luck.player == Wills::Live && luck.script.is_none();
         for (id, rule) in net.rules.entries() {
-            let is_off = |test: &Test| matches!(test.asks, Asks::Will(will) if matches!(luck.wills[will.index()], Rate::Never));
+            let is_off = |test: &Test| matches!(test.condition, Condition::Will(will) if matches!(luck.wills[will.index()], Rate::Never));
             if !(is_live && rule.open_tests.iter().any(is_off)) && view.is_due(rule, luck) {
                 due.push(id);
             }

@@ -7,7 +7,7 @@ use petriplot_syntax::source::{LoadError, Sources};
 
 use super::error::find;
 use super::{Effect, Plot, Story, StoryError};
-use crate::director::{Decision, Director, Feature, Tale};
+use crate::director::{Decision, Director, Feature, History};
 use crate::net::{Id, Will};
 use crate::step::View;
 
@@ -37,8 +37,8 @@ impl Director {
         measure: impl Fn(&[&str]) -> f64 + Send + Sync + 'static,
     ) -> Self {
         let net = Arc::clone(&self.net);
-        let measure = Arc::new(move |tale: &Tale| {
-            let names = tale.points.iter().map(|&it| net.drama.points[it].origin.name.as_str());
+        let measure = Arc::new(move |history: &History| {
+            let names = history.points.iter().map(|&it| net.drama.points[it].origin.name.as_str());
             measure(&names.collect::<Vec<_>>())
         });
         let weight = if weight > 0.0 { weight.min(1e6) } else { 0.0 };
@@ -75,9 +75,9 @@ impl Director {
     /// How good a story is, from 0 to 1. One that has no ending, or none yet, scores 0.
     pub fn score(&self, story: &Story) -> Result<f64, StoryError> {
         story.admit(self)?;
-        let mut tale = story.tale.clone();
-        tale.ending = story.ending().and_then(|name| self.net.endings.find(name));
-        Ok(self.judge.score(&self.net.drama, &tale))
+        let mut history = story.history.clone();
+        history.ending = story.ending().and_then(|name| self.net.endings.find(name));
+        Ok(self.judge.score(&self.net.drama, &history))
     }
 }
 
@@ -104,7 +104,7 @@ impl Story {
     }
 
     pub(super) fn is_directors_turn(&self) -> bool {
-        self.tale.is_asking && !self.plot.net.drama.moves.is_empty()
+        self.history.is_asking && !self.plot.net.drama.moves.is_empty()
     }
 
     /// If the director has a move for the coming step, turns its will on.
@@ -113,8 +113,8 @@ impl Story {
         if !self.is_directors_turn() || (View { net, state: self.run.state() }).ending().is_some() {
             return None;
         }
-        let decision = self.director.consult(&self.run, &self.tale, self.seed);
-        self.tale.is_asking = decision.choice.is_some();
+        let decision = self.director.consult(&self.run, &self.history, self.seed);
+        self.history.is_asking = decision.choice.is_some();
         let will = net.drama.moves[decision.choice?].will;
         self.run.set_will(will, true);
         Some((will, decision))
@@ -125,7 +125,7 @@ impl Story {
         self.run.set_will(will, false);
         let net = &self.plot.net;
         if let Some(made) = decision.choice.filter(|_| self.run.state().now > step) {
-            self.tale.decide(&net.drama, Some(made));
+            self.history.decide(&net.drama, Some(made));
             let (name, why) = (net.drama.moves[made].origin.name.clone(), decision.why(net));
             self.effects.push_back(Effect::Move { step: step as u32, name, why });
         }

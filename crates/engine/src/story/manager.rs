@@ -9,9 +9,9 @@ use petriplot_syntax::plot::{MAX_STEPS, Step};
 use super::error::find;
 use super::guard::Guard;
 use super::input::Input;
-use super::ledger::Ledger;
+use super::past::Past;
 use super::{Adjustment, Arguments, Effect, Plot, StoryError};
-use crate::director::{Director, Tale};
+use crate::director::{Director, History};
 use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::step::{Halt, Opening, Outcome, Progress, Run};
 
@@ -26,7 +26,7 @@ pub struct Story {
     pub(super) seed: u64,
     pub(super) run: Run,
     pub(super) status: Status,
-    pub(super) ledger: Ledger,
+    pub(super) past: Past,
     pub(super) elapsed: Duration,
     /// The first step whose time has not come. The run is there too, unless something holds it up.
     pub(super) horizon: Step,
@@ -40,7 +40,7 @@ pub struct Story {
     pub(super) held_back: VecDeque<(Step, Option<Id<Will>>, Input)>,
     pub(super) effects: VecDeque<Effect>,
     pub(super) guard: Guard,
-    pub(super) tale: Tale,
+    pub(super) history: History,
     pub(super) director: Director,
     pub(super) adjustments: Vec<Adjustment>,
 }
@@ -58,7 +58,7 @@ impl Story {
     pub fn new(plot: &Plot, seed: u64) -> Self {
         let (net, mut opening) = (&plot.net, Opening::drawn(&plot.net, seed, &[]));
         let run = plot.run(std::mem::take(&mut opening.state), seed);
-        let mut story = Self::around(plot, seed, Ledger::new(net), run);
+        let mut story = Self::around(plot, seed, Past::new(net), run);
         story.record(0, Some(&opening.outcome));
         if let Some(halt) = opening.halt {
             story.status = Status::Stopped(StoryError::Stopped(halt.error(net)));
@@ -70,13 +70,13 @@ impl Story {
         story
     }
 
-    pub(super) fn around(plot: &Plot, seed: u64, ledger: Ledger, run: Run) -> Self {
+    pub(super) fn around(plot: &Plot, seed: u64, past: Past, run: Run) -> Self {
         Self {
             plot: plot.clone(),
             seed,
             run,
             status: Status::Going,
-            ledger,
+            past,
             elapsed: Duration::ZERO,
             horizon: 0,
             rests_until: Duration::ZERO,
@@ -85,7 +85,7 @@ impl Story {
             held_back: VecDeque::new(),
             effects: VecDeque::new(),
             guard: Guard::default(),
-            tale: Tale::new(&plot.net.drama),
+            history: History::new(&plot.net.drama),
             director: Director::new(plot),
             adjustments: Vec::new(),
         }
@@ -210,7 +210,7 @@ impl Story {
                 self.held_back.clear();
             }
             Ok(Progress::Ended(_) | Progress::Waited) => {}
-            Err(Halt::Asks(conflict, rules)) => {
+            Err(Halt::Condition(conflict, rules)) => {
                 let actions = rules.iter().map(|&rule| net.rules[rule].name().into()).collect();
                 self.effects.push_back(Effect::Ask { step: self.now() as u32, actions });
                 self.status = Status::Asking(conflict, rules);
@@ -229,10 +229,10 @@ impl Story {
     /// Takes note of what fired in the run's last step, or else of what fired outside any.
     pub(super) fn record(&mut self, step: Step, outside: Option<&Outcome>) {
         let (net, outcome) = (&self.plot.net, outside.unwrap_or(self.run.outcome()));
-        self.ledger.note(net, self.run.state(), outcome, step);
+        self.past.note(net, self.run.state(), outcome, step);
         self.effects.extend(Effect::of_step(net, step, outcome));
         self.guard.doubt();
-        self.tale.note(&net.drama, &outcome.fired);
+        self.history.note(&net.drama, &outcome.fired);
     }
 }
 

@@ -5,9 +5,9 @@ mod effect;
 mod error;
 mod guard;
 mod input;
-mod ledger;
 mod loader;
 mod manager;
+mod past;
 mod plot;
 #[cfg(test)]
 mod properties;

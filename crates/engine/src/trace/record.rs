@@ -6,7 +6,7 @@ use petriplot_syntax::plot::{Firing, Resolve, Step};
 use petriplot_syntax::source::Span;
 
 use super::{Act, Beat, Event, Expected, Luck, Move, Playback, Trace};
-use crate::net::{Asks, Id, Net, Player, Rule, Take, Will};
+use crate::net::{Condition, Id, Net, Player, Rule, Take, Will};
 use crate::step::{Drawn, Draws, Outcome, Run, Script, State, View};
 
 /// A longer trace stops early, so that its file can still be read.
@@ -189,9 +189,9 @@ impl Recorder<'_> {
         for rule in net.rules.iter().filter(|rule| view.is_due(rule, &mut run.luck)) {
             let of_conflicts = rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].tests);
             for test in rule.open_tests.iter().chain(of_conflicts) {
-                test.walk(&mut |test, _| match test.asks {
-                    Asks::Will(will) => _ = wills.insert(will),
-                    Asks::Chance(chance) => _ = chances.insert(chance),
+                test.walk(&mut |test, _| match test.condition {
+                    Condition::Will(will) => _ = wills.insert(will),
+                    Condition::Chance(chance) => _ = chances.insert(chance),
                     _ => {}
                 });
             }

@@ -33,7 +33,7 @@ pub struct Verifier<'a> {
     trace: &'a Trace,
     happened: Vec<(Step, Event)>,
     /// A move that could not be made, or a question that has no answer.
-    mishap: Option<Difference>,
+    error: Option<Difference>,
     now: Step,
     /// The play has no `until`, and neither ended nor came to rest.
     is_cut_off: bool,
@@ -84,7 +84,9 @@ fn play_out<E: From<Halt>>(
         watch(&playback, &beat)?;
         match beat {
             Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
-            Beat::Asks(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => return Ok(playback),
+            Beat::Condition(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => {
+                return Ok(playback);
+            }
         }
     }
 }
@@ -92,7 +94,7 @@ fn play_out<E: From<Halt>>(
 impl<'a> Verifier<'a> {
     pub fn new(net: &'a Net, trace: &'a Trace) -> Self {
         let mut verifier =
-            Self { net, trace, happened: Vec::new(), mishap: None, now: 0, is_cut_off: false };
+            Self { net, trace, happened: Vec::new(), error: None, now: 0, is_cut_off: false };
         verifier.hear_firings(0, &trace.open(net).outcome);
         verifier
     }
@@ -107,25 +109,25 @@ impl<'a> Verifier<'a> {
     pub fn hear(&mut self, playback: &Playback, beat: &Beat) {
         let (net, now) = (self.net, playback.now());
         self.now = now;
-        let mishap = match beat {
+        let error = match beat {
             Beat::Fired => return self.hear_firings(now - 1, playback.run.outcome()),
             &Beat::Ended(ending) => return self.happened.push((now, Event::Ends(ending))),
             &Beat::Refused(will) => format!("the command `{}` is refused", net.wills[will].name()),
-            Beat::Asks(_, rivals) => {
+            Beat::Condition(_, rivals) => {
                 let rivals = list(rivals.iter().map(|&rule| net.rules[rule].name()), "or");
                 format!("no <answer> picks {rivals} when the player is asked")
             }
             Beat::Waited => return self.is_cut_off = self.trace.until.is_none(),
             Beat::Moved(_) | Beat::Idle | Beat::Stuck => return,
         };
-        let message = format!("{mishap} {}", self.when(Some(now)));
-        self.mishap.get_or_insert(Difference::new(now, message, None));
+        let message = format!("{error} {}", self.when(Some(now)));
+        self.error.get_or_insert(Difference::new(now, message, None));
     }
 
     pub fn first_difference(&self) -> Option<Difference> {
         let listed = if self.trace.is_whole { self.line_by_line() } else { self.in_order() };
         let forbidden = self.trace.expected.iter().filter_map(|it| self.forbidden(it));
-        self.mishap
+        self.error
             .clone()
             .into_iter()
             .chain(forbidden)

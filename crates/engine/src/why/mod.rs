@@ -13,7 +13,7 @@ pub use tokens::wanted_token;
 use petriplot_syntax::plot::{Resolve, Weight};
 use petriplot_syntax::source::{Span, list};
 
-use crate::net::{Asks, Conflict, Deed, Goal, Id, Named, Net, Rule, Test, Will};
+use crate::net::{Condition, Conflict, Goal, Id, Named, Net, Rule, Statement, Test, Will};
 use crate::step::{Run, View, unmet_require};
 
 /// Ordered so that "all" is the least and "any" the greatest.
@@ -230,8 +230,8 @@ impl<'a> Asker<'a> {
     fn requirement(self, rule: &Rule) -> Option<Reason> {
         let unmet = unmet_require(self.view(), rule)?;
         let mut reason = None;
-        rule.each_deed(|deed| match deed {
-            Deed::Require { span, test } if *span == unmet && reason.is_none() => {
+        rule.each_statement(|statement| match statement {
+            Statement::Require { span, test } if *span == unmet && reason.is_none() => {
                 let as_it_stands = self.condition(test, true, unmet);
                 reason = Some(if as_it_stands.truth == Truth::No {
                     as_it_stands
@@ -306,7 +306,7 @@ fn asks_for(tests: &[Test], will: Id<Will>) -> Option<bool> {
     let mut found = None;
     for test in tests {
         test.walk(&mut |test, nots| {
-            if matches!(test.asks, Asks::Will(it) if it == will) {
+            if matches!(test.condition, Condition::Will(it) if it == will) {
                 found = found.max(Some(nots % 2 == 0));
             }
         });

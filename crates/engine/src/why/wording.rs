@@ -4,7 +4,7 @@ use petriplot_syntax::plot::{Expression, Operator, Sort};
 use petriplot_syntax::source::Span;
 
 use super::{Asker, Reason, Truth, all_of, any_of};
-use crate::net::{Asks, Cell, Id, Named, Rule, Test, Variable};
+use crate::net::{Cell, Condition, Id, Named, Rule, Test, Variable};
 
 impl<'a> Asker<'a> {
     pub(super) fn each(self, tests: &[Test], wanted: bool) -> Vec<Reason> {
@@ -15,9 +15,9 @@ impl<'a> Asker<'a> {
 
     pub(super) fn test(self, test: &Test, wanted: bool) -> Reason {
         let (net, span) = (self.net, test.span);
-        match &test.asks {
-            Asks::Has(pattern) => self.has(pattern, wanted),
-            Asks::Will(will) => {
+        match &test.condition {
+            Condition::Has(pattern) => self.has(pattern, wanted),
+            Condition::Will(will) => {
                 let is_on = self.supposed == Some(*will) || self.run.is_held(*will);
                 let sort = net.wills[*will].call.as_ref().map(|call| call.sort);
                 let how = match (sort, is_on, wanted) {
@@ -35,16 +35,16 @@ impl<'a> Asker<'a> {
                 let text = format!("“{}” {how}", net.wills[*will].origin.title());
                 Reason::new(is_on == wanted, span, text)
             }
-            &Asks::Fired { rule, cell, times } => self.fired(rule, cell, times, wanted, span),
-            Asks::Chance(chance) => {
+            &Condition::Fired { rule, cell, times } => self.fired(rule, cell, times, wanted, span),
+            Condition::Chance(chance) => {
                 let p = net.chances[*chance].p;
                 let percent = (if wanted { p } else { 1.0 - p } * 100.0) as f32;
                 Reason::new(Truth::Maybe, span, format!("a chance of {percent}% in each step"))
             }
-            Asks::If(expression) => self.condition(expression, wanted, span),
-            Asks::Not(inner) => Reason { span, ..self.test(inner, !wanted) },
-            Asks::All(tests) => group(self.each(tests, wanted), wanted, span),
-            Asks::Any(tests) => group(self.each(tests, wanted), !wanted, span),
+            Condition::If(expression) => self.condition(expression, wanted, span),
+            Condition::Not(inner) => Reason { span, ..self.test(inner, !wanted) },
+            Condition::All(tests) => group(self.each(tests, wanted), wanted, span),
+            Condition::Any(tests) => group(self.each(tests, wanted), !wanted, span),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Adventure games in Verbrugge and Zhang's language PNFG; see `docs/adventures.md`.
 //!
 //! A game becomes a plot of turns. A thing's place, a state and a counter are each one variable,
-//! a command is a will, and an action is one rule whose body is the whole turn: its statements,
+//! a command is a will, and an action is one rule whose body is the whole turn: its instructions,
 //! then the threads, then the timers. So a stall anywhere in a turn undoes all of it.
 
 mod body;
@@ -16,7 +16,7 @@ mod world;
 use std::collections::HashMap;
 
 use petriplot_syntax::plot::{
-    Asks, Expression, Goal, Manuscript, Name, Operator, Rule, Test, Will,
+    Condition, Expression, Goal, Manuscript, Name, Operator, Rule, Test, Will,
 };
 use petriplot_syntax::source::{FileId, Problem, Problems, Sources, Span};
 
@@ -62,8 +62,8 @@ pub fn read(
     }
     for (name, variable) in [("win", WIN), ("lose", LOSE)] {
         if let Some(span) = set_at[variable].or((variable == WIN).then_some(span)) {
-            let asks = Asks::If(world.named(&Expression::Variable(variable), span));
-            let (name, tests) = (Name::new(name, span), vec![Test { span, asks }]);
+            let condition = Condition::If(world.named(&Expression::Variable(variable), span));
+            let (name, tests) = (Name::new(name, span), vec![Test { span, condition }]);
             plot.endings.push(Goal { name, span, tests, ..Goal::default() });
         }
     }
@@ -153,13 +153,13 @@ fn commands<'a>(
                 rooms.map(|room| world.is_in(YOU, Operator::Unequal, room)).collect()
             }
         };
-        let asks = places.iter().map(|place| Asks::If(world.named(place, span)));
-        let asks = asks.chain([Asks::Will(Name::new(&command, span))]);
+        let condition = places.iter().map(|place| Condition::If(world.named(place, span)));
+        let condition = condition.chain([Condition::Will(Name::new(&command, span))]);
         let prefix = action.room.as_ref().map(|room| format!("{}.", room.text)).unwrap_or_default();
         plot.rules.push(Rule {
             name: Name::new(&(prefix + &action.command("-")), span),
             span,
-            tests: asks.map(|asks| Test { span, asks }).collect(),
+            tests: condition.map(|condition| Test { span, condition }).collect(),
             body: compiler.turn(&places, &action.block)?,
             ..Rule::default()
         });

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use petriplot_syntax::plot::{Asks, Goal, Name, Operator, Test};
+use petriplot_syntax::plot::{Condition, Goal, Name, Operator, Test};
 use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::world::World;
@@ -32,7 +32,7 @@ pub fn never(
     (!search.rings.is_empty()).then(|| Goal {
         name: Name::new("rooms-inside-each-other", span),
         span,
-        tests: vec![Test { span, asks: Asks::Any(search.rings) }],
+        tests: vec![Test { span, condition: Condition::Any(search.rings) }],
         ..Goal::default()
     })
 }
@@ -59,10 +59,14 @@ impl Search<'_> {
             chain.push(room);
             if room == first {
                 let is_in = |pair: &[usize]| self.world.is_in(pair[0], Operator::Equal, pair[1]);
-                let test =
-                    |pair| Test { span, asks: Asks::If(self.world.named(&is_in(pair), span)) };
-                self.rings
-                    .push(Test { span, asks: Asks::All(chain.windows(2).map(test).collect()) });
+                let test = |pair| Test {
+                    span,
+                    condition: Condition::If(self.world.named(&is_in(pair), span)),
+                };
+                self.rings.push(Test {
+                    span,
+                    condition: Condition::All(chain.windows(2).map(test).collect()),
+                });
             } else if is_new {
                 self.extend(chain);
             }

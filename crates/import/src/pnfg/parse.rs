@@ -131,37 +131,37 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self, depth: usize) -> Parsed<Block> {
-        let mut block = Block { span: self.words[self.at - 1].span, statements: Vec::new() };
+        let mut block = Block { span: self.words[self.at - 1].span, instructions: Vec::new() };
         let open = self.expect("{")?;
         while !self.closes(open)? {
-            block.statements.push(self.statement(depth + 1)?);
+            block.instructions.push(self.instruction(depth + 1)?);
         }
         Ok(block)
     }
 
-    fn statement(&mut self, depth: usize) -> Parsed<Statement> {
+    fn instruction(&mut self, depth: usize) -> Parsed<Instruction> {
         let start = self.span();
         let does = match (self.peek(0), self.peek(1)) {
             _ if depth > MAX_NESTING => return Err(too_deep(start)),
-            ("if", "(") => return Ok(Statement { span: start, does: self.branch(depth)? }),
+            ("if", "(") => return Ok(Instruction { span: start, does: self.branch(depth)? }),
             ("for", "(") => {
                 self.at += 2;
                 let (set, element) = (self.name("a set")?, self.placeholder()?);
                 self.expect(")")?;
                 let does = Does::For { set, element, block: self.block(depth)? };
-                return Ok(Statement { span: start, does });
+                return Ok(Instruction { span: start, does });
             }
-            _ => self.simple_statement()?,
+            _ => self.simple_instruction()?,
         };
         let span = self.since(start);
         if !self.eat(";") {
             // What follows on a new line can still be read.
             self.problems.add(Problem::error(span, "expected `;` after this"));
         }
-        Ok(Statement { span, does })
+        Ok(Instruction { span, does })
     }
 
-    fn simple_statement(&mut self) -> Parsed<Does> {
+    fn simple_instruction(&mut self) -> Parsed<Does> {
         let switch = match self.peek(0) {
             sign @ ("+" | "-") => Some(Switch::Strictly(sign == "+")),
             sign @ ("+?" | "-?") => Some(Switch::Safely(sign == "+?")),
@@ -209,7 +209,7 @@ impl<'a> Parser<'a> {
         let then = self.block(depth)?;
         let otherwise = match self.peek(1) != "." && self.eat("else") {
             true if self.peek(0) == "if" => {
-                Block { span: self.span(), statements: vec![self.statement(depth + 1)?] }
+                Block { span: self.span(), instructions: vec![self.instruction(depth + 1)?] }
             }
             true => self.block(depth)?,
             false => Block::default(),

@@ -61,10 +61,10 @@ impl Action {
 pub struct Block {
     /// Of the word before it.
     pub span: Span,
-    pub statements: Vec<Statement>,
+    pub instructions: Vec<Instruction>,
 }
 
-pub struct Statement {
+pub struct Instruction {
     pub span: Span,
     pub does: Does,
 }

@@ -9,7 +9,7 @@ const SIGNS: [&str; 24] = [
     "+", "-", "^", "=", "<", ">", "!",
 ];
 
-/// A statement of two words takes some 400 bytes.
+/// A instruction of two words takes some 400 bytes.
 const MAX_WORDS: usize = 2_000_000;
 
 /// With its quotes or its `$`. The last word of a file is empty.

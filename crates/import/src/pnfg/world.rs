@@ -34,7 +34,7 @@ pub struct Thing<'a> {
 pub struct Variable {
     pub declared: plot::Variable,
     pub is_counter: bool,
-    /// Left out of the plot unless a statement needs it.
+    /// Left out of the plot unless a instruction needs it.
     pub is_optional: bool,
 }
 

@@ -1,6 +1,6 @@
 //! What the arcs between one place and one transition come to.
 
-use petriplot_syntax::plot::{Asks, Name, Rule, Take, Test, Tokens};
+use petriplot_syntax::plot::{Condition, Name, Rule, Take, Test, Tokens};
 use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{Problem, Span};
 
@@ -68,9 +68,9 @@ impl Link {
         capacity.into_iter().for_each(|capacity| self.keep_within(capacity));
         let span = self.span;
         let tokens = |count| (count > 0).then(|| Tokens::of(place.clone(), count, span));
-        let has = tokens(self.read).map(|it| Asks::Has(it.into()));
-        let lacks = self.inhibited_at.and_then(tokens).map(|it| Asks::Lacks(it.into()));
-        rule.tests.extend(has.into_iter().chain(lacks).map(|asks| Test { span, asks }));
+        let has = tokens(self.read).map(|it| Condition::Has(it.into()));
+        let lacks = self.inhibited_at.and_then(tokens).map(|it| Condition::Lacks(it.into()));
+        rule.tests.extend(has.into_iter().chain(lacks).map(|condition| Test { span, condition }));
         rule.takes.extend(tokens(self.taken).map(|tokens| Take { tokens, onward: None }));
         rule.clears.extend(tokens(self.is_reset.into()));
         rule.puts.extend(tokens(self.put));

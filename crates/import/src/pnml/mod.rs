@@ -11,7 +11,9 @@ mod stochastic;
 
 use std::collections::{BTreeMap, HashMap};
 
-use petriplot_syntax::plot::{Asks, Container, Firing, Goal, Manuscript, Name, Rule, Test, Tokens};
+use petriplot_syntax::plot::{
+    Condition, Container, Firing, Goal, Manuscript, Name, Rule, Test, Tokens,
+};
 use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{Problem, Problems, Span};
 
@@ -197,9 +199,9 @@ impl<'a> Importer<'a> {
         for place in 0..self.plot.containers.len() {
             let count = marking.get(&place).copied().unwrap_or(0);
             let tokens = |count| Box::new(self.tokens(place, count, span));
-            let has = (count > 0).then(|| Asks::Has(tokens(count)));
-            let lacks = count.checked_add(1).map(|more| Asks::Lacks(tokens(more)));
-            tests.extend(has.into_iter().chain(lacks).map(|asks| Test { span, asks }));
+            let has = (count > 0).then(|| Condition::Has(tokens(count)));
+            let lacks = count.checked_add(1).map(|more| Condition::Lacks(tokens(more)));
+            tests.extend(has.into_iter().chain(lacks).map(|condition| Test { span, condition }));
         }
         let name = match self.plot.endings.len() {
             0 => "final".into(),

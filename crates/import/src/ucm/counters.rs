@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use petriplot_syntax::plot::{Asks, Deed, Manuscript, Operator};
+use petriplot_syntax::plot::{Condition, Manuscript, Operator, Statement};
 use petriplot_syntax::source::{Problem, Problems};
 
 use super::Formula;
@@ -20,17 +20,17 @@ struct Uses {
     is_computed_with: bool,
 }
 
-struct Survey {
+struct Usage {
     /// The variables that nothing sets.
     constants: HashMap<String, i64>,
     uses: HashMap<String, Uses>,
 }
 
 pub fn cap(plot: &mut Manuscript) {
-    let survey = Survey::of(plot);
+    let usage = Usage::of(plot);
     let mut pinned = HashSet::new();
     for variable in &mut plot.variables {
-        let uses = survey.uses.get(&variable.name.text);
+        let uses = usage.uses.get(&variable.name.text);
         let Some(uses) = uses.filter(|it| it.rises != it.falls && !it.is_computed_with) else {
             continue;
         };
@@ -50,7 +50,7 @@ pub fn cap(plot: &mut Manuscript) {
 
 /// For a map whose scripts may have been forgotten.
 pub fn warn_of_constants(plot: &Manuscript, problems: &mut Problems) {
-    let Survey { constants, .. } = Survey::of(plot);
+    let Usage { constants, .. } = Usage::of(plot);
     if let Some(first) = plot.variables.first().filter(|_| constants.len() == plot.variables.len())
     {
         let problem = Problem::warning(first.name.span, "no event sets a variable of this map");
@@ -58,32 +58,33 @@ pub fn warn_of_constants(plot: &Manuscript, problems: &mut Problems) {
     }
 }
 
-impl Survey {
+impl Usage {
     fn of(plot: &Manuscript) -> Self {
         let constants = plot.variables.iter().map(|it| (it.name.text.clone(), it.initial));
-        let mut survey = Self { constants: constants.collect(), uses: HashMap::new() };
-        let mut deeds: Vec<&Deed> = plot.rules.iter().flat_map(|rule| &rule.body).collect();
+        let mut usage = Self { constants: constants.collect(), uses: HashMap::new() };
+        let mut statements: Vec<&Statement> =
+            plot.rules.iter().flat_map(|rule| &rule.body).collect();
         let (mut sets, mut tests) = (Vec::new(), Vec::new());
-        while let Some(deed) = deeds.pop() {
-            match deed {
-                Deed::Set { variable, to, .. } => sets.push((&variable.text, to)),
-                Deed::When { test, then, otherwise } => {
+        while let Some(statement) = statements.pop() {
+            match statement {
+                Statement::Set { variable, to, .. } => sets.push((&variable.text, to)),
+                Statement::When { test, then, otherwise } => {
                     tests.push(test);
-                    deeds.extend(then.iter().chain(otherwise));
+                    statements.extend(then.iter().chain(otherwise));
                 }
                 // A map has no others.
                 _ => {}
             }
         }
-        sets.iter().for_each(|&(variable, _)| _ = survey.constants.remove(variable));
-        sets.into_iter().for_each(|(variable, to)| survey.set(variable, to));
-        tests.into_iter().for_each(|test| survey.read(test));
+        sets.iter().for_each(|&(variable, _)| _ = usage.constants.remove(variable));
+        sets.into_iter().for_each(|(variable, to)| usage.set(variable, to));
+        tests.into_iter().for_each(|test| usage.read(test));
         plot.each_test(|test| {
-            if let Asks::If(test) = &test.asks {
-                survey.read(test);
+            if let Condition::If(test) = &test.condition {
+                usage.read(test);
             }
         });
-        survey
+        usage
     }
 
     fn set(&mut self, variable: &str, to: &Formula) {

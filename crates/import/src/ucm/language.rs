@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use petriplot_syntax::plot::{Deed, Operator};
+use petriplot_syntax::plot::{Operator, Statement};
 use petriplot_syntax::source::xml::Attribute;
 use petriplot_syntax::source::{Problem, Span};
 
@@ -29,18 +29,18 @@ pub fn value(text: &Attribute, wanted: Type, variables: &Variables) -> Result<Fo
     parser.typed(term, wanted)
 }
 
-pub fn statements(text: &Attribute, variables: &Variables) -> Result<Vec<Deed>, Problem> {
+pub fn statements(text: &Attribute, variables: &Variables) -> Result<Vec<Statement>, Problem> {
     let mut parser = Parser::new(text, variables)?;
-    let mut deeds = Vec::new();
+    let mut statements = Vec::new();
     while !parser.word().is_empty() {
-        parser.statement(&mut deeds)?;
+        parser.statement(&mut statements)?;
     }
-    Ok(deeds)
+    Ok(statements)
 }
 
-pub fn script(text: &Attribute, variables: &Variables) -> Result<Vec<Deed>, Problem> {
+pub fn script(text: &Attribute, variables: &Variables) -> Result<Vec<Statement>, Problem> {
     let mut parser = Parser::new(text, variables)?;
-    let mut deeds = Vec::new();
+    let mut statements = Vec::new();
     while !parser.word().is_empty() {
         if !parser.word().starts_with(GLOBAL) {
             let problem = parser.expected("an assignment");
@@ -48,10 +48,10 @@ pub fn script(text: &Attribute, variables: &Variables) -> Result<Vec<Deed>, Prob
                 problem.hint("of a script, only lines like `$global.coins += 1` can be read")
             );
         }
-        deeds.push(parser.assignment(&["=", "+=", "-=", "*="])?);
+        statements.push(parser.assignment(&["=", "+=", "-=", "*="])?);
         parser.eat(&[";"])?;
     }
-    Ok(deeds)
+    Ok(statements)
 }
 
 /// Part of an expression. A name can mean several things, until its neighbour settles which.
@@ -145,11 +145,11 @@ impl<'a> Parser<'a> {
         inside
     }
 
-    fn statement(&mut self, deeds: &mut Vec<Deed>) -> Result<(), Problem> {
+    fn statement(&mut self, statements: &mut Vec<Statement>) -> Result<(), Problem> {
         self.operators = 0;
         if self.eat(&["{"])?.is_some() {
             while self.eat(&["}"])?.is_none() {
-                self.nested(|parser| parser.statement(deeds))?;
+                self.nested(|parser| parser.statement(statements))?;
             }
         } else if self.eat(&["if"])?.is_some() {
             let test = self.logic(0).and_then(|term| self.typed(term, Type::Boolean))?;
@@ -158,15 +158,15 @@ impl<'a> Parser<'a> {
             if self.eat(&["else"])?.is_some() {
                 self.nested(|parser| parser.statement(&mut otherwise))?;
             }
-            deeds.push(Deed::When { test, then, otherwise });
+            statements.push(Statement::When { test, then, otherwise });
         } else {
-            deeds.push(self.assignment(&["=", ":="])?);
+            statements.push(self.assignment(&["=", ":="])?);
             self.expect(";", "`;`")?;
         }
         Ok(())
     }
 
-    fn assignment(&mut self, signs: &[&str]) -> Result<Deed, Problem> {
+    fn assignment(&mut self, signs: &[&str]) -> Result<Statement, Problem> {
         self.operators = 0;
         let (span, start) = (self.span(), self.word.start);
         let name = self.name().ok_or_else(|| self.expected("a variable to assign to"))?;
@@ -179,7 +179,7 @@ impl<'a> Parser<'a> {
             (new, "=" | ":=") => new,
             (change, _) => self.combine(old, &sign[..1], change)?,
         };
-        Ok(Deed::Set { variable, to: self.typed(new, of_type)? })
+        Ok(Statement::Set { variable, to: self.typed(new, of_type)? })
     }
 
     fn name(&self) -> Option<&'a str> {

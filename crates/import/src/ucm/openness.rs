@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use petriplot_syntax::plot::{Asks, Name, Test, Tokens};
+use petriplot_syntax::plot::{Condition, Name, Test, Tokens};
 use petriplot_syntax::source::{Problem, Span};
 
 use super::model::Model;
@@ -46,7 +46,7 @@ impl<'a> Openness<'a> {
     pub fn gates(&self, way: &Way) -> Vec<Test> {
         let gates = way.gates.iter().filter_map(|&(spot, branch)| {
             let condition = self.paths.stops[&spot].branches[branch].condition.clone()?;
-            Some(Test { span: self.span(spot), asks: Asks::If(condition) })
+            Some(Test { span: self.span(spot), condition: Condition::If(condition) })
         });
         gates.collect()
     }
@@ -71,9 +71,10 @@ impl<'a> Openness<'a> {
         for way in ways {
             self.written += 1 + way.gates.len();
             let origin = match (way.origin, given) {
-                (Origin::Marker(spot), _) => {
-                    Test { span: self.span(spot), asks: Asks::Has(self.markers(spot, 1).into()) }
-                }
+                (Origin::Marker(spot), _) => Test {
+                    span: self.span(spot),
+                    condition: Condition::Has(self.markers(spot, 1).into()),
+                },
                 (Origin::Join(join), Some((known, true))) if join == known => all(Vec::new(), span),
                 (Origin::Join(join), Some((known, false))) if join == known => continue,
                 (Origin::Join(join), _) => self.can_pass(join)?,
@@ -130,27 +131,29 @@ fn shared_join(ways: &Ways, inputs: &[Spot]) -> Option<usize> {
 pub fn all(tests: Vec<Test>, span: Span) -> Test {
     let mut flat = Vec::new();
     for test in tests {
-        match test.asks {
-            Asks::All(inner) => flat.extend(inner),
+        match test.condition {
+            Condition::All(inner) => flat.extend(inner),
             _ if is_false(&test) => return test,
             _ => flat.push(test),
         }
     }
-    <[Test; 1]>::try_from(flat).map_or_else(|flat| Test { span, asks: Asks::All(flat) }, |[it]| it)
+    <[Test; 1]>::try_from(flat)
+        .map_or_else(|flat| Test { span, condition: Condition::All(flat) }, |[it]| it)
 }
 
 pub fn any(tests: Vec<Test>, span: Span) -> Test {
     let mut flat = Vec::new();
     for test in tests {
-        match test.asks {
-            Asks::Any(inner) => flat.extend(inner),
-            Asks::All(ref inner) if inner.is_empty() => return test,
+        match test.condition {
+            Condition::Any(inner) => flat.extend(inner),
+            Condition::All(ref inner) if inner.is_empty() => return test,
             _ => flat.push(test),
         }
     }
-    <[Test; 1]>::try_from(flat).map_or_else(|flat| Test { span, asks: Asks::Any(flat) }, |[it]| it)
+    <[Test; 1]>::try_from(flat)
+        .map_or_else(|flat| Test { span, condition: Condition::Any(flat) }, |[it]| it)
 }
 
 pub fn is_false(test: &Test) -> bool {
-    matches!(&test.asks, Asks::Any(inner) if inner.is_empty())
+    matches!(&test.condition, Condition::Any(inner) if inner.is_empty())
 }

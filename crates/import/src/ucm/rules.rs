@@ -1,13 +1,13 @@
 //! Writes the plot: a container for each spot, and a will and an action for each event.
 //!
 //! An event with one way to it, from a marker, moves that marker itself. Any other leaves a note,
-//! and hidden instant actions do the rest before the next call, in the order of [`Stage`].
+//! and hidden instant actions do the rest before the next call, in the order of [`Phase`].
 
 use std::collections::BTreeMap;
 
 use petriplot_syntax::plot::write::names::Namer;
 use petriplot_syntax::plot::{
-    Asks, Container, Deed, Firing, Goal, Manuscript, Name, Rule, Take, Test, Tokens, Will,
+    Condition, Container, Firing, Goal, Manuscript, Name, Rule, Statement, Take, Test, Tokens, Will,
 };
 use petriplot_syntax::source::{Markers, Problem, Span};
 
@@ -22,7 +22,7 @@ use super::ways::{Origin, Way, Ways};
 const NOTES: &str = "call";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
+enum Phase {
     Call,
     /// A join on the chosen way collects the markers that lead to it.
     Collect,
@@ -75,7 +75,7 @@ pub fn write(
     let gone = ways.occupied.iter().filter(|spot| !spot.is_signal());
     let gone = gone.map(|&it| Test {
         span: openness.span(it),
-        asks: Asks::Lacks(openness.markers(it, 1).into()),
+        condition: Condition::Lacks(openness.markers(it, 1).into()),
     });
     let mut tests: Vec<Test> = gone.collect();
     tests.extend(tests.is_empty().then(|| condition(Formula::Number(1), plot.span)));
@@ -84,7 +84,7 @@ pub fn write(
     if markers == Markers::Random {
         plot.firing = Firing::One;
     }
-    writer.rules.sort_by_key(|&(stage, _)| stage);
+    writer.rules.sort_by_key(|&(phase, _)| phase);
     plot.rules.extend(writer.rules.into_iter().map(|(_, rule)| rule));
     // A join with no event behind it has rules that take notes, and none that puts them.
     let takes = plot.rules.iter().flat_map(|rule| &rule.takes);
@@ -121,7 +121,7 @@ fn containers(
 
 struct Writer<'a> {
     openness: Openness<'a>,
-    rules: Vec<(Stage, Rule)>,
+    rules: Vec<(Phase, Rule)>,
     names: Namer,
     notes: Namer,
 }
@@ -134,7 +134,7 @@ impl Writer<'_> {
         markers: Markers,
     ) -> Result<(), Problem> {
         let (name, span) = (event.name.clone(), event.name.span);
-        let will = Test { span, asks: Asks::Will(name.clone()) };
+        let will = Test { span, condition: Condition::Will(name.clone()) };
         let call = Rule { name, span, tests: vec![will], ..Rule::default() };
         ways.sort_by_key(|way| way.rank());
         match markers {
@@ -147,48 +147,48 @@ impl Writer<'_> {
                     if index > 0 {
                         rule.name.text = self.names.name(&event.name.text, '-');
                     }
-                    self.follow(Stage::Call, rule, way, &event.script)?;
+                    self.follow(Phase::Call, rule, way, &event.script)?;
                 }
                 return Ok(());
             }
             Markers::First | Markers::Random => {}
         }
-        self.move_one(Stage::Call, call, &ways, &event.script)
+        self.move_one(Phase::Call, call, &ways, &event.script)
     }
 
     /// Has `rule` move the marker on the first of `ways` that is open.
     fn move_one(
         &mut self,
-        stage: Stage,
+        phase: Phase,
         rule: Rule,
         ways: &[&Way],
-        script: &[Deed],
+        script: &[Statement],
     ) -> Result<(), Problem> {
         if let [way] = ways {
-            return self.follow(stage, rule, way, script);
+            return self.follow(phase, rule, way, script);
         }
-        let (name, note) = self.announce(stage, rule, ways)?;
+        let (name, note) = self.announce(phase, rule, ways)?;
         for way in ways {
             let mut rule = self.hidden(&format!("{name} by {}", self.origin(way)), note.span);
             rule.takes.push(take(note.clone()));
-            self.follow(Stage::Choose, rule, way, script)?;
+            self.follow(Phase::Choose, rule, way, script)?;
         }
         Ok(())
     }
 
-    fn move_all(&mut self, rule: Rule, ways: &[&Way], script: &[Deed]) -> Result<(), Problem> {
-        let (name, note) = self.announce(Stage::Call, rule, ways)?;
+    fn move_all(&mut self, rule: Rule, ways: &[&Way], script: &[Statement]) -> Result<(), Problem> {
+        let (name, note) = self.announce(Phase::Call, rule, ways)?;
         for way in ways {
             let mut rule = self.hidden(&format!("{name} by {}", self.origin(way)), note.span);
             rule.tests.push(has(note.clone()));
             self.set_out(&mut rule, way)?;
-            self.arrive_later(Stage::Choose, rule, way, Vec::new());
+            self.arrive_later(Phase::Choose, rule, way, Vec::new());
         }
         if let Some(first) = ways.first() {
             let mut rule = self.hidden(&format!("{name} done"), note.span);
             rule.takes.push(take(note));
             rule.body = self.body(first, script);
-            self.add(Stage::Chosen, rule);
+            self.add(Phase::Chosen, rule);
         }
         Ok(())
     }
@@ -196,7 +196,7 @@ impl Writer<'_> {
     /// Has `rule` leave a note if one of `ways` is open.
     fn announce(
         &mut self,
-        stage: Stage,
+        phase: Phase,
         mut rule: Rule,
         ways: &[&Way],
     ) -> Result<(String, Tokens), Problem> {
@@ -204,24 +204,24 @@ impl Writer<'_> {
         let note = self.note(&name, rule.span);
         rule.tests.insert(0, self.openness.any(ways.iter().copied(), rule.span)?);
         rule.puts.extend((!ways.is_empty()).then(|| note.clone()));
-        self.add(stage, rule);
+        self.add(phase, rule);
         Ok((name, note))
     }
 
     /// Has `rule` take a marker along `way`, and past the event at its end.
     fn follow(
         &mut self,
-        stage: Stage,
+        phase: Phase,
         mut rule: Rule,
         way: &Way,
-        script: &[Deed],
+        script: &[Statement],
     ) -> Result<(), Problem> {
         self.set_out(&mut rule, way)?;
         let body = self.body(way, script);
         if let Origin::Join(_) = way.origin {
-            self.arrive_later(stage, rule, way, body);
+            self.arrive_later(phase, rule, way, body);
         } else {
-            self.arrive(stage, Rule { body, ..rule }, way);
+            self.arrive(phase, Rule { body, ..rule }, way);
         }
         Ok(())
     }
@@ -242,25 +242,25 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn arrive(&mut self, stage: Stage, mut rule: Rule, way: &Way) {
+    fn arrive(&mut self, phase: Phase, mut rule: Rule, way: &Way) {
         let onward = self.openness.paths.stops[&way.goal].onward.iter();
         onward.chain([&way.aside]).for_each(|landing| self.put(&mut rule, landing));
-        self.add(stage, rule);
+        self.add(phase, rule);
     }
 
     /// Keeps the marker out of the way until all that answer this call have been picked.
-    fn arrive_later(&mut self, stage: Stage, mut rule: Rule, way: &Way, body: Vec<Deed>) {
+    fn arrive_later(&mut self, phase: Phase, mut rule: Rule, way: &Way, body: Vec<Statement>) {
         let mut arrival = self.hidden(&format!("{} arrives", rule.name.text), rule.span);
         let note = self.note(&arrival.name.text, rule.span);
         rule.puts.push(note.clone());
         arrival.takes.push(take(note));
-        self.add(stage, rule);
-        self.arrive(Stage::Arrive, Rule { body, ..arrival }, way);
+        self.add(phase, rule);
+        self.arrive(Phase::Arrive, Rule { body, ..arrival }, way);
     }
 
-    fn body(&self, way: &Way, script: &[Deed]) -> Vec<Deed> {
+    fn body(&self, way: &Way, script: &[Statement]) -> Vec<Statement> {
         match &self.openness.model.nodes[way.goal.node].kind {
-            Kind::Event { deeds, .. } => [deeds, script].concat(),
+            Kind::Event { statements, .. } => [statements, script].concat(),
             _ => Vec::new(),
         }
     }
@@ -288,16 +288,19 @@ impl Writer<'_> {
                 if let Origin::Join(earlier) = way.origin {
                     let under_way = self.requests(earlier).into_iter();
                     rule.tests.extend(
-                        under_way.map(|it| Test { span: it.span, asks: Asks::Lacks(it.into()) }),
+                        under_way.map(|it| Test {
+                            span: it.span,
+                            condition: Condition::Lacks(it.into()),
+                        }),
                     );
                 }
                 self.set_out(&mut rule, way)?;
                 self.put(&mut rule, &way.aside);
-                self.add(Stage::Collect, rule);
+                self.add(Phase::Collect, rule);
             }
             let mut rule = self.hidden(&format!("{} done", self.name_of(input)), request.span);
             rule.takes.push(take(request.clone()));
-            self.add(Stage::Collected, rule);
+            self.add(Phase::Collected, rule);
         }
         Ok(())
     }
@@ -315,7 +318,7 @@ impl Writer<'_> {
                 rule.tests.extend(conditions.map(|it| condition(it, span)));
                 rule.takes.push(take(self.openness.markers(spot, 1)));
                 self.put(&mut rule, &branch.to);
-                self.add(Stage::Advance, rule);
+                self.add(Phase::Advance, rule);
             }
             let is_kept =
                 matches!(model.nodes[spot.node].kind, Kind::Wait { keeps_signals: true, .. });
@@ -326,7 +329,7 @@ impl Writer<'_> {
                 let mut rule = self.hidden(&format!("lose {name}"), span);
                 rule.tests.push(denial(awaited));
                 rule.takes.push(take(self.openness.markers(spot, 1)));
-                self.add(Stage::Forget, rule);
+                self.add(Phase::Forget, rule);
             }
         }
         for join in
@@ -339,7 +342,7 @@ impl Writer<'_> {
             rule.clears.extend(inputs.clone().filter(|_| join.takes_all));
             rule.takes.extend(inputs.map(take));
             self.put(&mut rule, &join.to);
-            self.add(Stage::Advance, rule);
+            self.add(Phase::Advance, rule);
         }
         Ok(())
     }
@@ -350,7 +353,7 @@ impl Writer<'_> {
         let Some(first) = ways.first() else { return Ok(()) };
         let mut rule = self.hidden("time out", self.openness.span(first.goal));
         rule.tests.push(denial(self.openness.any(of_events, rule.span)?));
-        self.move_one(Stage::TimeOut, rule, &ways, &[])
+        self.move_one(Phase::TimeOut, rule, &ways, &[])
     }
 
     fn name_of(&self, spot: Spot) -> String {
@@ -374,17 +377,17 @@ impl Writer<'_> {
         rule.puts.extend(landing.iter().map(|(&spot, &count)| self.openness.markers(spot, count)));
     }
 
-    fn add(&mut self, stage: Stage, mut rule: Rule) {
+    fn add(&mut self, phase: Phase, mut rule: Rule) {
         let mut wills = rule.tests.clone();
-        wills.retain(|test| matches!(test.asks, Asks::Will(_)));
+        wills.retain(|test| matches!(test.condition, Condition::Will(_)));
         rule.tests = match all(std::mem::take(&mut rule.tests), rule.span) {
             test if is_false(&test) => {
                 [wills, vec![condition(Formula::Number(0), rule.span)]].concat()
             }
-            Test { asks: Asks::All(tests), .. } => tests,
+            Test { condition: Condition::All(tests), .. } => tests,
             test => vec![test],
         };
-        self.rules.push((stage, rule));
+        self.rules.push((phase, rule));
     }
 }
 
@@ -397,16 +400,16 @@ fn take(tokens: Tokens) -> Take {
 }
 
 fn has(tokens: Tokens) -> Test {
-    Test { span: tokens.span, asks: Asks::Has(tokens.into()) }
+    Test { span: tokens.span, condition: Condition::Has(tokens.into()) }
 }
 
 fn condition(formula: Formula, span: Span) -> Test {
-    Test { span, asks: Asks::If(formula) }
+    Test { span, condition: Condition::If(formula) }
 }
 
 fn denial(test: Test) -> Test {
     match test.span {
         span if is_false(&test) => all(Vec::new(), span),
-        span => Test { span, asks: Asks::Not(test.into()) },
+        span => Test { span, condition: Condition::Not(test.into()) },
     }
 }

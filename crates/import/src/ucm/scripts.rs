@@ -33,8 +33,8 @@ pub fn read(
     for event in events {
         match scripts.remove(&event.name.text) {
             Some(script) => {
-                let deeds = language::script(&text_of(script, sources), variables);
-                event.script = problems.keep(deeds).unwrap_or_default();
+                let statements = language::script(&text_of(script, sources), variables);
+                event.script = problems.keep(statements).unwrap_or_default();
             }
             None => unscripted.push(event.name.text.as_str()),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use petriplot_syntax::compose::{IS_RUNNING, TO_CANCEL, TO_START};
 use petriplot_syntax::plot::{
-    Asks, Deed, Goal, Manuscript, Rule, Take, Test, Tokens, Wait, Weight,
+    Condition, Goal, Manuscript, Rule, Statement, Take, Test, Tokens, Wait, Weight,
 };
 
 use super::labels::Labels;
@@ -92,8 +92,9 @@ pub fn of<'a>(
         let shape = if rule.trigger_of.is_some() { Shape::Trigger } else { Shape::Action };
         let mut reader = Reader::new(name, shape, labels, local);
         // An episode's rules test that none of its endings holds, which also goes without saying.
-        let is_shown =
-            |test: &&Test| !(matches!(test.asks, Asks::Not(_)) && lifecycle.contains(&test.span));
+        let is_shown = |test: &&Test| {
+            !(matches!(test.condition, Condition::Not(_)) && lifecycle.contains(&test.span))
+        };
         rule.tests.iter().filter(is_shown).for_each(|test| reader.test(test, true, false));
         reader.rule(rule, fires.get(name).map_or(&[], Vec::as_slice));
         let others = rivals.get(name).into_iter().flatten().filter(|&&it| it != name);
@@ -210,17 +211,21 @@ impl<'a, 'l> Reader<'a, 'l> {
         self.part.inputs.push(input);
     }
 
-    fn body(&mut self, deeds: &[Deed], prefix: &str) {
-        for deed in deeds {
-            match deed {
-                Deed::Set { variable, to, .. } => {
+    fn body(&mut self, statements: &[Statement], prefix: &str) {
+        for statement in statements {
+            match statement {
+                Statement::Set { variable, to, .. } => {
                     self.note(format!("{prefix}{variable} = {}", signs(to)))
                 }
-                Deed::Require { test, .. } => self.note(format!("{prefix}needs {}", signs(test))),
-                Deed::When { then, otherwise, .. } => {
-                    [then, otherwise].into_iter().for_each(|deeds| self.body(deeds, "maybe "));
+                Statement::Require { test, .. } => {
+                    self.note(format!("{prefix}needs {}", signs(test)))
                 }
-                Deed::Say(_) | Deed::Effect(_) | Deed::Stop => {}
+                Statement::When { then, otherwise, .. } => {
+                    [then, otherwise]
+                        .into_iter()
+                        .for_each(|statements| self.body(statements, "maybe "));
+                }
+                Statement::Say(_) | Statement::Effect(_) | Statement::Stop => {}
             }
         }
     }
@@ -230,46 +235,47 @@ impl<'a, 'l> Reader<'a, 'l> {
         let (or, not) = (if is_choice { "or " } else { "" }, if truth { "" } else { "not " });
         let choice = is_choice.then(|| Line::new(Tone::Faint, "or"));
         let stroke = |is_there| if is_there { Stroke::Test } else { Stroke::Absence };
-        match &test.asks {
-            Asks::Has(tokens) | Asks::Lacks(tokens) => {
-                let is_there = truth == matches!(test.asks, Asks::Has(_));
+        match &test.condition {
+            Condition::Has(tokens) | Condition::Lacks(tokens) => {
+                let is_there = truth == matches!(test.condition, Condition::Has(_));
                 let mut link = self.link(tokens, stroke(is_there));
                 link.is_needed = is_there && !is_choice;
                 link.label.splice(..0, choice);
                 self.part.inputs.push(link);
             }
-            Asks::Fired { rule, times } => {
+            Condition::Fired { rule, times } => {
                 let fired = Line::new(Tone::Plain, counted(*times, "fired".into()));
                 let label = choice.into_iter().chain([fired]).collect();
                 self.part.causes.push(cause(&rule.text, stroke(truth), label, truth && !is_choice));
             }
-            Asks::Will(will) => {
+            Condition::Will(will) => {
                 let will = (self.local)(self.labels.will(&will.text));
                 self.wills.push(Line::short(Tone::Will, format!("{or}{not}will: {will}")));
             }
-            Asks::World(query) => {
+            Condition::World(query) => {
                 let (sort, name) = (query.call.sort.word(), &query.call.name);
                 self.wills.push(Line::short(Tone::Will, format!("{or}{not}{sort}: {name}")));
             }
-            Asks::Reached(time) | Asks::Before(time) => {
-                let is_reached = truth == matches!(test.asks, Asks::Reached(_));
+            Condition::Reached(time) | Condition::Before(time) => {
+                let is_reached = truth == matches!(test.condition, Condition::Reached(_));
                 self.note(format!(
                     "{or}{} {}",
                     if is_reached { "from" } else { "before" },
                     wait(time)
                 ));
             }
-            Asks::Chance(p) => {
+            Condition::Chance(p) => {
                 self.note(format!("{or}chance {}", exact_percent(if truth { *p } else { 1.0 - p })))
             }
-            Asks::If(test) => {
+            Condition::If(test) => {
                 self.note(format!("{or}{} {}", if truth { "if" } else { "unless" }, signs(test)))
             }
-            Asks::All(tests) | Asks::Any(tests) => {
-                let is_any = truth == matches!(test.asks, Asks::Any(_)) && tests.len() > 1;
+            Condition::All(tests) | Condition::Any(tests) => {
+                let is_any =
+                    truth == matches!(test.condition, Condition::Any(_)) && tests.len() > 1;
                 tests.iter().for_each(|test| self.test(test, truth, is_choice || is_any));
             }
-            Asks::Not(test) => self.test(test, !truth, is_choice),
+            Condition::Not(test) => self.test(test, !truth, is_choice),
         }
     }
 

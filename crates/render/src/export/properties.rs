@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use petriplot_analysis::explore::{
-    Budget, Canon, Graph, Limits, StateId, Store, Watcher, openings,
+    Budget, Canonicaliser, Graph, Limits, StateId, Store, Watcher, openings,
 };
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Net};
@@ -33,7 +33,7 @@ fn ask(
     let starts = openings(net, &mut budget).states();
     let mut graph = Graph::starting_at_any(net, starts.clone(), &budget).unwrap();
     // The properties are not among the net's own tests, so every token must be counted.
-    (graph.canon, graph.store) = (Canon::new(net), Store::new(net));
+    (graph.canon, graph.store) = (Canonicaliser::new(net), Store::new(net));
     for mut start in starts {
         graph.canon.apply(&mut start);
         graph.store.insert(&start, &budget).unwrap();

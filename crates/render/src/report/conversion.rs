@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use petriplot_analysis::check::{Answer, Findings, Question};
-use petriplot_analysis::convert::{Hang, Since, Survey, Topic, subject};
-use petriplot_engine::net::{Asks, Named, Net, Origin, Rule};
+use petriplot_analysis::convert::{Coverage, Hang, Since, Topic, subject};
+use petriplot_engine::net::{Condition, Named, Net, Origin, Rule};
 use petriplot_syntax::source::{Sources, list, printable};
 use serde_json::{Value, json};
 
@@ -12,18 +12,18 @@ use super::check::{heading, verdict};
 use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, say, styled};
 
 pub struct Conversion {
-    pub survey: Survey,
+    pub coverage: Coverage,
     pub written: Vec<PathBuf>,
     /// Whether there were no bindings before, so that everything is new.
     pub is_first: bool,
 }
 
-pub fn text(Conversion { survey, written, is_first }: &Conversion, sources: &Sources) -> String {
+pub fn text(Conversion { coverage, written, is_first }: &Conversion, sources: &Sources) -> String {
     let mut text = String::new();
     for path in written {
         say!(text, "Wrote {}", printable(&path.display().to_string()));
     }
-    let Survey { undecided, new, stale, preconditions, replaced, effects } = survey;
+    let Coverage { undecided, new, stale, preconditions, replaced, effects } = coverage;
     if *is_first {
         say!(text, "It has {} to make, each with a suggestion.", counted(new.len(), "decision"));
         return text;
@@ -50,25 +50,25 @@ pub fn text(Conversion { survey, written, is_first }: &Conversion, sources: &Sou
     text
 }
 
-pub fn json(Conversion { survey, written, .. }: &Conversion, sources: &Sources) -> Value {
+pub fn json(Conversion { coverage, written, .. }: &Conversion, sources: &Sources) -> Value {
     let topic = |topic: &Topic| match topic {
         Topic::Will(name) => json!({"kind": "will", "name": name}),
         Topic::Test { owner, of } => json!({"kind": "test", "in": owner, "of": of}),
         Topic::Addition(action) => json!({"kind": "test", "in": action}),
         Topic::Effects(action) => json!({"kind": "effects", "of": action}),
     };
-    let stale = survey.stale.iter().map(|(stale, span)| {
+    let stale = coverage.stale.iter().map(|(stale, span)| {
         let mut stale = topic(stale);
         stale["line"] = sources.line(*span).into();
         stale
     });
     json!({
         "written": Value::from_iter(written.iter().map(|path| path.display().to_string())),
-        "preconditions": survey.preconditions,
-        "replaced": survey.replaced,
-        "effects": survey.effects,
-        "undecided": Value::from_iter(survey.undecided.iter().map(topic)),
-        "new": Value::from_iter(survey.new.iter().map(topic)),
+        "preconditions": coverage.preconditions,
+        "replaced": coverage.replaced,
+        "effects": coverage.effects,
+        "undecided": Value::from_iter(coverage.undecided.iter().map(topic)),
+        "new": Value::from_iter(coverage.new.iter().map(topic)),
         "stale": Value::from_iter(stale),
     })
 }
@@ -137,7 +137,7 @@ fn waiting<'a>(net: &'a Net, hang: &'a Hang) -> impl Iterator<Item = &'a Rule> {
         let mut found = false;
         for test in rule.tests() {
             test.walk(&mut |test, _| {
-                found |= matches!(test.asks, Asks::Will(it) if it == hang.input)
+                found |= matches!(test.condition, Condition::Will(it) if it == hang.input)
             });
         }
         found

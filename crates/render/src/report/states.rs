@@ -1,48 +1,48 @@
 //! The report of `petriplot states`.
 
-use petriplot_analysis::explore::Census;
+use petriplot_analysis::explore::StateCount;
 use petriplot_engine::net::{Container, Id, Named, Net};
 use petriplot_syntax::source::printable;
 use serde_json::{Value, json};
 
 use super::text::{DOUBTFUL, FAINT, HEADING, cause, grouped, say, styled};
 
-pub fn json(net: &Net, census: &Census) -> Value {
-    let is_known = census.tally.deadlock || census.is_complete();
+pub fn json(net: &Net, count: &StateCount) -> Value {
+    let is_known = count.tally.deadlock || count.is_complete();
     json!({
-        "states": census.states,
-        "edges": census.tally.edges,
-        "max_in_container": census.tally.most.in_container,
-        "max_in_state": census.tally.most.in_state,
-        "deadlock": is_known.then_some(census.tally.deadlock),
-        "complete": census.is_complete(),
-        "limit": census.stopped.as_ref().map(|stop| cause(stop).0),
-        "unbounded": Vec::from_iter(census.unbounded.iter().map(|&it| net.containers[it].name())),
+        "states": count.states,
+        "edges": count.tally.edges,
+        "max_in_container": count.tally.most.in_container,
+        "max_in_state": count.tally.most.in_state,
+        "deadlock": is_known.then_some(count.tally.deadlock),
+        "complete": count.is_complete(),
+        "limit": count.stopped.as_ref().map(|stop| cause(stop).0),
+        "unbounded": Vec::from_iter(count.unbounded.iter().map(|&it| net.containers[it].name())),
     })
 }
 
-pub fn text(net: &Net, census: &Census) -> String {
+pub fn text(net: &Net, count: &StateCount) -> String {
     let mut text = styled(HEADING, &net.name) + "\n";
-    let at_least = if census.is_complete() { "" } else { "at least " };
-    say!(text, "  states                      {at_least}{}", grouped(census.states));
-    say!(text, "  steps between them          {at_least}{}", grouped(census.tally.edges));
+    let at_least = if count.is_complete() { "" } else { "at least " };
+    say!(text, "  states                      {at_least}{}", grouped(count.states));
+    say!(text, "  steps between them          {at_least}{}", grouped(count.tally.edges));
     say!(
         text,
         "  most tokens in a container  {at_least}{}",
-        grouped(census.tally.most.in_container)
+        grouped(count.tally.most.in_container)
     );
-    say!(text, "  most tokens in a state      {at_least}{}", grouped(census.tally.most.in_state));
-    let deadlock = match (census.tally.deadlock, census.is_complete()) {
+    say!(text, "  most tokens in a state      {at_least}{}", grouped(count.tally.most.in_state));
+    let deadlock = match (count.tally.deadlock, count.is_complete()) {
         (true, _) => "yes",
         (false, true) => "no",
         (false, false) => "unknown",
     };
     say!(text, "  can come to a standstill    {deadlock}");
-    if let Some(stop) = &census.stopped {
+    if let Some(stop) = &count.stopped {
         say!(text, "{}", styled(DOUBTFUL, format!("The count stopped {}.", cause(stop).1)));
     }
-    if !census.unbounded.is_empty() {
-        text += &growth(net, &census.unbounded);
+    if !count.unbounded.is_empty() {
+        text += &growth(net, &count.unbounded);
         say!(
             text,
             "{}",

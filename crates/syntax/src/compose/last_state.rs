@@ -4,7 +4,7 @@
 use std::mem::take;
 
 use super::life::{FIRST, LAST, are_timed};
-use crate::plot::{Asks, Goal, Manuscript, Name, Rule, Test, Tokens};
+use crate::plot::{Condition, Goal, Manuscript, Name, Rule, Test, Tokens};
 use crate::source::Span;
 
 /// The rules that stop the episode are to be added after these. `cancel` holds when it is about to
@@ -16,7 +16,11 @@ pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Te
     let mut stops = Vec::new();
     if let Some(first) = endings.first() {
         let each = endings.iter().map(|it| all(it.span, it.tests.clone()));
-        stops.push(("breaks", LAST, Test { span: first.span, asks: Asks::Any(each.collect()) }));
+        stops.push((
+            "breaks",
+            LAST,
+            Test { span: first.span, condition: Condition::Any(each.collect()) },
+        ));
     }
     if let Some(cancel) = cancel {
         // With an instant rule still to fire, the episode is in no state that it is in alone.
@@ -33,7 +37,7 @@ pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Te
         for (word, priority, stop) in &stops {
             let name = Name::new(&format!("{word}.{}", never.name), never.name.span);
             let tests = vec![ways[0].clone(), stop.clone()];
-            ways.push(Test { span, asks: Asks::Fired { rule: name.clone(), times: 1 } });
+            ways.push(Test { span, condition: Condition::Fired { rule: name.clone(), times: 1 } });
             plot.rules.push(Rule {
                 name,
                 span,
@@ -46,7 +50,7 @@ pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Te
                 ..Rule::default()
             });
         }
-        never.tests.push(Test { span, asks: Asks::Any(ways) });
+        never.tests.push(Test { span, condition: Condition::Any(ways) });
     }
 }
 
@@ -67,22 +71,23 @@ fn instants(plot: &Manuscript) -> impl Iterator<Item = &Rule> {
 /// Where this holds, an instant rule is not ready.
 fn surely_unready(rule: &Rule) -> Test {
     let span = rule.span;
-    let not = |test: Test| Test { span, asks: Asks::Not(test.into()) };
+    let not = |test: Test| Test { span, condition: Condition::Not(test.into()) };
     // Tests of the fields of a token that it takes mean nothing outside it.
     let reads_fields = rule.takes.iter().any(|take| take.tokens.called.is_some());
     let is_plain = |test: &&Test| {
-        !reads_fields || Test::all_in([*test]).all(|it| !matches!(it.asks, Asks::If(_)))
+        !reads_fields || Test::all_in([*test]).all(|it| !matches!(it.condition, Condition::If(_)))
     };
     let mut needs: Vec<Test> = rule.tests.iter().filter(is_plain).cloned().collect();
     needs.extend(rule.takes.iter().map(|take| {
         let tokens = Tokens { called: None, with: Default::default(), ..take.tokens.clone() };
-        Test { span, asks: Asks::Has(tokens.into()) }
+        Test { span, condition: Condition::Has(tokens.into()) }
     }));
-    let used_up = |times| Test { span, asks: Asks::Fired { rule: rule.name.clone(), times } };
+    let used_up =
+        |times| Test { span, condition: Condition::Fired { rule: rule.name.clone(), times } };
     needs.extend(rule.times.map(used_up).map(not));
     not(all(span, needs))
 }
 
 fn all(span: Span, tests: Vec<Test>) -> Test {
-    Test { span, asks: Asks::All(tests) }
+    Test { span, condition: Condition::All(tests) }
 }

@@ -6,7 +6,8 @@ use std::mem::take;
 use super::library::Budget;
 use super::{last_state, renew};
 use crate::plot::{
-    Asks, Container, Deed, Does, Goal, Manuscript, Name, Rule, Take, Test, Timing, Tokens, Wait,
+    Condition, Container, Does, Goal, Manuscript, Name, Rule, Statement, Take, Test, Timing,
+    Tokens, Wait,
 };
 use crate::source::{Problem, Span};
 
@@ -65,7 +66,7 @@ impl Life<'_> {
 
         let endings = take(&mut plot.endings);
         self.guard(plot);
-        let cancel = is_cancelled.then(|| self.test(Asks::Has(self.tokens(TO_CANCEL).into())));
+        let cancel = is_cancelled.then(|| self.test(Condition::Has(self.tokens(TO_CANCEL).into())));
         last_state::show_to_nevers(plot, &endings, cancel);
         plot.rules.extend(self.endings(&endings, &sweep));
         let running = (!is_started).then(|| self.tokens(IS_RUNNING));
@@ -104,20 +105,23 @@ impl Life<'_> {
     fn count_time_from_start(&self, plot: &mut Manuscript) {
         let own: HashSet<String> = plot.waits.iter().map(|it| it.name.text.clone()).collect();
         plot.rewrite_tests(&mut |test| {
-            let (Asks::Reached(wait) | Asks::Before(wait)) = &test.asks else { return };
+            let (Condition::Reached(wait) | Condition::Before(wait)) = &test.condition else {
+                return;
+            };
             let is_own = wait.name.as_ref().is_none_or(|name| own.contains(&name.text));
             if is_own && wait.timing.is_duration() {
                 let age = Some(wait.clone());
                 let run = Box::new(Tokens { span: test.span, age, ..self.tokens(IS_RUNNING) });
-                let is_reached = matches!(test.asks, Asks::Reached(_));
-                test.asks = if is_reached { Asks::Has(run) } else { Asks::Lacks(run) };
+                let is_reached = matches!(test.condition, Condition::Reached(_));
+                test.condition =
+                    if is_reached { Condition::Has(run) } else { Condition::Lacks(run) };
             }
         });
     }
 
     /// Lets nothing happen in the episode unless it runs.
     fn guard(&self, plot: &mut Manuscript) {
-        let running = self.test(Asks::Has(self.tokens(IS_RUNNING).into()));
+        let running = self.test(Condition::Has(self.tokens(IS_RUNNING).into()));
         // Outcomes and a director's moves have no tests of their own.
         let has_tests = |rule: &&mut Rule| rule.outcome_of.is_none() && rule.as_move().is_none();
         for rule in plot.rules.iter_mut().filter(has_tests) {
@@ -139,7 +143,7 @@ impl Life<'_> {
             takes: vec![self.take(IS_RUNNING)],
             clears: sweep.to_vec(),
             puts: vec![self.ended(Name::new(&ending.name.text, ending.name.span))],
-            body: ending.says.iter().cloned().map(Deed::Say).collect(),
+            body: ending.says.iter().cloned().map(Statement::Say).collect(),
             ..Rule::default()
         };
         endings.iter().map(rule).collect()
@@ -171,11 +175,11 @@ impl Life<'_> {
     }
 
     fn lacks(&self, container: &str) -> Test {
-        self.test(Asks::Lacks(self.tokens(container).into()))
+        self.test(Condition::Lacks(self.tokens(container).into()))
     }
 
-    fn test(&self, asks: Asks) -> Test {
-        Test { span: self.span, asks }
+    fn test(&self, condition: Condition) -> Test {
+        Test { span: self.span, condition }
     }
 
     fn tokens(&self, container: &str) -> Tokens {
@@ -189,9 +193,9 @@ impl Life<'_> {
 
 /// Whether an age or the time is among them.
 pub fn are_timed(tests: &[Test]) -> bool {
-    Test::all_in(tests).any(|test| match &test.asks {
-        Asks::Has(tokens) | Asks::Lacks(tokens) => tokens.age.is_some(),
-        asks => matches!(asks, Asks::Reached(_) | Asks::Before(_)),
+    Test::all_in(tests).any(|test| match &test.condition {
+        Condition::Has(tokens) | Condition::Lacks(tokens) => tokens.age.is_some(),
+        condition => matches!(condition, Condition::Reached(_) | Condition::Before(_)),
     })
 }
 
@@ -214,12 +218,16 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
     let goals = endings.chain(plot.nevers.iter().map(|it| (it, "a `never`")));
     let tests = goals.flat_map(|(it, owner)| Test::all_in(&it.tests).map(move |it| (it, owner)));
     for (test, owner) in tests {
-        let what = match &test.asks {
-            Asks::Will(_) => "a will",
-            Asks::World(_) => "the world",
-            Asks::Chance(_) => "a chance",
-            Asks::Reached(wait) | Asks::Before(wait) if is_drawn(wait) => "a distribution",
-            Asks::Has(it) | Asks::Lacks(it) if it.age.iter().any(is_drawn) => "a distribution",
+        let what = match &test.condition {
+            Condition::Will(_) => "a will",
+            Condition::World(_) => "the world",
+            Condition::Chance(_) => "a chance",
+            Condition::Reached(wait) | Condition::Before(wait) if is_drawn(wait) => {
+                "a distribution"
+            }
+            Condition::Has(it) | Condition::Lacks(it) if it.age.iter().any(is_drawn) => {
+                "a distribution"
+            }
             _ => continue,
         };
         return Err(Goal::cannot_test(owner, what, test.span));

@@ -3,13 +3,13 @@
 
 use std::collections::HashMap;
 
-use crate::plot::{Asks, Deed, Expression, Manuscript, Name, Operator, Test, Variable};
+use crate::plot::{Condition, Expression, Manuscript, Name, Operator, Statement, Test, Variable};
 use crate::source::Span;
 
-/// The deeds that put every variable of `plot` back, the new counters among them.
-pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Deed> {
+/// The statements that put every variable of `plot` back, the new counters among them.
+pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Statement> {
     count_in_variables(plot);
-    let reset = |variable: &Variable| Deed::Set {
+    let reset = |variable: &Variable| Statement::Set {
         variable: Name::new(&variable.name.text, span),
         to: Expression::Number(variable.initial),
     };
@@ -22,11 +22,11 @@ fn count_in_variables(plot: &mut Manuscript) {
     let mut highest: HashMap<String, u32> =
         rules.map(|it| (it.name.text.clone(), it.times.unwrap_or(0))).collect();
     plot.rewrite_tests(&mut |test| {
-        if let Asks::Fired { rule, times } = &test.asks
+        if let Condition::Fired { rule, times } = &test.condition
             && let Some(highest) = highest.get_mut(&rule.text)
         {
             *highest = (*times).max(*highest);
-            test.asks = Asks::If(counted(rule, Operator::AtLeast, *times));
+            test.condition = Condition::If(counted(rule, Operator::AtLeast, *times));
         }
     });
     for rule in &mut plot.rules {
@@ -34,11 +34,11 @@ fn count_in_variables(plot: &mut Manuscript) {
         let max = i64::from(max);
         let (name, span) = (counter(&rule.name), rule.span);
         if let Some(times) = rule.times.take() {
-            let asks = Asks::If(counted(&rule.name, Operator::Less, times));
-            rule.tests.push(Test { span, asks });
+            let condition = Condition::If(counted(&rule.name, Operator::Less, times));
+            rule.tests.push(Test { span, condition });
         }
         let to = counted(&rule.name, Operator::Plus, 1);
-        rule.body.insert(0, Deed::Set { variable: name.clone(), to });
+        rule.body.insert(0, Statement::Set { variable: name.clone(), to });
         plot.variables.push(Variable {
             name,
             label: None,

@@ -1,6 +1,6 @@
 //! What a plot tells its director. `docs/directing.md` says what each part means.
 
-use super::{Asks, Manuscript, Name, Rule, Test};
+use super::{Condition, Manuscript, Name, Rule, Test};
 
 /// The built-in measures of a story, by the attributes of `<director>` that weigh them.
 pub const FEATURES: [&str; 7] = [
@@ -88,7 +88,7 @@ impl Manuscript {
             if rule.as_move().is_some_and(|it| it.does != Does::End) {
                 // It stays, never to fire, since a test may name it.
                 rule.role = None;
-                rule.tests.push(Test { span: rule.span, asks: Asks::Any(Vec::new()) });
+                rule.tests.push(Test { span: rule.span, condition: Condition::Any(Vec::new()) });
             } else if rule.as_point().is_some() {
                 let name = |does: Does| {
                     Name::new(&format!("{}:{}", does.words().0, rule.name), rule.name.span)

@@ -165,11 +165,11 @@ pub struct NamedWait {
 #[derive(Clone, Debug)]
 pub struct Test {
     pub span: Span,
-    pub asks: Asks,
+    pub condition: Condition,
 }
 
 #[derive(Clone, Debug)]
-pub enum Asks {
+pub enum Condition {
     Has(Box<Tokens>),
     Lacks(Box<Tokens>),
     Reached(Wait),
@@ -206,7 +206,7 @@ pub struct Rule {
     pub takes: Vec<Take>,
     pub clears: Vec<Tokens>,
     pub puts: Vec<Tokens>,
-    pub body: Vec<Deed>,
+    pub body: Vec<Statement>,
 }
 
 impl Rule {
@@ -246,11 +246,11 @@ pub struct Onward {
 
 /// What a rule does at its turn, in order.
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum Statement {
     Set { variable: Name, to: Expression<Name> },
     Say(String),
     Effect(Call),
-    When { test: Expression<Name>, then: Vec<Deed>, otherwise: Vec<Deed> },
+    When { test: Expression<Name>, then: Vec<Statement>, otherwise: Vec<Statement> },
     Require { span: Span, test: Expression<Name> },
     Stop,
 }
@@ -331,9 +331,9 @@ impl Test {
         let mut left = Vec::from_iter(tests);
         std::iter::from_fn(move || {
             let test = left.pop()?;
-            match &test.asks {
-                Asks::All(inner) | Asks::Any(inner) => left.extend(inner),
-                Asks::Not(inner) => left.push(inner),
+            match &test.condition {
+                Condition::All(inner) | Condition::Any(inner) => left.extend(inner),
+                Condition::Not(inner) => left.push(inner),
                 _ => {}
             }
             Some(test)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::visit::rewrite;
-use super::{Asks, Expression, Manuscript, Query};
+use super::{Condition, Expression, Manuscript, Query};
 use crate::source::{Problem, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,27 +37,27 @@ impl Manuscript {
     fn settle_stand_ins(&mut self, cast: Cast) {
         let mut spare_wills = HashSet::new();
         self.rewrite_tests(&mut |test| {
-            let Asks::World(query) = &mut test.asks else { return };
+            let Condition::World(query) = &mut test.condition else { return };
             let Query { call, stand_in } = &mut **query;
             let mut stand_in = stand_in.take();
             if let Some(tests) = stand_in.take_if(|_| cast == Cast::Draft) {
-                test.asks = Asks::All(tests);
+                test.condition = Condition::All(tests);
                 return;
             }
             rewrite(stand_in.as_deref_mut().unwrap_or_default(), &mut |test| {
-                if let Asks::Will(will) = &test.asks {
+                if let Condition::Will(will) = &test.condition {
                     spare_wills.insert(will.text.clone());
                 }
             });
             if let Cast::Stuck(name, holds) = cast
                 && call.to_string() == name
             {
-                test.asks = Asks::If(Expression::Number(holds.into()));
+                test.condition = Condition::If(Expression::Number(holds.into()));
             }
         });
         // A will that the world has wholly replaced is no longer the player's to have.
         self.each_test(|test| {
-            if let Asks::Will(will) = &test.asks {
+            if let Condition::Will(will) = &test.condition {
                 spare_wills.remove(&will.text);
             }
         });

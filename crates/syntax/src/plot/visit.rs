@@ -1,9 +1,9 @@
 //! Every name in a manuscript, where it is declared and where it is used.
 
 use super::{
-    Asks, Colour, Conflict, Container, Deed, Does, Expression, Fire, Goal, Manuscript, Move, Name,
-    NamedWait, Onward, Player, Point, Role, Rule, Take, Test, Tokens, Variable, Wait, Want, Weight,
-    Will,
+    Colour, Condition, Conflict, Container, Does, Expression, Fire, Goal, Manuscript, Move, Name,
+    NamedWait, Onward, Player, Point, Role, Rule, Statement, Take, Test, Tokens, Variable, Wait,
+    Want, Weight, Will,
 };
 
 /// What a name is the name of. Each kind has names of its own.
@@ -96,9 +96,9 @@ impl Manuscript {
             let patterns = takes.iter_mut().map(|take| &mut take.tokens).chain(clears);
             patterns.filter_map(|it| it.age.as_mut()).for_each(&mut *visit);
         }
-        self.rewrite_tests(&mut |test| match &mut test.asks {
-            Asks::Has(it) | Asks::Lacks(it) => it.age.iter_mut().for_each(&mut *visit),
-            Asks::Reached(time) | Asks::Before(time) => visit(time),
+        self.rewrite_tests(&mut |test| match &mut test.condition {
+            Condition::Has(it) | Condition::Lacks(it) => it.age.iter_mut().for_each(&mut *visit),
+            Condition::Reached(time) | Condition::Before(time) => visit(time),
             _ => {}
         });
     }
@@ -167,10 +167,10 @@ impl Manuscript {
 pub fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
     for test in tests {
         change(test);
-        match &mut test.asks {
-            Asks::All(inner) | Asks::Any(inner) => rewrite(inner, change),
-            Asks::Not(inner) => rewrite(std::slice::from_mut(inner), change),
-            Asks::World(query) => query.stand_in.iter_mut().for_each(|it| rewrite(it, change)),
+        match &mut test.condition {
+            Condition::All(inner) | Condition::Any(inner) => rewrite(inner, change),
+            Condition::Not(inner) => rewrite(std::slice::from_mut(inner), change),
+            Condition::World(query) => query.stand_in.iter_mut().for_each(|it| rewrite(it, change)),
             _ => {}
         }
     }
@@ -226,7 +226,7 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         }
     }
     clears.iter_mut().chain(puts).for_each(|tokens| in_tokens(tokens, visit));
-    in_deeds(body, visit);
+    in_statements(body, visit);
 }
 
 fn in_tokens(tokens: &mut Tokens, visit: &mut Visit) {
@@ -246,35 +246,35 @@ fn in_wait(Wait { span: _, name, timing: _, redraw: _ }: &mut Wait, visit: &mut 
 }
 
 fn in_tests(tests: &mut [Test], visit: &mut Visit) {
-    for Test { span: _, asks } in tests {
-        match asks {
-            Asks::Has(tokens) | Asks::Lacks(tokens) => in_tokens(tokens, visit),
-            Asks::World(query) => query.stand_in.iter_mut().for_each(|it| in_tests(it, visit)),
-            Asks::Will(will) => visit(Kind::Will, will),
-            Asks::Fired { rule, times: _ } => visit(Kind::Rule, rule),
-            Asks::If(test) => in_expression(test, visit),
-            Asks::All(tests) | Asks::Any(tests) => in_tests(tests, visit),
-            Asks::Not(test) => in_tests(std::slice::from_mut(test), visit),
-            Asks::Reached(time) | Asks::Before(time) => in_wait(time, visit),
-            Asks::Chance(_) => {}
+    for Test { span: _, condition } in tests {
+        match condition {
+            Condition::Has(tokens) | Condition::Lacks(tokens) => in_tokens(tokens, visit),
+            Condition::World(query) => query.stand_in.iter_mut().for_each(|it| in_tests(it, visit)),
+            Condition::Will(will) => visit(Kind::Will, will),
+            Condition::Fired { rule, times: _ } => visit(Kind::Rule, rule),
+            Condition::If(test) => in_expression(test, visit),
+            Condition::All(tests) | Condition::Any(tests) => in_tests(tests, visit),
+            Condition::Not(test) => in_tests(std::slice::from_mut(test), visit),
+            Condition::Reached(time) | Condition::Before(time) => in_wait(time, visit),
+            Condition::Chance(_) => {}
         }
     }
 }
 
-fn in_deeds(deeds: &mut [Deed], visit: &mut Visit) {
-    for deed in deeds {
-        match deed {
-            Deed::Set { variable, to } => {
+fn in_statements(statements: &mut [Statement], visit: &mut Visit) {
+    for statement in statements {
+        match statement {
+            Statement::Set { variable, to } => {
                 visit(Kind::Variable, variable);
                 in_expression(to, visit);
             }
-            Deed::When { test, then, otherwise } => {
+            Statement::When { test, then, otherwise } => {
                 in_expression(test, visit);
-                in_deeds(then, visit);
-                in_deeds(otherwise, visit);
+                in_statements(then, visit);
+                in_statements(otherwise, visit);
             }
-            Deed::Require { span: _, test } => in_expression(test, visit),
-            Deed::Say(_) | Deed::Effect(_) | Deed::Stop => {}
+            Statement::Require { span: _, test } => in_expression(test, visit),
+            Statement::Say(_) | Statement::Effect(_) | Statement::Stop => {}
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Net, Pattern, Rule, Test};
+use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Statement, Test};
 use petriplot_syntax::plot::{Bounds, Expression, Facts, Operator, Weight};
 
 use super::{Conditions, Dependencies};
@@ -66,8 +66,8 @@ impl<'a> Causes<'a> {
         for (_, test) in rule.binding.iter().flat_map(|it| &it.tests) {
             test.each_variable(&mut |&cell| causes.extend(&self.changers[cell]));
         }
-        rule.each_deed(|deed| {
-            if let Deed::Require { test, .. } = deed {
+        rule.each_statement(|statement| {
+            if let Statement::Require { test, .. } = statement {
                 self.of_condition(test, true, &mut causes);
             }
         });
@@ -78,10 +78,10 @@ impl<'a> Causes<'a> {
     }
 
     fn of_test(&self, test: &Test, causes: &mut BTreeSet<Id<Rule>>) {
-        test.walk(&mut |test, nots| match (&test.asks, nots % 2 == 0) {
-            (Asks::Has(pattern), wanted) => self.of_tokens(pattern, wanted, causes),
-            (Asks::Fired { rule, .. }, true) => _ = causes.insert(*rule),
-            (Asks::If(condition), wanted) => self.of_condition(condition, wanted, causes),
+        test.walk(&mut |test, nots| match (&test.condition, nots % 2 == 0) {
+            (Condition::Has(pattern), wanted) => self.of_tokens(pattern, wanted, causes),
+            (Condition::Fired { rule, .. }, true) => _ = causes.insert(*rule),
+            (Condition::If(condition), wanted) => self.of_condition(condition, wanted, causes),
             _ => {}
         });
     }
@@ -148,8 +148,8 @@ impl<'a> Causes<'a> {
     /// Whether the rule adds to the variable or takes from it, and whether it does nothing else to it.
     fn ways(&self, rule: Id<Rule>, cell: Cell) -> (Vec<Operator>, bool) {
         let (mut ways, mut is_counter) = (Vec::new(), true);
-        self.net.rules[rule].each_deed(|deed| match deed {
-            Deed::Set { variable, to } if self.net.variables[*variable].cell == cell => match to {
+        self.net.rules[rule].each_statement(|statement| match statement {
+            Statement::Set { variable, to } if self.net.variables[*variable].cell == cell => match to {
                 Expression::Binary(way @ (Operator::Plus | Operator::Minus), sides)
                     if matches!(**sides, [Expression::Variable(it), Expression::Number(1..)] if it == cell) =>
                 {

@@ -3,7 +3,7 @@
 
 mod causes;
 
-use petriplot_engine::net::{Cell, Deed, Goal, Id, Net, Rule};
+use petriplot_engine::net::{Cell, Goal, Id, Net, Rule, Statement};
 use petriplot_syntax::plot::{Bounds, Facts};
 
 use crate::check::cells_read;
@@ -48,40 +48,40 @@ fn both<'a>(a: Option<Facts<'a>>, b: Option<Facts>) -> Option<Facts<'a>> {
     b?.iter().try_fold(a?, |facts, (cell, values)| facts.narrowed(cell, values.stretches()))
 }
 
-/// What holds at the end of `deeds`. What holds at a `stop` joins `stopped`.
+/// What holds at the end of `statements`. What holds at a `stop` joins `stopped`.
 fn forwards<'a>(
     net: &Net,
-    deeds: &[Deed],
+    statements: &[Statement],
     facts: Option<Facts<'a>>,
     stopped: &mut Option<Facts<'a>>,
 ) -> Option<Facts<'a>> {
-    deeds.iter().try_fold(facts?, |mut facts, deed| match deed {
-        Deed::Set { variable, to } => {
+    statements.iter().try_fold(facts?, |mut facts, statement| match statement {
+        Statement::Set { variable, to } => {
             facts.assign(net.variables[*variable].cell, facts.bounds(to));
             Some(facts)
         }
-        Deed::When { test, then, otherwise } => Facts::either(
+        Statement::When { test, then, otherwise } => Facts::either(
             forwards(net, then, facts.clone().given(test, true), stopped),
             forwards(net, otherwise, facts.given(test, false), stopped),
         ),
-        Deed::Require { test, .. } => facts.given(test, true),
-        Deed::Stop => {
+        Statement::Require { test, .. } => facts.given(test, true),
+        Statement::Stop => {
             *stopped = Facts::either(stopped.take(), Some(facts));
             None
         }
-        Deed::Effect(_) => Some(facts),
+        Statement::Effect(_) => Some(facts),
     })
 }
 
-/// What must hold before `deeds` for no `require` to fail, and for `facts` to hold at their end.
+/// What must hold before `statements` for no `require` to fail, and for `facts` to hold at their end.
 fn backwards<'a>(
     net: &Net,
-    deeds: &[Deed],
+    statements: &[Statement],
     facts: Option<Facts<'a>>,
     ranges: &'a [Bounds],
 ) -> Option<Facts<'a>> {
-    deeds.iter().rfold(facts, |facts, deed| match deed {
-        Deed::Set { variable, to } => {
+    statements.iter().rfold(facts, |facts, statement| match statement {
+        Statement::Set { variable, to } => {
             let (cell, mut facts, mut set) =
                 (net.variables[*variable].cell, facts?, Facts::none(ranges));
             set.assign(cell, set.bounds(to));
@@ -89,34 +89,34 @@ fn backwards<'a>(
             facts.forget(cell);
             is_possible.then_some(facts)
         }
-        Deed::When { test, then, otherwise } => Facts::either(
+        Statement::When { test, then, otherwise } => Facts::either(
             backwards(net, then, facts.clone(), ranges).and_then(|it| it.given(test, true)),
             backwards(net, otherwise, facts, ranges).and_then(|it| it.given(test, false)),
         ),
-        Deed::Require { test, .. } => facts?.given(test, true),
-        Deed::Stop => Some(Facts::none(ranges)),
-        Deed::Effect(_) => facts,
+        Statement::Require { test, .. } => facts?.given(test, true),
+        Statement::Stop => Some(Facts::none(ranges)),
+        Statement::Effect(_) => facts,
     })
 }
 
-/// What holds at the end of `deeds` if nothing was set. What holds at the first `set` joins `acting`.
+/// What holds at the end of `statements` if nothing was set. What holds at the first `set` joins `acting`.
 fn first_sets<'a>(
-    deeds: &[Deed],
+    statements: &[Statement],
     facts: Option<Facts<'a>>,
     acting: &mut Option<Facts<'a>>,
 ) -> Option<Facts<'a>> {
-    deeds.iter().try_fold(facts?, |facts, deed| match deed {
-        Deed::Set { .. } => {
+    statements.iter().try_fold(facts?, |facts, statement| match statement {
+        Statement::Set { .. } => {
             *acting = Facts::either(acting.take(), Some(facts));
             None
         }
-        Deed::When { test, then, otherwise } => Facts::either(
+        Statement::When { test, then, otherwise } => Facts::either(
             first_sets(then, facts.clone().given(test, true), acting),
             first_sets(otherwise, facts.given(test, false), acting),
         ),
-        Deed::Require { test, .. } => facts.given(test, true),
-        Deed::Stop => None,
-        Deed::Effect(_) => Some(facts),
+        Statement::Require { test, .. } => facts.given(test, true),
+        Statement::Stop => None,
+        Statement::Effect(_) => Some(facts),
     })
 }
 

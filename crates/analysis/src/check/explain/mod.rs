@@ -11,7 +11,7 @@ pub use needs::Needs;
 pub use shortfall::Extreme;
 
 use petriplot_engine::net::{
-    Asks, Deed, Goal, Id, Law, Net, Origin, Pattern, Rule, Table, Take, Test, Wait,
+    Condition, Goal, Id, Law, Net, Origin, Pattern, Rule, Statement, Table, Take, Test, Wait,
 };
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::{NEVER, Step};
@@ -167,10 +167,11 @@ impl Explainer<'_> {
         let tests = match question {
             Question::Ending(ending) => net.endings[ending].tests.clone(),
             Question::Action(rule) if !net.rules[rule].is_instant => {
-                let deeds = net.rules[rule].body.iter().filter(|it| !matches!(it, Deed::Effect(_)));
-                let required = deeds.map_while(|deed| match deed {
-                    Deed::Require { span, test } => {
-                        Some(Test { span: *span, asks: Asks::If(test.clone()) })
+                let statements =
+                    net.rules[rule].body.iter().filter(|it| !matches!(it, Statement::Effect(_)));
+                let required = statements.map_while(|statement| match statement {
+                    Statement::Require { span, test } => {
+                        Some(Test { span: *span, condition: Condition::If(test.clone()) })
                     }
                     _ => None,
                 });
@@ -186,7 +187,8 @@ impl Explainer<'_> {
 
     /// The tokens that `test` asks for without their age, if some play has those.
     fn met_too_young(&self, test: &Test) -> Option<Pattern> {
-        let Asks::Has(it @ Pattern { age: Some(_), container: Some(_), .. }) = &test.asks else {
+        let Condition::Has(it @ Pattern { age: Some(_), container: Some(_), .. }) = &test.condition
+        else {
             return None;
         };
         let young = Pattern { age: None, ..it.clone() };
@@ -259,8 +261,8 @@ impl Explainer<'_> {
     fn with_nevers<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Net {
         let mut net = Net { nevers: Table::default(), ..self.model.net.clone() };
         for tests in lists {
-            let test = rewritten(tests, &mut |leaf, helps| match &leaf.asks {
-                Asks::Has(it @ Pattern { age: Some(wait), .. }) if helps => {
+            let test = rewritten(tests, &mut |leaf, helps| match &leaf.condition {
+                Condition::Has(it @ Pattern { age: Some(wait), .. }) if helps => {
                     let law = Law::exactly(net.waits[*wait].law.shortest);
                     let wait =
                         Wait { law, redraw: false, lapses: None, ..net.waits[*wait].clone() };
@@ -285,14 +287,14 @@ fn all_at_once(bundle: &[Take]) -> Test {
 }
 
 fn is_time(test: &Test) -> bool {
-    matches!(test.asks, Asks::Has(Pattern { container: None, .. }))
+    matches!(test.condition, Condition::Has(Pattern { container: None, .. }))
 }
 
 /// For a `<time before>`, the step by which it surely fails.
 fn deadline(net: &Net, test: &Test) -> Option<Step> {
-    let Asks::Not(inner) = &test.asks else { return None };
-    match inner.asks {
-        Asks::Has(Pattern { container: None, age: Some(wait), .. }) => {
+    let Condition::Not(inner) = &test.condition else { return None };
+    match inner.condition {
+        Condition::Has(Pattern { container: None, age: Some(wait), .. }) => {
             Some(net.waits[wait].law.longest).filter(|&step| step < NEVER)
         }
         _ => None,

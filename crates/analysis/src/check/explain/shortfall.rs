@@ -1,6 +1,8 @@
 //! How near a play can come to a number that none reaches, and what runs out on the way.
 
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
+use petriplot_engine::net::{
+    Cell, Condition, Id, Kind, Net, Pattern, Put, Rule, Statement, Take, Test,
+};
 use petriplot_syntax::plot::{Expression, Operator};
 
 use super::{Explainer, Obstacle};
@@ -19,18 +21,18 @@ pub enum Extreme {
 impl Explainer<'_> {
     /// For a test that no play meets, if that is proved.
     pub(super) fn extreme(&self, test: &Test) -> Option<Extreme> {
-        let most = |lacked: u32, asks: &dyn Fn(u32) -> Asks| {
-            let most = self.last_met(0, lacked.into(), &|count| asks(count as u32))?;
+        let most = |lacked: u32, condition: &dyn Fn(u32) -> Condition| {
+            let most = self.last_met(0, lacked.into(), &|count| condition(count as u32))?;
             (most > 0).then_some(Extreme::Most(most))
         };
-        match &test.asks {
-            Asks::Has(pattern @ Pattern { age: None, .. }) => {
-                most(pattern.count, &|count| Asks::Has(Pattern { count, ..pattern.clone() }))
+        match &test.condition {
+            Condition::Has(pattern @ Pattern { age: None, .. }) => {
+                most(pattern.count, &|count| Condition::Has(Pattern { count, ..pattern.clone() }))
             }
-            &Asks::Fired { rule, cell, times } => {
-                most(times, &|times| Asks::Fired { rule, cell, times })
+            &Condition::Fired { rule, cell, times } => {
+                most(times, &|times| Condition::Fired { rule, cell, times })
             }
-            Asks::If(Expression::Binary(operator, sides)) => match **sides {
+            Condition::If(Expression::Binary(operator, sides)) => match **sides {
                 [Expression::Variable(cell), Expression::Number(number)] => {
                     self.extreme_value(cell, *operator, number)
                 }
@@ -44,7 +46,7 @@ impl Explainer<'_> {
         let variable = self.model.net.variables.iter().find(|it| it.cell == cell)?;
         let compared = |operator, value| {
             let sides = [Expression::Variable(cell), Expression::Number(value)];
-            Asks::If(Expression::Binary(operator, sides.into()))
+            Condition::If(Expression::Binary(operator, sides.into()))
         };
         let is_too_low = match operator {
             _ if !variable.values.is_empty() => return None,
@@ -66,10 +68,16 @@ impl Explainer<'_> {
     }
 
     /// Some play meets the test for `met`, and none for `unmet`. Finds where that changes.
-    fn last_met(&self, mut met: i64, mut unmet: i64, asks: &dyn Fn(i64) -> Asks) -> Option<i64> {
+    fn last_met(
+        &self,
+        mut met: i64,
+        mut unmet: i64,
+        condition: &dyn Fn(i64) -> Condition,
+    ) -> Option<i64> {
         while met.abs_diff(unmet) > 1 {
             let middle = met.midpoint(unmet);
-            match self.probe_one(&[Test { span: Default::default(), asks: asks(middle) }]) {
+            match self.probe_one(&[Test { span: Default::default(), condition: condition(middle) }])
+            {
                 Answer::Yes(_) => met = middle,
                 Answer::No => unmet = middle,
                 Answer::Unknown => return None,
@@ -80,8 +88,8 @@ impl Explainer<'_> {
 
     /// The action that `test` hangs on, and why it does not take a play beyond `most`.
     pub(super) fn shortfall(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
-        match test.asks {
-            Asks::Fired { .. } => self.too_few_firings(test, most.try_into().ok()?),
+        match test.condition {
+            Condition::Fired { .. } => self.too_few_firings(test, most.try_into().ok()?),
             _ => self.too_little_brought(test, most),
         }
     }
@@ -91,10 +99,10 @@ impl Explainer<'_> {
         let net = self.model.net;
         let &[id] = &self.bringers(test)?[1][..] else { return None };
         let rule = &net.rules[id];
-        let (initial, each) = match &test.asks {
-            Asks::Has(pattern) => (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64),
-            Asks::If(Expression::Binary(_, sides)) => rule.body.iter().find_map(|deed| {
-                let Deed::Set { variable, to: Expression::Binary(Operator::Plus, sum) } = deed else { return None };
+        let (initial, each) = match &test.condition {
+            Condition::Has(pattern) => (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64),
+            Condition::If(Expression::Binary(_, sides)) => rule.body.iter().find_map(|statement| {
+                let Statement::Set { variable, to: Expression::Binary(Operator::Plus, sum) } = statement else { return None };
                 let variable = &net.variables[*variable];
                 let is_it = |it: &Expression<Cell>| matches!(it, &Expression::Variable(cell) if cell == variable.cell);
                 let Expression::Number(each) = sum[1] else { return None };
@@ -108,11 +116,14 @@ impl Explainer<'_> {
     }
 
     fn too_few_firings(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
-        let Asks::Fired { rule: id, cell, times: wanted } = fired.asks else { return None };
+        let Condition::Fired { rule: id, cell, times: wanted } = fired.condition else {
+            return None;
+        };
         if let Some(obstacle) = run_out(self.model.net, &self.model.net.rules[id], most, wanted) {
             return Some((id, obstacle));
         }
-        let so_far = Test { span: fired.span, asks: Asks::Fired { rule: id, cell, times: most } };
+        let so_far =
+            Test { span: fired.span, condition: Condition::Fired { rule: id, cell, times: most } };
         let needs = self.needs(Question::Action(id))?;
         let pairs: Vec<_> = needs.iter().map(|need| [so_far.clone(), need.clone()]).collect();
         let answers = self.probe(pairs.iter().map(|pair| &pair[..]));

@@ -1,6 +1,6 @@
 //! Finds wills and luck that make a rule ready.
 
-use petriplot_engine::net::{Asks, Chance, Id, Net, Pattern, Rule, Test, Watch, Will};
+use petriplot_engine::net::{Chance, Condition, Id, Net, Pattern, Rule, Test, Watch, Will};
 use petriplot_engine::step::{Cohort, Drawn, Draws, Known, State, View};
 use petriplot_syntax::plot::Step;
 
@@ -33,14 +33,18 @@ impl Bias {
         for take in &rule.takes {
             if let Some(&found) = take.pattern.matches.iter().find(|it| Some(it.kind) == want.kind)
             {
-                self.ripen(net, state, &Pattern { matches: vec![found], ..take.pattern.clone() });
+                self.expire_waits(
+                    net,
+                    state,
+                    &Pattern { matches: vec![found], ..take.pattern.clone() },
+                );
             }
-            self.ripen(net, state, &take.pattern);
+            self.expire_waits(net, state, &take.pattern);
         }
         if !(View { net, state }).can_take(rule, &mut Known) {
             // Its takes compete, so each needs more to choose from than it takes.
             for take in &rule.takes {
-                self.ripen(net, state, &Pattern { count: u32::MAX, ..take.pattern.clone() });
+                self.expire_waits(net, state, &Pattern { count: u32::MAX, ..take.pattern.clone() });
             }
         }
         self.bend(net, state, &rule.state_tests, true, true);
@@ -48,20 +52,20 @@ impl Bias {
     }
 
     fn can_bend(&self, view: View, test: &Test, wanted: bool) -> bool {
-        match (&test.asks, wanted) {
-            (Asks::Has(pattern), true) => view.has(pattern, &mut Lucky),
-            (Asks::Will(will), _) => {
+        match (&test.condition, wanted) {
+            (Condition::Has(pattern), true) => view.has(pattern, &mut Lucky),
+            (Condition::Will(will), _) => {
                 self.wills.iter().all(|&(other, is_on)| match other == *will {
                     true => is_on == wanted,
                     false => !(view.net.turns && is_on && wanted),
                 })
             }
-            (Asks::Chance(_), _) => true,
-            (Asks::Not(test), _) => self.can_bend(view, test, !wanted),
-            (Asks::All(tests), true) | (Asks::Any(tests), false) => {
+            (Condition::Chance(_), _) => true,
+            (Condition::Not(test), _) => self.can_bend(view, test, !wanted),
+            (Condition::All(tests), true) | (Condition::Any(tests), false) => {
                 tests.iter().all(|test| self.can_bend(view, test, wanted))
             }
-            (Asks::All(tests), false) | (Asks::Any(tests), true) => {
+            (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().any(|test| self.can_bend(view, test, wanted))
             }
             _ => view.holds(test, &mut Known) == wanted,
@@ -77,23 +81,25 @@ impl Bias {
                 .or_else(|| tests.iter().position(|test| self.can_bend(view, test, wanted))),
         };
         for test in if each { tests } else { one.map_or(&[][..], |at| &tests[at..=at]) } {
-            match &test.asks {
-                Asks::Has(pattern) if wanted => self.ripen(net, state, pattern),
-                Asks::Will(will) if self.can_bend(View { net, state }, test, wanted) => {
+            match &test.condition {
+                Condition::Has(pattern) if wanted => self.expire_waits(net, state, pattern),
+                Condition::Will(will) if self.can_bend(View { net, state }, test, wanted) => {
                     self.wills.retain(|it| it.0 != *will);
                     self.wills.push((*will, wanted));
                 }
-                Asks::Chance(chance) => self.chances.push((*chance, wanted)),
-                Asks::Not(test) => self.bend(net, state, std::slice::from_ref(test), !wanted, true),
-                Asks::All(tests) => self.bend(net, state, tests, wanted, wanted),
-                Asks::Any(tests) => self.bend(net, state, tests, wanted, !wanted),
+                Condition::Chance(chance) => self.chances.push((*chance, wanted)),
+                Condition::Not(test) => {
+                    self.bend(net, state, std::slice::from_ref(test), !wanted, true)
+                }
+                Condition::All(tests) => self.bend(net, state, tests, wanted, wanted),
+                Condition::Any(tests) => self.bend(net, state, tests, wanted, !wanted),
                 _ => {}
             }
         }
     }
 
     /// Lets waits run out, the oldest token's first, until `pattern` is met or no more can.
-    fn ripen(&mut self, net: &Net, state: &mut State, pattern: &Pattern) {
+    fn expire_waits(&mut self, net: &Net, state: &mut State, pattern: &Pattern) {
         let Some(wait) = pattern.age else { return };
         let mut missing =
             i64::from(pattern.count) - (View { net, state }).count_at_any_age(pattern);

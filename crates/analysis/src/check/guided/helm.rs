@@ -1,6 +1,6 @@
 //! One real step, with the wills and the luck bent towards some rules firing.
 
-use petriplot_engine::net::{Asks, Id, Net, Pattern, Rule};
+use petriplot_engine::net::{Condition, Id, Net, Pattern, Rule};
 use petriplot_engine::step::{Cohort, Cue, Drawn, Known, Scheduler, State, View};
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -50,7 +50,7 @@ impl<'a> Helm<'a> {
         net.rules.iter().flat_map(|rule| &rule.takes).for_each(|take| note(&take.pattern));
         net.rules.iter().flat_map(|rule| &rule.clears).for_each(&mut note);
         net.each_test(|test| {
-            if let Asks::Has(pattern) = &test.asks {
+            if let Condition::Has(pattern) = &test.condition {
                 note(pattern);
             }
         });

@@ -26,7 +26,7 @@ use super::model::Model;
 use super::relax::{Compass, Relaxation};
 use super::retrace::script_from;
 use super::{Answer, Findings, Method, Question, Walkthrough, Want};
-use crate::explore::{Budget, Canon, Limit};
+use crate::explore::{Budget, Canonicaliser, Limit};
 
 /// The index of a scene. 0 is the start.
 pub type SceneId = usize;
@@ -36,7 +36,7 @@ pub struct Plays<'a> {
     net: &'a Net,
     model: &'a Model<'a>,
     relaxation: &'a Relaxation<'a>,
-    canon: Canon<'a>,
+    canon: Canonicaliser<'a>,
     helm: Helm<'a>,
     threats: Threats,
     /// The rules that the dives under way do without.
@@ -62,7 +62,7 @@ impl<'a> Plays<'a> {
             net,
             model,
             relaxation,
-            canon: Canon::for_verdicts(net),
+            canon: Canonicaliser::for_verdicts(net),
             helm: Helm::new(net),
             threats: Threats::new(model),
             wasteful: Vec::new(),

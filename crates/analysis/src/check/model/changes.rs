@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Binding, Cell, Deed, Made, Net, Rule, Take, Variable};
+use petriplot_engine::net::{Binding, Cell, Made, Net, Rule, Statement, Take, Variable};
 use petriplot_syntax::plot::{Expression, Operator};
 
 use super::{Bound, Claim, Range, Ranges, Sum, tidy};
@@ -83,7 +83,7 @@ impl Changes {
                 changes.made.push(kinds.into_iter().map(flow).collect());
             }
         }
-        if rule.body.iter().any(|deed| !matches!(deed, Deed::Effect(_))) {
+        if rule.body.iter().any(|statement| !matches!(statement, Statement::Effect(_))) {
             let (known, trail) = (ranges.clone(), Vec::new());
             let mut reader = Reader { net, ranges, fields, known, trail, changes };
             rule.still.iter().for_each(|test| reader.assume(&Claim::of_condition(ranges, test)));
@@ -123,16 +123,18 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Reads deeds that start at `gate`. Returns the gate at their end, if a firing can get there.
-    fn block(&mut self, deeds: &[Deed], mut gate: usize) -> Option<usize> {
-        for deed in deeds {
-            match deed {
-                Deed::Set { variable, to } => self.set(gate, &self.net.variables[*variable], to),
-                Deed::Effect(_) => {}
-                Deed::When { test, then, otherwise } => {
+    /// Reads statements that start at `gate`. Returns the gate at their end, if a firing can get there.
+    fn block(&mut self, statements: &[Statement], mut gate: usize) -> Option<usize> {
+        for statement in statements {
+            match statement {
+                Statement::Set { variable, to } => {
+                    self.set(gate, &self.net.variables[*variable], to)
+                }
+                Statement::Effect(_) => {}
+                Statement::When { test, then, otherwise } => {
                     gate = self.when(gate, test, [then, otherwise])?;
                 }
-                Deed::Require { test, span: _ } => {
+                Statement::Require { test, span: _ } => {
                     let claim = self.condition(test);
                     let cells = claim.cells();
                     self.assume(&claim);
@@ -142,7 +144,7 @@ impl Reader<'_> {
                         gate = self.gate(Gate::If(gate, claim));
                     }
                 }
-                Deed::Stop => return None,
+                Statement::Stop => return None,
             }
         }
         Some(gate)
@@ -152,7 +154,7 @@ impl Reader<'_> {
         &mut self,
         gate: usize,
         test: &Expression<Cell>,
-        [then, otherwise]: [&[Deed]; 2],
+        [then, otherwise]: [&[Statement]; 2],
     ) -> Option<usize> {
         let (claim, sets) = (self.condition(test), self.changes.sets.len());
         let [first, second] = [(claim.clone(), then), (claim.denied(), otherwise)].map(|it| {

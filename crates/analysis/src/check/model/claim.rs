@@ -1,6 +1,6 @@
 //! Tests and conditions in one form, with every `not` pushed down to the leaves.
 
-use petriplot_engine::net::{Asks, Cell, Id, Pattern, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Id, Pattern, Test, Will};
 use petriplot_engine::step::{Known, State, View};
 use petriplot_syntax::plot::{Expression, Operator};
 
@@ -203,15 +203,17 @@ impl Claim {
     }
 
     pub fn of_test(ranges: &Ranges, test: &Test) -> Self {
-        match &test.asks {
-            Asks::Has(pattern) => Self::has(pattern),
-            Asks::Will(will) => Self::Will(*will, true),
-            Asks::Fired { cell, times, .. } => Self::at_least([*cell], *times),
-            Asks::Chance(_) => Self::Luck,
-            Asks::If(condition) => Self::of_condition(ranges, condition),
-            Asks::All(tests) => Self::of_tests(ranges, tests),
-            Asks::Any(tests) => Self::any(tests.iter().map(|test| Self::of_test(ranges, test))),
-            Asks::Not(test) => Self::of_test(ranges, test).denied(),
+        match &test.condition {
+            Condition::Has(pattern) => Self::has(pattern),
+            Condition::Will(will) => Self::Will(*will, true),
+            Condition::Fired { cell, times, .. } => Self::at_least([*cell], *times),
+            Condition::Chance(_) => Self::Luck,
+            Condition::If(condition) => Self::of_condition(ranges, condition),
+            Condition::All(tests) => Self::of_tests(ranges, tests),
+            Condition::Any(tests) => {
+                Self::any(tests.iter().map(|test| Self::of_test(ranges, test)))
+            }
+            Condition::Not(test) => Self::of_test(ranges, test).denied(),
         }
     }
 

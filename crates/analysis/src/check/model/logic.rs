@@ -1,29 +1,30 @@
 //! Builds tests out of other tests.
 
-use petriplot_engine::net::{Asks, Cell, Id, Net, Pattern, Rule, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Test, Will};
 use petriplot_syntax::plot::{Expression, Operator, Weight};
 use petriplot_syntax::source::Span;
 
-fn asking(asks: Asks) -> Test {
-    Test { span: Span::default(), asks }
+fn asking(condition: Condition) -> Test {
+    Test { span: Span::default(), condition }
 }
 
 pub fn surely(holds: bool) -> Test {
-    asking(if holds { Asks::All(Vec::new()) } else { Asks::Any(Vec::new()) })
+    asking(if holds { Condition::All(Vec::new()) } else { Condition::Any(Vec::new()) })
 }
 
 /// How it comes out, if it is a [`surely`].
 pub fn certain(test: &Test) -> Option<bool> {
-    match &test.asks {
-        Asks::All(parts) if parts.is_empty() => Some(true),
-        Asks::Any(parts) if parts.is_empty() => Some(false),
+    match &test.condition {
+        Condition::All(parts) if parts.is_empty() => Some(true),
+        Condition::Any(parts) if parts.is_empty() => Some(false),
         _ => None,
     }
 }
 
 pub fn not(test: Test) -> Test {
     let span = test.span;
-    certain(&test).map_or_else(|| Test { span, asks: Asks::Not(test.into()) }, |it| surely(!it))
+    certain(&test)
+        .map_or_else(|| Test { span, condition: Condition::Not(test.into()) }, |it| surely(!it))
 }
 
 pub fn all(parts: impl IntoIterator<Item = Test>) -> Test {
@@ -46,20 +47,23 @@ fn joined(is_all: bool, parts: impl IntoIterator<Item = Test>) -> Test {
     let span = kept.first().map_or_else(Span::default, |first| first.span);
     match <[Test; 1]>::try_from(kept) {
         Ok([only]) => only,
-        Err(kept) => Test { span, asks: if is_all { Asks::All(kept) } else { Asks::Any(kept) } },
+        Err(kept) => Test {
+            span,
+            condition: if is_all { Condition::All(kept) } else { Condition::Any(kept) },
+        },
     }
 }
 
 /// The parts that must all hold.
 pub fn conjuncts(test: Test) -> Vec<Test> {
-    match test.asks {
-        Asks::All(parts) => parts.into_iter().flat_map(conjuncts).collect(),
+    match test.condition {
+        Condition::All(parts) => parts.into_iter().flat_map(conjuncts).collect(),
         _ => vec![test],
     }
 }
 
 pub fn has(pattern: Pattern) -> Test {
-    Test { span: pattern.span, asks: Asks::Has(pattern) }
+    Test { span: pattern.span, condition: Condition::Has(pattern) }
 }
 
 /// The same tokens at any age. For the clock that always holds.
@@ -69,7 +73,9 @@ pub fn at_any_age(pattern: &Pattern) -> Test {
 
 pub fn unfired(net: &Net, rule: Id<Rule>, times: u32) -> Option<Test> {
     let Rule { origin, fired, .. } = &net.rules[rule];
-    fired.map(|cell| not(Test { span: origin.span, asks: Asks::Fired { rule, cell, times } }))
+    fired.map(|cell| {
+        not(Test { span: origin.span, condition: Condition::Fired { rule, cell, times } })
+    })
 }
 
 /// All of `tests`, with an `<if>` split at each `and`, `or` and `not`, and each leaf replaced.
@@ -79,13 +85,14 @@ pub fn rewritten(tests: &[Test], with: &mut impl FnMut(&Test, bool) -> Test) -> 
 }
 
 fn rewrite(test: &Test, helps: bool, with: &mut impl FnMut(&Test, bool) -> Test) -> Test {
-    let condition = |it: &Expression<Cell>| Test { span: test.span, asks: Asks::If(it.clone()) };
-    match &test.asks {
-        Asks::All(parts) => all(parts.iter().map(|part| rewrite(part, helps, with))),
-        Asks::Any(parts) => any(parts.iter().map(|part| rewrite(part, helps, with))),
-        Asks::Not(inner) => not(rewrite(inner, !helps, with)),
-        Asks::If(Expression::Not(inner)) => not(rewrite(&condition(inner), !helps, with)),
-        Asks::If(Expression::Binary(joiner @ (Operator::And | Operator::Or), sides)) => {
+    let condition =
+        |it: &Expression<Cell>| Test { span: test.span, condition: Condition::If(it.clone()) };
+    match &test.condition {
+        Condition::All(parts) => all(parts.iter().map(|part| rewrite(part, helps, with))),
+        Condition::Any(parts) => any(parts.iter().map(|part| rewrite(part, helps, with))),
+        Condition::Not(inner) => not(rewrite(inner, !helps, with)),
+        Condition::If(Expression::Not(inner)) => not(rewrite(&condition(inner), !helps, with)),
+        Condition::If(Expression::Binary(joiner @ (Operator::And | Operator::Or), sides)) => {
             let sides = sides.iter().map(|side| rewrite(&condition(side), helps, with));
             joined(*joiner == Operator::And, sides)
         }
@@ -100,8 +107,8 @@ pub fn obliged(tests: &[Test]) -> Test {
 
 /// With these wills never on.
 pub fn with_wills_off(tests: &[Test], wills: &[Id<Will>]) -> Test {
-    rewritten(tests, &mut |leaf, _| match leaf.asks {
-        Asks::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
+    rewritten(tests, &mut |leaf, _| match leaf.condition {
+        Condition::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
         _ => leaf.clone(),
     })
 }
@@ -114,8 +121,8 @@ pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
     tests.extend(rule.times.and_then(|times| unfired(net, id, times)));
     if let Weight::Varying(weight) = &rule.weight {
         let sides = [weight.clone(), Expression::Number(0)];
-        let asks = Asks::If(Expression::Binary(Operator::More, sides.into()));
-        tests.push(Test { span: rule.origin.span, asks });
+        let condition = Condition::If(Expression::Binary(Operator::More, sides.into()));
+        tests.push(Test { span: rule.origin.span, condition });
     }
     tests
 }
@@ -124,11 +131,15 @@ pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
 pub fn cells_read(tests: &[Test]) -> Vec<Cell> {
     let mut cells = Vec::new();
     for test in tests {
-        test.walk(&mut |test, _| match &test.asks {
-            Asks::Has(pattern) => cells.extend(pattern.cells()),
-            Asks::Fired { cell, .. } => cells.push(*cell),
-            Asks::If(condition) => condition.each_variable(&mut |&cell| cells.push(cell)),
-            Asks::Will(_) | Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => {}
+        test.walk(&mut |test, _| match &test.condition {
+            Condition::Has(pattern) => cells.extend(pattern.cells()),
+            Condition::Fired { cell, .. } => cells.push(*cell),
+            Condition::If(condition) => condition.each_variable(&mut |&cell| cells.push(cell)),
+            Condition::Will(_)
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         });
     }
     cells

@@ -16,7 +16,7 @@ use crate::check::model::Model;
 use crate::check::prover::{Prover, Technique};
 use crate::check::relax::Relaxation;
 use crate::check::{Answer, Findings, Method, Obstacle, Question, check, without};
-use crate::explore::{Budget, Canon, Limits, Successors};
+use crate::explore::{Budget, Canonicaliser, Limits, Successors};
 
 const WORK: u64 = 20_000;
 
@@ -147,7 +147,7 @@ fn nor_does_any_on_nets_of_counters() {
 
 /// The endings of the plays in which `action` never fires, if those have few states.
 fn endings_without(net: &Net, action: Id<Rule>) -> Option<HashSet<Id<Goal>>> {
-    let (canon, mut successors) = (Canon::for_verdicts(net), Successors::new(net));
+    let (canon, mut successors) = (Canonicaliser::for_verdicts(net), Successors::new(net));
     let mut budget = Budget::new(&limits()).ration(WORK / 4, usize::MAX);
     let is_too_late = Opening::of(net).outcome.fired.contains(&action);
     let mut open = if is_too_late { Vec::new() } else { vec![canon.start()] };

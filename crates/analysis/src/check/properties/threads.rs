@@ -70,7 +70,7 @@ impl Writer {
         let age = self.pick(&ages[..if self.is_timed { 2 } else { 0 }], 6);
         let extras = [r#" times="1""#, r#" times="1""#, r#" priority="1""#, r#" priority="-1""#];
         let wills = [r#"<will name="a"/>"#, r#"<will name="b"/>"#, r#"<will name="c"/>"#];
-        let deeds = [
+        let statements = [
             r#"<take from="purse"/>"#,
             r#"<take from="purse"/><set variable="x" to="x + 1"/>"#,
             r#"<lacks in="purse"/><put into="purse"/>"#,
@@ -90,7 +90,7 @@ impl Writer {
             "\n<action name=\"r{}\"{}>{will}{test}{}<move from=\"t{thread}-{from}\" to=\"t{thread}-{to}\"{age}/></action>",
             self.rules - 1,
             self.pick(&extras, 20),
-            self.pick(&deeds, 16),
+            self.pick(&statements, 16),
         )
     }
 

@@ -7,15 +7,15 @@
 use std::collections::BTreeSet;
 
 use petriplot_engine::net::{
-    Asks, Cell, Chance, Conflict, Deed, Goal, Id, Net, Origin, Pattern, Put, Rule, Site, Take,
-    Test, Will,
+    Cell, Chance, Condition, Conflict, Goal, Id, Net, Origin, Pattern, Put, Rule, Site, Statement,
+    Take, Test, Will,
 };
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::{Expression, Firing, Operator, Weight};
 use petriplot_syntax::source::Span;
 
 use super::alike::merge_alike;
-use super::kept::{Kept, any_deed, can_stop};
+use super::kept::{Kept, any_statement, can_stop};
 use crate::check::model::logic::{self, conjuncts, rewritten, surely};
 use crate::check::model::{Model, Target};
 
@@ -67,7 +67,8 @@ impl Slice {
             is_optional.push(true);
         }
         let (site, span) = (Site::default(), Span::default());
-        let chance = Test { span, asks: Asks::Chance(net.chances.add(Chance { site, p: 0.5 })) };
+        let chance =
+            Test { span, condition: Condition::Chance(net.chances.add(Chance { site, p: 0.5 })) };
         for id in net.rules.ids() {
             let rule = &mut net.rules[id];
             is_optional[id.index()] &= !rule.is_instant;
@@ -107,21 +108,24 @@ impl Cutter<'_> {
     /// Holds at least where the tests do if `is_hopeful`, and else at most there.
     fn tests(&mut self, tests: &[Test], is_hopeful: bool) -> Test {
         rewritten(tests, &mut |leaf, helps| {
-            let is_whole = match &leaf.asks {
-                Asks::Has(pattern) => self.is_whole(pattern),
-                Asks::Fired { cell, .. } => self.kept.has(*cell),
-                Asks::If(condition) => self.kept.has_all_of(condition),
-                Asks::Will(_) => self.kept.is_fine || self.whole.turns,
-                Asks::Chance(_) | Asks::All(_) | Asks::Any(_) | Asks::Not(_) => false,
+            let is_whole = match &leaf.condition {
+                Condition::Has(pattern) => self.is_whole(pattern),
+                Condition::Fired { cell, .. } => self.kept.has(*cell),
+                Condition::If(condition) => self.kept.has_all_of(condition),
+                Condition::Will(_) => self.kept.is_fine || self.whole.turns,
+                Condition::Chance(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_) => false,
             };
-            self.has_cut |= !is_whole && !matches!(leaf.asks, Asks::Chance(_));
-            match (&leaf.asks, helps == is_hopeful) {
-                (Asks::Chance(_), _) => leaf.clone(),
+            self.has_cut |= !is_whole && !matches!(leaf.condition, Condition::Chance(_));
+            match (&leaf.condition, helps == is_hopeful) {
+                (Condition::Chance(_), _) => leaf.clone(),
                 _ if is_whole => leaf.clone(),
-                (Asks::Has(it), true) if it.cells().all(|cell| self.kept.has(cell)) => {
+                (Condition::Has(it), true) if it.cells().all(|cell| self.kept.has(cell)) => {
                     logic::at_any_age(it)
                 }
-                (Asks::Has(it), false) if it.age.is_none() || self.kept.is_fine => {
+                (Condition::Has(it), false) if it.age.is_none() || self.kept.is_fine => {
                     self.kept_part(it).map_or(surely(false), logic::has)
                 }
                 (_, holds) => surely(holds),
@@ -175,7 +179,9 @@ impl Cutter<'_> {
             takes,
             clears: rule.clears.iter().filter_map(|it| self.kept_part(it)).collect(),
             puts,
-            has_require: any_deed(&body, &|deed| matches!(deed, Deed::Require { .. })),
+            has_require: any_statement(&body, &|statement| {
+                matches!(statement, Statement::Require { .. })
+            }),
             body,
             binding: rule.binding.clone(),
             spends: rule.spends.clone(),
@@ -209,30 +215,35 @@ impl Cutter<'_> {
         }
     }
 
-    fn body(&mut self, deeds: &[Deed]) -> Vec<Deed> {
+    fn body(&mut self, statements: &[Statement]) -> Vec<Statement> {
         let mut body = Vec::new();
-        for deed in deeds {
-            match deed {
-                Deed::Set { variable, .. }
+        for statement in statements {
+            match statement {
+                Statement::Set { variable, .. }
                     if !self.kept.has(self.whole.variables[*variable].cell) => {}
-                Deed::Set { .. } | Deed::Stop => body.push(deed.clone()),
-                Deed::Effect(_) => {}
-                Deed::Require { span, test } => {
+                Statement::Set { .. } | Statement::Stop => body.push(statement.clone()),
+                Statement::Effect(_) => {}
+                Statement::Require { span, test } => {
                     self.has_cut |= !self.kept.has_all_of(test);
                     let mut parts = Vec::new();
                     self.keep_parts(test, &mut parts);
-                    body.extend(parts.into_iter().map(|test| Deed::Require { span: *span, test }));
+                    body.extend(
+                        parts.into_iter().map(|test| Statement::Require { span: *span, test }),
+                    );
                 }
-                Deed::When { test, then, otherwise } if self.kept.has_all_of(test) => {
-                    let [then, otherwise] = [then, otherwise].map(|deeds| self.body(deeds));
-                    body.push(Deed::When { test: test.clone(), then, otherwise });
+                Statement::When { test, then, otherwise } if self.kept.has_all_of(test) => {
+                    let [then, otherwise] =
+                        [then, otherwise].map(|statements| self.body(statements));
+                    body.push(Statement::When { test: test.clone(), then, otherwise });
                 }
                 // It sets nothing that is kept, nor does the rest of the body if it can stop.
-                Deed::When { .. } => {
-                    let alone = std::slice::from_ref(deed);
+                Statement::When { .. } => {
+                    let alone = std::slice::from_ref(statement);
                     self.has_cut |= can_stop(alone)
-                        || any_deed(alone, &|deed| matches!(deed, Deed::Require { .. }));
-                    body.extend(can_stop(alone).then_some(Deed::Stop));
+                        || any_statement(alone, &|statement| {
+                            matches!(statement, Statement::Require { .. })
+                        });
+                    body.extend(can_stop(alone).then_some(Statement::Stop));
                 }
             }
         }
@@ -272,7 +283,7 @@ impl Cutter<'_> {
 fn idler(net: &Net) -> Rule {
     let mut wills: BTreeSet<Id<Will>> = BTreeSet::new();
     net.each_test(|test| {
-        if let Asks::Will(will) = test.asks {
+        if let Condition::Will(will) = test.condition {
             wills.insert(will);
         }
     });
@@ -309,7 +320,7 @@ fn narrow(net: &mut Net, start: &State, kept: &Kept) -> State {
     let mut patterns: Vec<&Pattern> = net.rules.iter().flat_map(|rule| &rule.clears).collect();
     patterns.extend(net.rules.iter().flat_map(|rule| &rule.takes).map(|take| &take.pattern));
     net.each_test(|test| {
-        if let Asks::Has(pattern) = &test.asks {
+        if let Condition::Has(pattern) = &test.condition {
             patterns.push(pattern);
         }
     });

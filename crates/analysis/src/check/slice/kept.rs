@@ -1,6 +1,6 @@
 //! Which part of a plot a slice keeps.
 
-use petriplot_engine::net::{Cell, Deed, Id, Pattern, Rule, Take};
+use petriplot_engine::net::{Cell, Id, Pattern, Rule, Statement, Take};
 use petriplot_syntax::plot::Expression;
 
 use crate::check::model::{Model, logic};
@@ -117,23 +117,23 @@ impl<'a> Kept<'a> {
         pattern.cells().any(|cell| self.has(cell))
     }
 
-    fn sets_any(&self, deeds: &[Deed]) -> bool {
+    fn sets_any(&self, statements: &[Statement]) -> bool {
         let variables = &self.model.net.variables;
-        any_deed(
-            deeds,
-            &|it| matches!(it, Deed::Set { variable, .. } if self.has(variables[*variable].cell)),
+        any_statement(
+            statements,
+            &|it| matches!(it, Statement::Set { variable, .. } if self.has(variables[*variable].cell)),
         )
     }
 
-    fn keep_for_body(&mut self, deeds: &[Deed]) {
-        for deed in deeds {
-            let alone = std::slice::from_ref(deed);
-            if let Deed::Set { to: read, .. } | Deed::When { test: read, .. } = deed
+    fn keep_for_body(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            let alone = std::slice::from_ref(statement);
+            if let Statement::Set { to: read, .. } | Statement::When { test: read, .. } = statement
                 && (self.sets_any(alone) || can_stop(alone))
             {
                 read.each_variable(&mut |&cell| _ = self.keep([cell]));
             }
-            if let Deed::When { then, otherwise, .. } = deed {
+            if let Statement::When { then, otherwise, .. } = statement {
                 self.keep_for_body(then);
                 self.keep_for_body(otherwise);
             }
@@ -160,13 +160,15 @@ impl<'a> Kept<'a> {
     }
 }
 
-pub fn can_stop(deeds: &[Deed]) -> bool {
-    any_deed(deeds, &|deed| matches!(deed, Deed::Stop))
+pub fn can_stop(statements: &[Statement]) -> bool {
+    any_statement(statements, &|statement| matches!(statement, Statement::Stop))
 }
 
-pub fn any_deed(deeds: &[Deed], is_it: &impl Fn(&Deed) -> bool) -> bool {
-    deeds.iter().any(|deed| match deed {
-        Deed::When { then, otherwise, .. } => any_deed(then, is_it) || any_deed(otherwise, is_it),
-        _ => is_it(deed),
+pub fn any_statement(statements: &[Statement], is_it: &impl Fn(&Statement) -> bool) -> bool {
+    statements.iter().any(|statement| match statement {
+        Statement::When { then, otherwise, .. } => {
+            any_statement(then, is_it) || any_statement(otherwise, is_it)
+        }
+        _ => is_it(statement),
     })
 }

@@ -10,7 +10,7 @@ use super::Slice;
 use crate::check::model::{Model, in_steps};
 use crate::check::relax::Relaxation;
 use crate::check::{Question, Want};
-use crate::explore::{Budget, Canon, Graph, StateId, Stop, Store, Successors, Watcher};
+use crate::explore::{Budget, Canonicaliser, Graph, StateId, Stop, Store, Successors, Watcher};
 
 /// The slice is searched so far, then twice as far, and so on, until the target turns up.
 const FIRST_LOOK: StateId = 16;
@@ -72,7 +72,8 @@ impl Slice {
         let relaxation = Relaxation::new(&Model::new(net));
         let mut compass =
             relaxation.compass(fires.map_or(Question::Never(Id::new(0)), Question::Action));
-        let (canon, mut store, room) = (Canon::for_verdicts(net), Store::new(net), budget.clone());
+        let (canon, mut store, room) =
+            (Canonicaliser::for_verdicts(net), Store::new(net), budget.clone());
         let (mut state, mut successors) = (self.start.clone(), Successors::new(net));
         canon.apply(&mut state);
         let mut open = BinaryHeap::from([Reverse((0, store.insert(&state, &room)?))]);
@@ -114,7 +115,8 @@ impl Slice {
         fires: Option<Id<Rule>>,
         budget: &mut Budget,
     ) -> Result<Vec<Vec<Want>>, Stop> {
-        let (canon, mut successors) = (Canon::for_verdicts(&self.net), Successors::new(&self.net));
+        let (canon, mut successors) =
+            (Canonicaliser::for_verdicts(&self.net), Successors::new(&self.net));
         let mut steps = Vec::new();
         for (at, from) in path[..path.len() - usize::from(fires.is_none())].iter().enumerate() {
             let mut fewest: Option<Vec<Want>> = None;

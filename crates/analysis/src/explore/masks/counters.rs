@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Net, Pattern, Rule, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Statement, Test, Will};
 use petriplot_syntax::plot::{Firing, Weight};
 
-use crate::explore::Canon;
+use crate::explore::Canonicaliser;
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -21,7 +21,7 @@ pub struct Change {
     pub taken: u64,
     pub is_cleared: bool,
     pub put: u64,
-    /// See [`Canon::ceilings`]. None if the rule cannot pass it.
+    /// See [`Canonicaliser::ceilings`]. None if the rule cannot pass it.
     pub ceiling: Option<u64>,
 }
 
@@ -42,7 +42,7 @@ pub struct CounterRule {
 }
 
 /// One for each rule, in order. None if the plot is no net of counters.
-pub fn counter_rules(net: &Net, canon: &Canon) -> Option<Vec<CounterRule>> {
+pub fn counter_rules(net: &Net, canon: &Canonicaliser) -> Option<Vec<CounterRule>> {
     let is_timed = net.cells > net.tested_cells;
     if net.firing != Firing::One || net.turns || net.has_priorities || is_timed {
         return None;
@@ -82,7 +82,9 @@ impl CounterRule {
         else {
             return None;
         };
-        if !conflicts.is_empty() || !body.iter().all(|deed| matches!(deed, Deed::Effect(_))) {
+        if !conflicts.is_empty()
+            || !body.iter().all(|statement| matches!(statement, Statement::Effect(_)))
+        {
             return None;
         }
         let mut it = Self::default();
@@ -128,14 +130,14 @@ impl CounterRule {
 
     /// The test must come out as `wanted`.
     fn require(&mut self, test: &Test, wanted: bool) -> Option<()> {
-        match (&test.asks, wanted) {
-            (Asks::Has(pattern), _) => {
+        match (&test.condition, wanted) {
+            (Condition::Has(pattern), _) => {
                 self.bound(only_cell(pattern)?, pattern.count.into(), wanted)
             }
-            (Asks::Fired { cell, times, .. }, _) => self.bound(*cell, (*times).into(), wanted),
-            (Asks::Will(will), true) => _ = self.wills.insert(*will),
-            (Asks::Not(test), _) => self.require(test, !wanted)?,
-            (Asks::All(tests), true) | (Asks::Any(tests), false) => {
+            (Condition::Fired { cell, times, .. }, _) => self.bound(*cell, (*times).into(), wanted),
+            (Condition::Will(will), true) => _ = self.wills.insert(*will),
+            (Condition::Not(test), _) => self.require(test, !wanted)?,
+            (Condition::All(tests), true) | (Condition::Any(tests), false) => {
                 tests.iter().try_for_each(|test| self.require(test, wanted))?;
             }
             _ => return None,

@@ -4,15 +4,15 @@
 //! `search/properties.rs` holds this to the scheduler.
 
 mod counters;
-mod gauge;
 mod lookup;
+mod token_counter;
 
 use self::counters::{Bounds, Change};
 pub use self::counters::{CounterRule, counter_rules};
 use petriplot_engine::net::{Id, Net, Rule};
 
-use self::gauge::Gauge;
 use self::lookup::{Lookup, Reading};
+use self::token_counter::TokenCounter;
 use super::Crowding;
 use super::packing::{Field, Packing};
 
@@ -25,19 +25,19 @@ pub struct Masks {
     /// For each word, the bit above each piece.
     carries: Vec<u64>,
     firings: Vec<Firing>,
-    gauge: Option<Gauge>,
+    token_counter: Option<TokenCounter>,
 }
 
 /// What the masks found in a run of rows.
 #[derive(Clone, Default)]
-pub struct Survey {
+pub struct Scan {
     /// For each 64 rules, those that are ready in each row.
     ready: Vec<[u64; Self::ROWS]>,
     /// Empty if it was not asked for, or the masks cannot tell.
     pub crowding: Vec<Crowding>,
 }
 
-impl Survey {
+impl Scan {
     /// So many at most, which fit the nearest cache beside a table.
     pub const ROWS: usize = 120;
 
@@ -115,21 +115,23 @@ impl Masks {
         };
         let firings: Vec<Firing> = rules.iter().map(firing).collect();
         let sums = firings.iter().flat_map(|firing| firing.sums(stride)).collect();
-        let gauge = Gauge::new(net, packing);
-        Some(Self { sieves, sums, carries, firings, gauge })
+        let token_counter = TokenCounter::new(net, packing);
+        Some(Self { sieves, sums, carries, firings, token_counter })
     }
 
-    pub fn survey(&self, rows: &[u64], counts_tokens: bool, survey: &mut Survey) {
+    pub fn scan(&self, rows: &[u64], counts_tokens: bool, scan: &mut Scan) {
         let stride = self.carries.len();
-        survey.ready.resize(self.sieves.len(), [0; Survey::ROWS]);
-        for ((all, sieve), ready) in self.sieves.iter().zip(&mut survey.ready) {
+        scan.ready.resize(self.sieves.len(), [0; Scan::ROWS]);
+        for ((all, sieve), ready) in self.sieves.iter().zip(&mut scan.ready) {
             let ready = &mut ready[..rows.len() / stride];
             ready.fill(*all);
             sieve.join_to(rows, stride, ready);
         }
-        match &self.gauge {
-            Some(gauge) if counts_tokens => gauge.measure(rows, stride, &mut survey.crowding),
-            _ => survey.crowding.clear(),
+        match &self.token_counter {
+            Some(token_counter) if counts_tokens => {
+                token_counter.measure(rows, stride, &mut scan.crowding)
+            }
+            _ => scan.crowding.clear(),
         }
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use petriplot_engine::net::{Id, Rule};
 
 use crate::explore::rows::{hash, same, with_stride};
-use crate::explore::{StateId, Tally};
+use crate::explore::{StateId, Totals};
 
 /// The entries of the table that finds a row's twin within a batch. It fits the nearest cache.
 const RECENT: usize = 1 << 13;
@@ -24,7 +24,7 @@ pub struct Batch {
     pub max_steps: usize,
     /// The same for ticks of the budget. Afterwards, how many it took.
     pub work: u64,
-    pub tally: Tally,
+    pub tally: Totals,
     /// Where the steps lead. Only the start is in use, and the rest is room.
     pub rows: Vec<u64>,
     /// Of [`Self::targets`].

@@ -6,13 +6,13 @@ use petriplot_engine::net::Net;
 use petriplot_engine::step::{State, View};
 
 use super::batch::{Batch, Log};
-use crate::explore::masks::{Masks, Survey};
+use crate::explore::masks::{Masks, Scan};
 use crate::explore::packing::Packing;
 use crate::explore::rows::{same, with_stride};
-use crate::explore::{Budget, Canon, Crowding, Limit, StateId, Successors, Tally};
+use crate::explore::{Budget, Canonicaliser, Crowding, Limit, StateId, Successors, Totals};
 
 /// What it takes to work on the rows of a store, as that was at one time.
-pub struct Kit {
+pub struct RowTools {
     pub packing: Arc<Packing>,
     pub masks: Option<Masks>,
 }
@@ -21,7 +21,7 @@ pub struct Kit {
 #[derive(Clone)]
 pub struct Expander<'a> {
     pub net: &'a Net,
-    pub canon: &'a Canon<'a>,
+    pub canon: &'a Canonicaliser<'a>,
     pub successors: Successors<'a>,
     pub stops_at_endings: bool,
     /// Whether to log the steps. If not, the tokens are counted instead.
@@ -30,12 +30,12 @@ pub struct Expander<'a> {
     /// For the deadline, and for counting ticks.
     pub budget: Budget,
     pub state: State,
-    pub survey: Survey,
+    pub scan: Scan,
 }
 
 /// Where the steps from one state are written.
 struct Draft<'b> {
-    /// The state's place in the survey.
+    /// The state's place in the scan.
     surveyed: usize,
     rows: &'b mut [u64],
     log: &'b mut Log,
@@ -44,13 +44,13 @@ struct Draft<'b> {
 impl Expander<'_> {
     /// Stops before a state with anything unusual about it: too many steps, a successor that does
     /// not fit the packing, a step that halts. The search then takes that state by itself.
-    pub fn fill(&mut self, kit: &Kit, batch: &mut Batch) {
-        match &kit.masks {
+    pub fn fill(&mut self, tools: &RowTools, batch: &mut Batch) {
+        match &tools.masks {
             Some(masks) => with_stride!(stride = batch.stride => {
-                self.fill_by(kit, batch, stride, #[inline(always)] |it, row, draft| it.by_masks(masks, row, draft))
+                self.fill_by(tools, batch, stride, #[inline(always)] |it, row, draft| it.by_masks(masks, row, draft))
             }),
-            None => self.fill_by(kit, batch, batch.stride, |it, row, draft| {
-                it.by_scheduler(&kit.packing, row, draft)
+            None => self.fill_by(tools, batch, batch.stride, |it, row, draft| {
+                it.by_scheduler(&tools.packing, row, draft)
             }),
         }
         batch.thin(self.logs);
@@ -60,7 +60,7 @@ impl Expander<'_> {
     #[inline(always)]
     fn fill_by(
         &mut self,
-        kit: &Kit,
+        tools: &RowTools,
         batch: &mut Batch,
         stride: usize,
         mut expand: impl FnMut(&mut Self, &[u64], Draft) -> Option<usize>,
@@ -69,23 +69,23 @@ impl Expander<'_> {
         let mut work_left = *work;
         rows.resize(rows.len().max(*max_steps * stride), 0);
         log.clear();
-        let (rows, mut tally, mut done) = (&mut rows[..*max_steps * stride], Tally::default(), 0);
+        let (rows, mut tally, mut done) = (&mut rows[..*max_steps * stride], Totals::default(), 0);
         let needs_state =
-            kit.masks.is_none() || (self.stops_at_endings && !self.net.endings.is_empty());
-        let mut surveyed = Survey::ROWS;
+            tools.masks.is_none() || (self.stops_at_endings && !self.net.endings.is_empty());
+        let mut surveyed = Scan::ROWS;
         for at in (0..sources.len()).step_by(stride) {
             let row = &sources[at..][..stride];
-            surveyed = if surveyed + 1 < Survey::ROWS { surveyed + 1 } else { 0 };
-            if let (Some(masks), 0) = (&kit.masks, surveyed) {
-                let end = sources.len().min(at + Survey::ROWS * stride);
-                masks.survey(&sources[at..end], !self.logs, &mut self.survey);
+            surveyed = if surveyed + 1 < Scan::ROWS { surveyed + 1 } else { 0 };
+            if let (Some(masks), 0) = (&tools.masks, surveyed) {
+                let end = sources.len().min(at + Scan::ROWS * stride);
+                masks.scan(&sources[at..end], !self.logs, &mut self.scan);
             }
             let crowding = match self.logs {
                 true => Some(Crowding::default()),
-                false => kit.masks.as_ref().and(self.survey.crowding.get(surveyed).copied()),
+                false => tools.masks.as_ref().and(self.scan.crowding.get(surveyed).copied()),
             };
             if needs_state || crowding.is_none() {
-                kit.packing.unpack(row, &mut self.state);
+                tools.packing.unpack(row, &mut self.state);
             }
             let crowding = crowding.unwrap_or_else(|| Crowding::of(self.net, &self.state));
             let has_ended = needs_state && self.has_ended();
@@ -96,7 +96,7 @@ impl Expander<'_> {
             };
             let Some(left) = self.left_of(work_left, steps as u64) else { break };
             work_left = left;
-            tally.add(Tally::of_state(crowding, steps as u64, has_ended));
+            tally.add(Totals::of_state(crowding, steps as u64, has_ended));
             done += 1;
             if self.logs {
                 log.end_state();
@@ -131,7 +131,7 @@ impl Expander<'_> {
     #[inline(always)]
     fn by_masks(&self, masks: &Masks, row: &[u64], draft: Draft) -> Option<usize> {
         let (Draft { surveyed, rows, log }, stride, mut steps) = (draft, row.len(), 0);
-        self.survey.each_ready(
+        self.scan.each_ready(
             surveyed,
             #[inline(always)]
             |rule| {

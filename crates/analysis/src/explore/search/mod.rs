@@ -6,8 +6,8 @@
 //! plain way. So the numbers, and where memory runs out, are the same on any number of threads.
 
 mod batch;
-mod crew;
 mod expander;
+mod pool;
 #[cfg(test)]
 mod properties;
 
@@ -18,10 +18,10 @@ use petriplot_engine::net::{Id, Net, Rule};
 use petriplot_engine::step::{State, View};
 
 use self::batch::Batch;
-use self::crew::{BATCHES_PER_THREAD, Crew};
-use self::expander::{Expander, Kit};
-use super::masks::{CounterRule, Masks, Survey, counter_rules};
-use super::{Budget, Canon, Crowding, Limit, StateId, Stop, Store, Successors, Tally};
+use self::expander::{Expander, RowTools};
+use self::pool::{BATCHES_PER_THREAD, WorkerPool};
+use super::masks::{CounterRule, Masks, Scan, counter_rules};
+use super::{Budget, Canonicaliser, Crowding, Limit, StateId, Stop, Store, Successors, Totals};
 
 /// Masks may take this share of the memory limit, and so may the batches.
 const SPARE_SHARE: usize = 32;
@@ -71,7 +71,7 @@ pub struct Search<'a, L> {
     pace: Pace,
     expander: Expander<'a>,
     counters: Option<Vec<CounterRule>>,
-    kit: Option<Arc<Kit>>,
+    tools: Option<Arc<RowTools>>,
     /// The states before this one are expanded.
     next: StateId,
     /// Of the last batch: its states, and its steps.
@@ -79,13 +79,13 @@ pub struct Search<'a, L> {
     spare_batches: Vec<Batch>,
     ids: Vec<StateId>,
     /// Its crowding is kept only where nobody listens.
-    pub tally: Tally,
+    pub tally: Totals,
 }
 
 impl<'a, L: Listener> Search<'a, L> {
     pub fn new(
         net: &'a Net,
-        canon: &'a Canon<'a>,
+        canon: &'a Canonicaliser<'a>,
         store: &'a mut Store,
         listener: L,
         budget: &'a mut Budget,
@@ -100,7 +100,7 @@ impl<'a, L: Listener> Search<'a, L> {
             is_counter_net: counters.is_some(),
             budget: budget.clone(),
             state: State::default(),
-            survey: Survey::default(),
+            scan: Scan::default(),
         };
         Self {
             store,
@@ -109,12 +109,12 @@ impl<'a, L: Listener> Search<'a, L> {
             expander,
             counters,
             budget,
-            kit: None,
+            tools: None,
             next: 0,
             fan: (1, 16),
             spare_batches: Vec::new(),
             ids: Vec::new(),
-            tally: Tally::default(),
+            tally: Totals::default(),
         }
     }
 
@@ -134,18 +134,18 @@ impl<'a, L: Listener> Search<'a, L> {
         let threads = self.pace.threads.min(affordable).max(1);
         self.next = ids.start;
         std::thread::scope(|scope| {
-            let (mut crew, mut handed_out, mut probation) =
-                (Crew::new(scope, threads), 0, self.pace.probation);
+            let (mut pool, mut handed_out, mut probation) =
+                (WorkerPool::new(scope, threads), 0, self.pace.probation);
             while let end = ids.end.min(self.store.len() as StateId)
                 && self.next < end
             {
                 self.budget.look()?;
-                let is_awaited = crew.next_due() == Some(self.next);
+                let is_awaited = pool.next_due() == Some(self.next);
                 if !is_awaited && probation > 0 {
                     probation -= 1;
                 } else {
-                    handed_out = self.hand_out(&mut crew, handed_out.max(self.next)..end);
-                    if self.expand_many(&mut crew, end)? {
+                    handed_out = self.hand_out(&mut pool, handed_out.max(self.next)..end);
+                    if self.expand_many(&mut pool, end)? {
                         continue;
                     }
                 }
@@ -183,33 +183,33 @@ impl<'a, L: Listener> Search<'a, L> {
         let crowding = if L::LISTENS { Crowding::default() } else { Crowding::of(net, state) };
         room.set_work(expander.left_of(room.work(), edges).ok_or(Limit::Work)?);
         listener.end()?;
-        self.tally.add(Tally::of_state(crowding, edges, has_ended));
+        self.tally.add(Totals::of_state(crowding, edges, has_ended));
         self.next += 1;
         Ok(())
     }
 
-    /// Gives the crew batches of these states, and returns the first state that is left over.
+    /// Gives the pool batches of these states, and returns the first state that is left over.
     fn hand_out<'s>(
         &mut self,
-        crew: &mut Crew<'s, 'a>,
+        pool: &mut WorkerPool<'s, 'a>,
         Range { mut start, end }: Range<StateId>,
     ) -> StateId {
         // A narrow frontier is cut finer, so that its start is stored while its end is worked on.
-        let share = (end - self.next) as usize / crew.capacity().max(1);
+        let share = (end - self.next) as usize / pool.capacity().max(1);
         let least = self.states_for(self.pace.least_steps_to_share);
         let size = share.max(least).min(self.states_for(self.most_steps() / 3)) as StateId;
-        while crew.has_room() && end - start >= size && self.room() == self.most_steps() {
+        while pool.has_room() && end - start >= size && self.room() == self.most_steps() {
             let batch = self.batch(start..start + size);
-            crew.give(&self.kit(), batch, &self.expander);
+            pool.give(&self.tools(), batch, &self.expander);
             start += size;
         }
         start
     }
 
     /// Expands a batch of states before `end`. False if the next one has to go the plain way.
-    fn expand_many(&mut self, crew: &mut Crew, end: StateId) -> Result<bool, Limit> {
-        let is_due = crew.next_due() == Some(self.next);
-        let filled = if is_due { crew.collect(&mut self.expander) } else { None };
+    fn expand_many(&mut self, pool: &mut WorkerPool, end: StateId) -> Result<bool, Limit> {
+        let is_due = pool.next_due() == Some(self.next);
+        let filled = if is_due { pool.collect(&mut self.expander) } else { None };
         let is_usable = |batch: &Batch| {
             batch.era == self.store.era()
                 && batch.steps() <= self.room()
@@ -217,9 +217,9 @@ impl<'a, L: Listener> Search<'a, L> {
         };
         let batch = filled.filter(is_usable).unwrap_or_else(|| {
             let size = self.states_for(self.most_steps() / 3) as StateId;
-            let end = crew.next_due().unwrap_or(end).min(self.next.saturating_add(size));
-            let (mut batch, kit) = (self.batch(self.next..end), self.kit());
-            self.expander.fill(&kit, &mut batch);
+            let end = pool.next_due().unwrap_or(end).min(self.next.saturating_add(size));
+            let (mut batch, tools) = (self.batch(self.next..end), self.tools());
+            self.expander.fill(&tools, &mut batch);
             batch
         });
         let has_any = !batch.ids.is_empty();
@@ -257,17 +257,19 @@ impl<'a, L: Listener> Search<'a, L> {
         batch
     }
 
-    fn kit(&mut self) -> Arc<Kit> {
+    fn tools(&mut self) -> Arc<RowTools> {
         let (packing, max_bytes) = (self.store.packing(), self.spare_bytes());
-        let kit =
-            self.kit.take().filter(|kit| Arc::ptr_eq(&kit.packing, packing)).unwrap_or_else(|| {
-                let compile = |rules| Masks::new(self.expander.net, rules, packing, max_bytes);
-                Arc::new(Kit {
-                    packing: Arc::clone(packing),
-                    masks: self.counters.as_deref().and_then(compile),
-                })
-            });
-        Arc::clone(self.kit.insert(kit))
+        let tools =
+            self.tools.take().filter(|tools| Arc::ptr_eq(&tools.packing, packing)).unwrap_or_else(
+                || {
+                    let compile = |rules| Masks::new(self.expander.net, rules, packing, max_bytes);
+                    Arc::new(RowTools {
+                        packing: Arc::clone(packing),
+                        masks: self.counters.as_deref().and_then(compile),
+                    })
+                },
+            );
+        Arc::clone(self.tools.insert(tools))
     }
 
     fn spare_bytes(&self) -> usize {

@@ -11,7 +11,9 @@ use petriplot_testkit::{for_random_plots, random_counter_net};
 use super::{Listener, Pace, Search};
 use crate::explore::count::Deaf;
 use crate::explore::masks::counter_rules;
-use crate::explore::{Budget, Canon, Limit, Limits, StateId, Stop, Store, Successors, Tally};
+use crate::explore::{
+    Budget, Canonicaliser, Limit, Limits, StateId, Stop, Store, Successors, Totals,
+};
 
 const PLAIN: Pace =
     Pace { threads: 1, batch_bytes: 1, least_steps_to_share: 1, probation: usize::MAX };
@@ -51,11 +53,11 @@ fn unlimited() -> Budget {
 /// How the search ended, and with what.
 fn search(
     net: &Net,
-    canon: &Canon,
+    canon: &Canonicaliser,
     listener: impl Listener,
     pace: Pace,
     (work, memory): (u64, usize),
-) -> (Result<(), Stop>, (Tally, usize, u64)) {
+) -> (Result<(), Stop>, (Totals, usize, u64)) {
     let (mut store, mut budget) = (Store::new(net), unlimited().ration(work, memory));
     store.insert(&canon.start(), &budget).unwrap();
     let mut search = Search { pace, ..Search::new(net, canon, &mut store, listener, &mut budget) };
@@ -63,7 +65,7 @@ fn search(
 }
 
 /// The first states, found with nothing but the scheduler and a map.
-fn by_map(net: &Net, canon: &Canon, count: usize) -> Record {
+fn by_map(net: &Net, canon: &Canonicaliser, count: usize) -> Record {
     let (mut found, mut record) = (vec![canon.start()], Record::default());
     let mut ids = HashMap::from([(canon.start(), 0)]);
     let (mut successors, mut budget) = (Successors::new(net), unlimited());
@@ -90,7 +92,11 @@ fn by_map(net: &Net, canon: &Canon, count: usize) -> Record {
 
 /// Returns how many states were compared.
 fn compare_paces(net: &Net, seed: u64, work: u64) -> usize {
-    let canon = if seed.is_multiple_of(2) { Canon::new(net) } else { Canon::for_verdicts(net) };
+    let canon = if seed.is_multiple_of(2) {
+        Canonicaliser::new(net)
+    } else {
+        Canonicaliser::for_verdicts(net)
+    };
     let limits = (work + seed % 100, if seed.is_multiple_of(3) { 1 << 20 } else { usize::MAX });
     let mut plain = Record::default();
     let end = search(net, &canon, &mut plain, PLAIN, limits);
@@ -119,7 +125,7 @@ fn masks_make_the_steps_that_the_scheduler_makes() {
     for seed in 0..120 {
         let xml = random_counter_net(seed);
         let net = &Plot::parse("net.xml", &xml).unwrap().net;
-        assert!(counter_rules(net, &Canon::new(net)).is_some(), "{xml}");
+        assert!(counter_rules(net, &Canonicaliser::new(net)).is_some(), "{xml}");
         compared.push(compare_paces(net, seed, if seed % 5 == 0 { 15_000 } else { 1500 }));
     }
     // Some must be large enough for the store to grow and to be tidied.

@@ -15,7 +15,7 @@ use std::time::Duration;
 use petriplot_engine::net::{Goal, Id, Net, Player, Rule, Will};
 use petriplot_syntax::plot::Step;
 
-use self::survey::{Finding, Survey};
+use self::survey::{EndingSearch, Finding};
 use super::session::Session;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -121,7 +121,7 @@ impl Outlook {
 
     fn start(&self, session: &Session, aim: Option<Id<Goal>>) -> Worker {
         let ((found, findings), cancel) = (mpsc::channel(), Arc::default());
-        let survey = Survey {
+        let survey = EndingSearch {
             plot: session.plot.clone(),
             playback: session.playback.clone(),
             player: self.player,

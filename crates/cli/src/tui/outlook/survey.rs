@@ -25,7 +25,7 @@ pub enum Finding {
     Loss(Loss),
 }
 
-pub struct Survey {
+pub struct EndingSearch {
     pub plot: Plot,
     pub playback: Playback,
     pub player: Id<Player>,
@@ -37,7 +37,7 @@ pub struct Survey {
     pub found: Sender<Finding>,
 }
 
-impl Survey {
+impl EndingSearch {
     pub fn run(self) {
         let (net, now) = (&*self.plot.net, self.playback.now());
         let (state, seen) = (self.playback.run.known_state(net), self.sample());

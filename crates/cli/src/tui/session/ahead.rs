@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use petriplot_engine::net::{Asks, Id, Net, Rule};
+use petriplot_engine::net::{Condition, Id, Net, Rule};
 use petriplot_engine::step::{Drawn, Taken};
 use petriplot_engine::trace::{Act, Beat, Luck, Playback};
 use petriplot_engine::why::{Asker, Truth};
@@ -75,7 +75,7 @@ impl Session {
                     due.events.push((now, Node::Ending(ending)));
                     due.is_all = true;
                 }
-                Ok(Beat::Asks(conflict, _)) => {
+                Ok(Beat::Condition(conflict, _)) => {
                     due.events.push((now, Node::Conflict(conflict)));
                     break;
                 }
@@ -146,8 +146,8 @@ impl Session {
                     .any(|&will| asker.supposing(will).action(id).truth != Truth::No);
             let of_conflicts = rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].tests);
             for test in rule.open_tests.iter().chain(of_conflicts).filter(|_| is_near) {
-                test.walk(&mut |test, _| match test.asks {
-                    Asks::Chance(it) if !found.contains(&Luck::Chance(it, true)) => {
+                test.walk(&mut |test, _| match test.condition {
+                    Condition::Chance(it) if !found.contains(&Luck::Chance(it, true)) => {
                         found.extend([Luck::Chance(it, true), Luck::Chance(it, false)])
                     }
                     _ => {}

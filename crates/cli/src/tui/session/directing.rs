@@ -1,6 +1,6 @@
 //! The director's part in a play. Its moves are wills, so traces and rewinds keep them like any.
 
-use petriplot_engine::director::{Decision, Manager, Tale};
+use petriplot_engine::director::{Decision, History, Manager};
 use petriplot_engine::net::{Id, Named, Net, Rule, Will};
 use petriplot_engine::step::View;
 use petriplot_engine::trace::Act;
@@ -14,7 +14,7 @@ pub struct Direction {
     pub director: Director,
     /// Before this step its moves are those that were recorded.
     pub from: Step,
-    tale: Tale,
+    history: History,
     /// The step after the last plot point, until the director has had its say in it.
     asked_in: Option<Step>,
     /// What it expects of the move that it is about to make.
@@ -23,19 +23,19 @@ pub struct Direction {
 
 impl Direction {
     pub(super) fn new(net: &Net, director: Director) -> Self {
-        Self { director, from: 0, tale: Tale::new(&net.drama), asked_in: None, expects: None }
+        Self { director, from: 0, history: History::new(&net.drama), asked_in: None, expects: None }
     }
 
     /// `now` is the step after the one in which these fired.
     pub(super) fn note(&mut self, net: &Net, fired: &[Id<Rule>], now: Step) {
-        self.tale.note(&net.drama, fired);
+        self.history.note(&net.drama, fired);
         self.asked_in = net.drama.points_among(fired).next().map(|_| now);
     }
 
     /// If the will is a move of the director's: which, and why.
     pub(super) fn hear(&mut self, net: &Net, will: Id<Will>) -> Option<String> {
         let (id, made) = net.drama.moves.entries().find(|(_, it)| it.will == will)?;
-        self.tale.decide(&net.drama, Some(id));
+        self.history.decide(&net.drama, Some(id));
         self.asked_in = None;
         let why = Decision { choice: Some(id), expects: self.expects.take() }.why(net);
         Some(format!("director: `{}` {why}", made.origin.title()))
@@ -59,7 +59,7 @@ impl Session {
     /// Asks the director, if a plot point has just happened and its answer is not known.
     pub(super) fn consult(&mut self) {
         let (net, now, run) = (&*self.plot.net, self.now(), &self.playback.run);
-        let Direction { director, from, tale, asked_in, expects } = &mut self.direction;
+        let Direction { director, from, history, asked_in, expects } = &mut self.direction;
         if *asked_in != Some(now)
             || now < *from
             || net.drama.moves.is_empty()
@@ -68,11 +68,11 @@ impl Session {
         {
             return;
         }
-        let decision = director.consult(run, tale, self.playback.seed());
+        let decision = director.consult(run, history, self.playback.seed());
         (*asked_in, *expects) = (None, decision.expects);
         match decision.choice {
             Some(made) => self.playback.interpose(Act::Want(net.drama.moves[made].will)),
-            None => tale.decide(&net.drama, None),
+            None => history.decide(&net.drama, None),
         }
     }
 

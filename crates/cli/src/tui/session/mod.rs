@@ -32,7 +32,7 @@ pub enum Status {
 
 /// How far the story is to go on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Errand {
+pub enum Target {
     Until(Step),
     /// The same, through what was played before.
     Replay(Step),
@@ -56,7 +56,7 @@ pub struct Session {
     pub plot: Plot,
     pub playback: Playback,
     pub status: Status,
-    pub errand: Option<Errand>,
+    pub target: Option<Target>,
     pub log: Log,
     pub arrivals: Arrivals,
     /// Rises whenever anything but the time changes.
@@ -93,7 +93,7 @@ impl Session {
             playback: Playback::new(net, plan),
             arrivals: Arrivals::new(net, &opening.state),
             status: Status::Going,
-            errand: None,
+            target: None,
             changes: 0,
             trace_end: None,
             reload: None,
@@ -101,7 +101,7 @@ impl Session {
             plot,
         };
         session.settle();
-        session.errand = session.is_directors_turn().then_some(Errand::Until(1));
+        session.target = session.is_directors_turn().then_some(Target::Until(1));
         session
     }
 
@@ -114,7 +114,7 @@ impl Session {
     }
 
     pub fn is_replaying(&self) -> bool {
-        matches!(self.errand, Some(Errand::Replay(_)))
+        matches!(self.target, Some(Target::Replay(_)))
     }
 
     pub fn is_over(&self) -> bool {
@@ -132,8 +132,8 @@ impl Session {
         }
         self.settle();
         let is_turn = self.net().turns && matches!(act, Act::Want(_));
-        if self.errand.is_none() && (was_asking || is_turn) {
-            self.errand = Some(Errand::Until(self.now() + 1));
+        if self.target.is_none() && (was_asking || is_turn) {
+            self.target = Some(Target::Until(self.now() + 1));
         }
     }
 
@@ -146,24 +146,24 @@ impl Session {
             plan.listed_until = plan.listed_until.min(entry.step);
             plan.unmanaged_until = plan.unmanaged_until.min(entry.step);
         }
-        let errand = Some(Errand::Replay(entry.step));
+        let target = Some(Target::Replay(entry.step));
         let until = self.trace_end.unwrap_or(0).max(entry.step);
-        Self { errand, trace_end: self.trace_end, ..self.replaying(&plan, until) }
+        Self { target, trace_end: self.trace_end, ..self.replaying(&plan, until) }
     }
 
     /// Goes on with the errand, until it is done or it is time to look at the keys.
     pub fn work(&mut self, deadline: Instant) -> Option<Note> {
-        while let Some(errand) = self.errand {
+        while let Some(target) = self.target {
             if matches!(self.status, Status::Asking(..)) {
                 return None;
             }
-            if let Err(note) = self.advance_errand(errand) {
+            if let Err(note) = self.advance_target(target) {
                 let next_turn = self.is_directors_turn().then(|| self.now() + 1);
-                self.errand =
-                    next_turn.map(if self.is_replaying() { Errand::Replay } else { Errand::Until });
-                return match errand {
+                self.target =
+                    next_turn.map(if self.is_replaying() { Target::Replay } else { Target::Until });
+                return match target {
                     _ if next_turn.is_some() => continue,
-                    Errand::Replay(_) => self.conclude_reload(),
+                    Target::Replay(_) => self.conclude_reload(),
                     _ => note,
                 };
             }
@@ -175,10 +175,10 @@ impl Session {
     }
 
     /// One beat. The error is the end of the errand.
-    fn advance_errand(&mut self, errand: Errand) -> Result<(), Option<Note>> {
-        let asked = match errand {
-            Errand::Until(step) | Errand::Replay(step) | Errand::Force(step, _) => Some(step),
-            Errand::NextFiring | Errand::Fires(_) | Errand::End => None,
+    fn advance_target(&mut self, target: Target) -> Result<(), Option<Note>> {
+        let asked = match target {
+            Target::Until(step) | Target::Replay(step) | Target::Force(step, _) => Some(step),
+            Target::NextFiring | Target::Fires(_) | Target::End => None,
         };
         let trace_end = self.trace_end.filter(|&end| end > self.now() && !self.is_replaying());
         let limit = asked.into_iter().chain(trace_end).fold(MAX_STEPS, Step::min);
@@ -188,11 +188,11 @@ impl Session {
             self.or_halt(idled);
         }
         let (fired, rules) = (&self.playback.run.outcome().fired, &self.net().rules);
-        let is_done = match errand {
-            Errand::NextFiring => {
+        let is_done = match target {
+            Target::NextFiring => {
                 beat == Beat::Fired && fired.iter().any(|&it| !rules[it].is_hidden)
             }
-            Errand::Fires(rule) => beat == Beat::Fired && fired.contains(&rule),
+            Target::Fires(rule) => beat == Beat::Fired && fired.contains(&rule),
             _ => false,
         };
         let has_stopped = matches!(beat, Beat::Waited | Beat::Stuck | Beat::Ended(_));
@@ -201,16 +201,16 @@ impl Session {
             return Ok(());
         }
         self.settle();
-        if let Errand::Force(step, luck) = errand
+        if let Target::Force(step, luck) = target
             && step == self.now()
         {
             self.make(Act::Force(luck));
         }
-        Err(match (errand, &beat) {
+        Err(match (target, &beat) {
             _ if is_at_trace_end && !self.is_over() => {
                 Some(Note::Urgent("The trace ends here. You can play on.".into()))
             }
-            (Errand::Fires(rule), _) if !is_done => {
+            (Target::Fires(rule), _) if !is_done => {
                 let name = self.net().rules[rule].title();
                 Some(Note::Urgent(format!("`{name}` did not fire, and nothing more happens.")))
             }
@@ -251,7 +251,9 @@ impl Session {
                 self.arrivals.note(run.outcome(), run.state());
                 self.direction.note(net, &run.outcome().fired, now);
             }
-            Beat::Asks(conflict, rivals) => self.status = Status::Asking(*conflict, rivals.clone()),
+            Beat::Condition(conflict, rivals) => {
+                self.status = Status::Asking(*conflict, rivals.clone())
+            }
             &Beat::Ended(ending) => {
                 self.log.ended(net, now, moves, ending);
                 self.status = Status::Ended(ending);

@@ -6,7 +6,7 @@ use petriplot_render::report::text::counted;
 use petriplot_syntax::plot::{Length, MAX_STEPS, Step};
 use petriplot_syntax::source::LoadError;
 
-use super::{Entry, Errand, Log, Note, Session, Voice};
+use super::{Entry, Log, Note, Session, Target, Voice};
 
 #[derive(Clone)]
 pub(super) struct Reload {
@@ -75,7 +75,7 @@ impl Session {
         // The same commands may now take more turns, if a director has turns too.
         let is_typed = new.turns && old.turns && self.trace_end.is_none();
         Self {
-            errand: Some(Errand::Replay(if is_typed { MAX_STEPS } else { step(reach) })),
+            target: Some(Target::Replay(if is_typed { MAX_STEPS } else { step(reach) })),
             trace_end: self.trace_end.map(|end| step(on_the_clock(end))),
             reload: Some(Reload { moves, reach, reached: 0, before, losses }),
             ..Self::directed_from(plan.listed_until, plot.clone(), director, &plan)

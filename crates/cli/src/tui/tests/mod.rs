@@ -84,12 +84,12 @@ impl Author {
     fn types(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             self.press(key);
-            self.finish_errand();
+            self.finish_target();
         }
         self.wait()
     }
 
-    fn finish_errand(&mut self) {
+    fn finish_target(&mut self) {
         while self.app.is_busy() {
             self.app.work();
         }

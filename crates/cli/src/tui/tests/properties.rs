@@ -16,7 +16,7 @@ fn whatever_is_pressed_the_play_can_be_told_again() {
         for press in 0..80 {
             author.press(keys[run_seed(seed, press) as usize % keys.len()]);
             if author.app.session.is_replaying() {
-                author.finish_errand();
+                author.finish_target();
             } else if author.app.is_busy() {
                 author.press('⎋');
             }
@@ -31,7 +31,7 @@ fn whatever_is_pressed_the_play_can_be_told_again() {
         // Through a reload, which writes the moves down by name and plays them from the start.
         let (story, state) = (author.story(), session.playback.run.state().clone());
         author.app.switch_to(session.reloaded(session.plot.clone()));
-        author.finish_errand();
+        author.finish_target();
         assert_eq!(author.story(), story);
         assert_eq!(author.app.session.playback.run.state().cells, state.cells);
     });

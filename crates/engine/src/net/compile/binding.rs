@@ -1,11 +1,11 @@
 //! What a rule says about fields that can be known only at its turn.
 
-use petriplot_syntax::plot::{self, Asks, Expression, Name};
+use petriplot_syntax::plot::{self, Condition, Expression, Name};
 use petriplot_syntax::source::Problem;
 
 use super::fields::{Change, Formula, Held, Operand, slots};
 use super::{Compiler, Owner};
-use crate::net::{Binding, Bound, Cell, Deed, Id, Kind, Made, Rule, Test};
+use crate::net::{Binding, Bound, Cell, Id, Kind, Made, Rule, Statement, Test};
 
 /// A step tries every combination of kinds for these.
 const MAX_BOUND: usize = 4;
@@ -29,8 +29,8 @@ impl<'a> Compiler<'a> {
         self.hand.held = self.held(rule);
         let mut tests = Vec::new();
         for test in &rule.tests {
-            match &test.asks {
-                Asks::If(expression) if self.hand.held.is_in(expression) => {
+            match &test.condition {
+                Condition::If(expression) if self.hand.held.is_in(expression) => {
                     self.hand.is_readable = true;
                     let expression = self.expression(expression);
                     self.hand.is_readable = false;
@@ -158,8 +158,8 @@ impl<'a> Compiler<'a> {
             let message = format!("this reads the fields of more than {MAX_BOUND} tokens");
             self.problems.add(Problem::limit(written.span, message));
         }
-        rule.each_deed(|deed| {
-            if let (Deed::Require { span, .. }, [_, ..]) = (deed, &binding.bound[..]) {
+        rule.each_statement(|statement| {
+            if let (Statement::Require { span, .. }, [_, ..]) = (statement, &binding.bound[..]) {
                 let problem = Problem::error(*span, "an action that reads fields has no <require>");
                 self.problems.add(problem.hint("use an <if>"));
             }

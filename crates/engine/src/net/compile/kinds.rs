@@ -114,8 +114,8 @@ impl<'a> Compiler<'a> {
                     (find(&tokens.container), find(&onward.to), self.sieve(tokens))
                     && self.can_afford(&change, tokens)
                 {
-                    let asks = (from, text(&tokens.token), text(&tokens.state));
-                    moves.entry(asks).or_default().push((tokens, sieve, onward, change, to));
+                    let condition = (from, text(&tokens.token), text(&tokens.state));
+                    moves.entry(condition).or_default().push((tokens, sieve, onward, change, to));
                 }
             }
         }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use petriplot_syntax::plot::{
-    Asks, Container, Expression, Manuscript, Name, Onward, Take, Test, Tokens, Weight,
+    Condition, Container, Expression, Manuscript, Name, Onward, Take, Test, Tokens, Weight,
 };
 
 /// Odds that no small bag has exactly are rounded to one part in so many.
@@ -44,7 +44,10 @@ pub fn lower(plot: &Manuscript) -> Cow<'_, Manuscript> {
                 ..Tokens::of(container.clone(), count, rule.span)
             };
             if count == 0 {
-                rule.tests.push(Test { span: rule.span, asks: Asks::If(Expression::Number(0)) });
+                rule.tests.push(Test {
+                    span: rule.span,
+                    condition: Condition::If(Expression::Number(0)),
+                });
             } else {
                 tokens.push(named(&bag, count));
                 rule.takes.push(moved(named(&hand, 1), &bag));

@@ -9,7 +9,7 @@ use petriplot_syntax::source::Problem;
 
 use super::tests::open_last;
 use super::{Compiler, Owner, origin};
-use crate::net::{Asks, Cell, Deed, Effect, Id, Rule, Site, Take, Test};
+use crate::net::{Cell, Condition, Effect, Id, Rule, Site, Statement, Take, Test};
 
 /// Whether takes can all be met is decided over their subsets.
 const MAX_BUNDLE: usize = 12;
@@ -54,10 +54,10 @@ impl<'a> Compiler<'a> {
         if let Some(first) = fires.first() {
             let mut each = |fire: &&Fire| Test {
                 span: fire.span,
-                asks: Asks::All(open_last(self.tests(&fire.tests, &mut owner))),
+                condition: Condition::All(open_last(self.tests(&fire.tests, &mut owner))),
             };
-            let any = Asks::Any(open_last(fires.iter().map(&mut each).collect()));
-            tests.push(Test { span: first.span, asks: any });
+            let any = Condition::Any(open_last(fires.iter().map(&mut each).collect()));
+            tests.push(Test { span: first.span, condition: any });
         }
         let (open_tests, state_tests) = tests.into_iter().partition(Test::is_open);
         let mut rule = Rule {
@@ -142,17 +142,19 @@ impl<'a> Compiler<'a> {
         let mut wrong: Vec<_> =
             patterns.filter(|it| it.age.is_some()).map(|it| (it.span, "an age")).collect();
         for test in rule.tests() {
-            test.walk(&mut |test, _| match &test.asks {
-                Asks::Will(_) => wrong.push((test.span, "a will or the world")),
-                Asks::Chance(_) => wrong.push((test.span, "a chance")),
-                Asks::Has(pattern) if is_timed => {
+            test.walk(&mut |test, _| match &test.condition {
+                Condition::Will(_) => wrong.push((test.span, "a will or the world")),
+                Condition::Chance(_) => wrong.push((test.span, "a chance")),
+                Condition::Has(pattern) if is_timed => {
                     let is_drawn = pattern.age.is_some_and(|it| self.net.waits[it].law.is_drawn());
                     wrong.extend(is_drawn.then_some((test.span, "a distribution")));
                 }
-                Asks::Has(pattern) if pattern.container.is_none() => {
+                Condition::Has(pattern) if pattern.container.is_none() => {
                     wrong.push((test.span, "the time"))
                 }
-                Asks::Has(pattern) if pattern.age.is_some() => wrong.push((test.span, "an age")),
+                Condition::Has(pattern) if pattern.age.is_some() => {
+                    wrong.push((test.span, "an age"))
+                }
                 _ => {}
             });
         }
@@ -162,36 +164,36 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn body(&mut self, deeds: &[plot::Deed]) -> Vec<Deed> {
-        deeds.iter().filter_map(|deed| self.deed(deed)).collect()
+    fn body(&mut self, statements: &[plot::Statement]) -> Vec<Statement> {
+        statements.iter().filter_map(|statement| self.statement(statement)).collect()
     }
 
-    fn deed(&mut self, deed: &plot::Deed) -> Option<Deed> {
-        Some(match deed {
-            plot::Deed::Say(text) => {
-                Deed::Effect(self.net.effects.add(Effect { text: text.clone(), call: None }))
+    fn statement(&mut self, statement: &plot::Statement) -> Option<Statement> {
+        Some(match statement {
+            plot::Statement::Say(text) => {
+                Statement::Effect(self.net.effects.add(Effect { text: text.clone(), call: None }))
             }
-            plot::Deed::When { test, then, otherwise } => Deed::When {
+            plot::Statement::When { test, then, otherwise } => Statement::When {
                 test: self.expression(test),
                 then: self.body(then),
                 otherwise: self.body(otherwise),
             },
-            plot::Deed::Require { span, test } => {
-                Deed::Require { span: *span, test: self.expression(test) }
+            plot::Statement::Require { span, test } => {
+                Statement::Require { span: *span, test: self.expression(test) }
             }
-            plot::Deed::Effect(call) => Deed::Effect(self.effect(call)?),
-            plot::Deed::Stop => Deed::Stop,
-            plot::Deed::Set { variable, to, .. } => {
+            plot::Statement::Effect(call) => Statement::Effect(self.effect(call)?),
+            plot::Statement::Stop => Statement::Stop,
+            plot::Statement::Set { variable, to, .. } => {
                 let to = self.expression(to);
-                Deed::Set { variable: self.names.variables.find(variable, self.problems)?, to }
+                Statement::Set { variable: self.names.variables.find(variable, self.problems)?, to }
             }
         })
     }
 
     /// Fills in what follows from the rest of the rule.
     fn summarise(&self, rule: &mut Rule) {
-        let had = rule.state_tests.iter().filter_map(|test| match &test.asks {
-            Asks::Has(pattern) if pattern.container.is_some() => Some(pattern),
+        let had = rule.state_tests.iter().filter_map(|test| match &test.condition {
+            Condition::Has(pattern) if pattern.container.is_some() => Some(pattern),
             _ => None,
         });
         let required = rule.takes.iter().map(|take| &take.pattern).chain(had);
@@ -199,8 +201,8 @@ impl<'a> Compiler<'a> {
             required.filter(|it| it.matches.len() == 1).flat_map(|it| it.cells()).collect();
 
         for test in &rule.open_tests {
-            test.walk(&mut |test, nots| match test.asks {
-                Asks::Will(will) if nots == 0 && !rule.spends.contains(&will) => {
+            test.walk(&mut |test, nots| match test.condition {
+                Condition::Will(will) if nots == 0 && !rule.spends.contains(&will) => {
                     rule.spends.push(will)
                 }
                 _ => {}
@@ -217,17 +219,17 @@ impl<'a> Compiler<'a> {
             binding.tests.iter().for_each(|(_, test)| read(test));
             binding.made.iter().flat_map(|made| &made.fields).for_each(|(to, ..)| read(to));
         }
-        rule.each_deed(|deed| match deed {
-            Deed::Set { variable, to } => {
+        rule.each_statement(|statement| match statement {
+            Statement::Set { variable, to } => {
                 read(to);
                 writes.push(self.net.variables[*variable].cell);
             }
-            Deed::When { test, .. } => read(test),
-            Deed::Require { test, .. } => {
+            Statement::When { test, .. } => read(test),
+            Statement::Require { test, .. } => {
                 read(test);
                 has_require = true;
             }
-            Deed::Effect(_) | Deed::Stop => {}
+            Statement::Effect(_) | Statement::Stop => {}
         });
         (rule.reads, rule.writes, rule.has_require) = (reads, writes, has_require);
         for cells in [&mut rule.reads, &mut rule.writes] {
@@ -240,16 +242,16 @@ impl<'a> Compiler<'a> {
 /// Lifts the tests out of every `<all>` that is not inside something else.
 fn flatten(tests: Vec<Test>, flat: &mut Vec<Test>) {
     for test in tests {
-        match test.asks {
-            Asks::All(inner) => flatten(inner, flat),
+        match test.condition {
+            Condition::All(inner) => flatten(inner, flat),
             _ => flat.push(test),
         }
     }
 }
 
 fn condition(test: &Test) -> Option<&Expression<Cell>> {
-    match &test.asks {
-        Asks::If(expression) => Some(expression),
+    match &test.condition {
+        Condition::If(expression) => Some(expression),
         _ => None,
     }
 }

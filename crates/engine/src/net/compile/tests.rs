@@ -5,7 +5,7 @@ use petriplot_syntax::source::{Problem, Span};
 
 use super::Compiler;
 use super::waits::Measure;
-use crate::net::{Asks, Cell, Chance, Pattern, Site, Test};
+use crate::net::{Cell, Chance, Condition, Pattern, Site, Test};
 
 /// What some tests belong to.
 pub struct Owner<'a> {
@@ -45,34 +45,36 @@ impl Compiler<'_> {
 
     pub(super) fn test(&mut self, test: &plot::Test, owner: &mut Owner) -> Option<Test> {
         let span = test.span;
-        let not = |asks| Asks::Not(Test { span, asks }.into());
-        let asks = match &test.asks {
-            plot::Asks::Has(tokens) => Asks::Has(self.pattern(tokens, owner)?),
-            plot::Asks::Lacks(tokens) => not(Asks::Has(self.pattern(tokens, owner)?)),
-            plot::Asks::Reached(time) => Asks::Has(self.reached(time, span, owner)),
-            plot::Asks::Before(time) => not(Asks::Has(self.reached(time, span, owner))),
-            plot::Asks::Will(name) => {
+        let not = |condition| Condition::Not(Test { span, condition }.into());
+        let condition = match &test.condition {
+            plot::Condition::Has(tokens) => Condition::Has(self.pattern(tokens, owner)?),
+            plot::Condition::Lacks(tokens) => not(Condition::Has(self.pattern(tokens, owner)?)),
+            plot::Condition::Reached(time) => Condition::Has(self.reached(time, span, owner)),
+            plot::Condition::Before(time) => not(Condition::Has(self.reached(time, span, owner))),
+            plot::Condition::Will(name) => {
                 self.problems.keep(owner.allow(span, "a will"));
-                Asks::Will(self.names.wills.find(name, self.problems)?)
+                Condition::Will(self.names.wills.find(name, self.problems)?)
             }
-            plot::Asks::World(query) => {
+            plot::Condition::World(query) => {
                 self.problems.keep(owner.allow(span, "the world"));
-                Asks::Will(*self.inputs.get(&query.call.to_string())?)
+                Condition::Will(*self.inputs.get(&query.call.to_string())?)
             }
-            plot::Asks::Fired { rule, times } => {
+            plot::Condition::Fired { rule, times } => {
                 let rule = self.names.rules.find(rule, self.problems)?;
-                Asks::Fired { rule, cell: self.fired_cell(rule), times: *times }
+                Condition::Fired { rule, cell: self.fired_cell(rule), times: *times }
             }
-            &plot::Asks::Chance(p) => match self.problems.keep(owner.site(span, "a chance"))? {
-                _ if p == 0.0 || p == 1.0 => Asks::If(Expression::Number(p as i64)),
-                site => Asks::Chance(self.net.chances.add(Chance { site, p })),
-            },
-            plot::Asks::If(expression) => Asks::If(self.expression(expression)),
-            plot::Asks::All(tests) => Asks::All(open_last(self.tests(tests, owner))),
-            plot::Asks::Any(tests) => Asks::Any(open_last(self.tests(tests, owner))),
-            plot::Asks::Not(test) => Asks::Not(self.test(test, owner)?.into()),
+            &plot::Condition::Chance(p) => {
+                match self.problems.keep(owner.site(span, "a chance"))? {
+                    _ if p == 0.0 || p == 1.0 => Condition::If(Expression::Number(p as i64)),
+                    site => Condition::Chance(self.net.chances.add(Chance { site, p })),
+                }
+            }
+            plot::Condition::If(expression) => Condition::If(self.expression(expression)),
+            plot::Condition::All(tests) => Condition::All(open_last(self.tests(tests, owner))),
+            plot::Condition::Any(tests) => Condition::Any(open_last(self.tests(tests, owner))),
+            plot::Condition::Not(test) => Condition::Not(self.test(test, owner)?.into()),
         };
-        Some(Test { span, asks })
+        Some(Test { span, condition })
     }
 
     pub(super) fn pattern(&mut self, tokens: &Tokens, owner: &mut Owner) -> Option<Pattern> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use petriplot_syntax::plot::{self, Asks, Clock, Length, MAX_STEPS, Name, Step, Timing};
+use petriplot_syntax::plot::{self, Clock, Condition, Length, MAX_STEPS, Name, Step, Timing};
 use petriplot_syntax::source::{Problem, Span};
 
 use super::{Compiler, Owner};
@@ -150,7 +150,7 @@ impl Compiler<'_> {
     pub(super) fn clocks(&mut self) {
         let mut drawn = 0;
         self.plot.each_test(|test| {
-            if let Asks::Reached(wait) | Asks::Before(wait) = &test.asks {
+            if let Condition::Reached(wait) | Condition::Before(wait) = &test.condition {
                 drawn += usize::from(!matches!(wait.timing, Timing::Exactly(_)));
             }
         });

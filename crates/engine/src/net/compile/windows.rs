@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{Problem, Problems};
 
-use crate::net::{Asks, Net, Pattern, Test};
+use crate::net::{Condition, Net, Pattern, Test};
 
 /// One `<time>` that is empty is an error. Two tests that exclude each other are only a slip.
 pub fn look_for_empty(net: &Net, problems: &mut Problems) {
@@ -12,7 +12,7 @@ pub fn look_for_empty(net: &Net, problems: &mut Problems) {
         check(net, tests, true, problems);
     }
     net.each_test(|test| {
-        if let Asks::All(tests) = &test.asks {
+        if let Condition::All(tests) = &test.condition {
             check(net, tests, false, problems);
         }
     });
@@ -22,14 +22,14 @@ pub fn look_for_empty(net: &Net, problems: &mut Problems) {
 fn check(net: &Net, tests: &[Test], warns: bool, problems: &mut Problems) {
     let opens = |it: &Pattern| it.age.map_or(0, |wait| net.waits[wait].law.shortest);
     for test in tests {
-        let Asks::Not(inner) = &test.asks else { continue };
-        let Asks::Has(end) = &inner.asks else { continue };
+        let Condition::Not(inner) = &test.condition else { continue };
+        let Condition::Has(end) = &inner.condition else { continue };
         let closes = end.age.map_or(0, |wait| net.waits[wait].law.longest);
         if end.age.is_none() && end.container.is_some() {
             continue;
         }
-        let starts = tests.iter().filter_map(|test| match &test.asks {
-            Asks::Has(start) if is_same_subject(start, end) => Some(start),
+        let starts = tests.iter().filter_map(|test| match &test.condition {
+            Condition::Has(start) if is_same_subject(start, end) => Some(start),
             _ => None,
         });
         let is_empty = |start: &&Pattern| opens(start) >= closes || start.age == end.age;

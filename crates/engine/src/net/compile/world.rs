@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use petriplot_syntax::plot::{Asks, Call, Manuscript, Name, Sort, World};
+use petriplot_syntax::plot::{Call, Condition, Manuscript, Name, Sort, World};
 use petriplot_syntax::source::Problem;
 
 use super::Compiler;
@@ -46,7 +46,7 @@ impl Compiler<'_> {
         self.net.world = self.plot.world.clone().map(World::with_built_ins);
         let mut calls = Vec::new();
         self.plot.each_test(|test| {
-            if let Asks::World(query) = &test.asks {
+            if let Condition::World(query) = &test.condition {
                 calls.push(query.call.clone());
             }
         });

@@ -7,7 +7,7 @@ use petriplot_syntax::plot::{Sort, Step};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::net::{Asks, Chance, Id, Named, Net, Watch, Will};
+use crate::net::{Chance, Condition, Id, Named, Net, Watch, Will};
 use crate::step::{Cohort, Draws, Script, View};
 use crate::testing::for_random_plots;
 use crate::{Plot, Story, StoryError};
@@ -45,7 +45,7 @@ fn plainly_legal(story: &Story) -> BTreeSet<String> {
         let mut tested = Vec::new();
         for test in rule.tests() {
             test.walk(&mut |test, _| {
-                if let Asks::Chance(chance) = test.asks {
+                if let Condition::Chance(chance) = test.condition {
                     tested.push(chance);
                 }
             });

@@ -7,7 +7,7 @@ use petriplot_syntax::plot::visit::Kind;
 
 use super::adjustment::{Harm, Part};
 use super::episodes::is_bookkeeping;
-use super::file::Tally;
+use super::file::ActionCounts;
 use super::fit::{Fitter, rename_keys};
 use super::variables::counters;
 use super::write::shape;
@@ -16,7 +16,7 @@ use crate::story::Effect;
 
 pub struct Actions {
     /// By rule. None for one that the save does not have.
-    pub tallies: Vec<Option<Tally>>,
+    pub tallies: Vec<Option<ActionCounts>>,
     /// Each saved name, with the rule that it stands for.
     pub found: HashMap<String, Id<Rule>>,
     /// Of a save in format 1: those that fired, are gone and are not retired. They are reported
@@ -29,7 +29,7 @@ impl Actions {
         self.tallies[rule.index()].as_ref().map_or(0, |tally| tally.fired)
     }
 
-    fn claim(&mut self, name: String, tally: Tally, rule: Id<Rule>) {
+    fn claim(&mut self, name: String, tally: ActionCounts, rule: Id<Rule>) {
         self.found.insert(name, rule);
         // Two actions can have become one.
         if tally.fired >= self.fired(rule) {
@@ -77,11 +77,11 @@ impl Fitter<'_> {
     fn triggers(
         &mut self,
         home: &str,
-        saved: Vec<(String, Tally)>,
+        saved: Vec<(String, ActionCounts)>,
         mut present: Vec<(Id<Rule>, String)>,
         by_name: &HashMap<&str, Id<Rule>>,
         actions: &mut Actions,
-    ) -> Vec<(String, Tally)> {
+    ) -> Vec<(String, ActionCounts)> {
         let (net, mut left) = (self.net, Vec::new());
         let numbered = |name: &str| format!("{home}#{}", name.rsplit('#').next().unwrap_or(name));
         for (name, tally) in saved {
@@ -117,7 +117,7 @@ impl Fitter<'_> {
     }
 
     /// A firing is missed only if a new action that counts its firings may be the same one.
-    fn report_gone(&mut self, gone: Vec<(String, Tally)>, actions: &mut Actions) {
+    fn report_gone(&mut self, gone: Vec<(String, ActionCounts)>, actions: &mut Actions) {
         let Self { net, episodes, adjustments, renames, save, .. } = self;
         let counters = counters(net);
         let new = net.rules.entries().filter(|&(id, rule)| {
@@ -159,7 +159,7 @@ impl Fitter<'_> {
             rename_keys(&mut batch.waits, site);
         }
         let mut names =
-            Vec::from_iter(save.tale.iter_mut().chain(save.question.iter_mut().flatten()));
+            Vec::from_iter(save.history.iter_mut().chain(save.question.iter_mut().flatten()));
         names.extend(save.answers.iter_mut().flat_map(|(conflict, action)| [conflict, action]));
         for effect in &mut save.effects {
             match effect {

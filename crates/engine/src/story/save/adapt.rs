@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use petriplot_syntax::compose::IS_RUNNING;
 use petriplot_syntax::plot::visit::rewrite;
-use petriplot_syntax::plot::{Asks, Container, Expression, Manuscript, Name, Test, Tokens, With};
+use petriplot_syntax::plot::{
+    Condition, Container, Expression, Manuscript, Name, Test, Tokens, With,
+};
 use petriplot_syntax::source::Span;
 
 use super::episodes::{Episodes, owner};
@@ -94,12 +96,12 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
                 .is_some_and(|it| episode.name.starts_with(&format!("{it}.")))
         };
         rewrite(tests, &mut |test| {
-            let (wait, is_reached) = match &test.asks {
-                Asks::Reached(wait) => (Some(wait), true),
-                Asks::Before(wait) => (Some(wait), false),
+            let (wait, is_reached) = match &test.condition {
+                Condition::Reached(wait) => (Some(wait), true),
+                Condition::Before(wait) => (Some(wait), false),
                 // A parent that is started has made these of its episode's durations.
-                Asks::Has(it) if is_outer(&it.container) => (it.age.as_ref(), true),
-                Asks::Lacks(it) if is_outer(&it.container) => (it.age.as_ref(), false),
+                Condition::Has(it) if is_outer(&it.container) => (it.age.as_ref(), true),
+                Condition::Lacks(it) if is_outer(&it.container) => (it.age.as_ref(), false),
                 _ => return,
             };
             let wait =
@@ -107,7 +109,8 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
             if let Some(wait) = wait.filter(|it| it.timing.is_duration()) {
                 let age = Some(wait.clone());
                 let run = Tokens { age, ..one_of(&running, test.span) }.into();
-                test.asks = if is_reached { Asks::Has(run) } else { Asks::Lacks(run) };
+                test.condition =
+                    if is_reached { Condition::Has(run) } else { Condition::Lacks(run) };
                 timed.insert(running.clone());
             }
         });

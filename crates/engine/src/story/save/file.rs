@@ -53,7 +53,7 @@ pub struct Save {
     /// Numbers, as text. Format 1 has a value's label, if there is one.
     pub variables: BTreeMap<String, String>,
     /// All of them. Format 1 has only those that have been ready.
-    pub actions: BTreeMap<String, Tally>,
+    pub actions: BTreeMap<String, ActionCounts>,
     /// Each with the step that is to see it.
     pub inputs: Vec<(u32, Input)>,
     /// Those given in the open step: the conflict, and the action.
@@ -63,7 +63,8 @@ pub struct Save {
     /// The events that the game has been told are legal.
     pub preloaded: Vec<String>,
     /// The plot points and the director's moves, in order, and whether it has yet to answer.
-    pub tale: Vec<String>,
+    #[serde(rename = "tale")]
+    pub history: Vec<String>,
     pub director_is_asked: bool,
     /// None in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -125,7 +126,7 @@ pub struct Batch {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Tally {
+pub struct ActionCounts {
     pub fired: u64,
     /// The occasion of its draws.
     pub ready: u64,

@@ -76,7 +76,7 @@ fn belongings(story: &Story) -> BTreeMap<(&'static str, String), i64> {
         }
     }
     ["x", "y"].into_iter().for_each(|it| add("variable", it.into(), story.variable(it).unwrap()));
-    let fired = net.rules.names().zip(&story.ledger.fired).filter(|it| *it.1 > 0);
+    let fired = net.rules.names().zip(&story.past.fired).filter(|it| *it.1 > 0);
     fired.for_each(|(name, &fired)| add("action", name.into(), fired as i64));
     all
 }

@@ -9,12 +9,12 @@ use super::actions::{Actions, has_fired};
 use super::adjustment::{Adjustments, Harm, Part};
 use super::file::Save;
 use super::tokens::Placer;
-use crate::director::Tale;
+use crate::director::History;
 use crate::net::{Id, Named, Net, Rule};
 use crate::step::{Cohort, Drawn, Known, Opening, Script, State, View};
 use crate::story::guard::Guard;
-use crate::story::ledger::Ledger;
 use crate::story::manager::Status;
+use crate::story::past::Past;
 use crate::story::{Effect, Plot, Story, StoryError};
 
 /// The story at the save's step, after any instant rules that a patch has made ready.
@@ -26,10 +26,10 @@ pub fn resume(
 ) -> Result<Story, StoryError> {
     let (net, seed) = (&*plot.net, save.seed().unwrap_or_default());
     let mut state = State { now: save.step.into(), cells: vec![0; net.cells], young: Vec::new() };
-    let (mut ledger, mut times_ready) = (Ledger::empty(net), vec![0; net.rules.len()]);
+    let (mut past, mut times_ready) = (Past::empty(net), vec![0; net.rules.len()]);
     for (index, (rule, tally)) in net.rules.iter().zip(&actions.tallies).enumerate() {
         let Some(tally) = tally else { continue };
-        (ledger.fired[index], ledger.earlier[index]) = (tally.fired, tally.earlier);
+        (past.fired[index], past.earlier[index]) = (tally.fired, tally.earlier);
         times_ready[index] = tally.ready;
         rule.fired.into_iter().for_each(|cell| state.cells[cell] = tally.fired as i64);
     }
@@ -37,10 +37,10 @@ pub fn resume(
         let saved = save.variables.get(variable.name()).and_then(|it| it.parse().ok());
         state.cells[variable.cell] = saved.unwrap_or(variable.initial);
     }
-    let waits = Placer::place_all(net, &save, &mut state, &mut ledger, adjustments);
+    let waits = Placer::place_all(net, &save, &mut state, &mut past, adjustments);
     let state = state.singly(net);
     report_missing(net, &state, actions, adjustments);
-    ledger.young.clone_from(&state.young);
+    past.young.clone_from(&state.young);
     let opening = match save.ending {
         Some(_) => Opening { state, ..Opening::default() },
         None => Opening::at(net, state, seed),
@@ -60,9 +60,9 @@ pub fn resume(
     if !run.state().young.iter().all(is_redrawn_alike) {
         run.follow(Script { waits, ..Script::default() });
     }
-    let mut story = Story::around(plot, seed, ledger, run);
+    let mut story = Story::around(plot, seed, past, run);
     story.guard = Guard::restore(plot, &save.preloaded);
-    retell(net, &mut story.tale, &save, actions);
+    retell(net, &mut story.history, &save, actions);
     story.effects.extend(save.effects.iter().cloned());
     story.record(story.now(), Some(&opening.outcome));
     (story.elapsed, story.horizon) = (save.elapsed, save.horizon.into());
@@ -88,13 +88,13 @@ fn report_missing(net: &Net, state: &State, actions: &Actions, adjustments: &mut
 }
 
 /// Actions that had fired before they were made plot points are taken to have come first.
-fn retell(net: &Net, tale: &mut Tale, save: &Save, actions: &Actions) {
+fn retell(net: &Net, history: &mut History, save: &Save, actions: &Actions) {
     let by_name: HashMap<&str, Id<Rule>> = net.rules.names().zip(net.rules.ids()).collect();
-    let told = Vec::from_iter(save.tale.iter().filter_map(|name| by_name.get(&**name).copied()));
+    let told = Vec::from_iter(save.history.iter().filter_map(|name| by_name.get(&**name).copied()));
     let is_untold = |rule: &Id<Rule>| actions.fired(*rule) > 0 && !told.contains(rule);
-    tale.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
-    tale.retell(&net.drama, told);
-    tale.is_asking = save.director_is_asked;
+    history.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
+    history.retell(&net.drama, told);
+    history.is_asking = save.director_is_asked;
 }
 
 /// Gives the story its inputs, and brings it back to its question or its ending.

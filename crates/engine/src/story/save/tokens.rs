@@ -11,7 +11,7 @@ use super::file::{Batch, Heap, Look, Save, Waits};
 use super::write::{drawn_waits, look};
 use crate::net::{Chance, Container, Id, Kind, Net, Wait, Watch, Will};
 use crate::step::{Cohort, Drawn, Draws, State};
-use crate::story::ledger::Ledger;
+use crate::story::past::Past;
 
 /// Tokens that draw their own waits are kept one by one.
 const MAX_APART: u64 = 1 << 22;
@@ -22,7 +22,7 @@ type Lengths = Vec<(Id<Wait>, Step)>;
 pub struct Placer<'a> {
     net: &'a Net,
     state: &'a mut State,
-    ledger: &'a mut Ledger,
+    past: &'a mut Past,
     adjustments: &'a mut Adjustments,
     waits: BTreeMap<Drawn, Step>,
     /// How many tokens have waits of their own.
@@ -46,7 +46,7 @@ impl<'a> Placer<'a> {
         net: &'a Net,
         save: &'a Save,
         state: &'a mut State,
-        ledger: &'a mut Ledger,
+        past: &'a mut Past,
         adjustments: &'a mut Adjustments,
     ) -> BTreeMap<Drawn, Step> {
         let runs = save.tokens.iter().filter(|it| owner(&it.look.container, IS_RUNNING).is_some());
@@ -54,7 +54,7 @@ impl<'a> Placer<'a> {
         let times = times.map(|(site, &length)| (wait_name(site), length)).collect();
         let sites = net.waits.iter().map(|it| wait_name(&it.site.name)).collect();
         let (waits, apart) = Default::default();
-        let mut placer = Self { net, state, ledger, adjustments, waits, apart, sites, times };
+        let mut placer = Self { net, state, past, adjustments, waits, apart, sites, times };
         let kinds: HashMap<Look, Id<Kind>> =
             net.kinds.ids().filter_map(|id| Some((look(net, id)?, id))).collect();
         for heap @ Heap { look, .. } in &save.tokens {
@@ -174,7 +174,7 @@ impl<'a> Placer<'a> {
         }
         state.cells[kind.index()] += i64::from(count);
         let Some(arrivals) = net.kinds[kind].arrivals.filter(|_| is_young) else {
-            return self.ledger.add(kind, born, count);
+            return self.past.add(kind, born, count);
         };
         if serial.is_none() {
             cohort.serial = state.cells[arrivals].unsigned_abs();

@@ -9,7 +9,7 @@ use petriplot_syntax::plot::visit::Kind;
 use super::actions::Actions;
 use super::adjustment::{Harm, Part};
 use super::fit::Fitter;
-use crate::net::{Deed, Id, Named, Net, Rule, Variable};
+use crate::net::{Id, Named, Net, Rule, Statement, Variable};
 
 /// What the name of a rule and the names of its counters have in common.
 fn counted(variable: &str) -> Option<String> {
@@ -24,8 +24,8 @@ fn spelt_as_counted(rule: &str) -> String {
 pub fn counters(net: &Net) -> HashMap<Id<Rule>, Vec<&Variable>> {
     let mut counters = HashMap::<_, Vec<_>>::new();
     for (id, rule) in net.rules.entries() {
-        for deed in &rule.body {
-            if let Deed::Set { variable, .. } = deed
+        for statement in &rule.body {
+            if let Statement::Set { variable, .. } = statement
                 && let variable = &net.variables[*variable]
                 && counted(variable.name()).is_some_and(|it| it == spelt_as_counted(rule.name()))
             {
@@ -188,18 +188,22 @@ fn by_label(variable: &Variable, text: &str, set: impl Fn() -> Option<(i64, bool
 /// them has set it.
 fn set_by_firings(net: &Net, variable: &Variable, actions: &Actions) -> Option<(i64, bool)> {
     let (mut values, mut is_set) = (BTreeSet::new(), false);
-    let value_set = |deed: &Deed| match deed {
-        Deed::Set { variable: it, to } if net.variables[*it].cell == variable.cell => match *to {
-            Expression::Number(value) => Some(Some(value.clamp(variable.min, variable.max))),
-            _ => Some(None),
-        },
+    let value_set = |statement: &Statement| match statement {
+        Statement::Set { variable: it, to } if net.variables[*it].cell == variable.cell => {
+            match *to {
+                Expression::Number(value) => Some(Some(value.clamp(variable.min, variable.max))),
+                _ => Some(None),
+            }
+        }
         _ => None,
     };
     for (_, rule) in net.rules.entries().filter(|&(id, _)| actions.fired(id) > 0) {
-        rule.each_deed(|deed| values.extend(value_set(deed)));
-        let mut certain =
-            rule.body.iter().take_while(|it| !matches!(it, Deed::When { .. } | Deed::Stop));
-        is_set |= certain.any(|deed| value_set(deed).is_some());
+        rule.each_statement(|statement| values.extend(value_set(statement)));
+        let mut certain = rule
+            .body
+            .iter()
+            .take_while(|it| !matches!(it, Statement::When { .. } | Statement::Stop));
+        is_set |= certain.any(|statement| value_set(statement).is_some());
     }
     values.extend((!is_set).then_some(Some(variable.initial)));
     let only = values.first().filter(|_| values.len() == 1 && actions.missing.is_empty());

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use petriplot_syntax::plot::{Sort, Step};
 
 use super::episodes::started_by;
-use super::file::{Batch, Declared, Heap, Look, Save, Tally, Waits, hash};
+use super::file::{ActionCounts, Batch, Declared, Heap, Look, Save, Waits, hash};
 use crate::net::{Id, Kind, Named, Net, Rule, Wait};
 use crate::story::input::Input;
 use crate::story::{Plot, Story};
@@ -18,9 +18,9 @@ impl Save {
             times.extend(waits(net, clock.kind, |wait| luck.length(net, wait, clock)));
         }
         let tally = |(id, rule): (Id<Rule>, &Rule)| {
-            let (fired, ready) = (story.ledger.fired[id.index()], luck.times_ready[id.index()]);
-            let earlier = story.ledger.earlier[id.index()];
-            (rule.name().into(), Tally { fired, ready, shape: shape(net, rule), earlier })
+            let (fired, ready) = (story.past.fired[id.index()], luck.times_ready[id.index()]);
+            let earlier = story.past.earlier[id.index()];
+            (rule.name().into(), ActionCounts { fired, ready, shape: shape(net, rule), earlier })
         };
         let values =
             net.variables.iter().map(|it| (it.name().into(), state.cells[it.cell].to_string()));
@@ -56,13 +56,13 @@ impl Save {
             inputs: inputs(story),
             answers: answers.collect(),
             question: story.question().map(|it| it.into_iter().map(str::to_owned).collect()),
-            tale: story
-                .tale
+            history: story
+                .history
                 .rules(&net.drama)
                 .iter()
                 .map(|&it| net.rules[it].name().into())
                 .collect(),
-            director_is_asked: story.tale.is_asking,
+            director_is_asked: story.history.is_asking,
             effects: story.effects.iter().cloned().collect(),
             preloaded: story.guard.preloaded(net),
             declared: Some(declared(&story.plot)),
@@ -136,7 +136,7 @@ fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<Heap> {
     if state.cells[kind.index()] == 0 && initial == 0 && arrivals == 0 {
         return None;
     }
-    let settled = story.ledger.settled[kind.index()].iter().map(|&(born, count)| Batch {
+    let settled = story.past.settled[kind.index()].iter().map(|&(born, count)| Batch {
         count,
         born: born as u32,
         serial: None,

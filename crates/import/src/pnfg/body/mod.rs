@@ -1,14 +1,14 @@
-//! From statements to a rule's body. Loops are unrolled, and functions and enter and exit blocks
+//! From instructions to a rule's body. Loops are unrolled, and functions and enter and exit blocks
 //! are put in line. What is certain at each point is carried along, so that a test which cannot
 //! fail is left out: `if (!lamp.lit) { +lamp.lit; }` needs no `require`.
 
 use std::collections::{BTreeMap, HashSet};
 
-use petriplot_syntax::plot::{Deed, Expression, Facts, Name, Operator};
+use petriplot_syntax::plot::{Expression, Facts, Name, Operator, Statement};
 use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::parse::{MAX_NESTING, too_deep};
-use super::syntax::{Block, Does, Statement, Switch};
+use super::syntax::{Block, Does, Instruction, Switch};
 use super::world::{LOSE, WIN, World, YOU};
 
 mod names;
@@ -18,7 +18,7 @@ const MAX_PARTS: usize = 4_000_000;
 /// Those of them that stay in the plot. The first limit bounds the time, and this one the memory.
 const MAX_KEPT: usize = 1_000_000;
 
-/// The error is a limit. Other problems are noted, and the statement is left out.
+/// The error is a limit. Other problems are noted, and the instruction is left out.
 type Done = Result<(), Problem>;
 
 pub struct Compiler<'a, 'p> {
@@ -26,10 +26,10 @@ pub struct Compiler<'a, 'p> {
     pub problems: &'p mut Problems,
     /// Each thing with each room that it may be moved to.
     pub moves: BTreeMap<(usize, usize), Span>,
-    /// For each variable, the first statement that sets it, and whether the plot needs it.
+    /// For each variable, the first instruction that sets it, and whether the plot needs it.
     pub set_at: Vec<Option<Span>>,
     pub is_mentioned: Vec<bool>,
-    body: Vec<Deed>,
+    body: Vec<Statement>,
     /// What is certain here. None in code that never runs, where names are still looked up.
     facts: Option<Facts<'a>>,
     /// What each `$name` stands for; None while a function is read without a call.
@@ -40,7 +40,7 @@ pub struct Compiler<'a, 'p> {
     parts: usize,
     kept: usize,
     is_start: bool,
-    /// A statement may be compiled many times, but each fault in it is told once.
+    /// A instruction may be compiled many times, but each fault in it is told once.
     reported: HashSet<Span>,
 }
 
@@ -74,7 +74,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         doors.try_for_each(|block| self.inline(block, Vec::new(), block.span))
     }
 
-    pub fn start(&mut self, block: &'a Block) -> Result<Vec<Deed>, Problem> {
+    pub fn start(&mut self, block: &'a Block) -> Result<Vec<Statement>, Problem> {
         let mut facts = Facts::none(&self.world.ranges);
         for (variable, &(least, _)) in self.world.ranges.iter().enumerate() {
             facts.assign(variable, (least, least));
@@ -90,7 +90,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         &mut self,
         tests: &[Expression<usize>],
         block: &'a Block,
-    ) -> Result<Vec<Deed>, Problem> {
+    ) -> Result<Vec<Statement>, Problem> {
         let world = self.world;
         let mut facts = Facts::none(&world.ranges);
         [WIN, LOSE].into_iter().for_each(|over| facts.assign(over, (0, 0)));
@@ -105,12 +105,12 @@ impl<'a, 'p> Compiler<'a, 'p> {
     }
 
     fn block(&mut self, block: &'a Block) -> Done {
-        if self.depth == MAX_NESTING && !block.statements.is_empty() {
+        if self.depth == MAX_NESTING && !block.instructions.is_empty() {
             return Err(too_deep(block.span));
         }
         self.count(block.span)?;
         self.depth += 1;
-        block.statements.iter().try_for_each(|statement| self.statement(statement))?;
+        block.instructions.iter().try_for_each(|instruction| self.instruction(instruction))?;
         self.depth -= 1;
         Ok(())
     }
@@ -126,7 +126,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
             .hint("loops are unrolled, and functions and threads are copied into each action"))
     }
 
-    fn statement(&mut self, &Statement { span, ref does }: &'a Statement) -> Done {
+    fn instruction(&mut self, &Instruction { span, ref does }: &'a Instruction) -> Done {
         self.count(span)?;
         match does {
             Does::Say(text) => {
@@ -134,7 +134,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
                 self.parts += text.len() / 64;
                 if self.facts.is_some() {
                     self.kept += lines.len() + text.len() / 256;
-                    self.body.extend(lines.into_iter().map(Deed::Say));
+                    self.body.extend(lines.into_iter().map(Statement::Say));
                 }
             }
             Does::Move { thing, from, to } => {
@@ -238,7 +238,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
             self.set(span, state, to);
         } else if self.facts.as_ref().is_some_and(|facts| facts.truth(&to) == Some(true)) {
             self.set(span, state, to);
-            self.body.push(Deed::Stop);
+            self.body.push(Statement::Stop);
             self.facts = None;
         }
     }
@@ -256,7 +256,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         self.is_mentioned[variable] = true;
         self.kept += 1;
         let to = self.named(&if low == high { Expression::Number(low) } else { to }, span);
-        self.body.push(Deed::Set { variable: self.world.name_of(variable, span), to });
+        self.body.push(Statement::Set { variable: self.world.name_of(variable, span), to });
     }
 
     fn require(&mut self, span: Span, test: Expression<usize>) {
@@ -271,7 +271,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         }
         self.facts = facts.given(&test, true);
         let test = self.named(&test, span);
-        self.body.push(Deed::Require { span, test });
+        self.body.push(Statement::Require { span, test });
     }
 
     fn branch(&mut self, span: Span, test: &Expression<usize>, blocks: [&'a Block; 2]) -> Done {
@@ -296,7 +296,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         let [then, otherwise] = bodies;
         if is_open && !(then.is_empty() && otherwise.is_empty()) {
             let test = self.named(test, span);
-            self.body.push(Deed::When { test, then, otherwise });
+            self.body.push(Statement::When { test, then, otherwise });
         } else {
             self.body.extend(then.into_iter().chain(otherwise));
         }

@@ -1,4 +1,4 @@
-//! Looks up the names in a statement. Each gives None once its fault is reported, and for a
+//! Looks up the names in a instruction. Each gives None once its fault is reported, and for a
 //! `$name` that stands for nothing yet.
 
 use petriplot_syntax::plot::{Expression, Name, Operator};

@@ -5,7 +5,7 @@ mod support;
 
 use std::collections::HashMap;
 
-use petriplot_syntax::plot::{Deed, Name};
+use petriplot_syntax::plot::{Name, Statement};
 use petriplot_syntax::source::Span;
 use petriplot_syntax::source::xml::Element;
 
@@ -51,7 +51,7 @@ pub enum Kind {
     /// A responsibility, with what its own expression does.
     Event {
         event: EventId,
-        deeds: Vec<Deed>,
+        statements: Vec<Statement>,
     },
     OrFork,
     AndFork,
@@ -86,7 +86,7 @@ pub struct Link {
 /// All the responsibilities of one name.
 pub struct Event {
     pub name: Name,
-    pub script: Vec<Deed>,
+    pub script: Vec<Statement>,
 }
 
 impl Model<'_> {

@@ -175,15 +175,15 @@ impl<'a> Reader<'a, '_> {
             self.model.events.len() - 1
         });
         let Some(text) = definition.attribute("expression") else {
-            return Ok(Kind::Event { event, deeds: Vec::new() });
+            return Ok(Kind::Event { event, statements: Vec::new() });
         };
         let repetitions = element.attribute("repetitionCount").map_or(Ok(1), |count| {
             let message = format!("`repetitionCount` is a number up to {MAX_REPETITIONS}");
             let number = count.value.parse().ok().filter(|&it| it <= MAX_REPETITIONS);
             number.ok_or_else(|| Problem::error(count.span, message))
         })?;
-        let deeds = vec![language::statements(text, self.variables)?; repetitions].concat();
-        Ok(Kind::Event { event, deeds })
+        let statements = vec![language::statements(text, self.variables)?; repetitions].concat();
+        Ok(Kind::Event { event, statements })
     }
 
     fn stub(&mut self, node: NodeId, problems: &mut Problems) -> Result<Kind, Problem> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Asks, Cell, Deed, Net, Rule, Take};
+use petriplot_engine::net::{Cell, Condition, Net, Rule, Statement, Take};
 use petriplot_syntax::plot::{Bounds, Facts};
 
 use super::is_too_wide;
@@ -49,8 +49,8 @@ pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Bounds> {
     }
     for pass in 0.. {
         let before = ranges.clone();
-        let mut widen = |deed: &Deed| {
-            let Deed::Set { variable, to } = deed else { return };
+        let mut widen = |statement: &Statement| {
+            let Statement::Set { variable, to } = statement else { return };
             let it = &net.variables[*variable];
             let (low, high) = Facts::none(&ranges).bounds(to);
             let (least, most) = &mut ranges[it.cell];
@@ -61,7 +61,7 @@ pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Bounds> {
                 *most = if pass < MAX_PASSES { high.min(it.max) } else { it.max };
             }
         };
-        net.rules.iter().for_each(|rule| rule.each_deed(&mut widen));
+        net.rules.iter().for_each(|rule| rule.each_statement(&mut widen));
         if ranges == before {
             break;
         }
@@ -95,9 +95,11 @@ impl Shape<'_> {
     fn guarded(&self, kind: Cell) -> Option<i64> {
         let (mut before, mut made) = (0, 0);
         for rule in &self.feeders[kind] {
-            let lacks = rule.state_tests.iter().filter_map(|test| match &test.asks {
-                Asks::Not(inner) => match &inner.asks {
-                    Asks::Has(it) if it.age.is_none() && it.cells().any(|cell| cell == kind) => {
+            let lacks = rule.state_tests.iter().filter_map(|test| match &test.condition {
+                Condition::Not(inner) => match &inner.condition {
+                    Condition::Has(it)
+                        if it.age.is_none() && it.cells().any(|cell| cell == kind) =>
+                    {
                         Some(i64::from(it.count) - 1)
                     }
                     _ => None,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Cell, Deed, Id, Made, Named, Pattern, Rule, Take};
+use petriplot_engine::net::{Cell, Id, Made, Named, Pattern, Rule, Statement, Take};
 use petriplot_syntax::plot::Operator;
 
 use super::bounds::{arrivals, most_made};
@@ -189,26 +189,28 @@ impl Lowering<'_> {
     }
 
     /// `end` is where a `<stop>` goes.
-    fn body(&mut self, deeds: &[Deed], case: &Case, end: &mut Option<Label>) -> Vec<Op> {
+    fn body(&mut self, statements: &[Statement], case: &Case, end: &mut Option<Label>) -> Vec<Op> {
         let mut ops = Vec::new();
-        for deed in deeds {
-            match deed {
-                Deed::Set { variable, to } => {
+        for statement in statements {
+            match statement {
+                Statement::Set { variable, to } => {
                     let register = self.cells[&self.net.variables[*variable].cell];
                     ops.push(Op::Set(register, self.value(to, case)));
                 }
-                Deed::When { test, then, otherwise } => {
+                Statement::When { test, then, otherwise } => {
                     let [then, otherwise] = [then, otherwise].map(|it| self.body(it, case, end));
                     if !then.is_empty() || !otherwise.is_empty() {
                         ops.extend(Op::branch(|it| self.truth(test, case, it), then, otherwise));
                     }
                 }
-                Deed::Require { test, .. } => ops.extend(Op::require(self.truth(test, case, true))),
-                Deed::Stop => {
+                Statement::Require { test, .. } => {
+                    ops.extend(Op::require(self.truth(test, case, true)))
+                }
+                Statement::Stop => {
                     ops.push(Op::Goto(*end.get_or_insert_with(|| self.label())));
                     break;
                 }
-                Deed::Effect(_) => {}
+                Statement::Effect(_) => {}
             }
         }
         ops

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Named, Pattern, Rule, Take, Test, Will};
+use petriplot_engine::net::{
+    Cell, Condition, Id, Named, Pattern, Rule, Statement, Take, Test, Will,
+};
 use petriplot_syntax::plot::{Expression, Operator, Weight};
 use petriplot_syntax::source::Problem;
 
@@ -86,26 +88,26 @@ impl Lowering<'_> {
     }
 
     fn test(&self, test: &Test, wanted: bool) -> Guard {
-        match &test.asks {
-            Asks::Has(Pattern { container: None, age, .. }) => {
+        match &test.condition {
+            Condition::Has(Pattern { container: None, age, .. }) => {
                 Guard::always(wanted || age.is_some())
             }
-            Asks::Has(Pattern { age: Some(_), .. }) if !wanted => Guard::always(true),
-            Asks::Has(pattern) => self.holds(pattern.cells(), pattern.count.into(), wanted),
-            Asks::Will(will) => match &self.wills {
+            Condition::Has(Pattern { age: Some(_), .. }) if !wanted => Guard::always(true),
+            Condition::Has(pattern) => self.holds(pattern.cells(), pattern.count.into(), wanted),
+            Condition::Will(will) => match &self.wills {
                 Wills::Turn(on) => Guard::always((will == on) == wanted),
                 Wills::Free(shared) => shared.get(will).map_or(Guard::always(true), |&it| {
                     Guard::Is(compare(Value::Variable(it), Operator::Equal, ON), wanted)
                 }),
             },
-            Asks::Fired { cell, times, .. } => self.holds([*cell], (*times).into(), wanted),
-            Asks::Chance(_) => Guard::always(true),
-            Asks::If(expression) => self.truth(expression, &Case::default(), wanted),
-            Asks::All(tests) => self.tests(tests, wanted),
-            Asks::Any(tests) => {
+            Condition::Fired { cell, times, .. } => self.holds([*cell], (*times).into(), wanted),
+            Condition::Chance(_) => Guard::always(true),
+            Condition::If(expression) => self.truth(expression, &Case::default(), wanted),
+            Condition::All(tests) => self.tests(tests, wanted),
+            Condition::Any(tests) => {
                 Guard::joined(!wanted, tests.iter().map(|test| self.test(test, wanted)))
             }
-            Asks::Not(test) => self.test(test, !wanted),
+            Condition::Not(test) => self.test(test, !wanted),
         }
     }
 
@@ -201,37 +203,37 @@ impl Lowering<'_> {
         Guard::joined(wanted, needs.into_iter().map(|(cells, it)| self.holds(cells, it, wanted)))
     }
 
-    /// How `deeds` may go. A test that reads a cell that may have `changed` can go either way.
+    /// How `statements` may go. A test that reads a cell that may have `changed` can go either way.
     fn course_of(
         &self,
-        deeds: &[Deed],
+        statements: &[Statement],
         case: &Case,
         changed: &mut Vec<Cell>,
         is_exact: &mut bool,
     ) -> Course {
         let never = || both_ways(|wanted| Guard::always(!wanted));
         let mut so_far = Course { fails: never(), stops: never() };
-        for deed in deeds {
+        for statement in statements {
             let (mut is_known, mut holds) = (true, never());
-            if let Deed::When { test, .. } | Deed::Require { test, .. } = deed {
+            if let Statement::When { test, .. } | Statement::Require { test, .. } = statement {
                 test.each_variable(&mut |cell| is_known &= !changed.contains(cell));
                 holds = both_ways(|wanted| match is_known {
                     true => self.truth(test, case, wanted),
                     false => Guard::always(true),
                 });
             }
-            let next = match deed {
-                Deed::Set { variable, .. } => {
+            let next = match statement {
+                Statement::Set { variable, .. } => {
                     changed.push(self.net.variables[*variable].cell);
                     continue;
                 }
-                Deed::Effect(_) => continue,
-                Deed::Stop => Course { fails: never(), stops: both_ways(Guard::always) },
-                Deed::Require { .. } => {
+                Statement::Effect(_) => continue,
+                Statement::Stop => Course { fails: never(), stops: both_ways(Guard::always) },
+                Statement::Require { .. } => {
                     holds.reverse();
                     Course { fails: holds, stops: never() }
                 }
-                Deed::When { then, otherwise, .. } => {
+                Statement::When { then, otherwise, .. } => {
                     let mut changed_otherwise = changed.clone();
                     let no = self.course_of(otherwise, case, &mut changed_otherwise, is_exact);
                     let before = changed.len();

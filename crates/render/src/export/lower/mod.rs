@@ -7,8 +7,8 @@ mod phases;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use petriplot_analysis::explore::Canon;
-use petriplot_engine::net::{Asks, Cell, Deed, Id, Kind, Named, Net, Rule, Will};
+use petriplot_analysis::explore::Canonicaliser;
+use petriplot_engine::net::{Cell, Condition, Id, Kind, Named, Net, Rule, Statement, Will};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::{Bounds, Expression, Facts, Weight};
 use petriplot_syntax::source::{Problem, Span};
@@ -60,8 +60,8 @@ impl Lowering<'_> {
     fn declare_cells(&mut self) -> Result<(), Problem> {
         let (net, start) = (self.net, State::declared(self.net).cells);
         let ceilings: HashMap<Cell, i64> = match net.bare_net {
-            true => Canon::new(net).ceilings().iter().copied().collect(),
-            false => Canon::for_verdicts(net).ceilings().iter().copied().collect(),
+            true => Canonicaliser::new(net).ceilings().iter().copied().collect(),
+            false => Canonicaliser::for_verdicts(net).ceilings().iter().copied().collect(),
         };
         let mut declare = |cell: Cell, role, name, min: i64, max: Option<i64>, span: Span| {
             let max = max.filter(|&max| max <= WIDEST.1);
@@ -103,7 +103,7 @@ impl Lowering<'_> {
         let mut written: Vec<(Span, &Expression<Cell>, &Case)> = Vec::new();
         let unbound = Case::default();
         self.net.each_test(|test| {
-            if let Asks::If(expression) = &test.asks {
+            if let Condition::If(expression) = &test.condition {
                 written.push((test.span, expression, &unbound));
             }
         });
@@ -188,11 +188,11 @@ fn kind_name(net: &Net, kind: Id<Kind>) -> String {
 /// Those that are not among its tests.
 fn expressions_of(rule: &Rule) -> Vec<&Expression<Cell>> {
     let mut all = Vec::new();
-    rule.each_deed(|deed| match deed {
-        Deed::Set { to: it, .. } | Deed::When { test: it, .. } | Deed::Require { test: it, .. } => {
-            all.push(it)
-        }
-        Deed::Effect(_) | Deed::Stop => {}
+    rule.each_statement(|statement| match statement {
+        Statement::Set { to: it, .. }
+        | Statement::When { test: it, .. }
+        | Statement::Require { test: it, .. } => all.push(it),
+        Statement::Effect(_) | Statement::Stop => {}
     });
     if let Weight::Varying(weight) = &rule.weight {
         all.push(weight);

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
-use petriplot_engine::net::{Asks, Conflict, Id, Rule, Test, Will};
+use petriplot_engine::net::{Condition, Conflict, Id, Rule, Test, Will};
 use petriplot_syntax::plot::{Firing, Operator, Resolve};
 
 use super::Lowering;
@@ -217,7 +217,7 @@ fn wills_in<'t>(tests: impl Iterator<Item = &'t Test>) -> Vec<Id<Will>> {
     let mut wills = Vec::new();
     for test in tests {
         test.walk(&mut |test, _| {
-            if let Asks::Will(will) = test.asks {
+            if let Condition::Will(will) = test.condition {
                 wills.push(will);
             }
         });

@@ -1,7 +1,7 @@
 //! Puts into words what stands in the way of an ending or an action.
 
 use petriplot_analysis::check::{Explanation, Extreme, Obstacle, Question, Walkthrough, averted};
-use petriplot_engine::net::{Asks, Goal, Id, Named, Net, Rule, Test};
+use petriplot_engine::net::{Condition, Goal, Id, Named, Net, Rule, Test};
 use petriplot_engine::step::{Progress, Run, Wills};
 use petriplot_engine::why::{Asker, Truth};
 use petriplot_syntax::plot::Firing;
@@ -96,7 +96,7 @@ fn unmet(
     extreme: Option<Extreme>,
 ) -> String {
     let mut variable = None;
-    if let Asks::If(condition) = &test.asks {
+    if let Condition::If(condition) = &test.condition {
         condition.each_variable(&mut |&cell| variable = cell_name(net, cell));
     }
     let lack = match (extreme, variable) {
@@ -106,10 +106,10 @@ fn unmet(
         _ => "no play has that".into(),
     };
     match by.map(|[dead, others]| (&dead[..], others.len())) {
-        _ if matches!(&test.asks, Asks::Has(it) if it.matches.is_empty()) => {
+        _ if matches!(&test.condition, Condition::Has(it) if it.matches.is_empty()) => {
             "nothing ever puts that sort there".into()
         }
-        Some(([dead], 0)) if matches!(test.asks, Asks::Fired { rule, .. } if rule == *dead) => {
+        Some(([dead], 0)) if matches!(test.condition, Condition::Fired { rule, .. } if rule == *dead) => {
             "it never does".into()
         }
         Some(([], 0)) if extreme.is_none() => "nothing brings that about".into(),
@@ -156,7 +156,7 @@ fn first(net: &Net, endings: &[Id<Goal>]) -> String {
 fn crowded(net: &Net, question: Question, way: Option<&Walkthrough>) -> Option<(String, Span)> {
     let Question::Action(id) = question else { return None };
     let (rule, mut run) = (&net.rules[id], played(net, way));
-    let is_will = |test: &&Test| matches!(test.asks, Asks::Will(_));
+    let is_will = |test: &&Test| matches!(test.condition, Condition::Will(_));
     if net.turns && rule.open_tests.iter().filter(is_will).count() > 1 && rule.spends.len() > 1 {
         return Some(("it asks for several wills, and a turn has one".into(), rule.origin.span));
     }

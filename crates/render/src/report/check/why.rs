@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use petriplot_analysis::check::{Answer, Method};
-use petriplot_engine::net::{Asks, Cell, Named, Net, Pattern, Test};
+use petriplot_engine::net::{Cell, Condition, Named, Net, Pattern, Test};
 use petriplot_engine::why::wanted_token;
 use petriplot_syntax::plot::{Expression, NEVER, Step};
 
@@ -106,16 +106,16 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
         }
     };
     let not = if wanted { "" } else { "not " };
-    match &test.asks {
-        Asks::Has(pattern) => tokens(net, pattern, wanted),
-        Asks::Will(will) => format!("`{}` {not}to be wanted", net.wills[*will].title()),
-        Asks::Chance(_) => "luck".into(),
-        Asks::Fired { rule, times, .. } => {
+    match &test.condition {
+        Condition::Has(pattern) => tokens(net, pattern, wanted),
+        Condition::Will(will) => format!("`{}` {not}to be wanted", net.wills[*will].title()),
+        Condition::Chance(_) => "luck".into(),
+        Condition::Fired { rule, times, .. } => {
             let times = if *times == 1 { String::new() } else { format!(" {times} times") };
             format!("`{}` {not}to have fired{times}", net.rules[*rule].title())
         }
-        Asks::If(Expression::Number(_)) => "the impossible".into(),
-        Asks::If(condition) => {
+        Condition::If(Expression::Number(_)) => "the impossible".into(),
+        Condition::If(condition) => {
             let variable = |cell| net.variables.iter().find(|it| it.cell == cell);
             let named = |&cell: &Cell| Expression::Variable(variable(cell).map_or("", Named::name));
             format!(
@@ -124,9 +124,9 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
                 if wanted { "" } else { " to be false" }
             )
         }
-        Asks::All(tests) => group(tests, wanted),
-        Asks::Any(tests) => group(tests, !wanted),
-        Asks::Not(test) => needed(net, test, !wanted),
+        Condition::All(tests) => group(tests, wanted),
+        Condition::Any(tests) => group(tests, !wanted),
+        Condition::Not(test) => needed(net, test, !wanted),
     }
 }
 

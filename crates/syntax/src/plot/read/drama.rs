@@ -4,7 +4,9 @@ use std::iter::Peekable;
 use std::vec::IntoIter;
 
 use super::{Reader, label, mention, values};
-use crate::plot::{Asks, Deed, Does, FEATURES, Move, Name, Point, Role, Rule, Test, Will};
+use crate::plot::{
+    Condition, Does, FEATURES, Move, Name, Point, Role, Rule, Statement, Test, Will,
+};
 use crate::source::Problem;
 use crate::source::xml::{Attribute, Element};
 
@@ -15,9 +17,10 @@ impl Reader<'_> {
     pub(super) fn lone_point(&mut self, element: &Element) -> Option<()> {
         let (name, span, label) = (self.declared(element)?, element.tag, label(element));
         self.plot.wills.push(Will { name: name.clone(), label: label.clone() });
-        let tests = vec![Test { span, asks: Asks::Will(Name::new(&name.text, name.span)) }];
+        let tests =
+            vec![Test { span, condition: Condition::Will(Name::new(&name.text, name.span)) }];
         let said = Some(element.prose()).filter(|text| !text.is_empty());
-        let body = said.map(Deed::Say).into_iter().collect();
+        let body = said.map(Statement::Say).into_iter().collect();
         let mut rule = Rule { name, span, label, times: Some(1), tests, body, ..Rule::default() };
         self.annotate(&mut rule, element);
         self.plot.rules.push(rule);
@@ -141,8 +144,8 @@ impl Order {
         let span = parts[0].span;
         Ok(match (parts.len(), joint) {
             (1, _) => parts.remove(0),
-            (_, "or") => Test { span, asks: Asks::Any(parts) },
-            _ => Test { span, asks: Asks::All(parts) },
+            (_, "or") => Test { span, condition: Condition::Any(parts) },
+            _ => Test { span, condition: Condition::All(parts) },
         })
     }
 
@@ -157,7 +160,7 @@ impl Order {
                 self.expect(")").map(|()| inside)
             }
             text if text.starts_with(Name::allows) && text != "and" && text != "or" => {
-                Ok(Test { span: word.span, asks: Asks::Fired { rule: word, times: 1 } })
+                Ok(Test { span: word.span, condition: Condition::Fired { rule: word, times: 1 } })
             }
             _ => Err(unexpected(&word, "a plot point")),
         }

@@ -1,7 +1,7 @@
 //! The `<outcome>`s of a rule. Each is read as a rule of its own, with its probability as weight.
 
 use super::{Reader, values};
-use crate::plot::{Deed, Name, Weight};
+use crate::plot::{Name, Statement, Weight};
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems};
 
@@ -59,12 +59,12 @@ impl Reader<'_> {
     }
 }
 
-fn refuse_requires(deeds: &[Deed], problems: &mut Problems) {
-    for deed in deeds {
-        if let Deed::Require { span, .. } = deed {
+fn refuse_requires(statements: &[Statement], problems: &mut Problems) {
+    for statement in statements {
+        if let Statement::Require { span, .. } = statement {
             let problem = Problem::error(*span, "an outcome that is drawn always happens");
             problems.add(problem.hint("move the <require> out into the action, or use <when>"));
-        } else if let Deed::When { then, otherwise, .. } = deed {
+        } else if let Statement::When { then, otherwise, .. } = statement {
             refuse_requires(then, problems);
             refuse_requires(otherwise, problems);
         }

@@ -1,7 +1,7 @@
 //! Rules, and the tests and patterns in them.
 
 use super::{Reader, label, mention, values, with_past, world};
-use crate::plot::{Asks, Deed, Expression, Name, Onward, Rule, Take, Test, Tokens, With};
+use crate::plot::{Condition, Expression, Name, Onward, Rule, Statement, Take, Test, Tokens, With};
 use crate::source::Problem;
 use crate::source::xml::Element;
 
@@ -57,22 +57,24 @@ impl Reader<'_> {
         Some(Take { tokens, onward })
     }
 
-    /// Those children of `element` that are deeds.
-    fn body(&mut self, element: &Element) -> Vec<Deed> {
-        element.children.iter().filter_map(|child| self.deed(child)).collect()
+    /// Those children of `element` that are statements.
+    fn body(&mut self, element: &Element) -> Vec<Statement> {
+        element.children.iter().filter_map(|child| self.statement(child)).collect()
     }
 
-    fn deed(&mut self, element: &Element) -> Option<Deed> {
+    fn statement(&mut self, element: &Element) -> Option<Statement> {
         let mut expression =
             |name| self.get(element, name, Expression::parse).unwrap_or(Expression::Number(0));
         let span = element.tag;
         Some(match element.name.as_str() {
-            "set" => Deed::Set { to: expression("to"), variable: mention(element, "variable")? },
-            "effect" => Deed::Effect(world::call(element)?),
-            "say" => Deed::Say(element.prose()),
-            "require" => Deed::Require { span, test: expression("test") },
-            "stop" => Deed::Stop,
-            "when" => Deed::When {
+            "set" => {
+                Statement::Set { to: expression("to"), variable: mention(element, "variable")? }
+            }
+            "effect" => Statement::Effect(world::call(element)?),
+            "say" => Statement::Say(element.prose()),
+            "require" => Statement::Require { span, test: expression("test") },
+            "stop" => Statement::Stop,
+            "when" => Statement::When {
                 test: expression("test"),
                 then: self.body(element),
                 otherwise: self.otherwise(element),
@@ -81,7 +83,7 @@ impl Reader<'_> {
         })
     }
 
-    fn otherwise(&mut self, when: &Element) -> Vec<Deed> {
+    fn otherwise(&mut self, when: &Element) -> Vec<Statement> {
         if let Some(late) = when.children.iter().skip_while(|child| child.name != "else").nth(1) {
             let problem = Problem::error(late.tag, "nothing in a <when> comes after its <else>");
             self.error(problem.hint("move this into the <else>, or before it"));
@@ -120,25 +122,25 @@ impl Reader<'_> {
 
     /// Those children of `element` that are tests.
     pub(super) fn tests(&mut self, element: &Element) -> Vec<Test> {
-        let test = |child| self.test(child).map(|asks| Test { span: child.tag, asks });
+        let test = |child| self.test(child).map(|condition| Test { span: child.tag, condition });
         element.children.iter().filter_map(test).collect()
     }
 
-    fn test(&mut self, element: &Element) -> Option<Asks> {
+    fn test(&mut self, element: &Element) -> Option<Condition> {
         Some(match element.name.as_str() {
-            "has" => Asks::Has(self.tokens(element, "in")?.into()),
-            "lacks" => Asks::Lacks(self.tokens(element, "in")?.into()),
+            "has" => Condition::Has(self.tokens(element, "in")?.into()),
+            "lacks" => Condition::Lacks(self.tokens(element, "in")?.into()),
             "time" => self.time(element)?,
             "event" | "fact" => self.query(element)?,
-            "will" => Asks::Will(mention(element, "name")?),
-            "fired" => Asks::Fired {
+            "will" => Condition::Will(mention(element, "name")?),
+            "fired" => Condition::Fired {
                 times: self.get(element, "times", values::count).unwrap_or(1),
                 rule: mention(element, "action")?,
             },
-            "chance" => Asks::Chance(self.get(element, "p", values::probability)?),
-            "if" => Asks::If(self.get(element, "test", Expression::parse)?),
-            "all" => Asks::All(self.group(element)),
-            "any" => Asks::Any(self.group(element)),
+            "chance" => Condition::Chance(self.get(element, "p", values::probability)?),
+            "if" => Condition::If(self.get(element, "test", Expression::parse)?),
+            "all" => Condition::All(self.group(element)),
+            "any" => Condition::Any(self.group(element)),
             "not" => {
                 if let Some(second) = element.children.get(1) {
                     let problem = Problem::error(second.tag, "<not> holds one test");
@@ -146,7 +148,7 @@ impl Reader<'_> {
                         problem.hint("wrap several in <any> (none holds) or <all> (not all hold)"),
                     );
                 }
-                Asks::Not(self.group(element).pop()?.into())
+                Condition::Not(self.group(element).pop()?.into())
             }
             _ => return None,
         })
@@ -160,17 +162,18 @@ impl Reader<'_> {
         self.tests(element)
     }
 
-    fn time(&mut self, element: &Element) -> Option<Asks> {
+    fn time(&mut self, element: &Element) -> Option<Condition> {
         if element.attribute("reached").or(element.attribute("before")).is_none() {
             let problem = Problem::error(element.tag, "this <time> is empty");
             self.error(problem.hint("give it `reached`, `before` or both"));
         }
-        let test = |asks| Test { span: element.tag, asks };
+        let test = |condition| Test { span: element.tag, condition };
         match self.waits(element, ["reached", "before"]) {
-            [Some(from), Some(to)] => {
-                Some(Asks::All(vec![test(Asks::Reached(from)), test(Asks::Before(to))]))
-            }
-            [from, to] => from.map(Asks::Reached).or(to.map(Asks::Before)),
+            [Some(from), Some(to)] => Some(Condition::All(vec![
+                test(Condition::Reached(from)),
+                test(Condition::Before(to)),
+            ])),
+            [from, to] => from.map(Condition::Reached).or(to.map(Condition::Before)),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Reader, check_version, label, mention, values};
 use crate::plot::grammar::WORLD;
-use crate::plot::{Asks, Call, Manuscript, Name, Offer, Parameter, Query, Sort, Type, World};
+use crate::plot::{Call, Condition, Manuscript, Name, Offer, Parameter, Query, Sort, Type, World};
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems};
 
@@ -51,12 +51,12 @@ impl Reader<'_> {
             is_final.then(|| root.child("world").map(|it| self.world(it)).unwrap_or_default());
     }
 
-    pub(super) fn query(&mut self, element: &Element) -> Option<Asks> {
+    pub(super) fn query(&mut self, element: &Element) -> Option<Condition> {
         if let Some(second) = element.children.get(1) {
             self.error(Problem::error(second.tag, "put all these tests in one <stand-in>"));
         }
         let stand_in = element.child("stand-in").map(|it| self.tests(it));
-        Some(Asks::World(Query { call: call(element)?, stand_in }.into()))
+        Some(Condition::World(Query { call: call(element)?, stand_in }.into()))
     }
 
     fn world(&mut self, root: &Element) -> World {

@@ -1,6 +1,6 @@
 //! Plot points, and the director with its moves.
 
-use super::rules::deed;
+use super::rules::statement;
 use super::spaced;
 use crate::plot::{Does, FEATURES, Move, Point, Rule, Taste};
 use crate::source::Tag;
@@ -34,5 +34,5 @@ fn director_move(rule: &Rule) -> Option<Tag> {
         .maybe("cost", *cost)
         .maybe("was", rule.name.was.as_ref())
         .maybe("label", rule.label.as_ref());
-    Some(tag.holding(rule.body.iter().map(deed)))
+    Some(tag.holding(rule.body.iter().map(statement)))
 }

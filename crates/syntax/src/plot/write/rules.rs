@@ -2,7 +2,7 @@
 
 use super::drama::point;
 use super::world::call;
-use crate::plot::{Asks, Deed, Name, Onward, Rule, Take, Test, Tokens, Wait, Weight};
+use crate::plot::{Condition, Name, Onward, Rule, Statement, Take, Test, Tokens, Wait, Weight};
 use crate::source::Tag;
 
 /// The container being written, which `in`, `from` and `into` default to.
@@ -61,7 +61,7 @@ impl Home<'_> {
             .holding(takes.iter().map(|take| self.take(take)))
             .holding(clears.iter().map(|tokens| self.tokens("clear", "in", tokens)))
             .holding(puts.iter().map(|tokens| self.tokens("put", "into", tokens)))
-            .holding(body.iter().map(deed))
+            .holding(body.iter().map(statement))
     }
 
     fn take(self, Take { tokens, onward }: &Take) -> Tag {
@@ -96,33 +96,34 @@ impl Home<'_> {
         tests.iter().map(move |test| self.test(test))
     }
 
-    fn test(self, Test { span: _, asks }: &Test) -> Tag {
-        match asks {
-            Asks::Has(tokens) => self.tokens("has", "in", tokens),
-            Asks::Lacks(tokens) => self.tokens("lacks", "in", tokens),
-            Asks::Reached(time) => wait(Tag::new("time"), "reached", time),
-            Asks::Before(time) => wait(Tag::new("time"), "before", time),
-            Asks::World(query) => call(&query.call).holding(
+    fn test(self, Test { span: _, condition }: &Test) -> Tag {
+        match condition {
+            Condition::Has(tokens) => self.tokens("has", "in", tokens),
+            Condition::Lacks(tokens) => self.tokens("lacks", "in", tokens),
+            Condition::Reached(time) => wait(Tag::new("time"), "reached", time),
+            Condition::Before(time) => wait(Tag::new("time"), "before", time),
+            Condition::World(query) => call(&query.call).holding(
                 query.stand_in.iter().map(|tests| Tag::new("stand-in").holding(self.tests(tests))),
             ),
-            Asks::Will(name) => Tag::new("will").with("name", name),
-            Asks::Fired { rule, times } => {
+            Condition::Will(name) => Tag::new("will").with("name", name),
+            Condition::Fired { rule, times } => {
                 Tag::new("fired").with("action", rule).unless("times", *times, 1)
             }
-            Asks::Chance(p) => Tag::new("chance").with("p", p),
-            Asks::If(test) => Tag::new("if").with("test", test),
-            Asks::All(tests) => match &tests[..] {
+            Condition::Chance(p) => Tag::new("chance").with("p", p),
+            Condition::If(test) => Tag::new("if").with("test", test),
+            Condition::All(tests) => match &tests[..] {
                 [] => Tag::new("if").with("test", 1),
-                [Test { asks: Asks::Reached(from), .. }, Test { asks: Asks::Before(to), .. }]
-                    if from.redraw == to.redraw && from.name.is_none() && to.name.is_none() =>
-                {
+                [
+                    Test { condition: Condition::Reached(from), .. },
+                    Test { condition: Condition::Before(to), .. },
+                ] if from.redraw == to.redraw && from.name.is_none() && to.name.is_none() => {
                     wait(Tag::new("time").with("reached", from.timing), "before", to)
                 }
                 _ => Tag::new("all").holding(self.tests(tests)),
             },
-            Asks::Any(tests) if tests.is_empty() => Tag::new("if").with("test", 0),
-            Asks::Any(tests) => Tag::new("any").holding(self.tests(tests)),
-            Asks::Not(test) => Tag::new("not").holding([self.test(test)]),
+            Condition::Any(tests) if tests.is_empty() => Tag::new("if").with("test", 0),
+            Condition::Any(tests) => Tag::new("any").holding(self.tests(tests)),
+            Condition::Not(test) => Tag::new("not").holding([self.test(test)]),
         }
     }
 }
@@ -136,15 +137,20 @@ pub fn wait(tag: Tag, attribute: &'static str, wait: &Wait) -> Tag {
     }
 }
 
-pub fn deed(deed: &Deed) -> Tag {
-    let block = |tag: Tag, deeds: &[Deed]| tag.holding(deeds.iter().map(self::deed));
-    match deed {
-        Deed::Set { variable, to } => Tag::new("set").with("variable", variable).with("to", to),
-        Deed::Effect(effect) => call(effect),
-        Deed::Say(text) => Tag::new("say").text(text),
-        Deed::When { test, then, otherwise } => block(Tag::new("when").with("test", test), then)
-            .holding((!otherwise.is_empty()).then(|| block(Tag::new("else"), otherwise))),
-        Deed::Require { span: _, test } => Tag::new("require").with("test", test),
-        Deed::Stop => Tag::new("stop"),
+pub fn statement(statement: &Statement) -> Tag {
+    let block =
+        |tag: Tag, statements: &[Statement]| tag.holding(statements.iter().map(self::statement));
+    match statement {
+        Statement::Set { variable, to } => {
+            Tag::new("set").with("variable", variable).with("to", to)
+        }
+        Statement::Effect(effect) => call(effect),
+        Statement::Say(text) => Tag::new("say").text(text),
+        Statement::When { test, then, otherwise } => {
+            block(Tag::new("when").with("test", test), then)
+                .holding((!otherwise.is_empty()).then(|| block(Tag::new("else"), otherwise)))
+        }
+        Statement::Require { span: _, test } => Tag::new("require").with("test", test),
+        Statement::Stop => Tag::new("stop"),
     }
 }

@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use petriplot_syntax::plot::{
-    Asks, Container, Deed, Expression, Firing, Length, Manuscript, Name, Operator, Take, Test,
-    Timing, Tokens, Variable, Wait, Will,
+    Condition, Container, Expression, Firing, Length, Manuscript, Name, Operator, Statement, Take,
+    Test, Timing, Tokens, Variable, Wait, Will,
 };
 use petriplot_syntax::source::Span;
 
@@ -45,13 +45,13 @@ fn own_name(it: &Move) -> Name {
     Name::new(&format!("director.{}", it.origin.name), it.origin.span)
 }
 
-fn fired(it: &Move) -> Asks {
-    Asks::Fired { rule: Name::new(&it.origin.name, it.origin.span), times: 1 }
+fn fired(it: &Move) -> Condition {
+    Condition::Fired { rule: Name::new(&it.origin.name, it.origin.span), times: 1 }
 }
 
-fn compare(denial: &Move, operator: Operator, value: i64) -> Asks {
+fn compare(denial: &Move, operator: Operator, value: i64) -> Condition {
     let sides = [Expression::Variable(own_name(denial)), Expression::Number(value)];
-    Asks::If(Expression::Binary(operator, sides.into()))
+    Condition::If(Expression::Binary(operator, sides.into()))
 }
 
 struct Lowering<'a> {
@@ -74,7 +74,7 @@ impl Lowering<'_> {
         let (old, new) = (self.token(None, span), self.token(is_followed.then_some(id), span));
         let mut ways: Vec<Test> = causers
             .iter()
-            .map(|it| Test { span: it.origin.span, asks: Asks::All(self.cue(it)) })
+            .map(|it| Test { span: it.origin.span, condition: Condition::All(self.cue(it)) })
             .collect();
         let rule = &mut self.plot.rules[point.rule.index()];
         rule.clears.push(old);
@@ -82,32 +82,32 @@ impl Lowering<'_> {
         let own: Vec<Test> =
             rule.tests.extract_if(.., |test| !ways.is_empty() && is_awaited(test)).collect();
         if !own.is_empty() {
-            ways.insert(0, Test { span, asks: Asks::All(own) });
-            rule.tests.push(Test { span, asks: Asks::Any(ways) });
+            ways.insert(0, Test { span, condition: Condition::All(own) });
+            rule.tests.push(Test { span, condition: Condition::Any(ways) });
         }
     }
 
     /// That the director makes this move, and may.
     fn cue(&self, it: &Move) -> Vec<Test> {
         let span = it.origin.span;
-        let has = |point| Test { span, asks: Asks::Has(self.token(point, span).into()) };
+        let has = |point| Test { span, condition: Condition::Has(self.token(point, span).into()) };
         let timing = Timing::Exactly(Length::Steps(2000));
         let age = Some(Wait { span, name: None, timing, redraw: false });
-        let mut asks = vec![
-            Asks::Will(own_name(it)),
+        let mut condition = vec![
+            Condition::Will(own_name(it)),
             match &it.follows {
-                Some(points) => Asks::Any(points.iter().map(|&it| has(Some(it))).collect()),
-                None => has(None).asks,
+                Some(points) => Condition::Any(points.iter().map(|&it| has(Some(it))).collect()),
+                None => has(None).condition,
             },
         ];
         // In a plain plot, every step is a point or a move, and so no token grows old.
         if !self.drama.is_plain {
-            asks.push(Asks::Lacks(Tokens { age, ..self.token(None, span) }.into()));
+            condition.push(Condition::Lacks(Tokens { age, ..self.token(None, span) }.into()));
         }
         if matches!(it.does, Does::Cause(point) if self.drama.points[point].times > 1) {
-            asks.push(Asks::Not(Test { span, asks: fired(it) }.into()));
+            condition.push(Condition::Not(Test { span, condition: fired(it) }.into()));
         }
-        asks.into_iter().map(|asks| Test { span, asks }).collect()
+        condition.into_iter().map(|condition| Test { span, condition }).collect()
     }
 
     /// Nothing counts the use of a hint, which would only multiply the states.
@@ -115,13 +115,15 @@ impl Lowering<'_> {
         let (drama, span) = (self.drama, it.origin.span);
         let (mut tests, tokens) = (self.cue(it), self.token(None, span));
         let Manuscript { rules, wills, variables, endings, firing, .. } = &mut self.plot;
-        let test = |asks| Test { span, asks };
-        let set =
-            |denial, value| Deed::Set { variable: own_name(denial), to: Expression::Number(value) };
+        let test = |condition| Test { span, condition };
+        let set = |denial, value| Statement::Set {
+            variable: own_name(denial),
+            to: Expression::Number(value),
+        };
         let is_yet_to_come = |point: Id<Point>| {
             let Point { origin, times, .. } = &drama.points[point];
-            let has_come = Asks::Fired { rule: Name::new(&origin.name, span), times: *times };
-            (*times < u32::MAX).then(|| test(Asks::Not(test(has_come).into())))
+            let has_come = Condition::Fired { rule: Name::new(&origin.name, span), times: *times };
+            (*times < u32::MAX).then(|| test(Condition::Not(test(has_come).into())))
         };
         let mut body = Vec::new();
         match it.does {
@@ -143,8 +145,9 @@ impl Lowering<'_> {
             Does::Cause(point) | Does::Hint { point, .. } => tests.extend(is_yet_to_come(point)),
             Does::End(ending) => {
                 let tests = &mut endings[ending.index()].tests;
-                let otherwise = (!tests.is_empty()).then(|| test(Asks::All(std::mem::take(tests))));
-                tests.push(test(Asks::Any(
+                let otherwise =
+                    (!tests.is_empty()).then(|| test(Condition::All(std::mem::take(tests))));
+                tests.push(test(Condition::Any(
                     otherwise.into_iter().chain([test(fired(it))]).collect(),
                 )));
             }
@@ -165,10 +168,16 @@ impl Lowering<'_> {
 
 /// Whether it waits for the player, the world, luck or time, all of which a causer stands in for.
 fn is_awaited(test: &Test) -> bool {
-    match &test.asks {
-        Asks::Will(_) | Asks::World(_) | Asks::Chance(_) | Asks::Reached(_) => true,
-        Asks::Has(tokens) => tokens.age.is_some(),
-        Asks::All(tests) | Asks::Any(tests) => tests.iter().any(is_awaited),
-        Asks::Not(_) | Asks::Lacks(_) | Asks::Before(_) | Asks::Fired { .. } | Asks::If(_) => false,
+    match &test.condition {
+        Condition::Will(_) | Condition::World(_) | Condition::Chance(_) | Condition::Reached(_) => {
+            true
+        }
+        Condition::Has(tokens) => tokens.age.is_some(),
+        Condition::All(tests) | Condition::Any(tests) => tests.iter().any(is_awaited),
+        Condition::Not(_)
+        | Condition::Lacks(_)
+        | Condition::Before(_)
+        | Condition::Fired { .. }
+        | Condition::If(_) => false,
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use self::lower::lower;
 use petriplot_syntax::plot::{
-    self, Asks, Deed, FEATURES, Firing, Manuscript, Name, Rule, Test, Weight,
+    self, Condition, FEATURES, Firing, Manuscript, Name, Rule, Statement, Test, Weight,
 };
 use petriplot_syntax::source::{Problem, Problems, Span};
 
@@ -23,7 +23,7 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
     let denials = denials.filter(|it| it.1.as_move().is_some_and(|it| it.does == plot::Does::Deny));
     let undoers =
         moves.clone().filter_map(Rule::as_move).filter(|it| it.does == plot::Does::ReEnable);
-    let asks = plot.conflicts.iter().filter(|it| it.resolve == plot::Resolve::Ask);
+    let condition = plot.conflicts.iter().filter(|it| it.resolve == plot::Resolve::Ask);
     let mut linker = Linker {
         plot,
         problems,
@@ -34,7 +34,7 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
         written: moves.filter_map(Rule::as_move).collect(),
         wills: numbered(plot.wills.iter().map(|will| &will.name)),
         endings: numbered(plot.endings.iter().map(|it| &it.name)),
-        asked: numbered(asks.flat_map(|it| &it.between)),
+        asked: numbered(condition.flat_map(|it| &it.between)),
         locations: Words::default(),
         points_at: HashMap::new(),
     };
@@ -120,20 +120,22 @@ impl Linker<'_> {
     /// What `test` says, if that is only which points must have happened.
     fn order(&self, test: &Test) -> Option<Order> {
         let parts = |tests: &[Test]| tests.iter().map(|it| self.order(it)).collect::<Option<_>>();
-        match &test.asks {
-            Asks::Fired { rule, times: 1 } => {
+        match &test.condition {
+            Condition::Fired { rule, times: 1 } => {
                 self.points.get(rule.text.as_str()).map(|&point| Order::Point(Id::new(point)))
             }
-            Asks::All(tests) => parts(tests).map(Order::All),
-            Asks::Any(tests) => parts(tests).map(Order::Any),
+            Condition::All(tests) => parts(tests).map(Order::All),
+            Condition::Any(tests) => parts(tests).map(Order::Any),
             _ => None,
         }
     }
 
     fn wills_in(&self, tests: &[Test]) -> Vec<Id<Will>> {
-        let of = |test: &Test| match &test.asks {
-            Asks::Will(name) => Vec::from_iter(self.wills.get(&*name.text).map(|&it| Id::new(it))),
-            Asks::All(tests) | Asks::Any(tests) => self.wills_in(tests),
+        let of = |test: &Test| match &test.condition {
+            Condition::Will(name) => {
+                Vec::from_iter(self.wills.get(&*name.text).map(|&it| Id::new(it)))
+            }
+            Condition::All(tests) | Condition::Any(tests) => self.wills_in(tests),
             _ => Vec::new(),
         };
         tests.iter().flat_map(of).collect()
@@ -227,17 +229,21 @@ impl Linker<'_> {
         let mut taken = vec![false; plot.wills.len()];
         let mut is_plain = |rule: &Rule| {
             let mut others = rule.tests.iter().filter(|test| self.order(test).is_none());
-            let own = match (others.next().map(|it| &it.asks), others.next()) {
-                (Some(Asks::Will(will)), None) => self.wills.get(will.text.as_str()),
+            let own = match (others.next().map(|it| &it.condition), others.next()) {
+                (Some(Condition::Will(will)), None) => self.wills.get(will.text.as_str()),
                 _ => None,
             };
             own.is_some_and(|&will| !std::mem::replace(&mut taken[will], true))
                 && (rule.as_point().is_some() && rule.times == Some(1) && !rule.is_instant)
                 && (rule.takes.is_empty() && matches!(rule.weight, Weight::Fixed(_)))
-                && rule.body.iter().all(|deed| matches!(deed, Deed::Say(_) | Deed::Effect(_)))
+                && rule
+                    .body
+                    .iter()
+                    .all(|statement| matches!(statement, Statement::Say(_) | Statement::Effect(_)))
         };
         let is_never_ready = |rule: &Rule| {
-            let is_false = |test: &Test| matches!(&test.asks, Asks::Any(it) if it.is_empty());
+            let is_false =
+                |test: &Test| matches!(&test.condition, Condition::Any(it) if it.is_empty());
             rule.role.is_none() && rule.tests.iter().any(is_false)
         };
         let mut rules =

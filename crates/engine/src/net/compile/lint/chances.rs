@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::{NEVER, Step};
 use petriplot_syntax::source::Problem;
 
-use crate::net::{Asks, Goal, Net, Pattern, Rule, Test};
+use crate::net::{Condition, Goal, Net, Pattern, Rule, Test};
 
 /// With no deadline in sight, a lesser chance reads as a rate: it is meant to come up in the end.
 const READ_AS_ODDS: f64 = 0.05;
@@ -19,7 +19,9 @@ pub fn retried(net: &Net, warn: &mut impl FnMut(Problem)) {
     let curfew = timed().filter(|it| it.0.tests.len() == 1).map(|it| it.1).min().unwrap_or(NEVER);
     let last_ending = timed().map(|it| it.1).max();
     for rule in net.rules.iter().filter(|rule| counts_once(rule)) {
-        let [Test { span, asks: Asks::Chance(chance) }] = rule.open_tests[..] else { continue };
+        let [Test { span, condition: Condition::Chance(chance) }] = rule.open_tests[..] else {
+            continue;
+        };
         let p = net.chances[chance].p;
         let (opens, closes) = window(net, rule, &takers);
         let closes = match closes.min(curfew) {
@@ -54,8 +56,8 @@ fn counts_once(rule: &Rule) -> bool {
 
 /// The time that an ending waits for.
 fn earliest(net: &Net, ending: &Goal) -> Option<Step> {
-    let time = |test: &Test| match test.asks {
-        Asks::Has(Pattern { container: None, age, .. }) => Some(net.waits[age?].law.longest),
+    let time = |test: &Test| match test.condition {
+        Condition::Has(Pattern { container: None, age, .. }) => Some(net.waits[age?].law.longest),
         _ => None,
     };
     ending.tests.iter().filter_map(time).max()
@@ -68,12 +70,12 @@ fn window(net: &Net, rule: &Rule, takers: &[Vec<&Pattern>]) -> (Step, Step) {
     let (mut opens, mut closes) = (0, NEVER);
     let mut needed: Vec<&Pattern> = rule.takes.iter().map(|take| &take.pattern).collect();
     for test in &rule.state_tests {
-        test.walk(&mut |test, nots| match &test.asks {
-            Asks::Has(time) if time.container.is_none() && nots % 2 == 1 => {
+        test.walk(&mut |test, nots| match &test.condition {
+            Condition::Has(time) if time.container.is_none() && nots % 2 == 1 => {
                 closes = closes.min(age(time))
             }
-            Asks::Has(time) if time.container.is_none() => opens = opens.max(age(time)),
-            Asks::Has(pattern) if nots == 0 => needed.push(pattern),
+            Condition::Has(time) if time.container.is_none() => opens = opens.max(age(time)),
+            Condition::Has(pattern) if nots == 0 => needed.push(pattern),
             _ => {}
         });
     }

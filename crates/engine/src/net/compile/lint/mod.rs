@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use petriplot_syntax::plot::{self, Manuscript, Tokens};
 use petriplot_syntax::source::{Problem, Problems, list};
 
-use crate::net::{Asks, Net, Pattern};
+use crate::net::{Condition, Net, Pattern};
 
 pub fn look_for_slips(plot: &Manuscript, net: &Net, problems: &mut Problems) {
     let mut warn = |problem| problems.add(problem);
@@ -56,7 +56,7 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
     net.rules.iter().flat_map(|rule| &rule.takes).for_each(|take| note(&take.pattern));
     net.rules.iter().flat_map(|rule| &rule.clears).for_each(&mut note);
     net.each_test(|test| {
-        if let Asks::Has(pattern) = &test.asks {
+        if let Condition::Has(pattern) = &test.condition {
             note(pattern);
         }
     });
@@ -82,7 +82,7 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
     plot.rules.iter().flat_map(|rule| &rule.takes).for_each(|take| report(&take.tokens));
     plot.rules.iter().flat_map(|rule| &rule.clears).for_each(&mut report);
     plot.each_test(|test| {
-        if let plot::Asks::Has(tokens) | plot::Asks::Lacks(tokens) = &test.asks {
+        if let plot::Condition::Has(tokens) | plot::Condition::Lacks(tokens) = &test.condition {
             report(tokens);
         }
     });
@@ -91,7 +91,7 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
 fn wills_never_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
     let mut tested = HashSet::new();
     net.each_test(|test| {
-        if let Asks::Will(will) = test.asks {
+        if let Condition::Will(will) = test.condition {
             tested.insert(will);
         }
     });

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use petriplot_syntax::plot::{Asks, Deed, Expression, Facts, Manuscript, Name, Test, Variable};
+use petriplot_syntax::plot::{
+    Condition, Expression, Facts, Manuscript, Name, Statement, Test, Variable,
+};
 use petriplot_syntax::source::Problem;
 
 pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
@@ -17,11 +19,13 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
     };
     let range = |it: &Variable| format!("`{}`, which goes from {} to {}", it.name, it.min, it.max);
 
-    let mut deeds: Vec<&Deed> = plot.rules.iter().flat_map(|rule| &rule.body).collect();
-    while let Some(deed) = deeds.pop() {
-        match deed {
-            Deed::When { then, otherwise, .. } => deeds.extend(then.iter().chain(otherwise)),
-            Deed::Set { variable: name, to } => {
+    let mut statements: Vec<&Statement> = plot.rules.iter().flat_map(|rule| &rule.body).collect();
+    while let Some(statement) = statements.pop() {
+        match statement {
+            Statement::When { then, otherwise, .. } => {
+                statements.extend(then.iter().chain(otherwise))
+            }
+            Statement::Set { variable: name, to } => {
                 let Some(variable) = plot.variables.get(place(name)) else { continue };
                 let (value, limit) = match bounds(to) {
                     (low, _) if low > variable.max => (variable.max, "raise its `max`"),
@@ -40,7 +44,9 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
     let tests =
         plot.rules.iter().map(|it| &it.tests).chain(plot.endings.iter().map(|it| &it.tests));
     for test in Test::all_in(tests.flatten()) {
-        let Asks::If(condition @ Expression::Binary(_, sides)) = &test.asks else { continue };
+        let Condition::If(condition @ Expression::Binary(_, sides)) = &test.condition else {
+            continue;
+        };
         let [Expression::Variable(name), Expression::Number(number)] = &**sides else { continue };
         let is_beyond = |it: &&Variable| !(it.min..=it.max).contains(number);
         if let Some(variable) = plot.variables.get(place(name)).filter(is_beyond)

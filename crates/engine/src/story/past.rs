@@ -14,7 +14,7 @@ use crate::step::{Cohort, Outcome, State};
 const MAX_BATCHES: usize = 64;
 
 #[derive(Clone)]
-pub struct Ledger {
+pub struct Past {
     /// By rule.
     pub fired: Vec<u64>,
     /// By rule: how many of those were before its episode was last started again.
@@ -26,14 +26,14 @@ pub struct Ledger {
     pub young: Vec<Cohort>,
 }
 
-impl Ledger {
+impl Past {
     /// Of the plot as it is declared.
     pub fn new(net: &Net) -> Self {
-        let mut ledger = Self::empty(net);
+        let mut past = Self::empty(net);
         for put in net.initial.iter().filter(|put| net.kinds[put.kind].arrivals.is_none()) {
-            ledger.add(put.kind, 0, put.count);
+            past.add(put.kind, 0, put.count);
         }
-        ledger
+        past
     }
 
     pub fn empty(net: &Net) -> Self {

@@ -6,13 +6,13 @@ use super::lookup::{Lookup, Reading};
 use crate::explore::Crowding;
 use crate::explore::packing::Packing;
 
-pub struct Gauge {
+pub struct TokenCounter {
     /// For each word, the bits that are a container each.
     singles: Vec<u64>,
     wider: Lookup<Held>,
 }
 
-impl Gauge {
+impl TokenCounter {
     /// None if some container has several kinds.
     pub fn new(net: &Net, packing: &Packing) -> Option<Self> {
         let (mut singles, mut wider) = (vec![0; packing.stride()], Vec::new());

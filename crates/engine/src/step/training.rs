@@ -1,6 +1,6 @@
 //! How a player who aims at an ending comes by its habits.
 //!
-//! It rehearses with random settings of some dials, shifts each dial's odds towards the settings
+//! It rehearses with random settings of some parameters, shifts each parameter's odds towards the settings
 //! of the best rehearsals, and goes round again: the cross-entropy method. Its luck is fixed, and
 //! its effort is counted in steps, so a plot gives the same player everywhere.
 
@@ -8,9 +8,9 @@ use petriplot_syntax::plot::{MAX_STEPS, Resolve};
 
 use super::luck::Key;
 use super::{Known, Progress, Run, View, Wills};
-use crate::net::{Asks, Goal, Habits, Id, Net, Pattern, Player, Rule, Test, Want, Will};
+use crate::net::{Condition, Goal, Habits, Id, Net, Pattern, Player, Rule, Test, Want, Will};
 
-/// What a dial can be set to. The middle ones let one will wait for another.
+/// What a parameter can be set to. The middle ones let one will wait for another.
 const SETTINGS: [f64; 4] = [0.0, 0.03, 0.25, 1.0];
 /// Stands for 0 in an answer's weight, since one of the rivals must be picked.
 const DISLIKED: f64 = 1e-12;
@@ -25,7 +25,7 @@ const LONGEST_REHEARSAL: usize = 2000;
 /// The share of a round's rehearsals that are learnt from, ties aside, and how much they count.
 const BEST_SHARE: f64 = 0.15;
 const PACE: f64 = 0.6;
-/// With more dials than this, one for each action is more than the rehearsals can settle.
+/// With more parameters than this, one for each action is more than the rehearsals can settle.
 const MAX_DIALS: usize = 64;
 
 /// The habits that a player plays by. One who aims practises first, for a second or so.
@@ -33,8 +33,8 @@ pub fn habits(net: &Net, player: Id<Player>) -> &Habits {
     let Player { written, aims, practised, .. } = &net.players[player];
     let Some(aim) = *aims else { return written };
     practised.get_or_init(|| {
-        let practice = Practice { net, written, aim, helps: helpful_rules(net, aim) };
-        let (by_will, by_action) = (practice.dials(false), practice.dials(true));
+        let practice = Training { net, written, aim, helps: helpful_rules(net, aim) };
+        let (by_will, by_action) = (practice.parameters(false), practice.parameters(true));
         let is_worth_it = (by_will.len() + 1..=MAX_DIALS).contains(&by_action.len());
         let plain = practice.learn(&by_will);
         let fine = is_worth_it.then(|| practice.learn(&by_action));
@@ -42,7 +42,7 @@ pub fn habits(net: &Net, player: Id<Player>) -> &Habits {
     })
 }
 
-enum Dial {
+enum Parameter {
     /// A will, wanted whenever these tests hold.
     Wants(Id<Will>, Vec<Test>),
     Likes(Id<Rule>),
@@ -52,55 +52,58 @@ enum Dial {
 /// many different rules fired that lead towards it.
 type Score = (bool, usize, usize);
 
-struct Practice<'a> {
+struct Training<'a> {
     net: &'a Net,
     written: &'a Habits,
     aim: Id<Goal>,
     helps: Vec<bool>,
 }
 
-impl Practice<'_> {
-    /// What the author laid down goes first, so the dials only act where that is silent.
-    fn dials(&self, by_action: bool) -> Vec<Dial> {
+impl Training<'_> {
+    /// What the author laid down goes first, so the parameters only act where that is silent.
+    fn parameters(&self, by_action: bool) -> Vec<Parameter> {
         let net = self.net;
-        let mut dials = Vec::new();
+        let mut parameters = Vec::new();
         for will in net.wills.ids() {
             let rules = net.rules.ids().filter(|&rule| net.rules[rule].spends.contains(&will));
             if by_action && rules.clone().count() > 1 {
-                dials.extend(rules.map(|rule| Dial::Wants(will, in_sight(net, rule))));
+                parameters.extend(rules.map(|rule| Parameter::Wants(will, in_sight(net, rule))));
             }
-            dials.push(Dial::Wants(will, Vec::new()));
+            parameters.push(Parameter::Wants(will, Vec::new()));
         }
         let asked = net.conflicts.iter().filter(|conflict| conflict.resolve == Resolve::Ask);
         let mut rivals: Vec<_> = asked.flat_map(|conflict| conflict.between.clone()).collect();
         rivals.sort_unstable();
         rivals.dedup();
-        dials.into_iter().chain(rivals.into_iter().map(Dial::Likes)).collect()
+        parameters.into_iter().chain(rivals.into_iter().map(Parameter::Likes)).collect()
     }
 
-    fn habits(&self, dials: &[Dial], settings: &[usize]) -> Habits {
+    fn habits(&self, parameters: &[Parameter], settings: &[usize]) -> Habits {
         let mut habits = self.written.clone();
-        for (dial, p) in dials.iter().zip(settings.iter().map(|&it| SETTINGS[it])) {
-            match dial {
-                Dial::Wants(will, tests) => {
+        for (parameter, p) in parameters.iter().zip(settings.iter().map(|&it| SETTINGS[it])) {
+            match parameter {
+                Parameter::Wants(will, tests) => {
                     habits.wants[will.index()].push(Want { tests: tests.clone(), p })
                 }
-                Dial::Likes(rule) => habits.likes[rule.index()] = p.max(DISLIKED),
+                Parameter::Likes(rule) => habits.likes[rule.index()] = p.max(DISLIKED),
             }
         }
         habits
     }
 
     /// The habits that it ends up with, after the share of a last round that they won.
-    fn learn(&self, dials: &[Dial]) -> (f64, Habits) {
+    fn learn(&self, parameters: &[Parameter]) -> (f64, Habits) {
         let mut run = Run::new(self.net, 0, Wills::Simulated(Player::idle()));
         run.bound(0);
-        let mut odds = vec![[1.0 / SETTINGS.len() as f64; SETTINGS.len()]; dials.len()];
+        let mut odds = vec![[1.0 / SETTINGS.len() as f64; SETTINGS.len()]; parameters.len()];
         for round in 0..ROUNDS {
             let draw = |key: Key| {
-                odds.iter().zip(0..).map(|(odds, dial)| pick(odds, key.at(dial).unit())).collect()
+                odds.iter()
+                    .zip(0..)
+                    .map(|(odds, parameter)| pick(odds, key.at(parameter).unit()))
+                    .collect()
             };
-            let mut rehearsals = self.round(&mut run, dials, round, draw);
+            let mut rehearsals = self.round(&mut run, parameters, round, draw);
             rehearsals.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
             let bar = rehearsals[(rehearsals.len() as f64 * BEST_SHARE) as usize].0;
             // Where most tie for last place, it is the others that have something to teach.
@@ -117,15 +120,15 @@ impl Practice<'_> {
             (0..SETTINGS.len()).max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0)
         };
         let settings: Vec<usize> = odds.iter().map(likeliest).collect();
-        let last = self.round(&mut run, dials, ROUNDS, |_| settings.clone());
+        let last = self.round(&mut run, parameters, ROUNDS, |_| settings.clone());
         let won = last.iter().filter(|(score, _)| score.0).count();
-        (won as f64 / last.len() as f64, self.habits(dials, &settings))
+        (won as f64 / last.len() as f64, self.habits(parameters, &settings))
     }
 
     fn round(
         &self,
         run: &mut Run,
-        dials: &[Dial],
+        parameters: &[Parameter],
         round: u64,
         draw: impl Fn(Key) -> Vec<usize>,
     ) -> Vec<(Score, Vec<usize>)> {
@@ -136,7 +139,7 @@ impl Practice<'_> {
             let number = round * MOST_REHEARSALS as u64 + rehearsals.len() as u64;
             let settings = draw(Key::new(!number));
             run.restart(self.net, number);
-            run.adopt(self.habits(dials, &settings));
+            run.adopt(self.habits(parameters, &settings));
             rehearsals.push((self.rehearse(run, &mut steps), settings));
         }
         rehearsals
@@ -171,12 +174,12 @@ fn pick(odds: &[f64], mut left: f64) -> usize {
 /// Tests that hold while a rule's tokens are there, and all else that no waiting can change.
 fn in_sight(net: &Net, id: Id<Rule>) -> Vec<Test> {
     let rule = &net.rules[id];
-    let test = |asks| Test { span: rule.origin.span, asks };
+    let test = |condition| Test { span: rule.origin.span, condition };
     let takes = rule.takes.iter().map(|take| Pattern { age: None, ..take.pattern.clone() });
     let used_up =
-        rule.fired.zip(rule.times).map(|(cell, times)| Asks::Fired { rule: id, cell, times });
+        rule.fired.zip(rule.times).map(|(cell, times)| Condition::Fired { rule: id, cell, times });
     let timeless = rule.state_tests.iter().filter(|it| !it.is_timed()).cloned();
-    let asked = takes.map(Asks::Has).chain(used_up.map(|it| Asks::Not(test(it).into())));
+    let asked = takes.map(Condition::Has).chain(used_up.map(|it| Condition::Not(test(it).into())));
     asked.map(test).chain(timeless).collect()
 }
 
@@ -190,10 +193,10 @@ fn helpful_rules(net: &Net, aim: Id<Goal>) -> Vec<bool> {
         kinds.chain(set).chain(rule.fired).for_each(|cell| makers[cell].push(id));
     }
     let ask = |test: &Test, cells: &mut Vec<_>| {
-        test.walk(&mut |test, nots| match &test.asks {
-            Asks::Has(pattern) if nots % 2 == 0 => cells.extend(pattern.cells()),
-            Asks::Fired { cell, .. } if nots % 2 == 0 => cells.push(*cell),
-            Asks::If(test) => test.each_variable(&mut |&cell| cells.push(cell)),
+        test.walk(&mut |test, nots| match &test.condition {
+            Condition::Has(pattern) if nots % 2 == 0 => cells.extend(pattern.cells()),
+            Condition::Fired { cell, .. } if nots % 2 == 0 => cells.push(*cell),
+            Condition::If(test) => test.each_variable(&mut |&cell| cells.push(cell)),
             _ => {}
         })
     };

@@ -6,7 +6,7 @@ use crate::net::{Does, Drama, Goal, Id, Move, Point, Rule};
 pub type Choice = Option<Id<Move>>;
 
 #[derive(Debug, Default)]
-pub struct Tale {
+pub struct History {
     pub points: Vec<Id<Point>>,
     /// Each with the number of points that came before it.
     pub moves: Vec<(usize, Id<Move>)>,
@@ -18,7 +18,7 @@ pub struct Tale {
     /// The points that their order allows next, denied or not.
     pub open: Vec<Id<Point>>,
     pub hints: Vec<Hint>,
-    pub tally: Tally,
+    pub tally: FeatureCounts,
     marks: Vec<Mark>,
     is_used: Vec<bool>,
 }
@@ -39,7 +39,7 @@ pub struct Hint {
 
 /// What the features count as the story goes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct FeatureCounts {
     pub same_location: f64,
     pub same_thought: f64,
     pub with_motives: f64,
@@ -49,7 +49,7 @@ pub struct Tally {
     pub cost: f64,
 }
 
-impl Clone for Tale {
+impl Clone for History {
     fn clone(&self) -> Self {
         let mut clone = Self::default();
         clone.clone_from(self);
@@ -81,7 +81,7 @@ impl Clone for Tale {
     }
 }
 
-impl Tale {
+impl History {
     pub fn new(drama: &Drama) -> Self {
         let is_first = |&point: &Id<Point>| drama.points[point].after.holds(&|_| false);
         Self {
@@ -177,7 +177,7 @@ impl Tale {
     }
 
     /// The tally as it would be after `point`, but for the freedom.
-    pub fn tally_with(&self, drama: &Drama, point: Id<Point>) -> Tally {
+    pub fn tally_with(&self, drama: &Drama, point: Id<Point>) -> FeatureCounts {
         let (mut tally, point) = (self.tally, &drama.points[point]);
         if let Some(last) = self.points.last().map(|&last| &drama.points[last]) {
             let is_near = point.location.is_some() && point.location == last.location;

@@ -1,11 +1,11 @@
-//! Holds a sprint to the run that it stands in for.
+//! Holds a fast simulator to the run that it stands in for.
 
 use petriplot_syntax::plot::Step;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{Close, Sprint};
+use super::{Close, FastSimulator};
 use crate::Plot;
 use crate::net::Net;
 use crate::step::{Progress, Run, Wills};
@@ -15,7 +15,7 @@ use crate::testing::for_random_plots;
 fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
     let (mut given_up, mut firings) = (0, 0);
     for player in net.players.ids() {
-        let Some(mut sprint) = Sprint::new(net, player) else {
+        let Some(mut fast_simulator) = FastSimulator::new(net, player) else {
             given_up += seeds as usize;
             continue;
         };
@@ -26,7 +26,7 @@ fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
                 ours.push((rule, step));
                 Some(())
             };
-            let Some(end) = sprint.play(seed, limit, tell) else {
+            let Some(end) = fast_simulator.play(seed, limit, tell) else {
                 given_up += 1;
                 continue;
             };
@@ -46,7 +46,7 @@ fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
                 }
             };
             assert_eq!((&ours, end), (&theirs, expected), "seed {seed}, player {player:?}");
-            assert_eq!(sprint.runner.state.cells, run.state().cells, "seed {seed}");
+            assert_eq!(fast_simulator.runner.state.cells, run.state().cells, "seed {seed}");
             firings += ours.len();
         }
     }
@@ -54,7 +54,7 @@ fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
 }
 
 #[test]
-fn a_sprint_that_is_not_given_up_is_the_run() {
+fn a_fast_simulator_that_is_not_given_up_is_the_run() {
     let mut firings = 0;
     for_random_plots(1000, |plot, seed| firings += agree(&plot.net, 3, seed as Step % 40)[1]);
     assert!(firings > 5000, "{firings}");

@@ -1,22 +1,22 @@
-//! A plot laid out for sprints.
+//! A plot laid out for fast simulators.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::board::{Board, Gate, LAYERS, WIDTH};
+use super::agenda::{Agenda, Gate, LAYERS, WIDTH};
 use crate::net::{self, Cell, Habits, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
 use crate::step::State;
 use crate::step::agenda::Entry;
 use crate::step::outline::{Luck, Outlines, Plain, Watcher};
 use crate::step::scheduler::MAX_YOUNG;
 
-pub struct Course<'a> {
+pub struct Tables<'a> {
     pub start: State,
-    pub board: Board,
-    /// None for an entry that a sprint cannot deal with.
-    pub entries: Vec<Option<Hurdles>>,
+    pub agenda: Agenda,
+    /// None for an entry that a fast simulator cannot deal with.
+    pub entries: Vec<Option<Guards>>,
     /// By rule.
-    pub legs: Vec<Leg<'a>>,
+    pub compiled_rules: Vec<CompiledRule<'a>>,
     pub gates: Vec<Gate>,
     pub of_will: Vec<Vec<Entry>>,
     /// Whether the player's wills depend on the state.
@@ -25,8 +25,8 @@ pub struct Course<'a> {
     pub most_tokens: i64,
 }
 
-/// What an entry asks besides the gates that are on the board.
-pub struct Hurdles {
+/// What an entry asks besides the gates that are on the agenda.
+pub struct Guards {
     pub waits: Vec<Wait>,
     pub luck: Option<Luck>,
     pub rare: Option<Box<Rare>>,
@@ -52,7 +52,7 @@ pub struct Rare {
 }
 
 /// What a rule does when it fires.
-pub struct Leg<'a> {
+pub struct CompiledRule<'a> {
     pub rule: &'a Rule,
     /// Those of one kind each, and the others.
     pub takes: Vec<Put>,
@@ -81,7 +81,7 @@ impl Arrival {
     }
 }
 
-impl<'a> Course<'a> {
+impl<'a> Tables<'a> {
     pub fn new(net: &'a Net, habits: &Habits) -> Option<Self> {
         let mut tests = habits.tests().chain(net.conflicts.iter().flat_map(|it| &it.tests));
         let start = State { young: Vec::new(), ..State::declared(net) };
@@ -95,7 +95,7 @@ impl<'a> Course<'a> {
             Some(Luck::Will(will)) => habits.wants[will.index()].iter().any(|want| want.p > 0.0),
             _ => true,
         };
-        let mut board = Board::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
+        let mut agenda = Agenda::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
 
         let (mut gates, mut spilt) = (Vec::new(), vec![Vec::new(); entries.len()]);
         let lay = |(cell, watchers): (Cell, &Vec<Watcher>)| {
@@ -104,17 +104,27 @@ impl<'a> Course<'a> {
             first..gates.len() as u32
         };
         let gates_of_cell: Vec<_> = of_cell.iter().enumerate().map(lay).collect();
-        gates.iter().for_each(|gate| board.set(gate, &start.cells));
+        gates.iter().for_each(|gate| agenda.set(gate, &start.cells));
 
-        let hurdles = |(plain, gates): (Option<_>, _)| Some(Hurdles::new(net, plain?, gates));
-        let mut entries: Vec<_> = entries.into_iter().zip(spilt).map(hurdles).collect();
+        let guards = |(plain, gates): (Option<_>, _)| Some(Guards::new(net, plain?, gates));
+        let mut entries: Vec<_> = entries.into_iter().zip(spilt).map(guards).collect();
         for (entry, rule) in entries[net.endings.len()..].iter_mut().zip(&*net.rules) {
             entry.take_if(|_| !rule.clears.is_empty());
         }
         let rules = net.rules.iter().zip(&counters);
-        let legs = rules.map(|(rule, it)| Leg::new(net, rule, it, &gates_of_cell)).collect();
+        let compiled_rules =
+            rules.map(|(rule, it)| CompiledRule::new(net, rule, it, &gates_of_cell)).collect();
         let is_heedful = habits.tests().next().is_some();
-        Some(Self { start, board, entries, legs, gates, of_will, is_heedful, most_tokens })
+        Some(Self {
+            start,
+            agenda,
+            entries,
+            compiled_rules,
+            gates,
+            of_will,
+            is_heedful,
+            most_tokens,
+        })
     }
 }
 
@@ -141,11 +151,11 @@ fn gates_on(
     gates.into_values()
 }
 
-impl Hurdles {
+impl Guards {
     fn new(net: &Net, plain: Plain, gates: Vec<(Cell, i64, bool)>) -> Self {
         let Plain { timeless: tests, mut from, until, luck } = plain;
         let mut waits = Vec::new();
-        // With no gate spilt, the board has seen to it that the tokens of a lone kind are there.
+        // With no gate spilt, the agenda has seen to it that the tokens of a lone kind are there.
         from.retain(|pattern| match (&pattern.matches[..], pattern.age) {
             ([found], Some(id)) if gates.is_empty() => {
                 waits.push(Wait::new(net, id, found.kind, pattern.count));
@@ -165,7 +175,7 @@ impl Wait {
     }
 }
 
-impl<'a> Leg<'a> {
+impl<'a> CompiledRule<'a> {
     fn new(net: &Net, rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
         let (mut takes, mut loose_takes, mut puts) = (Vec::new(), Vec::new(), rule.puts.clone());
         let mut cells: Vec<_> = puts.iter().map(|put| put.kind.index()).collect();

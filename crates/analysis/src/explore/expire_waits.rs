@@ -5,7 +5,7 @@ use petriplot_engine::step::{Cohort, State};
 
 /// Sets the bits of the waits that run out now. Where so many tokens each have a probability
 /// between 0 and 1 of that, `how_many` says for how many of them it happens.
-pub fn ripen(net: &Net, state: &mut State, mut how_many: impl FnMut(u32, f64) -> u32) {
+pub fn expire_waits(net: &Net, state: &mut State, mut how_many: impl FnMut(u32, f64) -> u32) {
     let mut first = 0;
     while let Some(&Cohort { kind, born, run_out, .. }) = state.young.get(first) {
         // The cohort splits, wait by wait, into those from `first` up to `end`.

@@ -7,7 +7,7 @@ use petriplot_syntax::source::{Problem, Problems, Span};
 use super::bindings::{Bindings, Decision, Entry};
 use super::{Draft, Topic};
 
-pub struct Survey {
+pub struct Coverage {
     /// What needs a decision and has none. Those that have no entry either are also `new`.
     pub undecided: Vec<Topic>,
     pub new: Vec<Topic>,
@@ -39,7 +39,7 @@ impl Draft {
     }
 }
 
-impl Survey {
+impl Coverage {
     pub fn of(draft: &Draft, bindings: &Bindings) -> Self {
         let topics = draft.topics();
         let (live, stale): (Vec<&Entry>, _) =

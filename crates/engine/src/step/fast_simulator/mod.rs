@@ -1,24 +1,24 @@
 //! Whole runs of a simulated player, several times as fast as a [`super::Run`] plays them.
 //!
-//! A sprint draws the same luck and comes to the same end, but keeps no account of tokens. It
+//! A fast simulator draws the same luck and comes to the same end, but keeps no account of tokens. It
 //! knows how many there are of each kind, and one birthday for all of them. Most stories need no
-//! more. Where one does, the sprint *gives up*, and the caller has a `Run` play that seed:
+//! more. Where one does, the fast simulator *gives up*, and the caller has a `Run` play that seed:
 //!
 //! - tokens join older ones of a kind whose age is tested;
 //! - it matters which tokens a take gets, or whose wait runs out first;
 //! - the gates open of a rule that is not plain (see [`super::outline`]) or that clears.
 
-mod board;
-mod course;
+mod agenda;
 #[cfg(test)]
 mod properties;
+mod tables;
 
 use std::sync::Arc;
 
 use petriplot_syntax::plot::{Firing, NEVER, Step};
 
-use self::board::Board;
-use self::course::{Arrival, Course, Hurdles, Leg, Rare, Wait};
+use self::agenda::Agenda;
+use self::tables::{Arrival, CompiledRule, Guards, Rare, Tables, Wait};
 use super::outline::Luck;
 use super::{Known, Sampler, Scheduler, State, View, Wills, body};
 use crate::net::{Goal, Id, Kind, Net, Pattern, Player, Put, Rule};
@@ -52,10 +52,10 @@ impl Close {
 }
 
 #[derive(Clone)]
-pub struct Sprint<'a> {
-    course: Arc<Course<'a>>,
+pub struct FastSimulator<'a> {
+    tables: Arc<Tables<'a>>,
     runner: Runner<'a>,
-    board: Board,
+    agenda: Agenda,
     scheduler: Scheduler,
     /// The rules that are ready in this step, and later those that have fired in it.
     rules: Vec<Id<Rule>>,
@@ -70,21 +70,21 @@ struct Runner<'a> {
     /// By kind.
     born: Vec<Step>,
     luck: Sampler,
-    /// The tokens that are on their way in this step, other than a leg's own puts.
+    /// The tokens that are on their way in this step, other than a compiled's own puts.
     moving: Vec<Arrival>,
 }
 
-impl<'a> Sprint<'a> {
+impl<'a> FastSimulator<'a> {
     /// None if every run would be given up.
     pub fn new(net: &'a Net, player: Id<Player>) -> Option<Self> {
         let mut luck = Sampler::new(net, 0, Wills::Simulated(player));
-        let course = Course::new(net, luck.habits.as_ref()?)?;
-        let state = course.start.clone();
+        let tables = Tables::new(net, luck.habits.as_ref()?)?;
+        let state = tables.start.clone();
         luck.consider(View { net, state: &state }, |_| {});
         Some(Self {
             runner: Runner { net, state, born: vec![0; net.kinds.len()], luck, moving: Vec::new() },
-            board: course.board.clone(),
-            course: course.into(),
+            agenda: tables.agenda.clone(),
+            tables: tables.into(),
             scheduler: Scheduler::default(),
             rules: Vec::new(),
         })
@@ -99,38 +99,38 @@ impl<'a> Sprint<'a> {
         limit: Step,
         mut tell: impl FnMut(Id<Rule>, Step) -> Option<()>,
     ) -> Option<(Close, Step)> {
-        let Self { course, runner, board, scheduler, rules } = self;
-        let (course, net) = (&**course, runner.net);
-        runner.restart(course, seed);
-        board.copy(&course.board);
+        let Self { tables, runner, agenda, scheduler, rules } = self;
+        let (tables, net) = (&**tables, runner.net);
+        runner.restart(tables, seed);
+        agenda.copy(&tables.agenda);
         loop {
-            if course.is_heedful {
+            if tables.is_heedful {
                 let view = View { net, state: &runner.state };
-                let doubt = |will: Id<_>| board.doubt(&course.of_will[will.index()]);
+                let doubt = |will: Id<_>| agenda.doubt(&tables.of_will[will.index()]);
                 runner.luck.consider(view, doubt);
             }
-            let now = board.refresh(|entry| runner.forecast(course.entries[entry].as_ref()?))?;
+            let now = agenda.refresh(|entry| runner.forecast(tables.entries[entry].as_ref()?))?;
             if now >= NEVER {
                 return Some((Close::Stuck, runner.state.now));
             }
-            let first = board.first_due();
+            let first = agenda.first_due();
             let rule = match first.checked_sub(net.endings.len()) {
                 None if now <= limit => return Some((Close::Ended(Id::new(first)), now)),
                 Some(rule) if now < limit => rule,
                 _ => return Some((Close::OutOfSteps, limit)),
             };
             runner.state.now = now;
-            if board.take_if_alone(first) {
+            if agenda.take_if_alone(first) {
                 runner.luck.times_ready[rule] += 1;
-                runner.fire(&course.legs[rule])?;
-                runner.conclude(course, &course.legs[rule], board)?;
+                runner.fire(&tables.compiled_rules[rule])?;
+                runner.conclude(tables, &tables.compiled_rules[rule], agenda)?;
                 tell(Id::new(rule), now)?;
             } else {
                 rules.clear();
-                board.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
-                runner.take_turns(course, scheduler, rules)?;
+                agenda.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
+                runner.take_turns(tables, scheduler, rules)?;
                 for &rule in &*rules {
-                    runner.conclude(course, &course.legs[rule.index()], board)?;
+                    runner.conclude(tables, &tables.compiled_rules[rule.index()], agenda)?;
                     tell(rule, now)?;
                 }
             }
@@ -140,9 +140,9 @@ impl<'a> Sprint<'a> {
 }
 
 impl Runner<'_> {
-    fn restart(&mut self, course: &Course, seed: u64) {
+    fn restart(&mut self, tables: &Tables, seed: u64) {
         self.state.now = 0;
-        self.state.cells.copy_from_slice(&course.start.cells);
+        self.state.cells.copy_from_slice(&tables.start.cells);
         self.net.initial.iter().for_each(|put| self.born[put.kind.index()] = 0);
         self.luck.restart(seed);
         self.moving.clear();
@@ -154,19 +154,19 @@ impl Runner<'_> {
 
     /// The step in which an entry with open gates will hold, if nothing fires until then.
     #[inline]
-    fn forecast(&self, hurdles: &Hurdles) -> Option<Step> {
+    fn forecast(&self, guards: &Guards) -> Option<Step> {
         let mut step = self.state.now;
-        for wait in &hurdles.waits {
+        for wait in &guards.waits {
             step = step.max(self.end_of(wait)?);
         }
         let mut too_late = NEVER;
-        if let Some(rare) = &hurdles.rare {
+        if let Some(rare) = &guards.rare {
             let from;
             (from, too_late) = self.window(rare)?;
             step = step.max(from);
         }
         if step < too_late {
-            step = match hurdles.luck {
+            step = match guards.luck {
                 None => step,
                 Some(Luck::Will(will)) => self.luck.next_will(self.net, will, step),
                 Some(Luck::Chance(chance)) => self.luck.next_chance(self.net, chance, step),
@@ -229,7 +229,7 @@ impl Runner<'_> {
     #[inline(never)]
     fn take_turns(
         &mut self,
-        course: &Course,
+        tables: &Tables,
         scheduler: &mut Scheduler,
         rules: &mut Vec<Id<Rule>>,
     ) -> Option<()> {
@@ -237,14 +237,17 @@ impl Runner<'_> {
         let turns = scheduler.turns_of_ready(view, rules, &mut self.luck).ok()?;
         rules.drain(..).for_each(|rule| self.luck.times_ready[rule.index()] += 1);
         for id in turns {
-            let (leg, view) = (&course.legs[id.index()], self.view());
+            let (compiled, view) = (&tables.compiled_rules[id.index()], self.view());
             // They were old enough when the step began, and none has arrived since.
             let has = |it: &Pattern| view.count_at_any_age(it) >= i64::from(it.count);
-            if leg.takes.iter().all(|it| self.state.cells[it.kind.index()] >= i64::from(it.count))
-                && leg.loose_takes.iter().all(|take| has(&take.pattern))
-                && leg.rule.still.iter().all(|test| view.value(test) != 0)
+            if compiled
+                .takes
+                .iter()
+                .all(|it| self.state.cells[it.kind.index()] >= i64::from(it.count))
+                && compiled.loose_takes.iter().all(|take| has(&take.pattern))
+                && compiled.rule.still.iter().all(|test| view.value(test) != 0)
             {
-                self.fire(leg)?;
+                self.fire(compiled)?;
                 rules.push(id);
                 if self.net.firing == Firing::One {
                     break;
@@ -255,39 +258,44 @@ impl Runner<'_> {
     }
 
     #[inline(always)]
-    fn fire(&mut self, leg: &Leg) -> Option<()> {
-        for &Put { kind, count } in &leg.takes {
+    fn fire(&mut self, compiled: &CompiledRule) -> Option<()> {
+        for &Put { kind, count } in &compiled.takes {
             self.remove(kind, count)?;
         }
-        if let Some(cell) = leg.fired {
+        if let Some(cell) = compiled.fired {
             self.state.cells[cell] += 1;
         }
-        if leg.has_more { self.fire_the_rest(leg) } else { Some(()) }
+        if compiled.has_more { self.fire_the_rest(compiled) } else { Some(()) }
     }
 
     #[inline(never)]
-    fn fire_the_rest(&mut self, leg: &Leg) -> Option<()> {
-        for take in &leg.loose_takes {
+    fn fire_the_rest(&mut self, compiled: &CompiledRule) -> Option<()> {
+        for take in &compiled.loose_takes {
             let (index, count) = (self.only_match(&take.pattern)?, take.pattern.count);
             self.remove(take.pattern.matches[index].kind, count)?;
             let arrival = |&kind| Arrival::new(self.net, Put { kind, count });
             self.moving.extend(take.onward.get(index).map(arrival));
         }
-        body::perform(self.net, leg.rule, &mut self.state, |_| {});
+        body::perform(self.net, compiled.rule, &mut self.state, |_| {});
         Some(())
     }
 
-    /// Once all the rules of a step have fired: lets one's tokens arrive, and tells the board.
+    /// Once all the rules of a step have fired: lets one's tokens arrive, and tells the agenda.
     #[inline(always)]
-    fn conclude(&mut self, course: &Course, leg: &Leg, board: &mut Board) -> Option<()> {
+    fn conclude(
+        &mut self,
+        tables: &Tables,
+        compiled: &CompiledRule,
+        agenda: &mut Agenda,
+    ) -> Option<()> {
         while let Some(arrival) = self.moving.pop() {
-            self.arrive(course, arrival)?;
+            self.arrive(tables, arrival)?;
         }
-        for &arrival in &leg.puts {
-            self.arrive(course, arrival)?;
+        for &arrival in &compiled.puts {
+            self.arrive(tables, arrival)?;
         }
-        for &gate in &leg.gates {
-            board.set(&course.gates[gate as usize], &self.state.cells);
+        for &gate in &compiled.gates {
+            agenda.set(&tables.gates[gate as usize], &self.state.cells);
         }
         Some(())
     }
@@ -302,7 +310,7 @@ impl Runner<'_> {
     #[inline]
     fn arrive(
         &mut self,
-        course: &Course,
+        tables: &Tables,
         Arrival { kind, count, arrivals }: Arrival,
     ) -> Option<()> {
         let State { now, cells, .. } = &mut self.state;
@@ -314,6 +322,6 @@ impl Runner<'_> {
                 return None;
             }
         }
-        (held + i64::from(count) <= course.most_tokens).then_some(())
+        (held + i64::from(count) <= tables.most_tokens).then_some(())
     }
 }

@@ -7,27 +7,27 @@ use std::thread::Scope;
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use super::batch::Batch;
-use super::expander::{Expander, Kit};
+use super::expander::{Expander, RowTools};
 use crate::explore::StateId;
 
 /// Enough that nobody runs out of work while the search is busy with the store.
 pub const BATCHES_PER_THREAD: usize = 4;
 
 struct Job {
-    kit: Arc<Kit>,
+    tools: Arc<RowTools>,
     batch: Batch,
     done: Sender<Batch>,
 }
 
 impl Job {
     fn run(mut self, expander: &mut Expander) {
-        expander.fill(&self.kit, &mut self.batch);
+        expander.fill(&self.tools, &mut self.batch);
         // The search may have ended meanwhile.
         _ = self.done.send(self.batch);
     }
 }
 
-pub struct Crew<'scope, 'env> {
+pub struct WorkerPool<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
     /// Helpers start when there is first work for them, which a small search never has.
     unstarted: usize,
@@ -37,7 +37,7 @@ pub struct Crew<'scope, 'env> {
     awaited: VecDeque<(StateId, Receiver<Batch>)>,
 }
 
-impl<'scope, 'env> Crew<'scope, 'env> {
+impl<'scope, 'env> WorkerPool<'scope, 'env> {
     /// The searching thread is one of the `threads`.
     pub fn new(scope: &'scope Scope<'scope, 'env>, threads: usize) -> Self {
         let jobs = crossbeam_channel::unbounded();
@@ -58,7 +58,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         self.awaited.front().map(|&(first, _)| first)
     }
 
-    pub fn give(&mut self, kit: &Arc<Kit>, batch: Batch, expander: &Expander<'env>) {
+    pub fn give(&mut self, tools: &Arc<RowTools>, batch: Batch, expander: &Expander<'env>) {
         if self.unstarted > 0 {
             self.unstarted -= 1;
             let (jobs, mut expander) = (self.jobs.1.clone(), expander.clone());
@@ -68,7 +68,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         }
         let (done, filled) = crossbeam_channel::bounded(1);
         self.awaited.push_back((batch.ids.start, filled));
-        _ = self.jobs.0.send(Job { kit: Arc::clone(kit), batch, done });
+        _ = self.jobs.0.send(Job { tools: Arc::clone(tools), batch, done });
     }
 
     /// The batch that is due next. Rather than wait for it, this thread lends a hand.
@@ -86,7 +86,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
     }
 }
 
-impl Drop for Crew<'_, '_> {
+impl Drop for WorkerPool<'_, '_> {
     /// Withdraws the jobs that nobody has begun.
     fn drop(&mut self) {
         self.jobs.1.try_iter().for_each(drop);

@@ -1,16 +1,16 @@
 //! Where a director tries its moves out, and the quick one for plots that are only points in order.
 
-use super::tale::{Choice, Tale};
+use super::history::{Choice, History};
 use crate::net::{Does, Drama, Id, Move, Point};
 use crate::step::{Key, run_seed};
 
 /// A story with a simulated player in it. Between calls its director is asked, or it is over.
-pub trait Stage: Clone {
+pub trait Environment: Clone {
     fn drama(&self) -> &Drama;
 
-    fn tale(&self) -> &Tale;
+    fn history(&self) -> &History;
 
-    /// Whether the move can be made. The tale allows it.
+    /// Whether the move can be made. The history allows it.
     fn is_ready(&self, it: Id<Move>) -> bool;
 
     /// Decides so, and plays on until the director is asked again. The luck is that of `seed`.
@@ -39,86 +39,88 @@ pub trait Stage: Clone {
 
     /// To pass, and then each move that can be made.
     fn choices(&self) -> impl Iterator<Item = Choice> {
-        let (drama, tale) = (self.drama(), self.tale());
-        let moves = drama.moves.ids().filter(|&it| tale.allows(drama, it) && self.is_ready(it));
+        let (drama, history) = (self.drama(), self.history());
+        let moves = drama.moves.ids().filter(|&it| history.allows(drama, it) && self.is_ready(it));
         std::iter::once(None).chain(moves.map(Some))
     }
 
     /// What is done with no manager: the story is ended as soon as it can be.
     fn unmanaged(&self) -> Choice {
-        self.tale().ending_move(self.drama())
+        self.history().ending_move(self.drama())
     }
 
     /// Plays to the end, with that director.
     fn play_out(&mut self, seed: u64, mut director: impl FnMut(&Self) -> Choice) {
-        while self.tale().is_asking {
+        while self.history().is_asking {
             let choice = director(self);
-            self.play(choice, run_seed(seed, self.tale().points.len() as u64));
+            self.play(choice, run_seed(seed, self.history().points.len() as u64));
         }
     }
 }
 
 /// The temporary denials that hold, with their points.
-pub fn temporary_denials(drama: &Drama, tale: &Tale) -> Vec<(Id<Move>, Id<Point>)> {
+pub fn temporary_denials(drama: &Drama, history: &History) -> Vec<(Id<Move>, Id<Point>)> {
     let denial = |&(_, id): &(usize, Id<Move>)| match drama.moves[id].does {
-        Does::Deny { point, is_temporary: true } if tale.holds(drama, id) => Some((id, point)),
+        Does::Deny { point, is_temporary: true } if history.holds(drama, id) => Some((id, point)),
         _ => None,
     };
-    tale.moves.iter().filter_map(denial).collect()
+    history.moves.iter().filter_map(denial).collect()
 }
 
-/// For a plot that [`Drama::is_plain`], the tale is the whole state.
+/// For a plot that [`Drama::is_plain`], the history is the whole state.
 pub struct Plain<'a> {
     pub drama: &'a Drama,
     /// The player's leaning towards each point.
     pub wants: &'a [f64],
     pub heeds_hints: bool,
-    pub tale: Tale,
+    pub history: History,
 }
 
 impl Clone for Plain<'_> {
     fn clone(&self) -> Self {
-        Self { tale: self.tale.clone(), ..*self }
+        Self { history: self.history.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         (self.drama, self.wants, self.heeds_hints) =
             (source.drama, source.wants, source.heeds_hints);
-        self.tale.clone_from(&source.tale);
+        self.history.clone_from(&source.history);
     }
 }
 
 impl<'a> Plain<'a> {
     pub fn start(drama: &'a Drama, wants: &'a [f64]) -> Self {
-        Self { drama, wants, heeds_hints: true, tale: Tale::new(drama) }
+        Self { drama, wants, heeds_hints: true, history: History::new(drama) }
     }
 
     /// The points that may come next, once the director has decided, each with its weight.
     fn candidates(&self) -> impl Iterator<Item = (Id<Point>, f64)> + Clone {
-        let caused = self.tale.caused(self.drama);
-        let weighed = self.tale.allowed().map(move |point| match caused {
+        let caused = self.history.caused(self.drama);
+        let weighed = self.history.allowed().map(move |point| match caused {
             Some(caused) => (point, f64::from(point == caused)),
-            None if self.heeds_hints => (point, self.wants[point.index()] * self.tale.sway(point)),
+            None if self.heeds_hints => {
+                (point, self.wants[point.index()] * self.history.sway(point))
+            }
             None => (point, self.wants[point.index()]),
         });
-        weighed.filter(|it| it.1 > 0.0 && self.tale.ending.is_none())
+        weighed.filter(|it| it.1 > 0.0 && self.history.ending.is_none())
     }
 
     fn happen(&mut self, point: Id<Point>) {
-        let Self { drama, tale, .. } = self;
-        tale.happen(drama, point);
-        let ending = drama.endings.iter().find(|it| it.1.holds(&|it| tale.has_happened(it)));
-        (tale.ending, tale.is_asking) = (ending.map(|it| it.0), ending.is_none());
+        let Self { drama, history, .. } = self;
+        history.happen(drama, point);
+        let ending = drama.endings.iter().find(|it| it.1.holds(&|it| history.has_happened(it)));
+        (history.ending, history.is_asking) = (ending.map(|it| it.0), ending.is_none());
     }
 }
 
-impl Stage for Plain<'_> {
+impl Environment for Plain<'_> {
     fn drama(&self) -> &Drama {
         self.drama
     }
 
-    fn tale(&self) -> &Tale {
-        &self.tale
+    fn history(&self) -> &History {
+        &self.history
     }
 
     fn is_ready(&self, _: Id<Move>) -> bool {
@@ -126,7 +128,7 @@ impl Stage for Plain<'_> {
     }
 
     fn play(&mut self, choice: Choice, seed: u64) {
-        self.tale.decide(self.drama, choice);
+        self.history.decide(self.drama, choice);
         let mut left = Key::new(seed).unit() * self.candidates().map(|it| it.1).sum::<f64>();
         let mut picked = None;
         for (point, weight) in self.candidates() {
@@ -143,8 +145,8 @@ impl Stage for Plain<'_> {
     }
 
     fn lift_temporary_denials(&mut self) {
-        for (_, point) in temporary_denials(self.drama, &self.tale) {
-            self.tale.lift(point);
+        for (_, point) in temporary_denials(self.drama, &self.history) {
+            self.history.lift(point);
         }
     }
 
@@ -156,7 +158,7 @@ impl Stage for Plain<'_> {
         mut visit: impl FnMut(&Self, f64) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut decided = self.clone();
-        decided.tale.decide(self.drama, choice);
+        decided.history.decide(self.drama, choice);
         let total: f64 = decided.candidates().map(|it| it.1).sum();
         if total == 0.0 {
             return visit(&decided, 1.0);

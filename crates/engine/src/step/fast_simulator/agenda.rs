@@ -1,4 +1,4 @@
-//! A sprint's agenda, which deals with 64 entries at a stroke.
+//! A fast simulator's agenda, which deals with 64 entries at a stroke.
 
 use std::hint::select_unpredictable;
 
@@ -6,9 +6,9 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use crate::step::agenda::Entry;
 
-/// The entries in a block, and the blocks on a board.
+/// The entries in a block, and the blocks on a agenda.
 pub const WIDTH: usize = u64::BITS as usize;
-/// So many of an entry's gates are on the board.
+/// So many of an entry's gates are on the agenda.
 pub const LAYERS: usize = 4;
 
 /// All that the entries of one block ask of one cell at one threshold.
@@ -40,7 +40,7 @@ struct Block {
 }
 
 #[derive(Clone)]
-pub struct Board {
+pub struct Agenda {
     blocks: Vec<Block>,
     steps: Vec<[Step; WIDTH]>,
     /// The blocks with a stale entry, and those with the soonest step.
@@ -48,7 +48,7 @@ pub struct Board {
     due: u64,
 }
 
-impl Board {
+impl Agenda {
     /// With every gate open and every entry stale. None if there are too many.
     pub fn new(is_live: &[bool]) -> Option<Self> {
         let block = |is_live: &[bool]| {
@@ -60,7 +60,7 @@ impl Board {
         Some(Self { steps: vec![[NEVER; WIDTH]; blocks.len()], blocks, stale, due: 0 })
     }
 
-    /// Becomes like a board of the same plot that was never refreshed.
+    /// Becomes like a agenda of the same plot that was never refreshed.
     pub fn copy(&mut self, other: &Self) {
         self.blocks.copy_from_slice(&other.blocks);
         self.stale = other.stale;
