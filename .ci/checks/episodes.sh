@@ -6,12 +6,4 @@ for plot in plots/valley/valley.xml plots/valley/*/*.xml plots/two-plots/*.xml; 
 done
 
 "$PETRIPLOT" odds plots/two-plots/pub.xml --player friend --json >"$SCRATCH/odds.json"
-python3 - "$SCRATCH/odds.json" "$SHARED/cases/pub.json" <<'PYTHON'
-import json, sys
-
-found, right = (json.load(open(path))["endings"] for path in sys.argv[1:])
-assert found.keys() == right.keys()
-for name, known in right.items():
-    for field, value in [("probability", known["odds"]["friend"]), ("best", known["best"]), ("worst", known["worst"])]:
-        assert abs(found[name][field] - value) < 1e-9, (name, field, found[name][field], value)
-PYTHON
+python3 .ci/checks/episodes.py "$SCRATCH/odds.json" "$SHARED/cases/pub.json"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each parser in turn with libFuzzer (Debian: libclang-rt-14-dev), from the project's own files.
+# Fuzzes each parser in turn with libFuzzer (Debian: libclang-rt-14-dev and jq), from the project's own files.
 #
 #     tests/fuzz/run.sh [SECONDS [FORMAT...]]
 #
@@ -33,7 +33,7 @@ seeds() {
     shard) "$petriplot" simulate plots/first.xml --seed 1 --runs 20 --shard 1/1 >"$2/first" ;;
     save) for time in 0 5400 7200; do
         printf '{"call":"advance","seconds":%s}\n{"call":"save"}\n' $time | "$petriplot" serve plots/pub.final.xml |
-            tail -1 | python3 -c 'import json, sys; print(json.load(sys.stdin)["result"])' >"$2/$time"
+            tail -1 | jq -r .result >"$2/$time"
     done ;;
     protocol) cp tests/fuzz/calls.jsonl "$2" ;;
     log)
