@@ -31,6 +31,6 @@ mod ffi;
 mod fuzzing;
 
 pub use petriplot_engine::{
-    Adjustment, Arguments, Diagnostic, Director, Effect, LoadError, Loader, Markers, Notices, Part,
-    Plot, Severity, Story, StoryError, Subject, Tokens,
+    Adjustment, Arguments, Diagnostic, Director, Disk, Effect, Files, LoadError, Loader, Markers,
+    MemoryFiles, Notices, Part, Plot, Severity, Story, StoryError, Subject, Tokens,
 };

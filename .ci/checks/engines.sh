@@ -31,6 +31,8 @@ export LD_LIBRARY_PATH=$root/target/ffi/debug
 compile() { cc -std=c99 -Wall -Wextra -Werror -Iwrappers/c "$1" -L"$LD_LIBRARY_PATH" -lpetriplot -o "$SCRATCH/$2"; }
 compile examples/engines/main.c main
 compile tests/engines/misuse.c misuse
+compile tests/engines/files.c files
+mcs -warnaserror wrappers/csharp/*.cs tests/engines/Files.cs -out:"$SCRATCH/Files.exe"
 mcs -warnaserror wrappers/csharp/*.cs examples/engines/Main.cs -out:"$SCRATCH/Main.exe"
 
 cd "$SCRATCH"
@@ -59,6 +61,10 @@ grep -qF 'move [draught]' rust.txt
 
 "${valgrind[@]}" ./misuse
 node "$root/tests/engines/misuse.mjs" "$wasm"
+
+"${valgrind[@]}" ./files
+mono Files.exe
+node "$root/tests/engines/files.mjs" "$wasm"
 
 # The village reaches every ending, and plays the same with no time-out left in its plot.
 cp "$root/plots/pub.world.xml" .

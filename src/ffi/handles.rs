@@ -4,10 +4,10 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use super::effect::Effect;
-use super::pointers::{List, Loans, Text, bytes};
+use super::pointers::{List, Loans, Text, bytes, items};
 use super::questions::{Adjustment, Tokens};
 use super::status::{Attempt, Failure, Status, place, shielded};
-use crate::Loader;
+use crate::{Loader, MemoryFiles};
 
 /// A loaded plot. It never changes, so any number of threads can share it.
 pub struct Plot(pub crate::Plot);
@@ -74,6 +74,11 @@ pub fn loaded(plot: Option<&Plot>) -> Attempt<&crate::Plot> {
     plot.map(|plot| &plot.0).ok_or_else(|| Failure::null("the plot"))
 }
 
+fn loader(settings: &List) -> Attempt<Loader> {
+    let settings = settings.pairs()?.into_iter();
+    Ok(settings.fold(Loader::new(), |loader, (name, value)| loader.set(name, value)))
+}
+
 /// Loads a plot from the `length` bytes at `contents`, which messages call `file_name`. If
 /// `contents` is NULL, it reads that file. `settings` gives values to the plot's parameters.
 #[unsafe(no_mangle)]
@@ -86,14 +91,49 @@ pub unsafe extern "C" fn petriplot_load(
 ) -> Status {
     shielded(|| {
         let (plot, file_name) = (place(plot)?, file_name.read("the file's name")?);
-        let settings = settings.pairs()?.into_iter();
-        let loader = settings.fold(Loader::new(), |loader, (name, value)| loader.set(name, value));
+        let loader = loader(&settings)?;
         // SAFETY: the caller promises `length` bytes.
         let loaded = match unsafe { bytes(contents, length) } {
             Some(contents) => loader.parse(file_name, contents),
             None => loader.load(file_name),
         };
         *plot = Some(Box::new(Plot(loaded?)));
+        Ok(())
+    })
+}
+
+/// A file in memory.
+#[repr(C)]
+pub struct File {
+    /// Its path, such as "story/episodes/raid.xml".
+    pub path: Text,
+    pub contents: *const c_void,
+    pub length: usize,
+}
+
+/// Loads the plot at `path` among the `count` `files`, which hold its episodes too. Nothing is read
+/// from a disk.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petriplot_load_files(
+    path: Text,
+    files: *const File,
+    count: usize,
+    settings: List,
+    plot: Option<&mut MaybeUninit<Option<Box<Plot>>>>,
+) -> Status {
+    shielded(|| {
+        let (plot, mut memory) = (place(plot)?, MemoryFiles::new());
+        // SAFETY: the caller promises `count` files.
+        let files =
+            unsafe { items(files, count) }.ok_or_else(|| Failure::null("the list of files"))?;
+        for file in files {
+            // SAFETY: the caller promises `length` bytes.
+            let contents = unsafe { bytes(file.contents, file.length) };
+            let contents = contents.ok_or_else(|| Failure::null("a file's contents"))?;
+            memory.insert(file.path.read("a file's path")?, contents);
+        }
+        let loaded = loader(&settings)?.files(memory).load(path.read("the plot's path")?)?;
+        *plot = Some(Box::new(Plot(loaded)));
         Ok(())
     })
 }

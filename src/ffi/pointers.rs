@@ -61,7 +61,14 @@ impl List {
 /// `start` is null, or points at `length` bytes that last for `'a`.
 pub unsafe fn bytes<'a>(start: *const c_void, length: usize) -> Option<&'a [u8]> {
     // SAFETY: as the caller promises.
-    (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start.cast(), length) })
+    unsafe { items(start.cast(), length) }
+}
+
+/// # Safety
+/// `start` is null, or points at `count` items that last for `'a`.
+pub unsafe fn items<'a, T>(start: *const T, count: usize) -> Option<&'a [T]> {
+    // SAFETY: as the caller promises.
+    (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, count) })
 }
 
 pub fn c_string(text: &str) -> CString {

@@ -18,6 +18,7 @@ mod guard;
 mod harm;
 mod limits;
 mod maps;
+mod memory;
 mod nets;
 mod opening;
 mod parameters;

@@ -86,6 +86,14 @@ typedef struct {
   PetriplotList details;
 } PetriplotEffect;
 
+// A file in memory.
+typedef struct {
+  // Its path, such as "story/episodes/raid.xml".
+  PetriplotText path;
+  const void *contents;
+  size_t length;
+} PetriplotFile;
+
 // The tokens of one look in a container.
 typedef struct {
   // Their name, or NULL.
@@ -188,6 +196,14 @@ PetriplotStatus petriplot_load(PetriplotText file_name,
                                size_t length,
                                PetriplotList settings,
                                PetriplotPlot **plot);
+
+// Loads the plot at `path` among the `count` `files`, which hold its episodes too. Nothing is read
+// from a disk.
+PetriplotStatus petriplot_load_files(PetriplotText path,
+                                     const PetriplotFile *files,
+                                     size_t count,
+                                     PetriplotList settings,
+                                     PetriplotPlot **plot);
 
 // Frees a plot, or NULL. Its stories go on.
 void petriplot_free_plot(PetriplotPlot *plot);

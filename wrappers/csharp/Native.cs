@@ -49,6 +49,35 @@ namespace Petriplot
         }
     }
 
+    /// <summary>Files as an array of PetriplotFile, for the length of one call.</summary>
+    internal sealed class PinnedFiles : IDisposable
+    {
+        readonly List<GCHandle> pins = new List<GCHandle>();
+        readonly List<Native.File> files = new List<Native.File>();
+
+        public UIntPtr Count => (UIntPtr)files.Count;
+
+        public void Add(string path, byte[] contents)
+        {
+            if (contents == null) throw new ArgumentNullException(nameof(contents));
+            files.Add(new Native.File { Path = Pin(Native.Utf8(path)), Contents = Pin(contents), Length = (UIntPtr)contents.Length });
+        }
+
+        // With one to spare, since an empty array may cross as null.
+        public Native.File[] ToArray() => new List<Native.File>(files) { default(Native.File) }.ToArray();
+
+        public void Dispose()
+        {
+            foreach (var pin in pins) pin.Free();
+        }
+
+        IntPtr Pin(byte[] bytes)
+        {
+            pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
+            return pins[pins.Count - 1].AddrOfPinnedObject();
+        }
+    }
+
     internal static class Native
     {
 #if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
@@ -65,6 +94,13 @@ namespace Petriplot
             public EffectKind Kind;
             public uint Step;
             public IntPtr Time, Text, Details;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct File
+        {
+            public IntPtr Path, Contents;
+            public UIntPtr Length;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -124,6 +160,8 @@ namespace Petriplot
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_load(
             byte[] fileName, byte[] contents, UIntPtr length, IntPtr[] settings, out PlotHandle plot);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_load_files(byte[] path, File[] files, UIntPtr count, IntPtr[] settings, out PlotHandle plot);
         [DllImport(Library, CallingConvention = C)]
         public static extern void petriplot_free_plot(IntPtr plot);
         [DllImport(Library, CallingConvention = C)]

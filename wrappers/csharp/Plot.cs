@@ -24,6 +24,27 @@ namespace Petriplot
             }
         }
 
+        /// <summary>Loads a plot of several files.</summary>
+        /// <param name="path">Which of the files is the plot.</param>
+        /// <param name="files">The bytes of the plot and of its episodes, by path.</param>
+        /// <param name="settings">Values for the plot's parameters.</param>
+        public static Plot FromFiles(
+            string path,
+            IEnumerable<KeyValuePair<string, byte[]>> files,
+            IEnumerable<KeyValuePair<string, string>> settings = null)
+        {
+            if (files == null) throw new ArgumentNullException(nameof(files));
+            using (var pairs = new Pairs(settings))
+            using (var pinned = new PinnedFiles())
+            {
+                foreach (var file in files) pinned.Add(file.Key, file.Value);
+                Native.Check(Native.petriplot_load_files(Native.Utf8(path), pinned.ToArray(), pinned.Count, pairs.List, out var plot));
+                return new Plot(plot);
+            }
+        }
+
+        Plot(PlotHandle plot) => this.plot = plot;
+
         /// <summary>The same plot, seed and calls give the same story on every platform.</summary>
         public Story Start(ulong seed)
         {

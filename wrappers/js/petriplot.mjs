@@ -90,6 +90,13 @@ class Library {
   }
 }
 
+function bytesOf(contents) {
+  // A string is decoded already, and the mark overrules the encoding that it declares.
+  return typeof contents === "string"
+    ? encoder.encode(contents.replace(/^\uFEFF?/, "\uFEFF"))
+    : new Uint8Array(contents);
+}
+
 function badCall(message) {
   return new PetriplotError({ kind: "bad_call", message });
 }
@@ -113,14 +120,26 @@ export class Petriplot {
    * @param {Record<string, string | number>} settings Values for its parameters.
    */
   parse(fileName, contents, settings = {}) {
+    return this.load(fileName, { [fileName]: contents }, settings);
+  }
+
+  /**
+   * Loads a plot of several files.
+   * @param {string} path Which of the files is the plot.
+   * @param {Record<string, string | Uint8Array | ArrayBuffer>} files The plot and its episodes, by path.
+   * @param {Record<string, string | number>} settings Values for its parameters.
+   */
+  load(path, files, settings = {}) {
     const library = this.#library;
-    // A string is decoded already, and the mark overrules the encoding that it declares.
-    const source = typeof contents === "string"
-      ? encoder.encode(contents.replace(/^\uFEFF?/, "\uFEFF"))
-      : new Uint8Array(contents);
     const pairs = Object.entries(settings).flat().map(String);
-    const address = library.call(({ bytes, text, list, result }) =>
-      library.exports.petriplot_load(text(fileName), bytes(source), source.length, list(pairs), result));
+    const address = library.call(({ bytes, text, list, result }) => {
+      const entries = Object.entries(files).map(([name, contents]) => {
+        const source = bytesOf(contents);
+        return [text(name), bytes(source), source.length];
+      });
+      const table = bytes(new Uint8Array(Uint32Array.from(entries.flat()).buffer));
+      return library.exports.petriplot_load_files(text(path), table, entries.length, list(pairs), result);
+    });
     return new Plot(library, library.own(address, library.exports.petriplot_free_plot));
   }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use petriplot_analysis::audit::{self, Call, Entry, Fields, Format, Times, Verdict};
 use petriplot_analysis::explore::Budget;
 use petriplot_engine::net::Net;
-use petriplot_engine::{Plot, StoryError};
+use petriplot_engine::{Disk, Plot, StoryError};
 use petriplot_render::report::audit::{self as report, Play};
 use petriplot_syntax::plot::{Resolve, Step};
 use petriplot_syntax::source::{Problem, Problems, Sources, Span};
@@ -57,7 +57,7 @@ impl Audit {
         let watchdog = self.luck.enforce_limits(self.json);
         let plot = self.plot.load()?;
         let mut sources = Sources::default();
-        let file = sources.read(&self.log)?;
+        let file = sources.read(&Disk, &self.log)?;
         let time = self.time_field.as_deref().unwrap_or("time");
         let fields = Fields { event: &self.event_field, time, play: self.by.as_deref() };
         let entries = audit::read(&sources, file, self.format, &fields, |it| is_known(&plot, it));

@@ -78,7 +78,7 @@ impl Check {
         let converted = asks_world.then_some(manuscript);
         let (findings, since) = watchdog.search(|limits| {
             let (budget, findings) = (Budget::new(limits), self.inquire(net, questions, limits));
-            let since = converted.map(|it| since_draft(&it, net, &findings, &budget));
+            let since = converted.map(|it| since_draft(&it, net, &plot.files, &findings, &budget));
             (findings, since.transpose())
         });
         drop(watchdog);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_analysis::convert::{self, Bindings, Coverage, Draft};
+use petriplot_engine::Disk;
 use petriplot_render::report::conversion::{self as report, Conversion};
 use petriplot_syntax::plot::World;
 use petriplot_syntax::source::{
@@ -91,7 +92,7 @@ impl Convert {
             let message = "names its world already; edit its `world`, and leave out --world";
             return Err(Failure::Usage(format!("{} {message}", inputs.bindings_path.display())));
         } else {
-            inputs.sources.read(&inputs.bindings_path)?
+            inputs.sources.read(&Disk, &inputs.bindings_path)?
         };
         let bindings = inputs.bindings(file)?;
         let world_path = inputs.bindings_path.with_file_name(&bindings.world.text);
@@ -136,7 +137,7 @@ impl Convert {
             let path = inputs.bindings_path.display();
             return Err(Failure::Usage(format!("there is no {path}; write it with --init")));
         }
-        let file = inputs.sources.read(&inputs.bindings_path)?;
+        let file = inputs.sources.read(&Disk, &inputs.bindings_path)?;
         let bindings = inputs.bindings(file)?;
         let file = inputs.open_world(&bindings)?;
         let world = inputs.world(file)?;
@@ -188,7 +189,7 @@ impl Inputs {
                 Problem::error(bindings.world.span, format!("no file {}", path.display()));
             return Err(self.sources.refuse(problem.hint("the path starts in this file's folder")));
         }
-        self.sources.read(&path)
+        self.sources.read(&Disk, &path)
     }
 
     fn world(&mut self, file: FileId) -> Result<World, Failure> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use clap::{Args, ValueEnum};
 use petriplot_engine::director::{Manager, USUAL_SIMULATIONS, Unsolved};
 use petriplot_engine::net::{Id, Player};
-use petriplot_engine::{Director, Plot};
+use petriplot_engine::{Director, Disk, Plot};
 use petriplot_syntax::source::Sources;
 
 use super::exit::Failure;
@@ -66,7 +66,7 @@ impl ManagerOptions {
         let mut director = Director { player, simulations, ..Director::new(plot) };
         match (self.manager(), &self.policy) {
             (ManagerName::Best, Some(path)) => {
-                let file = inputs.read(path)?;
+                let file = inputs.read(&Disk, path)?;
                 if !director.adopt(inputs, file)? {
                     caution(
                         "the policy was learnt on other plot points or moves; a new one will do better",

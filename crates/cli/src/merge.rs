@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use petriplot_analysis::simulate::{Shard, Trial, merge};
-use petriplot_engine::{Loader, Plot};
+use petriplot_engine::{Disk, Loader, Plot};
 use petriplot_render::draw;
 use petriplot_syntax::source::Sources;
 
@@ -36,7 +36,7 @@ impl Merge {
     pub fn run(self) -> Exit {
         let mut sources = Sources::default();
         let files: Vec<_> =
-            self.shards.iter().map(|it| sources.read(it)).collect::<Result<_, _>>()?;
+            self.shards.iter().map(|it| sources.read(&Disk, it)).collect::<Result<_, _>>()?;
         let whole = merge(&sources, files[0], &files[1..])?;
         keep_apart(&[("--report", self.reporting.report.as_deref())], self.reporting.json)?;
         let drawn = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
-use petriplot_engine::Director;
 use petriplot_engine::net::Net;
 use petriplot_engine::trace::{Trace, TraceFile};
+use petriplot_engine::{Director, Disk};
 use petriplot_syntax::source::{Sources, printable};
 
 use super::arguments::{Seed, find};
@@ -54,7 +54,7 @@ impl Play {
         };
         let [to_load, to_name] = [path.clone(), path.clone()];
         let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
-            if file.exists() && !(file.is_file() && TraceFile::is_at(file)) {
+            if file.exists() && !(file.is_file() && TraceFile::is_at(&Disk, file)) {
                 return Err(format!("{} is no trace or test; choose another name", file.display()));
             }
             // A person's play cannot be made again, so it is no result for a command to replace.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_engine::story::protocol::{Fault, respond};
-use petriplot_engine::{Director, Story};
+use petriplot_engine::{Director, Disk, Story};
 use petriplot_syntax::source::Sources;
 
 use super::arguments::PlotFile;
@@ -39,7 +39,7 @@ impl Serve {
         let mut story = Story::new(&self.plot.load()?, self.seed);
         if let Some(path) = &self.policy {
             let (mut director, mut sources) = (Director::new(story.plot()), Sources::default());
-            let file = sources.read(path)?;
+            let file = sources.read(&Disk, path)?;
             director.adopt(&sources, file)?;
             story.direct(&director).map_err(|cause| Failure::Usage(cause.to_string()))?;
         }

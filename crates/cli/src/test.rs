@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use petriplot_engine::Loader;
 use petriplot_engine::trace::TraceFile;
+use petriplot_engine::{Disk, Loader};
 use petriplot_render::report::scenario::{self as report, Verdict};
 use petriplot_syntax::source::LoadError;
 use serde_json::{Value, json};
@@ -70,7 +70,7 @@ impl Test {
     }
 
     fn judge(&self, path: &Path) -> Result<Verdict, LoadError> {
-        let file = TraceFile::load(path)?;
+        let file = TraceFile::load(&Disk, path)?;
         let plot = self.options.set_on(loader_for(&file)?).load(file.plot()?)?;
         let (net, trace) = (&*plot.net, file.trace(&plot.net)?);
         if trace.expected.is_empty() && !trace.is_whole {
@@ -91,7 +91,7 @@ impl Test {
             search(path, &mut found)?;
         } else if is_named_so(path)
             || path.to_string_lossy().ends_with(".trace.xml")
-            || TraceFile::is_at(path)
+            || TraceFile::is_at(&Disk, path)
         {
             found.push(path.to_owned());
         } else {
@@ -111,7 +111,8 @@ impl Test {
             let folder = path.parent().filter(|it| *it != Path::new(""));
             search(folder.unwrap_or(Path::new(".")), &mut found)?;
         }
-        let plot_of = |file: &Path| TraceFile::load(file).ok()?.plot().ok()?.canonicalize().ok();
+        let plot_of =
+            |file: &Path| TraceFile::load(&Disk, file).ok()?.plot().ok()?.canonicalize().ok();
         // One that cannot be read may be for this plot, so it is reported.
         found.retain(|file| plot_of(file).is_none_or(|it| Some(it) == plot));
         // A plot may load only with what its scenarios set. With none, it may be no plot at all.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use petriplot_engine::net::Net;
 use petriplot_engine::trace::{Paths, Trace, TraceFile};
-use petriplot_engine::{Loader, Plot};
+use petriplot_engine::{Disk, Loader, Plot};
 use petriplot_syntax::source::LoadError;
 
 use super::arguments::PlotOptions;
@@ -43,7 +43,7 @@ pub struct Opened {
 impl PlotOrTrace {
     /// Shows the plot's warnings too.
     pub fn open(&self) -> Result<Opened, Failure> {
-        let file = self.replay.as_deref().map(TraceFile::load).transpose()?;
+        let file = self.replay.as_deref().map(|it| TraceFile::load(&Disk, it)).transpose()?;
         let loader = file.as_ref().map(loader_for).transpose()?.unwrap_or_default();
         let loader = self.options.set_on(loader);
         let path = match (&self.path, &file) {
@@ -51,7 +51,7 @@ impl PlotOrTrace {
             (None, Some(file)) => file.plot()?,
             (None, None) => return Err(Failure::Usage("name a plot".into())),
         };
-        let plot = loader.load(&path).map_err(|errors| match TraceFile::is_at(&path) {
+        let plot = loader.load(&path).map_err(|errors| match TraceFile::is_at(&Disk, &path) {
             true => Failure::Usage(format!("{} is no plot; open it with --replay", path.display())),
             false => errors.into(),
         })?;

@@ -7,6 +7,8 @@
 
 #[doc(hidden)]
 pub mod director;
+#[cfg(feature = "disk")]
+mod disk;
 #[doc(hidden)]
 pub mod net;
 #[doc(hidden)]
@@ -21,7 +23,9 @@ pub mod trace;
 pub mod why;
 
 pub use director::Director;
-pub use petriplot_syntax::source::{Diagnostic, LoadError, Markers, Severity};
+#[cfg(feature = "disk")]
+pub use disk::Disk;
+pub use petriplot_syntax::source::{Diagnostic, Files, LoadError, Markers, MemoryFiles, Severity};
 pub use story::{
     Adjustment, Arguments, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject, Tokens,
 };

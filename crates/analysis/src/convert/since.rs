@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use petriplot_engine::Plot;
 use petriplot_engine::net::{Named, Net};
+use petriplot_engine::{Files, Loader, Plot};
 use petriplot_syntax::plot::{Cast, Condition, Manuscript};
 use petriplot_syntax::source::{LoadError, Problems};
 
@@ -35,12 +36,14 @@ impl Since {
 pub fn since_draft(
     manuscript: &Manuscript,
     net: &Net,
+    files: &Arc<dyn Files>,
     findings: &Findings,
     budget: &Budget,
 ) -> Result<Since, LoadError> {
+    let loader = Loader::new().shared_files(Arc::clone(files));
     let folder = Path::new(&net.sources.file(manuscript.span.file).name).parent();
     let path = folder.zip(manuscript.draft.as_ref()).map(|(folder, draft)| folder.join(draft));
-    let loaded = path.and_then(|path| Some((path.display().to_string(), Plot::load(&path).ok()?)));
+    let loaded = path.and_then(|path| Some((path.display().to_string(), loader.load(&path).ok()?)));
     let (draft, mut earlier) = loaded.unzip();
     if earlier.is_none() && has_stand_ins(manuscript) {
         earlier =

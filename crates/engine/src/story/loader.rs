@@ -1,9 +1,13 @@
 //! Loading a plot with values for its parameters, or a map with its scripts and scenario.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use petriplot_syntax::plot::Manuscript;
-use petriplot_syntax::source::{FileId, LoadError, MapOptions, Markers, Sources};
+use petriplot_syntax::source::{
+    FileId, Files, LoadError, MapOptions, Markers, MemoryFiles, Sources,
+};
 
 use super::Plot;
 
@@ -16,8 +20,9 @@ use super::Plot;
 /// assert_eq!(plot.name(), "The ferry");
 /// # Ok::<(), petriplot::LoadError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Loader {
+    files: Option<Arc<dyn Files>>,
     settings: Vec<(String, String)>,
     /// With its contents, if it is not to be read from a disk.
     scripts: Option<(PathBuf, Option<Vec<u8>>)>,
@@ -30,6 +35,38 @@ impl Loader {
     /// One that leaves every parameter at its default.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Reads every file from `files`, and none from the disk.
+    ///
+    /// ```
+    /// use petriplot_engine::{Loader, MemoryFiles};
+    ///
+    /// let files = MemoryFiles::from_iter([
+    ///     ("story/town.xml", r#"<plot version="1"><episode name="fair" file="fair.xml"/></plot>"#),
+    ///     ("story/fair.xml", r#"<plot version="1"><will name="dance"/></plot>"#),
+    /// ]);
+    /// let plot = Loader::new().files(files).load("story/town.xml")?;
+    /// assert!(plot.wills().eq(["fair.dance"]));
+    /// # Ok::<(), petriplot_engine::LoadError>(())
+    /// ```
+    #[must_use]
+    pub fn files(self, files: impl Files + 'static) -> Self {
+        self.shared_files(Arc::new(files))
+    }
+
+    #[doc(hidden)]
+    pub fn shared_files(self, files: Arc<dyn Files>) -> Self {
+        Self { files: Some(files), ..self }
+    }
+
+    /// Those that it was given, or else the disk's.
+    fn own_files(&self) -> Arc<dyn Files> {
+        #[cfg(feature = "disk")]
+        let usual = crate::Disk;
+        #[cfg(not(feature = "disk"))]
+        let usual = MemoryFiles::new();
+        self.files.clone().unwrap_or_else(|| Arc::new(usual))
     }
 
     /// Gives a parameter its value, in place of any given before. `north.fuse` is the parameter
@@ -72,34 +109,47 @@ impl Loader {
         Self { draft_stands_in, ..self }
     }
 
-    /// As [`Plot::load`].
+    /// Reads a plot file, or a file that can be imported. They are told apart by content.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Plot, LoadError> {
         Ok(self.load_with_manuscript(path.as_ref())?.0)
     }
 
-    /// As [`Plot::parse`].
+    /// As [`Plot::parse`]. Its episodes are looked for only in the loader's [`files`](Self::files).
     pub fn parse(&self, file_name: &str, contents: impl AsRef<[u8]>) -> Result<Plot, LoadError> {
         let mut sources = Sources::with_settings(self.settings.clone());
         let file = sources.add(file_name, contents.as_ref())?;
-        Ok(self.build(sources, file)?.0)
+        let files = self.files.clone().unwrap_or_else(|| Arc::new(MemoryFiles::new()));
+        Ok(self.build(files, sources, file)?.0)
     }
 
     #[doc(hidden)]
     pub fn load_with_manuscript(&self, path: &Path) -> Result<(Plot, Manuscript), LoadError> {
         let mut sources = Sources::with_settings(self.settings.clone());
-        let file = sources.read(path)?;
-        self.build(sources, file)
+        let files = self.own_files();
+        let file = sources.read(&*files, path)?;
+        self.build(files, sources, file)
     }
 
-    fn build(&self, mut sources: Sources, file: FileId) -> Result<(Plot, Manuscript), LoadError> {
+    fn build(
+        &self,
+        files: Arc<dyn Files>,
+        mut sources: Sources,
+        file: FileId,
+    ) -> Result<(Plot, Manuscript), LoadError> {
         let scripts = match &self.scripts {
-            Some((path, None)) => Some(sources.read(path)?),
+            Some((path, None)) => Some(sources.read(&*self.own_files(), path)?),
             Some((name, Some(contents))) => Some(sources.add(&name.to_string_lossy(), contents)?),
             None => None,
         };
         sources.map =
             MapOptions { scripts, scenario: self.scenario.clone(), markers: self.markers };
         sources.draft_stands_in = self.draft_stands_in;
-        Plot::with_manuscript(sources, file)
+        Plot::read(files, sources, file)
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("settings", &self.settings).finish_non_exhaustive()
     }
 }

@@ -13,6 +13,7 @@ mod plot;
 mod properties;
 pub mod protocol;
 mod questions;
+mod reading;
 mod save;
 
 pub use effect::{Arguments, Effect};

@@ -1,15 +1,16 @@
 //! The public face of a net.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use petriplot_syntax::plot::{Cast, Manuscript};
-use petriplot_syntax::source::{Diagnostic, FileId, LoadError, Problems, Sources};
+use petriplot_syntax::source::{
+    Diagnostic, FileId, Files, LoadError, MemoryFiles, Problems, Sources,
+};
 
-use super::Loader;
 use super::guard::Roster;
 use super::save::Renames;
+use super::{Loader, reading};
 use crate::net::{Named, Net, compile};
 use crate::step::{Opening, Outlines, Run, State, Wills};
 
@@ -25,6 +26,9 @@ pub struct Plot {
     pub(super) manuscript: Arc<Manuscript>,
     /// For a [variant](Self::variant), the plot as it was loaded.
     original: Option<Arc<Plot>>,
+    /// Where it was read from, and where the files that belong to it are looked for.
+    #[doc(hidden)]
+    pub files: Arc<dyn Files>,
     pub(super) roster: Arc<Roster>,
     /// Made for its first story, and shared by all.
     outlines: Arc<OnceLock<Arc<Outlines>>>,
@@ -33,7 +37,8 @@ pub struct Plot {
 
 impl Plot {
     /// Reads a plot file, or a file that can be imported; they are told apart by content.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+    #[cfg(feature = "disk")]
+    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, LoadError> {
         Loader::new().load(path)
     }
 
@@ -45,16 +50,25 @@ impl Plot {
     /// The plot in `file`, and what it was compiled from.
     #[doc(hidden)]
     pub fn with_manuscript(
+        sources: Sources,
+        file: FileId,
+    ) -> Result<(Self, Manuscript), LoadError> {
+        Self::read(Arc::new(MemoryFiles::new()), sources, file)
+    }
+
+    /// The same, for a plot that may use other `files`.
+    pub(super) fn read(
+        files: Arc<dyn Files>,
         mut sources: Sources,
         file: FileId,
     ) -> Result<(Self, Manuscript), LoadError> {
         let mut problems = Problems::default();
-        let manuscript = petriplot_import::read(&mut sources, file, &mut problems)
+        let manuscript = reading::read(&*files, &mut sources, file, &mut problems)
             .map_err(|p| sources.refuse(p))?;
         sources.draft_stands_in &= manuscript.world.is_some();
         let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
         let plot = Self::compile(&manuscript, cast, sources, problems)?;
-        Ok((plot, manuscript))
+        Ok((Self { files, ..plot }, manuscript))
     }
 
     #[doc(hidden)]
@@ -74,7 +88,16 @@ impl Plot {
                 let roster = Roster::new(&net).into();
                 let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
                 let (original, outlines) = Default::default();
-                Ok(Self { net, renames, manuscript, original, roster, outlines, warnings })
+                Ok(Self {
+                    net,
+                    files: Arc::new(MemoryFiles::new()),
+                    renames,
+                    manuscript,
+                    original,
+                    roster,
+                    outlines,
+                    warnings,
+                })
             }
         }
     }

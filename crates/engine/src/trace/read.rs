@@ -6,7 +6,7 @@ use petriplot_syntax::plot::grammar::{Shape, shape};
 use petriplot_syntax::plot::values::{boolean, count, length, one_of, time, whole};
 use petriplot_syntax::plot::{Length, NEVER, Name, Step};
 use petriplot_syntax::source::xml::{self, Attribute, Element};
-use petriplot_syntax::source::{FileId, LoadError, Markers, Problem, Problems, Sources};
+use petriplot_syntax::source::{FileId, Files, LoadError, Markers, Problem, Problems, Sources};
 
 use super::names::{Names, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
@@ -68,16 +68,16 @@ pub struct TraceFile {
 }
 
 impl TraceFile {
-    pub fn load(path: &Path) -> Result<Self, LoadError> {
+    pub fn load(files: &dyn Files, path: &Path) -> Result<Self, LoadError> {
         let mut sources = Sources::default();
-        let file = sources.read(path)?;
+        let file = sources.read(files, path)?;
         Self::new(sources, file)
     }
 
     /// Whether that file is meant as a trace or a scenario, whatever is wrong inside it.
-    pub fn is_at(path: &Path) -> bool {
+    pub fn is_at(files: &dyn Files, path: &Path) -> bool {
         let mut sources = Sources::default();
-        let root = sources.read(path).ok().and_then(|file| xml::parse(&sources, file).ok());
+        let root = sources.read(files, path).ok().and_then(|file| xml::parse(&sources, file).ok());
         root.is_some_and(|root| [TRACE.name, SCENARIO.name].contains(&root.name.as_str()))
     }
 

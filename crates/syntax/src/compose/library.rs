@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::plot;
 use crate::source::xml::{self, Attribute, Element};
-use crate::source::{Problem, Problems, Sources, Span};
+use crate::source::{Files, Problem, Problems, Sources, Span};
 
 const MAX_DEPTH: usize = 32;
 const MAX_EPISODES: usize = 100_000;
@@ -32,13 +32,14 @@ impl Library {
     /// The error is a limit. A file that cannot be used is reported to `problems`, and left out.
     pub fn gather(
         root: &Element,
+        files: &dyn Files,
         sources: &mut Sources,
         problems: &mut Problems,
     ) -> Result<Self, Problem> {
         let path = sources.path(root.tag.file);
-        let open = path.and_then(|path| Some((path.canonicalize().ok()?, path.to_owned())));
+        let open = files.real_path(path).ok().map(|real| (real, path.to_owned()));
         let (library, known, open) = (Self::default(), HashMap::new(), Vec::from_iter(open));
-        let mut gatherer = Gatherer { library, sources, problems, known, open };
+        let mut gatherer = Gatherer { library, files, sources, problems, known, open };
         gatherer.episodes_of(root)?;
         Ok(gatherer.library)
     }
@@ -50,6 +51,7 @@ impl Library {
 
 struct Gatherer<'a> {
     library: Library,
+    files: &'a dyn Files,
     sources: &'a mut Sources,
     problems: &'a mut Problems,
     /// By real path. None for a file that is broken.
@@ -83,21 +85,15 @@ impl Gatherer<'_> {
     /// The real path of `file`, and its path from where the program runs.
     fn locate(&self, file: &Attribute) -> Result<(PathBuf, PathBuf), Problem> {
         let error = |message: String| Problem::error(file.span, message);
-        let Some(user) = self.sources.path(file.span.file) else {
-            return Err(error("a plot that is not read from a file cannot use other files".into())
-                .hint("`petriplot flatten` writes it and its episodes as one"));
-        };
+        let user = self.sources.path(file.span.file);
         let path = user.parent().unwrap_or(user).join(file.value.replace('\\', "/"));
-        let real = path.canonicalize().map_err(|cause| {
+        let real = self.files.real_path(&path).map_err(|cause| {
             let problem = error(format!("cannot read `{}`: {cause}", path.display()));
             match file.value.contains('$') {
                 true => problem.hint("a parameter cannot stand in `file`"),
-                false => suggest_file(problem, &path),
+                false => suggest_file(problem, self.files, &path),
             }
         })?;
-        if !real.is_file() {
-            return Err(error(format!("`{}` is not a file", path.display())));
-        }
         if let Some(first) = self.open.iter().position(|(open, _)| *open == real) {
             let circle = self.open[first..].iter().map(|(_, path)| path).chain([&path]);
             let circle: Vec<String> = circle.map(|path| path.display().to_string()).collect();
@@ -127,7 +123,7 @@ impl Gatherer<'_> {
     }
 
     fn parse(&mut self, path: &Path, file: &Attribute) -> Result<Element, Problem> {
-        let id = self.sources.read_for(path, file.span)?;
+        let id = self.sources.read_for(self.files, path, file.span)?;
         let is_xml = self.sources.file(id).text.trim_start().starts_with('<');
         let root = is_xml.then(|| xml::parse(self.sources, id)).transpose()?;
         let Some(mut root) = root.filter(|root| root.name == "plot") else {
@@ -139,11 +135,10 @@ impl Gatherer<'_> {
     }
 }
 
-fn suggest_file(problem: Problem, path: &Path) -> Problem {
+fn suggest_file(problem: Problem, files: &dyn Files, path: &Path) -> Problem {
     let problem = problem.hint("a path starts from the folder of the file that it stands in");
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let names: Vec<String> = entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+    let names = files.names_in(folder);
     let typed = path.file_name().unwrap_or_default().to_string_lossy();
     match crate::source::nearest(&typed, names.iter().map(String::as_str)) {
         Some(meant) => problem.hint(format!("did you mean `{meant}`?")),

@@ -25,16 +25,17 @@ use self::shared::Link;
 use crate::plot::visit::Kind;
 use crate::plot::{self, Episode, Manuscript, Name, values};
 use crate::source::xml::Element;
-use crate::source::{Problem, Problems, Sources, Span};
+use crate::source::{Files, Problem, Problems, Sources, Span};
 
 /// The error is a problem after which nothing more can be read; others go to `problems`.
 pub fn read(
     mut root: Element,
+    files: &dyn Files,
     sources: &mut Sources,
     problems: &mut Problems,
 ) -> Result<Manuscript, Problem> {
     plot::check_grammar(&mut root, problems)?;
-    let library = Library::gather(&root, sources, problems)?;
+    let library = Library::gather(&root, files, sources, problems)?;
     let given = |(name, value): &(String, String)| Given {
         name: Name::new(name, root.name_span),
         value: value.clone(),

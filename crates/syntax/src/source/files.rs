@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::decode;
-use super::{Diagnostic, LoadError, MapOptions, Problem, Problems};
+use super::{Diagnostic, Files, LoadError, MapOptions, Problem, Problems};
 
 /// The largest file that is read. It also keeps every offset within a `u32`.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -42,8 +42,8 @@ impl Span {
 pub struct File {
     pub name: String,
     pub text: String,
-    /// None if its contents were handed over.
-    path: Option<PathBuf>,
+    /// What other files are looked for beside. The name is only for showing.
+    path: PathBuf,
     line_starts: Vec<u32>,
 }
 
@@ -73,25 +73,30 @@ impl Sources {
         Self { settings, ..Self::default() }
     }
 
-    pub fn read(&mut self, path: &Path) -> Result<FileId, LoadError> {
+    pub fn read(&mut self, files: &dyn Files, path: &Path) -> Result<FileId, LoadError> {
         let name = path.display().to_string();
-        let bytes = bytes_of(path).map_err(|cause| LoadError::unreadable(&name, &cause))?;
-        self.keep(&name, Some(path), &bytes).map_err(|problem| self.refuse(problem))
+        let bytes = bytes_of(files, path).map_err(|cause| LoadError::unreadable(&name, &cause))?;
+        self.keep(&name, path, &bytes).map_err(|problem| self.refuse(problem))
     }
 
     /// Reads a file that another one names, at `span`.
-    pub fn read_for(&mut self, path: &Path, span: Span) -> Result<FileId, Problem> {
+    pub fn read_for(
+        &mut self,
+        files: &dyn Files,
+        path: &Path,
+        span: Span,
+    ) -> Result<FileId, Problem> {
         let name = path.display().to_string();
         let unread = |cause| Problem::error(span, format!("cannot read `{name}`: {cause}"));
-        self.keep(&name, Some(path), &bytes_of(path).map_err(unread)?)
+        self.keep(&name, path, &bytes_of(files, path).map_err(unread)?)
     }
 
     /// Decodes `bytes` and keeps them as the file `name`.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<FileId, LoadError> {
-        self.keep(name, None, bytes).map_err(|problem| self.refuse(problem))
+        self.keep(name, Path::new(name), bytes).map_err(|problem| self.refuse(problem))
     }
 
-    fn keep(&mut self, name: &str, path: Option<&Path>, bytes: &[u8]) -> Result<FileId, Problem> {
+    fn keep(&mut self, name: &str, path: &Path, bytes: &[u8]) -> Result<FileId, Problem> {
         let file = FileId(self.files.len() as u32);
         let (text, problem) = if bytes.len() > MAX_FILE_BYTES {
             let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
@@ -101,15 +106,15 @@ impl Sources {
         };
         self.files.push(Arc::new(File {
             name: name.into(),
-            path: path.map(Path::to_owned),
+            path: path.to_owned(),
             line_starts: line_starts(&text),
             text,
         }));
         problem.map_or(Ok(file), Err)
     }
 
-    pub fn path(&self, file: FileId) -> Option<&Path> {
-        self.file(file).path.as_deref()
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.file(file).path
     }
 
     pub fn file(&self, file: FileId) -> &Arc<File> {
@@ -151,9 +156,9 @@ impl Sources {
     }
 }
 
-fn bytes_of(path: &Path) -> std::io::Result<Vec<u8>> {
+fn bytes_of(files: &dyn Files, path: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    files.open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -4,6 +4,7 @@
 mod decode;
 mod diagnostic;
 mod files;
+mod host;
 mod json;
 mod map_options;
 mod problem;
@@ -14,6 +15,7 @@ pub use decode::decode;
 pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use files::{FileId, Sources, Span};
+pub use host::{Files, MemoryFiles};
 pub use map_options::{MapOptions, Markers};
 pub use problem::{Problem, Problems, list, nearest, printable};
 pub use tag::Tag;
