@@ -1,16 +1,15 @@
 //! Nelson and Mateas's experiment: many stories with no manager, beside some with one.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use petriplot_engine::director::{Director, Environment, History, Manager};
 use petriplot_engine::net::Site;
 use petriplot_engine::on_environment;
 use petriplot_engine::step::run_seed;
-use rayon::prelude::*;
 
-use crate::simulate::{Control, Z};
+use crate::host::Context;
+use crate::simulate::Z;
 
 /// Scores from 0 to 1 fall into so many bins.
 pub const BINS: usize = 50;
@@ -44,7 +43,7 @@ pub struct Sample {
 
 impl Experiment {
     /// Fewer than `runs`, if it is interrupted.
-    pub fn sample(self, director: &Director, runs: u64, control: &Control) -> Sample {
+    pub fn sample(self, director: &Director, runs: u64, context: &Context) -> Sample {
         let net = &director.net;
         let mut sample = Sample {
             features: director.judge.names().map(|_| 0.0).collect(),
@@ -54,9 +53,9 @@ impl Experiment {
         };
         on_environment!(director, |start| {
             for first in (0..runs).step_by(BATCH as usize) {
-                let runs = (first..runs.min(first + BATCH)).into_par_iter();
+                let runs = (first..runs.min(first + BATCH)).collect();
                 let histories: Vec<_> =
-                    runs.map(|run| self.tell(director, &start, run, control)).collect();
+                    context.host.map(runs, |run| self.tell(director, &start, run, context));
                 histories.iter().flatten().for_each(|history| sample.add(director, history));
             }
         });
@@ -65,8 +64,8 @@ impl Experiment {
     }
 
     /// The same runs with no manager.
-    pub fn unmanaged(self, director: &Director, runs: u64, control: &Control) -> Sample {
-        self.sample(&Director { manager: Manager::None, ..director.clone() }, runs, control)
+    pub fn unmanaged(self, director: &Director, runs: u64, context: &Context) -> Sample {
+        self.sample(&Director { manager: Manager::None, ..director.clone() }, runs, context)
     }
 
     fn tell(
@@ -74,21 +73,22 @@ impl Experiment {
         director: &Director,
         start: &impl Environment,
         run: u64,
-        control: &Control,
+        context: &Context,
     ) -> Option<History> {
         let (mut environment, seed) = (start.clone(), run_seed(self.seed, run));
-        let is_interrupted = || control.interrupt.load(Ordering::Relaxed);
+        let is_interrupted = || context.is_cancelled();
         environment.play(None, seed);
         while environment.history().is_asking && !is_interrupted() {
-            let (asked, nth) = (Instant::now(), environment.history().points.len() as u64);
-            let is_late = || self.decision_time.is_some_and(|time| asked.elapsed() >= time);
+            let (asked, nth) = (context.host.now(), environment.history().points.len() as u64);
+            let is_late =
+                || self.decision_time.is_some_and(|time| context.host.now() - asked >= time);
             let decision = director
                 .decide(&environment, run_seed(!seed, nth), &|| is_late() || is_interrupted());
             environment.heed_hints(self.heeds_hints);
             environment.play(decision.choice, run_seed(seed, nth));
             environment.heed_hints(true);
         }
-        control.done.fetch_add(1, Ordering::Relaxed);
+        context.add_runs(1);
         (!is_interrupted()).then(|| environment.history().clone())
     }
 }

@@ -8,6 +8,7 @@ pub mod check;
 pub mod convert;
 pub mod direct;
 pub mod explore;
+pub mod host;
 pub mod odds;
 pub mod prune;
 pub mod simulate;

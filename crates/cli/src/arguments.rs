@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use petriplot_analysis::host::System;
 use petriplot_engine::net::{Id, Named, Net, Table};
 use petriplot_engine::{Loader, Plot};
 use petriplot_syntax::plot::{Manuscript, Step};
@@ -112,12 +113,8 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// Sets up the pool that all parallel work uses.
-    pub fn start(&self) -> Result<(), Failure> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, NonZeroUsize::get));
-        pool.build_global()
-            .map_err(|cause| Failure::Usage(format!("cannot start the threads: {cause}")))
+    pub fn host(&self) -> System {
+        self.threads.map_or_else(System::new, System::with_threads)
     }
 }
 

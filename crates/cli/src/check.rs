@@ -5,7 +5,8 @@ use std::time::Duration;
 use clap::Args;
 use petriplot_analysis::check::{Findings, Inquiry, Polish, Question, without};
 use petriplot_analysis::convert::since_draft;
-use petriplot_analysis::explore::{Budget, Limits, unbounded_at_a_glance};
+use petriplot_analysis::explore::{Budget, unbounded_at_a_glance};
+use petriplot_analysis::host::Context;
 use petriplot_engine::net::Net;
 use petriplot_engine::trace::Trace;
 use petriplot_render::report::check as report;
@@ -129,7 +130,7 @@ impl Check {
         }
     }
 
-    fn inquire(&self, net: &Net, questions: Vec<Question>, limits: &Limits) -> Findings {
+    fn inquire(&self, net: &Net, questions: Vec<Question>, limits: &Context) -> Findings {
         let polish = if self.shortest { Polish::ToTheLimits } else { Polish::WhilePromising };
         let budget = Budget::new(limits);
         // Only JSON lists the hidden actions.

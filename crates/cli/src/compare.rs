@@ -65,13 +65,13 @@ impl Compare {
         let (runs, among) =
             (self.runs.count(&Vec::from_iter(pairs.iter().flat_map(sides))), pairs.len());
         let total = runs.checked_mul(among as u64);
-        let (comparisons, is_interrupted) = self.runs.play(total, |control| {
+        let (comparisons, is_interrupted) = self.runs.play(total, |context| {
             let one = |players: &[_; 2]| {
-                compare(sides(players), runs, among, control)
+                compare(sides(players), runs, among, context)
                     .map_err(|(side, it)| failure(nets[side], it))
             };
-            let begun = pairs.iter().take_while(|_| !control.is_interrupted());
-            Ok((begun.map(one).collect::<Result<Vec<_>, _>>()?, control.is_interrupted()))
+            let begun = pairs.iter().take_while(|_| !context.is_cancelled());
+            Ok((begun.map(one).collect::<Result<Vec<_>, _>>()?, context.is_cancelled()))
         })?;
         match self.json {
             true => print_json(&report::json(&comparisons, seed, is_interrupted))?,

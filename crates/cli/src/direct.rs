@@ -1,12 +1,11 @@
 //! `petriplot direct`.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 use petriplot_analysis::direct::Experiment;
-use petriplot_analysis::simulate::Control;
+use petriplot_analysis::host::Context;
 use petriplot_engine::Plot;
 use petriplot_render::report::direction::{self as report, Direction};
 use petriplot_syntax::plot::Cast;
@@ -17,10 +16,11 @@ use super::destination::{Output, Permit, keep_apart};
 use super::exit::{Exit, Failure, Status};
 use super::limits::duration;
 use super::managers::{ManagerName, ManagerOptions};
-use super::output::{print, print_json, with_progress};
+use super::output::{print, print_json};
+use super::progress::shown;
 use super::saving::{Draft, save};
 use super::seal::Kind;
-use super::signals::on_interrupt;
+use super::signals::interruptible;
 
 /// Each run's score is kept.
 const MAX_RUNS: u64 = 10_000_000;
@@ -87,7 +87,6 @@ impl Direct {
             Ok([open(policy, Kind::Policy)?, open(page, Kind::Page)?])
         };
         open(&inputs)?;
-        self.threads.start()?;
         let mut director = self.managing.director(&plot, player, &mut inputs)?;
         if self.decision_time.is_some() && self.managing.simulations.is_none() {
             director.simulations = u64::MAX;
@@ -97,12 +96,11 @@ impl Direct {
 
         let (seed, heeds_hints) = (self.seed.get(), !self.ignore_hints);
         let experiment = Experiment { seed, heeds_hints, decision_time: self.decision_time };
-        let (unmanaged, control) = (Control::default(), Control::default());
-        let unmanaged = experiment.unmanaged(&director, self.unmanaged_runs, &unmanaged);
-        on_interrupt(&control.interrupt);
-        let done = || control.done.load(Ordering::Relaxed);
-        let managed = with_progress("runs", Some(self.runs), done, || {
-            experiment.sample(&director, self.runs, &control)
+        let context = Context::new(self.threads.host());
+        let unmanaged = experiment.unmanaged(&director, self.unmanaged_runs, &context);
+        let managed = shown(interruptible(context), |context| {
+            context.expect_runs(Some(self.runs));
+            experiment.sample(&director, self.runs, context)
         });
         if managed.runs() == 0 {
             return Err(Failure::Limit("interrupted before any managed story was over".into()));

@@ -5,7 +5,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use petriplot_analysis::check::check;
 use petriplot_analysis::explore::Budget;
-use petriplot_analysis::simulate::{Control, Experiment, Extent, USUAL_MAX_STEPS};
+use petriplot_analysis::host::{Context, System};
+use petriplot_analysis::simulate::{Experiment, Extent, USUAL_MAX_STEPS};
 use petriplot_engine::net::Net;
 use petriplot_render::draw::{Marks, Scope, diagram, dot, svg};
 use petriplot_render::report::check::endless;
@@ -135,11 +136,12 @@ impl Draw {
     fn marks(&self, net: &Net, warnings: usize, watchdog: &Watchdog) -> Result<Marks, Failure> {
         let mut marks = Marks::default();
         if let Some(name) = &self.shade {
-            let (player, control) = (find(&net.players, "player", name)?, Control::default());
+            let (player, context) =
+                (find(&net.players, "player", name)?, Context::new(System::new()));
             let experiment =
                 Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
-            let runs = Extent::Runs(0..experiment.affordable_runs(RUNS, MAX_FIRINGS, &control));
-            let tally = experiment.tally(&runs, None, &control).map_err(|it| failure(net, it))?;
+            let runs = Extent::Runs(0..experiment.affordable_runs(RUNS, MAX_FIRINGS, &context));
+            let tally = experiment.tally(&runs, None, &context).map_err(|it| failure(net, it))?;
             marks.shade(net, &tally, name);
         }
         if self.check {

@@ -1,5 +1,7 @@
 //! The `petriplot` program: a file for each command.
 
+#![allow(clippy::disallowed_methods, reason = "here are the files, the clock and the threads")]
+
 mod analyze;
 mod arguments;
 mod audit;
@@ -22,6 +24,7 @@ mod new;
 mod odds;
 mod output;
 mod play;
+mod progress;
 mod run;
 mod saving;
 mod schema;

@@ -1,7 +1,7 @@
 //! Choosing a drama manager, and getting it ready.
 
+use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::{Args, ValueEnum};
 use petriplot_engine::director::{Manager, USUAL_SIMULATIONS, Unsolved};
@@ -10,7 +10,8 @@ use petriplot_engine::{Director, Disk, Plot};
 use petriplot_syntax::source::Sources;
 
 use super::exit::Failure;
-use super::output::{caution, with_progress};
+use super::output::caution;
+use super::progress::Bar;
 
 const HEADING: &str = "The director";
 
@@ -87,15 +88,11 @@ impl ManagerOptions {
 
     fn learn(&self, director: &mut Director) {
         let rehearsals = self.rehearsals.unwrap_or_else(|| director.usual_rehearsals());
-        let done = AtomicU64::new(0);
-        with_progress(
-            "rehearsals",
-            Some(rehearsals),
-            || done.load(Ordering::Relaxed),
-            || {
-                director.rehearse(rehearsals, &|| _ = done.fetch_add(1, Ordering::Relaxed));
-            },
-        );
+        let (bar, done) = (Bar::new(), Cell::new(0));
+        director.rehearse(rehearsals, &|| {
+            done.set(done.get() + 1);
+            bar.show("rehearsals", done.get(), Some(rehearsals));
+        });
     }
 }
 

@@ -2,11 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use annotate_snippets::Renderer;
-use indicatif::{ProgressBar, ProgressStyle};
 use petriplot_render::report::text::{BAD, DOUBTFUL, styled};
 use petriplot_syntax::source::{Diagnostic, printable};
 use serde::Serialize;
@@ -87,38 +84,4 @@ pub fn show_diagnostics(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
         _ = writeln!(anstream::stderr(), "{}\n", diagnostic.render(&Renderer::styled()));
     }
-}
-
-/// Does `work`, showing on a terminal how many `things` it has `done`, out of `total` if known.
-pub fn with_progress<T>(
-    things: &str,
-    total: Option<u64>,
-    done: impl Fn() -> u64 + Send,
-    work: impl FnOnce() -> T,
-) -> T {
-    let template = match total {
-        Some(_) => format!("{{bar:30}} {{human_pos}} of {{human_len}} {things}, {{eta}} left"),
-        None => format!("{{spinner}} {{human_pos}} {things}, {{elapsed}}"),
-    };
-    let bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new);
-    bar.set_style(
-        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
-    if bar.is_hidden() {
-        return work();
-    }
-    let (_working, finished) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        // Dropped when the work returns or panics, which ends the other thread.
-        let _working = _working;
-        scope.spawn(move || {
-            while finished.recv_timeout(Duration::from_millis(150))
-                == Err(RecvTimeoutError::Timeout)
-            {
-                bar.set_position(done());
-            }
-            bar.finish_and_clear();
-        });
-        work()
-    })
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock};
 
+use petriplot_analysis::host::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
@@ -24,6 +25,13 @@ pub fn on_interrupt(interrupt: &Arc<AtomicBool>) {
     _ = flag::register_conditional_default(SIGINT, Arc::clone(interrupt));
     _ = flag::register(SIGINT, Arc::clone(interrupt));
     _ = flag::register(SIGINT, Arc::clone(&IS_INTERRUPTED));
+}
+
+/// `context`, which from now on Ctrl-C cancels.
+pub fn interruptible(context: Context) -> Context {
+    let interrupt = Arc::default();
+    on_interrupt(&interrupt);
+    context.cancelled_by(&interrupt.into())
 }
 
 /// Whether Ctrl-C has cut the work short, or a signal is waiting to end the program.

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use petriplot_analysis::host::Context;
 use petriplot_analysis::simulate::{
-    Control, Experiment, Extent, Filter, Loading, Log, Part, RunError, Shard, Study, Trial,
-    parse_share,
+    Experiment, Extent, Filter, Loading, Log, Part, RunError, Shard, Study, Trial, parse_share,
 };
 use petriplot_engine::Plot;
 use petriplot_engine::step::run_seed;
@@ -178,24 +178,23 @@ impl Simulate {
         let total = (runs.end - runs.start).checked_mul(experiments.len() as u64);
         let extent = self.precision.map_or(Extent::Runs(runs), Extent::Precision);
         let csv = Csv::new(study, self.csv.as_deref().is_some_and(|path| !is_standard(path)));
-        let mut fill = |index: usize, control: &Control| {
+        let mut fill = |index: usize, context: &Context| {
             let (experiment, mut trial) = (&experiments[index], study.trials[index].clone());
             if let Some(out) = out.as_mut().filter(|_| index == 0) {
                 out.write_all(csv.header().as_bytes()).map_err(RunError::Unlogged)?;
             }
             let row = &csv.rows(&trial);
             let log = out.as_mut().map(|out| Log { row, out: &mut **out });
-            trial.tally = experiment.tally(&extent, log, control)?;
-            experiment.weigh_prospects(&mut trial, experiments.len(), control);
+            trial.tally = experiment.tally(&extent, log, context)?;
+            experiment.weigh_prospects(&mut trial, experiments.len(), context);
             Ok(trial)
         };
         let total = total.filter(|_| self.precision.is_none());
-        (study.trials, study.is_interrupted) = self.runs.play(total, |control| {
-            let begun =
-                (0..experiments.len()).take_while(|&it| it == 0 || !control.is_interrupted());
+        (study.trials, study.is_interrupted) = self.runs.play(total, |context| {
+            let begun = (0..experiments.len()).take_while(|&it| it == 0 || !context.is_cancelled());
             let trials = begun
-                .map(|it| fill(it, control).map_err(|error| failure(experiments[it].net, error)));
-            Ok((trials.collect::<Result<_, _>>()?, control.is_interrupted()))
+                .map(|it| fill(it, context).map_err(|error| failure(experiments[it].net, error)));
+            Ok((trials.collect::<Result<_, _>>()?, context.is_cancelled()))
         })?;
         Ok(())
     }

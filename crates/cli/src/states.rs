@@ -29,9 +29,8 @@ pub struct States {
 
 impl States {
     pub fn run(self) -> Exit {
-        let watchdog = self.limits.enforce(Duration::MAX, self.json);
+        let watchdog = self.limits.enforce(Duration::MAX, self.json).on(self.threads.host());
         let net = &self.plot.load()?.net;
-        self.threads.start()?;
         let count = watchdog.search(|limits| count_states(net, limits));
         drop(watchdog);
         if let Some(Stop::Halted(halt @ Halt::Endless(_))) = &count.stopped {

@@ -1,11 +1,11 @@
 //! What `simulate`, `compare` and `merge` share: who plays, and what is done with the result.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use clap::Args;
+use petriplot_analysis::host::Context;
 use petriplot_analysis::simulate::{
-    Control, Expectation, Experiment, Judged, Judgement, MAX_RUNS, RunError, Study, USUAL_MAX_STEPS,
+    Expectation, Experiment, Judged, Judgement, MAX_RUNS, RunError, Study, USUAL_MAX_STEPS,
 };
 use petriplot_engine::net::{Id, Net, Player};
 use petriplot_render::report::simulation as report;
@@ -13,10 +13,11 @@ use petriplot_render::report::simulation as report;
 use super::arguments::{Seed, Threads, find};
 use super::destination::{Output, Permit, is_standard};
 use super::exit::{Exit, Failure, Status};
-use super::output::{complain, print, print_json, with_progress};
+use super::output::{complain, print, print_json};
+use super::progress::shown;
 use super::saving::{Draft, save};
 use super::seal::Kind;
-use super::signals::on_interrupt;
+use super::signals::interruptible;
 
 const USUAL_RUNS: u64 = 100_000;
 /// For each player at each setting. A plot whose runs are long gets fewer, to stay near this.
@@ -64,8 +65,9 @@ impl Runs {
 
     /// How many runs each of them gets.
     pub fn count(&self, experiments: &[Experiment]) -> u64 {
-        let afford =
-            |most, it: &Experiment| it.affordable_runs(most, USUAL_FIRINGS, &Control::default());
+        let afford = |most, it: &Experiment| {
+            it.affordable_runs(most, USUAL_FIRINGS, &Context::untimed(usize::MAX))
+        };
         self.runs.unwrap_or_else(|| experiments.iter().fold(USUAL_RUNS, afford))
     }
 
@@ -73,12 +75,12 @@ impl Runs {
     pub fn play<T>(
         &self,
         total: Option<u64>,
-        work: impl FnOnce(&Control) -> Result<T, Failure>,
+        work: impl FnOnce(&Context) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        self.threads.start()?;
-        let control = Control::default();
-        on_interrupt(&control.interrupt);
-        with_progress("runs", total, || control.done.load(Ordering::Relaxed), || work(&control))
+        shown(interruptible(Context::new(self.threads.host())), |context| {
+            context.expect_runs(total);
+            work(context)
+        })
     }
 }
 

@@ -3,17 +3,21 @@
 //! A search looks at its budget, stops by itself and reports what it has. Reading a file, laying
 //! out a drawing or one long step cannot, so past a margin this thread ends the program.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use petriplot_analysis::explore::{Limit, Limits};
+use petriplot_analysis::explore::Limit;
+use petriplot_analysis::host::{Context, System};
 use petriplot_render::report::text::cause;
 use serde_json::json;
 
 use super::exit::Status;
-use super::output::{complain, print_json, with_progress};
+use super::output::{complain, print_json};
+use super::progress::shown;
 use super::signals::on_interrupt;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -27,7 +31,8 @@ const LEAST_MEMORY: usize = 64 << 20;
 /// It watches until it is dropped, which comes before any output: a slow reader is no overrun, and
 /// no file is left half written.
 pub struct Watchdog {
-    limits: Limits,
+    limits: Context,
+    interrupt: Arc<AtomicBool>,
     started: Instant,
     thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
@@ -37,7 +42,9 @@ impl Watchdog {
     pub fn start(time: Duration, memory: usize, json: bool) -> Self {
         // The searches count only what they store, so some is set aside for all else.
         let set_aside = (memory / 16 + (16 << 20)).min(memory / 4);
-        let (limits, started) = (Limits::new(time, memory - set_aside), Instant::now());
+        let (interrupt, started) = (Arc::<AtomicBool>::default(), Instant::now());
+        let limits = Context::new(System::new()).time_limit(time).memory_limit(memory - set_aside);
+        let limits = limits.cancelled_by(&Arc::clone(&interrupt).into());
         let (working, finished) = mpsc::channel();
         let watched = limits.clone();
         let thread = std::thread::spawn(move || {
@@ -46,7 +53,7 @@ impl Watchdog {
                 let used = memory_stats::memory_stats().map_or(0, |it| it.physical_mem);
                 watched.is_memory_full.store(used > memory, Relaxed);
                 let now = started.elapsed();
-                interrupted = interrupted.or(watched.interrupt.load(Relaxed).then_some(now));
+                interrupted = interrupted.or(watched.is_cancelled().then_some(now));
                 let is_overdue = |due: Duration| now.saturating_sub(due) > GRACE + due / 10;
                 if used.saturating_sub(memory) > memory / 4 {
                     give_up(Limit::Memory, json);
@@ -57,15 +64,20 @@ impl Watchdog {
                 }
             }
         });
-        Self { limits, started, thread: Some((working, thread)) }
+        Self { limits, interrupt, started, thread: Some((working, thread)) }
+    }
+
+    /// Has searches run on `host`, and not on all cores.
+    pub fn on(mut self, host: System) -> Self {
+        self.limits.host = Arc::new(host);
+        self
     }
 
     /// Runs `search` within what is left, showing its progress. Ctrl-C stops it like a limit.
-    pub fn search<T>(&self, search: impl FnOnce(&Limits) -> T) -> T {
+    pub fn search<T>(&self, search: impl FnOnce(&Context) -> T) -> T {
         let time = self.limits.time.saturating_sub(self.started.elapsed());
-        let limits = Limits { time, ..self.limits.clone() };
-        on_interrupt(&limits.interrupt);
-        with_progress("states", None, || limits.progress.load(Relaxed) as u64, || search(&limits))
+        on_interrupt(&self.interrupt);
+        shown(self.limits.clone().time_limit(time), search)
     }
 }
 
@@ -76,7 +88,7 @@ impl Drop for Watchdog {
             _ = thread.join();
         }
         // Nothing looks at this any more, so the next Ctrl-C must end the program.
-        self.limits.interrupt.store(true, Relaxed);
+        self.interrupt.store(true, Relaxed);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 
+use petriplot_analysis::host::Context;
 use petriplot_engine::Plot;
 use petriplot_engine::director::{Choice, Director, Environment, Manager, Plain, Played};
 use petriplot_engine::net::Does;
@@ -130,7 +131,7 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
             plot.net.sources.texts().next().unwrap().replace("</action>", "<point/></action>");
         let director = Director::new(&Plot::parse("points.xml", xml).unwrap());
         let net = &*director.net;
-        let limits = petriplot_analysis::explore::Limits::new(std::time::Duration::MAX, 1 << 19);
+        let limits = Context::untimed(1 << 19);
         let Ok(odds) = petriplot_analysis::odds::odds(net, director.player, &limits) else {
             return;
         };

@@ -1,10 +1,9 @@
 //! An episode does in its parent what it does alone.
 
 use std::path::Path;
-use std::time::Duration;
 
 use petriplot_analysis::check::{Answer, Question, check};
-use petriplot_analysis::explore::Limits;
+use petriplot_analysis::host::Context;
 use petriplot_analysis::odds::odds;
 use petriplot_engine::Plot;
 use petriplot_testkit::{for_each_seed, random_plot};
@@ -55,14 +54,14 @@ fn wrapped(alone: &Plot, seed: u64, folder: &Path) -> Plot {
 /// For each ending: the random player's odds, the best and the worst.
 fn all_odds(plot: &Plot, memory: usize) -> Option<Vec<f64>> {
     let player = plot.net.players.find("random")?;
-    let odds = odds(&plot.net, player, &Limits::new(Duration::MAX, memory)).ok()?;
+    let odds = odds(&plot.net, player, &Context::untimed(memory)).ok()?;
     let each = odds.iter().flat_map(|it| [it.probability, it.best, it.worst, it.worst_playing_on]);
     Some(each.collect())
 }
 
 /// For each ending, each `never` and the dead end: the wills and steps of the shortest way to it.
 fn shortest_ways(plot: &Plot, memory: usize) -> Option<Vec<Option<(usize, i64)>>> {
-    let findings = check(&plot.net, None, &Limits::new(Duration::MAX, memory));
+    let findings = check(&plot.net, None, &Context::untimed(memory));
     let goals = findings.answers.iter().filter(|it| !matches!(it.0, Question::Action(_)));
     let cost = |(_, answer): (_, &Answer)| match answer {
         Answer::Yes(Some(way)) if way.is_shortest => Some(Some((way.wills(), way.steps()))),

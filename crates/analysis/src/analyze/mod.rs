@@ -18,7 +18,7 @@ use petriplot_engine::step::{Progress, Run, State, Wills};
 use petriplot_syntax::plot::{Bounds, Manuscript};
 
 use crate::check::{Answer, Inquiry, Question};
-use crate::explore::{Budget, Limits, openings};
+use crate::explore::{Budget, openings};
 use crate::prune::{self, Useful};
 
 pub struct Analysis<'a> {
@@ -83,7 +83,8 @@ pub fn shortest(net: &Net, start: Option<&State>, ending: Id<Goal>, budget: &Bud
 
 fn at_most(time: Duration, budget: &Budget) -> Budget {
     let left = budget.left();
-    Budget::new(&Limits { time: time.min(left.time), ..left })
+    let time = time.min(left.time);
+    Budget::new(&left.time_limit(time))
 }
 
 /// The ending that counts as the win, unless the author names another.

@@ -9,7 +9,8 @@ use petriplot_testkit::games::{Atlas, Game, Position};
 
 use super::{Analysis, Length, analyze};
 use crate::check::Answer;
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 /// None if the last command stalls.
 fn follow(game: &Game, net: &Net, commands: &[Id<Will>]) -> Option<Position> {
@@ -75,7 +76,7 @@ fn the_analyses_agree_with_a_visit_of_every_position() {
     let (mut stalling, mut lengths) = (0, Vec::new());
     for_random_games(60, |game, plot, manuscript, _| {
         let Some(atlas) = Atlas::of(game, 1500) else { return };
-        let (net, budget) = (&plot.net, Budget::new(&Limits::new(Duration::MAX, 1 << 28)));
+        let (net, budget) = (&plot.net, Budget::new(&Context::untimed(1 << 28)));
         let ranges = net.ranges();
         let analysis =
             analyze(manuscript, net, &ranges, net.endings.find("win"), Duration::MAX, &budget);

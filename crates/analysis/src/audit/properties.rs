@@ -1,7 +1,5 @@
 //! The search over all luck, against the guard with one seed.
 
-use std::time::Duration;
-
 use petriplot_engine::Plot;
 use petriplot_testkit::{for_each_seed, random_drama, random_plot};
 use rand::prelude::*;
@@ -9,7 +7,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::search::{Search, Width};
 use super::{Call, Verdict, replay};
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 /// Grows a log that mostly fits the seed's story, and compares after each call.
 fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 3]) {
@@ -20,7 +19,7 @@ fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 3]) {
         now += if is_timed { [0, 1, 2, 9][rng.random_range(0..4)] } else { 0 };
         let calls: Vec<Call> =
             (log.iter()).map(|(event, step): &(String, _)| Call { event, step: *step }).collect();
-        let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX)).ration(5000, 1 << 24);
+        let mut budget = Budget::new(&Context::untimed(usize::MAX)).ration(5000, 1 << 24);
         let Ok(found) = Search::new(&plot.net, &calls, now).run(Width::All, &mut budget) else {
             return;
         };

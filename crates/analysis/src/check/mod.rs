@@ -35,10 +35,11 @@ pub use without::{averted, without};
 use petriplot_engine::net::{Id, Kind, Net, Rule};
 use petriplot_engine::step::State;
 
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 /// Answers `only` that question, or else all of them.
-pub fn check(net: &Net, only: Option<Question>, limits: &Limits) -> Findings {
+pub fn check(net: &Net, only: Option<Question>, limits: &Context) -> Findings {
     Inquiry::new(net, only).run(&Budget::new(limits))
 }
 

@@ -182,16 +182,15 @@ fn play(net: &Net, start: &State, script: &mut Script) -> Option<Run> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
 
     use super::*;
-    use crate::explore::Limits;
+    use crate::host::Context;
     use petriplot_engine::step::Opening;
     use petriplot_testkit::{for_random_games, for_random_plots};
 
     /// Tells how many answers came from a smaller net, and how many of those it had and lost.
     fn compare(net: &Net) -> [usize; 2] {
-        let budget = Budget::new(&Limits::new(Duration::MAX, 1 << 20));
+        let budget = Budget::new(&Context::untimed(1 << 20));
         let (start, questions) = (Opening::of(net).state, Vec::from_iter(Question::all(net)));
         let (mut plain, mut pruned) = (Findings::new(&questions), Findings::new(&questions));
         let mut prunings = Prunings::new(net, &start, &pruned);

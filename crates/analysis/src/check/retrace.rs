@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::time::Duration;
 
 use petriplot_engine::net::{Id, Kind, Net, Watch};
 use petriplot_engine::step::{Cohort, Cue, Drawn, Script, State, Taken};
 use petriplot_syntax::plot::Step;
 
-use crate::explore::{Budget, Canonicaliser, Limits, Successor, Successors};
+use crate::explore::{Budget, Canonicaliser, Successor, Successors};
+use crate::host::Context;
 
 /// The script, on the fewest wills, and the state that it leads to. None if the states do not
 /// follow from the start and from one another.
@@ -27,7 +27,7 @@ pub fn retrace(
     let mut end = path.next()?;
     let mut successors = Successors::new(net);
     // Each of these steps was already tried once, within the limits.
-    let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
+    let mut budget = Budget::new(&Context::untimed(usize::MAX));
     for (wanted, now) in path.zip(start.now..) {
         let (mut best, mut found) = (None::<Found>, State::default());
         let visit = |next: Successor| {

@@ -8,7 +8,8 @@ use petriplot_syntax::plot::Step;
 
 use super::preconditions::conflict_name;
 use super::{Draft, Topic};
-use crate::simulate::{Control, Experiment, Extent, RunError, Times, USUAL_MAX_STEPS};
+use crate::host::Context;
+use crate::simulate::{Experiment, Extent, RunError, Times, USUAL_MAX_STEPS};
 
 /// For each player. Enough for an order, which is all that is needed.
 const RUNS: u64 = 400;
@@ -69,9 +70,9 @@ fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, RunError> {
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {
         let experiment =
             Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
-        let control = Control::default();
-        let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, &control);
-        let tally = experiment.tally(&Extent::Runs(0..runs), None, &control)?;
+        let context = Context::untimed(usize::MAX);
+        let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, &context);
+        let tally = experiment.tally(&Extent::Runs(0..runs), None, &context)?;
         firings.iter_mut().zip(&tally.actions).for_each(|(all, times)| all.add(times));
     }
     Ok(firings.iter().map(|times| times.percentile(50)).collect())

@@ -106,13 +106,12 @@ fn suspects(plot: &Manuscript, net: &Net) -> Vec<Id<Will>> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
 
     use rand::rngs::Xoshiro256PlusPlus;
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::explore::Limits;
+    use crate::host::Context;
     use petriplot_syntax::source::Sources;
 
     /// A token that the world moves on through five rooms, with a time-out here and there.
@@ -139,8 +138,7 @@ mod tests {
 
     #[test]
     fn groups_find_what_a_search_for_each_does() {
-        let (budget, mut counts) =
-            (Budget::new(&Limits::new(Duration::MAX, 1 << 28)), HashSet::new());
+        let (budget, mut counts) = (Budget::new(&Context::untimed(1 << 28)), HashSet::new());
         for seed in 0..40 {
             let mut sources = Sources::default();
             let file = sources.add("corridor.xml", corridor(seed).as_bytes()).unwrap();

@@ -1,36 +1,17 @@
 //! How much time and memory a search may use, and why it stopped.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use petriplot_engine::step::Halt;
+
+use crate::host::{Context, Host};
 
 /// Reading the clock costs about as much as trying a step of a small plot.
 const MOST_TICKS_BETWEEN_LOOKS: u32 = 256;
 
 /// In a large plot a tick takes far longer, so the looks are spaced to come about this often.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(4);
-
-#[derive(Clone, Debug)]
-pub struct Limits {
-    pub time: Duration,
-    /// In bytes.
-    pub memory: usize,
-    /// Set from outside to stop the search.
-    pub interrupt: Arc<AtomicBool>,
-    /// Set from outside for as long as the whole process holds more memory than it may.
-    pub is_memory_full: Arc<AtomicBool>,
-    /// Read from outside: how many states are stored.
-    pub progress: Arc<AtomicUsize>,
-}
-
-impl Limits {
-    pub fn new(time: Duration, memory: usize) -> Self {
-        let (interrupt, is_memory_full, progress) = Default::default();
-        Self { time, memory, interrupt, is_memory_full, progress }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -55,11 +36,12 @@ impl From<Limit> for Stop {
     }
 }
 
-/// What is left of some [`Limits`].
+/// What is left of the limits of a [`Context`].
 #[derive(Clone)]
 pub struct Budget {
-    limits: Limits,
-    started: Instant,
+    context: Context,
+    /// By the host's clock.
+    started: Duration,
     /// Since the last look, how many there are to be until the next, and when the last one was.
     ticks: u32,
     spacing: u32,
@@ -69,30 +51,38 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: &Limits) -> Self {
-        let (limits, started, looked) = (limits.clone(), Instant::now(), Duration::ZERO);
-        Self { limits, started, ticks: 0, spacing: 1, looked, work: u64::MAX }
+    pub fn new(context: &Context) -> Self {
+        let (context, started, looked) = (context.clone(), context.host.now(), Duration::ZERO);
+        Self { context, started, ticks: 0, spacing: 1, looked, work: u64::MAX }
     }
 
     /// A budget for one part of the work, with that share of the time that is left.
     pub fn share(&self, share: f64) -> Self {
-        let left = self.limits.time.saturating_sub(self.started.elapsed());
+        let left = self.context.time.saturating_sub(self.elapsed());
         let time = Duration::try_from_secs_f64(left.as_secs_f64() * share).unwrap_or(left);
-        Self { work: self.work, ..Self::new(&Limits { time, ..self.limits.clone() }) }
+        Self { work: self.work, ..Self::new(&self.context.clone().time_limit(time)) }
     }
 
     /// The same deadline, but only so many ticks and bytes. Unlike time, these run out at the same
     /// point on every machine.
     pub fn ration(&self, work: u64, memory: usize) -> Self {
-        Self { limits: Limits { memory, ..self.limits.clone() }, work, ticks: 0, ..*self }
+        Self { context: self.context.clone().memory_limit(memory), work, ticks: 0, ..*self }
     }
 
-    pub fn left(&self) -> Limits {
-        self.share(1.0).limits
+    pub fn left(&self) -> Context {
+        self.share(1.0).context
+    }
+
+    pub fn host(&self) -> &dyn Host {
+        &*self.context.host
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.host().now().saturating_sub(self.started)
     }
 
     pub fn memory(&self) -> usize {
-        self.limits.memory
+        self.context.memory
     }
 
     /// How many more ticks are allowed.
@@ -121,7 +111,7 @@ impl Budget {
 
     #[cold]
     fn look_and_space(&mut self) -> Result<(), Limit> {
-        let now = self.started.elapsed();
+        let now = self.elapsed();
         let is_soon = now - std::mem::replace(&mut self.looked, now) < TIME_BETWEEN_LOOKS;
         self.spacing = if is_soon { MOST_TICKS_BETWEEN_LOOKS.min(2 * self.spacing) } else { 1 };
         self.ticks = 0;
@@ -130,15 +120,16 @@ impl Budget {
 
     /// Whether the work may go on.
     pub fn look(&self) -> Result<(), Limit> {
-        self.look_at(self.started.elapsed())
+        self.look_at(self.elapsed())
     }
 
     fn look_at(&self, elapsed: Duration) -> Result<(), Limit> {
-        if self.limits.interrupt.load(Ordering::Relaxed) {
+        self.context.report(self.started + elapsed);
+        if self.context.is_cancelled() {
             Err(Limit::Interrupt)
-        } else if elapsed >= self.limits.time {
+        } else if elapsed >= self.context.time {
             Err(Limit::Time)
-        } else if self.limits.is_memory_full.load(Ordering::Relaxed) {
+        } else if self.context.is_memory_full.load(Ordering::Relaxed) {
             Err(Limit::Memory)
         } else {
             Ok(())
@@ -147,7 +138,7 @@ impl Budget {
 
     /// Whether so many states may take so many bytes.
     pub fn allow(&self, states: usize, bytes: usize) -> Result<(), Limit> {
-        self.limits.progress.store(states, Ordering::Relaxed);
-        if bytes > self.limits.memory { Err(Limit::Memory) } else { Ok(()) }
+        self.context.count_states(states);
+        if bytes > self.context.memory { Err(Limit::Memory) } else { Ok(()) }
     }
 }

@@ -5,9 +5,10 @@ use petriplot_engine::step::View;
 
 use super::search::{Listener, Search};
 use super::{
-    Budget, Canonicaliser, Limit, Limits, Openings, Start, StateId, Stop, Store, Totals,
-    WORK_FOR_A_GLANCE, openings, unbounded,
+    Budget, Canonicaliser, Limit, Openings, Start, StateId, Stop, Store, Totals, WORK_FOR_A_GLANCE,
+    openings, unbounded,
 };
+use crate::host::Context;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct StateCount {
@@ -31,7 +32,7 @@ const FIRST_ROUND: StateId = 256;
 const GROWTH: StateId = 16;
 const STATES_PER_TICK: u64 = 64;
 
-pub fn count_states(net: &Net, limits: &Limits) -> StateCount {
+pub fn count_states(net: &Net, limits: &Context) -> StateCount {
     let (canon, mut store, mut budget) =
         (Canonicaliser::new(net), Store::new(net), Budget::new(limits));
     let (Openings { mut ways, stopped, .. }, proving) =

@@ -199,12 +199,12 @@ fn spare(before: &State, step: &Successor, cell: Cell) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
 
     use super::*;
+    use crate::explore::Store;
     use crate::explore::count::Deaf;
     use crate::explore::search::Search;
-    use crate::explore::{Limits, Store};
+    use crate::host::Context;
     use petriplot_engine::Plot;
     use petriplot_testkit::{for_each_seed, for_random_plots, random_counter_net};
 
@@ -213,8 +213,7 @@ mod tests {
         let (mut finite, mut proved) = (0, 0);
         let mut compare = |plot: &Plot, _| {
             let (net, canon) = (&*plot.net, Canonicaliser::new(&plot.net));
-            let budget =
-                |work| Budget::new(&Limits::new(Duration::MAX, 1 << 26)).ration(work, 1 << 26);
+            let budget = |work| Budget::new(&Context::untimed(1 << 26)).ration(work, 1 << 26);
             let (mut store, mut counting) = (Store::new(net), budget(10_000));
             store.insert(&canon.start(), &counting).unwrap();
             let end = Search::new(net, &canon, &mut store, Deaf, &mut counting).run(0..u32::MAX);

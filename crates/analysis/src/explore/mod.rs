@@ -23,7 +23,7 @@ mod tally;
 mod trail;
 mod tries;
 
-pub use budget::{Budget, Limit, Limits, Stop};
+pub use budget::{Budget, Limit, Stop};
 pub use canon::Canonicaliser;
 pub use count::{StateCount, count_states};
 pub use expire_waits::expire_waits;

@@ -1,7 +1,6 @@
 //! Holds the search's short cuts to a search with none.
 
 use std::collections::{BTreeSet, HashMap};
-use std::time::Duration;
 
 use petriplot_engine::net::{Chance, Conflict, Id, Net, Rule, Watch, Will};
 use petriplot_engine::step::{
@@ -12,7 +11,8 @@ use petriplot_testkit::for_random_plots;
 
 use super::expire_waits::expire_waits;
 use super::trail::Trail;
-use super::{Budget, Canonicaliser, Limits, Store, Successors};
+use super::{Budget, Canonicaliser, Store, Successors};
+use crate::host::Context;
 
 /// Every set of wills, every order of conflicts and every order of turns.
 struct Everything {
@@ -97,7 +97,7 @@ fn every_step(net: &Net, canon: &Canonicaliser, from: &State) -> Steps {
 
 #[test]
 fn short_cuts_lose_no_step_and_the_store_no_state() {
-    let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
+    let mut budget = Budget::new(&Context::untimed(usize::MAX));
     let mut compared = 0;
     for_random_plots(500, |plot, _| {
         let net = &plot.net;

@@ -17,7 +17,8 @@ use petriplot_engine::net::{Id, Net, Player};
 use self::build::build;
 use self::game::{Game, Kind, Node, START};
 use self::solve::{Aim, Solver};
-use crate::explore::{Budget, Limits, Stop};
+use crate::explore::{Budget, Stop};
+use crate::host::Context;
 
 /// Of one ending.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +31,7 @@ pub struct Odds {
 }
 
 /// For each ending, in order.
-pub fn odds(net: &Net, player: Id<Player>, limits: &Limits) -> Result<Vec<Odds>, Stop> {
+pub fn odds(net: &Net, player: Id<Player>, limits: &Context) -> Result<Vec<Odds>, Stop> {
     let mut budget = Budget::new(limits);
     odds_in(net, &build(net, player, race::FEWEST_WILLS, &mut budget)?, &mut budget)
 }

@@ -1,7 +1,5 @@
 //! Holds exact odds to the sampler, and their short cuts to the long way.
 
-use std::time::Duration;
-
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id};
 use petriplot_engine::step::{Progress, Run, Wills};
@@ -13,10 +11,11 @@ use super::build::build;
 use super::chain::{Chain, Row};
 use super::game::{Game, Kind, START};
 use super::{Odds, odds, odds_in};
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
-fn limits() -> Limits {
-    Limits::new(Duration::MAX, 1 << 19)
+fn limits() -> Context {
+    Context::untimed(1 << 19)
 }
 
 fn all_three(odds: &Odds) -> [f64; 3] {
@@ -99,7 +98,7 @@ fn creeping(game: &Game, ending: Id<Goal>) -> [f64; 3] {
 
 #[test]
 fn races_and_policy_iteration_give_what_subsets_and_plain_iteration_do() {
-    let (mut races, mut budget) = (0, Budget::new(&Limits::new(Duration::MAX, 1 << 17)));
+    let (mut races, mut budget) = (0, Budget::new(&Context::untimed(1 << 17)));
     for_random_plots(600, |plot, _| {
         let (net, player) = (&plot.net, plot.net.players.find("random").unwrap());
         let [Ok(quick), Ok(plain)] =
@@ -153,8 +152,7 @@ fn iterating_a_chain_gives_what_eliminating_it_does() {
 fn odds_of(xml: &str) -> [f64; 3] {
     let net = Plot::parse("test.xml", xml).unwrap().net;
     all_three(
-        &odds(&net, net.players.find("random").unwrap(), &Limits::new(Duration::MAX, 1 << 26))
-            .unwrap()[0],
+        &odds(&net, net.players.find("random").unwrap(), &Context::untimed(1 << 26)).unwrap()[0],
     )
 }
 

@@ -1,14 +1,13 @@
 //! Holds the winning set to an interpreter's visit of every position of a game.
 
-use std::time::Duration;
-
 use petriplot_engine::net::{Goal, Id, Named, Net};
 use petriplot_engine::step::{Opening, Outcome, State, View};
 use petriplot_testkit::for_random_games;
 use petriplot_testkit::games::Atlas;
 
 use super::towards;
-use crate::explore::{Budget, Graph, Limits, StateId, Watcher};
+use crate::explore::{Budget, Graph, StateId, Watcher};
+use crate::host::Context;
 
 struct Ends(Vec<(StateId, Id<Goal>)>);
 
@@ -21,7 +20,7 @@ impl Watcher for Ends {
 }
 
 fn budget() -> Budget {
-    Budget::new(&Limits::new(Duration::MAX, 1 << 20))
+    Budget::new(&Context::untimed(1 << 20))
 }
 
 /// The fewest wills and steps to `ending`.

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::spread::spread;
 use super::stats::Differences;
-use super::{Close, Control, Experiment, Playthrough, RunError, Share};
+use super::{Close, Experiment, Playthrough, RunError, Share};
+use crate::host::Context;
 
 /// How likely a comparison of two plots that play alike is to call anything changed.
 const FALSE_ALARMS: f64 = 0.05;
@@ -118,7 +119,7 @@ pub fn compare(
     sides: [Experiment; 2],
     runs: u64,
     among: usize,
-    control: &Control,
+    context: &Context,
 ) -> Result<Comparison, (usize, RunError)> {
     let nets = sides.each_ref().map(|side| side.net);
     let closes = Rows::new(nets.map(|net| net.endings.names().chain(Close::UNFINISHED).collect()));
@@ -130,10 +131,10 @@ pub fn compare(
     };
     let first = sides.each_ref().map(Playthrough::new);
     let worker = || (first.clone(), none.clone());
-    let workers = spread(0..runs, control, worker, |(pair, counts), batch| {
+    let workers = spread(0..runs, context, worker, |(pair, counts), batch| {
         for number in batch {
             for (side, run) in pair.iter_mut().enumerate() {
-                if !run.play(number, control).map_err(|error| (side, error))? {
+                if !run.play(number, context).map_err(|error| (side, error))? {
                     return Ok(());
                 }
             }

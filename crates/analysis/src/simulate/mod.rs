@@ -23,7 +23,6 @@ pub use compare::{Change, Comparison, compare};
 pub use playthrough::Playthrough;
 pub use prospects::Prospect;
 pub use shards::{Part, Shard, merge};
-pub use spread::Control;
 pub use stats::{Share, Z};
 pub use study::{Loading, Study, Title, Trial};
 pub use subject::{Expectation, Filter, Judged, Judgement, Subject, parse_share};
@@ -31,6 +30,8 @@ pub use tally::Tally;
 pub use times::{Histogram, Times};
 
 use petriplot_engine::net::{Id, Net, Player};
+
+use crate::host::Context;
 pub use petriplot_engine::step::Close;
 use petriplot_engine::step::Halt;
 use petriplot_syntax::plot::{NEVER, Step};
@@ -85,13 +86,13 @@ impl Experiment<'_> {
     }
 
     /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
-    pub fn affordable_runs(&self, most: u64, firings: u64, control: &Control) -> u64 {
+    pub fn affordable_runs(&self, most: u64, firings: u64, context: &Context) -> u64 {
         let (mut run, mut played, mut work) = (Playthrough::new(self), 0, 0);
         // A hundredth of the runs, or of the work, shows how long they are.
         // A run that cannot go on is reported when it is played in earnest.
         while played < FEWEST_RUNS.max(most / 100)
             && work < firings / 100
-            && run.play(played, control).is_ok_and(|is_over| is_over)
+            && run.play(played, context).is_ok_and(|is_over| is_over)
         {
             played += 1;
             work += run.work * if run.close == Close::OutOfSteps { CUT_OFF_COST } else { 1 };
@@ -106,16 +107,16 @@ impl Experiment<'_> {
         &self,
         extent: &Extent,
         mut log: Option<Log>,
-        control: &Control,
+        context: &Context,
     ) -> Result<Tally, RunError> {
         let mut tally = Tally::new(self.net);
         let precision = match *extent {
             Extent::Precision(precision) => precision,
             Extent::Runs(ref runs) => {
-                return self.play(runs.clone(), &mut tally, log.as_mut(), control).map(|()| tally);
+                return self.play(runs.clone(), &mut tally, log.as_mut(), context).map(|()| tally);
             }
         };
-        while !control.is_interrupted()
+        while !context.is_cancelled()
             && tally.noise() > precision
             // More runs would be cut off as often.
             && tally.least_doubt() <= precision
@@ -125,7 +126,7 @@ impl Experiment<'_> {
             let excess = tally.noise() / precision;
             let wanted = (tally.played as f64 * (excess * excess).min(10.0)) as u64;
             let runs = tally.played..(wanted / ROUND + 1) * ROUND;
-            self.play(runs, &mut tally, log.as_mut(), control)?;
+            self.play(runs, &mut tally, log.as_mut(), context)?;
         }
         Ok(tally)
     }
@@ -135,16 +136,16 @@ impl Experiment<'_> {
         runs: Range<u64>,
         total: &mut Tally,
         log: Option<&mut Log>,
-        control: &Control,
+        context: &Context,
     ) -> Result<(), RunError> {
         let row = log.as_ref().map(|log| log.row);
         let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
         let first = Playthrough::new(self);
         let worker = || (first.clone(), Tally::new(self.net));
-        let workers = spread::spread(runs, control, worker, |(run, tally), batch| {
+        let workers = spread::spread(runs, context, worker, |(run, tally), batch| {
             let mut rows = String::new();
             for number in batch.clone() {
-                if !run.play(number, control)? {
+                if !run.play(number, context)? {
                     return Ok(());
                 }
                 tally.played += 1;

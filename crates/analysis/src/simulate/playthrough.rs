@@ -6,7 +6,8 @@ use petriplot_engine::step::{
 };
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
-use super::{Control, Experiment, RunError};
+use super::{Experiment, RunError};
+use crate::host::Context;
 
 /// A fast simulator saves about three times what one that is given up wastes. It starts with this much
 /// credit, can save up no more, and is dropped when it has none.
@@ -63,10 +64,10 @@ impl<'a> Playthrough<'a> {
     }
 
     /// Plays the run of that number. False if it is a long one that an interrupt has broken off.
-    pub(super) fn play(&mut self, number: u64, control: &Control) -> Result<bool, RunError> {
+    pub(super) fn play(&mut self, number: u64, context: &Context) -> Result<bool, RunError> {
         (self.number, self.seed) = (number, run_seed(self.study_seed, number));
-        let end = match self.try_fast_simulator(control) {
-            None => self.run(control).map_err(|halt| RunError::Halted(halt, self.seed))?,
+        let end = match self.try_fast_simulator(context) {
+            None => self.run(context).map_err(|halt| RunError::Halted(halt, self.seed))?,
             end => end,
         };
         let Some(end) = end else { return Ok(false) };
@@ -74,7 +75,7 @@ impl<'a> Playthrough<'a> {
         Ok(true)
     }
 
-    fn try_fast_simulator(&mut self, control: &Control) -> Option<(Close, Step)> {
+    fn try_fast_simulator(&mut self, context: &Context) -> Option<(Close, Step)> {
         let (fast_simulator, fired) =
             (self.fast_simulator.as_mut().filter(|_| self.credit > 0)?, &mut self.fired);
         fired.clear();
@@ -83,7 +84,7 @@ impl<'a> Playthrough<'a> {
         let end =
             fast_simulator.play(self.seed, self.max_steps.unwrap_or(MAX_STEPS), |rule, step| {
                 fired.note(rule, step);
-                let goes_on = || step < handover && !control.is_interrupted();
+                let goes_on = || step < handover && !context.is_cancelled();
                 (fired.firings < PATIENCE || goes_on()).then_some(())
             });
         self.work = fired.firings;
@@ -92,7 +93,7 @@ impl<'a> Playthrough<'a> {
         end
     }
 
-    fn run(&mut self, control: &Control) -> Result<Option<(Close, Step)>, Halt> {
+    fn run(&mut self, context: &Context) -> Result<Option<(Close, Step)>, Halt> {
         let Self { net, run, fired, .. } = self;
         run.restart(net, self.seed);
         fired.clear();
@@ -102,7 +103,7 @@ impl<'a> Playthrough<'a> {
             let (before, progress) = (run.state().now, run.advance(net, limit)?);
             let now = run.state().now;
             match progress {
-                Progress::Fired if fired.firings >= PATIENCE && control.is_interrupted() => {
+                Progress::Fired if fired.firings >= PATIENCE && context.is_cancelled() => {
                     return Ok(None);
                 }
                 Progress::Fired => {

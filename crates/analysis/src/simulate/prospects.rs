@@ -7,9 +7,10 @@ use petriplot_engine::step::habits;
 use petriplot_syntax::plot::Expression;
 use serde::{Deserialize, Serialize};
 
-use super::{Close, Control, Experiment, Subject, Trial};
+use super::{Close, Experiment, Subject, Trial};
 use crate::check::{Answer, Inquiry, Polish, Question};
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 /// What the checker may spend on one ending, in ticks. A glance settles most, such as one that
 /// needs a will that the player never has.
@@ -33,7 +34,7 @@ pub enum Prospect {
 impl Experiment<'_> {
     /// Asks the checker about each ending that the trial has not seen. What it may spend on one
     /// does not depend on the others, so every shard gets the same answer.
-    pub fn weigh_prospects(&self, trial: &mut Trial, trials: usize, control: &Control) {
+    pub fn weigh_prospects(&self, trial: &mut Trial, trials: usize, context: &Context) {
         let is_unseen =
             |&it: &Id<_>| trial.tally.share(Subject::Close(Close::Ended(it))).count == 0;
         let unseen: Vec<_> = self.net.endings.ids().filter(is_unseen).collect();
@@ -45,8 +46,7 @@ impl Experiment<'_> {
         // The checker knows no conditions, and may spend a turn on a will that the player does not
         // want just then. A play that it finds is then no proof.
         let is_exact = self.given.is_empty() && !(net.turns && habits.tests().next().is_some());
-        let limits =
-            Limits { interrupt: control.interrupt.clone(), ..Limits::new(Duration::MAX, MEMORY) };
+        let limits = context.quiet().time_limit(Duration::MAX).memory_limit(MEMORY);
         let works = [GLANCE, WORK / trials.div_ceil(FULLY_WORKED) as u64];
         // Each inquiry costs as much as the plot is long, so many endings share one.
         let mut shared = (net.endings.len() > FULLY_WORKED).then(|| {
@@ -56,7 +56,7 @@ impl Experiment<'_> {
                 Inquiry { questions, polish: Polish::None, work, ..Inquiry::new(&net, None) };
             inquiry.run(&Budget::new(&limits)).answers
         });
-        for ending in unseen.into_iter().take_while(|_| !control.is_interrupted()) {
+        for ending in unseen.into_iter().take_while(|_| !context.is_cancelled()) {
             let question = Question::Ending(ending);
             let ask = |work| {
                 let inquiry =

@@ -1,42 +1,29 @@
 //! Shares numbered runs among the threads.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::host::Context;
 
 /// Batches grow until they take about this long, so that an interrupt is soon noticed.
 const BATCH_TIME: Duration = Duration::from_millis(4);
 const LARGEST_BATCH: u64 = 4096;
 
-/// What the outside can do to a simulation, and see of it.
-#[derive(Default)]
-pub struct Control {
-    pub interrupt: Arc<AtomicBool>,
-    /// How many runs have been played.
-    pub done: AtomicU64,
-}
-
-impl Control {
-    pub fn is_interrupted(&self) -> bool {
-        self.interrupt.load(Relaxed)
-    }
-}
-
 /// Each thread makes a worker and has it `play` batches. A batch that is begun is finished, so an
 /// interrupt leaves no gap in the numbers, and the error is that of the first run to fail.
 pub fn spread<W: Send, E: Send>(
     runs: Range<u64>,
-    control: &Control,
+    context: &Context,
     worker: impl Fn() -> W + Sync,
     play: impl Fn(&mut W, Range<u64>) -> Result<(), E> + Sync,
 ) -> Result<Vec<W>, E> {
     let (next, has_failed) = (AtomicU64::new(runs.start), AtomicBool::new(false));
-    let results = rayon::broadcast(|_| {
+    let results = context.host.map(vec![(); context.host.threads()], |()| {
         let (mut worker, mut size) = (worker(), 1);
-        while !control.is_interrupted() && !has_failed.load(Relaxed) {
-            let (first, started) = (next.fetch_add(size, Relaxed), Instant::now());
+        while !context.is_cancelled() && !has_failed.load(Relaxed) {
+            let (first, started) = (next.fetch_add(size, Relaxed), context.host.now());
             if first >= runs.end {
                 break;
             }
@@ -45,8 +32,8 @@ pub fn spread<W: Send, E: Send>(
                 has_failed.store(true, Relaxed);
                 return Err((first, error));
             }
-            control.done.fetch_add(end - first, Relaxed);
-            size = if started.elapsed() < BATCH_TIME { size * 2 } else { size / 2 };
+            context.add_runs(end - first);
+            size = if context.host.now() - started < BATCH_TIME { size * 2 } else { size / 2 };
             size = size.clamp(1, LARGEST_BATCH);
         }
         Ok(worker)

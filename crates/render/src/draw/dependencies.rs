@@ -2,10 +2,10 @@
 //! neighbours share a box, and those that are everybody's neighbours say so in words.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use petriplot_analysis::analyze::{Conditions, Dependencies, usual_win};
-use petriplot_analysis::explore::{Budget, Limits, openings};
+use petriplot_analysis::explore::{Budget, openings};
+use petriplot_analysis::host::Context;
 use petriplot_analysis::prune;
 use petriplot_engine::net::{Id, Named, Net, Rule};
 
@@ -20,8 +20,7 @@ pub fn diagram(net: &Net, marks: &Marks) -> Option<Diagram> {
     let ranges = net.ranges();
     let conditions: Vec<_> = net.rules.iter().map(|it| Conditions::of(net, it, &ranges)).collect();
     let graph = Dependencies::of(net, &conditions)?;
-    let budget =
-        Budget::new(&Limits::new(Duration::MAX, usize::MAX)).ration(prune::MAX_WORK, usize::MAX);
+    let budget = Budget::new(&Context::untimed(usize::MAX)).ration(prune::MAX_WORK, usize::MAX);
     let pruned = usual_win(net).map(|win| {
         prune::from_any(net, &openings(net, &mut budget.clone()).states(), win, &budget)
     });

@@ -1,10 +1,9 @@
 //! Reads each exported net back, and holds what it can reach to what the plot can.
 
-use std::time::Duration;
-
 use petriplot_analysis::explore::{
-    Budget, Canonicaliser, Graph, Limits, StateId, Store, Watcher, openings,
+    Budget, Canonicaliser, Graph, StateId, Store, Watcher, openings,
 };
+use petriplot_analysis::host::Context;
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Net};
 use petriplot_engine::step::{Outcome, View};
@@ -29,7 +28,7 @@ fn ask(
     most: StateId,
     asker: (usize, impl Fn(View, usize) -> bool),
 ) -> (Vec<bool>, bool) {
-    let mut budget = Budget::new(&Limits::new(Duration::MAX, usize::MAX));
+    let mut budget = Budget::new(&Context::untimed(usize::MAX));
     let starts = openings(net, &mut budget).states();
     let mut graph = Graph::starting_at_any(net, starts.clone(), &budget).unwrap();
     // The properties are not among the net's own tests, so every token must be counted.

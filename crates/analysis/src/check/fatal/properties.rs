@@ -1,14 +1,13 @@
 //! Holds the search that stops early to a visit of all that follows each state.
 
-use std::time::Duration;
-
 use petriplot_engine::net::{Goal, Id};
 use petriplot_engine::step::{Opening, Outcome, View};
 use petriplot_testkit::for_random_plots;
 
 use super::prospects::Prospects;
 use crate::check::exhaustive::is_dead_end;
-use crate::explore::{Budget, Graph, Limits, StateId, Watcher};
+use crate::explore::{Budget, Graph, StateId, Watcher};
+use crate::host::Context;
 
 const MOST_STATES: StateId = 60;
 
@@ -24,7 +23,7 @@ impl Watcher for Blind {
 fn a_state_is_hopeful_unless_a_visit_shows_it_to_be_a_dead_end() {
     let mut seen = [0; 2];
     for_random_plots(150, |plot, _| {
-        let (net, mut budget) = (&*plot.net, Budget::new(&Limits::new(Duration::MAX, 1 << 26)));
+        let (net, mut budget) = (&*plot.net, Budget::new(&Context::untimed(1 << 26)));
         let mut graph = Graph::starting_at(net, Opening::of(net).state, &budget).unwrap();
         if graph.expand(MOST_STATES, &mut budget, &mut Blind).is_err()
             || !graph.frontier().is_empty()

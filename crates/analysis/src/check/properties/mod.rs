@@ -4,20 +4,19 @@ mod sagas;
 mod techniques;
 mod threads;
 
-use std::time::Duration;
-
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{Opening, Progress, Run, View, Wills};
 use petriplot_testkit::for_random_plots;
 
 use super::{Answer, Findings, Inquiry, Question, check};
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 const STEPS: i64 = 25;
 
 /// Memory bounds the work, so that no verdict here hangs on the speed of the machine.
 fn check_within(net: &Net, bytes: usize) -> Findings {
-    check(net, None, &Limits::new(Duration::MAX, bytes))
+    check(net, None, &Context::untimed(bytes))
 }
 
 /// All that one play shows to be possible.
@@ -131,7 +130,7 @@ fn what_a_run_goes_on_to_reach_is_attainable_from_where_it_stands() {
         while run.advance(net, 1 + seed as i64 % 4).unwrap() == Progress::Fired {}
         let start = run.known_state(net);
         let findings = Inquiry { start: Some(&start), ..Inquiry::new(net, None) }
-            .run(&Budget::new(&Limits::new(Duration::MAX, 1 << 20)));
+            .run(&Budget::new(&Context::untimed(1 << 20)));
         assert!(findings.stopped.is_some() || findings.unknowns() == 0);
         while run.advance(net, STEPS).unwrap() == Progress::Fired {}
         if let Progress::Ended(ending) = run.advance(net, STEPS).unwrap() {

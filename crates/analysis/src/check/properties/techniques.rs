@@ -1,7 +1,6 @@
 //! Each technique alone, on every question, against the plain visit of every state.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use foldhash::HashSet;
 use petriplot_engine::Plot;
@@ -16,12 +15,13 @@ use crate::check::model::Model;
 use crate::check::prover::{Prover, Technique};
 use crate::check::relax::Relaxation;
 use crate::check::{Answer, Findings, Method, Obstacle, Question, check, without};
-use crate::explore::{Budget, Canonicaliser, Limits, Successors};
+use crate::explore::{Budget, Canonicaliser, Successors};
+use crate::host::Context;
 
 const WORK: u64 = 20_000;
 
-fn limits() -> Limits {
-    Limits::new(Duration::MAX, 4 << 20)
+fn limits() -> Context {
+    Context::untimed(4 << 20)
 }
 
 /// The two generators take turns.

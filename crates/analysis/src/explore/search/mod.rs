@@ -57,9 +57,8 @@ pub struct Pace {
     pub probation: usize,
 }
 
-impl Default for Pace {
-    fn default() -> Self {
-        let threads = rayon::current_num_threads();
+impl Pace {
+    fn new(threads: usize) -> Self {
         Self { threads, batch_bytes: 1 << 20, least_steps_to_share: 512, probation: 32 }
     }
 }
@@ -105,7 +104,7 @@ impl<'a, L: Listener> Search<'a, L> {
         Self {
             store,
             listener,
-            pace: Pace::default(),
+            pace: Pace::new(budget.host().threads()),
             expander,
             counters,
             budget,
@@ -133,7 +132,8 @@ impl<'a, L: Listener> Search<'a, L> {
         let affordable = self.spare_bytes() / (BATCHES_PER_THREAD * self.pace.batch_bytes);
         let threads = self.pace.threads.min(affordable).max(1);
         self.next = ids.start;
-        std::thread::scope(|scope| {
+        let host = self.budget.left().host;
+        host.scoped(|scope| {
             let (mut pool, mut handed_out, mut probation) =
                 (WorkerPool::new(scope, threads), 0, self.pace.probation);
             while let end = ids.end.min(self.store.len() as StateId)
@@ -231,7 +231,12 @@ impl<'a, L: Listener> Search<'a, L> {
     }
 
     fn store_batch(&mut self, batch: &Batch) -> Result<(), Limit> {
-        self.store.insert_rows(batch.targets(), &batch.hashes, &mut self.ids)?;
+        self.store.insert_rows(
+            batch.targets(),
+            &batch.hashes,
+            &mut self.ids,
+            self.budget.host(),
+        )?;
         let Expander { net, state, .. } = &mut self.expander;
         let sources = batch.ids.clone().zip(batch.sources.chunks_exact(batch.stride));
         for ((id, row), steps) in sources.zip(batch.log.states()) {

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::thread::Scope;
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use super::batch::Batch;
 use super::expander::{Expander, RowTools};
 use crate::explore::StateId;
+use crate::host::Spawn;
 
 /// Enough that nobody runs out of work while the search is busy with the store.
 pub const BATCHES_PER_THREAD: usize = 4;
@@ -28,7 +28,7 @@ impl Job {
 }
 
 pub struct WorkerPool<'scope, 'env> {
-    scope: &'scope Scope<'scope, 'env>,
+    scope: &'scope dyn Spawn<'env>,
     /// Helpers start when there is first work for them, which a small search never has.
     unstarted: usize,
     threads: usize,
@@ -39,7 +39,7 @@ pub struct WorkerPool<'scope, 'env> {
 
 impl<'scope, 'env> WorkerPool<'scope, 'env> {
     /// The searching thread is one of the `threads`.
-    pub fn new(scope: &'scope Scope<'scope, 'env>, threads: usize) -> Self {
+    pub fn new(scope: &'scope dyn Spawn<'env>, threads: usize) -> Self {
         let jobs = crossbeam_channel::unbounded();
         Self { scope, unstarted: threads - 1, threads, jobs, awaited: VecDeque::new() }
     }
@@ -64,7 +64,7 @@ impl<'scope, 'env> WorkerPool<'scope, 'env> {
             let (jobs, mut expander) = (self.jobs.1.clone(), expander.clone());
             let work = move || jobs.iter().for_each(|job| job.run(&mut expander));
             // If no thread can be had, the search does the work itself.
-            _ = std::thread::Builder::new().spawn_scoped(self.scope, work);
+            self.scope.spawn(Box::new(work));
         }
         let (done, filled) = crossbeam_channel::bounded(1);
         self.awaited.push_back((batch.ids.start, filled));

@@ -11,9 +11,8 @@ use petriplot_testkit::{for_random_plots, random_counter_net};
 use super::{Listener, Pace, Search};
 use crate::explore::count::Deaf;
 use crate::explore::masks::counter_rules;
-use crate::explore::{
-    Budget, Canonicaliser, Limit, Limits, StateId, Stop, Store, Successors, Totals,
-};
+use crate::explore::{Budget, Canonicaliser, Limit, StateId, Stop, Store, Successors, Totals};
+use crate::host::{Context, System};
 
 const PLAIN: Pace =
     Pace { threads: 1, batch_bytes: 1, least_steps_to_share: 1, probation: usize::MAX };
@@ -47,7 +46,7 @@ impl Listener for &mut Record {
 }
 
 fn unlimited() -> Budget {
-    Budget::new(&Limits::new(Duration::MAX, usize::MAX))
+    Budget::new(&Context::new(System::new()).time_limit(Duration::MAX).memory_limit(usize::MAX))
 }
 
 /// How the search ended, and with what.

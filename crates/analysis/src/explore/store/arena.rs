@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::pages::{Pages, prefetch};
-use super::{StateId, on_threads};
+use super::StateId;
+use super::prefetch::prefetch;
 use crate::explore::Limit;
 use crate::explore::rows::with_stride;
+use crate::host::{Host, Pages};
 
 /// One huge page.
 const BLOCK_BYTES: usize = 1 << 21;
@@ -94,9 +95,10 @@ impl Arena {
     }
 
     /// Makes room for so many more rows.
-    pub fn reserve(&mut self, rows: usize) -> Result<(), Limit> {
+    pub fn reserve(&mut self, rows: usize, host: &dyn Host) -> Result<(), Limit> {
         while self.blocks.len() * self.rows_in_block < self.len + rows {
-            let block = Pages::new(BLOCK_BYTES.max(self.rows_in_block * self.row_bytes + WORD))?;
+            let bytes = BLOCK_BYTES.max(self.rows_in_block * self.row_bytes + WORD);
+            let block = host.allocate(bytes).ok_or(Limit::Memory)?;
             // Most searches never fill the first, and should not pay for all of it.
             self.blocks.push(if self.blocks.is_empty() { block } else { block.huge() });
         }
@@ -117,17 +119,18 @@ impl Arena {
         &mut self,
         row_bytes: usize,
         threads: usize,
+        host: &dyn Host,
         carry: impl Fn(&[u64], &mut [u64]) + Sync,
     ) -> Result<(), Limit> {
         let mut new = Self::new(row_bytes);
-        new.reserve(self.len)?;
+        new.reserve(self.len, host)?;
         let (stride, rows_in_block) = (new.stride(), new.rows_in_block);
         // The old blocks are given back as they are done with. So many rows went with them.
         let (mut done, mut given_back) = (0, 0);
         for blocks in new.blocks.chunks_mut(threads) {
             let jobs: Vec<_> = blocks.iter_mut().zip((done..).step_by(rows_in_block)).collect();
             done += jobs.len() * rows_in_block;
-            on_threads(jobs, |(block, first)| {
+            host.map(jobs, |(block, first)| {
                 let (mut from, mut to) = (vec![0; self.stride()], vec![0; stride]);
                 let bytes = block.items_mut();
                 for (at, id) in (first..self.len).take(rows_in_block).enumerate() {
@@ -155,15 +158,17 @@ fn write(bytes: &mut [u8], row: &[u64]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::System;
 
     #[test]
     fn rewriting_keeps_every_row_on_any_number_of_threads() {
         const ROWS: u64 = 700_000;
         for threads in [1, 2, 4] {
-            let mut arena = Arena::new(7);
-            arena.reserve(ROWS as usize).unwrap();
+            let (mut arena, host) =
+                (Arena::new(7), System::with_threads(threads.try_into().unwrap()));
+            arena.reserve(ROWS as usize, &host).unwrap();
             (0..ROWS).for_each(|n| arena.push(&[n * 1_000_003]));
-            arena.rewrite(19, threads, |old, new| (new[0], new[2]) = (!old[0], 5)).unwrap();
+            arena.rewrite(19, threads, &host, |old, new| (new[0], new[2]) = (!old[0], 5)).unwrap();
             assert_eq!(arena.len(), ROWS as usize);
             assert!((0..ROWS).all(|n| arena.is(n as StateId, &[!(n * 1_000_003), 0, 5])));
         }

@@ -4,10 +4,11 @@
 //! the hash, which spares most looks at rows that turn out to differ.
 
 use super::arena::Arena;
-use super::pages::{Pages, prefetch};
-use super::{LOOK_AHEAD, StateId, on_threads};
+use super::prefetch::prefetch;
+use super::{LOOK_AHEAD, StateId};
 use crate::explore::Limit;
 use crate::explore::rows::{hash, with_stride};
+use crate::host::{Host, Pages};
 
 /// Filled from the front, and compared all at once. Two share a cache line.
 type Bucket = [u32; 8];
@@ -36,18 +37,24 @@ pub struct Vacancy {
 }
 
 impl Index {
-    pub fn new() -> Result<Self, Limit> {
-        Self::with_bits(10)
+    pub fn new() -> Self {
+        const BITS: u32 = 10;
+        let buckets = Pages::on_heap(size_of::<u32>() << BITS).expect("4 KiB are to be had");
+        Self { buckets, bits: BITS }
     }
 
     /// An empty one with twice the slots.
-    pub fn doubled(&self) -> Result<Self, Limit> {
-        if self.bits == StateId::BITS { Err(Limit::Memory) } else { Self::with_bits(self.bits + 1) }
+    pub fn doubled(&self, host: &dyn Host) -> Result<Self, Limit> {
+        if self.bits == StateId::BITS {
+            Err(Limit::Memory)
+        } else {
+            Self::with_bits(self.bits + 1, host)
+        }
     }
 
-    fn with_bits(bits: u32) -> Result<Self, Limit> {
+    fn with_bits(bits: u32, host: &dyn Host) -> Result<Self, Limit> {
         let bytes = usize::try_from(4_u64 << bits).map_err(|_| Limit::Memory)?;
-        Ok(Self { buckets: Pages::new(bytes)?.huge(), bits })
+        Ok(Self { buckets: host.allocate(bytes).ok_or(Limit::Memory)?.huge(), bits })
     }
 
     pub fn bytes(&self) -> usize {
@@ -61,12 +68,12 @@ impl Index {
 
     /// Fills an empty index with all the states of `arena`. Each of so many `parts` of it, a power
     /// of two, is filled on a thread of its own.
-    pub fn refill(&mut self, arena: &Arena, parts: usize) {
+    pub fn refill(&mut self, arena: &Arena, parts: usize, host: &dyn Host) {
         let mut whole = self.slots();
         let Slots { shift, tag_bits, .. } = whole;
         let size = whole.buckets.len() / parts;
         let parts = whole.buckets.chunks_mut(size).enumerate().collect();
-        let crowded_out = on_threads(parts, |(part, buckets)| {
+        let crowded_out = host.map(parts, |(part, buckets)| {
             Slots { buckets, shift, tag_bits }.refill_part(arena, part)
         });
         for (hash, id) in crowded_out.into_iter().flatten() {
@@ -207,17 +214,19 @@ fn slots_with(bucket: &Bucket, mask: u32, value: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::System;
 
     #[test]
     fn a_refilled_index_finds_every_state_however_it_was_shared() {
+        let host = System::new();
         // As full as it gets, so that many are crowded out of their cache lines.
-        let states = Index::with_bits(14).unwrap().capacity();
+        let states = Index::with_bits(14, &host).unwrap().capacity();
         let mut arena = Arena::new(8);
-        arena.reserve(states).unwrap();
+        arena.reserve(states, &host).unwrap();
         (0..states as u64).for_each(|n| arena.push(&[n]));
         for parts in [1, 2, 8] {
-            let mut index = Index::with_bits(14).unwrap();
-            index.refill(&arena, parts);
+            let mut index = Index::with_bits(14, &host).unwrap();
+            index.refill(&arena, parts, &host);
             for n in 0..states as u64 {
                 let found = index.slots().find(hash(&[n]), |id| arena.is(id, &[n]));
                 assert_eq!(found.ok(), Some(n as StateId), "in {parts} parts");

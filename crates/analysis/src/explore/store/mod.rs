@@ -2,20 +2,20 @@
 
 mod arena;
 mod index;
-mod pages;
+mod prefetch;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use petriplot_engine::net::Net;
 use petriplot_engine::step::State;
-use rayon::prelude::*;
 
 use self::arena::Arena;
 use self::index::{Index, Slots};
 use super::packing::Packing;
 use super::rows::{hash, with_stride};
 use super::{Budget, Limit};
+use crate::host::Host;
 
 pub type StateId = u32;
 
@@ -47,7 +47,7 @@ impl Store {
             arena: Arena::new(packing.row_bytes()),
             packing: Arc::new(packing),
             era: 0,
-            index: Index::new().expect("there is one page of memory to be had"),
+            index: Index::new(),
             near: (near, row),
             row: Vec::new(),
         }
@@ -90,14 +90,14 @@ impl Store {
     ) -> Result<StateId, Limit> {
         if self.room() == 0 {
             budget.allow(self.len(), beside + self.bytes() + self.index.bytes())?;
-            self.grow()?;
+            self.grow(budget.host())?;
         }
         self.row.clone_from(&self.near.1);
         while !self.packing.repack(&self.near.0, state, &mut self.row) {
             self.widen_for(state, beside, budget)?;
             self.row.clone_from(&self.near.1);
         }
-        self.arena.reserve(1)?;
+        self.arena.reserve(1, budget.host())?;
         let known = self.len();
         let id = number(&mut self.index.slots(), &mut self.arena, &self.row, hash(&self.row));
         if self.len() > known {
@@ -135,9 +135,10 @@ impl Store {
         rows: &[u64],
         hashes: &[u64],
         ids: &mut Vec<StateId>,
+        host: &dyn Host,
     ) -> Result<(), Limit> {
         let (arena, mut slots) = (&mut self.arena, self.index.slots());
-        arena.reserve(hashes.len())?;
+        arena.reserve(hashes.len(), host)?;
         ids.clear();
         ids.resize(hashes.len(), 0);
         let ids = &mut ids[..hashes.len()];
@@ -165,7 +166,7 @@ impl Store {
         wider.widen_for(state);
         if let more @ 1.. = wider.row_bytes() - self.row_bytes() {
             budget.allow(self.len(), beside + self.bytes() + more * self.len())?;
-            self.rewrite(&wider, |old, new| new[..old.len()].copy_from_slice(old))?;
+            self.rewrite(&wider, budget.host(), |old, new| new[..old.len()].copy_from_slice(old))?;
         }
         self.packing = Arc::new(wider);
         Ok(())
@@ -173,44 +174,37 @@ impl Store {
 
     /// Doubles the index. The old one is dropped first, and the new one is filled from the rows.
     /// Since all are hashed again, this is also when they can be packed anew at little cost.
-    fn grow(&mut self) -> Result<(), Limit> {
-        let doubled = self.index.doubled()?;
+    fn grow(&mut self, host: &dyn Host) -> Result<(), Limit> {
+        let doubled = self.index.doubled(host)?;
         if let Some((tidy, removal)) = self.packing.tidied() {
-            self.rewrite(&tidy, |old, new| removal.carry(old, new))?;
+            self.rewrite(&tidy, host, |old, new| removal.carry(old, new))?;
             self.packing = Arc::new(tidy);
         }
         self.index = doubled;
-        let threads = self.threads();
-        self.index.refill(&self.arena, threads);
+        let threads = self.threads(host);
+        self.index.refill(&self.arena, threads, host);
         Ok(())
     }
 
     /// How many share the work of growing. It has no bearing on the numbers of the states.
-    fn threads(&self) -> usize {
+    fn threads(&self, host: &dyn Host) -> usize {
         match self.len() {
             ..WORTH_SHARING => 1,
-            _ => 1 << rayon::current_num_threads().min(MOST_THREADS).ilog2(),
+            _ => 1 << host.threads().clamp(1, MOST_THREADS).ilog2(),
         }
     }
 
     fn rewrite(
         &mut self,
         to: &Packing,
+        host: &dyn Host,
         carry: impl Fn(&[u64], &mut [u64]) + Sync,
     ) -> Result<(), Limit> {
-        self.arena.rewrite(to.row_bytes(), self.threads(), &carry)?;
+        self.arena.rewrite(to.row_bytes(), self.threads(host), host, &carry)?;
         let old = std::mem::replace(&mut self.near.1, vec![0; to.stride()]);
         carry(&old, &mut self.near.1);
         self.era += 1;
         Ok(())
-    }
-}
-
-/// Does each of the `jobs`. One alone is done on this thread.
-fn on_threads<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync + Send) -> Vec<R> {
-    match jobs.len() {
-        1 => jobs.into_iter().map(work).collect(),
-        _ => jobs.into_par_iter().map(work).collect(),
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use petriplot_analysis::check::{Answer, Inquiry, Polish, Question};
-use petriplot_analysis::explore::{Budget, Limits};
+use petriplot_analysis::explore::Budget;
+use petriplot_analysis::host::{Context, System};
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Player};
 use petriplot_engine::step::{Halt, State, Wills};
@@ -85,8 +86,10 @@ impl EndingSearch {
         if self.cancel.load(Ordering::Relaxed) {
             return vec![Prospect::Unknown; endings.len()];
         }
-        let limits =
-            Limits { interrupt: Arc::clone(&self.cancel), ..Limits::new(self.patience, MEMORY) };
+        let limits = Context::new(System::new())
+            .time_limit(self.patience)
+            .memory_limit(MEMORY)
+            .cancelled_by(&Arc::clone(&self.cancel).into());
         let (net, questions) = (&*self.plot.net, endings.iter().copied().map(Question::Ending));
         let questions = questions.collect();
         let inquiry = Inquiry { start: Some(state), questions, polish, ..Inquiry::new(net, None) };

@@ -2,15 +2,14 @@
 
 mod writer;
 
-use std::time::Duration;
-
 use petriplot_engine::Plot;
 use petriplot_engine::net::Named;
 use petriplot_testkit::cases;
 
 use self::writer::{Close, Saga, Size, caravans, feuds, guilds, rounds, trials, villages};
 use crate::check::{Answer, Inquiry, Polish, Question};
-use crate::explore::{Budget, Limits};
+use crate::explore::Budget;
+use crate::host::Context;
 
 /// Several times what any of them takes, for each episode.
 const WORK: u64 = 2_000_000;
@@ -27,7 +26,7 @@ fn is_decided(Saga { xml, unattainable, has_dead_end }: Saga) {
     let (net, Size { threads, episodes }) = (&*Plot::parse("saga.xml", &xml).unwrap().net, size());
     let work = WORK * (threads * episodes) as u64;
     let inquiry = Inquiry { polish: Polish::None, work, ..Inquiry::new(net, None) };
-    let findings = inquiry.run(&Budget::new(&Limits::new(Duration::MAX, 1 << 30)));
+    let findings = inquiry.run(&Budget::new(&Context::untimed(1 << 30)));
     for (&question, answer) in &findings.answers {
         let is_yes = match question {
             Question::Ending(ending) => !unattainable.contains(&net.endings[ending].name()),
