@@ -25,6 +25,8 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "analysis")]
+pub mod analysis;
 #[cfg(any(feature = "ffi", test))]
 mod ffi;
 #[cfg(all(feature = "analysis", any(test, fuzzing)))]

@@ -3,6 +3,7 @@
 //! Its items change freely between releases. The `petriplot` crate has those that are kept.
 
 pub mod analyze;
+pub mod api;
 pub mod audit;
 pub mod check;
 pub mod convert;

@@ -3,6 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
+use petriplot_analysis::api::Error;
 use petriplot_render::report::text::counted;
 use petriplot_syntax::source::{LoadError, Severity};
 
@@ -34,6 +35,16 @@ pub enum Failure {
     Limit(String),
     #[error("cannot write {0}: {1}")]
     Write(String, io::Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::File(error) => Self::File(error),
+            Error::Limit(cause) => Self::Limit(cause),
+            error => Self::Usage(error.to_string()),
+        }
+    }
 }
 
 pub type Exit = Result<Status, Failure>;

@@ -1,0 +1,12 @@
+//! What users call: a function for each command, its options, and its result.
+//!
+//! A result goes by the author's names, and `--json` prints it through serde. The `petriplot` crate
+//! offers all of this as `petriplot::analysis`, so it is kept from release to release.
+
+#![warn(missing_docs)]
+
+mod error;
+#[cfg(test)]
+mod schemas;
+
+pub use error::Error;
