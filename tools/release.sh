@@ -22,7 +22,7 @@ for file in "target/${profile/#dev/debug}"/{libpetriplot.so,libpetriplot.dylib,p
     [ ! -f "$file" ] || cp "$file" "$root/lib"
 done
 cp wrappers/c/petriplot.h "$root/include"
-cp -R README.md LICENSE-* docs plots schemas wrappers "$root"
+cp -R README.md CHANGELOG.md LICENSE-* docs plots schemas wrappers "$root"
 "$program" man >"$root/share/man/man1/petriplot.1"
 for shell in bash zsh fish powershell; do
     "$program" completions $shell >"$root/share/completions/petriplot.$shell"

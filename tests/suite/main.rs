@@ -14,6 +14,7 @@ mod drawings;
 mod episodes;
 mod exports;
 mod files;
+mod formats;
 mod guard;
 mod harm;
 mod limits;
