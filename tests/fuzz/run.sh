@@ -12,12 +12,14 @@ formats=${*:2}
 work=target/fuzz
 mkdir -p $work
 
-cargo rustc --lib --crate-type staticlib -- --cfg fuzzing -C opt-level=1 -C debuginfo=0 \
-    -C passes=sancov-module -C llvm-args=-sanitizer-coverage-level=3 \
-    -C llvm-args=-sanitizer-coverage-inline-8bit-counters -C llvm-args=-sanitizer-coverage-pc-table \
-    -C llvm-args=-sanitizer-coverage-trace-compares
+# Naming the target keeps these flags from the build scripts.
+host=$(rustc --print host-tuple)
+RUSTFLAGS="--cfg fuzzing -C opt-level=1 -C debuginfo=0 -C passes=sancov-module
+    -C llvm-args=-sanitizer-coverage-level=3 -C llvm-args=-sanitizer-coverage-inline-8bit-counters
+    -C llvm-args=-sanitizer-coverage-pc-table -C llvm-args=-sanitizer-coverage-trace-compares" \
+    cargo rustc --lib --crate-type staticlib --no-default-features --features analysis --target "$host" --target-dir $work/build
 libfuzzer=$(find /usr/lib -name "libclang_rt.fuzzer-$(uname -m).a" | head -1)
-c++ -o $work/fuzzer "$libfuzzer" target/debug/libpetriplot.a -lpthread -ldl
+c++ -o $work/fuzzer "$libfuzzer" "$work/build/$host/debug/libpetriplot.a" -lpthread -ldl
 petriplot=${PETRIPLOT:-target/release/petriplot}
 
 seeds() {
@@ -46,7 +48,7 @@ seeds() {
 }
 
 # Every name that the formats know is in quotes somewhere in the source.
-grep -rhoE '"[A-Za-z<!&-][A-Za-z0-9_:.<>!=-]{1,24}"' src --include='*.rs' | sort -u >$work/words
+grep -rhoE '"[A-Za-z<!&-][A-Za-z0-9_:.<>!=-]{1,24}"' crates --include='*.rs' | sort -u >$work/words
 
 all='plot pnml pnfg ucm scripts trace bindings world save protocol log policy shard'
 failed=0
