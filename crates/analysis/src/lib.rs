@@ -13,3 +13,4 @@ pub mod host;
 pub mod odds;
 pub mod prune;
 pub mod simulate;
+pub mod wording;

@@ -24,6 +24,9 @@ pub struct Plot {
     pub renames: Arc<Renames>,
     /// What the net was compiled from.
     pub(super) manuscript: Arc<Manuscript>,
+    /// The same as it was written, with the stand-ins of a final plot still in it.
+    #[doc(hidden)]
+    pub written: Arc<Manuscript>,
     /// For a [variant](Self::variant), the plot as it was loaded.
     original: Option<Arc<Plot>>,
     /// Where it was read from, and where the files that belong to it are looked for.
@@ -73,12 +76,12 @@ impl Plot {
 
     #[doc(hidden)]
     pub fn compile(
-        manuscript: &Manuscript,
+        written: &Manuscript,
         cast: Cast,
         sources: Sources,
         mut problems: Problems,
     ) -> Result<Self, LoadError> {
-        let mut manuscript = manuscript.cast(cast).into_owned();
+        let mut manuscript = written.cast(cast).into_owned();
         let renames = Renames::of(&mut manuscript, &mut problems).into();
         let net = compile(&manuscript, sources, &mut problems);
         let warnings = net.sources.judge(problems)?.into();
@@ -87,12 +90,17 @@ impl Plot {
             None => {
                 let roster = Roster::new(&net).into();
                 let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
+                let written = match written.world {
+                    Some(_) => Arc::new(written.clone()),
+                    None => Arc::clone(&manuscript),
+                };
                 let (original, outlines) = Default::default();
                 Ok(Self {
                     net,
                     files: Arc::new(MemoryFiles::new()),
                     renames,
                     manuscript,
+                    written,
                     original,
                     roster,
                     outlines,

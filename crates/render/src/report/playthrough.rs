@@ -1,9 +1,9 @@
 //! One play, told line by line with clock times or turns.
 
-use petriplot_engine::net::{Effect, Goal, Id, Named, Net, Will};
-use petriplot_engine::step::{Drawn, Outcome, Run, State, Taken};
-use petriplot_engine::trace::{Luck, owner};
-use petriplot_engine::why::Asker;
+use petriplot_analysis::wording::{forced, refusal, told};
+use petriplot_engine::net::{Goal, Id, Named, Net, Will};
+use petriplot_engine::step::{Outcome, Run, State};
+use petriplot_engine::trace::Luck;
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::printable;
 use serde_json::{Value, json};
@@ -41,54 +41,12 @@ pub fn wanted(net: &Net, step: Step, will: Id<Will>) -> String {
     line(net, step, &styled(WILL, format!("> {}", net.wills[will].origin.title())))
 }
 
-/// A piece of luck, in the step at which `state` stands.
-pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
-    let wait_of = |Drawn { wait, kind, serial }: Drawn| {
-        let name = owner(&net.waits[wait].site);
-        let among = state.young_of(kind);
-        let which = match among.len() {
-            0 | 1 => String::new(),
-            _ => format!(" for `{}` no. {}", net.kinds[kind], serial + 1),
-        };
-        let born = among.iter().find(|it| it.serials().contains(&serial)).map(|it| it.born);
-        (format!("the wait of `{name}`{which}"), born)
-    };
-    match luck {
-        Luck::Wait(drawn, length) => match wait_of(drawn) {
-            (wait, Some(born)) if born + length == state.now => format!("{wait} ends now"),
-            (wait, Some(born)) => format!("{wait} ends at {}", net.moment(born + length)),
-            (wait, None) => format!("{wait} lasts {}", net.clock.duration(length)),
-        },
-        Luck::Redrawn(drawn) => format!("{} ends now", wait_of(drawn).0),
-        Luck::Chance(chance, comes_up) => {
-            let verdict = if comes_up { "comes up" } else { "does not come up" };
-            format!("the chance in `{}` {verdict} now", owner(&net.chances[chance].site))
-        }
-        Luck::Wins(_, rule) | Luck::Prevails(rule) => format!("`{}` wins", net.rules[rule].title()),
-        Luck::Turn(rule) => format!("`{}` has the next turn", net.rules[rule].title()),
-        Luck::Takes(Taken { rule, kind, .. }) => match net.outcome_drawn(rule, kind) {
-            Some(outcome) => format!("`{}` comes out as `{outcome}`", net.rules[rule].title()),
-            None => format!("`{}` takes `{}`", net.rules[rule].title(), net.kinds[kind]),
-        },
-    }
-}
-
 pub fn forcing(net: &Net, luck: Luck, state: &State) -> String {
     line(net, state.now, &styled(DOUBTFUL, format!("forced: {}", forced(net, luck, state))))
 }
 
 pub fn refused(net: &Net, step: Step, will: Id<Will>, run: &Run) -> String {
     line(net, step, &styled(DOUBTFUL, refusal(net, will, run)))
-}
-
-pub fn refusal(net: &Net, will: Id<Will>, run: &Run) -> String {
-    let (title, why) = (net.wills[will].origin.title(), Asker::new(net, run).will(will));
-    format!("You cannot “{title}” now: {}.", why.cause().text)
-}
-
-/// What the game is told to do stands apart from what is said.
-pub fn told(effect: &Effect) -> String {
-    format!("{}{}", if effect.call.is_some() { "→ " } else { "" }, effect.text)
 }
 
 pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 use petriplot_analysis::explore::{Limit, Stop};
+pub use petriplot_analysis::wording::{counted, grouped};
 use petriplot_engine::step::Halt;
 use petriplot_syntax::source::printable;
 use unicode_width::UnicodeWidthStr;
@@ -30,20 +31,6 @@ pub fn padded(text: &str, width: usize) -> String {
 
 pub fn widest<'a>(texts: impl IntoIterator<Item = &'a str>) -> usize {
     texts.into_iter().map(|text| printable(text).width()).max().unwrap_or(0)
-}
-
-/// `1,234,567`.
-pub fn grouped(number: impl Display) -> String {
-    let digits = number.to_string();
-    let comma_before =
-        |at: usize| if at > 0 && (digits.len() - at).is_multiple_of(3) { "," } else { "" };
-    digits.char_indices().map(|(at, digit)| format!("{}{digit}", comma_before(at))).collect()
-}
-
-/// `1 step`, `2,000 steps`.
-pub fn counted(number: impl Display, noun: &str) -> String {
-    let number = grouped(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 /// A share with two decimals, or as many more as tell it from 0% and 100%.

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use petriplot_analysis::wording::forced;
 use petriplot_engine::net::{Condition, Id, Net, Rule};
 use petriplot_engine::step::{Drawn, Taken};
 use petriplot_engine::trace::{Act, Beat, Luck, Playback};
 use petriplot_engine::why::{Asker, Truth};
-use petriplot_render::report::playthrough::forced;
 use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 use petriplot_syntax::source::list;
 

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
+use petriplot_analysis::wording::{forced, refusal, told};
 use petriplot_engine::net::{Goal, Id, Named, Net, Rule, Will};
 use petriplot_engine::step::{Outcome, Run, State};
 use petriplot_engine::trace::Act;
-use petriplot_render::report::playthrough::{forced, refusal, told};
 use petriplot_syntax::plot::{Resolve, Step};
 
 use crate::tui::node::Node;
