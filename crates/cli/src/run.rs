@@ -104,7 +104,7 @@ impl Run {
             verifier.iter_mut().for_each(|verifier| verifier.hear(&playback, &beat));
             teller.hear(&playback, &beat)?;
             match beat {
-                Beat::Condition(_, rivals) => {
+                Beat::NeedsAnswer(_, rivals) => {
                     let answer = answers.iter().find(|rule| rivals.contains(rule));
                     playback.make(net, Act::Answer(*answer.unwrap_or(&rivals[0])));
                 }

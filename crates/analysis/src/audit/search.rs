@@ -249,7 +249,7 @@ impl<'a> Search<'a> {
         self.is_idle &= stepped.is_ok() && fired.is_empty() && tries.wills.is_empty();
         match stepped {
             Ok(()) => {}
-            Err(Halt::Condition(_, rivals)) => {
+            Err(Halt::NeedsAnswer(_, rivals)) => {
                 let answers = rivals.iter().map(|&rule| net.rules[rule].name()).collect();
                 return self.stop(next, answers, None);
             }

@@ -71,7 +71,7 @@ impl Walkthrough {
 pub fn advance_answering(run: &mut Run, net: &Net, script: &mut Script) -> Option<Progress> {
     loop {
         match run.advance(net, script.until) {
-            Err(Halt::Condition(conflict, rivals)) => {
+            Err(Halt::NeedsAnswer(conflict, rivals)) => {
                 let cue = script.cues.entry(run.state().now).or_default();
                 cue.winners.push((conflict, rivals[0]));
                 run.follow(script.clone());

@@ -11,7 +11,7 @@ use crate::net::{Conflict, Container, Id, Named, Net, Rule};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Halt {
     /// The player must pick one of these rules. The state is as it was.
-    Condition(Id<Conflict>, Vec<Id<Rule>>),
+    NeedsAnswer(Id<Conflict>, Vec<Id<Rule>>),
     /// The choices gave the step up, as one that they need not try.
     GivenUp,
     /// The story cannot go on, since this container would hold too many tokens.
@@ -48,7 +48,7 @@ impl Halt {
 
     pub fn problem(&self, net: &Net) -> Problem {
         match *self {
-            Self::Condition(conflict, _) => {
+            Self::NeedsAnswer(conflict, _) => {
                 Problem::error(net.conflicts[conflict].origin.span, "nobody answered this conflict")
             }
             Self::GivenUp => Problem::error(Span::default(), "a step was given up"),

@@ -206,7 +206,7 @@ impl Scheduler {
                 Resolve::Random | Resolve::Ask => choices.winner(net, id, rivals, now),
             };
             let Some(winner) = index.map(|index| rivals[index].rule) else {
-                return Err(Halt::Condition(id, rivals.iter().map(|it| it.rule).collect()));
+                return Err(Halt::NeedsAnswer(id, rivals.iter().map(|it| it.rule).collect()));
             };
             outcome.winners.push((id, winner));
             waiting.retain(|it| it.rule == winner || !is_in(it, id));

@@ -210,7 +210,7 @@ impl Story {
                 self.held_back.clear();
             }
             Ok(Progress::Ended(_) | Progress::Waited) => {}
-            Err(Halt::Condition(conflict, rules)) => {
+            Err(Halt::NeedsAnswer(conflict, rules)) => {
                 let actions = rules.iter().map(|&rule| net.rules[rule].name().into()).collect();
                 self.effects.push_back(Effect::Ask { step: self.now() as u32, actions });
                 self.status = Status::Asking(conflict, rules);

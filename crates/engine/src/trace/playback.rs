@@ -19,7 +19,7 @@ pub enum Beat {
     /// A step was tried, and nothing fired.
     Idle,
     /// The step cannot go on without an [`Act::Answer`].
-    Condition(Id<Conflict>, Vec<Id<Rule>>),
+    NeedsAnswer(Id<Conflict>, Vec<Id<Rule>>),
     Ended(Id<Goal>),
     /// The clock is at the limit, or the run is cut off.
     Waited,
@@ -262,13 +262,13 @@ impl Playback {
                     return Ok(Beat::Fired);
                 }
                 Ok(Progress::Ended(_) | Progress::Waited) => return Ok(Beat::Idle),
-                Err(Halt::Condition(conflict, rivals)) => (conflict, rivals),
+                Err(Halt::NeedsAnswer(conflict, rivals)) => (conflict, rivals),
                 Err(halt) => return Err(halt),
             };
             let fits = |it: &Move| rivals.iter().any(|&rival| it.act == Act::Answer(rival));
             let answer = self.answers.iter().position(fits).and_then(|at| self.answers.remove(at));
             let Some(Move { act: act @ Act::Answer(rule), .. }) = answer else {
-                return Ok(Beat::Condition(conflict, rivals));
+                return Ok(Beat::NeedsAnswer(conflict, rivals));
             };
             self.run.luck.answers.push((conflict, rule));
             self.past.push(Move { step: now, act });

@@ -96,7 +96,7 @@ fn a_live_play_is_recorded_whole() {
             let limit = playback.now() + 1;
             loop {
                 match playback.next(net, limit) {
-                    Ok(Beat::Condition(_, rules)) => {
+                    Ok(Beat::NeedsAnswer(_, rules)) => {
                         playback.make(net, Act::Answer(rules[coin % 2]))
                     }
                     Ok(Beat::Stuck) => break playback.idle_until(net, limit).unwrap(),

@@ -84,7 +84,7 @@ fn play_out<E: From<Halt>>(
         watch(&playback, &beat)?;
         match beat {
             Beat::Moved(_) | Beat::Refused(_) | Beat::Fired | Beat::Idle => {}
-            Beat::Condition(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => {
+            Beat::NeedsAnswer(..) | Beat::Ended(_) | Beat::Waited | Beat::Stuck => {
                 return Ok(playback);
             }
         }
@@ -113,7 +113,7 @@ impl<'a> Verifier<'a> {
             Beat::Fired => return self.hear_firings(now - 1, playback.run.outcome()),
             &Beat::Ended(ending) => return self.happened.push((now, Event::Ends(ending))),
             &Beat::Refused(will) => format!("the command `{}` is refused", net.wills[will].name()),
-            Beat::Condition(_, rivals) => {
+            Beat::NeedsAnswer(_, rivals) => {
                 let rivals = list(rivals.iter().map(|&rule| net.rules[rule].name()), "or");
                 format!("no <answer> picks {rivals} when the player is asked")
             }

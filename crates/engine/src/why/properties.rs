@@ -30,7 +30,7 @@ fn what_is_called_ready_is_and_what_cannot_fire_does_not() {
             assert_eq!(ending, None);
             let has_fired = loop {
                 match run.advance(net, limit) {
-                    Err(Halt::Condition(conflict, rules)) => {
+                    Err(Halt::NeedsAnswer(conflict, rules)) => {
                         run.luck.answers.push((conflict, rules[0]))
                     }
                     Err(_) => return,

@@ -50,7 +50,7 @@ pub fn sample(
                     continue;
                 }
                 Ok(Progress::Ended(ending)) => counts[ending.index()] += 1,
-                Err(Halt::Condition(conflict, rivals)) => {
+                Err(Halt::NeedsAnswer(conflict, rivals)) => {
                     let pick = run_seed(runs, beat) as usize % rivals.len();
                     run.luck.answers.push((conflict, rivals[pick]));
                     continue;

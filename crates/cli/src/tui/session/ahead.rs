@@ -75,7 +75,7 @@ impl Session {
                     due.events.push((now, Node::Ending(ending)));
                     due.is_all = true;
                 }
-                Ok(Beat::Condition(conflict, _)) => {
+                Ok(Beat::NeedsAnswer(conflict, _)) => {
                     due.events.push((now, Node::Conflict(conflict)));
                     break;
                 }

@@ -251,7 +251,7 @@ impl Session {
                 self.arrivals.note(run.outcome(), run.state());
                 self.direction.note(net, &run.outcome().fired, now);
             }
-            Beat::Condition(conflict, rivals) => {
+            Beat::NeedsAnswer(conflict, rivals) => {
                 self.status = Status::Asking(*conflict, rivals.clone())
             }
             &Beat::Ended(ending) => {
