@@ -7,3 +7,4 @@ pub use petriplot_analysis::api::*;
 #[cfg(not(target_family = "wasm"))]
 pub use petriplot_analysis::host::System;
 pub use petriplot_analysis::host::{Cancel, Context, Host, Pages, Progress, Spawn, Unit};
+pub use petriplot_render::report::ToText;

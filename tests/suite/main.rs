@@ -17,6 +17,7 @@ mod files;
 mod formats;
 mod guard;
 mod harm;
+mod library;
 mod limits;
 mod maps;
 mod memory;

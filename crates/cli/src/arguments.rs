@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use petriplot_analysis::api::names;
 use petriplot_analysis::host::System;
 use petriplot_engine::net::{Id, Named, Net, Table};
 use petriplot_engine::{Loader, Plot};
 use petriplot_syntax::plot::{Manuscript, Step};
-use petriplot_syntax::source::{Markers, Problem, Span};
+use petriplot_syntax::source::Markers;
 
 use super::exit::Failure;
 use super::output::show_diagnostics;
@@ -118,15 +119,8 @@ impl Threads {
     }
 }
 
-/// What the plot calls `name`, where `what` is such as "will". Reports show labels, so one will do.
 pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>, Failure> {
-    let mut labelled = table.ids().filter(|&id| table[id].title() == name);
-    let by_label = || labelled.next().filter(|_| labelled.next().is_none());
-    table.find(name).or_else(by_label).ok_or_else(|| {
-        let hint = Problem::error(Span::default(), "").suggest(name, table.names()).hint;
-        let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-        Failure::Usage(format!("the plot has no {what} `{name}`{hint}"))
-    })
+    Ok(names::find(table, what, name)?)
 }
 
 /// The step of a time, or of a duration since the start.

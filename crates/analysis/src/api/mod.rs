@@ -6,7 +6,11 @@
 #![warn(missing_docs)]
 
 mod error;
+mod limit;
+#[doc(hidden)]
+pub mod names;
 #[cfg(test)]
 mod schemas;
 
 pub use error::Error;
+pub use limit::{Limit, NoReport};

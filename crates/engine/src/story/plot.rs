@@ -140,6 +140,11 @@ impl Plot {
         &self.warnings
     }
 
+    /// The files that it was read from: its own, its episodes' and a map's scripts.
+    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.net.sources.paths()
+    }
+
     /// The plot's own name, or else its file's.
     pub fn name(&self) -> &str {
         &self.net.name

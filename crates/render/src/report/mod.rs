@@ -15,3 +15,6 @@ pub mod scenario;
 pub mod simulation;
 pub mod states;
 pub mod text;
+mod to_text;
+
+pub use to_text::ToText;

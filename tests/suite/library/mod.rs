@@ -1,0 +1,1 @@
+//! `petriplot::analysis`, called as a game's tools would call it.
