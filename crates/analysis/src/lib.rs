@@ -7,6 +7,7 @@ pub mod api;
 pub mod audit;
 pub mod check;
 pub mod convert;
+pub mod debugger;
 pub mod direct;
 pub mod explore;
 pub mod host;

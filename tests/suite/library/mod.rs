@@ -1,1 +1,3 @@
 //! `petriplot::analysis`, called as a game's tools would call it.
+
+mod debugger;

@@ -12,6 +12,9 @@ pub enum Error {
     /// The options contradict each other, or name something that the plot does not have.
     #[error("{0}")]
     Options(String),
+    /// The debugger cannot do that now. Its play is unchanged.
+    #[error("{0}")]
+    Refused(String),
     /// The request is sound, but more than can be done.
     #[error("{0}")]
     Limit(String),

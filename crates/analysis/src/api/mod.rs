@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+pub mod debugger;
 mod error;
 mod limit;
 #[doc(hidden)]
@@ -12,5 +13,6 @@ pub mod names;
 #[cfg(test)]
 mod schemas;
 
+pub use debugger::{Debugger, DebuggerOptions};
 pub use error::Error;
 pub use limit::{Limit, NoReport};

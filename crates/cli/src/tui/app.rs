@@ -3,24 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use petriplot_analysis::debugger::{
+    Due, Entry, Loss, Node, Note, Outlook, Prospect, Session, Status, Target,
+};
+use petriplot_analysis::host::{Context, System};
 use petriplot_engine::net::{Goal, Id, Named, Net};
 use petriplot_engine::trace::Trace;
-use petriplot_engine::why::{Asker, Reason, Truth};
+use petriplot_engine::why::Reason;
 use petriplot_engine::{Director, Plot};
 use petriplot_render::report::text::counted;
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::LoadError;
 
+use super::arcs::Arcs;
 use super::dialog::Dialog;
 use super::handover::Handover;
-use super::node::{Arcs, Node};
-use super::outlook::{Loss, Outlook, Prospect};
 use super::pace::Pace;
 use super::prompt::Prompt;
 use super::selection::{Cursor, Walk};
-use super::session::{Due, Note, Session, Status, Target};
+use super::surveyor::Surveyor;
 use super::watch::Watch;
 
 /// The story is worked on for so long before the keys are looked at again.
@@ -41,7 +44,10 @@ pub struct App {
     /// The plays that a rewind or a restart has left.
     pub(super) undone: Vec<Session>,
     pub(super) pace: Pace,
+    /// The limits of one slice of the session's work.
+    pub(super) slice: Context,
     pub(super) outlook: Outlook,
+    pub(super) surveyor: Surveyor,
     pub(super) digest: Digest,
     pub(super) arcs: Arcs,
 
@@ -84,6 +90,8 @@ impl App {
             undone: Vec::new(),
             pace: Pace::new(plot.net.clock),
             outlook: Outlook::new(&plot.net, player),
+            surveyor: Surveyor::new(),
+            slice: Context::new(System::new()).time_limit(SLICE),
             digest: Digest::default(),
             arcs: Arcs::of(&plot.net),
             cursor: None,
@@ -113,7 +121,7 @@ impl App {
 
     /// Has the clock stop where the trace ends, and a rewind keep the moves that come after.
     pub fn follow(&mut self, trace: &Trace) {
-        self.switch_to(self.session.again(trace, Some(trace.last_step())));
+        self.switch_to(self.session.following(trace));
         self.prompt.is_open = false;
         let difference = trace.first_difference(self.net()).ok().flatten();
         let warning =
@@ -138,7 +146,7 @@ impl App {
 
     /// Whether there is work that should not wait for a key.
     pub(super) fn is_busy(&self) -> bool {
-        self.session.target.is_some() && matches!(self.session.status, Status::Going)
+        self.session.is_busy()
     }
 
     /// Lets `elapsed` pass on the wall.
@@ -151,7 +159,7 @@ impl App {
             self.session.target = (steps > 0).then(|| Target::Until(self.session.now() + steps));
         }
         self.work();
-        for loss in self.outlook.update(&self.session, self.aim) {
+        for loss in self.surveyor.update(&mut self.outlook, &self.session, self.aim) {
             self.log_loss(loss);
         }
         if self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
@@ -159,10 +167,10 @@ impl App {
         }
     }
 
-    /// A slice of the session's errand, and all that follows from it.
+    /// A slice of the session's work, and all that follows from it.
     pub(super) fn work(&mut self) {
         let was_going = matches!(self.session.status, Status::Going);
-        if let Some(note) = self.session.work(Instant::now() + SLICE) {
+        if let Some(note) = self.session.work(&self.slice) {
             self.tell(note);
         }
         match self.session.status {
@@ -192,26 +200,21 @@ impl App {
     }
 
     fn refresh(&mut self) {
-        let of = Some((self.session.changes, self.session.now()));
+        let of = Some(self.session.version());
         if self.digest.of != of {
-            let asker = Asker::new(self.net(), &self.session.playback.run);
-            let why_idle = |will| {
-                Some(asker.will(will))
-                    .filter(|it| it.truth == Truth::No)
-                    .map(|it| it.cause().clone())
-            };
-            let idle = self.net().wills.ids().map(why_idle).collect();
+            let idle = self.net().wills.ids().map(|will| self.session.why_idle(will)).collect();
             // What is due would be out of date before it was read.
             self.digest = match self.is_busy() {
                 true => Digest { of: None, due: Due::default(), idle },
-                false => Digest { of, due: self.session.due(), idle },
+                false => Digest { of, due: self.session.due(&*self.slice.host), idle },
             };
         }
     }
 
     /// Goes on with another play, which is no continuation of this one. Returns this one.
     pub(super) fn switch_to(&mut self, session: Session) -> Session {
-        self.outlook.start_over(session.net());
+        self.surveyor.start_over();
+        self.outlook = Outlook::new(session.net(), self.outlook.player);
         self.digest.of = None;
         std::mem::replace(&mut self.session, session)
     }
@@ -262,28 +265,14 @@ impl App {
         }
     }
 
-    /// Writes a loss into the log where it happened.
-    fn log_loss(&mut self, Loss { ending, step, is_exact, is_news }: Loss) {
-        let name = self.net().endings[ending].title();
-        let is_over = matches!(self.session.status, Status::Ended(_));
-        // That the story's ending rules out the others goes without saying.
-        if is_over && (step == self.session.now() || !is_exact) {
-            return;
-        }
-        let text = match (step, is_exact) {
-            (0, _) => format!("no play reaches the ending `{name}`"),
-            (_, true) => format!("the ending `{name}` is lost"),
-            (_, false) => format!("by now, the ending `{name}` is lost"),
-        };
-        let (at, past) = ((step - 1).max(0), self.session.playback.past());
-        if is_news && !is_over {
+    fn log_loss(&mut self, loss: Loss) {
+        let Some(place) = self.session.log_loss(loss) else { return };
+        if loss.is_news && !matches!(self.session.status, Status::Ended(_)) {
             let is_lost = self.outlook.endings.iter().all(|it| it.prospect == Prospect::Lost);
             let rest = if is_lost { " This is a dead end: no ending is left." } else { "" };
-            let note = format!("{}: {text}.{rest}", self.net().moment(at));
-            self.note = Some(Note::Plain(note));
+            let Entry { step, text, .. } = &self.session.log.entries[place];
+            self.note = Some(Note::Plain(format!("{}: {text}.{rest}", self.net().moment(*step))));
         }
-        let moves = past.partition_point(|it| it.step < step);
-        let place = self.session.log.remark(at, moves, text);
         self.make_room_in_story(place);
     }
 }

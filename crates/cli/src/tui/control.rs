@@ -4,17 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use petriplot_analysis::debugger::{Node, Note, Session, Status, Target, Voice};
 use petriplot_engine::net::{Id, Named, Will};
-use petriplot_engine::trace::{Act, Trace};
+use petriplot_engine::trace::Act;
 use petriplot_syntax::plot::Sort;
 
 use super::app::App;
 use super::dialog::{Choice, Dialog};
 use super::handover::Handover;
 use super::keys::{self, Command, Mode};
-use super::node::Node;
 use super::selection::{Pane, Walk};
-use super::session::{Note, Session, Status, Target, Voice};
 
 /// So many rewinds can be undone.
 const MOST_UNDONE: usize = 20;
@@ -92,8 +91,7 @@ impl App {
             Command::Aim(ending) => self.aim = Some(ending).filter(|&it| self.aim != Some(it)),
             Command::NextPlayer => {
                 let next = (self.outlook.player.index() + 1) % self.net().players.len();
-                self.outlook.player = Id::new(next);
-                self.outlook.endings.iter_mut().for_each(|ending| ending.odds[1] = None);
+                self.outlook.set_player(Id::new(next));
             }
             Command::HideIdleWills => self.hides_idle_wills ^= true,
             Command::SaveTrace => self.offer_to_save(false),
@@ -125,9 +123,7 @@ impl App {
             self.ask();
             return false;
         }
-        let waits_for_command = self.net().turns
-            && !self.session.is_over()
-            && self.session.trace_end.is_none_or(|end| end <= self.session.now());
+        let waits_for_command = self.session.waits_for_command();
         if waits_for_command {
             self.say("Time stands still between commands. Press i to type one.");
         }
@@ -199,17 +195,8 @@ impl App {
         }
     }
 
-    /// To before the last line that would then be gone. In a plot of turns, that is a command.
     fn back(&mut self) {
-        let (session, turns) = (&self.session, self.net().turns);
-        let last = session.log.entries.iter().rposition(|entry| match entry.voice {
-            Voice::Remark | Voice::Ending | Voice::Director => false,
-            Voice::Player if turns => entry.step < session.now() || session.trace_end.is_none(),
-            Voice::Action(_) if turns => false,
-            Voice::Player | Voice::Forced if session.trace_end.is_none() => true,
-            _ => entry.step < session.now(),
-        });
-        match last {
+        match self.session.last_undoable_line() {
             Some(index) => self.rewind(index),
             None => self.say("Nothing has happened yet."),
         }
@@ -223,14 +210,7 @@ impl App {
     }
 
     fn restart(&mut self, seed: u64) {
-        let session = &self.session;
-        let is_same_trace = session.trace_end.is_some() && seed == session.playback.seed();
-        let plan = if is_same_trace {
-            session.playback.plan()
-        } else {
-            Trace { seed, ..Trace::default() }
-        };
-        self.leave_for(session.again(&plan, session.trace_end.filter(|_| is_same_trace)));
+        self.leave_for(self.session.restarted(seed));
         self.say(format!("Restarted with seed {seed}. u undoes this."));
     }
 
@@ -278,7 +258,7 @@ impl App {
 
     fn pick_luck(&mut self) {
         if self.can_move() {
-            let forcings = self.session.forcings().into_iter();
+            let forcings = self.session.forcings(&*self.slice.host).into_iter();
             let choices = forcings.map(|it| Choice::new(it.text, Command::Force(it.step, it.luck)));
             let none = "No wait, chance or conflict in sight could go another way.";
             self.offer("Force", choices.collect(), none);
@@ -338,15 +318,15 @@ impl App {
             return false;
         }
         self.finish_saving();
-        let (plot, save) = (self.session.plot.clone(), Arc::clone(&self.files.save));
-        let (plan, now) = (self.session.playback.plan(), self.session.now());
+        let (session, save) = (self.session.clone(), Arc::clone(&self.files.save));
         self.saving = Some(std::thread::spawn(move || {
-            let trace = Trace { is_whole: !is_test, ..plan.recorded(&plot.net, now) };
-            if is_test && trace.expected.is_empty() {
+            let (plot, now) = (&session.plot, session.now());
+            let trace = if is_test { session.recorded_as_test() } else { Some(session.recorded()) };
+            let Some(trace) = trace else {
                 return Note::Urgent(
                     "Not saved: nothing has fired, so there is nothing to test.".into(),
                 );
-            }
+            };
             let name = path.display();
             match (save(&plot.net, &trace, &path, may_replace), trace.last_step()) {
                 (Err(cause), _) => Note::Urgent(format!("Not saved: {cause}")),

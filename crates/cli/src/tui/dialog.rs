@@ -1,11 +1,11 @@
 //! The boxes that open over the screen. The clock stands still while one is open.
 
+use petriplot_analysis::debugger::Node;
 use petriplot_engine::net::{Net, Statement};
 use petriplot_render::report::text::padded;
 
 use super::app::App;
 use super::keys::{Command, LETTERS, OTHERS};
-use super::node::Node;
 
 pub enum Dialog {
     Text {

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
+use petriplot_analysis::debugger::Status;
 use petriplot_engine::why::Truth;
 
 use super::app::App;
-use super::session::Status;
-use super::view::why_reason;
 
 #[derive(Debug, PartialEq)]
 pub enum Handover {
@@ -25,7 +24,7 @@ impl App {
         let error = self.errors.as_ref().or(halt).and_then(|it| it.diagnostics().first());
         let error = error.map(|it| (it.file().into(), it.position().map_or(1, |(line, _)| line)));
         let selection = self.subject().or(self.cursor.and_then(|it| it.node)).map(|node| {
-            let (net, failing) = (self.net(), why_reason(self, node));
+            let (net, failing) = (self.net(), self.session.why(node));
             let failing = failing.filter(|it| it.truth == Truth::No);
             let span = failing.map_or(node.origin(net).span, |it| it.cause().span);
             (net.sources.file(span.file).name.clone(), net.sources.line(span))

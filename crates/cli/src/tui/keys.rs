@@ -1,11 +1,12 @@
 //! From keys to commands. The help is made from the same table.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use petriplot_analysis::debugger::Node;
 use petriplot_engine::net::{Goal, Id, Rule, Will};
 use petriplot_engine::trace::Luck;
 use petriplot_syntax::plot::Step;
 
-use super::node::{Node, Side};
+use super::arcs::Side;
 use super::selection::Pane;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

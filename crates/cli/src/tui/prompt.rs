@@ -1,5 +1,6 @@
 //! Typed commands, for a plot of turns.
 
+use petriplot_analysis::debugger::Node;
 use petriplot_engine::net::{Id, Named, Will};
 use petriplot_syntax::plot::Name;
 use petriplot_syntax::source::nearest;
@@ -7,7 +8,6 @@ use petriplot_syntax::source::nearest;
 use super::app::App;
 use super::dialog::edit;
 use super::keys::Command;
-use super::node::Node;
 use super::selection::Pane;
 
 #[derive(Default)]

@@ -1,10 +1,11 @@
 //! The panes' rows, the cursor among them, and the walk through the net.
 
+use petriplot_analysis::debugger::Node;
 use petriplot_engine::net::{Id, Kind, Will};
 
 use super::app::App;
+use super::arcs::Side;
 use super::dialog::moved;
-use super::node::{Node, Side};
 use super::view::why_rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

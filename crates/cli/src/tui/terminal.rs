@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyEventKind};
 use crossterm::terminal::{ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, terminal};
+use petriplot_analysis::debugger::Note;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
 use super::app::App;
-use super::session::Note;
 use super::view::{self, Targets};
 
 /// How long a frame waits for a key while the screen is changing by itself, and otherwise.
@@ -73,7 +73,7 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
         }
         app.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
         terminal.draw(|frame| targets = view::draw(app, frame))?;
-        let mut patience = match app.pace.is_running || app.outlook.is_busy() {
+        let mut patience = match app.pace.is_running || app.surveyor.is_busy() {
             _ if app.is_busy() => Duration::ZERO,
             true => LIVELY,
             false => QUIET,

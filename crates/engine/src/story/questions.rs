@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::error::find;
 use super::manager::Status;
 use super::{Plot, Story, StoryError};
-use crate::net::{Id, Kind, Named};
+use crate::net::{Id, Kind, Named, Net};
+use crate::step::Run;
 use crate::why::{Asker, Reason, Truth};
 
 /// The tokens of one look in a container.
@@ -37,6 +38,19 @@ pub enum Subject<'a> {
     Will(&'a str),
     /// An ending.
     Ending(&'a str),
+}
+
+impl Subject<'_> {
+    /// How it stands in the next step of `run`.
+    #[doc(hidden)]
+    pub fn reason(self, net: &Net, run: &Run) -> Result<Reason, StoryError> {
+        let asker = Asker::new(net, run);
+        Ok(match self {
+            Self::Action(name) => asker.action(find(&net.rules, "action", name)?),
+            Self::Will(name) => asker.will(find(&net.wills, "will", name)?),
+            Self::Ending(name) => asker.ending(find(&net.endings, "ending", name)?),
+        })
+    }
 }
 
 impl Story {
@@ -105,12 +119,7 @@ impl Story {
     /// in the plot. The wording is for people, and may change.
     pub fn why_not(&self, subject: Subject) -> Result<Vec<String>, StoryError> {
         let net = &self.plot.net;
-        let asker = Asker::new(net, &self.run);
-        let reason = match subject {
-            Subject::Action(name) => asker.action(find(&net.rules, "action", name)?),
-            Subject::Will(name) => asker.will(find(&net.wills, "will", name)?),
-            Subject::Ending(name) => asker.ending(find(&net.endings, "ending", name)?),
-        };
+        let reason = subject.reason(net, &self.run)?;
         let (mut lines, mut left) = (Vec::new(), vec![&reason]);
         while let Some(Reason { truth, text, span, parts, .. }) = left.pop() {
             if *truth == Truth::No && parts.iter().all(|part| part.truth != Truth::No) {

@@ -34,7 +34,7 @@ impl Author {
     fn of(plot: &str) -> Self {
         let mut author = Self::hasty(plot);
         // What is on the screen must not depend on how busy the machine is.
-        author.app.outlook.patience = Duration::from_secs(3600);
+        author.app.surveyor.patience = Duration::from_secs(3600);
         author.wait();
         author
     }
@@ -57,7 +57,7 @@ impl Author {
         };
         let plot = (files.load)().unwrap();
         let mut app = App::new(plot.clone(), direct(Director::new(&plot)), 7, files);
-        app.outlook.patience = Duration::ZERO;
+        app.surveyor.patience = Duration::ZERO;
         Self { app, folder, size: (80, 24) }
     }
 
@@ -100,7 +100,7 @@ impl Author {
         self.app.finish_saving();
         loop {
             self.app.tick(Duration::ZERO);
-            if !self.app.is_busy() && !self.app.outlook.is_busy() {
+            if !self.app.is_busy() && !self.app.surveyor.is_busy() {
                 return self;
             }
             std::thread::sleep(Duration::from_millis(1));

@@ -1,5 +1,6 @@
 //! The line at the top, and those at the bottom: the hint, the prompt, and a note or the keys.
 
+use petriplot_analysis::debugger::{Hint, Node, Note, Prospect, Status};
 use petriplot_engine::net::{Goal, Id, Named};
 use petriplot_render::report::text::counted;
 use ratatui::layout::{Position, Rect};
@@ -10,9 +11,6 @@ use super::layout::split_off;
 use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, PLAIN, WILL, apart, hanging, span};
 use crate::tui::app::App;
 use crate::tui::keys::Command;
-use crate::tui::node::Node;
-use crate::tui::outlook::{Hint, Prospect};
-use crate::tui::session::{Note, Status};
 
 /// A note is cut off after so many.
 const NOTE_LINES: usize = 3;
@@ -168,7 +166,7 @@ fn hint(app: &App, aim: Id<Goal>) -> String {
     let (name, chances) = (net.endings[aim].title(), &app.outlook.endings[aim.index()]);
     let Hint { step, wills, answer, is_shortest } = match &chances.prospect {
         Prospect::Lost => return format!("`{name}` is lost. Rewind to before it was."),
-        Prospect::Attainable(None) if !app.outlook.is_busy() => {
+        Prospect::Attainable(None) if !app.surveyor.is_busy() => {
             return format!("`{name}` can be reached, but no hint was found in time.");
         }
         Prospect::Unknown => {

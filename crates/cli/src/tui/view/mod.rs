@@ -16,7 +16,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
 use ratatui::text::Line;
 
-pub use why::{reason as why_reason, rows as why_rows};
+pub use why::rows as why_rows;
 
 use self::text::{FAINT, HEADING, fitted, span};
 use super::app::App;

@@ -1,16 +1,17 @@
 //! One node, between what feeds it and what it feeds.
 
+use petriplot_analysis::debugger::Node;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::layout::columns;
 use super::panes::page;
 use super::text::{FAINT, HEADING, PLAIN, SELECTED, apart, exactly, span, wrapped};
-use super::why::{mark, reason};
+use super::why::mark;
 use super::{Canvas, Wheel};
 use crate::tui::app::App;
+use crate::tui::arcs::Side;
 use crate::tui::keys::Command;
-use crate::tui::node::{Node, Side};
 use crate::tui::selection::Walk;
 
 /// The net has at least so many rows, so that most walks leave the screen as it is.
@@ -37,7 +38,7 @@ fn shaped(app: &App, node: Node) -> Line<'static> {
     let truth = match node {
         // As the actions that it feeds see it.
         Node::Will(id) => Some(app.session.playback.run.is_held(id).into()),
-        _ => reason(app, node).map(|it| it.truth),
+        _ => app.session.why(node).map(|it| it.truth),
     };
     Line::from(vec![mark(truth, 0), span(text, PLAIN)])
 }

@@ -1,5 +1,6 @@
 //! The panes that are lists: wills, containers, endings and what is due.
 
+use petriplot_analysis::debugger::{Node, Prospect, Status};
 use petriplot_engine::net::{Goal, Id, Kind, Named, Will};
 use petriplot_render::report::text::{grouped, padded, widest};
 use petriplot_syntax::plot::Step;
@@ -12,10 +13,7 @@ use super::text::{
 use super::{Canvas, Wheel};
 use crate::tui::app::App;
 use crate::tui::keys::{Command, WILL_KEYS};
-use crate::tui::node::Node;
-use crate::tui::outlook::Prospect;
 use crate::tui::selection::{Holding, Pane};
-use crate::tui::session::Status;
 
 /// A will's key and its box.
 const BOX_WIDTH: u16 = 6;

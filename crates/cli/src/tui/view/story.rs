@@ -1,5 +1,6 @@
 //! The log, with its last line at the bottom unless an earlier one is selected.
 
+use petriplot_analysis::debugger::{Entry, Voice};
 use petriplot_engine::net::Net;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -8,7 +9,6 @@ use super::Canvas;
 use super::text::{DOUBTFUL, FAINT, FORCED, HEADING, PLAIN, SELECTED, WILL, hanging, span};
 use crate::tui::keys::Command;
 use crate::tui::selection::Pane;
-use crate::tui::session::{Entry, Voice};
 
 impl Canvas<'_> {
     pub(super) fn story(&mut self, area: Rect, selected: Option<usize>) {

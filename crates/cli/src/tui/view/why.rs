@@ -1,6 +1,7 @@
 //! "Why not?" for the selection: each test with its mark and its line of the plot.
 
-use petriplot_engine::why::{Asker, Reason, Truth};
+use petriplot_analysis::debugger::Node;
+use petriplot_engine::why::{Reason, Truth};
 use petriplot_syntax::source::Span;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -10,7 +11,6 @@ use super::panes::tokens;
 use super::text::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, apart, exactly, hanging, span};
 use super::{Canvas, Wheel};
 use crate::tui::app::App;
-use crate::tui::node::Node;
 
 /// From this width on, the source is shown beside its line number.
 const WIDE: usize = 130;
@@ -23,32 +23,12 @@ pub struct Row {
     span: Option<Span>,
 }
 
-/// Whether an action, will, ending, `never` or conflict holds now.
-pub fn reason(app: &App, node: Node) -> Option<Reason> {
-    let (net, origin) = (app.net(), node.origin(app.net()));
-    let asker = Asker::new(net, &app.session.playback.run);
-    Some(match node {
-        Node::Action(id) => asker.action(id),
-        Node::Will(id) => asker.will(id),
-        Node::Ending(id) => asker.ending(id),
-        Node::Never(id) => asker.tests(&net.nevers[id].tests, origin.span, |truth| {
-            let verdict = if truth == Truth::Yes { "is broken now" } else { "is kept for now" };
-            format!("the never `{}` {verdict}", origin.name)
-        }),
-        Node::Conflict(id) => asker.tests(&net.conflicts[id].tests, origin.span, |truth| {
-            let verdict = if truth == Truth::No { "does not apply now" } else { "applies now" };
-            format!("the conflict `{}` {verdict}", origin.name)
-        }),
-        Node::Container(_) | Node::Variable(_) => return None,
-    })
-}
-
 /// The first row is the heading.
 pub fn rows(app: &App, node: Node) -> Vec<Row> {
     let (net, cells) = (app.net(), &app.session.playback.run.state().cells);
     let (mut rows, origin) = (Vec::new(), node.origin(net));
     let fact = |text| Row { depth: 0, truth: None, text, span: None };
-    match (reason(app, node), node) {
+    match (app.session.why(node), node) {
         (Some(reason), _) => unfold(reason, 0, &mut rows),
         (None, Node::Variable(id)) => {
             let variable = &net.variables[id];

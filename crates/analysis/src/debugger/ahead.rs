@@ -1,8 +1,7 @@
 //! What is due, and what luck could be forced. Both are found by playing a copy on.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use petriplot_analysis::wording::forced;
 use petriplot_engine::net::{Condition, Id, Net, Rule};
 use petriplot_engine::step::{Drawn, Taken};
 use petriplot_engine::trace::{Act, Beat, Luck, Playback};
@@ -10,8 +9,9 @@ use petriplot_engine::why::{Asker, Truth};
 use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 use petriplot_syntax::source::list;
 
-use super::{Session, Status};
-use crate::tui::node::Node;
+use super::{Node, Session, Status};
+use crate::host::Host;
+use crate::wording::forced;
 
 /// The copy stops at the first of these.
 const MOST_DUE: usize = 40;
@@ -35,6 +35,8 @@ pub struct Due {
     other_outcomes: Vec<(Step, Luck)>,
 }
 
+/// Luck that could be forced in that step.
+#[derive(Clone)]
 pub struct Forcing {
     pub step: Step,
     pub luck: Luck,
@@ -42,8 +44,8 @@ pub struct Forcing {
 }
 
 impl Session {
-    pub fn due(&self) -> Due {
-        let (net, started) = (self.net(), Instant::now());
+    pub fn due(&self, host: &dyn Host) -> Due {
+        let (net, started) = (self.net(), host.now());
         let mut due = Due { is_all: self.is_over(), ..Due::default() };
         if !matches!(self.status, Status::Going) {
             return due;
@@ -83,7 +85,7 @@ impl Session {
                 Err(_) => break,
             }
             let is_quick = beats < FEWEST_BEATS && copy.run.state().young.len() <= MOST_TOKENS;
-            let is_late = !is_quick && started.elapsed() > MOST_TIME;
+            let is_late = !is_quick && host.now().saturating_sub(started) > MOST_TIME;
             if due.is_all || due.events.len() >= MOST_DUE || is_late {
                 break;
             }
@@ -92,13 +94,13 @@ impl Session {
     }
 
     /// Only what the plot allows, and what would make a change.
-    pub fn forcings(&self) -> Vec<Forcing> {
+    pub fn forcings(&self, host: &dyn Host) -> Vec<Forcing> {
         let (net, state) = (self.net(), self.playback.run.state());
         let at_once = self.waits().into_iter().chain(self.chances());
         let at_once =
             at_once.map(|luck| Forcing { step: state.now, luck, text: forced(net, luck, state) });
         let mut copy = self.playback.clone();
-        let Due { losers, other_outcomes, .. } = self.due();
+        let Due { losers, other_outcomes, .. } = self.due(host);
         let losers = losers.into_iter().take(MOST_DUE);
         let outcomes = other_outcomes.into_iter().map(|(step, luck)| Forcing {
             step,

@@ -1,13 +1,7 @@
 //! One look ahead from one state: the odds, the checker's verdicts, and when each loss came.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use petriplot_analysis::check::{Answer, Inquiry, Polish, Question};
-use petriplot_analysis::explore::Budget;
-use petriplot_analysis::host::{Context, System};
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Player};
 use petriplot_engine::step::{Halt, State, Wills};
@@ -15,9 +9,9 @@ use petriplot_engine::trace::Playback;
 use petriplot_syntax::plot::Step;
 
 use super::{Chances, Hint, Loss, Prospect, odds};
-
-/// For each search.
-const MEMORY: usize = 256 << 20;
+use crate::check::{Answer, Inquiry, Polish, Question};
+use crate::explore::Budget;
+use crate::host::Context;
 
 pub enum Finding {
     /// The column, and a share for each ending.
@@ -26,22 +20,37 @@ pub enum Finding {
     Loss(Loss),
 }
 
-pub struct EndingSearch {
-    pub plot: Plot,
-    pub playback: Playback,
-    pub player: Id<Player>,
-    pub aim: Option<Id<Goal>>,
-    pub patience: Duration,
+/// It borrows nothing, and so can be sent to another thread.
+pub struct Survey {
+    pub(super) plot: Plot,
+    pub(super) playback: Playback,
+    pub(super) player: Id<Player>,
+    pub(super) aim: Option<Id<Goal>>,
     /// From the surveys before.
-    pub known: Vec<Chances>,
-    pub cancel: Arc<AtomicBool>,
-    pub found: Sender<Finding>,
+    pub(super) known: Vec<Chances>,
 }
 
-impl EndingSearch {
-    pub fn run(self) {
+/// The limits of a whole survey, and the time for each of its searches.
+struct Allowance {
+    whole: Budget,
+    patience: Duration,
+}
+
+impl Allowance {
+    /// For one piece of the work: so much time, or what is left.
+    fn part(&self, time: Duration) -> Budget {
+        let left = self.whole.left();
+        let time = time.min(left.time);
+        Budget::new(&left.time_limit(time))
+    }
+}
+
+impl Survey {
+    /// Tells each finding as it is made. No one search takes longer than `patience`.
+    pub fn run(&self, context: &Context, patience: Duration, tell: &mut dyn FnMut(Finding)) {
+        let allowance = &Allowance { whole: Budget::new(context), patience };
         let (net, now) = (&*self.plot.net, self.playback.now());
-        let (state, seen) = (self.playback.run.known_state(net), self.sample());
+        let (state, seen) = (self.playback.run.known_state(net), self.sample(allowance, tell));
         let is_open = |it: &Id<Goal>| self.known[it.index()].prospect != Prospect::Lost;
         // A sampled play is proof enough. Only a hint needs a search.
         let others = net.endings.ids().filter(is_open).filter(|&it| Some(it) != self.aim);
@@ -51,49 +60,51 @@ impl EndingSearch {
             lost.extend((prospect == Prospect::Lost).then_some(ending));
             let is_seen = prospect == Prospect::Unknown && seen[ending.index()];
             let prospect = if is_seen { Prospect::Attainable(None) } else { prospect };
-            self.tell(Finding::Prospect(now, ending, prospect));
+            tell(Finding::Prospect(now, ending, prospect));
         };
         sure.into_iter().for_each(|ending| settle(ending, Prospect::Attainable(None)));
         if let Some(aim) = self.aim.filter(is_open) {
-            settle(aim, self.search(&state, &[aim], Polish::WhilePromising).swap_remove(0));
+            settle(
+                aim,
+                self.search(allowance, &state, &[aim], Polish::WhilePromising).swap_remove(0),
+            );
         }
-        for (&ending, prospect) in unsure.iter().zip(self.search(&state, &unsure, Polish::None)) {
+        for (&ending, prospect) in
+            unsure.iter().zip(self.search(allowance, &state, &unsure, Polish::None))
+        {
             settle(ending, prospect);
         }
-        lost.into_iter().for_each(|ending| self.tell(Finding::Loss(self.date(ending))));
-    }
-
-    fn tell(&self, finding: Finding) {
-        // If nobody listens, the survey has been cancelled and will soon stop.
-        _ = self.found.send(finding);
+        lost.into_iter().for_each(|ending| tell(Finding::Loss(self.date(allowance, ending))));
     }
 
     /// Tells the odds, and returns for each ending whether any play came to it.
-    fn sample(&self) -> Vec<bool> {
-        let (net, time) = (&*self.plot.net, self.patience / 5);
+    fn sample(&self, allowance: &Allowance, tell: &mut dyn FnMut(Finding)) -> Vec<bool> {
+        let (net, time) = (&*self.plot.net, allowance.patience / 5);
         let mut seen = vec![false; net.endings.len()];
         let columns = [Wills::Live, Wills::Simulated(self.player)].into_iter().enumerate();
         // In a plot of turns nothing comes of doing nothing.
         for (column, wills) in columns.skip(net.turns.into()) {
-            let odds = odds::sample(net, &self.playback, wills, time, &self.cancel);
+            let odds = odds::sample(net, &self.playback, wills, &allowance.part(time));
             seen.iter_mut().zip(odds.iter().flatten()).for_each(|(it, &share)| *it |= share > 0.0);
-            self.tell(Finding::Odds(column, odds));
+            tell(Finding::Odds(column, odds));
         }
         seen
     }
 
-    fn search(&self, state: &State, endings: &[Id<Goal>], polish: Polish) -> Vec<Prospect> {
-        if self.cancel.load(Ordering::Relaxed) {
+    fn search(
+        &self,
+        allowance: &Allowance,
+        state: &State,
+        endings: &[Id<Goal>],
+        polish: Polish,
+    ) -> Vec<Prospect> {
+        if allowance.whole.look().is_err() {
             return vec![Prospect::Unknown; endings.len()];
         }
-        let limits = Context::new(System::new())
-            .time_limit(self.patience)
-            .memory_limit(MEMORY)
-            .cancelled_by(&Arc::clone(&self.cancel).into());
         let (net, questions) = (&*self.plot.net, endings.iter().copied().map(Question::Ending));
         let questions = questions.collect();
         let inquiry = Inquiry { start: Some(state), questions, polish, ..Inquiry::new(net, None) };
-        let findings = inquiry.run(&Budget::new(&limits));
+        let findings = inquiry.run(&allowance.part(allowance.patience));
         let prospect = |&ending: &Id<Goal>| match findings.answers.get(&Question::Ending(ending)) {
             Some(Answer::Yes(way)) => Prospect::Attainable(way.as_ref().map(|way| {
                 let first = way.hint().cloned().unwrap_or_default();
@@ -107,13 +118,13 @@ impl EndingSearch {
     }
 
     /// Finds the step by halving, since an ending once lost stays lost.
-    fn date(&self, ending: Id<Goal>) -> Loss {
+    fn date(&self, allowance: &Allowance, ending: Id<Goal>) -> Loss {
         let alive_at = self.known[ending.index()].alive_at;
         let (mut alive, mut lost) = (alive_at.unwrap_or(-1), self.playback.now());
         while lost - alive > 1 {
             let step = alive.midpoint(lost);
-            let Ok(state) = self.state_at(step) else { break };
-            match self.search(&state, &[ending], Polish::None)[0] {
+            let Ok(state) = self.state_at(&allowance.whole, step) else { break };
+            match self.search(allowance, &state, &[ending], Polish::None)[0] {
                 Prospect::Lost => lost = step,
                 Prospect::Attainable(_) => alive = step,
                 Prospect::Pending | Prospect::Unknown => break,
@@ -123,12 +134,9 @@ impl EndingSearch {
         Loss { ending, step: lost, is_exact: lost - alive <= 1, is_news }
     }
 
-    fn state_at(&self, step: Step) -> Result<State, Halt> {
+    fn state_at(&self, budget: &Budget, step: Step) -> Result<State, Halt> {
         let net = &*self.plot.net;
-        let watch = |_: &Playback, _: &_| match self.cancel.load(Ordering::Relaxed) {
-            true => Err(Halt::GivenUp),
-            false => Ok(()),
-        };
+        let watch = |_: &Playback, _: &_| budget.look().map_err(|_| Halt::GivenUp);
         let mut playback = self.playback.plan().play(net, step, watch)?;
         playback.idle_until(net, step)?;
         Ok(playback.run.known_state(net))

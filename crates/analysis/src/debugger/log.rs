@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use petriplot_analysis::wording::{forced, refusal, told};
 use petriplot_engine::net::{Goal, Id, Named, Net, Rule, Will};
 use petriplot_engine::step::{Outcome, Run, State};
 use petriplot_engine::trace::Act;
 use petriplot_syntax::plot::{Resolve, Step};
 
-use crate::tui::node::Node;
+use super::Node;
+use crate::wording::{forced, refusal, told};
 
 /// Older lines are let go, so that a story that fires for ever fills no memory.
 const MAX_ENTRIES: usize = 20_000;
@@ -50,7 +50,7 @@ impl Log {
     }
 
     /// Puts a remark after the lines of that step, and returns its place.
-    pub fn remark(&mut self, step: Step, moves: usize, text: String) -> usize {
+    pub(super) fn remark(&mut self, step: Step, moves: usize, text: String) -> usize {
         let at = self.entries.partition_point(|it| it.step <= step);
         self.entries.insert(at, Entry { step, moves, voice: Voice::Remark, text });
         at

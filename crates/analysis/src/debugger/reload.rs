@@ -2,11 +2,11 @@
 
 use petriplot_engine::trace::{Act, Trace, TraceFile};
 use petriplot_engine::{Director, Plot};
-use petriplot_render::report::text::counted;
 use petriplot_syntax::plot::{Length, MAX_STEPS, Step};
 use petriplot_syntax::source::LoadError;
 
 use super::{Entry, Log, Note, Session, Target, Voice};
+use crate::wording::counted;
 
 #[derive(Clone)]
 pub(super) struct Reload {

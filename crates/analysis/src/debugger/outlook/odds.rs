@@ -1,27 +1,19 @@
 //! The odds of each ending from the present state, by playing it on with other luck.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
-
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{Drawn, Halt, Progress, Run, Script, Wills, earliest_cut, run_seed};
 use petriplot_engine::trace::{Act, Luck, Playback};
 use petriplot_syntax::plot::MAX_STEPS;
+
+use crate::explore::Budget;
 
 const RUNS: u64 = 1000;
 /// Fewer than this say too little to be shown.
 const FEWEST_RUNS: u64 = 100;
 
 /// With [`Wills::Live`] the wills stay as they are, and each question gets any answer.
-pub fn sample(
-    net: &Net,
-    from: &Playback,
-    wills: Wills,
-    time: Duration,
-    cancel: &AtomicBool,
-) -> Option<Vec<f64>> {
-    let (started, mut run) =
-        (Instant::now(), Run::starting_at(net, from.run.state().clone(), 0, wills));
+pub fn sample(net: &Net, from: &Playback, wills: Wills, budget: &Budget) -> Option<Vec<f64>> {
+    let mut run = Run::starting_at(net, from.run.state().clone(), 0, wills);
     run.follow(luck_so_far(net, from));
     run.bound(from.now() + earliest_cut(net));
     let (limit, mut counts) = (MAX_STEPS, vec![0; net.endings.len()]);
@@ -37,7 +29,7 @@ pub fn sample(
         run.luck.answers.clear();
         held.iter().for_each(|&will| run.set_will(will, true));
         for beat in 0.. {
-            if beat % 16 == 0 && (cancel.load(Ordering::Relaxed) || started.elapsed() > time) {
+            if beat % 16 == 0 && budget.look().is_err() {
                 break 'runs;
             }
             let hears_events = !events.is_empty() && run.state().now == from.now();

@@ -1,16 +1,4 @@
-//! One play: its run, its log, and the errand that the clock is on.
-
-mod ahead;
-mod arrivals;
-mod directing;
-mod log;
-mod reload;
-
-use std::time::Instant;
-
-pub use ahead::Due;
-pub use arrivals::Arrivals;
-pub use log::{Entry, Log, Voice};
+//! One play: its run, its log, and how far it is to go on.
 
 use petriplot_engine::net::{Conflict, Goal, Id, Named, Net, Rule};
 use petriplot_engine::step::Halt;
@@ -19,8 +7,11 @@ use petriplot_engine::{Director, Plot};
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 use petriplot_syntax::source::LoadError;
 
-use self::directing::Direction;
-use self::reload::Reload;
+use super::directing::Direction;
+use super::reload::Reload;
+use super::{Arrivals, Log, Voice};
+use crate::explore::Budget;
+use crate::host::Context;
 
 #[derive(Clone)]
 pub enum Status {
@@ -60,11 +51,11 @@ pub struct Session {
     pub log: Log,
     pub arrivals: Arrivals,
     /// Rises whenever anything but the time changes.
-    pub changes: u64,
+    pub(super) changes: u64,
     /// Where the trace ends that the play is following. The author's first move leaves it.
     pub trace_end: Option<Step>,
-    direction: Direction,
-    reload: Option<Reload>,
+    pub(super) direction: Direction,
+    pub(super) reload: Option<Reload>,
 }
 
 impl Session {
@@ -72,16 +63,8 @@ impl Session {
         Self::directed_from(0, plot, director, plan)
     }
 
-    /// The same plot from its start, with other moves or other luck.
-    pub fn again(&self, plan: &Trace, trace_end: Option<Step>) -> Self {
-        Self { trace_end, ..self.replaying(plan, trace_end.unwrap_or(0)) }
-    }
-
-    fn replaying(&self, plan: &Trace, until: Step) -> Self {
-        Self::directed_from(until, self.plot.clone(), self.direction.director.clone(), plan)
-    }
-
-    fn directed_from(step: Step, plot: Plot, director: Director, plan: &Trace) -> Self {
+    /// Before `step`, the director's moves are those of the plan.
+    pub(super) fn directed_from(step: Step, plot: Plot, director: Director, plan: &Trace) -> Self {
         let (net, opening) = (&plot.net, plan.open(&plot.net));
         let mut log = Log::default();
         log.fired(net, 0, 0, &opening.outcome);
@@ -113,8 +96,23 @@ impl Session {
         self.playback.now()
     }
 
+    /// Differs for any two states of this session.
+    pub fn version(&self) -> (u64, Step) {
+        (self.changes, self.now())
+    }
+
     pub fn is_replaying(&self) -> bool {
         matches!(self.target, Some(Target::Replay(_)))
+    }
+
+    /// Whether [`work`](Self::work) has something to do.
+    pub fn is_busy(&self) -> bool {
+        self.target.is_some() && matches!(self.status, Status::Going)
+    }
+
+    /// In a plot of turns, time passes only by a command or along a trace.
+    pub fn waits_for_command(&self) -> bool {
+        self.net().turns && !self.is_over() && self.trace_end.is_none_or(|end| end <= self.now())
     }
 
     pub fn is_over(&self) -> bool {
@@ -137,22 +135,19 @@ impl Session {
         }
     }
 
-    /// The play as it was just before `entry`.
-    pub fn rewound(&self, entry: &Entry) -> Self {
-        let mut plan = self.playback.plan();
-        if self.trace_end.is_none() {
-            plan.moves.truncate(entry.moves);
-            plan.moves.retain(|it| it.step < entry.step || !matches!(it.act, Act::Answer(_)));
-            plan.listed_until = plan.listed_until.min(entry.step);
-            plan.unmanaged_until = plan.unmanaged_until.min(entry.step);
-        }
-        let target = Some(Target::Replay(entry.step));
-        let until = self.trace_end.unwrap_or(0).max(entry.step);
-        Self { target, trace_end: self.trace_end, ..self.replaying(&plan, until) }
+    /// The play so far, with all its luck. The trace of a very long play stops short.
+    pub fn recorded(&self) -> Trace {
+        self.playback.plan().recorded(self.net(), self.now())
     }
 
-    /// Goes on with the errand, until it is done or it is time to look at the keys.
-    pub fn work(&mut self, deadline: Instant) -> Option<Note> {
+    /// The same as a scenario. None if it would expect nothing.
+    pub fn recorded_as_test(&self) -> Option<Trace> {
+        Some(Trace { is_whole: false, ..self.recorded() }).filter(|it| !it.expected.is_empty())
+    }
+
+    /// Goes on towards the target, until it is there or the time of the context is up.
+    pub fn work(&mut self, context: &Context) -> Option<Note> {
+        let budget = Budget::new(context);
         while let Some(target) = self.target {
             if matches!(self.status, Status::Asking(..)) {
                 return None;
@@ -167,14 +162,14 @@ impl Session {
                     _ => note,
                 };
             }
-            if Instant::now() >= deadline && !self.is_directors_turn() {
+            if budget.look().is_err() && !self.is_directors_turn() {
                 break;
             }
         }
         None
     }
 
-    /// One beat. The error is the end of the errand.
+    /// One beat. The error means that it goes no further towards this target.
     fn advance_target(&mut self, target: Target) -> Result<(), Option<Note>> {
         let asked = match target {
             Target::Until(step) | Target::Replay(step) | Target::Force(step, _) => Some(step),
