@@ -1,28 +1,30 @@
-//! Where a director tries its moves out, and the quick one for plots that are only points in order.
+//! The environment in which a director tries out its moves, in the sense of reinforcement learning,
+//! and a fast one for plots that are only plot points in a partial order.
 
 use super::history::{Choice, History};
 use crate::net::{Does, Drama, Id, Move, Point};
 use crate::step::{Key, run_seed};
 
-/// A story with a simulated player in it. Between calls its director is asked, or it is over.
+/// A story with a simulated player in it. Between calls, it waits for the director or is over.
 pub trait Environment: Clone {
     fn drama(&self) -> &Drama;
 
     fn history(&self) -> &History;
 
-    /// Whether the move can be made. The history allows it.
+    /// Whether the plot lets the move be made, given that the history allows it.
     fn is_ready(&self, it: Id<Move>) -> bool;
 
-    /// Decides so, and plays on until the director is asked again. The luck is that of `seed`.
+    /// Makes that choice, and plays on with the luck of `seed` until the director is asked again.
     fn play(&mut self, choice: Choice, seed: u64);
 
-    /// Whether the player does, from now on.
+    /// Sets whether the player follows hints from now on.
     fn heed_hints(&mut self, heeds: bool);
 
     /// Undoes the temporary denials, at no cost.
     fn lift_temporary_denials(&mut self);
 
-    /// Visits what the choice can lead to, with its probability: all of it, or so many samples.
+    /// Visits the outcomes of a choice, each with its probability: all of them, or else so many
+    /// samples.
     fn outcomes<E>(
         &self,
         choice: Choice,
@@ -37,7 +39,7 @@ pub trait Environment: Clone {
         })
     }
 
-    /// To pass, and then each move that can be made.
+    /// The choice to pass, and then each move that can be made.
     fn choices(&self) -> impl Iterator<Item = Choice> {
         let (drama, history) = (self.drama(), self.history());
         let moves = drama.moves.ids().filter(|&it| history.allows(drama, it) && self.is_ready(it));
@@ -67,10 +69,10 @@ pub fn temporary_denials(drama: &Drama, history: &History) -> Vec<(Id<Move>, Id<
     history.moves.iter().filter_map(denial).collect()
 }
 
-/// For a plot that [`Drama::is_plain`], the history is the whole state.
+/// The fast environment. For a plot that [`Drama::is_plain`], the history is the whole state.
 pub struct Plain<'a> {
     pub drama: &'a Drama,
-    /// The player's leaning towards each point.
+    /// The player's weight for each point.
     pub wants: &'a [f64],
     pub heeds_hints: bool,
     pub history: History,
@@ -99,7 +101,7 @@ impl<'a> Plain<'a> {
         let weighed = self.history.allowed().map(move |point| match caused {
             Some(caused) => (point, f64::from(point == caused)),
             None if self.heeds_hints => {
-                (point, self.wants[point.index()] * self.history.sway(point))
+                (point, self.wants[point.index()] * self.history.hint_factor(point))
             }
             None => (point, self.wants[point.index()]),
         });

@@ -1,4 +1,4 @@
-//! Expectimax to the end of the story, which values each position once.
+//! The manager `exact`: expectimax to the end of the story, with a transposition table.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use super::judge::{Judge, window};
 use super::search::Spent;
 use crate::net::Drama;
 
-/// At about 200 bytes each.
+/// A position takes about 200 bytes.
 pub const MAX_POSITIONS: usize = 2_000_000;
 /// The search recurses for each point.
 const MAX_POINTS: usize = 64;
@@ -62,8 +62,8 @@ impl Exact {
     }
 }
 
-/// All of a history that bears on its future and its score. A program's features may look at
-/// anything, so with those it is the `whole`.
+/// The table's key: all of a history that bears on its future and its score. A game's own features
+/// may look at anything, so with those the key `is_whole`.
 fn position(drama: &Drama, history: &History, is_whole: bool) -> Box<[u32]> {
     let mut numbers = Vec::new();
     let mut add = |part: &mut dyn Iterator<Item = usize>, is_ordered: bool| {

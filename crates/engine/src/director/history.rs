@@ -13,7 +13,7 @@ pub struct History {
     pub ending: Option<Id<Goal>>,
     /// Whether a point has just happened, and the director has yet to answer.
     pub is_asking: bool,
-    /// It was given up while it was still going, so it might have had an ending.
+    /// The story was cut off while it was still going, so it might have had an ending.
     pub is_cut_off: bool,
     /// The points that their order allows next, denied or not.
     pub open: Vec<Id<Point>>,
@@ -37,14 +37,14 @@ pub struct Hint {
     pub left: u32,
 }
 
-/// What the features count as the story goes.
+/// Running totals from which the features are scored.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FeatureCounts {
     pub same_location: f64,
     pub same_thought: f64,
     pub with_motives: f64,
     pub motivated: f64,
-    /// For each point, the share of the open ones that the player could have picked instead.
+    /// The sum, over the points so far, of the share of open points that were not denied.
     pub freedom: f64,
     pub cost: f64,
 }
@@ -113,8 +113,8 @@ impl History {
         self.open.iter().copied().filter(|&point| !self.is_denied(point))
     }
 
-    /// By how much the hints in force multiply the player's leaning towards `point`.
-    pub fn sway(&self, point: Id<Point>) -> f64 {
+    /// The factor by which the hints in force multiply the player's weight for `point`.
+    pub fn hint_factor(&self, point: Id<Point>) -> f64 {
         self.hints.iter().filter(|hint| hint.point == point).map(|hint| hint.multiplier).product()
     }
 
@@ -176,7 +176,7 @@ impl History {
         *denials = denials.saturating_sub(1);
     }
 
-    /// The tally as it would be after `point`, but for the freedom.
+    /// The counts as they would be after `point`, except for `freedom`.
     pub fn tally_with(&self, drama: &Drama, point: Id<Point>) -> FeatureCounts {
         let (mut tally, point) = (self.tally, &drama.points[point]);
         if let Some(last) = self.points.last().map(|&last| &drama.points[last]) {
@@ -204,8 +204,8 @@ impl History {
         rules.into_iter().map(|it| it.1).collect()
     }
 
-    /// Goes through such rules again. Any other is passed over.
-    pub fn retell(&mut self, drama: &Drama, rules: impl IntoIterator<Item = Id<Rule>>) {
+    /// Replays a list from [`Self::rules`]. Rules that are neither points nor moves are skipped.
+    pub fn replay(&mut self, drama: &Drama, rules: impl IntoIterator<Item = Id<Rule>>) {
         for rule in rules {
             match drama.move_of(rule) {
                 Some(made) => self.decide(drama, Some(made)),

@@ -1,4 +1,4 @@
-//! How good a story is. `docs/directing.md` gives the formulas.
+//! The evaluation function that scores a story. `docs/directing.md` gives the formulas.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use petriplot_syntax::plot::{FEATURES, Taste};
 use super::history::{FeatureCounts, History};
 use crate::net::{Drama, Id, Point};
 
-/// A program's own measure.
+/// A feature that a game has added.
 #[derive(Clone)]
 pub struct Feature {
     pub name: String,
@@ -21,7 +21,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Of the built-in features and then the added ones. They add up to 1.
+    /// The weights of the built-in features and then the added ones. They add up to 1.
     pub fn weights(&self, drama: &Drama) -> impl Iterator<Item = f64> {
         let weights = drama.taste.into_iter().chain(self.added.iter().map(|it| it.weight));
         let total: f64 = weights.clone().sum();
@@ -32,7 +32,7 @@ impl Judge {
         FEATURES.into_iter().chain(self.added.iter().map(|it| it.name.as_str()))
     }
 
-    /// Each from 0 to 1. A story with no ending has 0 in all.
+    /// The value of each feature, from 0 to 1. A story with no ending has 0 in all.
     pub fn features(&self, drama: &Drama, history: &History) -> impl Iterator<Item = f64> {
         // `max` also turns a NaN into 0.
         let added = self.added.iter().map(|it| (it.measure)(history).clamp(0.0, 1.0).max(0.0));

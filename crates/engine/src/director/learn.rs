@@ -1,20 +1,20 @@
-//! Learns a policy by rehearsing: Watkins's Q(λ). The luck is fixed, so a plot gives the same
-//! policy everywhere.
+//! Learns a policy from simulated stories, or *rehearsals*, by Watkins's Q(λ). The seeds are fixed,
+//! so a plot gives the same policy everywhere.
 
 use super::environment::Environment;
 use super::judge::Judge;
-use super::policy::{Adviser, Candidate, Layout, Policy, UNITS, add};
+use super::policy::{Candidate, Evaluator, Layout, Policy, UNITS, add};
 use crate::step::{Key, run_seed};
 
-/// Unmanaged stories that set the scale.
-const SURVEY: u64 = 2000;
+/// How many unmanaged stories are played to find the mean and the deviation of the score.
+const BASELINE_STORIES: u64 = 2000;
 
-/// At first: the size of a step, and how often a choice is tried at random. Both then dwindle.
+/// The first learning rate, and the first probability of a random choice. Both then decay.
 const LEARNING_RATE: f64 = 0.004;
 const EXPLORATION: f64 = 0.15;
-/// How much a choice is judged by what came of it, and not by what was expected just after it.
+/// The trace decay λ: how far a choice is judged by its outcome, and not by the next estimate.
 const LAMBDA: f64 = 0.6;
-/// The width of the range that the weights start in.
+/// The width of the range of the initial weights.
 const SPREAD: f32 = 0.3;
 
 /// `start` is before the first point.
@@ -24,9 +24,9 @@ pub fn learn<S: Environment>(
     rehearsals: u64,
     progress: &dyn Fn(),
 ) -> Policy {
-    let mut policy = untaught(start, judge);
-    let (mut environment, mut adviser) = (start.clone(), Adviser::new(judge));
-    let (mut lessons, mut inputs) = (Vec::<Lesson>::new(), Vec::new());
+    let mut policy = initial_policy(start, judge);
+    let (mut environment, mut evaluator) = (start.clone(), Evaluator::new(judge));
+    let (mut experiences, mut inputs) = (Vec::<Experience>::new(), Vec::new());
     for rehearsal in 0..rehearsals {
         progress();
         let left = 1.0 - rehearsal as f64 / rehearsals as f64;
@@ -34,22 +34,22 @@ pub fn learn<S: Environment>(
         environment.clone_from(start);
         environment.play(None, seed);
         environment.play_out(seed, |environment| {
-            let best = adviser.consider(&policy, environment);
-            let luck = Key::new(!seed).at(lessons.len() as u64);
-            let tried =
-                adviser.candidates[(luck.at(0).unit() * adviser.candidates.len() as f64) as usize];
+            let best = evaluator.consider(&policy, environment);
+            let luck = Key::new(!seed).at(experiences.len() as u64);
+            let tried = evaluator.candidates
+                [(luck.at(0).unit() * evaluator.candidates.len() as f64) as usize];
             let chosen =
-                if luck.unit() < exploration && tried.reckoned.is_some() { tried } else { best };
+                if luck.unit() < exploration && tried.computed.is_some() { tried } else { best };
             let from = inputs.len();
-            inputs.extend(adviser.inputs.iter().chain(&chosen.inputs));
-            lessons.push(Lesson { chosen, best, from });
+            inputs.extend(evaluator.inputs.iter().chain(&chosen.inputs));
+            experiences.push(Experience { chosen, best, from });
             chosen.choice
         });
         let mut outcome = judge.score(start.drama(), environment.history());
-        while let Some(Lesson { chosen, best, from }) = lessons.pop() {
-            if let Some(reckoned) = chosen.reckoned {
-                let rest = (outcome - reckoned) / policy.deviation;
-                teach(
+        while let Some(Experience { chosen, best, from }) = experiences.pop() {
+            if let Some(computed) = chosen.computed {
+                let rest = (outcome - computed) / policy.deviation;
+                descend(
                     &mut policy,
                     &inputs[from..],
                     rest as f32,
@@ -57,7 +57,8 @@ pub fn learn<S: Environment>(
                 );
             }
             inputs.truncate(from);
-            // What came of a trial says nothing of the choices before it.
+            // An exploratory choice cuts the trace: its outcome says nothing of the choices before
+            // it.
             let trust = if chosen.choice == best.choice { LAMBDA } else { 0.0 };
             outcome = trust * outcome + (1.0 - trust) * best.score;
         }
@@ -65,16 +66,17 @@ pub fn learn<S: Environment>(
     policy
 }
 
-struct Lesson {
+/// One decision of a rehearsal, kept until its outcome is known.
+struct Experience {
     chosen: Candidate,
     best: Candidate,
     /// Where its inputs start.
     from: usize,
 }
 
-fn untaught<S: Environment>(start: &S, judge: &Judge) -> Policy {
+fn initial_policy<S: Environment>(start: &S, judge: &Judge) -> Policy {
     let (mut environment, mut sums) = (start.clone(), [0.0; 4]);
-    for seed in 0..SURVEY {
+    for seed in 0..BASELINE_STORIES {
         environment.clone_from(start);
         environment.play(None, seed);
         environment.play_out(seed, S::unmanaged);
@@ -82,7 +84,7 @@ fn untaught<S: Environment>(start: &S, judge: &Judge) -> Policy {
             (environment.history(), judge.score(start.drama(), environment.history()));
         let figures =
             [history.points.len() as f64, history.tally.with_motives, score, score * score];
-        sums.iter_mut().zip(figures).for_each(|(sum, it)| *sum += it / SURVEY as f64);
+        sums.iter_mut().zip(figures).for_each(|(sum, it)| *sum += it / BASELINE_STORIES as f64);
     }
     let [length, motives, mean, square] = sums;
     let row = |row: usize| {
@@ -99,15 +101,15 @@ fn untaught<S: Environment>(start: &S, judge: &Judge) -> Policy {
     }
 }
 
-/// One step of gradient descent. A miss counts as one deviation at most, so that the 0 of a story
-/// with no ending does not undo all else.
-fn teach(policy: &mut Policy, inputs: &[(usize, f32)], rest: f32, rate: f32) {
+/// One step of gradient descent. The error is clipped to one deviation, so that the 0 of a story
+/// with no ending does not outweigh all else.
+fn descend(policy: &mut Policy, inputs: &[(usize, f32)], rest: f32, rate: f32) {
     let hidden = policy.hidden([0.0; UNITS], inputs);
     let step = rate * (rest - policy.rest(&hidden)).clamp(-1.0, 1.0);
-    let blame =
+    let gradient =
         std::array::from_fn(
             |unit| if hidden[unit] > 0.0 { step * policy.output[unit] } else { 0.0 },
         );
     add(&mut policy.output, &hidden.map(|it| it.max(0.0)), step * 0.1);
-    inputs.iter().for_each(|&(row, value)| add(&mut policy.rows[row], &blame, value));
+    inputs.iter().for_each(|&(row, value)| add(&mut policy.rows[row], &gradient, value));
 }

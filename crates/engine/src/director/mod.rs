@@ -1,7 +1,8 @@
 //! The drama manager: after each plot point it makes one of the author's moves, or passes.
 //!
-//! A [`History`] is the story so far, and a [`Judge`] scores it when it is over. Managers look ahead
-//! on a [`Environment`], where a simulated player goes on from the story in hand.
+//! A [`History`] is the story so far, and a [`Judge`] scores it when it is over. A *manager* is a
+//! way to choose moves: by sampling, by a learnt policy or exactly. Each looks ahead in an
+//! `Environment`, where a simulated player goes on from the present story.
 
 mod environment;
 mod exact;
@@ -25,7 +26,7 @@ use petriplot_syntax::source::{FileId, LoadError, Sources};
 
 use self::exact::Exact;
 use self::judge::Judge;
-use self::policy::{Advised, Adviser, Policy};
+use self::policy::{Evaluator, Policy, PolicyEstimator};
 use self::sampling::Sampling;
 use self::search::{Effort, Spent, weigh};
 use crate::net::{Does, Id, Net, Player};
@@ -69,19 +70,19 @@ pub struct Director {
     pub manager: Manager,
     #[doc(hidden)]
     pub judge: Judge,
-    /// Whom it expects.
+    /// The simulated player that it plans for.
     #[doc(hidden)]
     pub player: Id<Player>,
     #[doc(hidden)]
     pub simulations: u64,
-    /// How long a [`Played`] environment waits for the next point. It depends on the player.
+    /// How many steps a [`Played`] waits for the next point. It depends on the player.
     #[doc(hidden)]
     pub patience: OnceLock<usize>,
 }
 
 pub struct Decision {
     pub choice: Choice,
-    /// The score to expect from it, and from what would be done with no manager.
+    /// The expected score of this choice, and of what would be done with no manager.
     pub expects: Option<[f64; 2]>,
 }
 
@@ -92,7 +93,7 @@ pub enum Unsolved {
     TooLarge,
 }
 
-/// Does something with the quickest environment that suits a plot, set before the first point.
+/// Runs some code with the fastest environment that suits the plot, set before the first point.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! on_environment {
@@ -123,7 +124,7 @@ impl Director {
         }
     }
 
-    /// The player's leaning towards each point, if a [`Plain`] environment can play the plot.
+    /// The player's weight for each point, if a [`Plain`] can play the plot.
     #[doc(hidden)]
     pub fn wants(&self) -> Option<Vec<f64>> {
         let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
@@ -135,7 +136,7 @@ impl Director {
         drama.points.iter().map(|point| want(*point.wills.first()?)).collect()
     }
 
-    /// Enough to learn from, in a few seconds.
+    /// How many rehearsals are enough to learn from, and take a few seconds.
     #[doc(hidden)]
     pub fn usual_rehearsals(&self) -> u64 {
         if self.wants().is_some() { 100_000 } else { 30_000 }
@@ -149,7 +150,8 @@ impl Director {
         self.manager = Manager::Best(policy.into());
     }
 
-    /// Becomes the manager `best`, and tells whether the policy was learnt on just these parts.
+    /// Becomes the manager `best` by a policy file. Tells whether that has exactly this plot's
+    /// parts.
     #[doc(hidden)]
     pub fn adopt(&mut self, sources: &Sources, file: FileId) -> Result<bool, LoadError> {
         let (policy, fits) = policy_file::read(&self.net, sources, file)?;
@@ -172,7 +174,7 @@ impl Director {
         mean.map_err(|Spent| Unsolved::TooLarge)
     }
 
-    /// What to do in a live play. It depends on the seed and the story so far, and nothing else.
+    /// The decision in a live play. It depends on the seed and the story so far, and nothing else.
     #[doc(hidden)]
     pub fn consult(&self, run: &Run, history: &History, seed: u64) -> Decision {
         let (seed, never) = (run_seed(!seed, history.points.len() as u64), &|| false);
@@ -210,9 +212,13 @@ impl Director {
             Manager::SasPlus => {
                 weigh(environment, judge, Sampling { judge, lifts_denials: true }, effort, seed)
             }
-            Manager::Best(policy) => {
-                weigh(environment, judge, Advised(policy, Adviser::new(judge)), effort, seed)
-            }
+            Manager::Best(policy) => weigh(
+                environment,
+                judge,
+                PolicyEstimator(policy, Evaluator::new(judge)),
+                effort,
+                seed,
+            ),
             Manager::Exact(exact) => {
                 let mut exact = exact.lock().unwrap_or_else(PoisonError::into_inner);
                 exact.weigh(environment, judge).unwrap_or_default()

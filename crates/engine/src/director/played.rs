@@ -1,4 +1,4 @@
-//! The environment for any plot: its net, run step by step.
+//! The environment that suits any plot: it runs the net step by step.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,9 @@ use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills
 /// A story is cut off after so many points.
 const MAX_POINTS: usize = 1000;
 
-/// How long to wait for the next point, in steps in which something fires. A story that has been
-/// stranded may never fall quiet, so this is ten times the longest lull of some unmanaged ones.
+/// How long to wait for the next point, counted in steps in which something fires. A story that can
+/// reach no more points may still fire for ever, so this is ten times the longest gap between
+/// points in some unmanaged stories.
 fn patience(net: &Net, player: Id<Player>) -> usize {
     const STORIES: u64 = 64;
     let (mut run, mut longest) = (Run::new(net, 0, Wills::Simulated(player)), 20);
@@ -57,7 +58,7 @@ pub struct Played<'a> {
     run: Run,
     /// Whether the opening has luck in it, which the first play is to draw.
     is_undrawn: bool,
-    /// The waits that have run out. How long the others last is yet to be seen.
+    /// The waits that have run out. The others are drawn anew, since a director cannot know them.
     over: BTreeMap<Drawn, Step>,
     history: History,
 }
@@ -70,7 +71,7 @@ impl<'a> Played<'a> {
         Self { is_undrawn, ..Self::at(director, run, history) }
     }
 
-    /// Has a simulated player take over `run`, which came about as `history` tells.
+    /// Lets a simulated player take over `run`, whose history is given.
     pub fn at(director: &'a Director, run: Run, history: History) -> Self {
         let (net, player) = (&*director.net, director.player);
         let patience = *director.patience.get_or_init(|| patience(net, player));
@@ -102,7 +103,7 @@ impl<'a> Played<'a> {
         }
     }
 
-    /// The player's own, but swayed by the hints and with no say in the endings.
+    /// The player's habits, with the hints applied and without the moves that end the story.
     fn habits(&self) -> Habits {
         let (net, mut habits) = (self.net, habits(self.net, self.player).clone());
         net.drama.moves.iter().for_each(|it| habits.wants[it.will.index()].clear());
@@ -111,7 +112,7 @@ impl<'a> Played<'a> {
             habits.likes[point.rule.index()] *= hint.multiplier;
             for will in &point.wills {
                 for want in &mut habits.wants[will.index()] {
-                    // In a timed plot, as if the urge came so many times as often.
+                    // In a timed plot a hint multiplies the will's rate, not its probability.
                     want.p = match net.turns {
                         true => want.p * hint.multiplier,
                         false => 1.0 - libm::pow(1.0 - want.p, hint.multiplier),

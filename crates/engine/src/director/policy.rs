@@ -1,7 +1,9 @@
-//! What a director has learnt: the score to expect from each choice, if it goes on choosing well.
+//! A learnt action-value function: the score to expect from each choice, if the director goes on
+//! choosing well.
 //!
-//! Most of that is arithmetic: what the story has earned so far, and what the next point is likely
-//! to earn. A network with one small hidden layer tells the rest, from the history and the choice.
+//! Most of the value is computed directly: what the story has earned so far, and what the next
+//! point is likely to earn. A neural network with one small hidden layer estimates the rest, from
+//! the history and the choice.
 
 use super::environment::Environment;
 use super::history::{Choice, FeatureCounts, History};
@@ -12,7 +14,7 @@ use crate::net::{Does, Drama, Id, Point};
 pub const UNITS: usize = 32;
 pub type Row = [f32; UNITS];
 
-/// What the network is shown of each point, of each move, and of the story as a whole.
+/// The network's inputs for each point, for each move, and for the story as a whole.
 pub const OF_POINT: [&str; 5] = ["happened", "last", "allowed", "denied", "hinted"];
 pub const OF_MOVE: [&str; 2] = ["used", "chosen"];
 pub const OF_STORY: [&str; 12] = [
@@ -21,15 +23,15 @@ pub const OF_STORY: [&str; 12] = [
 ];
 const PASS: usize = 1;
 const NEXT: usize = 11;
-/// So many of the last points show their subplots.
+/// The subplots of this many of the last points are inputs too.
 pub const RECENT: usize = 8;
 
-/// How many choices a search tries for the decision in hand, and for each later one.
+/// How many choices a search tries for the present decision, and for each later one.
 const WIDTHS: [usize; 2] = [6, 2];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Policy {
-    /// One for each input, in the order of [`Layout`].
+    /// The hidden layer's weights: a row for each input, in the order of [`Layout`].
     pub rows: Vec<Row>,
     pub output: Row,
     /// Of unmanaged stories: the mean number of points and of those with motives, and the mean and
@@ -67,14 +69,15 @@ impl Layout {
 pub struct Candidate {
     pub choice: Choice,
     pub score: f64,
-    /// The part of the score that is arithmetic. None if it all is, as the story then ends.
-    pub reckoned: Option<f64>,
+    /// The part of the score that is computed directly. None if the story ends, and the score is
+    /// exact.
+    pub computed: Option<f64>,
     /// Its own inputs, each a row and a value.
     pub inputs: [(usize, f32); 2],
 }
 
-/// A policy at work, with room for one position.
-pub struct Adviser<'a> {
+/// Evaluates a policy, and keeps its buffers from one position to the next.
+pub struct Evaluator<'a> {
     pub judge: &'a Judge,
     /// The inputs that are not 0, which all choices share.
     pub inputs: Vec<(usize, f32)>,
@@ -94,9 +97,9 @@ impl Policy {
         sum
     }
 
-    /// In deviations.
+    /// The network's output: the rest of the score, in standard deviations.
     pub fn rest(&self, hidden: &Row) -> f32 {
-        // Four sums side by side are one vector's worth, and add up the same everywhere.
+        // Four separate sums vectorise, and add up the same on every platform.
         let mut sums = [0.0; 4];
         for (units, weights) in hidden.as_chunks::<4>().0.iter().zip(self.output.as_chunks::<4>().0)
         {
@@ -106,7 +109,7 @@ impl Policy {
     }
 }
 
-impl<'a> Adviser<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(judge: &'a Judge) -> Self {
         let (inputs, candidates, next, ended) = Default::default();
         Self { judge, inputs, candidates, next, ended }
@@ -121,7 +124,7 @@ impl<'a> Adviser<'a> {
         let rates = Rates::new(policy, self.judge, drama);
         let so_far = rates.earned(history.tally);
         let earns = |&point: &Id<Point>| {
-            let weight = if history.is_denied(point) { 0.0 } else { history.sway(point) };
+            let weight = if history.is_denied(point) { 0.0 } else { history.hint_factor(point) };
             (point, rates.earned(history.tally_with(drama, point)) - so_far, weight)
         };
         self.next.clear();
@@ -138,17 +141,17 @@ impl<'a> Adviser<'a> {
                     self.ended.clone_from(history);
                     self.ended.decide(drama, choice);
                     let score = self.judge.score(drama, &self.ended);
-                    Candidate { choice, score, reckoned: None, inputs: Default::default() }
+                    Candidate { choice, score, computed: None, inputs: Default::default() }
                 } else {
                     let lost = 1.0 - next.count / history.open.len().max(1) as f64;
                     let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
-                    let reckoned =
+                    let computed =
                         base + earns - rates.freedom * lost - rates.cost * cost.unwrap_or(0.0);
                     let inputs =
                         [(layout.chosen(choice), 1.0), (NEXT, (earns / policy.deviation) as f32)];
                     let rest = policy.rest(&policy.hidden(hidden, &inputs));
-                    let score = reckoned + f64::from(rest) * policy.deviation;
-                    Candidate { choice, score, reckoned: Some(reckoned), inputs }
+                    let score = computed + f64::from(rest) * policy.deviation;
+                    Candidate { choice, score, computed: Some(computed), inputs }
                 };
             self.candidates.push(candidate);
         }
@@ -194,7 +197,7 @@ impl<'a> Adviser<'a> {
     }
 }
 
-/// What one more of each thing that is tallied adds to the score of a story of the usual length.
+/// What one more of each of the [`FeatureCounts`] adds to the score of a story of the usual length.
 struct Rates {
     location: f64,
     thought: f64,
@@ -255,10 +258,10 @@ impl Next {
     }
 }
 
-/// A search that tries what the policy likes, and asks it where the search ends.
-pub struct Advised<'a>(pub &'a Policy, pub Adviser<'a>);
+/// Guides a search by a policy, which shortlists the choices and values the leaves.
+pub struct PolicyEstimator<'a>(pub &'a Policy, pub Evaluator<'a>);
 
-impl<S: Environment> Estimator<S> for Advised<'_> {
+impl<S: Environment> Estimator<S> for PolicyEstimator<'_> {
     const COST: u64 = 1;
 
     fn shortlist(&mut self, environment: &S, level: usize) -> Vec<Choice> {

@@ -1,4 +1,5 @@
-//! Policy format 1. Its rows go by names, so that it still opens when the plot has changed.
+//! Reads and writes policy format 1. Its rows go by names, so that it still opens when the plot has
+//! changed.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +16,7 @@ const VERSION: u64 = 1;
 const LARGEST: f64 = 1e9;
 
 #[derive(Deserialize)]
-struct Label {
+struct PolicyHeader {
     petriplot_policy: u64,
 }
 
@@ -64,7 +65,7 @@ pub fn write(net: &Net, policy: &Policy) -> String {
     )
 }
 
-/// Also tells whether the file has just the plot's rows. One that it lacks counts for nothing.
+/// Also tells whether the file has exactly the plot's rows. A missing row has no effect.
 pub fn read(net: &Net, sources: &Sources, file: FileId) -> Result<(Policy, bool), LoadError> {
     let text = &sources.file(file).text;
     let hinted = |problem: Problem| {
@@ -72,7 +73,8 @@ pub fn read(net: &Net, sources: &Sources, file: FileId) -> Result<(Policy, bool)
     };
     let refuse = |at: usize, message| hinted(Problem::error(Span::new(file, at..at), message));
     let at = |key: &str| text.find(key).unwrap_or(0);
-    let Label { petriplot_policy: version } = sources.json(file, "policy").map_err(hinted)?;
+    let PolicyHeader { petriplot_policy: version } =
+        sources.json(file, "policy").map_err(hinted)?;
     if version != VERSION {
         let message = format!("this policy is in format {version}; the newest known is {VERSION}");
         return Err(refuse(at("petriplot_policy"), message));

@@ -1,5 +1,5 @@
-//! Weyhrauch's SAS and SAS+, as Nelson and Mateas describe them: at the depth limit a story is
-//! worth the mean of some unmanaged ways to finish it.
+//! Weyhrauch's SAS and SAS+ (shallow search with sampling), as Nelson and Mateas describe them: at
+//! the depth limit, a story is worth the mean of some unmanaged ways to finish it.
 
 use super::environment::Environment;
 use super::history::Choice;
@@ -9,7 +9,7 @@ use crate::step::run_seed;
 
 pub struct Sampling<'a> {
     pub judge: &'a Judge,
-    /// SAS+: the samples take it that temporary denials will be undone.
+    /// SAS+: the samples assume that temporary denials will be undone.
     pub lifts_denials: bool,
 }
 

@@ -1,5 +1,5 @@
-//! Expectimax, deeper and deeper until the effort is spent. The managers differ in which moves they
-//! try, and in how they value a story that is not over.
+//! Expectimax with iterative deepening, until the effort is spent. The managers differ in their
+//! [`Estimator`]: which moves they try, and how they value a story that is not over.
 
 use super::environment::Environment;
 use super::history::Choice;
@@ -31,7 +31,7 @@ pub trait Estimator<S: Environment> {
     /// How many simulations a [`Self::guess`] counts as.
     const COST: u64;
 
-    /// The choices that are worth trying, so many decisions from the one in hand.
+    /// The choices that are worth trying, `level` decisions below the present one.
     fn shortlist(&mut self, environment: &S, level: usize) -> Vec<Choice>;
 
     /// The score to expect from where the director is asked.
@@ -82,7 +82,8 @@ struct Search<'a, O> {
 }
 
 impl<O> Search<'_, O> {
-    /// Every choice meets the same luck, which takes much of the noise out of comparing them.
+    /// Every choice meets the same luck (common random numbers), which makes comparing them less
+    /// noisy.
     fn worth<S: Environment>(
         &mut self,
         environment: &S,

@@ -1,18 +1,20 @@
-//! The part of a rule that depends on the tokens that it is given.
+//! Bindings, as in coloured Petri nets: the part of a rule that depends on the field values of the
+//! tokens that it takes.
 
 use petriplot_syntax::plot::Expression;
 use petriplot_syntax::source::Span;
 
 use super::{Cell, Id, Kind};
 
-/// Most of what is said about fields is settled by which kinds a pattern matches and a move makes.
-/// Only a rule that mixes fields with variables, or with another token's, has one of these.
+/// Most uses of fields are compiled away, into the kinds that a pattern matches and a move makes.
+/// Only a rule that mixes fields with variables, or with another token's fields, has a binding.
 #[derive(Clone, Debug, Default)]
 pub struct Binding {
     pub bound: Vec<Bound>,
     /// The `<if>`s that read a field. The rule takes only tokens for which they hold.
     pub tests: Vec<(Span, Expression<Cell>)>,
-    /// These are in neither [`super::Rule::puts`] nor [`super::Take::onward`].
+    /// The tokens with computed fields. They are in neither [`super::Rule::puts`] nor
+    /// [`super::Take::onward`].
     pub made: Vec<Made>,
 }
 

@@ -33,7 +33,7 @@ pub struct Point {
     pub subplot: Option<usize>,
     pub thoughts: Vec<usize>,
     pub motives: Vec<Id<Point>>,
-    /// The player's, which a hint makes likelier.
+    /// The player's wills for it, which a hint makes likelier.
     pub wills: Vec<Id<Will>>,
 }
 
@@ -62,7 +62,8 @@ impl Order {
     }
 }
 
-/// To the net a move is a rule with a will of its own, which no player has.
+/// One of the director's moves. In the net it is a rule with a will of its own, which no player
+/// has.
 #[derive(Clone, Debug)]
 pub struct Move {
     pub origin: Origin,

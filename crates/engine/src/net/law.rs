@@ -1,6 +1,8 @@
-//! How long a wait lasts, in whole steps. Sampling and checking read the same law, so they agree
-//! on which lengths are possible. That much is exact; only the odds use floating point, and only
-//! `libm`'s, which is the same on every platform.
+//! The probability distribution, or *law*, of a wait's length in whole steps.
+//!
+//! Sampling and checking read the same law, so they agree on which lengths are possible. That much
+//! is exact. Only the odds use floating point, and only `libm`'s, which is the same on every
+//! platform.
 
 use std::sync::Arc;
 
@@ -27,12 +29,13 @@ enum Shape {
     Exponential {
         mean: f64,
     },
-    Table(Arc<Table>),
+    Tabulated(Arc<Tabulated>),
 }
 
 #[derive(Clone, Debug)]
-struct Table {
-    /// From the shortest length on: how likely the wait is to be longer.
+struct Tabulated {
+    /// The survival function: for each length from the shortest on, how likely the wait is to be
+    /// longer.
     beyond: Vec<f64>,
     sampler: WeightedAliasIndex<u64>,
 }
@@ -42,7 +45,7 @@ impl Law {
         Self { shortest: steps, longest: steps, shape: Shape::Exact }
     }
 
-    /// Each of `from..=to` alike, but at least `least`.
+    /// Uniform over `from..=to`, but at least `least`.
     pub fn uniform(from: Step, to: Step, least: Step) -> Self {
         match from.max(least) {
             shortest if shortest >= to => Self::exactly(shortest),
@@ -64,9 +67,11 @@ impl Law {
         let before = std::iter::once(&1.0).chain(&beyond);
         let weights = before.zip(&beyond).map(|(a, b)| (((a - b) * scale) as u64).max(1));
         match WeightedAliasIndex::new(weights.collect()) {
-            Ok(sampler) if shortest < longest => {
-                Self { shortest, longest, shape: Shape::Table(Arc::new(Table { beyond, sampler })) }
-            }
+            Ok(sampler) if shortest < longest => Self {
+                shortest,
+                longest,
+                shape: Shape::Tabulated(Arc::new(Tabulated { beyond, sampler })),
+            },
             _ => Self::exactly(shortest),
         }
     }
@@ -84,7 +89,7 @@ impl Law {
         match &self.shape {
             Shape::Exact => self.shortest,
             Shape::Uniform { from } => rng.random_range(*from..=self.longest).max(self.shortest),
-            Shape::Table(table) => self.shortest + table.sampler.sample(rng) as Step,
+            Shape::Tabulated(table) => self.shortest + table.sampler.sample(rng) as Step,
             Shape::Exponential { mean } => {
                 ((-mean * libm::log(Open01.sample(rng))).ceil() as Step).clamp(1, NEVER)
             }
@@ -124,7 +129,7 @@ impl Law {
                 (self.longest - age) as f64 / (self.longest - from + 1) as f64
             }
             Shape::Exponential { mean } => libm::exp(-(age as f64) / mean),
-            Shape::Table(table) => table.beyond[(age - self.shortest) as usize],
+            Shape::Tabulated(table) => table.beyond[(age - self.shortest) as usize],
         }
     }
 }

@@ -33,7 +33,7 @@ pub struct Net {
     pub turns: bool,
     /// See [`petriplot_syntax::plot::Manuscript::bare_net`].
     pub bare_net: bool,
-    /// Only a final plot has one. The paper's effects are in it.
+    /// What the game offers, with the built-in effects. Only a final plot has one.
     pub world: Option<World>,
     /// Whether the rules that take turns differ in [`Rule::priority`].
     pub has_priorities: bool,
@@ -64,7 +64,7 @@ pub struct Net {
     pub initial: Vec<Put>,
     /// The cells that tests can read: kinds, then variables, then firing counts and [`Bound`] fields.
     pub tested_cells: usize,
-    /// Those, and after them each timed kind's count of arrivals.
+    /// The number of all cells: the tested ones, and then each timed kind's count of arrivals.
     pub cells: usize,
 }
 
@@ -83,8 +83,8 @@ impl Origin {
     }
 }
 
-/// Where luck is drawn. Its key comes from names alone, so that editing one rule, or moving it,
-/// leaves the luck of the others as it was.
+/// A place in the plot that draws at random. Its key comes from names alone, so that editing one
+/// rule, or moving it, leaves the luck of the others as it was.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     pub name: String,
@@ -102,7 +102,7 @@ impl Site {
 #[derive(Clone, Debug)]
 pub struct Container {
     pub origin: Origin,
-    /// It serves to draw an action's outcome, and is the same between any two steps.
+    /// It is the hidden bag from which an action's outcome is drawn. No step changes it.
     pub is_lottery: bool,
     pub kinds: Vec<Id<Kind>>,
 }
@@ -129,6 +129,7 @@ pub struct Kind {
     pub has_drawn_waits: bool,
 }
 
+/// A wait that tests the age of some kind's tokens.
 #[derive(Clone, Copy, Debug)]
 pub struct Watch {
     pub wait: Id<Wait>,

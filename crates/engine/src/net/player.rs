@@ -7,15 +7,15 @@ use super::{Goal, Id, Origin, Test};
 #[derive(Clone, Debug)]
 pub struct Player {
     pub origin: Origin,
-    /// What the author laid down. [`crate::step::habits`] gives those that it plays by.
+    /// The habits that the author wrote. [`crate::step::habits`] gives those that it plays by.
     pub written: Habits,
-    /// The ending that it practises for.
+    /// The ending that it is trained to reach.
     pub aims: Option<Id<Goal>>,
-    /// What came of that, once somebody has asked.
+    /// The habits that training gave. They are worked out when first needed.
     pub practised: OnceLock<Habits>,
 }
 
-/// All that a simulated player does. It depends on the state alone.
+/// A simulated player's policy. It depends on the state alone.
 #[derive(Clone, Debug)]
 pub struct Habits {
     /// By will. The first whose tests hold applies; with none, the will is off.

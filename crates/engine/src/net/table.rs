@@ -1,4 +1,4 @@
-//! Lists whose indices know what they point at, so that a rule's cannot be used for a will's.
+//! Typed indices, so that a rule's index cannot be used for a will's.
 
 use std::cmp::Ordering;
 use std::fmt;

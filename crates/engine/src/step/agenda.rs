@@ -1,4 +1,7 @@
-//! When each rule and ending is next worth a look.
+//! The event queue of a run: for each rule and ending, the next step in which it may hold.
+//!
+//! Only an entry whose gates are all open (see [`super::outline`]) has a step. An entry goes
+//! *stale* when something that it reads changes, and its step is then forecast again.
 
 use petriplot_syntax::plot::{NEVER, Step};
 
@@ -7,24 +10,27 @@ use super::outline::{Outlines, Watcher};
 /// An ending's index, or the number of endings plus a rule's. So endings come first.
 pub type Entry = usize;
 
-/// A step and an entry in one word, so that the least is the soonest, and of those the first.
+/// A step and an entry in one word. The least has the soonest step and, among those, the first
+/// entry.
 type Slot = u64;
 const ENTRY_BITS: u32 = 30;
 const EMPTY: Slot = Slot::MAX;
 /// Past the longest story, and still short of [`EMPTY`].
 const LATEST: Step = 1 << 33;
 
-/// In an entry's word of gates: its step is to be worked out again.
+/// The bit of [`Agenda::shut`] that marks an entry as stale.
 pub const STALE: u32 = 1 << 31;
 
 /// For each entry, a step before which it cannot hold.
 #[derive(Clone)]
 pub struct Agenda {
-    /// A tournament: the entries are the leaves, and each node is the sooner of its two children.
+    /// A tournament tree: the entries are the leaves, and each node is the sooner of its two
+    /// children.
     tree: Vec<Slot>,
     /// For each entry, a bit for each of its gates that is shut, and [`STALE`].
     shut: Vec<u32>,
-    /// The first `stale_count` are the stale entries. One more has room, for a write to spare a jump.
+    /// The first `stale_count` are the stale entries. A spare element lets a push do without a
+    /// branch.
     stale: Vec<u32>,
     stale_count: usize,
 }
@@ -34,14 +40,14 @@ impl Agenda {
     pub fn new(outlines: &Outlines, cells: &[i64]) -> Self {
         let entries = outlines.entries.len();
         let (tree, stale) = (vec![EMPTY; 2 * entries.next_power_of_two()], vec![0; entries + 1]);
-        // Marked so that the gates are set without a stir.
+        // Entries start as stale, so that setting their gates queues none of them.
         let mut agenda = Self { tree, shut: vec![STALE; entries], stale, stale_count: 0 };
         for (watchers, &value) in outlines.of_cell.iter().zip(cells) {
             agenda.alert(watchers, value);
         }
         for entry in 0..entries {
             agenda.shut[entry] &= !STALE;
-            agenda.doubt(entry);
+            agenda.invalidate(entry);
         }
         agenda
     }
@@ -54,7 +60,7 @@ impl Agenda {
         self.stale[..other.stale_count].copy_from_slice(&other.stale[..other.stale_count]);
     }
 
-    /// Tells the watchers of a cell that it has been touched, and now has this value.
+    /// Updates the gates of a cell's watchers, after the cell may have changed to `value`.
     #[inline]
     pub fn alert(&mut self, watchers: &[Watcher], value: i64) {
         for watcher in watchers {
@@ -64,11 +70,11 @@ impl Agenda {
     }
 
     #[inline]
-    pub fn doubt(&mut self, entry: Entry) {
+    pub fn invalidate(&mut self, entry: Entry) {
         self.note(entry as u32, self.shut[entry], self.shut[entry]);
     }
 
-    /// Nothing matters to an entry that was shut and stays so, or is stale already.
+    /// Stores an entry's new gates and marks it stale, unless it stays shut or is stale already.
     #[inline]
     fn note(&mut self, entry: u32, before: u32, after: u32) {
         let goes_stale = (before == 0) | (after == 0);
@@ -101,14 +107,14 @@ impl Agenda {
         (soonest >> ENTRY_BITS <= now as Slot).then(|| {
             let entry = (soonest & ((1 << ENTRY_BITS) - 1)) as Entry;
             self.place(entry, EMPTY);
-            self.doubt(entry);
+            self.invalidate(entry);
             entry
         })
     }
 
     #[inline]
     fn place(&mut self, entry: Entry, mut slot: Slot) {
-        // Going all the way up is quicker than a jump that cannot be foreseen.
+        // Always going up to the root is quicker than an unpredictable branch.
         let mut node = self.tree.len() / 2 + entry;
         while node > 1 {
             self.tree[node] = slot;

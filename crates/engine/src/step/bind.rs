@@ -1,7 +1,8 @@
-//! Rules that read the fields of the tokens that they take.
+//! Chooses a binding for a rule that reads the fields of the tokens that it takes.
 //!
-//! A *case* gives each bound take one kind. The rule can fire in the cases in which its tests
-//! hold and its takes can be met, and each is as likely as it has ways to meet them.
+//! A *case* gives each bound take one kind of token. The rule can fire in the cases in which its
+//! tests hold and its takes can be met. A case is drawn in proportion to its number of ways to meet
+//! them.
 
 use std::ops::ControlFlow;
 
@@ -50,7 +51,7 @@ impl<'a> Case<'a> {
         })
     }
 
-    /// Lets the body read the fields.
+    /// Writes the fields into their cells, where the body reads them.
     pub fn show(&self, state: &mut State) {
         self.fields().for_each(|(cell, value)| state.cells[cell] = value);
     }
@@ -59,7 +60,7 @@ impl<'a> Case<'a> {
         self.fields().for_each(|(cell, _)| state.cells[cell] = 0);
     }
 
-    /// Visits the cases that go on from this one and in which the rule's tests hold.
+    /// Visits the cases that complete this partial one, and in which the rule's tests hold.
     fn extend(
         &mut self,
         state: &State,
@@ -113,7 +114,7 @@ impl View<'_> {
     }
 }
 
-/// The case in which a rule that can fire does, if it has a binding.
+/// Draws the case for a rule that can fire. None if the rule has no binding.
 #[inline]
 pub fn choose<'a>(
     net: &'a Net,

@@ -1,4 +1,5 @@
-//! A rule's body: performed at its turn, and rehearsed to learn whether a `<require>` fails.
+//! Interprets a rule's body: for real at its turn, or as a dry run to learn whether a `<require>`
+//! fails.
 
 use std::ops::ControlFlow;
 
@@ -15,12 +16,12 @@ trait Machine {
 }
 
 pub fn perform(net: &Net, rule: &Rule, state: &mut State, effect: impl FnMut(Id<Effect>)) {
-    _ = act(net, &rule.body, &mut Performance { cells: &mut state.cells, effect });
+    _ = act(net, &rule.body, &mut Execution { cells: &mut state.cells, effect });
 }
 
 /// The false `<require>` that the rule's body would come to.
 pub fn unmet_require(view: View, rule: &Rule) -> Option<Span> {
-    let mut rehearsal = Rehearsal { cells: &view.state.cells, changes: Vec::new() };
+    let mut rehearsal = DryRun { cells: &view.state.cells, changes: Vec::new() };
     act(view.net, &rule.body, &mut rehearsal).break_value().flatten()
 }
 
@@ -52,12 +53,12 @@ fn act(
     ControlFlow::Continue(())
 }
 
-struct Performance<'a, F> {
+struct Execution<'a, F> {
     cells: &'a mut [i64],
     effect: F,
 }
 
-impl<F: FnMut(Id<Effect>)> Machine for Performance<'_, F> {
+impl<F: FnMut(Id<Effect>)> Machine for Execution<'_, F> {
     fn get(&self, cell: Cell) -> i64 {
         self.cells[cell]
     }
@@ -71,12 +72,12 @@ impl<F: FnMut(Id<Effect>)> Machine for Performance<'_, F> {
     }
 }
 
-struct Rehearsal<'a> {
+struct DryRun<'a> {
     cells: &'a [i64],
     changes: Vec<(Cell, i64)>,
 }
 
-impl Machine for Rehearsal<'_> {
+impl Machine for DryRun<'_> {
     fn get(&self, cell: Cell) -> i64 {
         self.changes
             .iter()

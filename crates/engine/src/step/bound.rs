@@ -1,7 +1,8 @@
-//! When to give up on a run that nobody has set a last step for.
+//! Cuts off a run that has no last step and makes no progress.
 //!
 //! The clock alone cannot tell: a story of weeks at one-second steps is millions of steps long, and
-//! mostly idle. So what counts is the steps that are tried, and whether they lead anywhere.
+//! mostly idle. So what counts is the steps that are tried and not skipped, and whether they lead
+//! anywhere.
 
 use std::sync::Arc;
 
@@ -14,9 +15,9 @@ use crate::net::{Cell, Condition, Net, Statement};
 pub const PATIENCE: u64 = 10_000;
 /// Every run is cut off once it has tried so many. That is eight weeks of seconds.
 const MOST_TRIED: u64 = 5_000_000;
-/// Without progress, a run also gets so many rounds of the longest wait that it goes through,
+/// A run without progress is also given this many times the longest wait that it goes through.
 const ROUNDS: Step = 100;
-/// and so many times the steps that its rarest chance or will takes on average.
+/// It is also given this many times the steps that its rarest chance or will takes on average.
 const TRIES: f64 = 20.0;
 /// Progress is looked for after every so many steps.
 const STRIDE: u64 = 100;
@@ -26,8 +27,9 @@ pub fn earliest_cut(net: &Net) -> Step {
     if net.endings.is_empty() { 0 } else { 100_000 }
 }
 
+/// Watches one run for progress.
 #[derive(Clone)]
-pub(super) struct Bound {
+pub(super) struct CutOff {
     /// The step that is not to be started.
     pub last_step: Step,
     pub tried: u64,
@@ -36,7 +38,7 @@ pub(super) struct Bound {
     next_look: u64,
     /// The steps tried, and the clock, at the last progress.
     progress: (u64, Step),
-    /// The greatest age that has mattered since.
+    /// The greatest age that has mattered since the last progress.
     longest_wait: Step,
     /// By tested cell, the least and the most that it has held. Empty before the first look.
     ranges: Vec<[i64; 2]>,
@@ -49,7 +51,7 @@ struct Measures {
     patience: u64,
 }
 
-impl Bound {
+impl CutOff {
     pub fn none() -> Self {
         Self {
             last_step: NEVER,
@@ -83,7 +85,8 @@ impl Bound {
         }
     }
 
-    /// Progress is a count or a variable that goes where it has not been, or a time that draws near.
+    /// Checks for progress: a count or a variable outside the range that it has had, or a time that
+    /// is still to come.
     #[cold]
     fn look(&mut self, net: &Net, state: &State, luck: &mut Sampler) {
         self.next_look += STRIDE;

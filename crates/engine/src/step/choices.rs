@@ -1,4 +1,4 @@
-//! All that a step leaves to the player and to luck.
+//! The traits through which a step asks for all that it leaves to the player and to luck.
 
 use petriplot_syntax::plot::Step;
 
@@ -24,11 +24,11 @@ pub struct Contender {
 
 /// What the scheduler asks. Each list has at least two entries, and the answer is an index.
 pub trait Choices: Draws {
-    /// Whether these choices are being tried one after another rather than drawn. Then equal
-    /// tokens stay together, and it pays to drop hopeless rules before the next turn is chosen.
+    /// Whether every choice is tried in turn, as in a search, and not drawn. Then equal tokens stay
+    /// together, and it pays to drop rules that can no longer fire before the next turn is chosen.
     const BRANCHES: bool;
 
-    /// Hears whether a rule is ready, and may give the step up on that.
+    /// Is told whether a rule is ready, and may abandon the step because of that.
     fn judged(&mut self, _rule: Id<Rule>, _is_ready: bool) -> Result<(), Halt> {
         Ok(())
     }
@@ -49,7 +49,7 @@ pub trait Choices: Draws {
         Ok(())
     }
 
-    /// One of those from `first` on, which have the highest priority.
+    /// Which rule has the next turn: one of those from `first` on, which have the highest priority.
     fn next_turn(
         &mut self,
         net: &Net,
@@ -59,7 +59,7 @@ pub trait Choices: Draws {
         so_far: &Outcome,
     ) -> Result<usize, Halt>;
 
-    /// The tokens that are to be taken in this step, if that is laid down.
+    /// The tokens that a script says are to be taken in this step.
     fn dictated(&self, _now: Step) -> &[Taken] {
         &[]
     }
@@ -68,7 +68,7 @@ pub trait Choices: Draws {
     fn pick(&mut self, net: &Net, rule: Id<Rule>, weights: &[f64]) -> usize;
 }
 
-/// Only what the state itself knows: no will is on, and no chance comes up.
+/// Answers from the state alone: no will is on, and no chance comes up.
 pub struct Known;
 
 impl Draws for Known {

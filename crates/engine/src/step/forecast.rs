@@ -1,10 +1,11 @@
-//! When a test could first hold, if nothing fires until then.
+//! Forecasts the first step in which a test could hold, if nothing fires until then. This lets a
+//! run skip idle steps.
 //!
 //! A forecast may be early, which costs an idle step. It is never late.
 
 use petriplot_syntax::plot::{NEVER, Step};
 
-use super::outline::{Luck, Plain};
+use super::outline::{OpenTest, Plain};
 use super::{Cohort, Known, Sampler, View};
 use crate::net::{Condition, Pattern, Rule, Test};
 
@@ -16,7 +17,7 @@ pub struct Forecast<'a> {
 }
 
 impl Forecast<'_> {
-    /// For an entry whose gates are open. This one is not early either, unless there is a script.
+    /// For a plain entry whose gates are open. This forecast is exact, unless there is a script.
     #[inline]
     pub fn plain(&mut self, plain: &Plain) -> Step {
         let (net, mut step) = (self.view.net, self.view.state.now);
@@ -28,8 +29,8 @@ impl Forecast<'_> {
         }
         step = match plain.luck {
             None => step,
-            Some(Luck::Will(will)) => self.luck.next_will(net, will, step),
-            Some(Luck::Chance(chance)) => self.luck.next_chance(net, chance, step),
+            Some(OpenTest::Will(will)) => self.luck.next_will(net, will, step),
+            Some(OpenTest::Chance(chance)) => self.luck.next_chance(net, chance, step),
         };
         let is_late = plain.until.iter().any(|pattern| self.holds_from(pattern, false) <= step);
         if is_late { NEVER } else { step }
@@ -126,7 +127,8 @@ impl Forecast<'_> {
         self.deadlines.clear();
         self.deadlines.extend(cohorts.map(|cohort| (deadline(cohort), cohort.count)));
         self.deadlines.sort_unstable();
-        // The spare tokens can be the slowest; the next slowest must be waited for.
+        // The tokens beyond those needed may be the slowest, so the deadline is the next slowest
+        // one's.
         let decisive = self.deadlines.iter().rfind(|&&(_, count)| {
             spare -= i64::from(count);
             spare < 0

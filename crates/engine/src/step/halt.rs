@@ -12,7 +12,7 @@ use crate::net::{Conflict, Container, Id, Named, Net, Rule};
 pub enum Halt {
     /// The player must pick one of these rules. The state is as it was.
     NeedsAnswer(Id<Conflict>, Vec<Id<Rule>>),
-    /// The choices gave the step up, as one that they need not try.
+    /// A search abandoned the step, as one that it need not try.
     GivenUp,
     /// The story cannot go on, since this container would hold too many tokens.
     Overfull(Id<Container>),

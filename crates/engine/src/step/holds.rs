@@ -1,4 +1,4 @@
-//! Whether tests hold.
+//! Evaluates tests in a state.
 
 use petriplot_syntax::plot::{Expression, Weight};
 
@@ -22,7 +22,7 @@ impl View<'_> {
         self.all_hold(&goal.tests, &mut Known)
     }
 
-    /// Whether `rule` is ready, as far as that does not hang on wills and chances.
+    /// Whether `rule` is ready, leaving aside its wills and chances.
     #[inline]
     pub fn is_due(self, rule: &Rule, draws: &mut impl Draws) -> bool {
         self.is_in_play(rule)
@@ -46,7 +46,7 @@ impl View<'_> {
             && rule.open_tests.iter().all(|test| self.could_be(true, test, will, draws))
     }
 
-    /// Whether some turn of the chances makes `test` come out as `wanted`, with `will` alone on.
+    /// Whether some outcome of the chances makes `test` come out as `wanted`, with `will` alone on.
     fn could_be(self, wanted: bool, test: &Test, will: Id<Will>, draws: &mut impl Draws) -> bool {
         match (&test.condition, wanted) {
             // In a timed plot, the world's events and facts hold whatever the player wants.

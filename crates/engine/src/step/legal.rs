@@ -1,4 +1,5 @@
-//! Which wills the coming step would act on, each if it were the only one on.
+//! Works out which wills are legal: those that the coming step would act on, if each were the only
+//! one on.
 
 use petriplot_syntax::plot::{NEVER, Step};
 
@@ -43,7 +44,7 @@ impl Guarded {
     }
 
     pub fn legal(&self, net: &Net, run: &Run) -> Legal {
-        let (view, mut draws) = (View { net, state: run.state() }, Peek(run));
+        let (view, mut draws) = (View { net, state: run.state() }, RunDraws(run));
         let mut wills = vec![false; net.wills.len()];
         // With an ending that holds, the step does not happen.
         let rules = if view.ending().is_none() { &self.rules[..] } else { &[] };
@@ -73,10 +74,10 @@ fn next_change(net: &Net, run: &Run, pattern: &Pattern) -> Step {
     cohorts.map(change).filter(|&step| step > state.now).fold(NEVER, Step::min)
 }
 
-/// The run's own waits, and what the world has told it.
-struct Peek<'a>(&'a Run);
+/// Answers from the run's own waits, and from the events and facts that the game has given it.
+struct RunDraws<'a>(&'a Run);
 
-impl Draws for Peek<'_> {
+impl Draws for RunDraws<'_> {
     fn will(&mut self, _: &Net, will: Id<Will>, _: Step) -> bool {
         self.0.is_held(will)
     }

@@ -1,5 +1,5 @@
-//! Luck with no shared stream: each draw is a fixed function of the seed, the place in the plot
-//! that draws, and the occasion. So no draw depends on which others were made, or in what order.
+//! Counter-based random numbers. Each draw is a hash of the seed, the place in the plot that draws,
+//! and the occasion. So no draw depends on which others were made, or in what order.
 
 use std::convert::Infallible;
 
@@ -8,7 +8,7 @@ use rand::TryRng;
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// A source of draws, and of further sources. The arithmetic is SplitMix64's.
+/// A splittable key: it gives draws, and further keys. The arithmetic is SplitMix64's.
 #[derive(Clone, Copy, Debug)]
 pub struct Key(u64);
 
@@ -31,7 +31,7 @@ impl Key {
         ((self.0 >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
     }
 
-    /// Ordering by this draws one after another, each by its weight.
+    /// An exponential variate. Sorting by it is weighted sampling without replacement.
     pub fn rank(self, weight: f64) -> f64 {
         -libm::log(self.unit()) / weight
     }
@@ -82,7 +82,7 @@ pub fn run_seed(seed: u64, run: u64) -> u64 {
     Key::new(seed).at(run).0 >> 15
 }
 
-/// Something that comes up in each step with the same probability, whatever came before.
+/// A Bernoulli process: it comes up in each step with the same probability, whatever came before.
 #[derive(Clone, Copy, Debug)]
 pub enum Rate {
     Never,
@@ -93,8 +93,8 @@ pub enum Rate {
         level: u8,
         rest: u64,
     },
-    /// Drawn by the gaps between, starting afresh in each block of steps, so that any step can
-    /// be asked about without the ones before.
+    /// Drawn as geometric gaps, starting afresh in each block of steps, so that any step can be
+    /// asked about without the ones before.
     Seldom {
         block_bits: u32,
         ln_miss: f64,

@@ -1,4 +1,4 @@
-//! One step of a story, written once.
+//! The semantics of a plot: one step of a story, which every command runs.
 //!
 //! [`Scheduler::step`] leaves all that the plot does not decide to some [`Choices`]. A [`Sampler`]
 //! draws them from a seed or follows a [`Script`]; `explore` tries them all. A [`Run`] strings

@@ -1,4 +1,4 @@
-//! What happens before step 0: the instant rules that are ready fire, and luck picks their tokens.
+//! The opening: before step 0 the instant rules that are ready fire, and luck picks their tokens.
 
 use std::collections::BTreeMap;
 
@@ -10,26 +10,26 @@ use crate::net::{Id, Net, Rule};
 /// Keeps these draws apart from those that a rule makes in a step.
 const OPENING: u64 = 2;
 
-/// Asking every instant rule so many times costs about as much as indexing the plot.
+/// Testing every instant rule this many times costs about as much as building their worklist.
 const LONG_CHAIN: u32 = 256;
 
-/// One way that it can go. `explore::openings` lists them all.
+/// One way that the opening can go. `explore::openings` lists them all.
 #[derive(Clone, Default)]
 pub struct Opening {
     pub state: State,
     pub outcome: Outcome,
-    /// The tokens of each firing that could have had others. Empty if there is no other way.
+    /// The tokens that each firing took, where it had a choice. Empty if there is no other way.
     pub luck: Vec<Taken>,
     pub halt: Option<Halt>,
 }
 
 impl Opening {
-    /// The first way.
+    /// The opening that takes the first option at every choice.
     pub fn of(net: &Net) -> Self {
         Self::listed(net, &[])
     }
 
-    /// With that `luck`, and the first way wherever it has nothing to say.
+    /// The opening with that `luck`, and the first option wherever that says nothing.
     pub fn listed(net: &Net, luck: &[Taken]) -> Self {
         Self::play(net, State::declared(net), luck, None)
     }
@@ -45,7 +45,7 @@ impl Opening {
         Self::play(net, state, &[], Some(key))
     }
 
-    /// What is `given` with no round is for each firing of its rule.
+    /// An entry of `given` with no round applies to every firing of its rule.
     fn play(net: &Net, mut state: State, given: &[Taken], key: Option<Key>) -> Self {
         let (mut scheduler, mut luck) = (Scheduler::default(), Vec::new());
         let mut draw = OnlyTokens(Draw { key, ..Draw::default() });

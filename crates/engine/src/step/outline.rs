@@ -1,8 +1,9 @@
-//! Each rule and ending, sorted once into what a sampled run can keep track of cheaply.
+//! Indexes the rules and endings, or *entries*, by what they read, so that a run looks again only
+//! at those that a firing can affect.
 //!
-//! A *gate* compares one cell with a number, and an entry with a shut gate is never looked at.
-//! Most entries are *plain* besides: the very step in which they will hold can be told beforehand,
-//! so that they need no testing when it comes.
+//! A *gate* compares one cell with a number, and an entry with a shut gate is never looked at. Most
+//! entries are also *plain*: the exact step in which they will hold can be forecast, so they need
+//! no testing when it comes.
 
 use petriplot_syntax::plot::Weight;
 
@@ -13,7 +14,7 @@ pub struct Outlines {
     /// None for an entry that is not plain.
     pub entries: Vec<Option<Plain>>,
     pub of_cell: Vec<Vec<Watcher>>,
-    /// The instant rules among those, by their places in [`Net::instants`].
+    /// By cell, the instant rules that read it, as indices in [`Net::instants`].
     pub instants_of_cell: Vec<Vec<u32>>,
     pub of_will: Vec<Vec<Entry>>,
     /// By rule: the variables and the firing count that it changes.
@@ -25,14 +26,15 @@ pub struct Outlines {
 pub struct Plain {
     /// Tests that waiting cannot change.
     pub timeless: Vec<Test>,
-    /// It holds from the step in which all of these do, until one of those does.
+    /// It holds from the step in which all of `from` match, until one of `until` does.
     pub from: Vec<Pattern>,
     pub until: Vec<Pattern>,
-    pub luck: Option<Luck>,
+    pub luck: Option<OpenTest>,
 }
 
+/// The one will or chance that a plain entry may test.
 #[derive(Clone, Copy)]
-pub enum Luck {
+pub enum OpenTest {
     Will(Id<Will>),
     Chance(Id<Chance>),
 }
@@ -70,10 +72,10 @@ impl Outlines {
             counters: net.rules.iter().map(counters).collect(),
         };
         for ending in net.endings.iter() {
-            outlines.add(net, |sorter| ending.tests.iter().for_each(|test| sorter.test(test)));
+            outlines.add(net, |indexer| ending.tests.iter().for_each(|test| indexer.test(test)));
         }
         for rule in net.rules.iter() {
-            outlines.add(net, |sorter| sorter.rule(rule));
+            outlines.add(net, |indexer| indexer.rule(rule));
         }
         if !net.instants.is_empty() {
             let mut places = vec![None; outlines.entries.len()];
@@ -88,16 +90,17 @@ impl Outlines {
         outlines
     }
 
-    fn add(&mut self, net: &Net, sort: impl FnOnce(&mut Sorter)) {
+    fn add(&mut self, net: &Net, sort: impl FnOnce(&mut Indexer)) {
         let (entry, plain) = (self.entries.len(), Plain::default());
-        let mut sorter = Sorter { net, outlines: self, entry, next_bit: 1, plain, is_plain: true };
-        sort(&mut sorter);
-        let plain = sorter.is_plain.then_some(sorter.plain);
+        let mut indexer =
+            Indexer { net, outlines: self, entry, next_bit: 1, plain, is_plain: true };
+        sort(&mut indexer);
+        let plain = indexer.is_plain.then_some(indexer.plain);
         self.entries.push(plain);
     }
 }
 
-struct Sorter<'a> {
+struct Indexer<'a> {
     net: &'a Net,
     outlines: &'a mut Outlines,
     entry: Entry,
@@ -106,7 +109,7 @@ struct Sorter<'a> {
     is_plain: bool,
 }
 
-impl Sorter<'_> {
+impl Indexer<'_> {
     fn rule(&mut self, rule: &Rule) {
         if let Some((cell, times)) = rule.fired.zip(rule.times) {
             self.gate(cell, times, false);
@@ -139,11 +142,11 @@ impl Sorter<'_> {
                 self.gate(cell, times, wanted)
             }
             (&Condition::Will(will), true) if self.plain.luck.is_none() => {
-                self.plain.luck = Some(Luck::Will(will));
+                self.plain.luck = Some(OpenTest::Will(will));
                 self.watch_all(test);
             }
             (&Condition::Chance(chance), true) if self.plain.luck.is_none() => {
-                self.plain.luck = Some(Luck::Chance(chance))
+                self.plain.luck = Some(OpenTest::Chance(chance))
             }
             _ => {
                 self.is_plain &= !test.is_open() && !test.is_timed();
@@ -167,7 +170,8 @@ impl Sorter<'_> {
         }
     }
 
-    /// Asks that the cell has reached `threshold`, or has not.
+    /// Adds a gate: the cell must have reached `threshold` or, if that is not `wanted`, must not
+    /// have.
     fn gate(&mut self, cell: Cell, threshold: u32, wanted: bool) {
         let (entry, bit) = (self.entry as u32, self.next_bit);
         let opens_below = if wanted { 0 } else { bit };

@@ -1,11 +1,12 @@
-//! One sampled play, from event to event.
+//! One sampled play, as a discrete-event simulation: it jumps over the steps in which nothing can
+//! fire.
 
 use std::sync::Arc;
 
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::agenda::Agenda;
-use super::bound::Bound;
+use super::bound::CutOff;
 use super::forecast::Forecast;
 use super::instants::Instants;
 use super::luck::Rate;
@@ -29,14 +30,14 @@ pub struct Run {
     pub luck: Sampler,
     scheduler: Scheduler,
     agenda: Agenda,
-    bound: Bound,
+    bound: CutOff,
     outlines: Arc<Outlines>,
     /// What [`Self::restart`] goes back to.
     start: Arc<(Opening, Agenda)>,
     /// The step in which a simulated player must look at the state again, if nothing fires first.
     next_look: Step,
     /// Whether that player's wills depend on the state at all.
-    is_heedful: bool,
+    wills_read_state: bool,
     due: Vec<Id<Rule>>,
     offered: Vec<Id<Will>>,
     deadlines: Vec<(Step, u32)>,
@@ -63,7 +64,8 @@ impl Run {
         Self::opened(net, Opening { state, ..Opening::default() }, seed, wills)
     }
 
-    /// The same, with `outlines` that many runs of the net share. They then stay in the cache.
+    /// The same, with `outlines` that many runs of the net share, so that they stay in the CPU's
+    /// cache.
     pub fn outlined(
         net: &Net,
         outlines: Arc<Outlines>,
@@ -81,12 +83,12 @@ impl Run {
             outlines,
             start: Arc::new((opening, agenda.clone())),
             next_look: 0,
-            is_heedful: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
+            wills_read_state: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
             state,
             luck,
             scheduler,
             agenda,
-            bound: Bound::none(),
+            bound: CutOff::none(),
             due: Vec::new(),
             offered: Vec::new(),
             deadlines: Vec::new(),
@@ -108,13 +110,13 @@ impl Run {
         }
         self.state.clone_from(&self.start.0.state);
         self.luck.restart(seed);
-        self.scheduler.instants.iter_mut().for_each(Instants::doubt_all);
+        self.scheduler.instants.iter_mut().for_each(Instants::invalidate_all);
         self.agenda.copy(&self.start.1);
         self.bound.restart();
         self.heed();
     }
 
-    /// Has it cut off if it goes round and round, though not before that step.
+    /// Has the run cut off once it makes no progress, though not before that step.
     pub fn bound(&mut self, not_before: Step) {
         self.bound.set(not_before);
     }
@@ -131,7 +133,7 @@ impl Run {
 
     /// Gives the simulated player other habits.
     pub fn adopt(&mut self, habits: Habits) {
-        (self.is_heedful, self.next_look) = (habits.tests().next().is_some(), 0);
+        (self.wills_read_state, self.next_look) = (habits.tests().next().is_some(), 0);
         self.luck.habits = Some(habits.into());
     }
 
@@ -161,11 +163,11 @@ impl Run {
 
     pub fn follow(&mut self, script: Script) {
         self.luck.script = Some(script.into());
-        self.doubt_all();
+        self.invalidate_all();
     }
 
     /// To be called when the state or the luck has changed other than by a step.
-    pub(super) fn doubt_all(&mut self) {
+    pub(super) fn invalidate_all(&mut self) {
         self.agenda = Agenda::new(&self.outlines, &self.state.cells);
         self.heed();
     }
@@ -177,18 +179,18 @@ impl Run {
 
     pub fn set_will(&mut self, will: Id<Will>, on: bool) {
         self.luck.wills[will.index()] = if on { Rate::Always } else { Rate::Never };
-        self.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.doubt(it));
+        self.outlines.of_will[will.index()].iter().for_each(|&it| self.agenda.invalidate(it));
     }
 
     /// Changes a variable between two steps. [`Run::outcome`] has the instant rules that fired.
     pub fn set_cell(&mut self, net: &Net, cell: Cell, value: i64) -> Result<(), Halt> {
         self.state.cells[cell] = value;
         self.scheduler.clear();
-        self.scheduler.instants.iter_mut().for_each(Instants::doubt_all);
+        self.scheduler.instants.iter_mut().for_each(Instants::invalidate_all);
         let now = self.state.now;
         self.scheduler.fire_instants(net, &mut self.state, now, &mut self.luck)?;
         self.conclude(net);
-        self.doubt_all();
+        self.invalidate_all();
         Ok(())
     }
 
@@ -220,10 +222,10 @@ impl Run {
         soonest.min(self.next_look)
     }
 
-    /// Has a simulated player look at the state again, if that can change its mind.
+    /// Lets a simulated player look at the state again, if its wills depend on that.
     #[inline]
     fn heed(&mut self) {
-        if self.is_heedful {
+        if self.wills_read_state {
             self.next_look = 0;
         }
     }
@@ -233,7 +235,7 @@ impl Run {
         let Self { state, luck, agenda, outlines, deadlines, .. } = self;
         let view = View { net, state };
         luck.consider(view, |will| {
-            outlines.of_will[will.index()].iter().for_each(|&entry| agenda.doubt(entry))
+            outlines.of_will[will.index()].iter().for_each(|&entry| agenda.invalidate(entry))
         });
         let mut forecast = Forecast { view, luck, deadlines };
         let timed = luck.habits.iter().flat_map(|it| it.tests()).filter(|test| test.is_timed());

@@ -1,4 +1,4 @@
-//! The choices of one play: drawn from a seed, unless a script or the player has a say.
+//! The choices of one play: drawn from a seed, unless a script or a live player makes them.
 
 use std::sync::Arc;
 
@@ -27,15 +27,16 @@ pub struct Sampler {
     pub(super) turn: Option<Id<Will>>,
     /// A live will is always or never on, until it is changed.
     pub(super) wills: Vec<Rate>,
-    /// A simulated player's, and how likely they make each will as things stand.
+    /// A simulated player's habits, and the probability that they now give each will.
     pub(super) habits: Option<Arc<Habits>>,
     wants: Vec<f64>,
     chances: Vec<Rate>,
-    /// The occasion of a rule's draws. Unlike the step, it stays when an edit shifts the story.
+    /// How often each rule has been ready. This keys its draws: unlike the step, it stays the same
+    /// when an edit shifts the story in time.
     pub times_ready: Vec<u64>,
     /// The rule that last picked tokens in this step, and how many picks it has made.
     picks: Option<(Id<Rule>, u64)>,
-    /// The live player's, for the coming step.
+    /// The live player's answers, for the coming step.
     pub answers: Vec<(Id<Conflict>, Id<Rule>)>,
     pub(super) script: Option<Box<Script>>,
 }
@@ -105,7 +106,7 @@ impl Sampler {
         if self.player == Wills::Live { 0 } else { self.free_from() }
     }
 
-    /// The first step from `from` on in which the script has something to say.
+    /// The first step from `from` on that the script has an entry for.
     pub(super) fn next_cue(&self, from: Step) -> Step {
         let cues = self.script.as_ref().and_then(|script| script.cues.range(from..).next());
         cues.map_or(NEVER, |(&step, _)| step)
@@ -136,14 +137,14 @@ impl Sampler {
         }
     }
 
-    /// No step from `from` up to this one has the will on.
+    /// The first step from `from` on in which the will may be on.
     #[inline]
     pub(super) fn next_will(&self, net: &Net, will: Id<Will>, from: Step) -> Step {
         let key = self.key.at(net.wills[will].site.key);
         self.wills[will.index()].next(key, from.max(self.willing_from())).min(self.next_cue(from))
     }
 
-    /// No step from `from` up to this one has the will off.
+    /// The first step from `from` on in which the will may be off.
     pub(super) fn next_without_will(&self, will: Id<Will>, from: Step) -> Step {
         if matches!(self.wills[will.index()], Rate::Always) && from >= self.willing_from() {
             NEVER
@@ -152,7 +153,7 @@ impl Sampler {
         }
     }
 
-    /// The chance comes up in no step from `from` up to this one.
+    /// The first step from `from` on in which the chance may come up.
     pub(super) fn next_chance(&self, net: &Net, chance: Id<Chance>, from: Step) -> Step {
         let key = self.key.at(net.chances[chance].site.key);
         self.chances[chance.index()].next(key, from.max(self.free_from())).min(self.next_cue(from))
@@ -171,7 +172,7 @@ impl Sampler {
         let mut key = self.wait_key(net, wait, cohort.kind, cohort.serial);
         let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };
         let length = script.waits.get(&drawn).copied().unwrap_or_else(|| {
-            // Drawing until it outlasts the script keeps the odds of what follows fair.
+            // Rejection sampling: the wait is known to outlast the script, so draw until it does.
             let least = script.until - cohort.born;
             (0..256).map(|_| law.sample(&mut key)).find(|&length| length >= least).unwrap_or(least)
         });
@@ -277,7 +278,8 @@ impl Choices for Sampler {
         })))
     }
 
-    /// Sorts them last turn first. A weight has then served, and holds the rule's rank instead.
+    /// Sorts the rules so that the first turn comes last. Each weight is overwritten by its sort
+    /// key.
     fn line_up(&mut self, net: &Net, waiting: &mut Vec<Contender>, now: Step) -> Result<(), Halt> {
         if waiting.len() > 1 {
             let turns = self.cue(now).map_or(&[][..], |cue| &cue.turns);

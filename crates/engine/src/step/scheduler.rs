@@ -1,4 +1,5 @@
-//! The paper's Algorithm 1.
+//! One step: find the ready rules, resolve conflicts, consume, generate. This is Brom and Abonyi's
+//! Algorithm 1, with the departures that `docs/architecture.md` lists.
 //!
 //! A step starts with the caller, who looks for an ending ([`View::ending`]) and then for the
 //! rules that are due ([`View::is_due`]), each in the way that is quickest for it. The rest is here.
@@ -10,7 +11,7 @@ use super::ways::{Taken, Ways};
 use super::{Choices, Contender, Halt, Known, State, View, bind, body};
 use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
 
-/// Tokens that are kept one by one, at 32 bytes each.
+/// The most cohorts of young tokens in a state. Each takes 32 bytes.
 pub(super) const MAX_YOUNG: usize = 1 << 22;
 
 /// A chain of instant rules that is longer than this is taken to be endless.
@@ -19,9 +20,9 @@ pub(super) const MAX_ROUNDS: u32 = 100_000;
 /// What happened in a step.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
-    /// Before the conflicts.
+    /// The rules that were ready, before the conflicts.
     pub ready: Vec<Id<Rule>>,
-    /// In the order of resolving.
+    /// Each conflict with its winner, in the order of resolving.
     pub winners: Vec<(Id<Conflict>, Id<Rule>)>,
     /// The rules that had a turn, whether they could still fire or not.
     pub turns: Vec<Id<Rule>>,
@@ -48,7 +49,7 @@ impl Outcome {
     }
 }
 
-/// Room to work in, kept so that a step allocates nothing.
+/// Runs steps. It keeps its buffers, so that a step allocates nothing.
 #[derive(Clone, Default)]
 pub struct Scheduler {
     /// Of the last step.
@@ -363,7 +364,8 @@ impl Scheduler {
         for &put in &self.outcome.arrived[first..] {
             let kind = &net.kinds[put.kind];
             if let Some(arrivals) = kind.arrivals {
-                // Often enough to keep the young few, and seldom enough to cost nothing.
+                // Settle old tokens often enough to keep the list short, and seldom enough to cost
+                // nothing.
                 let period = state.young.len().next_power_of_two().max(16) as i64;
                 if (state.cells[arrivals] & (period - 1)) + i64::from(put.count) >= period {
                     state.settle(net, put.kind, choices);

@@ -1,4 +1,4 @@
-//! Wills and luck laid down in advance, to replay a play or to force its hand.
+//! Wills and luck fixed in advance, to replay a play or to force an outcome.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,11 +15,11 @@ pub struct Drawn {
     pub serial: u64,
 }
 
-/// What a script says stands if the plot allows it. What it leaves out is drawn as usual.
+/// What a script says happens if the plot allows it. What it leaves out is drawn as usual.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// Before this step the script is the whole truth: no simulated will is on, no other chance
-    /// comes up, and no other wait runs out unless it must.
+    /// Before this step the script is complete: no simulated will is on, no other chance comes up,
+    /// and no other wait runs out unless it must.
     pub until: Step,
     /// The [`super::Opening::luck`] of the play, for [`super::Run::scripted`].
     pub opening: Vec<Taken>,
@@ -28,7 +28,7 @@ pub struct Script {
     pub cues: BTreeMap<Step, Cue>,
 }
 
-/// What is laid down for one step.
+/// The script's entry for one step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cue {
     pub wills: Vec<Id<Will>>,

@@ -1,4 +1,4 @@
-//! What there is to know between two steps.
+//! The state between two steps: the marking, the tokens' ages, the variables and the firing counts.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ pub struct State {
     pub young: Vec<Cohort>,
 }
 
-/// Tokens that arrived together and have fared alike.
+/// Tokens of one kind that arrived in the same step, and whose waits have gone the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cohort {
     pub kind: Id<Kind>,

@@ -1,8 +1,8 @@
-//! How a player who aims at an ending comes by its habits.
+//! Trains a simulated player to reach an ending, by the cross-entropy method.
 //!
-//! It rehearses with random settings of some parameters, shifts each parameter's odds towards the settings
-//! of the best rehearsals, and goes round again: the cross-entropy method. Its luck is fixed, and
-//! its effort is counted in steps, so a plot gives the same player everywhere.
+//! Each round plays some *rehearsals* with random settings of the parameters, and shifts each
+//! parameter's odds towards the settings of the best. The seeds are fixed and the effort is counted
+//! in steps, so a plot gives the same player everywhere.
 
 use petriplot_syntax::plot::{MAX_STEPS, Resolve};
 
@@ -16,28 +16,29 @@ const SETTINGS: [f64; 4] = [0.0, 0.03, 0.25, 1.0];
 const DISLIKED: f64 = 1e-12;
 
 const ROUNDS: u64 = 60;
-/// A round has the most rehearsals, unless it has had the fewest and has used up its steps.
+/// A round plays the most rehearsals, but stops after the fewest once it has used up its steps.
 const MOST_REHEARSALS: usize = 1000;
 const FEWEST_REHEARSALS: usize = 50;
 const STEPS_OF_ROUND: usize = 60_000;
 /// A rehearsal is broken off after so many steps in which something fired.
 const LONGEST_REHEARSAL: usize = 2000;
-/// The share of a round's rehearsals that are learnt from, ties aside, and how much they count.
+/// The share of a round's rehearsals that are learnt from, ties aside, and the learning rate.
 const BEST_SHARE: f64 = 0.15;
-const PACE: f64 = 0.6;
+const LEARNING_RATE: f64 = 0.6;
 /// With more parameters than this, one for each action is more than the rehearsals can settle.
-const MAX_DIALS: usize = 64;
+const MAX_PARAMETERS: usize = 64;
 
-/// The habits that a player plays by. One who aims practises first, for a second or so.
+/// The habits that a player plays by. One who aims at an ending is trained first, for a second or
+/// so.
 pub fn habits(net: &Net, player: Id<Player>) -> &Habits {
     let Player { written, aims, practised, .. } = &net.players[player];
     let Some(aim) = *aims else { return written };
     practised.get_or_init(|| {
-        let practice = Training { net, written, aim, helps: helpful_rules(net, aim) };
-        let (by_will, by_action) = (practice.parameters(false), practice.parameters(true));
-        let is_worth_it = (by_will.len() + 1..=MAX_DIALS).contains(&by_action.len());
-        let plain = practice.learn(&by_will);
-        let fine = is_worth_it.then(|| practice.learn(&by_action));
+        let training = Training { net, written, aim, helps: helpful_rules(net, aim) };
+        let (by_will, by_action) = (training.parameters(false), training.parameters(true));
+        let is_worth_it = (by_will.len() + 1..=MAX_PARAMETERS).contains(&by_action.len());
+        let plain = training.learn(&by_will);
+        let fine = is_worth_it.then(|| training.learn(&by_action));
         fine.filter(|fine| fine.0 > plain.0).unwrap_or(plain).1
     })
 }
@@ -60,7 +61,7 @@ struct Training<'a> {
 }
 
 impl Training<'_> {
-    /// What the author laid down goes first, so the parameters only act where that is silent.
+    /// The author's own habits go first, so the parameters only act where those say nothing.
     fn parameters(&self, by_action: bool) -> Vec<Parameter> {
         let net = self.net;
         let mut parameters = Vec::new();
@@ -91,7 +92,7 @@ impl Training<'_> {
         habits
     }
 
-    /// The habits that it ends up with, after the share of a last round that they won.
+    /// The share of the last round's rehearsals that reached the ending, and the habits learnt.
     fn learn(&self, parameters: &[Parameter]) -> (f64, Habits) {
         let mut run = Run::new(self.net, 0, Wills::Simulated(Player::idle()));
         run.bound(0);
@@ -109,10 +110,10 @@ impl Training<'_> {
             // Where most tie for last place, it is the others that have something to teach.
             let is_shared = bar == rehearsals[rehearsals.len() - 1].0 && bar < rehearsals[0].0;
             rehearsals.retain(|&(score, _)| score > bar || (score == bar && !is_shared));
-            odds.iter_mut().flatten().for_each(|odds| *odds *= 1.0 - PACE);
+            odds.iter_mut().flatten().for_each(|odds| *odds *= 1.0 - LEARNING_RATE);
             for (_, settings) in &rehearsals {
                 for (odds, &setting) in odds.iter_mut().zip(settings) {
-                    odds[setting] += PACE / rehearsals.len() as f64;
+                    odds[setting] += LEARNING_RATE / rehearsals.len() as f64;
                 }
             }
         }

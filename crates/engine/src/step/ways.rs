@@ -1,4 +1,4 @@
-//! Giving a rule's takes their tokens, with every way to do so equally likely.
+//! Matches tokens to a rule's takes, with every way to do so equally likely.
 //!
 //! Ways are counted, never listed. Tokens that no test can tell apart form a *lot*, and lots that
 //! suit the same takes a *pool*. First each take gets a number of tokens from each pool, and then
@@ -144,7 +144,7 @@ impl Ways {
         !self.way.is_empty()
     }
 
-    /// Adopts the way that `dictated` lays down, if it is one.
+    /// Adopts the way that a script has `dictated`, if it is a possible one.
     fn follow(&mut self, dictated: &[Taken], firing: (Id<Rule>, u32), bundle: &[Take]) -> bool {
         if dictated.is_empty() {
             return false;

@@ -107,7 +107,7 @@ impl Story {
         self.history.is_asking && !self.plot.net.drama.moves.is_empty()
     }
 
-    /// If the director has a move for the coming step, turns its will on.
+    /// If the director has a move for the coming step, turns that move's will on.
     pub(super) fn consult(&mut self) -> Option<(Id<Will>, Decision)> {
         let net = &self.plot.net;
         if !self.is_directors_turn() || (View { net, state: self.run.state() }).ending().is_some() {
@@ -120,7 +120,8 @@ impl Story {
         Some((will, decision))
     }
 
-    /// After the try at `step`. If a question held that up, the director is asked again with it.
+    /// Called after `step` was tried. If a question held the step up, the director is asked again
+    /// later.
     pub(super) fn conclude_move(&mut self, step: Step, (will, decision): (Id<Will>, Decision)) {
         self.run.set_will(will, false);
         let net = &self.plot.net;

@@ -8,7 +8,7 @@ use super::error::find;
 use super::{Arguments, Effect, Story, StoryError};
 use crate::net::{Id, Net, Will};
 
-/// By name, so that it can be saved.
+/// An input, by name so that it can be saved.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Input {
@@ -104,7 +104,7 @@ impl Story {
             return self.take_turn(input, target);
         }
         if self.ending().is_some() {
-            // The world goes on after its story, and need not know.
+            // A game may go on giving inputs after its story has ended. That is no error.
         } else if self.now() < self.horizon {
             self.held_back.push_back((self.horizon, target, input));
         } else {
@@ -137,7 +137,7 @@ impl Story {
         if is_taken || !is_will { Ok(()) } else { Err(refusal) }
     }
 
-    /// Has the step that comes next see it.
+    /// Applies an input, so that the next step sees it.
     pub(super) fn apply(&mut self, target: Option<Id<Will>>, input: Input) {
         let is_on = match input {
             Input::Will { on, .. } => {
@@ -165,7 +165,7 @@ impl Story {
         if let Some(will) = target {
             self.run.set_will(will, is_on);
             if self.plot.net.wills[will].call.is_some() {
-                self.guard.doubt();
+                self.guard.invalidate();
             }
         }
     }
@@ -183,7 +183,7 @@ impl Story {
             let is_used = used.contains(&will);
             let is_repeat = is_used && seen.contains(&will);
             self.run.set_will(will, is_repeat);
-            self.guard.doubt();
+            self.guard.invalidate();
             if is_repeat {
                 self.events.push((will, name, arguments));
             } else if is_used {

@@ -1,4 +1,4 @@
-//! One story, and how game time moves it.
+//! [`Story`], and how game time moves it.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
@@ -32,11 +32,11 @@ pub struct Story {
     pub(super) horizon: Step,
     /// Until so much time has elapsed, an advance has nothing to do.
     pub(super) rests_until: Duration,
-    /// Those that the next step will see, in the order of posting.
+    /// The events that the next step will see, in the order of posting.
     pub(super) events: Vec<(Id<Will>, String, Arguments)>,
-    /// Those that hold, whether this version of the plot tests them or not.
+    /// The facts that hold, whether this version of the plot tests them or not.
     pub(super) facts: BTreeSet<(String, Arguments)>,
-    /// What came while the run was held up, each with the step that it is for.
+    /// The inputs that came while the run was held up, each with the step that it is for.
     pub(super) held_back: VecDeque<(Step, Option<Id<Will>>, Input)>,
     pub(super) effects: VecDeque<Effect>,
     pub(super) guard: Guard,
@@ -65,7 +65,8 @@ impl Story {
         }
         // Nothing is due yet, so nothing can fail. A plot of turns may be over already.
         _ = story.catch_up();
-        // Planning every action is the dearest thing that a story does, and should not cost a frame.
+        // The first forecast of every rule is a story's slowest call, so it is made here and not in
+        // a frame.
         story.next_wake();
         story
     }
@@ -231,7 +232,7 @@ impl Story {
         let (net, outcome) = (&self.plot.net, outside.unwrap_or(self.run.outcome()));
         self.past.note(net, self.run.state(), outcome, step);
         self.effects.extend(Effect::of_step(net, step, outcome));
-        self.guard.doubt();
+        self.guard.invalidate();
         self.history.note(&net.drama, &outcome.fired);
     }
 }

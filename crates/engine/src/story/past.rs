@@ -1,5 +1,5 @@
-//! What a run forgets since no test asks for it, and a patched plot may: how often each rule has
-//! fired, and when each settled token came.
+//! Keeps for saves what a run forgets because no test asks for it, though a patched plot may: how
+//! often each rule has fired, and when each settled token arrived.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use super::save::started_by;
 use crate::net::{Id, Kind, Named, Net};
 use crate::step::{Cohort, Outcome, State};
 
-/// Of a kind with more arrivals than this, the oldest count as only as old as the next.
+/// The most arrival steps kept for one kind. Past that, the two oldest batches are merged.
 const MAX_BATCHES: usize = 64;
 
 #[derive(Clone)]
@@ -22,12 +22,12 @@ pub struct Past {
     /// By kind, oldest first: the step in which they came, and how many. A take cannot tell
     /// settled tokens apart, so the oldest are held to go first.
     pub settled: Vec<VecDeque<(Step, u32)>>,
-    /// As they were at the last note.
+    /// The young tokens at the last call of [`Self::note`].
     pub young: Vec<Cohort>,
 }
 
 impl Past {
-    /// Of the plot as it is declared.
+    /// For the plot's initial state.
     pub fn new(net: &Net) -> Self {
         let mut past = Self::empty(net);
         for put in net.initial.iter().filter(|put| net.kinds[put.kind].arrivals.is_none()) {

@@ -1,4 +1,4 @@
-//! The public face of a net.
+//! [`Plot`]: a compiled net, as users hold it.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -8,7 +8,7 @@ use petriplot_syntax::source::{
     Diagnostic, FileId, Files, LoadError, MemoryFiles, Problems, Sources,
 };
 
-use super::guard::Roster;
+use super::guard::GuardTables;
 use super::save::Renames;
 use super::{Loader, reading};
 use crate::net::{Named, Net, compile};
@@ -32,7 +32,7 @@ pub struct Plot {
     /// Where it was read from, and where the files that belong to it are looked for.
     #[doc(hidden)]
     pub files: Arc<dyn Files>,
-    pub(super) roster: Arc<Roster>,
+    pub(super) guard_tables: Arc<GuardTables>,
     /// Made for its first story, and shared by all.
     outlines: Arc<OnceLock<Arc<Outlines>>>,
     warnings: Arc<[Diagnostic]>,
@@ -88,7 +88,7 @@ impl Plot {
         match Opening::of(&net).halt {
             Some(halt) => Err(halt.error(&net)),
             None => {
-                let roster = Roster::new(&net).into();
+                let guard_tables = GuardTables::new(&net).into();
                 let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
                 let written = match written.world {
                     Some(_) => Arc::new(written.clone()),
@@ -102,7 +102,7 @@ impl Plot {
                     manuscript,
                     written,
                     original,
-                    roster,
+                    guard_tables,
                     outlines,
                     warnings,
                 })
@@ -116,7 +116,7 @@ impl Plot {
         let mut net = compile(manuscript, self.net.sources.clone(), &mut problems);
         net.initial.retain(|put| put.count > 0);
         (!problems.has_errors()).then(|| Self {
-            roster: Roster::new(&net).into(),
+            guard_tables: GuardTables::new(&net).into(),
             net: net.into(),
             original: Some(self.clone().into()),
             outlines: Arc::default(),

@@ -1,5 +1,5 @@
-//! A story's calls as JSON. `petriplot serve`, the C interface and the wrappers all come here, so
-//! a call that is added to [`Request`] is there for every engine.
+//! The line protocol: a story's calls as JSON. `petriplot serve`, the C interface and the wrappers
+//! all come here, so a call that is added to [`Request`] is there for every engine.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -227,7 +227,7 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
     })
 }
 
-/// The director stays.
+/// Replaces the story by `next`, and keeps its director.
 fn go_on_as(story: &mut Story, mut next: Story) {
     next.appoint(&story.director);
     *story = next;

@@ -1,4 +1,4 @@
-//! A play written down: the player's moves, the luck, and what came of them.
+//! Traces: a recorded play, with the player's moves, the luck, and what came of them.
 //!
 //! A [`Trace`] is read and written by names, and holds its luck itself, so it outlasts both an edit
 //! that reorders the plot and a release that draws differently. A [`Playback`] plays one again, and
@@ -46,7 +46,7 @@ pub struct Trace {
     /// In the order of time.
     pub moves: Vec<Move>,
     pub expected: Vec<Expected>,
-    /// Whether all that happens is expected, as in a trace but not in a scenario.
+    /// Whether everything that happens must be listed, as in a trace but not in a scenario.
     pub is_whole: bool,
 }
 
@@ -74,7 +74,7 @@ pub enum Act {
     Answer(Id<Rule>),
     /// Luck as it was drawn.
     Drew(Luck),
-    /// Luck as the author would have it.
+    /// Luck that the author forces.
     Force(Luck),
 }
 

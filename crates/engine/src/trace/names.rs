@@ -1,4 +1,4 @@
-//! What a file calls the places where luck is drawn.
+//! The names that a trace file gives to the sites of random draws.
 
 use std::collections::{HashMap, HashSet};
 

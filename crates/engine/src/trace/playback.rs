@@ -1,4 +1,5 @@
-//! A run that makes a trace's moves when their time comes, and remembers those it has made.
+//! Replays a trace: a run that makes each move when its time comes, and remembers those it has
+//! made.
 
 use std::collections::VecDeque;
 
@@ -8,13 +9,13 @@ use super::{Act, Luck, Move, Trace};
 use crate::net::{self, Conflict, Drama, Goal, Id, Net, Player, Point, Rule, Will};
 use crate::step::{Halt, Progress, Run, Script, Taken, View, Wills, earliest_cut};
 
-/// The least that can happen next. It never takes more than one step's work.
+/// What one call of [`Playback::next`] came to. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Beat {
     Moved(Act),
     /// In a plot of turns, this will would fire nothing. It is not kept.
     Refused(Id<Will>),
-    /// In the step just past; [`Run::outcome`] tells what.
+    /// Something fired in the step just past; [`Run::outcome`] tells what.
     Fired,
     /// A step was tried, and nothing fired.
     Idle,
@@ -33,10 +34,10 @@ pub struct Playback {
     seed: u64,
     listed_until: Step,
     unmanaged_until: Step,
-    /// Each with the step in which it was really made.
+    /// The moves made so far, each with the step in which it was really made.
     past: Vec<Move>,
     ahead: VecDeque<Move>,
-    /// These wait for their question, not for their time, since an edit may shift it.
+    /// Answers wait for their question, not for their time, since an edit may shift it.
     answers: VecDeque<Move>,
     /// The events and the director's moves that are on, each for that one step, as in a game.
     posted: Vec<(Step, Id<Will>)>,
@@ -84,7 +85,8 @@ impl Playback {
         Self { run, seed, listed_until: 0, unmanaged_until: 0, past, ahead, answers, posted }
     }
 
-    /// Has it cut off if it goes round and round after step `from`, and returns the limit to play to.
+    /// Has the run cut off if it makes no progress after step `from`, and returns the limit to play
+    /// to.
     pub fn bound(&mut self, net: &Net, from: Step) -> Step {
         self.run.bound(from + earliest_cut(net));
         MAX_STEPS
@@ -117,7 +119,7 @@ impl Playback {
         }
     }
 
-    /// The next move, before those that are to come, which stay.
+    /// Makes this the next move, and keeps those that are to come.
     pub fn interpose(&mut self, act: Act) {
         self.ahead.push_front(Move { step: self.now(), act });
     }
@@ -133,7 +135,7 @@ impl Playback {
         }
     }
 
-    /// Whether a trace still has a say in what comes.
+    /// Whether the trace being followed still decides anything.
     fn is_following(&self) -> bool {
         self.now() < self.listed_until || !self.ahead.is_empty()
     }
@@ -161,7 +163,7 @@ impl Playback {
         }
     }
 
-    /// The next move. Any but an answer leaves the trace that was being followed.
+    /// Makes the next move. Any but an answer departs from the trace that was being followed.
     pub fn make(&mut self, net: &Net, act: Act) {
         if !matches!(act, Act::Answer(_)) {
             self.branch(net);
@@ -287,7 +289,7 @@ impl Playback {
 }
 
 impl Luck {
-    /// Has it come about in that step.
+    /// Writes this luck into the script, for that step.
     pub fn lay_down(self, net: &Net, script: &mut Script, step: Step) {
         if let Self::Wait(drawn, length) = self {
             script.waits.insert(drawn, length);

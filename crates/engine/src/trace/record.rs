@@ -1,4 +1,4 @@
-//! Plays a run, and writes down all that another would need to go the same way without its seed.
+//! Records a run as a trace, with all that is needed to replay it without its seed.
 
 use std::collections::BTreeSet;
 
@@ -128,7 +128,7 @@ impl Recorder<'_> {
                 }
                 self.add(run.state().now, act);
             }
-            // These are noted when they come to bear.
+            // These are recorded when they take effect.
             Act::Answer(_) | Act::Drew(_) => {}
         }
     }
@@ -177,7 +177,7 @@ impl Recorder<'_> {
 
     /// Notes the wills that stay on until the next wake, though no step may be tried before then.
     fn look_ahead(&mut self, run: &mut Run) {
-        // This is when a simulated player makes up its mind.
+        // A simulated player decides on its wills in this call.
         run.next_wake(self.net);
         self.hold(run, &BTreeSet::new());
     }

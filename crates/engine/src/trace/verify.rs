@@ -1,4 +1,4 @@
-//! Holds a play to what its trace expects, and finds the first difference.
+//! Compares a play with what its trace expects, and finds the first difference.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +27,7 @@ impl Difference {
     }
 }
 
-/// Hears what happens in a playback.
+/// Collects what happens in a playback.
 pub struct Verifier<'a> {
     net: &'a Net,
     trace: &'a Trace,
@@ -193,7 +193,8 @@ impl<'a> Verifier<'a> {
         None
     }
 
-    /// It happens at `instead` or not at all. Without a time of its own, it was due `by` then.
+    /// The expected event happens at `instead`, or not at all. If it has no time of its own, it was
+    /// due `by` that step.
     fn missing(&self, expected: &Expected, instead: Option<Step>, by: Step) -> Difference {
         let due = expected.step.unwrap_or(by);
         let what = match expected.event {

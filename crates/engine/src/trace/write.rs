@@ -1,4 +1,4 @@
-//! A trace as a file: one line for each thing, in the order of time.
+//! Writes a trace as a file: one line for each entry, in the order of time.
 
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{MapOptions, Markers, Tag};
@@ -55,7 +55,7 @@ impl Trace {
     }
 }
 
-/// A plot of turns counts them, since its clock means nothing to the player.
+/// A plot of turns gives a count of turns, since its clock means nothing to the player.
 fn until(net: &Net, step: Step) -> String {
     if net.turns { step.to_string() } else { net.clock.time(step) }
 }

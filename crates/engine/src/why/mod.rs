@@ -16,11 +16,11 @@ use petriplot_syntax::source::{Span, list};
 use crate::net::{Condition, Conflict, Goal, Id, Named, Net, Rule, Statement, Test, Will};
 use crate::step::{Run, View, unmet_require};
 
-/// Ordered so that "all" is the least and "any" the greatest.
+/// Three-valued logic, ordered so that "all" is the minimum and "any" the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Truth {
     No,
-    /// It hangs on the luck of the coming step.
+    /// It depends on the luck of the coming step.
     Maybe,
     Yes,
 }
@@ -31,7 +31,7 @@ impl From<bool> for Truth {
     }
 }
 
-/// Whether something is as it needs to be, and how it stands.
+/// One line of an explanation: whether something holds, and how it stands.
 #[derive(Clone, Debug)]
 pub struct Reason {
     pub truth: Truth,
@@ -175,7 +175,7 @@ impl<'a> Asker<'a> {
         Reason::of(parts, truth, span, words(truth))
     }
 
-    /// All that phase 3 asks of a rule.
+    /// All that a rule needs in order to be ready.
     fn readiness(self, rule: &Rule) -> Vec<Reason> {
         let (view, span) = (self.view(), rule.origin.span);
         let mut parts: Vec<Reason> = rule.tests().map(|test| self.test(test, true)).collect();

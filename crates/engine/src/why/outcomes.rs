@@ -1,4 +1,5 @@
-//! An action's outcomes are compiled to a draw from a bag. An author is not to see the bag.
+//! An action's outcomes are compiled to a draw from a hidden container. This maps that back to the
+//! outcomes that the author wrote.
 
 use crate::net::{Container, Id, Kind, Net, Rule};
 

@@ -9,13 +9,13 @@ use crate::step::{Cohort, Draws, Sampler};
 /// Lists of tokens are cut off after so many.
 const FEW: usize = 3;
 
-/// Knows the waits that are drawn already. Those drawn in each step all go one way.
-pub(super) struct Peek<'a> {
+/// Answers for the waits that are already drawn. Redrawn waits all get one fixed answer.
+pub(super) struct KnownWaits<'a> {
     luck: &'a Sampler,
     is_lucky: bool,
 }
 
-impl Draws for Peek<'_> {
+impl Draws for KnownWaits<'_> {
     fn will(&mut self, _: &Net, _: Id<Will>, _: Step) -> bool {
         false
     }
@@ -33,9 +33,10 @@ impl Draws for Peek<'_> {
 }
 
 impl Asker<'_> {
-    /// For a test that waits which run out can only help.
-    pub(super) fn at_worst_and_best(self, holds: impl Fn(&mut Peek) -> bool) -> Truth {
-        let holds = |is_lucky| holds(&mut Peek { luck: &self.run.luck, is_lucky });
+    /// Evaluates a test with no redrawn wait over, and with all over. A wait that runs out can only
+    /// help it.
+    pub(super) fn at_worst_and_best(self, holds: impl Fn(&mut KnownWaits) -> bool) -> Truth {
+        let holds = |is_lucky| holds(&mut KnownWaits { luck: &self.run.luck, is_lucky });
         if holds(false) {
             Truth::Yes
         } else if holds(true) {

@@ -1,4 +1,4 @@
-//! Puts one test into words. A `<not>` is no line of its own: it turns round what is `wanted`.
+//! Puts one test into words. A `<not>` gets no line of its own: it inverts `wanted`.
 
 use petriplot_syntax::plot::{Expression, Operator, Sort};
 use petriplot_syntax::source::Span;
@@ -123,7 +123,8 @@ impl<'a> Asker<'a> {
     pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
         let named =
             expression.replace(&mut |&cell| Expression::Variable(self.variable(cell).name()));
-        // No XML has to be spared here, and no variable can be called by one of these words.
+        // This text is not XML, so signs need no escape. No variable can have one of these words as
+        // its name.
         let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
         signs.iter().fold(named.to_string(), |text, (word, sign)| text.replace(word, sign))
     }

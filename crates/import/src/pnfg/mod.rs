@@ -1,4 +1,4 @@
-//! Adventure games in Verbrugge and Zhang's language PNFG; see `docs/adventures.md`.
+//! Imports adventure games in Verbrugge and Zhang's language PNFG; see `docs/adventures.md`.
 //!
 //! A game becomes a plot of turns. A thing's place, a state and a counter are each one variable,
 //! a command is a will, and an action is one rule whose body is the whole turn: its instructions,
@@ -77,7 +77,7 @@ pub fn read(
     Ok(plot)
 }
 
-/// One that is tested is likely a slip. Those that are only declared are told of together.
+/// Warns of states that nothing sets: of each one that is tested, and once of all the rest.
 fn warn_of_unset(
     world: &World,
     set_at: &[Option<Span>],

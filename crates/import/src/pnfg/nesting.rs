@@ -1,5 +1,6 @@
-//! Rooms can be moved, and so can end up inside each other: the player in a boat that the player
-//! carries. Where a game's moves allow that, it gets a `never` for `check` to prove.
+//! Finds cycles of containment. Rooms can be moved, and so can end up inside each other: the player
+//! in a boat that the player carries. Where a game's moves allow that, it gets a `never` for
+//! `check` to prove.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,7 @@ use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::world::World;
 
-/// Moves that are followed in looking for rings.
+/// The most moves that are followed in the search for cycles.
 const MAX_TRIES: usize = 20_000;
 const MAX_RING: usize = 64;
 
@@ -46,7 +47,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Each room of `chain` is in the next. A ring is found from its lowest room only.
+    /// Each room of `chain` is in the next. A cycle is found only from its lowest-numbered room.
     fn extend(&mut self, chain: &mut Vec<usize>) {
         let (first, last) = (chain[0], chain[chain.len() - 1]);
         for (&(_, room), &span) in self.moves.range((last, first)..(last + 1, 0)) {

@@ -1,4 +1,5 @@
-//! The grammar. No word is reserved: what follows one tells whether it is a keyword.
+//! A recursive-descent parser for PNFG. No word is reserved: what follows one tells whether it is a
+//! keyword.
 
 use petriplot_syntax::plot::{Name, Operator};
 use petriplot_syntax::source::{Problem, Problems, Span, nearest};
@@ -38,7 +39,7 @@ pub fn too_deep(span: Span) -> Problem {
 struct Parser<'a> {
     words: Vec<Word<'a>>,
     at: usize,
-    /// In the condition that is being read.
+    /// How many tests the current condition has so far.
     tests: usize,
     game: Game,
     problems: &'a mut Problems,

@@ -1,4 +1,4 @@
-//! A game as it is written. A name that stands for a loop's element or a parameter keeps its `$`.
+//! The syntax tree of a game. A name that stands for a loop's element or a parameter keeps its `$`.
 
 use petriplot_syntax::plot::{Name, Operator};
 use petriplot_syntax::source::Span;
@@ -59,7 +59,7 @@ impl Action {
 
 #[derive(Default)]
 pub struct Block {
-    /// Of the word before it.
+    /// The span of the keyword before it.
     pub span: Span,
     pub instructions: Vec<Instruction>,
 }

@@ -1,15 +1,15 @@
-//! Splits a game's text into names, strings and signs.
+//! The lexer: splits a game's text into names, strings and signs.
 
 use petriplot_syntax::source::{FileId, Problem, Span};
 use unicode_ident::is_xid_continue;
 
-/// The longer before the shorter.
+/// Longer ones come first, so that the longest matches.
 const SIGNS: [&str; 24] = [
     "++", "--", "+?", "-?", "==", "!=", "<=", ">=", "&&", "||", "(", ")", "{", "}", ",", ";", ".",
     "+", "-", "^", "=", "<", ">", "!",
 ];
 
-/// A instruction of two words takes some 400 bytes.
+/// An instruction of two words takes some 400 bytes.
 const MAX_WORDS: usize = 2_000_000;
 
 /// With its quotes or its `$`. The last word of a file is empty.

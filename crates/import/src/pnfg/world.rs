@@ -1,4 +1,4 @@
-//! What a game declares, and the variables that hold its state.
+//! The symbol table: what a game declares, and the variables that hold its state.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -16,13 +16,13 @@ const GAME: usize = 2;
 pub const WIN: usize = 0;
 pub const LOSE: usize = 1;
 
-/// In all sets together, each counted again where it is part of another.
+/// The most members in all sets together, counted again where one set includes another.
 const MAX_MEMBERS: usize = 4_000_000;
 
 #[derive(Default)]
-pub struct Thing<'a> {
+pub struct DeclaredThing<'a> {
     pub name: Name,
-    /// For a room, the value of a place that stands for it.
+    /// For a room, the value that a thing's location has while it is in that room.
     pub room: Option<i64>,
     /// The variable that says where it is. `offscreen` and `game` are nowhere.
     pub place: Option<usize>,
@@ -34,13 +34,13 @@ pub struct Thing<'a> {
 pub struct Variable {
     pub declared: plot::Variable,
     pub is_counter: bool,
-    /// Left out of the plot unless a instruction needs it.
+    /// Left out of the plot unless an instruction needs it.
     pub is_optional: bool,
 }
 
 pub struct World<'a> {
     pub game: &'a Game,
-    pub things: Vec<Thing<'a>>,
+    pub things: Vec<DeclaredThing<'a>>,
     pub by_name: HashMap<String, usize>,
     /// Flattened, each thing once.
     pub sets: HashMap<&'a str, Vec<usize>>,
@@ -51,7 +51,7 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// What is built in is declared at `top`.
+    /// The built-in things get the span `top`.
     pub fn declare(game: &'a Game, top: Span, sources: &Sources, problems: &mut Problems) -> Self {
         let (things, by_name, sets, functions, variables, ranges, timers) = Default::default();
         let mut world = Self { game, things, by_name, sets, functions, variables, ranges, timers };
@@ -59,7 +59,7 @@ impl<'a> World<'a> {
         let built_in = ["offscreen", "you", "game"].map(|name| Name::new(name, top));
         for name in built_in.iter().chain(game.things.iter().map(|thing| &thing.name)) {
             world.by_name.entry(name.text.clone()).or_insert_with(|| {
-                world.things.push(Thing { name: name.clone(), ..Thing::default() });
+                world.things.push(DeclaredThing { name: name.clone(), ..DeclaredThing::default() });
                 world.things.len() - 1
             });
         }
@@ -117,7 +117,7 @@ impl<'a> World<'a> {
         }
         let (max, names) = (names.len() as i64 - 1, Arc::<[String]>::from(names));
         for thing in (YOU..self.things.len()).filter(|&thing| thing != GAME) {
-            let Thing { name, room, .. } = &self.things[thing];
+            let DeclaredThing { name, room, .. } = &self.things[thing];
             let (span, is_optional) = (name.span, room.is_some() && thing != YOU);
             let place = self.add_variable(thing, &Name::new("in", span), (0, max));
             self.variables[place].declared.values = Arc::clone(&names);

@@ -1,4 +1,4 @@
-//! What the arcs between one place and one transition come to.
+//! Combines the arcs between one place and one transition.
 
 use petriplot_syntax::plot::{Condition, Name, Rule, Take, Test, Tokens};
 use petriplot_syntax::source::xml::Element;
@@ -7,7 +7,7 @@ use petriplot_syntax::source::{Problem, Span};
 use super::labels::{arc_kind, too_many};
 
 #[derive(Default)]
-pub struct Link {
+pub struct Arcs {
     /// Of the first arc.
     span: Span,
     taken: u32,
@@ -18,12 +18,12 @@ pub struct Link {
     is_reset: bool,
 }
 
-impl Link {
+impl Arcs {
     pub fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
     }
 
-    /// Plain arcs side by side add up. Of several tests the strictest counts.
+    /// Parallel plain arcs add up. Of several read or inhibitor arcs, the strictest counts.
     pub fn add(&mut self, arc: &Element, is_input: bool, weight: u32) -> Result<(), Problem> {
         let (kind, span) = arc_kind(arc);
         match kind.to_lowercase().as_str() {

@@ -1,5 +1,5 @@
-//! PNML place/transition nets. A place becomes a container of plain tokens, and a transition an
-//! action of a plot in which one action fires at a time.
+//! Imports PNML place/transition nets. A place becomes a container of plain tokens, and a
+//! transition an action of a plot in which one action fires at a time.
 //!
 //! Few editors keep to the standard's grammar, so [`labels`] knows the ways in which they spell
 //! things, and [`pages`] the ways in which they nest them.
@@ -17,14 +17,14 @@ use petriplot_syntax::plot::{
 use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{Problem, Problems, Span};
 
-use self::arcs::Link;
+use self::arcs::Arcs;
 use self::labels::{TokenCounts, required};
 use self::pages::Parts;
 use self::stochastic::Stochastics;
 
 /// The ending for a final marking tests every place.
 const MAX_ENDING_TESTS: usize = 500_000;
-/// References that lead to references.
+/// The longest chain of reference nodes.
 const MAX_REFERENCES: usize = 100;
 /// A hint for an unknown id looks at all the ids, so only the first few get one.
 const MAX_HINTS: usize = 10;
@@ -46,7 +46,7 @@ pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Probl
     }
     let mut final_markings = parts.final_markings;
     for marking in beside {
-        // ProM pays such a marking no heed, so files keep one that was made for another net.
+        // ProM ignores such a marking, so files keep one that was made for another net.
         let is_known =
             |it: &Element| it.value("idref").is_none_or(|id| importer.nodes.contains_key(id));
         if marking.children.is_empty() || marking.children.iter().any(is_known) {
@@ -71,7 +71,7 @@ pub fn read(root: &Element, problems: &mut Problems) -> Result<Manuscript, Probl
 }
 
 #[derive(Clone, Copy)]
-enum Node<'a> {
+enum NetNode<'a> {
     Place(usize),
     Transition(usize),
     Reference(&'a str, Span),
@@ -83,12 +83,12 @@ type Marking = BTreeMap<usize, u32>;
 #[derive(Default)]
 struct Importer<'a> {
     plot: Manuscript,
-    nodes: HashMap<&'a str, Node<'a>>,
+    nodes: HashMap<&'a str, NetNode<'a>>,
     counts: TokenCounts<'a>,
     stochastics: Stochastics<'a>,
     capacities: HashMap<usize, u32>,
     /// By transition and place.
-    links: BTreeMap<(usize, usize), Link>,
+    links: BTreeMap<(usize, usize), Arcs>,
     /// The final marking that is written into the places themselves.
     final_in_places: Marking,
     unknown_ids: usize,
@@ -104,12 +104,12 @@ impl<'a> Importer<'a> {
         let label = labels::name(element).filter(|&label| label != id).map(str::to_owned);
         match element.name.as_str() {
             "place" => {
-                self.nodes.insert(id, Node::Place(self.plot.containers.len()));
+                self.nodes.insert(id, NetNode::Place(self.plot.containers.len()));
                 self.plot.containers.push(Container { name, label, ..Container::default() });
                 self.fill(self.plot.containers.len() - 1, element)?;
             }
             "transition" => {
-                self.nodes.insert(id, Node::Transition(self.plot.rules.len()));
+                self.nodes.insert(id, NetNode::Transition(self.plot.rules.len()));
                 let mut rule = Rule { name, label, span: element.tag, ..Rule::default() };
                 let read = self.stochastics.transition(element, &mut rule);
                 self.plot.rules.push(rule);
@@ -117,7 +117,7 @@ impl<'a> Importer<'a> {
             }
             _ => {
                 let (target, span) = required(element, "ref")?;
-                self.nodes.insert(id, Node::Reference(target, span));
+                self.nodes.insert(id, NetNode::Reference(target, span));
             }
         }
         Ok(())
@@ -146,11 +146,11 @@ impl<'a> Importer<'a> {
     }
 
     /// The place or transition that an attribute names.
-    fn find(&mut self, element: &Element, attribute: &str) -> Result<Node<'a>, Problem> {
+    fn find(&mut self, element: &Element, attribute: &str) -> Result<NetNode<'a>, Problem> {
         let (mut id, mut span) = required(element, attribute)?;
         for _ in 0..=MAX_REFERENCES {
             match self.nodes.get(id) {
-                Some(&Node::Reference(next, at)) => (id, span) = (next, at),
+                Some(&NetNode::Reference(next, at)) => (id, span) = (next, at),
                 Some(&node) => return Ok(node),
                 None => {
                     let problem = Problem::error(span, format!("no place or transition `{id}`"));
@@ -166,20 +166,22 @@ impl<'a> Importer<'a> {
 
     fn arc(&mut self, arc: &'a Element) -> Result<(), Problem> {
         let (key, is_input) = match (self.find(arc, "source")?, self.find(arc, "target")?) {
-            (Node::Place(place), Node::Transition(transition)) => ((transition, place), true),
-            (Node::Transition(transition), Node::Place(place)) => ((transition, place), false),
+            (NetNode::Place(place), NetNode::Transition(transition)) => ((transition, place), true),
+            (NetNode::Transition(transition), NetNode::Place(place)) => {
+                ((transition, place), false)
+            }
             _ => return Err(Problem::error(arc.tag, "an arc must join a place and a transition")),
         };
         stochastic::branch(arc, &mut self.plot.rules[key.0])?;
         let weight = self.counts.label(arc, "inscription")?;
         let weight = weight.or(self.counts.label(arc, "weight")?).unwrap_or(1);
-        self.links.entry(key).or_insert_with(|| Link::at(arc.tag)).add(arc, is_input, weight)
+        self.links.entry(key).or_insert_with(|| Arcs::at(arc.tag)).add(arc, is_input, weight)
     }
 
     fn final_marking(&mut self, element: &'a Element) -> Result<(), Problem> {
         let mut marking = Marking::new();
         for entry in pages::only(element, "place")? {
-            let Node::Place(place) = self.find(entry, "idref")? else {
+            let NetNode::Place(place) = self.find(entry, "idref")? else {
                 return Err(Problem::error(entry.tag, "a marking lists places, not transitions"));
             };
             if marking.insert(place, self.counts.count(entry)?.unwrap_or(1)).is_some() {

@@ -121,7 +121,7 @@ impl<'a> Parts<'a> {
         Ok(())
     }
 
-    /// Looks at what a node or an arc has, besides what is read.
+    /// Checks the labels of a node or an arc that are not imported.
     fn inspect(&mut self, part: &'a Element) -> Result<(), Problem> {
         if let Some(invariant) = part.attribute("invariant") {
             return Err(Problem::error(invariant.name_span, "timed-arc nets cannot be read")

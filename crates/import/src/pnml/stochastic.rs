@@ -1,4 +1,4 @@
-//! Which of the enabled transitions fires, in a net with weights, priorities or delays.
+//! Imports the weights, priorities and rates that decide which enabled transition fires.
 //!
 //! As in a generalised stochastic Petri net, immediate transitions go before timed ones, then the
 //! highest priority goes first, and then weights decide. How long a transition takes is not kept.
@@ -19,10 +19,10 @@ const RACE: &str = "rates still decide which transition fires, but each firing t
 const NO_RACE: &str = "weights decide which transition fires, not which would be done first";
 const UNKNOWN_TOOL: &str = "only those of the tool `StochasticPetriNet` are known";
 
-/// Those that a plot may have.
+/// The weights that a plot may have.
 const WEIGHTS: RangeInclusive<f64> = 1e-100..=1e100;
 
-type Said<'a> = (&'a str, Span);
+type LabelText<'a> = (&'a str, Span);
 
 /// Of the enabled transitions, only those of the highest rank may fire.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +39,7 @@ pub struct Stochastics<'a> {
     rates: HashMap<&'a str, &'a str>,
     /// Of each transition.
     ranks: Vec<Rank>,
-    /// The transitions of which something is left out, by what that is and what follows from it.
+    /// The transitions that lose something in the import, by what is lost and its consequence.
     left_out: BTreeMap<(String, &'static str), Vec<(String, Span)>>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Stochastics<'a> {
     }
 
     /// Exponential delays race, and each wins in proportion to its rate.
-    fn race(&mut self, element: &Element, rate: Option<Said>, rule: &mut Rule) {
+    fn race(&mut self, element: &Element, rate: Option<LabelText>, rule: &mut Rule) {
         let span = rate.map_or(element.tag, |(_, span)| span);
         let Ok(rate) = rate.map_or(Ok(1.0), weight) else {
             let what = "the rate, which is no plain number,".into();
@@ -171,13 +171,13 @@ fn tool<'a>(element: &'a Element, name: &str) -> Option<&'a Element> {
 }
 
 /// It is a `<property>`, or an attribute of the `<toolspecific>`.
-fn property<'a>(transition: &'a Element, key: &str) -> Option<Said<'a>> {
+fn property<'a>(transition: &'a Element, key: &str) -> Option<LabelText<'a>> {
     let tool = tool(transition, STOCHASTIC_TOOL)?;
     let property = tool.children("property").find(|it| it.value("key") == Some(key));
     property.and_then(text).or(attribute(tool, key))
 }
 
-fn weight((text, span): Said) -> Result<f64, Problem> {
+fn weight((text, span): LabelText) -> Result<f64, Problem> {
     let number = text.parse().ok().filter(|it| *it == 0.0 || WEIGHTS.contains(it));
     number.ok_or_else(|| {
         Problem::error(span, format!("the weight `{text}` cannot be read"))
@@ -185,7 +185,7 @@ fn weight((text, span): Said) -> Result<f64, Problem> {
     })
 }
 
-fn priority((text, span): Said) -> Result<i32, Problem> {
+fn priority((text, span): LabelText) -> Result<i32, Problem> {
     let whole = text.strip_suffix(".0").unwrap_or(text);
     whole.parse().map_err(|_| {
         Problem::error(span, format!("the priority `{text}` is no whole number of at most 32 bits"))

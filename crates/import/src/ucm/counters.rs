@@ -1,5 +1,6 @@
-//! A count of stars that only grows has endless values, but its conditions tell few of them apart.
-//! Stopping it past the last of those leaves the same plays, and few enough states to check.
+//! Caps counters. One that only grows, such as a count of stars, has endless values, but conditions
+//! tell few of them apart. Capping it past the last of those keeps the same plays, and leaves few
+//! enough states to check.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,8 +15,8 @@ struct Uses {
     rises: bool,
     falls: bool,
     /// The numbers that it is compared with or set to.
-    marks: Vec<i64>,
-    /// The variables that stand in those numbers, since nothing sets them.
+    thresholds: Vec<i64>,
+    /// The variables that those numbers depend on, and that nothing sets.
     constants: Vec<String>,
     is_computed_with: bool,
 }
@@ -34,21 +35,21 @@ pub fn cap(plot: &mut Manuscript) {
         let Some(uses) = uses.filter(|it| it.rises != it.falls && !it.is_computed_with) else {
             continue;
         };
-        let marks = || uses.marks.iter().copied().chain([variable.initial]);
+        let thresholds = || uses.thresholds.iter().copied().chain([variable.initial]);
         if uses.rises {
-            variable.max = variable.max.min(marks().max().unwrap_or(0).saturating_add(1));
+            variable.max = variable.max.min(thresholds().max().unwrap_or(0).saturating_add(1));
         } else {
-            variable.min = variable.min.max(marks().min().unwrap_or(0).saturating_sub(1));
+            variable.min = variable.min.max(thresholds().min().unwrap_or(0).saturating_sub(1));
         }
         pinned.extend(&uses.constants);
     }
-    // Or a game could move a mark beyond the cap.
+    // Otherwise a game could change a threshold to lie beyond the cap.
     for variable in plot.variables.iter_mut().filter(|it| pinned.contains(&it.name.text)) {
         (variable.min, variable.max) = (variable.initial, variable.initial);
     }
 }
 
-/// For a map whose scripts may have been forgotten.
+/// Warns of variables that nothing sets, since the map's scripts may have been forgotten.
 pub fn warn_of_constants(plot: &Manuscript, problems: &mut Problems) {
     let Usage { constants, .. } = Usage::of(plot);
     if let Some(first) = plot.variables.first().filter(|_| constants.len() == plot.variables.len())
@@ -89,7 +90,7 @@ impl Usage {
 
     fn set(&mut self, variable: &str, to: &Formula) {
         if let Some(mark) = self.number(variable, to) {
-            return self.uses(variable).marks.push(mark);
+            return self.uses(variable).thresholds.push(mark);
         }
         let is_itself =
             |side: &Formula| matches!(side, Formula::Variable(it) if it.text == variable);
@@ -128,7 +129,7 @@ impl Usage {
                     if let (Formula::Variable(name), true) = (one, compares)
                         && let Some(mark) = self.number(&name.text, other)
                     {
-                        self.uses(&name.text).marks.push(mark);
+                        self.uses(&name.text).thresholds.push(mark);
                     } else {
                         self.read(one);
                     }

@@ -1,4 +1,4 @@
-//! The XMI around a map: how one element refers to another.
+//! Resolves references between the elements of a map's XMI file.
 
 use std::collections::HashMap;
 

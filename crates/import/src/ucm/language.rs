@@ -1,4 +1,4 @@
-//! jUCMNav's conditions and statements, and the assignments of the paper's event scripts.
+//! Parses jUCMNav's conditions and statements, and the assignments in event scripts.
 
 use std::ops::Range;
 
@@ -54,7 +54,8 @@ pub fn script(text: &Attribute, variables: &Variables) -> Result<Vec<Statement>,
     Ok(statements)
 }
 
-/// Part of an expression. A name can mean several things, until its neighbour settles which.
+/// Part of an expression, with each type that it can have. A name can mean several things until the
+/// other operand settles which.
 struct Term {
     meanings: Vec<(Type, Formula)>,
     at: Range<usize>,

@@ -1,9 +1,11 @@
-//! Use Case Maps as jUCMNav saves them, traversed as in Shelley, Corriveau and Shi's "Use Case Map
-//! Traversal against Sequence Breaking" (2014). `docs/maps.md` has the rules.
+//! Imports Use Case Maps as jUCMNav saves them. They are traversed as in Shelley, Corriveau and
+//! Shi's "Use Case Map Traversal against Sequence Breaking" (2014), which is "the paper" in this
+//! module. `docs/maps.md` has the rules.
 //!
-//! The file is read into a [`Model`]. Its stubs are copied out into [`Paths`]: the spots where a
-//! marker can stand, and the moves between them. [`Ways`] works out from where each event can be
-//! reached with no other on the way. Then spots become containers, and moves become rules.
+//! A *marker* is the paper's token. The file is read into a `Model`, whose stubs are inlined to
+//! give `Paths`: the *spots* where a marker can stand, and the moves between them. `Ways` works out
+//! from where each event can be reached with no other event in between. Then spots become
+//! containers, and moves become rules.
 
 mod counters;
 mod document;

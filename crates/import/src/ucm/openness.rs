@@ -1,4 +1,5 @@
-//! Writes the plot's tests of whether a way is open: a marker at its origin, and its conditions true.
+//! Builds the tests of whether a way to an event is open: a marker is at its origin, and the
+//! conditions along it hold.
 
 use std::collections::BTreeMap;
 
@@ -60,7 +61,7 @@ impl<'a> Openness<'a> {
         self.any_given(ways, None, span)
     }
 
-    /// The same, where it is `given` whether one join can be passed.
+    /// The same, where `given` fixes whether one join can be passed.
     fn any_given<'w>(
         &mut self,
         ways: impl IntoIterator<Item = &'w Way>,

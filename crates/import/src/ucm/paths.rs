@@ -1,5 +1,5 @@
-//! The maps as one flat graph. A marker stops only where it must wait: for a call, a condition, a
-//! signal or other markers. All between two such spots is passed in one move.
+//! Flattens the maps into one graph. A marker stops only where it must wait: for a call of an
+//! event, a condition, a signal or other markers. All between two such spots is passed in one move.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -26,7 +26,7 @@ pub struct Stop {
     /// Where a call of its event leads, or a timer's timeout.
     pub onward: Option<Landing>,
     pub branches: Vec<Branch>,
-    /// Those that it is an input of.
+    /// The joins that it is an input of.
     pub joins: Vec<usize>,
 }
 
@@ -92,7 +92,7 @@ fn reach(model: &Model, starts: &[NodeId]) -> HashSet<LinkId> {
 struct Unfolder<'a> {
     model: &'a Model<'a>,
     paths: Paths,
-    /// Spots that have been landed on.
+    /// The spots that have been reached, and are still to be expanded.
     left: Vec<Spot>,
     hops: usize,
     started: HashSet<LinkId>,
@@ -233,7 +233,7 @@ impl Unfolder<'_> {
                 Hop::Begin(start) => start,
             }];
             self.hops += 1;
-            // A node takes three hops at most, so this marker has met one twice.
+            // A node takes three hops at most, so this marker is going round a cycle.
             if passed > 3 * self.paths.copies.nodes {
                 let message =
                     format!("a path goes round and round through the {}", node.describe());

@@ -1,7 +1,8 @@
 //! Writes the plot: a container for each spot, and a will and an action for each event.
 //!
-//! An event with one way to it, from a marker, moves that marker itself. Any other leaves a note,
-//! and hidden instant actions do the rest before the next call, in the order of [`Phase`].
+//! An event that has only one way to it, starting at a marker, moves that marker itself. Any other
+//! puts a token, its *note*, in a container. Hidden instant actions then move the markers before
+//! the next call, in the order of [`Phase`].
 
 use std::collections::BTreeMap;
 
@@ -156,7 +157,7 @@ impl Writer<'_> {
         self.move_one(Phase::Call, call, &ways, &event.script)
     }
 
-    /// Has `rule` move the marker on the first of `ways` that is open.
+    /// Makes `rule` move the marker on the first of `ways` that is open.
     fn move_one(
         &mut self,
         phase: Phase,
@@ -193,7 +194,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Has `rule` leave a note if one of `ways` is open.
+    /// Makes `rule` leave a note if one of `ways` is open.
     fn announce(
         &mut self,
         phase: Phase,
@@ -208,7 +209,7 @@ impl Writer<'_> {
         Ok((name, note))
     }
 
-    /// Has `rule` take a marker along `way`, and past the event at its end.
+    /// Makes `rule` take a marker along `way`, and past the event at its end.
     fn follow(
         &mut self,
         phase: Phase,
@@ -226,7 +227,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Has `rule` need `way` open, and use up what is at its origin.
+    /// Makes `rule` test that `way` is open, and take the markers at its origin.
     fn set_out(&mut self, rule: &mut Rule, way: &Way) -> Result<(), Problem> {
         let mut tests = self.openness.gates(way);
         match way.origin {
@@ -236,7 +237,7 @@ impl Writer<'_> {
                 rule.puts.extend(self.requests(join));
             }
         }
-        // They fail sooner than a timeout's test that nothing is legal.
+        // Order matters for speed: these fail sooner than a timeout's test that nothing is legal.
         let at = if rule.is_instant && rule.takes.is_empty() { 0 } else { rule.tests.len() };
         rule.tests.splice(at..at, tests);
         Ok(())
@@ -248,7 +249,7 @@ impl Writer<'_> {
         self.add(phase, rule);
     }
 
-    /// Keeps the marker out of the way until all that answer this call have been picked.
+    /// Parks the marker until all the markers that answer this call have been picked.
     fn arrive_later(&mut self, phase: Phase, mut rule: Rule, way: &Way, body: Vec<Statement>) {
         let mut arrival = self.hidden(&format!("{} arrives", rule.name.text), rule.span);
         let note = self.note(&arrival.name.text, rule.span);
@@ -305,7 +306,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The moves that need no call.
+    /// Adds the rules for the moves that need no call.
     fn advance(&mut self) -> Result<(), Problem> {
         let Openness { model, paths, ways, .. } = self.openness;
         for &spot in &ways.occupied {

@@ -1,4 +1,4 @@
-//! The paper's event scripts: a file of its own, which may serve many maps.
+//! Reads event scripts: what each event assigns, in a file of its own that may serve many maps.
 
 use std::collections::HashMap;
 
@@ -39,7 +39,7 @@ pub fn read(
             None => unscripted.push(event.name.text.as_str()),
         }
     }
-    // The rest are taken to be for other maps, unless one is a slip of the pen from an event here.
+    // The rest are taken to be for other maps, unless one looks like a misspelt event of this one.
     for (name, script) in scripts {
         let is_slip = |meant: &&str| {
             let letters = |text: &str| text.to_lowercase().replace(char::is_numeric, "");

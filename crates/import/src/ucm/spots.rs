@@ -1,4 +1,4 @@
-//! Where a marker can stand, and what the plot calls those places.
+//! Spots, the places where a marker can stand, and the names of their containers.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -24,7 +24,7 @@ pub struct Spot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Itself,
-    /// Of an and-join or a stub, for which it matters where a marker came from.
+    /// An input of an and-join or a stub, for which it matters where a marker came from.
     Entry(LinkId),
     /// Before a link with a condition.
     Exit(LinkId),

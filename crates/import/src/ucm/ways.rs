@@ -1,4 +1,5 @@
-//! Looking ahead past undecided forks. The paper's engine does so at each call; this does it once.
+//! Looks ahead past undecided forks. The paper's engine does so at each call; this does it once,
+//! when the map is imported.
 //!
 //! A marker at a fork with several open branches stays there until a call decides. So an event, a
 //! timer or a join's input has *ways* to it: one from its own spot, and one for each path with no
@@ -55,7 +56,7 @@ impl Way {
 
 #[derive(Default)]
 pub struct Ways {
-    /// The spots where a marker may come to stand. Others are only ever looked through.
+    /// The spots where a marker may come to stand. The others are only passed in looking ahead.
     pub occupied: BTreeSet<Spot>,
     /// By goal, in order of rank.
     pub to: BTreeMap<Spot, Vec<Way>>,
@@ -129,7 +130,7 @@ struct Finder<'a> {
     effort: usize,
 }
 
-/// Where to look next, and through which gate.
+/// Where to look next, and the branch whose condition leads there, if it has one.
 type Lead<'a> = (Option<(Spot, usize)>, &'a Landing);
 
 impl<'a> Finder<'a> {
@@ -258,7 +259,7 @@ fn eventless_spots(paths: &Paths) -> HashSet<Spot> {
     eventless
 }
 
-/// Whether the two are plainly never open together. Knowing that only spares rules.
+/// Whether the two branches are plainly never open together. A false "no" only costs extra rules.
 fn exclude(one: &Branch, other: &Branch) -> bool {
     let (Some(one), Some(other)) = (&one.condition, &other.condition) else { return false };
     if let (Some((one, this)), Some((other, that))) = (equation(one), equation(other)) {
@@ -275,7 +276,7 @@ fn equation(condition: &Formula) -> Option<(&str, i64)> {
     Some((&name.text, *value))
 }
 
-/// What the condition is about, and whether it affirms or denies that.
+/// The text of what the condition tests, and whether it affirms or denies that.
 fn claim(condition: &Formula) -> (String, bool) {
     let denial = |operator, sides: &[Formula; 2]| {
         (Formula::Binary(operator, sides.clone().into()).to_string(), false)

@@ -1,5 +1,5 @@
-//! `<start>`, `<cancel>`, `<running>` and `<ended>`. Each is a put or a test on one of the
-//! containers that [`super::life`] gives an episode, and is read as that.
+//! Lowers `<start>`, `<cancel>`, `<running>` and `<ended>`. Each becomes a put or a test on one of
+//! the containers that [`super::life`] gives an episode.
 
 use std::collections::HashMap;
 
@@ -8,16 +8,16 @@ use crate::plot::{Episode, Name};
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems};
 
-/// What one of those elements names.
-pub struct Cue {
+/// The episode, and perhaps the ending, that one of those elements names.
+pub struct EpisodeReference {
     episode: Name,
     ending: Option<Name>,
 }
 
-pub fn lower(root: &mut Element) -> Vec<Cue> {
+pub fn lower(root: &mut Element) -> Vec<EpisodeReference> {
     let (mut cues, mut left) = (Vec::new(), vec![root]);
     while let Some(element) = left.pop() {
-        // A request replaces any that is left lying, so that they never pile up.
+        // A request to start or cancel replaces any that is still pending, so they never pile up.
         let is_request = |it: &&Element| it.name == "start" || it.name == "cancel";
         let clears: Vec<_> = element.children.iter().filter(is_request).map(clear_of).collect();
         element.children.extend(clears);
@@ -35,7 +35,7 @@ fn clear_of(request: &Element) -> Element {
     clear
 }
 
-fn lower_one(element: &mut Element) -> Option<Cue> {
+fn lower_one(element: &mut Element) -> Option<EpisodeReference> {
     let (tag, place, container) = match element.name.as_str() {
         "start" => ("put", "into", TO_START),
         "cancel" => ("put", "into", TO_CANCEL),
@@ -44,7 +44,7 @@ fn lower_one(element: &mut Element) -> Option<Cue> {
         _ => return None,
     };
     let name = |attribute| element.attribute(attribute).map(|it| Name::new(&it.value, it.span));
-    let cue = Cue { episode: name("episode")?, ending: name("ending") };
+    let cue = EpisodeReference { episode: name("episode")?, ending: name("ending") };
     element.name = tag.into();
     for attribute in &mut element.attributes {
         if attribute.name == "episode" {
@@ -57,12 +57,12 @@ fn lower_one(element: &mut Element) -> Option<Cue> {
     Some(cue)
 }
 
-/// Whether all that the cues name is there.
-pub fn check(cues: &[Cue], episodes: &[Episode], problems: &mut Problems) -> bool {
+/// Whether every episode and ending that is named exists.
+pub fn check(cues: &[EpisodeReference], episodes: &[Episode], problems: &mut Problems) -> bool {
     let episodes: HashMap<&str, &Episode> =
         episodes.iter().map(|it| (it.name.text.as_str(), it)).collect();
     let mut is_sound = true;
-    for Cue { episode: name, ending } in cues {
+    for EpisodeReference { episode: name, ending } in cues {
         let problem = match (episodes.get(name.text.as_str()), ending) {
             (None, _) => Problem::error(name.span, format!("no episode `{name}`"))
                 .hint(format!(r#"declare it: <episode name="{name}" file="…"/>"#))

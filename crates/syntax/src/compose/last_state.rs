@@ -1,5 +1,8 @@
-//! An episode stops between two steps, where no `never` looks. So just before it does, a hidden
-//! rule fires for each of its `never`s that holds, and the `never` also holds once that has fired.
+//! Keeps the last state of an episode visible to its `never`s.
+//!
+//! An episode stops between two steps, where no `never` is tested. So just before it stops, a
+//! hidden rule fires for each of its `never`s that holds, and from then on that `never` counts as
+//! broken.
 
 use std::mem::take;
 
@@ -7,8 +10,8 @@ use super::life::{FIRST, LAST, are_timed};
 use crate::plot::{Condition, Goal, Manuscript, Name, Rule, Test, Tokens};
 use crate::source::Span;
 
-/// The rules that stop the episode are to be added after these. `cancel` holds when it is about to
-/// be cancelled.
+/// Adds those hidden rules. Call it before adding the rules that stop the episode. `cancel` holds
+/// when the episode is about to be cancelled.
 pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Test>) {
     if plot.nevers.is_empty() {
         return;
@@ -23,7 +26,7 @@ pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Te
         ));
     }
     if let Some(cancel) = cancel {
-        // With an instant rule still to fire, the episode is in no state that it is in alone.
+        // While an instant rule is still to fire, the state is one that no `never` would see.
         let (span, settled) = (cancel.span, instants(plot).map(surely_unready));
         stops.push((
             "cancel-breaks",
@@ -54,7 +57,7 @@ pub fn show_to_nevers(plot: &mut Manuscript, endings: &[Goal], cancel: Option<Te
     }
 }
 
-/// About how many tests that adds.
+/// About how many tests [`show_to_nevers`] adds.
 pub fn size(plot: &Manuscript, is_cancelled: bool) -> usize {
     let count = |tests: &[Test]| 1 + Test::all_in(tests).count();
     let endings: usize = plot.endings.iter().map(|it| count(&it.tests)).sum();
@@ -63,12 +66,12 @@ pub fn size(plot: &Manuscript, is_cancelled: bool) -> usize {
     plot.nevers.iter().map(|it| 2 * count(&it.tests) + endings + rules).sum()
 }
 
-/// Those that would fire before an ending is looked at.
+/// The instant rules that fire before an ending is tested.
 fn instants(plot: &Manuscript) -> impl Iterator<Item = &Rule> {
     plot.rules.iter().filter(|rule| rule.is_instant && !(rule.is_hidden && rule.priority == LAST))
 }
 
-/// Where this holds, an instant rule is not ready.
+/// A test that holds only if the instant rule is not ready.
 fn surely_unready(rule: &Rule) -> Test {
     let span = rule.span;
     let not = |test: Test| Test { span, condition: Condition::Not(test.into()) };

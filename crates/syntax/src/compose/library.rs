@@ -1,5 +1,5 @@
-//! The files of a plot's episodes. Each is read once, and how far they multiply is known before
-//! any is used.
+//! Reads the files of a plot's episodes, each once. It measures how large they become when inlined,
+//! so that an oversized plot is refused before that work starts.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,17 +10,18 @@ use crate::source::{Files, Problem, Problems, Sources, Span};
 
 const MAX_DEPTH: usize = 32;
 const MAX_EPISODES: usize = 100_000;
-/// For the files, each counted once for every use; and again for the [`Budget`].
+/// The limit on the files' size, counting each once for every use. The [`Budget`] has as much
+/// again.
 const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Library {
     files: Vec<(Element, Size)>,
-    /// By the tag of the `<episode>` that names it.
+    /// The index of each file, by the tag of the `<episode>` that names it.
     used: HashMap<Span, usize>,
 }
 
-/// Of all the episodes in a file, with theirs.
+/// The total over all the episodes in a file, nested ones included.
 #[derive(Clone, Copy, Default)]
 struct Size {
     episodes: usize,
@@ -29,7 +30,7 @@ struct Size {
 }
 
 impl Library {
-    /// The error is a limit. A file that cannot be used is reported to `problems`, and left out.
+    /// Fails only at a limit. A file that cannot be used is reported to `problems`, and left out.
     pub fn gather(
         root: &Element,
         files: &dyn Files,
@@ -161,8 +162,8 @@ impl Size {
     }
 }
 
-/// Bounds what is added to the text of the files: the values of parameters, which can double at
-/// every remove, the names of episodes, and the rules that start and stop them.
+/// Limits the text that inlining adds: the values of parameters, which can double at every level of
+/// nesting, the names of episodes, and the rules that start and stop them.
 #[derive(Default)]
 pub struct Budget(usize);
 

@@ -1,4 +1,4 @@
-//! How an episode starts, ends and is cancelled, written as ordinary containers and rules.
+//! Lowers an episode's life cycle (start, end and cancel) to ordinary containers and rules.
 
 use std::collections::HashSet;
 use std::mem::take;
@@ -16,7 +16,7 @@ pub const IS_RUNNING: &str = "is-running";
 /// Holds a token afterwards, named after the ending or [`CANCELLED`].
 pub const HAS_ENDED: &str = "has-ended";
 pub const CANCELLED: &str = "cancelled";
-/// A token in one of these is a request. One that cannot be met is left lying.
+/// A token in one of these is a request. One that cannot be met stays there.
 pub const TO_START: &str = "to-start";
 pub const TO_CANCEL: &str = "to-cancel";
 
@@ -24,19 +24,19 @@ pub const TO_CANCEL: &str = "to-cancel";
 pub const FIRST: i32 = i32::MAX;
 pub const LAST: i32 = i32::MIN;
 
-/// Roughly what a test or a `<clear>` takes to write.
+/// The rough size of a test or a `<clear>` as text.
 const PART_BYTES: usize = 40;
 
-pub struct Life<'a> {
+pub struct LifeCycle<'a> {
     /// Of the `<episode>`.
     pub span: Span,
-    /// The episode's containers that are named from outside it.
+    /// The episode's containers that are tested or used from outside it.
     pub watched: &'a [String],
     pub repeats: bool,
 }
 
-impl Life<'_> {
-    /// `plot` has lost its shared declarations, so all that it declares is its own.
+impl LifeCycle<'_> {
+    /// Adds the life cycle to `plot`, whose shared declarations have already been removed.
     pub fn give(&self, plot: &mut Manuscript, budget: &mut Budget) -> Result<(), Problem> {
         let watched: HashSet<&str> = self.watched.iter().map(String::as_str).collect();
         let [is_started, is_cancelled] = [TO_START, TO_CANCEL].map(|it| watched.contains(it));
@@ -94,7 +94,7 @@ impl Life<'_> {
                 start.tests.extend(can_stop.then(|| self.lacks(HAS_ENDED)));
             }
             plot.rules.push(start);
-            // Or else a request from the middle of one run would start the next.
+            // Otherwise a request made in the middle of one run would start the next.
             plot.rules.extend(self.repeats.then(|| self.answer("runs-already", TO_START)));
             plot.containers.push(self.container(TO_START, None));
         }
@@ -119,7 +119,7 @@ impl Life<'_> {
         });
     }
 
-    /// Lets nothing happen in the episode unless it runs.
+    /// Makes the episode's rules test that it is running.
     fn guard(&self, plot: &mut Manuscript) {
         let running = self.test(Condition::Has(self.tokens(IS_RUNNING).into()));
         // Outcomes and a director's moves have no tests of their own.
@@ -130,7 +130,8 @@ impl Life<'_> {
         plot.nevers.iter_mut().for_each(|never| never.tests.insert(0, running.clone()));
     }
 
-    /// An ending is an instant rule, after all others. So it costs no step and no turn.
+    /// Each ending becomes an instant rule with the lowest priority, so it costs no step and no
+    /// turn.
     fn endings(&self, endings: &[Goal], sweep: &[Tokens]) -> Vec<Rule> {
         let rule = |ending: &Goal| Rule {
             name: Name { text: format!("ends.{}", ending.name), ..ending.name.clone() },
@@ -191,7 +192,7 @@ impl Life<'_> {
     }
 }
 
-/// Whether an age or the time is among them.
+/// Whether any of the tests looks at an age or the time.
 pub fn are_timed(tests: &[Test]) -> bool {
     Test::all_in(tests).any(|test| match &test.condition {
         Condition::Has(tokens) | Condition::Lacks(tokens) => tokens.age.is_some(),

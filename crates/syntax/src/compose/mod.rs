@@ -1,8 +1,8 @@
-//! From a `<plot>` element to one manuscript: its parameters filled in, and its episodes made part
-//! of it. `docs/episodes.md` says what the result means.
+//! Turns a `<plot>` element into one manuscript: fills in its parameters, and inlines its episodes.
+//! `docs/episodes.md` says what the result means.
 //!
-//! Each use of a file is read afresh, takes in its own episodes, gets the rules that start and
-//! stop it, and moves into its name space. Nothing after this layer knows of files.
+//! Each use of a file is read afresh, inlines its own episodes, gets the rules that start and stop
+//! it, and moves into its name space. Nothing after this stage knows of files.
 
 mod cues;
 mod last_state;
@@ -19,7 +19,7 @@ pub use life::{CANCELLED, HAS_ENDED, IS_RUNNING, TO_CANCEL, TO_START};
 use std::collections::{HashMap, HashSet};
 
 use self::library::{Budget, Library};
-use self::life::Life;
+use self::life::LifeCycle;
 use self::parameters::{Given, Parameters};
 use self::shared::Link;
 use crate::plot::visit::Kind;
@@ -43,7 +43,7 @@ pub fn read(
     };
     let given = sources.settings.iter().map(given).collect();
     let mut composer = Composer { library: &library, problems, budget: Budget::default() };
-    // Without the part that failed, whatever else was said would be an echo.
+    // With a part missing, further errors would only be consequences of the first.
     let mut plot = composer.part(&mut root, given, None, &[]).unwrap_or_default();
     space::inherit_pasts(&mut plot);
     Ok(plot)
@@ -55,9 +55,9 @@ struct Composer<'a> {
     budget: Budget,
 }
 
-/// What a plot has for one of its episodes.
+/// What a plot passes down to one of its episodes.
 #[derive(Default)]
-struct Brief {
+struct EpisodeInputs {
     /// From `--set`.
     settings: Vec<Given>,
     /// The containers in it that are named from outside.
@@ -65,7 +65,7 @@ struct Brief {
 }
 
 impl Composer<'_> {
-    /// One use of a file, with all its episodes in it. None if an error has left it incomplete.
+    /// Reads one use of a file, with its episodes inlined. None if an error has left it incomplete.
     fn part(
         &mut self,
         root: &mut Element,
@@ -119,9 +119,9 @@ impl Composer<'_> {
         &mut self,
         uses: &[(Name, &Element)],
         settings: Vec<Given>,
-    ) -> Option<HashMap<String, Brief>> {
-        let mut briefs: HashMap<String, Brief> =
-            uses.iter().map(|(name, _)| (name.text.clone(), Brief::default())).collect();
+    ) -> Option<HashMap<String, EpisodeInputs>> {
+        let mut briefs: HashMap<String, EpisodeInputs> =
+            uses.iter().map(|(name, _)| (name.text.clone(), EpisodeInputs::default())).collect();
         for setting in settings {
             let (episode, rest) = setting.name.text.split_once('.')?;
             let Some(brief) = briefs.get_mut(episode) else {
@@ -141,7 +141,7 @@ impl Composer<'_> {
         &mut self,
         name: Name,
         element: &Element,
-        brief: Brief,
+        brief: EpisodeInputs,
         parent: &Manuscript,
         links: &mut Vec<Link>,
     ) -> Option<Manuscript> {
@@ -151,13 +151,13 @@ impl Composer<'_> {
         let mut plot = self.part(&mut root, given, Some(element.tag), &brief.watched)?;
         check_fit(&plot, root.child("clock").is_some(), parent, element, self.problems)?;
         self.problems.keep(life::check_endings(&plot))?;
-        // They play the episode when it is alone.
+        // An episode's simulated players apply only when it is run by itself.
         plot.players.clear();
         let shared = shared::detach(&root, &mut plot, (&name, element), self.problems)?;
         let endings = plot.endings.iter().map(|it| it.name.text.clone()).collect();
         let repeats = element.attribute("repeats").map(values::boolean).transpose();
         let repeats = self.problems.keep(repeats)?.unwrap_or_default();
-        let life = Life { span: element.tag, watched: &brief.watched, repeats };
+        let life = LifeCycle { span: element.tag, watched: &brief.watched, repeats };
         self.problems.keep(life.give(&mut plot, &mut self.budget))?;
         space::enter(&mut plot, &name, &shared, &mut self.budget, self.problems)?;
         let label = element.value("label").or(root.value("label")).map(str::to_owned);
@@ -192,7 +192,7 @@ impl Composer<'_> {
 
 /// Tells each episode which of its containers are named by `plot`, or from further out.
 fn watch(
-    briefs: &mut HashMap<String, Brief>,
+    briefs: &mut HashMap<String, EpisodeInputs>,
     plot: &mut Manuscript,
     uses: &[(Name, &Element)],
     from_outside: &[String],

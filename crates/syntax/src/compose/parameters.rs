@@ -15,7 +15,7 @@ pub struct Given {
     pub span: Option<Span>,
 }
 
-struct Parameter {
+struct DeclaredParameter {
     span: Span,
     value: String,
     given_at: Option<Span>,
@@ -23,7 +23,7 @@ struct Parameter {
 }
 
 pub struct Parameters<'a> {
-    declared: HashMap<String, Parameter>,
+    declared: HashMap<String, DeclaredParameter>,
     problems: &'a mut Problems,
     budget: &'a mut Budget,
 }
@@ -33,8 +33,9 @@ impl<'a> Parameters<'a> {
         Self { declared: HashMap::new(), problems, budget }
     }
 
-    /// Puts the values in, all through `plot`. Of two for one parameter the later counts. One that
-    /// has none is blamed on `user`, if there is one. Returns whether every `$` could be replaced.
+    /// Substitutes the values throughout `plot`, and returns whether every `$` could be replaced.
+    /// Of two values for one parameter, the later counts. A missing value is reported at `user`,
+    /// the `<episode>` that should have given it.
     pub fn apply(mut self, plot: &mut Element, given: &[Given], user: Option<Span>) -> bool {
         let values = given.iter().map(|it| (it.name.text.as_str(), it)).collect();
         let mut is_whole = true;
@@ -50,7 +51,9 @@ impl<'a> Parameters<'a> {
         if !self.declared.is_empty() {
             is_whole &= self.fill_element(plot);
         }
-        for (name, Parameter { span, .. }) in self.declared.iter().filter(|it| !it.1.is_used) {
+        for (name, DeclaredParameter { span, .. }) in
+            self.declared.iter().filter(|it| !it.1.is_used)
+        {
             let problem = Problem::warning(*span, format!("nothing uses the parameter `{name}`"));
             self.problems.add(problem.hint(format!("write `${name}` where its value belongs")));
         }
@@ -86,8 +89,12 @@ impl<'a> Parameters<'a> {
             }
         };
         let given_at = given.and_then(|given| given.span);
-        let parameter =
-            Parameter { span, value: value.clone().unwrap_or_default(), given_at, is_used: false };
+        let parameter = DeclaredParameter {
+            span,
+            value: value.clone().unwrap_or_default(),
+            given_at,
+            is_used: false,
+        };
         if self.declared.insert(name.clone(), parameter).is_some() {
             let message = format!("the parameter `{name}` is declared twice");
             self.problems.add(Problem::error(span, message));
@@ -102,7 +109,8 @@ impl<'a> Parameters<'a> {
                 let is_expression = matches!(name.as_str(), "test" | "weight" | "where" | "with")
                     || (element.name == "set" && name == "to");
                 let filled = self.fill(value, *span, is_expression);
-                // A value that is wrong as a whole is the fault of the line that gave it.
+                // If the parameter is the whole value, an error in it is reported where it was
+                // given.
                 let whole = value.strip_prefix('$').filter(|_| name != "name");
                 *span = whole.and_then(|it| self.declared.get(it)?.given_at).unwrap_or(*span);
                 is_whole &= filled.map(|filled| *value = filled.trim().into()).is_some();
@@ -157,7 +165,7 @@ fn name_at(text: &str) -> &str {
     if text.starts_with(char::is_numeric) { "" } else { &text[..end] }
 }
 
-/// Such a value goes into an expression in parentheses, so that `2 * $n` is twice `n`.
+/// A value with an operator goes into an expression in parentheses, so that `2 * $n` is twice `n`.
 fn has_operator(value: &str) -> bool {
     let attribute = Attribute { value: value.into(), ..Attribute::default() };
     matches!(Expression::parse(&attribute), Ok(Expression::Binary(..) | Expression::Not(_)))

@@ -1,12 +1,12 @@
-//! An episode that repeats starts afresh each time. Nothing can reset how often a rule has fired,
-//! so in such an episode variables do the counting.
+//! Resets an episode that repeats. Nothing can reset how often a rule has fired, so in such an
+//! episode variables count the firings.
 
 use std::collections::HashMap;
 
 use crate::plot::{Condition, Expression, Manuscript, Name, Operator, Statement, Test, Variable};
 use crate::source::Span;
 
-/// The statements that put every variable of `plot` back, the new counters among them.
+/// The statements that reset every variable of `plot`, the new counters among them.
 pub fn resets(plot: &mut Manuscript, span: Span) -> Vec<Statement> {
     count_in_variables(plot);
     let reset = |variable: &Variable| Statement::Set {

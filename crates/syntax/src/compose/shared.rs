@@ -1,4 +1,5 @@
-//! What an episode shares with its parent. Alone, it has its own; in a parent, it has the parent's.
+//! Links an episode's `shared` declarations to its parent's. Run by itself, the episode uses its
+//! own.
 
 use std::collections::HashMap;
 
@@ -7,7 +8,7 @@ use crate::plot::{Colour, Field, Manuscript, Name, Wait, values};
 use crate::source::xml::Element;
 use crate::source::{Problem, Problems, list};
 
-/// By element, which is also the attribute of a `<connect>`.
+/// What can be shared, by element name. That name is also the attribute of a `<connect>`.
 const SHARED: [(&str, Kind); 5] = [
     ("colour", Kind::Colour),
     ("container", Kind::Container),
@@ -20,16 +21,16 @@ const SHARED: [(&str, Kind); 5] = [
 pub struct Link {
     pub kind: Kind,
     pub inner: String,
-    /// It stands in the `<connect>`, or else at the episode's name.
+    /// Its name in the parent, with the span of the `<connect>` or else of the episode's name.
     pub outer: Name,
     episode: String,
     needs: Needs,
 }
 
-/// What the episode takes for granted.
+/// What the episode assumes of the parent's declaration.
 enum Needs {
     Nothing,
-    /// A container of the colour that the parent calls so.
+    /// A container of this colour, by the parent's name for it.
     Holding(Option<String>),
     Range(i64, i64),
     Colour(Colour),
@@ -191,7 +192,8 @@ fn lacking(inner: &Colour, outer: &Colour) -> Option<String> {
         .or_else(|| fields.find(|it| outer.fields.iter().all(|of| describe(of) != *it)))
 }
 
-/// Each test that names a wait holds a copy of it, and an episode's are of its own declaration.
+/// A test that names a wait holds a copy of it. This refreshes an episode's copies from the
+/// parent's declaration.
 fn copy_waits(plot: &mut Manuscript) {
     let declared: HashMap<String, Wait> =
         plot.waits.iter().map(|it| (it.name.text.clone(), it.wait.clone())).collect();

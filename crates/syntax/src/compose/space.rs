@@ -8,7 +8,7 @@ use crate::plot::visit::Kind;
 use crate::plot::{Expression, Manuscript, Name, values};
 use crate::source::{Problem, Problems};
 
-/// `seen` holds the episodes before it, as their variables spell them.
+/// `seen` holds the names of the earlier episodes, spelt as in a variable's name.
 pub fn check_episode_name(name: &Name, seen: &mut HashSet<String>) -> Result<(), Problem> {
     values::check_name(name)?;
     if name.text.contains('.') || name.text.starts_with(char::is_numeric) {
@@ -32,7 +32,7 @@ fn within(kind: Kind, episode: &str, name: &str) -> String {
     }
 }
 
-/// Gives all of `plot` the names that it has in its parent. None if it uses one that it lacks.
+/// Renames all of `plot` into its parent's name space. None if it uses an undeclared name.
 pub fn enter(
     plot: &mut Manuscript,
     episode: &Name,
@@ -108,8 +108,8 @@ fn check_captures(plot: &Manuscript, links: &[Link]) -> Result<(), Problem> {
     Ok(())
 }
 
-/// A new token with no colour has the one that lists its state. That is settled among a file's own
-/// colours, before those of other files come near.
+/// A new token with no colour gets the one that lists its state. This is resolved among a file's
+/// own colours, before those of other files could make it ambiguous.
 pub fn settle_colours(plot: &mut Manuscript) {
     let Manuscript { colours, containers, rules, .. } = plot;
     let mut colour_of: HashMap<&str, Option<&Name>> = HashMap::new();
@@ -131,7 +131,7 @@ pub fn settle_colours(plot: &mut Manuscript) {
     }
 }
 
-/// When an episode says what it `was`, so does all that is in it.
+/// Passes an episode's `was` on to everything in it.
 pub fn inherit_pasts(plot: &mut Manuscript) {
     let names = plot.episodes.iter().map(|episode| episode.name.clone());
     for episode in names.filter(|name| name.was.is_some()).collect::<Vec<_>>() {

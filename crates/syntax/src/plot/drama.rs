@@ -1,4 +1,4 @@
-//! What a plot tells its director. `docs/directing.md` says what each part means.
+//! Plot points and the director's moves, as written. `docs/directing.md` says what each part means.
 
 use super::{Condition, Manuscript, Name, Rule, Test};
 
@@ -80,13 +80,13 @@ impl Rule {
 }
 
 impl Manuscript {
-    /// Gives every plot point a causer, a temporary denier and a re-enabler, in place of all the
-    /// author's moves but the endings.
+    /// Replaces the author's moves, except `<end>`, by three for each plot point: one that causes
+    /// it, one that denies it and one that re-enables it.
     pub fn with_synthetic_moves(mut self) -> Self {
         let mut moves = Vec::new();
         for rule in &mut self.rules {
             if rule.as_move().is_some_and(|it| it.does != Does::End) {
-                // It stays, never to fire, since a test may name it.
+                // The old move's rule stays, since a test may name it, but it never fires.
                 rule.role = None;
                 rule.tests.push(Test { span: rule.span, condition: Condition::Any(Vec::new()) });
             } else if rule.as_point().is_some() {
@@ -104,7 +104,7 @@ impl Manuscript {
             }
         }
         self.rules.append(&mut moves);
-        // The rules that were put out of play would earn warnings.
+        // The disabled rules would otherwise earn warnings.
         self.is_generated = true;
         self
     }

@@ -1,4 +1,4 @@
-//! What a token carries besides its state.
+//! The fields of a token: the values that it carries besides its state.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -5,14 +5,14 @@ use super::FEATURES;
 use crate::source::xml::{Element, MARKUP};
 use crate::source::{Problem, Problems, nearest};
 
-/// An element in one of its uses. `<will>` has three.
+/// The grammar of an element in one context. `<will>` has three.
 pub struct Shape {
     pub name: &'static str,
     pub required: &'static [&'static str],
     pub optional: &'static [&'static str],
     pub children: &'static [&'static [&'static Shape]],
     pub has_text: bool,
-    /// Whether any other attribute is an argument, which the world will vet.
+    /// Whether any other attribute is allowed, as an argument that is checked against the world.
     pub has_arguments: bool,
 }
 
@@ -249,8 +249,8 @@ impl Shape {
         self.children.iter().copied().flatten().copied()
     }
 
-    /// Reports all that does not fit. So that one slip gives one error, a misspelt name is then
-    /// mended and anything else removed.
+    /// Reports all that breaks the grammar. A misspelt name is then corrected, and anything else is
+    /// removed, so that one mistake gives one error.
     pub fn enforce(&self, element: &mut Element, problems: &mut Problems) {
         self.enforce_attributes(element, problems);
         if let Some(span) = element.text_span.filter(|_| !self.has_text) {

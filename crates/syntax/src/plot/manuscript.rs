@@ -1,4 +1,4 @@
-//! The parts of a plot. `docs/format.md` says what each means.
+//! The syntax tree of a plot. `docs/format.md` says what each part means.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use super::visit::Kind;
 use super::{Call, Clock, Expression, Field, Length, Query, Role, Taste, Timing, With, World};
 use crate::source::{Problem, Span};
 
+/// A plot as it was written or imported. Names are not yet resolved, and each part has its span.
 #[derive(Clone, Debug, Default)]
 pub struct Manuscript {
     pub name: String,
@@ -18,14 +19,14 @@ pub struct Manuscript {
     /// Imported from a Petri net, so not a story: its endings do not stop a count of its states,
     /// and it is spared the advice meant for authors.
     pub bare_net: bool,
-    /// Made by an importer that gives its own advice, in the words of its format.
+    /// Made by an importer that gives its own warnings, so the usual ones are left out.
     pub is_generated: bool,
     /// What the game offers. Only a final plot has one.
     pub world: Option<World>,
     /// The file that a final plot was converted from, as seen from its own folder.
     pub draft: Option<String>,
     pub clock: Clock,
-    /// Only a plot with a `<director>` has one.
+    /// The weights by which stories are scored. Only a plot with a `<director>` has them.
     pub taste: Option<Taste>,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
@@ -39,13 +40,13 @@ pub struct Manuscript {
     pub endings: Vec<Goal>,
     pub nevers: Vec<Goal>,
     pub players: Vec<Player>,
-    /// Those that were made part of it, each before its own.
+    /// The episodes that were inlined, each before those nested in it.
     pub episodes: Vec<Episode>,
     /// Names that older saves may hold, of parts that are gone for good.
     pub retired: Vec<(Kind, Name)>,
 }
 
-/// One use of another file. All that it brought has its name and a `.` in front.
+/// One use of another file. All that it declares has the episode's name and a `.` in front.
 #[derive(Clone, Debug)]
 pub struct Episode {
     pub name: Name,
@@ -119,7 +120,7 @@ pub struct Container {
     pub tokens: Vec<Tokens>,
 }
 
-/// Some tokens of one container: those to make, or the pattern of those to find.
+/// Some tokens of one container: either tokens to make, or a pattern to match.
 #[derive(Clone, Debug, Default)]
 pub struct Tokens {
     pub span: Span,
@@ -168,6 +169,7 @@ pub struct Test {
     pub condition: Condition,
 }
 
+/// What a [`Test`] asks.
 #[derive(Clone, Debug)]
 pub enum Condition {
     Has(Box<Tokens>),
@@ -238,6 +240,7 @@ pub struct Take {
     pub onward: Option<Onward>,
 }
 
+/// Where a `<move>` sends its tokens.
 #[derive(Clone, Debug)]
 pub struct Onward {
     pub to: Name,
@@ -309,7 +312,7 @@ pub struct Want {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Often {
-    /// With this probability.
+    /// In each step, with this probability.
     EachStep(f64),
     Rate {
         times: f64,
@@ -352,7 +355,7 @@ impl Manuscript {
         Test::all_in(left).for_each(visit);
     }
 
-    /// Takes in all the parts of `other`, after its own.
+    /// Appends all the parts of `other`.
     pub fn absorb(&mut self, other: Self) {
         self.taste = self.taste.or(other.taste);
         macro_rules! append {

@@ -1,4 +1,5 @@
-//! Who answers a final plot's tests of the world.
+//! Chooses who answers a final plot's tests of the world: the game, or the *stand-ins*, which are
+//! the tests that its draft had in their place.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -25,7 +26,7 @@ impl Manuscript {
             .hint(r#"bind it with `petriplot convert`, or give the plot stage="final""#)
     }
 
-    /// The plot with no stand-in left: each has taken its query's place, or has gone.
+    /// The plot with every stand-in either put in place of its query, or removed.
     pub fn cast(&self, cast: Cast) -> Cow<'_, Self> {
         let mut plot = Cow::Borrowed(self);
         if self.world.is_some() {
@@ -55,7 +56,7 @@ impl Manuscript {
                 test.condition = Condition::If(Expression::Number(holds.into()));
             }
         });
-        // A will that the world has wholly replaced is no longer the player's to have.
+        // A will that only stand-ins tested is no longer the player's.
         self.each_test(|test| {
             if let Condition::Will(will) = &test.condition {
                 spare_wills.remove(&will.text);

@@ -1,4 +1,5 @@
-//! Every name in a manuscript, where it is declared and where it is used.
+//! Visitors over a manuscript: its names, where they are declared and used, and its tests and
+//! waits.
 
 use super::{
     Colour, Condition, Conflict, Container, Does, Expression, Fire, Goal, Manuscript, Move, Name,

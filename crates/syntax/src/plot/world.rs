@@ -10,8 +10,8 @@ use crate::source::{Problem, Span, list};
 const TEXT: &str = "text";
 const NUMBER: &str = "number";
 
-/// The paper's effects. `?` marks an optional argument. Each is of the type of its own name if
-/// the world lists that type, or else of the one after `:`.
+/// The four effects of Brom and Abonyi's paper. `?` marks an optional argument. An argument has the
+/// type of its own name if the world lists that type, or else the type after `:`.
 const BUILT_IN: [(&str, &[&str]); 4] = [
     ("create", &["object?", "location?", "actor?", "at?:location"]),
     ("plan", &["actor", "plan", "at?:location"]),
@@ -63,7 +63,7 @@ pub struct World {
     pub name: Option<String>,
     pub(super) types: Vec<Type>,
     pub(super) offers: Vec<Offer>,
-    /// By name: each type's place and values, and the places of the offers.
+    /// Indices by name: of each type, with its values, and of each offer.
     type_places: HashMap<String, (usize, HashSet<String>)>,
     offer_places: HashMap<String, Vec<usize>>,
 }
@@ -76,6 +76,7 @@ pub struct Type {
     pub values: Vec<Name>,
 }
 
+/// An event, a fact or an effect that the game declares.
 #[derive(Clone, Debug)]
 pub struct Offer {
     pub sort: Sort,
@@ -182,7 +183,7 @@ impl World {
         self.type_places.get(&parameter.of.as_ref().unwrap_or(&parameter.name).text)
     }
 
-    /// Finds a slip in what the game posts, or in a plot's effect.
+    /// Checks a call against the world: one that the game posts, or a plot's effect.
     pub fn vet(&self, call: &Call) -> Result<(), Problem> {
         let offer = self.vet_given(call)?;
         let mut needed = offer.parameters.iter().filter(|it| !it.is_optional);

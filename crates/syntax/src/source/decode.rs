@@ -1,4 +1,4 @@
-//! Bytes to text, before any parser sees them, so that all spans count the same thing.
+//! Decodes a file before any parser sees it, so that all spans count bytes of UTF-8.
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
@@ -9,8 +9,8 @@ use super::{FileId, Problem, Span};
 const SAVE: &str = "save the file as UTF-8";
 const SAVE_OR_DECLARE: &str = r#"save the file as UTF-8, or declare its encoding on the first line, as in <?xml version="1.0" encoding="windows-1252"?>"#;
 
-/// Reads by the byte order mark, else by the XML declaration, else as UTF-8. Beside an error, the
-/// text is only good for showing where that is.
+/// Decodes by the byte order mark, else by the XML declaration, else as UTF-8. If there is an
+/// error, the text is only good for showing where it is.
 pub fn decode(file: FileId, bytes: &[u8]) -> (String, Option<Problem>) {
     let declared = declared(bytes);
     let (text, used, is_damaged) = declared.as_ref().unwrap_or(&UTF_8).decode(bytes);
@@ -32,13 +32,13 @@ pub fn decode(file: FileId, bytes: &[u8]) -> (String, Option<Problem>) {
     (text.into_owned(), problem)
 }
 
-/// The bytes of `text` for a file that held `earlier`, in the encoding that it was read in. A letter
-/// which that lacks becomes a character reference.
+/// Encodes `text` as the file's `earlier` contents were encoded. A character that the encoding
+/// lacks becomes a character reference.
 pub fn encode_like(earlier: &[u8], text: &str) -> Vec<u8> {
     let (encoding, mark) =
         Encoding::for_bom(earlier).unwrap_or((declared(earlier).unwrap_or(UTF_8), 0));
     let mut bytes = earlier[..mark].to_vec();
-    // The library writes no UTF-16.
+    // `encoding_rs` cannot write UTF-16.
     match encoding.name() {
         "UTF-16LE" => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
         "UTF-16BE" => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),

@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::files::File;
 use super::{Problem, Sources, printable};
 
-/// So many bytes of a line are looked at, on either side of a problem.
+/// The most bytes of a line that are shown on either side of a problem.
 const FAR: usize = 1 << 16;
 
 /// How bad a [`Diagnostic`] is.
@@ -103,7 +103,7 @@ impl Diagnostic {
     }
 }
 
-/// The renderer defuses ASCII controls. This defuses the rest, keeping every byte offset.
+/// Replaces the control characters that the renderer does not, keeping every byte offset.
 fn printable_line(line: &str) -> String {
     line.replace(|c: char| c.is_control() && !c.is_ascii(), "¤")
 }

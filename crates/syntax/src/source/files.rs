@@ -1,4 +1,4 @@
-//! The texts that were read, and places within them.
+//! The files that were read, and spans within them.
 
 use std::io::Read;
 use std::ops::Range;
@@ -42,7 +42,7 @@ impl Span {
 pub struct File {
     pub name: String,
     pub text: String,
-    /// What other files are looked for beside. The name is only for showing.
+    /// Files that this one names are looked for beside this path. `name` is only for messages.
     path: PathBuf,
     line_starts: Vec<u32>,
 }
@@ -57,7 +57,7 @@ impl File {
     }
 }
 
-/// All that went into one plot.
+/// All the files and options that went into one plot.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<File>>,
@@ -151,8 +151,8 @@ impl Sources {
         LoadError::new(vec![Diagnostic::new(problem, self)])
     }
 
-    /// The warnings, if there is nothing worse. Beside errors they are left out, since most would
-    /// be echoes of those.
+    /// The errors if there are any, or else the warnings. Warnings are left out beside errors,
+    /// since most would be caused by them.
     pub fn judge(&self, problems: Problems) -> Result<Vec<Diagnostic>, LoadError> {
         let failed = problems.has_errors();
         let found = problems.into_sorted().map(|problem| Diagnostic::new(problem, self)).collect();

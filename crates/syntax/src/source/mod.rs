@@ -1,5 +1,5 @@
-//! The one way in for every file: bytes to text, text to a tree that remembers where each part
-//! stood, and problems reported at those places.
+//! Reads every input file: decodes bytes to text, parses XML to a tree with spans, and reports
+//! problems at those spans.
 
 mod decode;
 mod diagnostic;

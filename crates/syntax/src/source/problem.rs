@@ -67,7 +67,7 @@ impl Problems {
         }
     }
 
-    /// The value, or nothing once its problem is noted.
+    /// Returns the value, or records the problem and returns None.
     pub fn keep<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.add(problem)).ok()
     }
@@ -96,7 +96,7 @@ impl Problems {
     }
 }
 
-/// The one of `known` that `typed` is a likely slip for.
+/// The one of `known` that `typed` is a likely misspelling of.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let length = typed.chars().count();
@@ -119,7 +119,7 @@ pub fn list(names: impl IntoIterator<Item = impl Display>, joiner: &str) -> Stri
     }
 }
 
-/// `text` with nothing in it that a terminal would obey.
+/// `text` with no control character that a terminal would act on.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(char::is_control) {
         text.replace(char::is_control, "\u{FFFD}").into()

@@ -1,4 +1,4 @@
-//! XML on its way out. Whatever text goes in stays text.
+//! Writes XML, and escapes all text in it.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
@@ -26,7 +26,7 @@ impl Tag {
         self
     }
 
-    /// With an attribute whose name was read as one.
+    /// As `with`, for an attribute whose name comes from a file.
     pub fn with_any(mut self, attribute: &str, value: impl Display) -> Self {
         self.attributes.push((attribute.to_owned().into(), value.to_string()));
         self

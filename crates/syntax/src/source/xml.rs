@@ -86,10 +86,10 @@ impl Attribute {
 pub fn parse(sources: &Sources, file: FileId) -> Result<Element, Problem> {
     let text = &sources.file(file).text;
     let (open, spaces, own_spaces) = Default::default();
-    Parser { sources, file, text, open, spaces, own_spaces, root: None, parts: 0 }.run()
+    TreeBuilder { sources, file, text, open, spaces, own_spaces, root: None, parts: 0 }.run()
 }
 
-struct Parser<'a> {
+struct TreeBuilder<'a> {
     sources: &'a Sources,
     file: FileId,
     text: &'a str,
@@ -106,7 +106,7 @@ struct Open {
     is_foreign: bool,
 }
 
-impl Parser<'_> {
+impl TreeBuilder<'_> {
     fn run(mut self) -> Result<Element, Problem> {
         let mut reader = Reader::from_str(self.text);
         let config = reader.config_mut();
@@ -211,7 +211,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Text that is pasted from a web page or a word processor brings these, and they look right.
+    /// Refuses odd spaces, such as text pasted from a web page has. They look like plain ones.
     fn refuse_odd_spaces(&self, tag: Span) -> Result<(), Problem> {
         let mut quote = None;
         for (at, c) in self.sources.text(tag).char_indices() {

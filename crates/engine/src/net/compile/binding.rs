@@ -1,24 +1,25 @@
-//! What a rule says about fields that can be known only at its turn.
+//! Compiles a rule's [`Binding`]: the uses of fields that can be evaluated only at its turn.
 
 use petriplot_syntax::plot::{self, Condition, Expression, Name};
 use petriplot_syntax::source::Problem;
 
-use super::fields::{Change, Formula, Held, Operand, slots};
+use super::fields::{Change, Formula, NamedTokens, Operand, slots};
 use super::{Compiler, Owner};
 use crate::net::{Binding, Bound, Cell, Id, Kind, Made, Rule, Statement, Test};
 
-/// A step tries every combination of kinds for these.
+/// The most bound takes in a rule. A step tries every combination of kinds for them.
 const MAX_BOUND: usize = 4;
 
 /// The tokens that the rule being compiled has named, and what it has read of them so far.
 #[derive(Default)]
-pub struct Hand<'a> {
-    pub held: Held<'a>,
-    /// Whether the part being compiled is run with the tokens in hand.
+pub struct BindingBuilder<'a> {
+    pub held: NamedTokens<'a>,
+    /// Whether the part being compiled runs after the tokens are chosen, and so may read their
+    /// fields.
     pub is_readable: bool,
-    /// The take's place and the field's index, for each of the first of `cells`.
+    /// The fields read so far, as the indices of the take and the field. Each has one of `cells`.
     read: Vec<(usize, usize)>,
-    /// No two rules have their turn at once, so they all use the same.
+    /// Scratch cells. No two rules have their turn at once, so they all use the same.
     cells: Vec<Cell>,
     binding: Binding,
 }
@@ -109,7 +110,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let cells = std::mem::take(&mut self.hand.cells);
-        let Hand { held, read, mut binding, .. } = std::mem::take(&mut self.hand);
+        let BindingBuilder { held, read, mut binding, .. } = std::mem::take(&mut self.hand);
         for (&(place, field), &cell) in read.iter().zip(&cells) {
             let Some(take) = rule.takes.iter().position(|it| it.place == place) else { continue };
             let Ok(Some(colour)) = self.colour_with_fields(&written.takes[place].tokens) else {

@@ -1,23 +1,24 @@
-//! Fields: all of a token's are packed into one number, its *code*, and expressions over them are
-//! checked so that a word meets only its own kind.
+//! Compiles token fields. All the fields of a token are packed into one number, its *code*.
+//! Expressions over them are type-checked, so that a word is compared only with words of the same
+//! field.
 
 use petriplot_syntax::plot::{Colour, Expression, Field, Name, Operator, Tokens};
 use petriplot_syntax::source::{Problem, list};
 
-/// One field's place in a code.
+/// Where one field lies in a code.
 #[derive(Clone, Copy)]
-pub struct Slot<'a> {
+pub struct FieldSlot<'a> {
     pub field: &'a Field,
     pub index: usize,
     stride: u64,
 }
 
-impl Slot<'_> {
+impl FieldSlot<'_> {
     pub fn get(self, code: u64) -> i64 {
         self.field.min.wrapping_add_unsigned(code / self.stride % self.field.size())
     }
 
-    /// As a variable is, the value is kept within its range.
+    /// Sets the field. As with a variable, the value is clamped to its range.
     pub fn set(self, code: u64, value: i64) -> u64 {
         let &Field { min, max, .. } = self.field;
         code - self.get(code).abs_diff(min) * self.stride
@@ -25,18 +26,18 @@ impl Slot<'_> {
     }
 }
 
-pub fn slots(colour: &Colour) -> impl Iterator<Item = Slot<'_>> {
+pub fn slots(colour: &Colour) -> impl Iterator<Item = FieldSlot<'_>> {
     colour.fields.iter().enumerate().scan(1, |stride, (index, field)| {
-        Some(Slot { field, index, stride: std::mem::replace(stride, *stride * field.size()) })
+        Some(FieldSlot { field, index, stride: std::mem::replace(stride, *stride * field.size()) })
     })
 }
 
-/// The code of a new token about whose fields nothing is said.
+/// The code of a new token whose fields all have their initial values.
 pub fn initial_code(colour: &Colour) -> u64 {
     slots(colour).fold(0, |code, slot| slot.set(code, slot.field.initial))
 }
 
-fn slot<'a>(colour: &'a Colour, field: &str, at: &Name) -> Result<Slot<'a>, Problem> {
+fn slot<'a>(colour: &'a Colour, field: &str, at: &Name) -> Result<FieldSlot<'a>, Problem> {
     slots(colour).find(|slot| slot.field.name.text == field).ok_or_else(|| {
         Problem::error(at.span, format!("colour `{}` has no field `{field}`", colour.name))
             .hint(format!(r#"declare it in the <colour>: <field name="{field}" max="…"/>"#))
@@ -46,8 +47,8 @@ fn slot<'a>(colour: &'a Colour, field: &str, at: &Name) -> Result<Slot<'a>, Prob
 
 #[derive(Clone, Copy)]
 pub enum Operand<'a> {
-    /// Of the token that the take in that place is given.
-    Field(usize, Slot<'a>),
+    /// A field of the token that the take with this index gets.
+    Field(usize, FieldSlot<'a>),
     Variable(&'a Name),
 }
 
@@ -64,10 +65,10 @@ pub fn value(formula: &Formula, code: u64) -> i64 {
 /// What a `with` does to a token.
 #[derive(Default)]
 pub struct Change<'a> {
-    /// What follows from the token as it was.
-    fixed: Vec<(Slot<'a>, Formula<'a>)>,
-    /// What is known only at the rule's turn.
-    pub computed: Vec<(Slot<'a>, Formula<'a>)>,
+    /// The fields whose new values follow from the old token alone.
+    fixed: Vec<(FieldSlot<'a>, Formula<'a>)>,
+    /// The fields whose new values are known only at the rule's turn.
+    pub computed: Vec<(FieldSlot<'a>, Formula<'a>)>,
 }
 
 impl Change<'_> {
@@ -91,12 +92,12 @@ impl Change<'_> {
 
 /// The tokens that one rule has named with `as`: each take's place, the name and the colour.
 #[derive(Clone, Default)]
-pub struct Held<'a>(pub Vec<(usize, &'a Name, &'a Colour)>);
+pub struct NamedTokens<'a>(pub Vec<(usize, &'a Name, &'a Colour)>);
 
-/// Says what a name in an expression stands for.
-type Glossary<'g, 'a> = &'g dyn Fn(&'a Name) -> Result<Operand<'a>, Problem>;
+/// Resolves a name in an expression.
+type Resolver<'g, 'a> = &'g dyn Fn(&'a Name) -> Result<Operand<'a>, Problem>;
 
-impl<'a> Held<'a> {
+impl<'a> NamedTokens<'a> {
     fn operand(&self, name: &'a Name) -> Result<Operand<'a>, Problem> {
         let (token, field) = name.text.rsplit_once('.').unwrap_or_default();
         match self.0.iter().find(|(_, called, _)| called.text == token) {
@@ -154,7 +155,7 @@ pub fn filter<'a>(test: &'a Expression<Name>, colour: &'a Colour) -> Result<Form
 
 fn number<'a>(
     expression: &'a Expression<Name>,
-    glossary: Glossary<'_, 'a>,
+    glossary: Resolver<'_, 'a>,
 ) -> Result<Formula<'a>, Problem> {
     Ok(match expression {
         Expression::Number(number) => Expression::Number(*number),
@@ -183,7 +184,7 @@ fn number<'a>(
                 if let Expression::Variable(name) = side
                     && name.word().is_none()
                     && worded.is_none()
-                    && let Operand::Field(_, Slot { field, .. }) = glossary(name)?
+                    && let Operand::Field(_, FieldSlot { field, .. }) = glossary(name)?
                 {
                     worded = Some((field, name)).filter(|_| !field.words.is_empty());
                 }
@@ -202,7 +203,7 @@ fn word<'a>(
     expression: &'a Expression<Name>,
     field: &Field,
     at: &Name,
-    glossary: Glossary<'_, 'a>,
+    glossary: Resolver<'_, 'a>,
 ) -> Result<Formula<'a>, Problem> {
     fn words(field: &Field) -> impl Iterator<Item = &str> {
         field.words.iter().map(|word| word.text.as_str())

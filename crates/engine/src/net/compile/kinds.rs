@@ -1,4 +1,5 @@
-//! Works out every kind of token that can ever be in each container, and which a pattern matches.
+//! Unfolds the colours: works out every kind of token that can ever be in each container, by a
+//! fixed point over the puts and moves, and which kinds a pattern matches.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,7 +7,7 @@ use petriplot_syntax::plot::{Colour, Name, Onward, Take, Tokens};
 use petriplot_syntax::source::{Problem, list};
 
 use super::Compiler;
-use super::fields::{Change, Held, Slot, initial_code, slots};
+use super::fields::{Change, FieldSlot, NamedTokens, initial_code, slots};
 use super::looks::{Look, colourless, text};
 use crate::net::{Container, Id, Kind, Put, Site};
 
@@ -22,11 +23,12 @@ const MAX_COMPUTED: u64 = 1 << 22;
 /// Tokens with drawn waits are kept one by one, so fewer of them fit.
 const MAX_DRAWN_AT_ONCE: u64 = 1 << 20;
 
+/// The kinds found so far, with indices for matching patterns against them.
 #[derive(Default)]
-pub struct Palette<'a> {
+pub struct KindIndex<'a> {
     /// The colours that list each state.
     colours_of: HashMap<&'a str, Vec<&'a str>>,
-    /// By kind.
+    /// The look of each kind: its name, colour, state and fields.
     looks: Vec<Look<'a>>,
     kinds: HashMap<(Id<Container>, Look<'a>), Id<Kind>>,
     /// Each container's kinds in each state, in order.
@@ -35,7 +37,7 @@ pub struct Palette<'a> {
     computed: u64,
 }
 
-impl Palette<'_> {
+impl KindIndex<'_> {
     /// How many kinds there are besides the clock's.
     pub fn len(&self) -> usize {
         self.looks.len()
@@ -50,7 +52,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn kinds(&mut self) {
         for colour in &self.plot.colours {
             for state in &colour.states {
-                self.palette.colours_of.entry(&state.text).or_default().push(&colour.name.text);
+                self.kind_index.colours_of.entry(&state.text).or_default().push(&colour.name.text);
             }
         }
         for colour in self.plot.containers.iter().filter_map(|container| container.colour.as_ref())
@@ -59,8 +61,9 @@ impl<'a> Compiler<'a> {
         }
         for (container, look) in self.reachable_looks() {
             let slots = self.colour_called(look.colour).into_iter().flat_map(slots);
-            let show =
-                |slot: Slot| (slot.field.name.text.clone(), slot.field.show(slot.get(look.code)));
+            let show = |slot: FieldSlot| {
+                (slot.field.name.text.clone(), slot.field.show(slot.get(look.code)))
+            };
             let fields: Vec<(String, String)> = slots.map(show).collect();
             let name = [Some(self.net.containers[container].origin.name.as_str()), look.token];
             let name = [name, [Some(look.colour), look.state]].concat();
@@ -77,12 +80,12 @@ impl<'a> Compiler<'a> {
                 ..Kind::default()
             });
             self.net.containers[container].kinds.push(kind);
-            self.palette.looks.push(look);
+            self.kind_index.looks.push(look);
             if let Some(state) = look.state {
-                let states = self.palette.in_state.entry(container).or_default();
+                let states = self.kind_index.in_state.entry(container).or_default();
                 states.entry(state).or_default().push(kind);
             }
-            self.palette.kinds.insert((container, look), kind);
+            self.kind_index.kinds.insert((container, look), kind);
         }
         let initial = self.plot.containers.iter().flat_map(|container| &container.tokens);
         self.net.initial = initial.filter_map(|tokens| self.put(tokens)).collect();
@@ -95,7 +98,7 @@ impl<'a> Compiler<'a> {
         let mut moves: HashMap<_, Vec<_>> = HashMap::new();
         let mut fresh = Vec::new();
         for tokens in plot.containers.iter().flat_map(|container| &container.tokens) {
-            let made = self.look_for(&Held::default(), tokens, &mut fresh);
+            let made = self.look_for(&NamedTokens::default(), tokens, &mut fresh);
             if let Some((slot, _)) = made.as_ref().and_then(|change| change.computed.first()) {
                 let message = format!("at the start, `{}` must be a constant", slot.field.name);
                 self.problems.add(Problem::error(tokens.span, message));
@@ -137,7 +140,7 @@ impl<'a> Compiler<'a> {
             for (tokens, sieve, onward, change, to) in
                 asked.filter_map(|it| moves.get(&it)).flatten()
             {
-                let can_hold = |state| self.palette.allows(look.colour, state);
+                let can_hold = |state| self.kind_index.allows(look.colour, state);
                 if sieve.passes(look)
                     && text(&onward.becomes).is_none_or(can_hold)
                     && self.can_afford(change, tokens)
@@ -152,7 +155,7 @@ impl<'a> Compiler<'a> {
     /// Adds to `fresh` all that `tokens` can make, and reports what is wrong with it.
     fn look_for(
         &mut self,
-        held: &Held<'a>,
+        held: &NamedTokens<'a>,
         tokens: &'a Tokens,
         fresh: &mut Vec<(Id<Container>, Look<'a>)>,
     ) -> Option<Change<'a>> {
@@ -168,22 +171,22 @@ impl<'a> Compiler<'a> {
 
     /// Counts the values that `change` could compute, and says whether there is room for them.
     fn can_afford(&mut self, change: &Change, tokens: &Tokens) -> bool {
-        let had_room = self.palette.computed <= MAX_COMPUTED;
+        let had_room = self.kind_index.computed <= MAX_COMPUTED;
         if !change.computed.is_empty() {
-            self.palette.computed = self.palette.computed.saturating_add(change.size());
+            self.kind_index.computed = self.kind_index.computed.saturating_add(change.size());
         }
-        if had_room && self.palette.computed > MAX_COMPUTED {
+        if had_room && self.kind_index.computed > MAX_COMPUTED {
             let problem =
                 Problem::limit(tokens.span, "the fields that are set here have too many values");
             self.problems
                 .add(problem.hint("narrow their ranges, or keep a large number in a <variable>"));
         }
-        self.palette.computed <= MAX_COMPUTED
+        self.kind_index.computed <= MAX_COMPUTED
     }
 
     fn change_of_new(
         &self,
-        held: &Held<'a>,
+        held: &NamedTokens<'a>,
         tokens: &'a Tokens,
         look: Look,
     ) -> Result<Change<'a>, Problem> {
@@ -207,7 +210,7 @@ impl<'a> Compiler<'a> {
             (Some(colour), _) => &self.colour(colour)?.name.text,
             (None, None) => PLAIN,
             (None, Some(state)) => {
-                match self.palette.colours_of.get(&*state.text).map(Vec::as_slice) {
+                match self.kind_index.colours_of.get(&*state.text).map(Vec::as_slice) {
                     Some([colour]) => colour,
                     Some(colours) => {
                         let message =
@@ -220,7 +223,7 @@ impl<'a> Compiler<'a> {
             }
         };
         Some(match (&tokens.state, self.states(colour).next()) {
-            (Some(state), _) if !self.palette.allows(colour, &state.text) => {
+            (Some(state), _) if !self.kind_index.allows(colour, &state.text) => {
                 Err(self.no_state(Some(colour), state))
             }
             (None, Some(_)) => Err(Problem::error(
@@ -246,7 +249,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn code(&self, kind: Id<Kind>) -> u64 {
-        self.palette.looks[kind.index()].code
+        self.kind_index.looks[kind.index()].code
     }
 
     fn states(&self, colour: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -271,7 +274,7 @@ impl<'a> Compiler<'a> {
         match colour {
             _ if self.problems.is_full() => problem,
             Some(colour) => problem.suggest(text, self.states(colour)),
-            None => problem.suggest(text, self.palette.colours_of.keys().copied()),
+            None => problem.suggest(text, self.kind_index.colours_of.keys().copied()),
         }
     }
 
@@ -284,7 +287,7 @@ impl<'a> Compiler<'a> {
     /// What a put makes, for each value of its computed fields.
     pub(super) fn kinds_made(
         &self,
-        held: &Held<'a>,
+        held: &NamedTokens<'a>,
         tokens: &'a Tokens,
     ) -> Option<(Change<'a>, Vec<Id<Kind>>)> {
         let container = self.names.containers.get(&tokens.container)?;
@@ -301,7 +304,8 @@ impl<'a> Compiler<'a> {
         onward: &'a Onward,
         change: &Change,
     ) -> Option<Vec<Id<Kind>>> {
-        let looks = kinds.flat_map(|kind| self.palette.looks[kind.index()].moved(onward, change));
+        let looks =
+            kinds.flat_map(|kind| self.kind_index.looks[kind.index()].moved(onward, change));
         self.kinds_of(self.names.containers.get(&onward.to)?, looks)
     }
 
@@ -310,8 +314,8 @@ impl<'a> Compiler<'a> {
         container: Id<Container>,
         looks: impl Iterator<Item = Look<'a>>,
     ) -> Option<Vec<Id<Kind>>> {
-        let looks = Some(looks).filter(|_| self.palette.computed <= MAX_COMPUTED)?;
-        looks.map(|look| self.palette.kinds.get(&(container, look)).copied()).collect()
+        let looks = Some(looks).filter(|_| self.kind_index.computed <= MAX_COMPUTED)?;
+        looks.map(|look| self.kind_index.kinds.get(&(container, look)).copied()).collect()
     }
 
     /// The pattern's container, and the kinds in it that match.
@@ -319,8 +323,8 @@ impl<'a> Compiler<'a> {
         let colour = pattern.colour.as_ref().filter(|colour| self.check_colour(colour));
         if let Some(state) = &pattern.state {
             let exists = match colour {
-                Some(colour) => self.palette.allows(&colour.text, &state.text),
-                None => self.palette.colours_of.contains_key(&*state.text),
+                Some(colour) => self.kind_index.allows(&colour.text, &state.text),
+                None => self.kind_index.colours_of.contains_key(&*state.text),
             };
             if !exists {
                 self.problems.add(self.no_state(colour.map(|colour| &*colour.text), state));
@@ -328,19 +332,19 @@ impl<'a> Compiler<'a> {
         }
         let container = self.names.containers.find(&pattern.container, self.problems)?;
         let sieve = self.problems.keep(self.sieve(pattern))?;
-        // They are in the order of their names, of which one container may have thousands.
-        let in_state = |state| self.palette.in_state.get(&container)?.get(state);
+        // Kinds are sorted by token name, and one container may have thousands.
+        let in_state = |state| self.kind_index.in_state.get(&container)?.get(state);
         let kinds: &[Id<Kind>] = match text(&pattern.state) {
             Some(state) => in_state(state).map_or(&[], |kinds| kinds),
             None => &self.net.containers[container].kinds,
         };
         let token = text(&pattern.token);
-        let name = |kind: &Id<Kind>| token.and(self.palette.looks[kind.index()].token);
+        let name = |kind: &Id<Kind>| token.and(self.kind_index.looks[kind.index()].token);
         let named = &kinds[kinds.partition_point(|kind| name(kind) < token)..];
         let kinds = named.iter().take_while(|kind| name(kind) == token).copied();
         Some((
             container,
-            kinds.filter(|kind| sieve.passes(self.palette.looks[kind.index()])).collect(),
+            kinds.filter(|kind| sieve.passes(self.kind_index.looks[kind.index()])).collect(),
         ))
     }
 
@@ -352,11 +356,13 @@ impl<'a> Compiler<'a> {
         place: usize,
         onward: &'a Onward,
     ) -> Option<Vec<Id<Kind>>> {
-        let mut looks = kinds.iter().map(|kind| self.palette.looks[kind.index()]);
+        let mut looks = kinds.iter().map(|kind| self.kind_index.looks[kind.index()]);
         if let Some(state) = &onward.becomes {
-            if !self.palette.colours_of.contains_key(&*state.text) {
+            if !self.kind_index.colours_of.contains_key(&*state.text) {
                 self.problems.add(self.no_state(None, state));
-            } else if let Some(look) = looks.find(|l| !self.palette.allows(l.colour, &state.text)) {
+            } else if let Some(look) =
+                looks.find(|l| !self.kind_index.allows(l.colour, &state.text))
+            {
                 let (colour, text) = (look.colour, &state.text);
                 let message = format!(
                     "this could move a token of colour `{colour}`, which cannot be `{text}`"
@@ -373,7 +379,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Refuses a start with more tokens than a state can hold.
+    /// Refuses a plot that starts with more tokens than a state can hold.
     pub(super) fn check_crowds(&mut self) {
         let (mut totals, mut drawn) = (vec![0; self.net.containers.len()], 0);
         for &Put { kind, count } in &self.net.initial {

@@ -1,10 +1,11 @@
-//! A token apart from its container and its age: which a pattern matches, and what a move makes.
+//! A token's *look* is its name, colour, state and fields: all but its container and its age. This
+//! tells which looks a pattern matches, and which a move makes.
 
 use petriplot_syntax::plot::{Colour, Name, Onward, Rule, Tokens};
 use petriplot_syntax::source::Problem;
 
 use super::Compiler;
-use super::fields::{self, Change, Formula, Held};
+use super::fields::{self, Change, Formula, NamedTokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Look<'a> {
@@ -34,14 +35,14 @@ impl<'a> Look<'a> {
     }
 }
 
-/// A pattern, ready to be held against looks.
-pub struct Sieve<'a> {
+/// A pattern, compiled for matching against looks.
+pub struct Matcher<'a> {
     pattern: &'a Tokens,
     colour: Option<&'a str>,
     filter: Option<Formula<'a>>,
 }
 
-impl Sieve<'_> {
+impl Matcher<'_> {
     pub fn passes(&self, look: Look) -> bool {
         text(&self.pattern.token).is_none_or(|token| look.token == Some(token))
             && self.colour.is_none_or(|colour| look.colour == colour)
@@ -51,8 +52,8 @@ impl Sieve<'_> {
 }
 
 impl<'a> Compiler<'a> {
-    /// The colour that a pattern is narrowed to because it speaks of fields. A name that is not
-    /// declared is reported elsewhere.
+    /// The colour that a pattern is narrowed to because it uses fields. An undeclared name is
+    /// reported elsewhere.
     pub(super) fn colour_with_fields(
         &self,
         pattern: &Tokens,
@@ -67,20 +68,20 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn sieve<'t>(&self, pattern: &'t Tokens) -> Result<Sieve<'t>, Problem>
+    pub(super) fn sieve<'t>(&self, pattern: &'t Tokens) -> Result<Matcher<'t>, Problem>
     where
         'a: 't,
     {
         let colour = self.colour_with_fields(pattern)?;
         let filter = pattern.filter.as_ref().zip(colour);
-        Ok(Sieve {
+        Ok(Matcher {
             pattern,
             colour: colour.map(|colour| colour.name.text.as_str()).or(text(&pattern.colour)),
             filter: filter.map(|(test, colour)| fields::filter(test, colour)).transpose()?,
         })
     }
 
-    pub(super) fn held(&self, rule: &'a Rule) -> Held<'a> {
+    pub(super) fn held(&self, rule: &'a Rule) -> NamedTokens<'a> {
         let named = rule.takes.iter().enumerate().filter_map(|(place, take)| {
             Some((
                 place,
@@ -88,13 +89,13 @@ impl<'a> Compiler<'a> {
                 self.colour_with_fields(&take.tokens).ok()??,
             ))
         });
-        Held(named.collect())
+        NamedTokens(named.collect())
     }
 
     /// What the move in that place among a rule's takes does to fields.
     pub(super) fn change(
         &self,
-        held: &Held<'a>,
+        held: &NamedTokens<'a>,
         tokens: &'a Tokens,
         place: usize,
     ) -> Result<Change<'a>, Problem> {

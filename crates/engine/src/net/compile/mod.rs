@@ -1,7 +1,7 @@
-//! From manuscript to net, in passes: declare the names, work out the kinds of token, compile the
-//! rules and tests, lay out the cells, and look for likely slips.
+//! Compiles a manuscript to a net, in passes: declare the names, work out the kinds of token,
+//! compile the rules and tests, lay out the cells, and lint.
 //!
-//! A part with an error is reported and left out. The net that results is then only thrown away.
+//! A part with an error is reported and left out. The net is then incomplete, and is never run.
 
 mod binding;
 mod drama;
@@ -25,8 +25,8 @@ use std::path::Path;
 use petriplot_syntax::plot::{self, Manuscript, Name};
 use petriplot_syntax::source::{Problem, Problems, Sources};
 
-use self::binding::Hand;
-use self::kinds::Palette;
+use self::binding::BindingBuilder;
+use self::kinds::KindIndex;
 use self::names::Names;
 use self::tests::Owner;
 use self::waits::Laws;
@@ -46,8 +46,8 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
         net: Net { name, firing, turns, bare_net, clock, sources, drama, ..Net::default() },
         plot,
         problems,
-        palette: Palette::default(),
-        hand: Hand::default(),
+        kind_index: KindIndex::default(),
+        hand: BindingBuilder::default(),
         laws: Laws::default(),
         inputs: Inputs::default(),
         clocks: Vec::new(),
@@ -80,8 +80,8 @@ struct Compiler<'a> {
     problems: &'a mut Problems,
     net: Net,
     names: Names<'a>,
-    palette: Palette<'a>,
-    hand: Hand<'a>,
+    kind_index: KindIndex<'a>,
+    hand: BindingBuilder<'a>,
     laws: Laws,
     inputs: Inputs,
     /// The clock's kinds that still have a bit for another drawn time.

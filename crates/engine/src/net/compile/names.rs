@@ -1,4 +1,4 @@
-//! Declared names, and looking them up.
+//! The symbol tables: declared names, and looking them up.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

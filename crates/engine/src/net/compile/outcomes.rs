@@ -1,7 +1,8 @@
-//! Weighted outcomes, in terms that a step already knows.
+//! Lowers weighted outcomes to ordinary rules and tokens.
 //!
-//! A rule with outcomes draws a token from a bag that holds each outcome's name in proportion to
-//! its odds. The outcome is an instant rule that puts that token back.
+//! A rule with outcomes takes a token from a hidden container, its *bag*, which holds each
+//! outcome's name in proportion to its odds. The outcome is an instant rule that puts that token
+//! back.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,7 +11,7 @@ use petriplot_syntax::plot::{
     Condition, Container, Expression, Manuscript, Name, Onward, Take, Test, Tokens, Weight,
 };
 
-/// Odds that no small bag has exactly are rounded to one part in so many.
+/// The sizes of a bag. Odds that a small one cannot hold exactly are rounded to fit a large one.
 const SMALL_BAG: u32 = 10_000;
 const LARGE_BAG: u32 = 4_000_000_000;
 

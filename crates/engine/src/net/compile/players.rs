@@ -10,7 +10,7 @@ use crate::net::{Does, Goal, Habits, Id, Origin, Player, Want};
 
 /// How likely the built-in player `random` is to have each will on.
 const RANDOM_WANT: f64 = 0.1;
-/// In a plot of turns, a weight beside which no other counts.
+/// In a plot of turns, a weight so large that no other counts.
 const OUTWEIGHING: f64 = 1e30;
 
 impl Compiler<'_> {
@@ -56,7 +56,7 @@ impl Compiler<'_> {
         wants
     }
 
-    /// A rate's urges come at any moment, and the will is on in each step that has one. So the
+    /// A rate is a Poisson process, and the will is on in each step that has an arrival. So the
     /// odds of one within an hour do not depend on the length of a step.
     fn each_step(&self, often: Often) -> f64 {
         let clock = self.net.clock;

@@ -11,7 +11,7 @@ use super::tests::open_last;
 use super::{Compiler, Owner, origin};
 use crate::net::{Cell, Condition, Effect, Id, Rule, Site, Statement, Take, Test};
 
-/// Whether takes can all be met is decided over their subsets.
+/// The most takes that may compete for tokens. Whether all can be met is tested over their subsets.
 const MAX_BUNDLE: usize = 12;
 
 impl<'a> Compiler<'a> {

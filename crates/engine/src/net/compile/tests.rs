@@ -7,10 +7,10 @@ use super::Compiler;
 use super::waits::Measure;
 use crate::net::{Cell, Chance, Condition, Pattern, Site, Test};
 
-/// What some tests belong to.
+/// The rule, conflict, ending or player that some tests belong to.
 pub struct Owner<'a> {
     name: &'a str,
-    /// What to call it, if its tests may use no will and no luck.
+    /// What messages call it, if its tests may use no will and no luck.
     certain: Option<&'static str>,
     pub lapses: Option<(Cell, u32)>,
     sites: usize,
@@ -91,7 +91,8 @@ impl Compiler<'_> {
     }
 }
 
-/// So that a will or a chance is asked only when the state has not settled the answer.
+/// Puts tests with a will or a chance last, so that they are asked only if the state has not
+/// settled the answer.
 pub fn open_last(mut tests: Vec<Test>) -> Vec<Test> {
     tests.sort_by_key(Test::is_open);
     tests

@@ -1,4 +1,4 @@
-//! Makes labels fit to stand in for names.
+//! Makes labels unambiguous, so that reports can show them in place of names.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
-//! Turns written durations and times into laws over whole steps, and ties them to kinds.
+//! Compiles written ages and times to distributions over whole steps, each a `Law`, and ties them
+//! to the kinds of token that they test.
 
 use std::collections::HashMap;
 
@@ -79,7 +80,7 @@ impl Reading<'_> {
                     true => 1.0 - (x - a) * (x - a) / ((b - a) * (c - a)),
                     false => (b - x) * (b - x) / ((b - a) * (b - c)),
                 };
-                // The very end has probability 0, so half a step there does not round up.
+                // The upper end has probability 0, so half a step there does not round up.
                 self.table(nearest(from), nearest((to - 1).max(from)), beyond)
             }
         }
@@ -162,11 +163,11 @@ impl Compiler<'_> {
         }
     }
 
-    /// The clock has reached `time`.
+    /// The pattern which tests that the clock has reached `time`.
     pub(super) fn reached(&mut self, time: &plot::Wait, span: Span, owner: &mut Owner) -> Pattern {
         let age = self.wait(time, Measure::Time, owner);
         let free = self.clocks[self.clocks.len() - 1];
-        let mut clocks = self.net.kinds.ids().skip(self.palette.len());
+        let mut clocks = self.net.kinds.ids().skip(self.kind_index.len());
         let watches =
             |&id: &Id<Kind>| self.net.kinds[id].watches.iter().any(|it| Some(it.wait) == age);
         let known = time.name.as_ref().and_then(|_| clocks.find(watches));

@@ -1,11 +1,11 @@
-//! Windows of time that close before they open.
+//! Finds tests of time or age that can never hold together: a window that closes before it opens.
 
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{Problem, Problems};
 
 use crate::net::{Condition, Net, Pattern, Test};
 
-/// One `<time>` that is empty is an error. Two tests that exclude each other are only a slip.
+/// One `<time>` with an empty window is an error. Two tests that exclude each other earn a warning.
 pub fn look_for_empty(net: &Net, problems: &mut Problems) {
     let of_rules = net.rules.iter().map(|rule| &rule.state_tests);
     for tests in of_rules.chain(net.endings.iter().map(|it| &it.tests)) {

@@ -12,9 +12,10 @@ use crate::net::{Effect, Id, Origin, Site, Will};
 /// The wills that stand for events and facts, by their names.
 pub type Inputs = HashMap<String, Id<Will>>;
 
-/// The calls so far, by their names and then by the names of their arguments.
+/// The calls so far, by their names and then by the names of their arguments. It serves to find two
+/// that one event could meet.
 #[derive(Default)]
-struct Rivals<'a>(HashMap<&'a str, BTreeMap<Vec<&'a str>, Alike<'a>>>);
+struct CallIndex<'a>(HashMap<&'a str, BTreeMap<Vec<&'a str>, Alike<'a>>>);
 
 #[derive(Default)]
 struct Alike<'a> {
@@ -22,7 +23,7 @@ struct Alike<'a> {
     by_argument: HashMap<(&'a str, &'a str), Vec<Id<Will>>>,
 }
 
-impl<'a> Rivals<'a> {
+impl<'a> CallIndex<'a> {
     fn add(&mut self, call: &'a Call, will: Id<Will>) {
         let names = call.pairs().map(|(name, _)| name).collect();
         let alike = self.0.entry(&call.name.text).or_default().entry(names).or_default();
@@ -30,8 +31,8 @@ impl<'a> Rivals<'a> {
         call.pairs().for_each(|pair| alike.by_argument.entry(pair).or_default().push(will));
     }
 
-    /// All that overlap with `call`, and few others: those that share its rarest argument.
-    fn suspects(&'a self, call: &'a Call) -> impl Iterator<Item = Id<Will>> {
+    /// A superset of the calls that overlap with `call`: those that share its rarest argument.
+    fn candidates(&'a self, call: &'a Call) -> impl Iterator<Item = Id<Will>> {
         self.0.get(&*call.name.text).into_iter().flatten().flat_map(|(names, alike)| {
             let shared = call.pairs().filter(|(name, _)| names.contains(name));
             let lists = shared.map(|pair| alike.by_argument.get(&pair).map_or(&[][..], |it| it));
@@ -51,7 +52,7 @@ impl Compiler<'_> {
             }
         });
         calls.sort_by_key(|call| call.name.span);
-        let mut rivals = Rivals::default();
+        let mut rivals = CallIndex::default();
         for call in &calls {
             let (name, span) = (call.to_string(), call.name.span);
             let vetted = self.vet(call, World::vet_test);
@@ -74,8 +75,9 @@ impl Compiler<'_> {
         }
     }
 
-    /// Searches take a plot's inputs to be independent, and free in every step.
-    fn clash(&self, call: &Call, name: &str, rivals: &Rivals) -> Result<(), Problem> {
+    /// Refuses an input that overlaps with another, or a fact in a plot of turns. Searches assume
+    /// that inputs are independent, and free in every step.
+    fn clash(&self, call: &Call, name: &str, rivals: &CallIndex) -> Result<(), Problem> {
         let error = |message: String| Problem::error(call.name.span, message);
         if self.net.turns && call.sort == Sort::Fact {
             return Err(error("a plot of turns cannot test a fact".into())
@@ -84,7 +86,7 @@ impl Compiler<'_> {
         let overlaps =
             |&will: &Id<Will>| self.net.wills[will].call.iter().any(|it| it.overlaps(call));
         let namesake = self.names.wills.get(&Name { text: name.into(), ..Name::default() });
-        let rival = namesake.or_else(|| rivals.suspects(call).filter(overlaps).min());
+        let rival = namesake.or_else(|| rivals.candidates(call).filter(overlaps).min());
         let Some(origin) = rival.map(|it| &self.net.wills[it].origin) else { return Ok(()) };
         let place = self.net.sources.place(origin.span);
         Err(error(format!("`{name}` cannot be told from `{}`, at {place}", origin.name))

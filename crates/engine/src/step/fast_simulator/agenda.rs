@@ -1,4 +1,5 @@
-//! A fast simulator's agenda, which deals with 64 entries at a stroke.
+//! The fast simulator's event queue. It does the job of [`crate::step::agenda`] with bit sets, 64
+//! entries at a time.
 
 use std::hint::select_unpredictable;
 
@@ -6,9 +7,9 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use crate::step::agenda::Entry;
 
-/// The entries in a block, and the blocks on a agenda.
+/// The number of entries in a block, and the most blocks.
 pub const WIDTH: usize = u64::BITS as usize;
-/// So many of an entry's gates are on the agenda.
+/// How many of an entry's gates the queue tracks.
 pub const LAYERS: usize = 4;
 
 /// All that the entries of one block ask of one cell at one threshold.
@@ -19,7 +20,8 @@ pub struct Gate {
     pub block: usize,
     /// The entries that read the cell.
     pub readers: u64,
-    /// Those that it shuts in each layer: below the threshold, and from it on.
+    /// The entries that it shuts in each layer: when the cell is below the threshold, and when it
+    /// is not.
     pub shuts: [[u64; LAYERS]; 2],
 }
 
@@ -34,13 +36,13 @@ struct Block {
     stale: u64,
     /// Those that have a step.
     pending: u64,
-    /// The soonest of those steps, and whose it is.
+    /// The soonest of those steps, and the entries that have it.
     soonest: Step,
     due: u64,
 }
 
 #[derive(Clone)]
-pub struct Agenda {
+pub struct BitAgenda {
     blocks: Vec<Block>,
     steps: Vec<[Step; WIDTH]>,
     /// The blocks with a stale entry, and those with the soonest step.
@@ -48,7 +50,7 @@ pub struct Agenda {
     due: u64,
 }
 
-impl Agenda {
+impl BitAgenda {
     /// With every gate open and every entry stale. None if there are too many.
     pub fn new(is_live: &[bool]) -> Option<Self> {
         let block = |is_live: &[bool]| {
@@ -60,7 +62,7 @@ impl Agenda {
         Some(Self { steps: vec![[NEVER; WIDTH]; blocks.len()], blocks, stale, due: 0 })
     }
 
-    /// Becomes like a agenda of the same plot that was never refreshed.
+    /// Resets it to `other`, a queue for the same plot that was never refreshed.
     pub fn copy(&mut self, other: &Self) {
         self.blocks.copy_from_slice(&other.blocks);
         self.stale = other.stale;
@@ -77,7 +79,7 @@ impl Agenda {
         self.stale |= 1 << gate.block;
     }
 
-    pub fn doubt(&mut self, entries: &[Entry]) {
+    pub fn invalidate(&mut self, entries: &[Entry]) {
         for entry in entries {
             self.blocks[entry / WIDTH].stale |= 1 << (entry % WIDTH);
             self.stale |= 1 << (entry / WIDTH);
@@ -118,7 +120,7 @@ impl Agenda {
         self.due & (self.due - 1) | block.due & (block.due - 1) == 0
     }
 
-    /// Visits them all in order. They are stale from here on.
+    /// Visits the entries that hold in the soonest step, in order. They are stale from here on.
     #[inline]
     pub fn take_due(&mut self, mut visit: impl FnMut(Entry)) {
         self.stale |= self.due;

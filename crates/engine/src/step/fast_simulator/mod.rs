@@ -1,8 +1,8 @@
-//! Whole runs of a simulated player, several times as fast as a [`super::Run`] plays them.
+//! A fast path for whole simulated runs, several times as fast as a [`super::Run`].
 //!
-//! A fast simulator draws the same luck and comes to the same end, but keeps no account of tokens. It
-//! knows how many there are of each kind, and one birthday for all of them. Most stories need no
-//! more. Where one does, the fast simulator *gives up*, and the caller has a `Run` play that seed:
+//! It makes the same draws and reaches the same end, but does not track single tokens. It keeps
+//! only a count and one arrival step for each kind. Most stories need no more. It *gives up*, and
+//! the caller plays that seed with a `Run`, when:
 //!
 //! - tokens join older ones of a kind whose age is tested;
 //! - it matters which tokens a take gets, or whose wait runs out first;
@@ -17,9 +17,9 @@ use std::sync::Arc;
 
 use petriplot_syntax::plot::{Firing, NEVER, Step};
 
-use self::agenda::Agenda;
-use self::tables::{Arrival, CompiledRule, Guards, Rare, Tables, Wait};
-use super::outline::Luck;
+use self::agenda::BitAgenda;
+use self::tables::{AgeGuard, Arrival, CompiledRule, ExtraGuards, Guards, Tables};
+use super::outline::OpenTest;
 use super::{Known, Sampler, Scheduler, State, View, Wills, body};
 use crate::net::{Goal, Id, Kind, Net, Pattern, Player, Put, Rule};
 
@@ -55,7 +55,7 @@ impl Close {
 pub struct FastSimulator<'a> {
     tables: Arc<Tables<'a>>,
     runner: Runner<'a>,
-    agenda: Agenda,
+    agenda: BitAgenda,
     scheduler: Scheduler,
     /// The rules that are ready in this step, and later those that have fired in it.
     rules: Vec<Id<Rule>>,
@@ -65,12 +65,12 @@ pub struct FastSimulator<'a> {
 #[derive(Clone)]
 struct Runner<'a> {
     net: &'a Net,
-    /// None of its tokens is young, so it answers only the tests that ask no age.
+    /// It lists no young tokens, so it can answer only the tests that ask no age.
     state: State,
-    /// By kind.
+    /// By kind, the step in which its tokens arrived.
     born: Vec<Step>,
     luck: Sampler,
-    /// The tokens that are on their way in this step, other than a compiled's own puts.
+    /// The tokens that are moved in this step, besides those in [`CompiledRule::puts`].
     moving: Vec<Arrival>,
 }
 
@@ -90,8 +90,9 @@ impl<'a> FastSimulator<'a> {
         })
     }
 
-    /// How the run ends and in which step, or for a stuck one the step after its last firing.
-    /// None if it is given up, as `tell` can have it be, which may be after some firings.
+    /// How the run ends and in which step; for a stuck run, the step after its last firing. `tell`
+    /// hears of each firing. The result is None if the run is given up, which `tell` can also ask
+    /// for, and `tell` may have been called by then.
     #[inline]
     pub fn play(
         &mut self,
@@ -104,10 +105,10 @@ impl<'a> FastSimulator<'a> {
         runner.restart(tables, seed);
         agenda.copy(&tables.agenda);
         loop {
-            if tables.is_heedful {
+            if tables.wills_read_state {
                 let view = View { net, state: &runner.state };
-                let doubt = |will: Id<_>| agenda.doubt(&tables.of_will[will.index()]);
-                runner.luck.consider(view, doubt);
+                let invalidate = |will: Id<_>| agenda.invalidate(&tables.of_will[will.index()]);
+                runner.luck.consider(view, invalidate);
             }
             let now = agenda.refresh(|entry| runner.forecast(tables.entries[entry].as_ref()?))?;
             if now >= NEVER {
@@ -160,24 +161,27 @@ impl Runner<'_> {
             step = step.max(self.end_of(wait)?);
         }
         let mut too_late = NEVER;
-        if let Some(rare) = &guards.rare {
+        if let Some(extra) = &guards.extra {
             let from;
-            (from, too_late) = self.window(rare)?;
+            (from, too_late) = self.window(extra)?;
             step = step.max(from);
         }
         if step < too_late {
             step = match guards.luck {
                 None => step,
-                Some(Luck::Will(will)) => self.luck.next_will(self.net, will, step),
-                Some(Luck::Chance(chance)) => self.luck.next_chance(self.net, chance, step),
+                Some(OpenTest::Will(will)) => self.luck.next_will(self.net, will, step),
+                Some(OpenTest::Chance(chance)) => self.luck.next_chance(self.net, chance, step),
             };
         }
         Some(if step < too_late { step } else { NEVER })
     }
 
-    /// The steps from and until which these hold.
+    /// The first step in which these conditions hold, and the step in which they stop holding.
     #[inline(never)]
-    fn window(&self, Rare { gates, tests, from, until }: &Rare) -> Option<(Step, Step)> {
+    fn window(
+        &self,
+        ExtraGuards { gates, tests, from, until }: &ExtraGuards,
+    ) -> Option<(Step, Step)> {
         let is_open = |&(cell, threshold, wanted): &(usize, i64, bool)| {
             (self.state.cells[cell] >= threshold) == wanted
         };
@@ -190,15 +194,15 @@ impl Runner<'_> {
         ))
     }
 
-    /// For a wait that has its tokens.
+    /// The step in which a wait runs out, given that its tokens are there.
     #[inline]
-    fn end_of(&self, wait: &Wait) -> Option<Step> {
+    fn end_of(&self, wait: &AgeGuard) -> Option<Step> {
         let length = wait.fixed.map(Step::from).or_else(|| self.longest_draw(wait))?;
         Some(self.born[wait.kind.index()] + length)
     }
 
     #[inline(never)]
-    fn longest_draw(&self, &Wait { id, kind, count, .. }: &Wait) -> Option<Step> {
+    fn longest_draw(&self, &AgeGuard { id, kind, count, .. }: &AgeGuard) -> Option<Step> {
         let (net, cells) = (self.net, &self.state.cells);
         if cells[kind.index()] != i64::from(count) {
             return None;
@@ -214,7 +218,7 @@ impl Runner<'_> {
             None => Some(0),
             Some(id) => {
                 let kind = pattern.matches[self.only_match(pattern)?].kind;
-                self.end_of(&Wait::new(self.net, id, kind, pattern.count))
+                self.end_of(&AgeGuard::new(self.net, id, kind, pattern.count))
             }
         }
     }
@@ -280,13 +284,13 @@ impl Runner<'_> {
         Some(())
     }
 
-    /// Once all the rules of a step have fired: lets one's tokens arrive, and tells the agenda.
+    /// Once all the rules of a step have fired: adds the tokens of one, and updates the agenda.
     #[inline(always)]
     fn conclude(
         &mut self,
         tables: &Tables,
         compiled: &CompiledRule,
-        agenda: &mut Agenda,
+        agenda: &mut BitAgenda,
     ) -> Option<()> {
         while let Some(arrival) = self.moving.pop() {
             self.arrive(tables, arrival)?;

@@ -1,40 +1,40 @@
-//! A plot laid out for fast simulators.
+//! Compiles a net into the tables that the fast simulator runs on.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::agenda::{Agenda, Gate, LAYERS, WIDTH};
+use super::agenda::{BitAgenda, Gate, LAYERS, WIDTH};
 use crate::net::{self, Cell, Habits, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
 use crate::step::State;
 use crate::step::agenda::Entry;
-use crate::step::outline::{Luck, Outlines, Plain, Watcher};
+use crate::step::outline::{OpenTest, Outlines, Plain, Watcher};
 use crate::step::scheduler::MAX_YOUNG;
 
 pub struct Tables<'a> {
     pub start: State,
-    pub agenda: Agenda,
-    /// None for an entry that a fast simulator cannot deal with.
+    pub agenda: BitAgenda,
+    /// By ending and then by rule. None for one that the fast simulator cannot deal with.
     pub entries: Vec<Option<Guards>>,
     /// By rule.
     pub compiled_rules: Vec<CompiledRule<'a>>,
     pub gates: Vec<Gate>,
     pub of_will: Vec<Vec<Entry>>,
     /// Whether the player's wills depend on the state.
-    pub is_heedful: bool,
+    pub wills_read_state: bool,
     /// With no more than this of any kind, no container is overfull.
     pub most_tokens: i64,
 }
 
 /// What an entry asks besides the gates that are on the agenda.
 pub struct Guards {
-    pub waits: Vec<Wait>,
-    pub luck: Option<Luck>,
-    pub rare: Option<Box<Rare>>,
+    pub waits: Vec<AgeGuard>,
+    pub luck: Option<OpenTest>,
+    pub extra: Option<Box<ExtraGuards>>,
 }
 
 /// An age that so many tokens of one kind must have.
 #[derive(Clone, Copy)]
-pub struct Wait {
+pub struct AgeGuard {
     pub id: Id<net::Wait>,
     pub kind: Id<Kind>,
     pub count: u32,
@@ -42,8 +42,8 @@ pub struct Wait {
     pub fixed: Option<u32>,
 }
 
-/// What few entries ask. See [`Plain`].
-pub struct Rare {
+/// The conditions that few entries have. See [`Plain`].
+pub struct ExtraGuards {
     /// A cell, a threshold, and whether that is to be reached.
     pub gates: Vec<(Cell, i64, bool)>,
     pub tests: Vec<Test>,
@@ -54,10 +54,10 @@ pub struct Rare {
 /// What a rule does when it fires.
 pub struct CompiledRule<'a> {
     pub rule: &'a Rule,
-    /// Those of one kind each, and the others.
+    /// The takes that match one kind each, and then the others.
     pub takes: Vec<Put>,
     pub loose_takes: Vec<&'a Take>,
-    /// With what becomes of `takes`.
+    /// Its puts, and the tokens that `takes` move.
     pub puts: Vec<Arrival>,
     /// See [`Rule::fired`].
     pub fired: Option<Cell>,
@@ -92,10 +92,12 @@ impl<'a> Tables<'a> {
         }
         let Outlines { entries, of_cell, of_will, counters, .. } = Outlines::new(net);
         let is_live = |plain: &Option<Plain>| match plain.as_ref().and_then(|it| it.luck) {
-            Some(Luck::Will(will)) => habits.wants[will.index()].iter().any(|want| want.p > 0.0),
+            Some(OpenTest::Will(will)) => {
+                habits.wants[will.index()].iter().any(|want| want.p > 0.0)
+            }
             _ => true,
         };
-        let mut agenda = Agenda::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
+        let mut agenda = BitAgenda::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
 
         let (mut gates, mut spilt) = (Vec::new(), vec![Vec::new(); entries.len()]);
         let lay = |(cell, watchers): (Cell, &Vec<Watcher>)| {
@@ -114,7 +116,7 @@ impl<'a> Tables<'a> {
         let rules = net.rules.iter().zip(&counters);
         let compiled_rules =
             rules.map(|(rule, it)| CompiledRule::new(net, rule, it, &gates_of_cell)).collect();
-        let is_heedful = habits.tests().next().is_some();
+        let wills_read_state = habits.tests().next().is_some();
         Some(Self {
             start,
             agenda,
@@ -122,13 +124,13 @@ impl<'a> Tables<'a> {
             compiled_rules,
             gates,
             of_will,
-            is_heedful,
+            wills_read_state,
             most_tokens,
         })
     }
 }
 
-/// Those for which an entry has no layer left are added to its list in `spilt`.
+/// The gates on one cell. Those beyond an entry's first [`LAYERS`] go to its list in `spilt`.
 fn gates_on(
     cell: Cell,
     watchers: &[Watcher],
@@ -155,20 +157,25 @@ impl Guards {
     fn new(net: &Net, plain: Plain, gates: Vec<(Cell, i64, bool)>) -> Self {
         let Plain { timeless: tests, mut from, until, luck } = plain;
         let mut waits = Vec::new();
-        // With no gate spilt, the agenda has seen to it that the tokens of a lone kind are there.
+        // If no gate was spilt, the agenda has already checked that the tokens of a single kind are
+        // there.
         from.retain(|pattern| match (&pattern.matches[..], pattern.age) {
             ([found], Some(id)) if gates.is_empty() => {
-                waits.push(Wait::new(net, id, found.kind, pattern.count));
+                waits.push(AgeGuard::new(net, id, found.kind, pattern.count));
                 false
             }
             _ => true,
         });
         let is_usual = gates.is_empty() && tests.is_empty() && from.is_empty() && until.is_empty();
-        Self { waits, luck, rare: (!is_usual).then(|| Rare { gates, tests, from, until }.into()) }
+        Self {
+            waits,
+            luck,
+            extra: (!is_usual).then(|| ExtraGuards { gates, tests, from, until }.into()),
+        }
     }
 }
 
-impl Wait {
+impl AgeGuard {
     pub fn new(net: &Net, id: Id<net::Wait>, kind: Id<Kind>, count: u32) -> Self {
         let law = &net.waits[id].law;
         Self { id, kind, count, fixed: law.longest.try_into().ok().filter(|_| !law.is_drawn()) }

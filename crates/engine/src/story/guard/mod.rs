@@ -1,7 +1,7 @@
 //! The guard against sequence breaking: which events may come next, and a refusal for the others.
 //!
 //! An event, here, is one of the player's wills. The legal ones are worked out when they are first
-//! asked for, and kept until something fires, the game tells of something or a wait runs out. So a
+//! asked for, and cached until something fires, the game gives an input or a wait runs out. So a
 //! story that never asks pays nothing.
 
 #[cfg(test)]
@@ -33,15 +33,15 @@ pub struct Notices {
     pub unload: Vec<String>,
 }
 
-/// What all the guards of one plot share.
-pub(super) struct Roster {
+/// The tables that the guards of all stories of one plot share.
+pub(super) struct GuardTables {
     guarded: Guarded,
     /// By id.
     events: Vec<Id<Will>>,
     ids: HashMap<String, usize>,
 }
 
-impl Roster {
+impl GuardTables {
     pub fn new(net: &Net) -> Self {
         let events: Vec<_> = net.wills.ids().filter(|&it| net.wills[it].is_players()).collect();
         let ids = events.iter().map(|&will| net.wills[will].name().into()).zip(0..).collect();
@@ -57,14 +57,14 @@ pub(super) struct Guard {
     preloaded: Vec<bool>,
     /// Those that were preloaded before a save, and that a patch has renamed or removed since.
     orphans: Vec<String>,
-    /// Whether the story was free at the last notice, if nothing else has changed since.
+    /// What [`Story::is_free`] said at the last notice, if nothing else has changed since.
     told: Option<bool>,
 }
 
 impl Guard {
-    /// To be called when the state changes, or what the world says.
+    /// Drops the cache. To be called when the state, an event or a fact changes.
     #[inline]
-    pub fn doubt(&mut self) {
+    pub fn invalidate(&mut self) {
         self.known.take();
         self.told = None;
     }
@@ -73,7 +73,7 @@ impl Guard {
     #[inline]
     pub fn pass_to(&mut self, now: Step) {
         if self.known.get().is_some_and(|known| now >= known.until) {
-            self.doubt();
+            self.invalidate();
         }
     }
 
@@ -87,7 +87,7 @@ impl Guard {
         let mut guard = Self { preloaded: vec![false; plot.net.wills.len()], ..Self::default() };
         for name in preloaded {
             match plot.find_event(name) {
-                Some(id) => guard.preloaded[plot.roster.events[id].index()] = true,
+                Some(id) => guard.preloaded[plot.guard_tables.events[id].index()] = true,
                 None => guard.orphans.push(name.clone()),
             }
         }
@@ -111,12 +111,12 @@ impl Plot {
 
     #[doc(hidden)]
     pub fn find_event(&self, event: &str) -> Option<usize> {
-        let ids = &self.roster.ids;
+        let ids = &self.guard_tables.ids;
         ids.get(event).or_else(|| ids.get(&Name::normal(event))).copied()
     }
 
     fn event(&self, id: usize) -> Result<Id<Will>, StoryError> {
-        let events = &self.roster.events;
+        let events = &self.guard_tables.events;
         let unknown = || format!("no event has the id {id}; the plot has {}", events.len());
         events.get(id).copied().ok_or_else(|| StoryError::Unknown(unknown()))
     }
@@ -239,12 +239,14 @@ impl Story {
         matches!(self.status, Status::Going) && self.now() >= self.horizon
     }
 
-    /// By will, or else empty.
+    /// By will, whether it is legal. Empty if the story cannot go on.
     fn legal_wills(&self) -> &[bool] {
         if self.is_free() { &self.known().wills } else { &[] }
     }
 
     fn known(&self) -> &Legal {
-        self.guard.known.get_or_init(|| self.plot.roster.guarded.legal(&self.plot.net, &self.run))
+        self.guard
+            .known
+            .get_or_init(|| self.plot.guard_tables.guarded.legal(&self.plot.net, &self.run))
     }
 }

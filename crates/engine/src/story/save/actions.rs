@@ -1,4 +1,4 @@
-//! Finds the rule that each of a save's actions is now, and carries over how often it has fired.
+//! Matches a save's actions to the plot's rules, and carries over how often each has fired.
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
@@ -19,8 +19,8 @@ pub struct Actions {
     pub tallies: Vec<Option<ActionCounts>>,
     /// Each saved name, with the rule that it stands for.
     pub found: HashMap<String, Id<Rule>>,
-    /// Of a save in format 1: those that fired, are gone and are not retired. They are reported
-    /// once the state is known.
+    /// For a save in format 1: the actions that fired, are gone and are not retired. They are
+    /// reported once the state is known.
     pub missing: Vec<String>,
 }
 
@@ -71,9 +71,9 @@ impl Fitter<'_> {
         actions
     }
 
-    /// The triggers of one container that are called `CONTAINER#k`. That number changes when others
-    /// are added or moved, so each is known by what it does, or else by a `was`, or else by its
-    /// place. Returns those that are gone.
+    /// Matches the unnamed triggers of one container, and returns those that are gone. The `k` of
+    /// `CONTAINER#k` changes when others are added or moved, so each is matched by what it does, or
+    /// else by a `was`, or else by its position.
     fn triggers(
         &mut self,
         home: &str,
@@ -116,7 +116,8 @@ impl Fitter<'_> {
         gone
     }
 
-    /// A firing is missed only if a new action that counts its firings may be the same one.
+    /// Reports the actions that are gone. That does harm only if a new action, which counts its
+    /// firings, may be the same one renamed.
     fn report_gone(&mut self, gone: Vec<(String, ActionCounts)>, actions: &mut Actions) {
         let Self { net, episodes, adjustments, renames, save, .. } = self;
         let counters = counters(net);

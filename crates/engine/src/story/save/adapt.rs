@@ -1,5 +1,7 @@
-//! A net knows only what can come about from the plot's own start. A save from before a patch can
-//! be somewhere else, and then its story runs on a net that is compiled for it.
+//! Recompiles the net for a save that it has no room for.
+//!
+//! A net has only the kinds of token that can arise from the plot's own start. A save from before a
+//! patch can hold others, and its story then runs on a variant of the net that has them too.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -15,7 +17,7 @@ use super::file::{Look, Save};
 use super::write::looks;
 use crate::story::Plot;
 
-/// How often to compile in search of the tokens that the plot cannot take.
+/// The most compilations in the search for tokens that the plot cannot hold.
 const MAX_TRIES: usize = 64;
 
 pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
@@ -33,7 +35,7 @@ pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
     if count_from_late_starts(&mut manuscript, episodes) {
         adapted = plot.variant(&manuscript).unwrap_or(adapted);
     }
-    // A token can make an error of a `becomes`. Halving finds it, and spares the others.
+    // Such a token can make a `becomes` invalid. Bisection finds it, and keeps the others.
     let (mut left, mut tries) = (vec![&strange[..]], 0..MAX_TRIES);
     while let Some(some) = left.pop().filter(|it| !it.is_empty() && tries.next().is_some()) {
         let mut wider = manuscript.clone();
@@ -47,7 +49,7 @@ pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
     adapted
 }
 
-/// Declares none of each of these tokens, which makes the net provide for them.
+/// Declares each of these tokens with a count of 0, which gives the net a kind for it.
 fn allow(plot: &mut Manuscript, looks: &[&Look]) {
     let name = |text: &str| Name::new(text, plot.span);
     let mut added = HashMap::<&str, Vec<Tokens>>::new();
@@ -74,8 +76,8 @@ fn allow(plot: &mut Manuscript, looks: &[&Look]) {
     }
 }
 
-/// Has an episode that came late count its durations from then, as one that is started does.
-/// False if it has none.
+/// Makes an episode that a patch has added count its durations from when it came, as a started one
+/// does. False if there is nothing to change.
 fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
     let mut owned: Vec<(&Name, &mut Vec<Test>)> = Vec::new();
     owned.extend(plot.rules.iter_mut().map(|it| (&it.name, &mut it.tests)));

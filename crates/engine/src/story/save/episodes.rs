@@ -1,5 +1,5 @@
-//! How far each episode has come in a save. Episodes are told by the names that they are lowered
-//! to, which a flattened plot has too.
+//! Works out how far each episode has come in a save. Episodes are recognised by the names of the
+//! containers and rules that they are lowered to, which a flattened plot has too.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use petriplot_syntax::compose::{HAS_ENDED, IS_RUNNING, TO_CANCEL, TO_START};
 use petriplot_syntax::plot::visit::Kind;
 
 use super::adjustment::{Harm, Part};
-use super::file::{Batch, Heap, Look};
+use super::file::{Batch, Look, TokenGroup};
 use super::fit::Fitter;
 use crate::net::{Named, Rule};
 
@@ -34,7 +34,7 @@ pub struct Episode {
     pub late: Option<u32>,
 }
 
-/// By their names as a variable spells them.
+/// By episode name, spelt as in a variable's name.
 #[derive(Default)]
 pub struct Episodes(BTreeMap<String, Episode>);
 
@@ -43,7 +43,7 @@ impl Episodes {
         self.0.values()
     }
 
-    /// Those that the part of this name is in, the outermost first.
+    /// The episodes that contain the part of this name, the outermost first.
     pub fn around(&self, name: &str) -> impl DoubleEndedIterator<Item = &Episode> + use<'_> {
         Vec::from_iter(spaces(name).filter_map(|space| self.0.get(&space))).into_iter()
     }
@@ -193,7 +193,7 @@ impl Fitter<'_> {
 
     fn mend_bookkeeping(&mut self) {
         let Self { save, episodes, .. } = self;
-        // A request that was left lying must not start an episode that has been made to repeat.
+        // A pending request must not start an episode that the patch has made repeat.
         let is_stale = |container: &str| {
             let episode = owner(container, TO_START).and_then(|_| episodes.of(container));
             episode.is_some_and(|it| it.repeats && it.stage == Stage::Ended && it.starts > 0)
@@ -210,7 +210,7 @@ impl Fitter<'_> {
             };
             let Some(born) = since else { continue };
             let look = Look { container, colour: "plain".into(), ..Look::default() };
-            save.tokens.push(Heap::of(look, Batch::settled(1, born)));
+            save.tokens.push(TokenGroup::of(look, Batch::settled(1, born)));
         }
     }
 }

@@ -21,14 +21,15 @@ const MAX_COUNT: u64 = 1 << 62;
 #[serde(deny_unknown_fields)]
 struct Envelope {
     petriplot_save: u64,
-    /// Of the story as [`Save::seal`] spells it, so that spacing and line ends do not count.
+    /// The checksum of the story as [`Save::seal`] writes it, so that spacing and line ends do not
+    /// count.
     checksum: String,
     story: Save,
 }
 
-/// What every version has in common.
+/// The fields that every version of the format has.
 #[derive(Deserialize)]
-struct Label {
+struct SaveHeader {
     petriplot_save: u64,
 }
 
@@ -45,18 +46,18 @@ pub struct Save {
     pub step: u32,
     pub horizon: u32,
     pub ending: Option<String>,
-    /// All of them, so that a new one can be told from one that was emptied.
+    /// All the containers, so that a new one can be told from one that was emptied.
     pub containers: BTreeSet<String>,
-    pub tokens: Vec<Heap>,
+    pub tokens: Vec<TokenGroup>,
     /// The drawn times, in steps.
     pub times: Waits,
     /// Numbers, as text. Format 1 has a value's label, if there is one.
     pub variables: BTreeMap<String, String>,
-    /// All of them. Format 1 has only those that have been ready.
+    /// All the actions. Format 1 has only those that have been ready.
     pub actions: BTreeMap<String, ActionCounts>,
     /// Each with the step that is to see it.
     pub inputs: Vec<(u32, Input)>,
-    /// Those given in the open step: the conflict, and the action.
+    /// The answers given in the open step: the conflict, and the action.
     pub answers: Vec<(String, String)>,
     pub question: Option<Vec<String>>,
     pub effects: Vec<Effect>,
@@ -91,7 +92,7 @@ pub type Waits = BTreeMap<String, u64>;
 /// The tokens of one kind.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Heap {
+pub struct TokenGroup {
     pub look: Look,
     /// How many the story or their episode starts with. Format 1 has 0 for an episode that is started.
     pub initial: u64,
@@ -128,7 +129,7 @@ pub struct Batch {
 #[serde(deny_unknown_fields)]
 pub struct ActionCounts {
     pub fired: u64,
-    /// The occasion of its draws.
+    /// How often it has been ready, which keys its draws.
     pub ready: u64,
     /// For a trigger with no name of its own, a hash of what it does.
     pub shape: Option<String>,
@@ -141,7 +142,7 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-impl Heap {
+impl TokenGroup {
     /// Tokens that a restore adds.
     pub fn of(look: Look, batch: Batch) -> Self {
         Self { look, initial: 0, arrivals: 0, batches: vec![batch], is_left_over: false }
@@ -188,7 +189,7 @@ impl Save {
             true => refuse("the save is cut short".into()),
             false => refuse(format!("the save is damaged, or is no save: {cause}")),
         };
-        let Label { petriplot_save: version } =
+        let SaveHeader { petriplot_save: version } =
             serde_json::from_slice(bytes).map_err(unreadable)?;
         if version > VERSION {
             let newest = format!("the newest known is {VERSION}");
@@ -219,9 +220,10 @@ impl Save {
         self.seed.parse().ok()
     }
 
-    /// Anybody can mend a checksum, and what they write must not upset the engine.
+    /// Checks every range. Anybody can recompute a checksum, so an edited save must not break the
+    /// engine.
     fn is_possible(&self) -> bool {
-        let is_sound = |heap: &Heap| {
+        let is_sound = |heap: &TokenGroup| {
             let mut next = 0;
             heap.arrivals <= MAX_COUNT
                 && heap.batches.iter().all(|batch| {

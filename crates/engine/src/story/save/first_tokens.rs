@@ -1,4 +1,4 @@
-//! The tokens that a story or an episode starts with. A save gets those that a patch has added.
+//! Gives a save the initial tokens that a patch has added to the story or to an episode.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,7 +6,7 @@ use petriplot_syntax::compose::{HAS_ENDED, IS_RUNNING};
 
 use super::adjustment::{Harm, Part};
 use super::episodes::{Stage, is_bookkeeping, owner, started_by};
-use super::file::{Batch, Heap, Look};
+use super::file::{Batch, Look, TokenGroup};
 use super::fit::Fitter;
 use super::write::look;
 use crate::net::{Named, Put};
@@ -99,12 +99,12 @@ impl Fitter<'_> {
                     continue;
                 }
             }
-            save.tokens.push(Heap::of(look, Batch::settled(count, save.step)));
+            save.tokens.push(TokenGroup::of(look, Batch::settled(count, save.step)));
         }
     }
 
-    /// All that a story which had come as far on this plot would have started with, less what the
-    /// ends of its episodes have cleared away.
+    /// The initial tokens that a story this far into the plot would have had, less those cleared by
+    /// the episodes that have ended.
     fn due(&self) -> Vec<(Look, u32)> {
         let Self { net, episodes, .. } = self;
         let (mut puts, mut swept) = (Vec::from_iter(&net.initial), HashSet::new());

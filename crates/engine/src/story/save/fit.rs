@@ -1,4 +1,4 @@
-//! Edits a save until it fits a plot that may have changed since.
+//! Migrates a save: edits it until it fits a plot that may have changed since.
 
 use std::collections::BTreeMap;
 use std::mem::take;

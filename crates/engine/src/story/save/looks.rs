@@ -1,5 +1,5 @@
-//! Fits what a save's tokens look like to the plot's containers and colours. A token is dropped
-//! only if its container is gone or its name is retired.
+//! Fits the *looks* of a save's tokens (container, name, colour, state and fields) to the plot. A
+//! token is dropped only if its container is gone or its name is retired.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem::take;
@@ -10,13 +10,13 @@ use petriplot_syntax::plot::{Colour, Field};
 
 use super::adjustment::{Harm, Part, unless_it_is};
 use super::episodes::{is_bookkeeping, owner};
-use super::file::{Heap, Look};
+use super::file::{Look, TokenGroup};
 use super::fit::Fitter;
 use super::write::{first_counts, looks};
 use crate::net::{self, Container, Named};
 
 /// A change to a look: how much it matters, what it is about, and in words.
-type Change = (Harm, Part, String, String);
+type LookChange = (Harm, Part, String, String);
 
 impl Fitter<'_> {
     pub fn looks(&mut self) {
@@ -30,7 +30,7 @@ impl Fitter<'_> {
             self.save.declared.as_ref().map_or_else(BTreeSet::new, |it| it.tokens.clone());
         saved_names.extend(self.save.tokens.iter().filter_map(|heap| heap.look.token.clone()));
         let present = looks(net);
-        let mut homeless = BTreeMap::<String, Vec<Heap>>::new();
+        let mut homeless = BTreeMap::<String, Vec<TokenGroup>>::new();
         for mut heap in take(&mut self.save.tokens) {
             let Some(container) = containers.get(&*heap.look.container) else {
                 homeless.entry(heap.look.container.clone()).or_default().push(heap);
@@ -71,7 +71,7 @@ impl Fitter<'_> {
     }
 
     /// The episode stays ended, but no test of how it ended holds.
-    fn gone_ending(&mut self, episode: &str, heap: &Heap) {
+    fn gone_ending(&mut self, episode: &str, heap: &TokenGroup) {
         let how = heap.look.token.as_deref().filter(|&it| it != CANCELLED && heap.count() > 0);
         let Some(how) = how else { return };
         let name = format!("{episode}.{how}");
@@ -82,7 +82,7 @@ impl Fitter<'_> {
     }
 
     /// For tokens with a name that the plot gives to none. Returns whether they stay.
-    fn unknown_name(&mut self, heap: &Heap, name: &str, heir: Option<&str>) -> bool {
+    fn unknown_name(&mut self, heap: &TokenGroup, name: &str, heir: Option<&str>) -> bool {
         let look = &heap.look;
         let is_retired = self.renames.is_retired(Kind::Token, name);
         if heap.count() > 0 && is_retired {
@@ -100,7 +100,7 @@ impl Fitter<'_> {
         look: &mut Look,
         kinds: &[&net::Kind],
         colours: &HashMap<&str, &Colour>,
-        changes: &mut Vec<Change>,
+        changes: &mut Vec<LookChange>,
     ) {
         let namesakes = kinds.iter().filter(|it| it.token == look.token);
         let made: BTreeSet<&str> = namesakes.map(|it| it.colour.as_str()).collect();
@@ -129,7 +129,7 @@ impl Fitter<'_> {
         look: &mut Look,
         kinds: &[&net::Kind],
         colour: Option<&Colour>,
-        changes: &mut Vec<Change>,
+        changes: &mut Vec<LookChange>,
     ) {
         let states = colour.map_or(&[][..], |it| &it.states);
         if look
@@ -171,7 +171,7 @@ impl Fitter<'_> {
         changes.push(change);
     }
 
-    fn fields(&self, look: &mut Look, fields: &[Field], changes: &mut Vec<Change>) {
+    fn fields(&self, look: &mut Look, fields: &[Field], changes: &mut Vec<LookChange>) {
         let (mut saved, mut new) = (take(&mut look.fields), Vec::new());
         for field in fields {
             let name = format!("{}.{}", look.colour, field.name);
@@ -204,7 +204,7 @@ impl Fitter<'_> {
         }
     }
 
-    fn gone_containers(&mut self, homeless: BTreeMap<String, Vec<Heap>>) {
+    fn gone_containers(&mut self, homeless: BTreeMap<String, Vec<TokenGroup>>) {
         let Self { net, save, episodes, renames, adjustments, .. } = self;
         let filled = net.kinds.iter().zip(first_counts(net)).filter(|it| it.1 > 0);
         let filled = filled.filter_map(|(kind, _)| Some(&net.containers[kind.container?]));
@@ -212,7 +212,7 @@ impl Fitter<'_> {
         let new = filled.filter(|it| !save.containers.contains(*it) && !is_bookkeeping(it));
         let heirs = episodes.first_in_each(new);
         for (name, heaps) in homeless {
-            let held: u64 = heaps.iter().map(Heap::count).sum();
+            let held: u64 = heaps.iter().map(TokenGroup::count).sum();
             if let Some(episode) = owner(&name, HAS_ENDED).filter(|_| held > 0) {
                 let message = format!("the episode `{episode}` has ended, and now it cannot end");
                 adjustments.add(Harm::Doubt, Part::Episode, episode, message);

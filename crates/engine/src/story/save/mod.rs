@@ -28,7 +28,7 @@ use self::file::Save;
 use super::{Plot, Story, StoryError};
 
 impl Story {
-    /// A save with its checksum mended, as anybody could.
+    /// A save with its checksum recomputed, as anybody who edits one could do.
     #[doc(hidden)]
     pub fn resealed(save: &[u8]) -> Option<String> {
         let mut envelope: serde_json::Value = serde_json::from_slice(save).ok()?;

@@ -1,4 +1,4 @@
-//! From a save that has been fitted to a story.
+//! Makes a story of a save that has been fitted to its plot.
 
 use std::collections::HashMap;
 
@@ -62,7 +62,7 @@ pub fn resume(
     }
     let mut story = Story::around(plot, seed, past, run);
     story.guard = Guard::restore(plot, &save.preloaded);
-    retell(net, &mut story.history, &save, actions);
+    replay(net, &mut story.history, &save, actions);
     story.effects.extend(save.effects.iter().cloned());
     story.record(story.now(), Some(&opening.outcome));
     (story.elapsed, story.horizon) = (save.elapsed, save.horizon.into());
@@ -88,12 +88,12 @@ fn report_missing(net: &Net, state: &State, actions: &Actions, adjustments: &mut
 }
 
 /// Actions that had fired before they were made plot points are taken to have come first.
-fn retell(net: &Net, history: &mut History, save: &Save, actions: &Actions) {
+fn replay(net: &Net, history: &mut History, save: &Save, actions: &Actions) {
     let by_name: HashMap<&str, Id<Rule>> = net.rules.names().zip(net.rules.ids()).collect();
     let told = Vec::from_iter(save.history.iter().filter_map(|name| by_name.get(&**name).copied()));
     let is_untold = |rule: &Id<Rule>| actions.fired(*rule) > 0 && !told.contains(rule);
-    history.retell(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
-    history.retell(&net.drama, told);
+    history.replay(&net.drama, net.drama.points.iter().map(|it| it.rule).filter(is_untold));
+    history.replay(&net.drama, told);
     history.is_asking = save.director_is_asked;
 }
 

@@ -7,7 +7,7 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use super::adjustment::{Adjustments, Harm, Part};
 use super::episodes::{is_bookkeeping, owner};
-use super::file::{Batch, Heap, Look, Save, Waits};
+use super::file::{Batch, Look, Save, TokenGroup, Waits};
 use super::write::{drawn_waits, look};
 use crate::net::{Chance, Container, Id, Kind, Net, Wait, Watch, Will};
 use crate::step::{Cohort, Drawn, Draws, State};
@@ -57,7 +57,7 @@ impl<'a> Placer<'a> {
         let mut placer = Self { net, state, past, adjustments, waits, apart, sites, times };
         let kinds: HashMap<Look, Id<Kind>> =
             net.kinds.ids().filter_map(|id| Some((look(net, id)?, id))).collect();
-        for heap @ Heap { look, .. } in &save.tokens {
+        for heap @ TokenGroup { look, .. } in &save.tokens {
             if let Some(&kind) = kinds.get(look) {
                 placer.heap(kind, heap);
             } else if heap.count() > 0 && !is_bookkeeping(&look.container) {
@@ -76,7 +76,7 @@ impl<'a> Placer<'a> {
         placer.waits
     }
 
-    fn heap(&mut self, kind: Id<Kind>, heap: &Heap) {
+    fn heap(&mut self, kind: Id<Kind>, heap: &TokenGroup) {
         // Two kinds can have become one, and then the second's tokens are numbered on.
         let mut first = 0;
         if let Some(cell) = self.net.kinds[kind].arrivals {
@@ -120,7 +120,7 @@ impl<'a> Placer<'a> {
         for wait in present {
             let Wait { site, law, .. } = &net.waits[wait];
             let name = wait_name(&site.name);
-            // A site is numbered among its action's, so another test can have shifted it.
+            // Sites are numbered within their action, so a new test can have shifted this one.
             let shifted = || {
                 let action = |site: &str| Some(site.rsplit_once('/')?.0.to_owned());
                 let of = action(&site.name)?;

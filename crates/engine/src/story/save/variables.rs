@@ -55,7 +55,8 @@ impl Fitter<'_> {
                 let value = self.value(variable, text, actions);
                 self.save.variables.insert(name.clone(), value.to_string());
             } else if counted(name).is_none() {
-                // If a new variable starts at this value, it is all one whether it is the same.
+                // If a new variable starts at this value, it does not matter whether it is this one
+                // renamed.
                 let differs = |it: &&&Variable| {
                     it.initial.to_string() != *text && it.show(it.initial) != *text
                 };
@@ -89,8 +90,8 @@ impl Fitter<'_> {
         kept
     }
 
-    /// An episode that repeats counts firings in variables, and any other as the story does. A
-    /// patch can move a count from the one to the other, or have one start.
+    /// An episode that repeats counts firings in variables, and any other in the rules' own counts.
+    /// A patch can move a count from one to the other, or start counting.
     fn counters(&mut self, actions: &mut Actions) {
         let Self { net, save, episodes, renames, adjustments, .. } = self;
         let mut saved = HashMap::<String, u64>::new();
@@ -136,7 +137,8 @@ impl Fitter<'_> {
     }
 }
 
-type Reading = (i64, Option<(Harm, String)>);
+/// A saved value as it is now read, and any harm in that.
+type FittedValue = (i64, Option<(Harm, String)>);
 
 fn value_of(variable: &Variable, label: &str) -> Option<i64> {
     variable.values.iter().position(|it| it == label).map(|index| variable.min + index as i64)
@@ -151,7 +153,7 @@ fn renamed(variable: &Variable, label: &str, value: i64) -> Option<(Harm, String
 }
 
 /// For a value that was saved with the `labels` of its variable, from `min` up.
-fn relabelled(variable: &Variable, value: i64, min: i64, labels: &[String]) -> Reading {
+fn relabelled(variable: &Variable, value: i64, min: i64, labels: &[String]) -> FittedValue {
     let index = value.checked_sub(min).and_then(|index| usize::try_from(index).ok());
     let now = variable.show(value);
     let label = index.and_then(|index| labels.get(index));
@@ -170,7 +172,7 @@ fn relabelled(variable: &Variable, value: i64, min: i64, labels: &[String]) -> R
 }
 
 /// Format 1 has a value's label in place of its number, which may be told from what has fired.
-fn by_label(variable: &Variable, text: &str, set: impl Fn() -> Option<(i64, bool)>) -> Reading {
+fn by_label(variable: &Variable, text: &str, set: impl Fn() -> Option<(i64, bool)>) -> FittedValue {
     match (value_of(variable, text), text.parse()) {
         (Some(to), _) => match set() {
             Some((value, true)) if value != to => (value, moved(text, value, to)),

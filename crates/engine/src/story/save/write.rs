@@ -1,11 +1,11 @@
-//! From a story to its save.
+//! Writes a story as a save.
 
 use std::collections::HashSet;
 
 use petriplot_syntax::plot::{Sort, Step};
 
 use super::episodes::started_by;
-use super::file::{ActionCounts, Batch, Declared, Heap, Look, Save, Waits, hash};
+use super::file::{ActionCounts, Batch, Declared, Look, Save, TokenGroup, Waits, hash};
 use crate::net::{Id, Kind, Named, Net, Rule, Wait};
 use crate::story::input::Input;
 use crate::story::{Plot, Story};
@@ -113,7 +113,7 @@ pub fn look(net: &Net, kind: Id<Kind>) -> Option<Look> {
     })
 }
 
-/// Of all the tokens that the net provides for.
+/// The looks of all the kinds that the net has.
 pub fn looks(net: &Net) -> HashSet<Look> {
     net.kinds.ids().filter_map(|kind| look(net, kind)).collect()
 }
@@ -130,7 +130,7 @@ fn waits(net: &Net, kind: Id<Kind>, length: impl Fn(Id<Wait>) -> Step) -> Waits 
 }
 
 /// None if there is nothing to say of `kind`.
-fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<Heap> {
+fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<TokenGroup> {
     let (net, state) = (&*story.plot.net, story.run.state());
     let arrivals = net.kinds[kind].arrivals.map_or(0, |cell| state.cells[cell].unsigned_abs());
     if state.cells[kind.index()] == 0 && initial == 0 && arrivals == 0 {
@@ -148,7 +148,7 @@ fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<Heap> {
         serial: Some(cohort.serial),
         waits: waits(net, kind, |wait| story.run.luck.length(net, wait, cohort)),
     });
-    Some(Heap {
+    Some(TokenGroup {
         look: look(net, kind)?,
         initial,
         arrivals,
@@ -157,7 +157,8 @@ fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<Heap> {
     })
 }
 
-/// What tells a trigger with no name from the others of its container, wherever it stands.
+/// A hash of what an unnamed trigger does. It identifies the trigger wherever it stands in its
+/// container.
 pub fn shape(net: &Net, rule: &Rule) -> Option<String> {
     let words = |span| net.sources.text(span).split_whitespace().collect::<String>();
     rule.trigger_of.filter(|_| rule.name().contains('#')).map(|_| {

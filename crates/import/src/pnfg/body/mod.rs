@@ -1,6 +1,6 @@
-//! From instructions to a rule's body. Loops are unrolled, and functions and enter and exit blocks
-//! are put in line. What is certain at each point is carried along, so that a test which cannot
-//! fail is left out: `if (!lamp.lit) { +lamp.lit; }` needs no `require`.
+//! Compiles a game's instructions to a rule's body. Loops are unrolled, and functions and enter and
+//! exit blocks are inlined. The possible values of each variable are tracked, so that a test which
+//! cannot fail is left out: `if (!lamp.lit) { +lamp.lit; }` needs no `require`.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -13,9 +13,9 @@ use super::world::{LOSE, WIN, World, YOU};
 
 mod names;
 
-/// Statements and tests, once all is unrolled.
+/// The most statements and tests that are compiled, after unrolling.
 const MAX_PARTS: usize = 4_000_000;
-/// Those of them that stay in the plot. The first limit bounds the time, and this one the memory.
+/// The most that stay in the plot. The first limit bounds the time, and this one the memory.
 const MAX_KEPT: usize = 1_000_000;
 
 /// The error is a limit. Other problems are noted, and the instruction is left out.
@@ -30,17 +30,18 @@ pub struct Compiler<'a, 'p> {
     pub set_at: Vec<Option<Span>>,
     pub is_mentioned: Vec<bool>,
     body: Vec<Statement>,
-    /// What is certain here. None in code that never runs, where names are still looked up.
+    /// What is known of the variables here. None in unreachable code, where names are still
+    /// checked.
     facts: Option<Facts<'a>>,
     /// What each `$name` stands for; None while a function is read without a call.
     bound: Vec<(&'a str, Option<usize>)>,
-    /// The functions and the enter and exit blocks that are being put in line.
+    /// The functions and the enter and exit blocks that are being inlined.
     within: Vec<Span>,
     depth: usize,
     parts: usize,
     kept: usize,
     is_start: bool,
-    /// A instruction may be compiled many times, but each fault in it is told once.
+    /// An instruction may be compiled many times, but each fault in it is reported once.
     reported: HashSet<Span>,
 }
 
@@ -64,7 +65,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         }
     }
 
-    /// Finds the faults in functions and in enter and exit blocks, which no action may come to.
+    /// Checks functions and enter and exit blocks for faults, since perhaps no action reaches them.
     pub fn check_unused_blocks(&mut self) -> Done {
         for function in &self.world.game.functions {
             let bound = function.parameters.iter().map(|it| (it.text.as_str(), None)).collect();
@@ -85,7 +86,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         Ok(std::mem::take(&mut self.body))
     }
 
-    /// All that happens after a command that is given where the tests hold.
+    /// The body of a whole turn, for a command that is given where the tests hold.
     pub fn turn(
         &mut self,
         tests: &[Expression<usize>],

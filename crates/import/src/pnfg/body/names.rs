@@ -1,5 +1,5 @@
-//! Looks up the names in a instruction. Each gives None once its fault is reported, and for a
-//! `$name` that stands for nothing yet.
+//! Resolves the names in an instruction. A look-up gives None after reporting a fault, and for a
+//! `$name` that is not yet bound.
 
 use petriplot_syntax::plot::{Expression, Name, Operator};
 use petriplot_syntax::source::{Problem, Span};

@@ -1,4 +1,4 @@
-//! Reads the maps, and sees that they hang together.
+//! Reads the maps, and checks that their links and bindings are consistent.
 
 use std::collections::HashMap;
 
@@ -151,7 +151,7 @@ impl<'a> Reader<'a, '_> {
         Ok(conditions.iter().map(|it| it.as_ref().unwrap_or(&otherwise).clone()).collect())
     }
 
-    /// Warns of a condition that jUCMNav heeds and the paper's engine does not.
+    /// Warns of a condition that jUCMNav obeys and the paper's engine ignores.
     fn ignore(&self, node: NodeId, text: Option<&Attribute>, problems: &mut Problems) {
         if let Some(text) = text.filter(|text| text.value != "true") {
             let node = self.model.nodes[node].describe();

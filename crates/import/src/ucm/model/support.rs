@@ -1,4 +1,4 @@
-//! What cannot be traversed, and is refused by name.
+//! Refuses, by name, the features of a map that cannot be traversed.
 
 use petriplot_syntax::source::Problem;
 use petriplot_syntax::source::xml::Element;
@@ -21,7 +21,7 @@ const TYPES: [&str; 13] = [
     "Stub",
 ];
 
-/// Attributes that ask for more than we do, unless they have this value.
+/// Attributes that are unsupported unless they have this value.
 const BEYOND: [(&str, &str, &str); 3] = [
     ("failureKind", "None", "it starts a failure or an abort path"),
     ("aspect", "None", "it marks an aspect"),

@@ -109,7 +109,7 @@ fn number(least: f64, most: f64) -> impl Fn(&Attribute) -> Result<f64, Problem> 
     }
 }
 
-/// `a and (b or c)`: the test that those actions have fired.
+/// Parses an `after`, such as `a and (b or c)`, into the test that those actions have fired.
 fn order(attribute: &Attribute) -> Result<Test, Problem> {
     let (text, mut at, mut words) = (&attribute.value, 0, Vec::new());
     while let Some(first) = text[at..].chars().next() {
@@ -121,17 +121,17 @@ fn order(attribute: &Attribute) -> Result<Test, Problem> {
         }
     }
     let end = Name::new("", attribute.part(at..at));
-    let mut parser = Order { words: words.into_iter().peekable(), end };
+    let mut parser = OrderParser { words: words.into_iter().peekable(), end };
     let test = parser.joined("or", 0)?;
     parser.expect("").map(|()| test)
 }
 
-struct Order {
+struct OrderParser {
     words: Peekable<IntoIter<Name>>,
     end: Name,
 }
 
-impl Order {
+impl OrderParser {
     fn joined(&mut self, joint: &str, nesting: usize) -> Result<Test, Problem> {
         let part = |parser: &mut Self| match joint {
             "or" => parser.joined("and", nesting),

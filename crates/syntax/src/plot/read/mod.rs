@@ -23,7 +23,7 @@ use crate::source::{Problem, Problems};
 /// The newest version of the format.
 pub const VERSION: i64 = 1;
 
-/// Leaves in `root` only what the format allows. The error is a format too new to make sense of.
+/// Removes from `root` what the format does not allow. Fails only if the format version is too new.
 pub fn check_grammar(root: &mut Element, problems: &mut Problems) -> Result<(), Problem> {
     check_version(root, problems)?;
     PLOT.enforce(root, problems);
@@ -88,7 +88,8 @@ impl<'a> Reader<'a> {
         self.problems.keep(parse(element.attribute(name)?))
     }
 
-    /// The name that `element` declares. An ill-formed one is kept, to spare its uses an error.
+    /// The name that `element` declares. An ill-formed one is kept, so that its uses give no more
+    /// errors.
     fn declared(&mut self, element: &Element) -> Option<Name> {
         let name = with_past(element, "name")?;
         self.problems.keep(values::check_name(&name));
@@ -117,7 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     fn declaration(&mut self, element: &Element) -> Option<()> {
-        // It counts only in an episode, but a slip shows anywhere.
+        // `shared` matters only in an episode, but a bad value is reported anywhere.
         self.get(element, "shared", values::boolean);
         match element.name.as_str() {
             "world" | "clock" => {}

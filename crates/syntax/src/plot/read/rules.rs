@@ -33,7 +33,7 @@ impl Reader<'_> {
         self.outcomes(element, &name);
     }
 
-    /// A rule that does what `element` does, and as yet has no name and no test.
+    /// A rule with the consequences in `element`, and as yet no name and no test.
     pub(super) fn consequences(&mut self, element: &Element) -> Rule {
         let (span, label, body) = (element.tag, label(element), self.body(element));
         let mut rule = Rule { span, label, body, ..Rule::default() };

@@ -76,7 +76,7 @@ impl Reader<'_> {
     }
 }
 
-/// Collects what every `<time>` waits for, to tell which named waits are times.
+/// Collects the value of every `<time>`, to tell which named waits are times and not ages.
 fn tested_times(element: &Element, times: &mut HashSet<String>) {
     if element.name == "time" {
         times.extend(element.attributes.iter().map(|it| Name::normal(&it.value)));

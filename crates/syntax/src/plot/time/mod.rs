@@ -45,7 +45,7 @@ pub enum Timing {
 }
 
 impl Timing {
-    /// Whether it is so long after some start, and no time of day.
+    /// Whether it is a duration, and not a time of day.
     pub fn is_duration(self) -> bool {
         let (first, last) = match self {
             Self::Exactly(it) | Self::Normal { mean: it, .. } => (it, it),

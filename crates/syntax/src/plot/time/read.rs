@@ -1,4 +1,4 @@
-//! Durations and times as people write them. Each error is a cause, worded to follow the text.
+//! Parses durations and times as people write them. An error is worded to follow the quoted text.
 
 use chrono::{NaiveTime, Timelike};
 
@@ -27,7 +27,8 @@ impl Length {
         })
     }
 
-    /// The same where whole steps are counted, so that `1.30` is hardly meant as a number.
+    /// As `parse`, where whole steps are expected, so that `1.30` is unlikely to be meant as a
+    /// number.
     pub fn parse_duration(text: &str) -> Result<Self, &'static str> {
         match dotted_time(text.trim()) {
             Some(_) => Err("could be hours and minutes, or steps; write it like 1h30m or 2 steps"),
@@ -80,7 +81,7 @@ impl Clock {
     }
 }
 
-/// In small letters, with single spaces and no stops in `a.m.`.
+/// In lower case, with single spaces and no dots in `a.m.`.
 fn plain(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     match text.strip_suffix(".m.").or(text.strip_suffix(".m")) {
@@ -131,7 +132,7 @@ fn digits(text: &str) -> Option<i64> {
 
 fn day_and_time(text: &str) -> Option<i64> {
     let Some(rest) = text.strip_prefix("day").map(str::trim_start) else {
-        // The midnight that is waited for is the one to come.
+        // `midnight` is the end of the first day, not its start.
         return if matches!(text, "midnight" | "12 midnight") { Some(DAY) } else { time(text) };
     };
     let (day, rest) = rest.split_once(' ').unwrap_or((rest, "00:00"));

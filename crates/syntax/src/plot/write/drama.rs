@@ -1,11 +1,11 @@
-//! Plot points, and the director with its moves.
+//! Writes plot points, and the director with its moves.
 
 use super::rules::statement;
 use super::spaced;
 use crate::plot::{Does, FEATURES, Move, Point, Rule, Taste};
 use crate::source::Tag;
 
-/// Its `after` is among its action's tests.
+/// A point's `after` is written with its action's tests.
 pub fn point(Point { location, subplot, thoughts, motivated_by }: &Point) -> Tag {
     Tag::new("point")
         .maybe("location", location.as_ref())

@@ -159,8 +159,8 @@ fn containers_and_actions(containers: &[Container], rules: &[Rule], fires: &[Fir
     tags
 }
 
-/// A `<fire>` means the same in any container. Each goes back to the one that it stood in, as far
-/// as that keeps them in order.
+/// Assigns the `<fire>`s to containers. One means the same in any container, so each goes back to
+/// the one that it came from, as far as that keeps their order.
 fn share_out<'a>(fires: &'a [Fire], containers: &[Container]) -> Vec<Vec<&'a Fire>> {
     let (mut shares, mut home) = (vec![Vec::new(); containers.len()], 0);
     for fire in fires {

@@ -1,4 +1,4 @@
-//! Other formats allow names that a plot does not. These are changed, everywhere alike.
+//! Renames what an imported format allows as a name and a plot does not, in all its uses.
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,7 +36,7 @@ pub fn mend(plot: &mut Manuscript) {
     let is_sound = |kind, text: &str| {
         allowed(kind, text) == text || (kind == Kind::Rule && numbered.contains(text))
     };
-    // The sound names are reserved first, since they stay as they are.
+    // Valid names are reserved first, since they stay as they are.
     let mut namers: HashMap<Kind, Namer> = HashMap::new();
     plot.each_name(&mut |kind, name| {
         if is_sound(kind, &name.text) {
@@ -58,7 +58,7 @@ pub fn mend(plot: &mut Manuscript) {
     });
 }
 
-/// The triggers that are called what the reader would call them: `CONTAINER#k`.
+/// The triggers that have their default name, `CONTAINER#k`.
 fn numbered_triggers(plot: &Manuscript) -> HashSet<String> {
     let homes = plot.containers.iter().map(|container| container.name.text.as_str());
     let mut counts: HashMap<&str, usize> =

@@ -1,4 +1,4 @@
-//! Rules, and the tests and patterns in them.
+//! Writes rules, and the tests and patterns in them.
 
 use super::drama::point;
 use super::world::call;
@@ -47,7 +47,7 @@ impl Home<'_> {
         let weight =
             Some(weight).filter(|it| outcome_of.is_some() || !matches!(it, Weight::Fixed(1.0)));
         Tag::new(element)
-            // A name with a `#` is the one that the reader gives.
+            // A name with a `#` is a default, which is not written.
             .maybe("name", Some(rule.short_name()).filter(|name| !name.contains('#')))
             .maybe("was", name.was.as_ref())
             .maybe("times", *times)

@@ -1,4 +1,4 @@
-//! The world of a final plot, and the calls on it.
+//! Writes the world of a final plot, and the calls on it.
 
 use super::spaced;
 use crate::plot::{Call, Offer, Parameter, Type, World};

@@ -1,4 +1,4 @@
-//! The director's moves, in terms that a step already knows, so that every command sees them.
+//! Lowers the director's moves to ordinary rules, so that every command sees them.
 //!
 //! A plot point leaves a token in `director.after`. A move is a rule that takes it while it is one
 //! step old, if the will `director.MOVE` is on. A denial is a variable that its point tests.
@@ -23,7 +23,7 @@ pub fn lower<'a>(plot: &'a Manuscript, drama: &Drama) -> Cow<'a, Manuscript> {
     let Some(first) = drama.moves.first() else { return Cow::Borrowed(plot) };
     let after = Name::new("director.after", first.origin.span);
     let mut lowering = Lowering { plot: plot.clone(), drama, after };
-    // Causers go first, since they set aside some of what the author had their points test.
+    // Points are lowered first, each with its causers, which let it fire without some of its tests.
     let mut ties = vec![(false, Vec::new()); drama.points.len()];
     for it in drama.moves.iter() {
         it.follows.iter().flatten().for_each(|point| ties[point.index()].0 = true);
@@ -40,7 +40,7 @@ pub fn lower<'a>(plot: &'a Manuscript, drama: &Drama) -> Cow<'a, Manuscript> {
     Cow::Owned(plot)
 }
 
-/// Of its will, and of a denial's variable.
+/// The name of the move's will, and of a denial's variable.
 fn own_name(it: &Move) -> Name {
     Name::new(&format!("director.{}", it.origin.name), it.origin.span)
 }
@@ -87,7 +87,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// That the director makes this move, and may.
+    /// The tests that the director chooses this move, and may make it.
     fn cue(&self, it: &Move) -> Vec<Test> {
         let span = it.origin.span;
         let has = |point| Test { span, condition: Condition::Has(self.token(point, span).into()) };
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         condition.into_iter().map(|condition| Test { span, condition }).collect()
     }
 
-    /// Nothing counts the use of a hint, which would only multiply the states.
+    /// A hint's uses are not counted, since that would only multiply the states.
     fn director_move(&mut self, it: &Move) {
         let (drama, span) = (self.drama, it.origin.span);
         let (mut tests, tokens) = (self.cue(it), self.token(None, span));
@@ -166,7 +166,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether it waits for the player, the world, luck or time, all of which a causer stands in for.
+/// Whether the test waits for the player, the world, luck or time. A causer overrides such tests.
 fn is_awaited(test: &Test) -> bool {
     match &test.condition {
         Condition::Will(_) | Condition::World(_) | Condition::Chance(_) | Condition::Reached(_) => {

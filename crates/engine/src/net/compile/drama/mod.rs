@@ -1,4 +1,4 @@
-//! Looks up the names in plot points and moves, before anything else is compiled.
+//! Resolves the names in plot points and moves, before anything else is compiled.
 
 mod lower;
 
@@ -117,7 +117,7 @@ impl Linker<'_> {
         }
     }
 
-    /// What `test` says, if that is only which points must have happened.
+    /// The test as an [`Order`], if it only asks which points have happened.
     fn order(&self, test: &Test) -> Option<Order> {
         let parts = |tests: &[Test]| tests.iter().map(|it| self.order(it)).collect::<Option<_>>();
         match &test.condition {
@@ -174,7 +174,7 @@ impl Linker<'_> {
             }
             plot::Does::ReEnable => {
                 let denial = find(&self.denials, "denial", target, self.problems)?;
-                // If there is no such point, the denial has said so.
+                // If there is no such point, that was reported at the denial.
                 let point = *self.points.get(self.written[denial].target.text.as_str())?;
                 Does::ReEnable { point: Id::new(point), denial: Id::new(denial) }
             }

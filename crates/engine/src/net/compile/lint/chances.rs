@@ -1,11 +1,12 @@
-//! An author who writes "30%: fire" means one try, but the rule tries in every step that it can.
+//! Warns of a `<chance>` that is tried more often than the author thinks. "30%: fire" usually means
+//! one try, but the rule tries in every step that it can.
 
 use petriplot_syntax::plot::{NEVER, Step};
 use petriplot_syntax::source::Problem;
 
 use crate::net::{Condition, Goal, Net, Pattern, Rule, Test};
 
-/// With no deadline in sight, a lesser chance reads as a rate: it is meant to come up in the end.
+/// With no deadline, a smaller chance is taken as a rate: it is meant to come up in the end.
 const READ_AS_ODDS: f64 = 0.05;
 const LIKELY: f64 = 0.9;
 const ALL_BUT_CERTAIN: f64 = 0.99;

@@ -1,4 +1,4 @@
-//! Warnings: what is allowed, but more often a slip than meant.
+//! Lints: warnings of what is allowed, but is usually a mistake.
 
 mod chances;
 mod ranges;

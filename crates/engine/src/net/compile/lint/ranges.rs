@@ -1,4 +1,4 @@
-//! Values that a variable's range rules out.
+//! Warns of values that a variable's range rules out.
 
 use std::collections::HashMap;
 
