@@ -8,13 +8,12 @@ use petriplot_engine::Plot;
 use petriplot_engine::director::{Choice, Director, Environment, Manager, Plain, Played};
 use petriplot_engine::net::Does;
 use petriplot_engine::step::{Progress, Run, Wills};
-use petriplot_testkit::{cases, for_random_plots, random_drama};
+use petriplot_testkit::{for_each_seed, for_random_plots, random_drama, text_of};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-fn directors(count: u64) -> impl Iterator<Item = (Director, u64)> {
-    (0..cases(count))
-        .map(|seed| (Director::new(&Plot::parse("drama.xml", random_drama(seed)).unwrap()), seed))
+fn for_directors(count: u64, mut property: impl FnMut(Director, u64)) {
+    for_each_seed(count, random_drama, |plot, seed| property(Director::new(plot), seed));
 }
 
 /// The exact mean score of the stories that `manager` makes.
@@ -45,7 +44,7 @@ fn mean_under(director: &Director) -> f64 {
 #[test]
 fn the_plain_environment_plays_as_the_net_does() {
     let (mut moves, mut surprise, mut variance) = (BTreeSet::new(), 0.0, 0.0);
-    for (director, seed) in directors(300) {
+    for_directors(300, |director, seed| {
         let (net, wants) = (&*director.net, director.wants().unwrap());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let (mut plain, mut played) = (Plain::start(&net.drama, &wants), Played::start(&director));
@@ -65,27 +64,26 @@ fn the_plain_environment_plays_as_the_net_does() {
             let p = outcomes[likeliest.unwrap()].1;
             (surprise, variance) =
                 (surprise + f64::from(same == likeliest) - p, variance + p * (1.0 - p));
-            plain =
-                outcomes.swap_remove(same.unwrap_or_else(|| panic!("{}", random_drama(seed)))).0;
+            plain = outcomes.swap_remove(same.unwrap()).0;
             assert_eq!(format!("{:?}", plain.history), format!("{:?}", played.history()));
             if !plain.history.is_asking {
                 break;
             }
             let choices: Vec<Choice> = plain.choices().collect();
-            assert_eq!(choices, played.choices().collect::<Vec<_>>(), "{}", random_drama(seed));
+            assert_eq!(choices, played.choices().collect::<Vec<_>>());
             choice = choices[rng.random_range(0..choices.len())];
             moves.extend(
                 choice.map(|it| format!("{:.4}", format!("{:?}", net.drama.moves[it].does))),
             );
         }
-    }
+    });
     assert!(surprise.abs() < 4.0 * variance.sqrt(), "{surprise} of {variance}");
     assert_eq!(moves.len(), 5, "{moves:?}");
 }
 
 #[test]
 fn the_net_accepts_the_moves_that_the_history_allows() {
-    for (director, seed) in directors(200) {
+    for_directors(200, |director, seed| {
         let (net, wants) = (&*director.net, director.wants().unwrap());
         let (mut run, mut environment) =
             (Run::new(net, 0, Wills::Live), Plain::start(&net.drama, &wants));
@@ -109,17 +107,13 @@ fn the_net_accepts_the_moves_that_the_history_allows() {
                     environment.history.allows(&net.drama, id),
                     accepts(&mut run.clone(), it.will),
                 );
-                assert!(
-                    allowed == accepted || (accepted && is_lax),
-                    "{id:?} in {}",
-                    random_drama(seed)
-                );
+                assert!(allowed == accepted || (accepted && is_lax), "{id:?}");
             }
             let choice = environment.choices().last().unwrap().filter(|_| last.index() % 3 > 0);
             assert!(choice.is_none_or(|it| accepts(&mut run, net.drama.moves[it].will)));
             choice
         });
-    }
+    });
 }
 
 #[test]
@@ -127,8 +121,7 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
     const RUNS: u64 = 200;
     let mut uncertain = 0;
     for_random_plots(60, |plot, _| {
-        let xml =
-            plot.net.sources.texts().next().unwrap().replace("</action>", "<point/></action>");
+        let xml = text_of(plot).replace("</action>", "<point/></action>");
         let director = Director::new(&Plot::parse("points.xml", xml).unwrap());
         let net = &*director.net;
         let limits = Context::untimed(1 << 19);
@@ -161,32 +154,32 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
 
 #[test]
 fn exact_makes_what_it_expects_and_remembering_changes_nothing() {
-    for (mut director, seed) in directors(25) {
+    for_directors(25, |mut director, _| {
         let mut forgetful = director.clone().feature("nothing", 0.0, |_| 0.0);
         let (expected, plainly) = (director.solve().unwrap(), forgetful.solve().unwrap());
         let made = mean_under(&director);
-        assert!((expected - plainly).abs() < 1e-6 && (expected - made).abs() < 1e-6, "{seed}");
-    }
+        assert!(
+            (expected - plainly).abs() < 1e-6 && (expected - made).abs() < 1e-6,
+            "{expected} {plainly} {made}"
+        );
+    });
 }
 
 #[test]
 fn best_gains_nearly_all_that_exact_does() {
     let (mut gained, mut possible, mut least) = (0.0, 0.0, 1.0_f64);
-    for (mut director, seed) in directors(10) {
+    for_directors(10, |mut director, _| {
         let (unmanaged, exact) = (mean_under(&director), director.solve().unwrap());
         director.manager = Manager::None;
         let best = mean_under(&director.learn(2000).simulations(500));
-        assert!(
-            (unmanaged - 1e-9..exact + 1e-6).contains(&best),
-            "{seed}: {unmanaged} {best} {exact}"
-        );
+        assert!((unmanaged - 1e-9..exact + 1e-6).contains(&best), "{unmanaged} {best} {exact}");
         (gained, possible) = (gained + best - unmanaged, possible + exact - unmanaged);
         least = least.min(if exact > unmanaged + 1e-6 {
             (best - unmanaged) / (exact - unmanaged)
         } else {
             1.0
         });
-    }
+    });
     println!(
         "best gains {:.2}% in all, and {:.2}% at least",
         100.0 * gained / possible,

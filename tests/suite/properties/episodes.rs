@@ -6,7 +6,7 @@ use petriplot_analysis::check::{Answer, Question, check};
 use petriplot_analysis::host::Context;
 use petriplot_analysis::odds::odds;
 use petriplot_engine::Plot;
-use petriplot_testkit::{for_each_seed, random_plot};
+use petriplot_testkit::{for_each_seed, random_plot, text_of};
 
 /// Each sort of plot has its share of the seeds, and most have endings that test the time.
 fn any_sort(seed: u64) -> String {
@@ -26,7 +26,7 @@ fn any_sort(seed: u64) -> String {
 
 /// A story that runs `it.xml`, and ends as that does.
 fn wrapper(alone: &Plot, seed: u64, file: &str) -> String {
-    let (head, _) = alone.net.sources.texts().next().unwrap().split_once('\n').unwrap();
+    let (head, _) = text_of(alone).split_once('\n').unwrap();
     // A drawn time becomes an age in an episode that is started, and so is never 0.
     let can_draw_zero = alone.net.waits.iter().any(|it| it.law.shortest == 0);
     let start = match seed.is_multiple_of(3) || can_draw_zero {
@@ -44,7 +44,7 @@ fn wrapper(alone: &Plot, seed: u64, file: &str) -> String {
 /// Every other one is two episodes deep.
 fn wrapped(alone: &Plot, seed: u64, folder: &Path) -> Plot {
     let write = |file, text: &str| std::fs::write(folder.join(file), text).unwrap();
-    write("it.xml", alone.net.sources.texts().next().unwrap());
+    write("it.xml", text_of(alone));
     write("middle.xml", &wrapper(alone, seed, "it.xml"));
     write("story.xml", &wrapper(alone, seed / 3, "middle.xml"));
     Plot::load(folder.join(if (seed / 16).is_multiple_of(2) { "middle.xml" } else { "story.xml" }))

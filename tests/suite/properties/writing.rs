@@ -5,7 +5,7 @@ use petriplot_syntax::plot::visit::Kind;
 use petriplot_syntax::plot::{Expression, Length, Manuscript, Name, Operator, write};
 use petriplot_syntax::source::xml::Attribute;
 use petriplot_syntax::source::{Sources, Span};
-use petriplot_testkit::random_plot;
+use petriplot_testkit::{Case, for_each_case, for_each_text, random_plot};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -36,19 +36,22 @@ const TRIGGERS: &str = r#"<plot name="R&amp;D &quot;1&quot;" version="1" bare="t
 
 #[test]
 fn a_plot_reads_back_as_it_was() {
-    let samples = [TRIGGERS, include_str!("../../../plots/starter.xml")].map(String::from);
-    for xml in samples.into_iter().chain((0..500).map(random_plot)) {
-        let plot = read(&xml);
+    let reads_back = |xml: &str| {
+        let plot = read(xml);
         let written = write(&plot);
-        assert_eq!(content(&read(&written)), content(&plot), "{xml}\n{written}");
-    }
+        assert_eq!(content(&read(&written)), content(&plot), "{written}");
+    };
+    reads_back(TRIGGERS);
+    reads_back(include_str!("../../../plots/starter.xml"));
+    for_each_text(500, random_plot, |xml, _| reads_back(xml));
 }
 
 #[test]
 fn names_from_elsewhere_become_valid_and_stay_distinct() {
     let foreign = ["a b", "a-b", "a  b", "a?b", "a-b-2", "", "!", "..", "1 st", "or", "c#1", " x "];
-    for seed in 0..100 {
-        let (mut plot, mut seen) = (read(&random_plot(seed * 4)), Vec::new());
+    let plain_plot = |seed| random_plot(seed * 4);
+    for_each_text(100, plain_plot, |xml, seed| {
+        let (mut plot, mut seen) = (read(xml), Vec::new());
         plot.each_name(&mut |kind, name| {
             let key = (kind, name.text.clone());
             if !seen.contains(&key) {
@@ -65,7 +68,39 @@ fn names_from_elsewhere_become_valid_and_stay_distinct() {
             plot.each_name(&mut |kind, name| names.push((kind, name.text.clone())));
             names.iter().map(|name| names.iter().position(|it| it == name)).collect::<Vec<_>>()
         };
-        assert_eq!(sameness(&mut read(&write(&plot))), sameness(&mut plot), "{seed}");
+        assert_eq!(sameness(&mut read(&write(&plot))), sameness(&mut plot));
+    });
+}
+
+#[derive(Clone)]
+struct Formula(Expression<Name>);
+
+impl Case for Formula {
+    fn show(&self) -> String {
+        content(&self.0)
+    }
+
+    fn smaller(self) -> impl Iterator<Item = Self> {
+        smaller(&self.0).into_iter().map(Self)
+    }
+}
+
+/// An operand in place of the whole, or the whole with a smaller operand.
+fn smaller(expression: &Expression<Name>) -> Vec<Expression<Name>> {
+    use Expression::*;
+    let around = |operand: &Expression<Name>,
+                  wrap: &dyn Fn(Expression<Name>) -> Expression<Name>| {
+        Vec::from_iter([operand.clone()].into_iter().chain(smaller(operand).into_iter().map(wrap)))
+    };
+    match expression {
+        Number(_) | Variable(_) => Vec::new(),
+        Negative(operand) => around(operand, &|it| Negative(it.into())),
+        Not(operand) => around(operand, &|it| Not(it.into())),
+        Binary(operator, sides) => {
+            let left = around(&sides[0], &|it| Binary(*operator, [it, sides[1].clone()].into()));
+            let right = around(&sides[1], &|it| Binary(*operator, [sides[0].clone(), it].into()));
+            [left, right].concat()
+        }
     }
 }
 
@@ -89,10 +124,10 @@ fn an_expression_keeps_its_grouping() {
         let span = Span::default();
         Expression::parse(&Attribute { name: String::new(), name_span: span, value, span }).unwrap()
     };
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-    for expression in (0..2000).map(|_| random(&mut rng, 4)) {
-        assert_eq!(content(&parse(expression.to_string())), content(&expression), "{expression}");
-    }
+    let formula = |seed| Formula(random(&mut Xoshiro256PlusPlus::seed_from_u64(seed), 4));
+    for_each_case(2000, formula, |Formula(expression), _| {
+        assert_eq!(content(&parse(expression.to_string())), content(expression), "{expression}");
+    });
     assert_eq!(parse(Expression::<Name>::Number(i64::MIN).to_string()).value(&|_| 0), i64::MIN);
 }
 

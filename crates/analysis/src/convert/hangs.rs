@@ -139,9 +139,9 @@ mod tests {
     #[test]
     fn groups_find_what_a_search_for_each_does() {
         let (budget, mut counts) = (Budget::new(&Context::untimed(1 << 28)), HashSet::new());
-        for seed in 0..40 {
+        petriplot_testkit::for_each_text(40, corridor, |xml, _| {
             let mut sources = Sources::default();
-            let file = sources.add("corridor.xml", corridor(seed).as_bytes()).unwrap();
+            let file = sources.add("corridor.xml", xml.as_bytes()).unwrap();
             let (Plot { net, .. }, plot) = Plot::with_manuscript(sources.clone(), file).unwrap();
             let hangs_on = |&(input, holds): &(Id<Will>, bool)| {
                 let cast = Cast::Stuck(net.wills[input].name(), holds);
@@ -153,12 +153,9 @@ mod tests {
             let facts = net.wills.ids().filter(|&it| net.wills[it].is_fact());
             let each = net.wills.ids().map(|it| (it, false)).chain(facts.map(|it| (it, true)));
             let found = hangs(&plot, &net, &budget).unwrap();
-            assert!(
-                found.iter().map(|it| (it.input, it.holds)).eq(each.filter(hangs_on)),
-                "{seed}"
-            );
+            assert!(found.iter().map(|it| (it.input, it.holds)).eq(each.filter(hangs_on)));
             counts.insert(found.len().min(2));
-        }
+        });
         assert_eq!(counts.len(), 3);
     }
 }

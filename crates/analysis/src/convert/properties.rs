@@ -2,7 +2,7 @@
 
 use petriplot_engine::net::Named;
 use petriplot_engine::step::{Progress, Run, Wills};
-use petriplot_testkit::random_plot;
+use petriplot_testkit::{for_each_text, random_plot};
 
 use super::*;
 
@@ -15,11 +15,11 @@ fn read(draft: &Draft, sources: &mut Sources, text: &str) -> Bindings {
 
 /// Each random draft, with the final plot that comes of `decide`, given the written template.
 fn for_conversions(count: u64, decide: impl Fn(&str) -> String, test: impl Fn(&Draft, &str, u64)) {
-    for seed in 0..count {
+    for_each_text(count, random_plot, |xml, seed| {
         let mut sources = Sources::default();
-        let file = sources.add("draft.xml", random_plot(seed).as_bytes()).unwrap();
+        let file = sources.add("draft.xml", xml.as_bytes()).unwrap();
         let (plot, manuscript) = Plot::with_manuscript(sources.clone(), file).unwrap();
-        let Ok(draft) = Draft::new(plot, manuscript) else { continue };
+        let Ok(draft) = Draft::new(plot, manuscript) else { return };
         let file = sources.add("world.xml", starter_world(&draft).as_bytes()).unwrap();
         let world = read_world(&sources, file, &mut Problems::default()).unwrap();
 
@@ -32,7 +32,7 @@ fn for_conversions(count: u64, decide: impl Fn(&str) -> String, test: impl Fn(&D
         assert!(coverage.undecided.is_empty() && coverage.stale.is_empty(), "{template}");
         let converted = draft.convert(&bindings, world, None, &sources, Problems::default());
         test(&draft, &converted.unwrap_or_else(|error| panic!("{error}")).1, seed);
-    }
+    });
 }
 
 fn take_the_suggestions(template: &str) -> String {

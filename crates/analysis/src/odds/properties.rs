@@ -3,7 +3,7 @@
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id};
 use petriplot_engine::step::{Progress, Run, Wills};
-use petriplot_testkit::for_random_plots;
+use petriplot_testkit::{Case, for_each_case, for_random_plots};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -118,22 +118,47 @@ fn races_and_policy_iteration_give_what_subsets_and_plain_iteration_do() {
     assert!(races > 200, "{races}");
 }
 
+/// Nodes in a ring, each with two more edges. The first has an exit.
+#[derive(Clone, Debug)]
+struct Ring {
+    rows: Vec<Row>,
+    wins: Vec<f64>,
+}
+
+fn random_ring(seed: u64) -> Ring {
+    let (mut rng, size) = (Xoshiro256PlusPlus::seed_from_u64(seed), 2 + seed as usize % 38);
+    let rarity = if size % 2 == 0 { 1.0 } else { 1e-10 };
+    let row = |node: usize| {
+        let others = [1, rng.random_range(1..size), rng.random_range(1..size)];
+        let edges = others.map(|ahead| ((node + ahead) % size, rng.random_range(0.1..1.0))).into();
+        Row { edges, exit: if node.is_multiple_of(3) { rarity * rng.random::<f64>() } else { 0.0 } }
+    };
+    let rows: Vec<Row> = (0..size).map(row).collect();
+    Ring { wins: rows.iter().map(|row| row.exit * rng.random::<f64>()).collect(), rows }
+}
+
+impl Case for Ring {
+    fn show(&self) -> String {
+        format!("{self:?}")
+    }
+
+    /// Without its last node. What led there leads to the first.
+    fn smaller(mut self) -> impl Iterator<Item = Self> {
+        let size = self.rows.len() - 1;
+        self.rows.truncate(size);
+        self.wins.truncate(size);
+        for (node, row) in self.rows.iter_mut().enumerate() {
+            row.edges.iter_mut().for_each(|edge| edge.0 %= size);
+            row.edges.retain(|edge| edge.0 != node);
+        }
+        (size > 1).then_some(self).into_iter()
+    }
+}
+
 #[test]
 fn iterating_a_chain_gives_what_eliminating_it_does() {
-    let (mut rng, mut budget) = (Xoshiro256PlusPlus::seed_from_u64(1), Budget::new(&limits()));
-    for size in 2..40 {
-        let rarity = if size % 2 == 0 { 1.0 } else { 1e-10 };
-        let mut row = |node: usize| {
-            let others = [1, rng.random_range(1..size), rng.random_range(1..size)];
-            let edges =
-                others.map(|ahead| ((node + ahead) % size, rng.random_range(0.1..1.0))).into();
-            Row {
-                edges,
-                exit: if node.is_multiple_of(3) { rarity * rng.random::<f64>() } else { 0.0 },
-            }
-        };
-        let rows: Vec<Row> = (0..size).map(&mut row).collect();
-        let wins: Vec<f64> = rows.iter().map(|row| row.exit * rng.random::<f64>()).collect();
+    for_each_case(38, random_ring, |Ring { rows, wins }, _| {
+        let (size, mut budget) = (rows.len(), Budget::new(&limits()));
         let [exact, mixed, iterated] = [usize::MAX, size * 3, 0].map(|work| {
             Chain::with_work(rows.clone(), work, &mut budget)
                 .unwrap()
@@ -146,7 +171,7 @@ fn iterating_a_chain_gives_what_eliminating_it_does() {
                 "{exact:?}, {other:?}"
             );
         }
-    }
+    });
 }
 
 fn odds_of(xml: &str) -> [f64; 3] {

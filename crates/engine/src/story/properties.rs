@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use super::{Effect, Plot, Story, StoryError};
 use crate::net::{Id, Named};
 use crate::step::{Progress, Run, Wills};
-use crate::testing::{for_random_plots, random_plot};
+use crate::testing::{for_random_plots, text_of};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -140,7 +140,7 @@ fn reordered(xml: &str) -> String {
 #[test]
 fn a_save_goes_on_alike_after_actions_are_added_and_reordered() {
     for_random_plots(200, |plot, seed| {
-        let patched = Plot::parse("random.xml", reordered(&random_plot(seed))).unwrap();
+        let patched = Plot::parse("random.xml", reordered(text_of(plot))).unwrap();
         let mut old = Story::new(plot, seed);
         tell(&mut old, 0, true);
         old.advance(2 * MINUTE).unwrap();

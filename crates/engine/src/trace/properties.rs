@@ -9,7 +9,7 @@ use super::{Act, Beat, Event, Playback, Trace, TraceFile};
 use crate::Plot;
 use crate::net::{Id, Net, Rule};
 use crate::step::{Progress, Run, Wills, run_seed};
-use crate::testing::{for_random_plots, random_plot};
+use crate::testing::{for_random_plots, text_of};
 
 const STEPS: Step = 40;
 
@@ -17,7 +17,7 @@ const STEPS: Step = 40;
 fn for_drafts_and_finals(count: u64, property: impl Fn(&Plot, u64)) {
     for_random_plots(count, |draft, seed| {
         property(draft, seed);
-        let mut xml = random_plot(seed).replacen("<plot ", r#"<plot stage="final" "#, 1);
+        let mut xml = text_of(draft).replacen("<plot ", r#"<plot stage="final" "#, 1);
         let sorts = if draft.net.turns { ["event", "event"] } else { ["event", "fact"] };
         let mut world = String::new();
         for (will, sort) in ["push", "pull"].into_iter().zip(sorts) {

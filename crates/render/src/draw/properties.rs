@@ -2,7 +2,7 @@
 
 use petriplot_engine::Plot;
 use petriplot_syntax::source::Sources;
-use petriplot_testkit::{for_random_games, for_random_plots, random_plot};
+use petriplot_testkit::{for_each_text, for_random_games, random_plot};
 
 use super::layout::{Frame, Layout};
 use super::{Diagram, Marks, Scope, Shape, diagram, svg};
@@ -35,9 +35,9 @@ fn laid_out(diagram: &Diagram) -> Layout {
 
 #[test]
 fn every_rule_is_drawn_nothing_overlaps_and_every_arc_runs_down() {
-    for_random_plots(40, |_, seed| {
+    for_each_text(40, random_plot, |xml, seed| {
         let mut sources = Sources::default();
-        let file = sources.add("random.xml", random_plot(seed).as_bytes()).unwrap();
+        let file = sources.add("random.xml", xml.as_bytes()).unwrap();
         let (plot, manuscript) = Plot::with_manuscript(sources, file).unwrap();
         let whole = Scope::Within { episode: None, is_folded: false };
         let diagram = diagram(&manuscript, &plot.net, &whole, &Marks::default()).unwrap();

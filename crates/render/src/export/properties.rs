@@ -9,7 +9,7 @@ use petriplot_engine::net::{Goal, Id, Net};
 use petriplot_engine::step::{Outcome, View};
 use petriplot_syntax::source::Sources;
 use petriplot_syntax::source::xml::{self, Element};
-use petriplot_testkit::{for_random_plots, random_counter_net};
+use petriplot_testkit::{for_each_text, for_random_plots, random_counter_net};
 
 /// Hears which questions a state answers with yes, and keeps those that any did.
 struct Asker<F>(Vec<bool>, F);
@@ -106,11 +106,10 @@ fn a_net_reaches_what_the_plot_does_and_no_more_unless_it_says_so() {
 #[test]
 fn so_does_the_net_of_a_plot_with_no_bounds() {
     let mut compared = Compared::default();
-    for seed in 0..150 {
-        let xml = random_counter_net(seed);
+    for_each_text(150, random_counter_net, |xml, seed| {
         if xml.contains("<ending") && xml.len() < 2500 {
             compared.plot(&Plot::parse("net.xml", xml).unwrap().net, seed.is_multiple_of(2));
         }
-    }
+    });
     assert!(compared.attainable > 0 && compared.unattainable > 0, "{compared:?}");
 }

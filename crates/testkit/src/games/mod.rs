@@ -2,32 +2,37 @@
 
 mod interpreter;
 mod random;
+mod shrink;
 
 pub use interpreter::{Atlas, Position};
-pub use random::Game;
+pub use random::{Game, random_game};
 
-use petriplot_engine::Plot;
 use petriplot_engine::net::{Named, Net};
 use petriplot_engine::step::{Opening, State, View};
+use petriplot_engine::{LoadError, Plot};
 use petriplot_syntax::plot::Manuscript;
 use petriplot_syntax::source::Sources;
 
-use self::random::{Action, COUNTERS, THINGS, random_game};
-use super::{ShownOnPanic, cases};
+use self::random::{Action, COUNTERS, THINGS};
+use crate::for_each_case;
 
 /// As [`super::for_random_plots`]. A game whose `start` stalls must be refused, and is not tried.
 pub fn for_random_games(count: u64, mut property: impl FnMut(&Game, &Plot, &Manuscript, u64)) {
-    for seed in 0..cases(count) {
-        let (game, mut sources) = (random_game(seed), Sources::default());
-        let _shown = ShownOnPanic(format!("random game {seed}:\n{game}"));
-        let file = sources.add("random.pnfg", game.to_string().as_bytes()).unwrap();
-        let loaded = Plot::with_manuscript(sources, file);
+    for_each_case(count, random_game, |game, seed| {
         if game.begin().is_some() {
-            let (plot, manuscript) = loaded.unwrap();
-            property(&game, &plot, &manuscript, seed);
+            let (plot, manuscript) = game.load().unwrap();
+            property(game, &plot, &manuscript, seed);
         } else {
-            assert!(loaded.unwrap_err().to_string().contains("the game cannot start"));
+            assert!(game.load().unwrap_err().to_string().contains("the game cannot start"));
         }
+    });
+}
+
+impl Game {
+    fn load(&self) -> Result<(Plot, Manuscript), LoadError> {
+        let mut sources = Sources::default();
+        let file = sources.add("random.pnfg", self.to_string().as_bytes()).unwrap();
+        Plot::with_manuscript(sources, file)
     }
 }
 

@@ -22,6 +22,7 @@ pub enum Who {
     Item,
 }
 
+#[derive(Clone)]
 pub enum Test {
     On(Who),
     Contains(Who, Who),
@@ -31,6 +32,7 @@ pub enum Test {
     Or(Box<[Test; 2]>),
 }
 
+#[derive(Clone)]
 pub enum Statement {
     Say(Who),
     Move(Who, Who, Who),
@@ -43,16 +45,17 @@ pub enum Statement {
     Call(Who),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Block(pub Vec<Statement>);
 
+#[derive(Clone)]
 pub struct Action {
     pub room: Option<usize>,
     pub command: String,
     pub block: Block,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Game {
     pub has_timer: bool,
     pub actions: Vec<Action>,

@@ -2,7 +2,6 @@
 
 mod sagas;
 mod techniques;
-mod threads;
 
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{Opening, Progress, Run, View, Wills};

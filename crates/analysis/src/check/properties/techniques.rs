@@ -6,9 +6,8 @@ use foldhash::HashSet;
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Net, Rule};
 use petriplot_engine::step::{Opening, Progress, Run, State, View, Wills};
-use petriplot_testkit::{for_each_seed, random_counter_net, random_plot};
+use petriplot_testkit::{for_each_seed, random_counter_net, random_plot, random_threads, text_of};
 
-use super::threads::random_threads;
 use crate::check::exhaustive::Visit;
 use crate::check::guided::Plays;
 use crate::check::model::Model;
@@ -198,9 +197,9 @@ fn an_action_is_needed_just_if_no_play_does_without_it() {
 #[test]
 fn doing_without_a_will_is_like_a_plot_that_never_hears_it() {
     let mut changed = 0;
-    for_each_seed(100, random_threads, |plot, seed| {
+    for_each_seed(100, random_threads, |plot, _| {
         let (will, net) = (r#"<will name="a"/>"#, &*plot.net);
-        let deaf = random_threads(seed).replace(will, r#"<if test="0"/>"#);
+        let deaf = text_of(plot).replace(will, r#"<if test="0"/>"#);
         let deaf = Plot::parse("deaf.xml", deaf.replacen(r#"<if test="0"/>"#, will, 1)).unwrap();
         let ours = without(net, &[], &[net.wills.find("a").unwrap()]);
         let [ours, theirs, whole] =

@@ -6,7 +6,7 @@ use std::time::Duration;
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Id, Net, Rule};
 use petriplot_engine::step::{State, View};
-use petriplot_testkit::{for_random_plots, random_counter_net};
+use petriplot_testkit::{for_each_seed, for_random_plots, random_counter_net};
 
 use super::{Listener, Pace, Search};
 use crate::explore::count::Deaf;
@@ -121,12 +121,11 @@ fn batches_and_threads_change_nothing() {
 #[test]
 fn masks_make_the_steps_that_the_scheduler_makes() {
     let mut compared = Vec::new();
-    for seed in 0..120 {
-        let xml = random_counter_net(seed);
-        let net = &Plot::parse("net.xml", &xml).unwrap().net;
-        assert!(counter_rules(net, &Canonicaliser::new(net)).is_some(), "{xml}");
+    for_each_seed(120, random_counter_net, |plot, seed| {
+        let net = &plot.net;
+        assert!(counter_rules(net, &Canonicaliser::new(net)).is_some());
         compared.push(compare_paces(net, seed, if seed % 5 == 0 { 15_000 } else { 1500 }));
-    }
+    });
     // Some must be large enough for the store to grow and to be tidied.
     assert!(compared.iter().filter(|&&states| states > 1000).count() > 5, "{compared:?}");
 }

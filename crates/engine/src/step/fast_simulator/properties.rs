@@ -9,7 +9,7 @@ use super::{Close, FastSimulator};
 use crate::Plot;
 use crate::net::Net;
 use crate::step::{Progress, Run, Wills};
-use crate::testing::for_random_plots;
+use crate::testing::{for_each_seed, for_random_plots};
 
 /// Over all the players: the runs that were given up, and the firings in the others.
 fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
@@ -67,8 +67,9 @@ fn no_run_of_the_pub_plot_is_given_up() {
 }
 
 /// Actors who each go from room to room: more than a block of rules, some with many gates.
-fn crowd(rng: &mut Xoshiro256PlusPlus) -> String {
+fn crowd(seed: u64) -> String {
     const ACTORS: usize = 12;
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
     let room = |rng: &mut Xoshiro256PlusPlus| rng.random_range(0..3);
     let test = |rng: &mut Xoshiro256PlusPlus| {
         let (actor, room) = (rng.random_range(0..ACTORS), room(rng));
@@ -100,11 +101,10 @@ fn crowd(rng: &mut Xoshiro256PlusPlus) -> String {
 #[test]
 fn blocks_and_spilt_gates_change_nothing() {
     let mut firings = 0;
-    for seed in 0..12 {
-        let xml = crowd(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        let [given_up, more] = agree(&Plot::parse("crowd.xml", &xml).unwrap().net, 3, 40);
-        assert_eq!(given_up, 0, "{xml}");
+    for_each_seed(12, crowd, |plot, _| {
+        let [given_up, more] = agree(&plot.net, 3, 40);
+        assert_eq!(given_up, 0);
         firings += more;
-    }
+    });
     assert!(firings > 2000, "{firings}");
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use petriplot_testkit::{Case, Xml, for_each_case, random_plot};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -13,7 +14,7 @@ use crate::Plot;
 use crate::Story;
 use crate::StoryError;
 use crate::net::Named;
-use crate::testing::{for_random_plots, random_plot};
+use crate::testing::{for_random_plots, text_of};
 
 /// Pieces of a random plot's text, and what to put in their place.
 type Patch = &'static [(&'static str, &'static str)];
@@ -46,14 +47,63 @@ const HARMFUL: [Patch; 6] = [
     &[("max=\"2\"", "max=\"1\"")],
 ];
 
-fn play(story: &mut Story, rng: &mut Xoshiro256PlusPlus, wills: &[&str]) -> Vec<Effect> {
-    for _ in 0..rng.random_range(0..8) {
+const WILLS: [&str; 3] = ["push", "pull", "sing"];
+
+/// A will to want, and the seconds that then pass.
+type Move = (&'static str, u64);
+
+fn random_moves(rng: &mut Xoshiro256PlusPlus) -> Vec<Move> {
+    let count = rng.random_range(0..8);
+    (0..count).map(|_| (*WILLS.choose(rng).unwrap(), rng.random_range(0..150))).collect()
+}
+
+/// A plot, its patches, and the moves before the save and after it.
+#[derive(Clone)]
+struct Update {
+    xml: Xml,
+    patches: Vec<Patch>,
+    before: Vec<Move>,
+    after: Vec<Move>,
+}
+
+fn random_update(seed: u64) -> Update {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let before = random_moves(&mut rng);
+    let mut patches = Vec::from_iter(HARMLESS.into_iter().filter(|_| rng.random_bool(0.25)));
+    patches.extend(HARMFUL.choose(&mut rng).filter(|_| seed.is_multiple_of(3)));
+    Update { xml: Xml(random_plot(seed)), patches, before, after: random_moves(&mut rng) }
+}
+
+impl Case for Update {
+    fn show(&self) -> String {
+        let Self { xml, patches, before, after } = self;
+        format!("{}\npatches: {patches:?}\nbefore: {before:?}\nafter: {after:?}", xml.0)
+    }
+
+    fn smaller(self) -> impl Iterator<Item = Self> {
+        let parts = ((self.patches, self.xml), (self.before, self.after));
+        parts.smaller().map(|((patches, xml), (before, after))| Self {
+            xml,
+            patches,
+            before,
+            after,
+        })
+    }
+
+    fn is_valid(&self) -> bool {
+        self.xml.is_valid()
+    }
+}
+
+/// The names of the story's wills begin with `prefix`.
+fn play(story: &mut Story, moves: &[Move], prefix: &str) -> Vec<Effect> {
+    for &(will, seconds) in moves {
         if let Some(answer) = story.question().map(|actions| actions[0].to_owned()) {
             story.answer(&answer).unwrap();
         }
         // In a plot of turns it may be refused.
-        _ = story.want(wills.choose(rng).unwrap());
-        story.advance(Duration::from_secs(rng.random_range(0..150))).unwrap();
+        _ = story.want(&format!("{prefix}{will}"));
+        story.advance(Duration::from_secs(seconds)).unwrap();
     }
     std::iter::from_fn(|| story.next_effect()).collect()
 }
@@ -83,22 +133,19 @@ fn belongings(story: &Story) -> BTreeMap<(&'static str, String), i64> {
 
 #[test]
 fn a_patch_changes_nothing_that_it_does_not_report_and_a_harmless_one_restores() {
-    let wills = ["push", "pull", "sing"];
     let mut compared = 0;
-    for_random_plots(300, |plot, seed| {
-        let (mut rng, mut old) = (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(plot, seed));
-        play(&mut old, &mut rng, &wills);
-        let mut patches = Vec::from_iter(HARMLESS.iter().filter(|_| rng.random_bool(0.25)));
-        let is_harmless = seed % 3 > 0;
-        patches.extend(HARMFUL.choose(&mut rng).filter(|_| !is_harmless));
-        let edits = patches.iter().copied().copied().flatten();
-        let xml = edits.fold(random_plot(seed), |xml, (old, new)| xml.replace(old, new));
+    for_each_case(300, random_update, |Update { xml: Xml(xml), patches, before, after }, seed| {
+        let mut old = Story::new(&Plot::parse("random.xml", xml).unwrap(), seed);
+        play(&mut old, before, "");
+        let is_harmless = patches.iter().all(|patch| HARMLESS.contains(patch));
+        let edits = patches.iter().copied().flatten();
+        let xml = edits.fold(xml.clone(), |xml, (old, new)| xml.replace(old, new));
         // An ending cannot test a wait that a patch has made a drawn one.
         let Ok(patched) = Plot::parse("random.xml", xml) else { return };
         let save = old.save().unwrap();
         let (mut new, misfits) = Story::salvage(&patched, &save).unwrap();
         let adjustments = new.adjustments().to_vec();
-        let context = format!("{patches:?} {adjustments:#?}");
+        let context = format!("{adjustments:#?}");
         match Story::restore(&patched, &save) {
             Ok(_) => assert!(adjustments.iter().all(|it| !it.misfit && !it.lost), "{context}"),
             Err(StoryError::Misfit(listed)) => assert_eq!(listed, misfits),
@@ -126,7 +173,7 @@ fn a_patch_changes_nothing_that_it_does_not_report_and_a_harmless_one_restores()
             compared += 1;
         }
         let mut again = again.unwrap();
-        assert_eq!(play(&mut again, &mut rng.clone(), &wills), play(&mut new, &mut rng, &wills));
+        assert_eq!(play(&mut again, after, ""), play(&mut new, after, ""));
     });
     assert!(compared > 150, "{compared}");
 }
@@ -134,10 +181,9 @@ fn a_patch_changes_nothing_that_it_does_not_report_and_a_harmless_one_restores()
 #[test]
 fn an_episode_goes_on_alike_when_it_is_made_to_repeat_or_no_longer() {
     let folder = tempfile::tempdir().unwrap();
-    let wills = ["it.push", "it.pull", "it.sing"];
-    for_random_plots(80, |_, seed| {
-        let xml = random_plot(seed);
-        std::fs::write(folder.path().join("it.xml"), &xml).unwrap();
+    for_random_plots(80, |plot, seed| {
+        let xml = text_of(plot);
+        std::fs::write(folder.path().join("it.xml"), xml).unwrap();
         let (head, _) = xml.split_once('\n').unwrap();
         let [old, new] = [seed % 2 == 0, seed % 2 == 1].map(|repeats| {
             let story = format!(
@@ -148,8 +194,9 @@ fn an_episode_goes_on_alike_when_it_is_made_to_repeat_or_no_longer() {
             Plot::load(folder.path().join("story.xml")).unwrap()
         });
         let (mut rng, mut old) = (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(&old, seed));
-        play(&mut old, &mut rng, &wills);
+        play(&mut old, &random_moves(&mut rng), "it.");
+        let moves = random_moves(&mut rng);
         let mut new = Story::restore(&new, old.save().unwrap()).unwrap();
-        assert_eq!(play(&mut new, &mut rng.clone(), &wills), play(&mut old, &mut rng, &wills));
+        assert_eq!(play(&mut new, &moves, "it."), play(&mut old, &moves, "it."));
     });
 }

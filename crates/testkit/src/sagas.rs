@@ -1,6 +1,42 @@
 //! Long plots whose verdicts are known by construction. Each has `threads` side by side, of
 //! `episodes` each, and each is built in another way.
 
+use std::rc::Rc;
+
+use crate::{Case, cases, for_one_case};
+
+/// Tries `property` on the saga that `write` makes. With `PETRIPLOT_CASES` above 1 it has fifty
+/// episodes. A failure shrinks by its size, since the verdicts would not outlast any other change.
+pub fn for_saga(write: impl Fn(Size) -> Saga + 'static, property: impl Fn(&Saga, Size)) {
+    let size = match cases(1) > 1 {
+        true => Size { threads: 5, episodes: 10 },
+        false => Size { threads: 4, episodes: 3 },
+    };
+    let recipe = Recipe { write: Rc::new(write), size };
+    for_one_case("a saga", recipe, |it| property(&(it.write)(it.size), it.size));
+}
+
+#[derive(Clone)]
+struct Recipe {
+    write: Rc<dyn Fn(Size) -> Saga>,
+    size: Size,
+}
+
+impl Case for Recipe {
+    fn show(&self) -> String {
+        format!("{:?}\n{}", self.size, (self.write)(self.size).xml)
+    }
+
+    /// The endings speak of a second thread and a second episode.
+    fn smaller(self) -> impl Iterator<Item = Self> {
+        let Size { threads, episodes } = self.size;
+        [Size { threads: threads - 1, episodes }, Size { threads, episodes: episodes - 1 }]
+            .into_iter()
+            .filter(|size| size.threads >= 2 && size.episodes >= 2)
+            .map(move |size| Self { size, ..self.clone() })
+    }
+}
+
 pub struct Saga {
     pub xml: String,
     /// The endings that no play comes to. All the others, and all actions, are attainable.
@@ -8,7 +44,7 @@ pub struct Saga {
     pub has_dead_end: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Size {
     pub threads: usize,
     pub episodes: usize,
