@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use petriplot_analysis::check::check;
+use petriplot_analysis::check::endless;
 use petriplot_analysis::explore::Budget;
 use petriplot_analysis::host::{Context, System};
 use petriplot_analysis::simulate::{Experiment, Extent, USUAL_MAX_STEPS};
 use petriplot_engine::net::Net;
 use petriplot_render::draw::{Marks, Scope, diagram, dot, svg};
-use petriplot_render::report::check::endless;
 use petriplot_syntax::plot::{Manuscript, Name};
 use petriplot_syntax::source::{Problem, Span};
 

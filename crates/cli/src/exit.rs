@@ -18,6 +18,15 @@ pub enum Status {
 }
 
 impl Status {
+    /// A flaw counts for more than an open question.
+    pub fn judged(is_flawed: bool, is_complete: bool) -> Self {
+        match (is_flawed, is_complete) {
+            (true, _) => Self::Flawed,
+            (false, false) => Self::Limited,
+            (false, true) => Self::Done,
+        }
+    }
+
     pub fn of(error: &LoadError) -> Self {
         let is_limit = error.diagnostics().iter().all(|it| it.severity() == Severity::Limit);
         if is_limit { Self::Limited } else { Self::BadInput }

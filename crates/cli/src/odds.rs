@@ -3,16 +3,13 @@
 use std::time::Duration;
 
 use clap::Args;
-use petriplot_analysis::explore::Stop;
-use petriplot_analysis::odds::odds;
-use petriplot_render::report::odds as report;
-use petriplot_render::report::text::cause;
-use serde_json::json;
+use petriplot_analysis::api::{OddsOptions, odds};
+use petriplot_render::report::ToText;
 
-use super::arguments::{PlotFile, find};
+use super::arguments::PlotFile;
 use super::exit::{Exit, Status};
 use super::limits::LimitArguments;
-use super::output::{complain, print, print_json};
+use super::output::{complain, print_report};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 
@@ -35,25 +32,17 @@ pub struct Odds {
 impl Odds {
     pub fn run(self) -> Exit {
         let watchdog = self.limits.enforce(USUAL_TIME, self.json);
-        let net = &self.plot.load()?.net;
-        let player = find(&net.players, "player", &self.player)?;
-        let odds = watchdog.search(|limits| odds(net, player, limits));
+        let plot = self.plot.load()?;
+        let mut options = OddsOptions::default();
+        options.player = self.player;
+        let report = watchdog.search(|context| odds(&plot, &options, context))?;
         drop(watchdog);
-        match odds {
-            Ok(odds) if self.json => print_json(&report::json(net, player, &odds))?,
-            Ok(odds) => print(&report::text(net, player, &odds))?,
-            Err(Stop::Halted(halt)) => return Err(halt.error(net).into()),
-            Err(stop) => {
-                let (limit, why) = cause(&stop);
-                complain(format!(
-                    "the exact odds are not known: the work stopped {why}. `petriplot simulate` estimates them for a plot of any size"
-                ));
-                if self.json {
-                    print_json(&json!({"endings": {}, "limit": limit}))?;
-                }
-                return Ok(Status::Limited);
-            }
+        if !report.is_complete() {
+            complain(report.to_text().trim_end());
         }
-        Ok(Status::Done)
+        if report.is_complete() || self.json {
+            print_report(&report, self.json)?;
+        }
+        Ok(Status::judged(false, report.is_complete()))
     }
 }

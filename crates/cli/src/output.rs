@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::Renderer;
+use petriplot_render::report::ToText;
 use petriplot_render::report::text::{BAD, DOUBTFUL, styled};
 use petriplot_syntax::source::{Diagnostic, printable};
 use serde::Serialize;
@@ -33,6 +34,11 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.map_err(|cause| Failure::Write("the output".into(), cause)),
     }
+}
+
+/// As text, or as one JSON object.
+pub fn print_report(report: &(impl ToText + Serialize), json: bool) -> Result<(), Failure> {
+    if json { print_json(report) } else { print(&report.to_styled_text()) }
 }
 
 /// Applies [`escape_controls`] to JSON that comes in whole characters.

@@ -10,10 +10,9 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use petriplot_analysis::explore::Limit;
+use petriplot_analysis::api::{Limit, NoReport};
 use petriplot_analysis::host::{Context, System};
-use petriplot_render::report::text::cause;
-use serde_json::json;
+use petriplot_render::report::text::stopped;
 
 use super::exit::Status;
 use super::output::{complain, print_json};
@@ -93,10 +92,9 @@ impl Drop for Watchdog {
 }
 
 fn give_up(limit: Limit, json: bool) -> ! {
-    let (name, why) = cause(&limit.into());
-    complain(format!("the work stopped {why}, before it had a report"));
+    complain(format!("the work stopped {}, before it had a report", stopped(limit)));
     if json {
-        _ = print_json(&json!({"limit": name}));
+        _ = print_json(&NoReport { limit });
     }
     std::process::exit(Status::Limited as i32)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Rule};
+use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Origin, Rule};
 use petriplot_syntax::plot::Step;
 
 use super::{Explanation, Needs, Walkthrough};
@@ -26,6 +26,16 @@ impl Question {
         let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
         let actions = net.rules.ids().filter(|&rule| !net.rules[rule].is_hidden);
         goals.chain([Self::DeadEnd]).chain(actions.map(Self::Action))
+    }
+
+    /// Where the ending, the `never` or the action is written.
+    pub fn origin(self, net: &Net) -> Option<&Origin> {
+        match self {
+            Self::Ending(ending) => Some(&net.endings[ending].origin),
+            Self::Never(never) => Some(&net.nevers[never].origin),
+            Self::DeadEnd => None,
+            Self::Action(rule) => Some(&net.rules[rule].origin),
+        }
     }
 
     pub fn hidden(net: &Net) -> impl Iterator<Item = Self> {
@@ -69,6 +79,25 @@ pub enum Method {
     EachOpening(usize),
 }
 
+impl Method {
+    /// The word for scripts.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Visit => "visit",
+            Self::Pruned { .. } => "pruned",
+            Self::Guided => "guided",
+            Self::Relaxation => "relaxation",
+            Self::Counting(_) => "counting",
+            Self::Slice { .. } => "slice",
+            Self::Stubborn { .. } => "stubborn",
+            Self::Curfew(_) => "curfew",
+            Self::Threads(_) => "threads",
+            Self::RunDown => "run-down",
+            Self::EachOpening(_) => "each-opening",
+        }
+    }
+}
+
 /// The step after which the play to a dead end is first known to be in one.
 #[derive(Clone, Debug)]
 pub struct NoReturn {
@@ -94,6 +123,8 @@ pub struct Findings {
     pub(super) asides: BTreeSet<Question>,
     /// For those that are answered.
     pub methods: BTreeMap<Question, Method>,
+    /// Those that are answered, in the order in which they were.
+    pub settled: Vec<Question>,
     /// Whether a play to an ending was found from one step before the dead end.
     pub had_way_out: bool,
     /// Known if there is a dead end and every state was visited.
@@ -158,6 +189,7 @@ impl Findings {
             }
         };
         if is_better {
+            self.settled.extend(matches!(known, Answer::Unknown).then_some(question));
             *known = answer;
             self.methods.insert(question, method);
             self.had_way_out &= question != Question::DeadEnd;
@@ -187,11 +219,13 @@ impl Findings {
         Some(NoReturn { step, fired, is_exact: way.is_shortest || self.had_way_out })
     }
 
+    pub fn walkthrough(&self, question: Question) -> Option<&Walkthrough> {
+        let Answer::Yes(way) = self.answers.get(&question)? else { return None };
+        way.as_ref()
+    }
+
     pub fn walkthroughs(&self) -> impl Iterator<Item = (Question, &Walkthrough)> {
-        self.answers.iter().filter_map(|(&question, answer)| match answer {
-            Answer::Yes(walkthrough) => Some((question, walkthrough.as_ref()?)),
-            Answer::No | Answer::Unknown => None,
-        })
+        self.answers.keys().filter_map(|&it| Some((it, self.walkthrough(it)?)))
     }
 
     /// An action that never fires counts only if `strict`.

@@ -41,7 +41,9 @@ pub fn decide(inquiry: &Inquiry, findings: &mut Findings, budget: &Budget) -> Re
         (_, None) => decide_among(inquiry, &ways, findings, budget),
         (_, Some(stop @ Stop::Halted(Halt::Endless(_)))) | ([], Some(stop)) => Err(stop),
         (_, Some(stop)) => {
-            let inquiry = Inquiry { polish: Polish::None, ..inquiry.clone() };
+            // A no for the samples is none for the plot, so nobody is told of it.
+            let inquiry =
+                Inquiry { polish: Polish::None, after_each_turn: &|_| {}, ..inquiry.clone() };
             let mut sampled = Findings::new(&findings.unsettled());
             let end = decide_among(&inquiry, &ways, &mut sampled, budget);
             findings.states = sampled.states;
@@ -62,14 +64,20 @@ fn decide_among(
     let (mut refuted, mut work) = (vec![BTreeSet::new(); ways.len()], FIRST_ROUND.min(most_work));
     loop {
         visit.go_on(findings, work);
+        (inquiry.after_each_turn)(findings);
         let each = (work / ways.len() as u64).max(FIRST_ROUND / 8).saturating_mul(TURNS_IN_ALL);
         for (way, refuted) in ways.iter().zip(&mut refuted) {
             let mut questions = findings.open();
             questions.retain(|it| !refuted.contains(it));
             if !questions.is_empty() && !strategy::is_error(&visit) && budget.look().is_ok() {
                 let (start, polish) = (Some(&way.state), Polish::None);
-                let (net, asides) = (inquiry.net, Vec::new());
-                let apart = Inquiry { net, start, questions, asides, polish, work: each };
+                let apart = Inquiry {
+                    start,
+                    questions,
+                    polish,
+                    work: each,
+                    ..Inquiry::new(inquiry.net, None)
+                };
                 let found = apart.run(&budget.ration(u64::MAX, quarter));
                 if let Some(stop @ Stop::Halted(Halt::Endless(_))) = found.stopped {
                     return Err(stop);
@@ -77,6 +85,7 @@ fn decide_among(
                 let noes = found.answers.iter().filter(|it| matches!(it.1, Answer::No));
                 refuted.extend(noes.map(|it| *it.0));
                 adopt_plays(findings, found, Some(way));
+                (inquiry.after_each_turn)(findings);
             }
         }
         for question in findings.open() {
@@ -84,6 +93,7 @@ fn decide_among(
                 findings.settle(question, Answer::No, Method::EachOpening(ways.len()));
             }
         }
+        (inquiry.after_each_turn)(findings);
         if findings.open().is_empty() || strategy::is_error(&visit) {
             strategy::polish(inquiry.polish, &mut visit, findings);
             return strategy::conclude(inquiry, &mut visit, findings, Ok(()));

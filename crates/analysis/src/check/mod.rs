@@ -6,6 +6,7 @@
 //! techniques their turns.
 
 mod counting;
+mod endless;
 mod exhaustive;
 mod explain;
 mod fatal;
@@ -26,6 +27,7 @@ mod stubborn;
 mod walkthrough;
 mod without;
 
+pub use endless::endless;
 pub use explain::{Explanation, Extreme, Needs, Obstacle};
 pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
 pub use model::logic::cells_read;
@@ -56,6 +58,8 @@ pub struct Inquiry<'a> {
     pub polish: Polish,
     /// About how many ticks all the techniques may have together.
     pub work: u64,
+    /// Sees the findings whenever a technique has had a turn, and at the end.
+    pub after_each_turn: &'a dyn Fn(&Findings),
 }
 
 /// How long to go on visiting states once every question is answered, for the shortest
@@ -71,7 +75,15 @@ impl<'a> Inquiry<'a> {
     pub fn new(net: &'a Net, only: Option<Question>) -> Self {
         let questions = only.map_or_else(|| Question::all(net).collect(), |only| vec![only]);
         let (asides, polish) = (Vec::new(), Polish::WhilePromising);
-        Self { net, start: None, questions, asides, polish, work: u64::MAX }
+        Self {
+            net,
+            start: None,
+            questions,
+            asides,
+            polish,
+            work: u64::MAX,
+            after_each_turn: &|_| {},
+        }
     }
 
     pub fn run(&self, budget: &Budget) -> Findings {
@@ -83,6 +95,7 @@ impl<'a> Inquiry<'a> {
             None => lucky_start::decide(self, &mut findings, budget),
         };
         findings.stopped = end.err();
+        (self.after_each_turn)(&findings);
         findings
     }
 }

@@ -48,23 +48,27 @@ pub fn decide(
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
     visit.go_on(findings, FIRST_ROUND.min(most_work));
+    (inquiry.after_each_turn)(findings);
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
     prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work));
+    (inquiry.after_each_turn)(findings);
     let mut end = budget.look().map_err(Stop::At);
     if end.is_ok() && !findings.open().is_empty() {
         let model = Model::new(inquiry.net);
         let relaxation = Relaxation::new(&model);
-        let mut techniques = Techniques::new(&model, &relaxation, start);
+        let mut techniques = Techniques::new(&model, &relaxation, start, inquiry.after_each_turn);
         let mut work = FIRST_ROUND.min(most_work);
         while end.is_ok() && !findings.open().is_empty() && !is_error(&visit) {
             let wasted = techniques.take_turns(findings, &budget.ration(u64::MAX, quarter), work);
             if !findings.open().is_empty() {
                 visit.go_on(findings, (wasted / 12).max(work / 2));
+                (inquiry.after_each_turn)(findings);
                 let mut bonus = wasted.max(4 * work);
                 while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
                     let more = visit.work.max(work).min(bonus);
                     visit.go_on(findings, more);
+                    (inquiry.after_each_turn)(findings);
                     bonus -= more;
                 }
                 end = budget.look().and(findings.may_replay()).map_err(Stop::At);
@@ -78,6 +82,7 @@ pub fn decide(
             work = work.saturating_mul(GROWTH).min(most_work);
             if end.is_ok() && !findings.open().is_empty() {
                 prunings.take_turns(findings, &spare, work);
+                (inquiry.after_each_turn)(findings);
             }
         }
     }
@@ -135,9 +140,14 @@ fn glance_at_asides(net: &Net, start: &State, findings: &mut Findings, budget: &
     }
     let (model, mut found) = (Model::new(net), Findings::new(&open));
     let relaxation = Relaxation::new(&model);
-    Techniques::new(&model, &relaxation, start).take_turns(&mut found, budget, WORK_FOR_ASIDES);
+    Techniques::new(&model, &relaxation, start, &|_| {}).take_turns(
+        &mut found,
+        budget,
+        WORK_FOR_ASIDES,
+    );
     findings.answers.extend(found.answers);
     findings.methods.extend(found.methods);
+    findings.settled.extend(found.settled);
 }
 
 /// Whether the plot has turned out to be faulty, so that no verdict on it is of use.
@@ -156,19 +166,35 @@ struct Techniques<'a> {
     /// The questions that no more work would refute.
     irrefutable: BTreeSet<Question>,
     is_first_round: bool,
+    after_each_turn: &'a dyn Fn(&Findings),
 }
 
 impl<'a> Techniques<'a> {
-    fn new(model: &'a Model<'a>, relaxation: &'a Relaxation<'a>, start: &'a State) -> Self {
+    fn new(
+        model: &'a Model<'a>,
+        relaxation: &'a Relaxation<'a>,
+        start: &'a State,
+        after_each_turn: &'a dyn Fn(&Findings),
+    ) -> Self {
         let (plays, irrefutable) = (Plays::new(model, relaxation, start), BTreeSet::new());
         let soonest = relaxation.soonest_firings(start);
-        Self { model, relaxation, start, soonest, plays, irrefutable, is_first_round: true }
+        Self {
+            model,
+            relaxation,
+            start,
+            soonest,
+            plays,
+            irrefutable,
+            is_first_round: true,
+            after_each_turn,
+        }
     }
 
     /// Returns about how much work came to nothing.
     fn take_turns(&mut self, findings: &mut Findings, budget: &Budget, work: u64) -> u64 {
         if std::mem::take(&mut self.is_first_round) {
             self.relaxation.rule_out(self.start, findings, budget);
+            (self.after_each_turn)(findings);
         }
         let seeking = self.each_open(findings, budget, work, |it, question, findings, work| {
             it.plays.seek(question, findings, budget, work);
@@ -215,6 +241,7 @@ impl<'a> Techniques<'a> {
             if findings.is_open(question) && budget.look().and(findings.may_replay()).is_ok() {
                 let work = work / (1 + failures / 2);
                 technique(self, question, findings, work);
+                (self.after_each_turn)(findings);
                 if findings.is_open(question) {
                     // Actions are many, and most are answered on the way to something else.
                     failures += if let Question::Action(_) = question { 3 } else { 1 };

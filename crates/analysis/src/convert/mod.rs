@@ -18,7 +18,7 @@ pub use agenda::agenda;
 pub use bindings::{BINDINGS, Bindings, read_world};
 pub use coverage::Coverage;
 pub use hangs::Hang;
-pub use since::{Since, since_draft, subject};
+pub use since::{Since, since_draft};
 pub use suggest::starter_world;
 pub use template::{blank, extended};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use petriplot_engine::net::{Named, Net};
+use petriplot_engine::net::{self, Named, Net, Rule};
 use petriplot_engine::{Files, Loader, Plot};
 use petriplot_syntax::plot::{Cast, Condition, Manuscript};
 use petriplot_syntax::source::{LoadError, Problems};
@@ -29,6 +29,22 @@ pub struct Since {
 impl Since {
     pub fn hang_count(&self, is_proved: bool) -> usize {
         self.hangs.iter().flatten().filter(|hang| hang.is_proved == is_proved).count()
+    }
+}
+
+impl Hang {
+    /// The actions that test it.
+    pub fn waiting<'a>(&self, net: &'a Net) -> impl Iterator<Item = &'a Rule> {
+        let tests_it = |rule: &&Rule| {
+            let mut found = false;
+            for test in rule.tests() {
+                test.walk(&mut |test, _| {
+                    found |= matches!(test.condition, net::Condition::Will(it) if it == self.input)
+                });
+            }
+            found
+        };
+        net.rules.iter().filter(tests_it)
     }
 }
 
@@ -82,7 +98,7 @@ fn has_stand_ins(manuscript: &Manuscript) -> bool {
 }
 
 /// The kind and the name of what a question is about.
-pub fn subject(net: &Net, question: Question) -> (&'static str, &str) {
+fn subject(net: &Net, question: Question) -> (&'static str, &str) {
     match question {
         Question::Ending(ending) => ("ending", net.endings[ending].name()),
         Question::Never(never) => ("never", net.nevers[never].name()),

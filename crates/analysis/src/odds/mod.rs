@@ -20,6 +20,9 @@ use self::solve::{Aim, Solver};
 use crate::explore::{Budget, Stop};
 use crate::host::Context;
 
+/// Odds are exact to this.
+pub const ACCURACY: f64 = 1e-9;
+
 /// Of one ending.
 #[derive(Clone, Copy, Debug)]
 pub struct Odds {
@@ -52,7 +55,8 @@ fn odds_in(net: &Net, game: &Game, budget: &mut Budget) -> Result<Vec<Odds>, Sto
         let worst = if net.turns { at_once } else { worst_playing_on };
         // The three are solved apart, so rounding may put the player's just outside the others.
         let within = probability.max(worst).min(best.max(worst));
-        let probability = if (within - probability).abs() < 1e-9 { within } else { probability };
+        let probability =
+            if (within - probability).abs() < ACCURACY { within } else { probability };
         Ok(Odds { probability, best, worst, worst_playing_on })
     };
     net.endings.ids().map(of_ending).collect()

@@ -39,7 +39,7 @@ pub fn in_sequence(plays: &[Play]) -> Option<bool> {
 }
 
 pub fn unfinished(limit: Limit) -> String {
-    let stopped = cause(&Stop::At(limit)).1;
+    let stopped = cause(&Stop::At(limit));
     format!("The search stopped {stopped}. With the story's --seed, none is needed.")
 }
 

@@ -1,40 +1,37 @@
 //! The report of `petriplot odds`.
 
-use petriplot_analysis::odds::Odds;
-use petriplot_engine::net::{Id, Named, Net, Player};
-use serde_json::{Map, Value, json};
+use petriplot_analysis::api::{EndingOdds, OddsReport};
+use petriplot_analysis::odds::ACCURACY;
+use petriplot_engine::net::Net;
 
-use super::text::{FAINT, HEADING, padded, say, styled, widest};
+use super::ToText;
+use super::text::{FAINT, HEADING, padded, say, stopped, styled, widest};
 
-/// Odds are exact to this.
-const ACCURACY: f64 = 1e-9;
 /// What rounding alone can take off a certainty.
 const ROUNDING: f64 = 1e-14;
 
-pub fn json(net: &Net, player: Id<Player>, odds: &[Odds]) -> Value {
-    let entry = |&Odds { probability, best, worst, worst_playing_on }| {
-        let mut entry = json!({"probability": probability, "best": best, "worst": worst});
-        if net.turns {
-            entry["worst_playing_on"] = worst_playing_on.into();
+impl ToText for OddsReport {
+    fn to_styled_text(&self) -> String {
+        match self.limit {
+            None => table(&self.details, self),
+            Some(limit) => format!(
+                "the exact odds are not known: the work stopped {}. `petriplot simulate` estimates them for a plot of any size\n",
+                stopped(limit)
+            ),
         }
-        entry
-    };
-    json!({
-        "player": net.players[player].name(),
-        "endings": net.endings.names().map(String::from).zip(odds.iter().map(entry)).collect::<Map<_, _>>(),
-        "unfinished": {"probability": unfinished(odds)},
-    })
+    }
 }
 
-pub fn text(net: &Net, player: Id<Player>, odds: &[Odds]) -> String {
+fn table(net: &Net, report: &OddsReport) -> String {
     const UNFINISHED: &str = "(unfinished)";
-    let (player, unfinished) = (net.players[player].name(), unfinished(odds));
+    let (player, odds) = (report.player.as_deref().unwrap_or_default(), report.endings.values());
+    let unfinished = report.unfinished.as_ref().map_or(0.0, |it| it.probability);
     let width = widest(net.endings.titles().chain((unfinished > 0.0).then_some(UNFINISHED)));
     let column = widest([player]).max(10);
     let mut text = format!("{}: exact odds\n\n", styled(HEADING, &net.name));
     let heading = format!("{:width$}  {player:>column$}  {:>10}  {:>10}", "", "worst", "best");
     say!(text, "  {}", styled(FAINT, heading));
-    let possible = odds.iter().filter(|it| it.best > 0.0).count();
+    let possible = odds.clone().filter(|it| it.best > 0.0).count();
     for (name, odds) in net.endings.titles().zip(odds) {
         let [probability, worst, best] = [odds.probability, odds.worst, odds.best].map(percent);
         say!(
@@ -53,22 +50,18 @@ pub fn text(net: &Net, player: Id<Player>, odds: &[Odds]) -> String {
     text
 }
 
-fn unfinished(odds: &[Odds]) -> f64 {
-    let rest = 1.0 - odds.iter().map(|odds| odds.probability).sum::<f64>();
-    if rest < ACCURACY { 0.0 } else { rest }
-}
-
 /// It `is_alone` if no other ending is possible.
-fn reading(odds: &Odds, is_alone: bool) -> &'static str {
+fn reading(odds: &EndingOdds, is_alone: bool) -> &'static str {
+    let worst_playing_on = odds.worst_playing_on.unwrap_or(odds.worst);
     match (odds.worst, odds.best) {
         (_, 0.0) => "impossible",
         (worst, _) if worst > 1.0 - ROUNDING && is_alone => "certain",
         (worst, _) if worst > 1.0 - ACCURACY => "all but certain",
-        _ if odds.worst_playing_on > 1.0 - ACCURACY => "certain, if the player plays on",
+        _ if worst_playing_on > 1.0 - ACCURACY => "certain, if the player plays on",
         (_, best) if best > 1.0 - ROUNDING => "the player can force it",
         (_, best) if best > 1.0 - ACCURACY => "the player can all but force it",
         (worst, best) if best - worst < ACCURACY * best => "luck alone decides",
-        (_, best) if best - odds.worst_playing_on < ACCURACY * best => {
+        (_, best) if best - worst_playing_on < ACCURACY * best => {
             "luck alone decides, if the player plays on"
         }
         _ => "possible with luck",

@@ -1,27 +1,21 @@
 //! The report of `petriplot states`.
 
+use petriplot_analysis::api::StatesReport;
 use petriplot_analysis::explore::StateCount;
-use petriplot_engine::net::{Container, Id, Named, Net};
+use petriplot_engine::net::{Container, Id, Net};
 use petriplot_syntax::source::printable;
-use serde_json::{Value, json};
 
+use super::ToText;
 use super::text::{DOUBTFUL, FAINT, HEADING, cause, grouped, say, styled};
 
-pub fn json(net: &Net, count: &StateCount) -> Value {
-    let is_known = count.tally.deadlock || count.is_complete();
-    json!({
-        "states": count.states,
-        "edges": count.tally.edges,
-        "max_in_container": count.tally.most.in_container,
-        "max_in_state": count.tally.most.in_state,
-        "deadlock": is_known.then_some(count.tally.deadlock),
-        "complete": count.is_complete(),
-        "limit": count.stopped.as_ref().map(|stop| cause(stop).0),
-        "unbounded": Vec::from_iter(count.unbounded.iter().map(|&it| net.containers[it].name())),
-    })
+impl ToText for StatesReport {
+    fn to_styled_text(&self) -> String {
+        let (net, count) = &*self.details;
+        text(net, count)
+    }
 }
 
-pub fn text(net: &Net, count: &StateCount) -> String {
+fn text(net: &Net, count: &StateCount) -> String {
     let mut text = styled(HEADING, &net.name) + "\n";
     let at_least = if count.is_complete() { "" } else { "at least " };
     say!(text, "  states                      {at_least}{}", grouped(count.states));
@@ -39,7 +33,7 @@ pub fn text(net: &Net, count: &StateCount) -> String {
     };
     say!(text, "  can come to a standstill    {deadlock}");
     if let Some(stop) = &count.stopped {
-        say!(text, "{}", styled(DOUBTFUL, format!("The count stopped {}.", cause(stop).1)));
+        say!(text, "{}", styled(DOUBTFUL, format!("The count stopped {}.", cause(stop))));
     }
     if !count.unbounded.is_empty() {
         text += &growth(net, &count.unbounded);

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use petriplot_analysis::explore::{Limit, Stop};
+use petriplot_analysis::api::Limit;
+use petriplot_analysis::explore::Stop;
 pub use petriplot_analysis::wording::{counted, grouped};
 use petriplot_engine::step::Halt;
 use petriplot_syntax::source::printable;
@@ -50,17 +51,25 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
-/// What stopped a search: a word for scripts, and a phrase for people.
-pub fn cause(stop: &Stop) -> (&'static str, &'static str) {
+/// What stopped some work, to follow "it stopped".
+pub fn stopped(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "at the time limit (--time-limit)",
+        Limit::Memory => "at the memory limit (--memory-limit)",
+        Limit::Work => "when it had tried all that the memory limit is worth",
+        Limit::Interrupt => "on an interrupt",
+        Limit::Tokens => "where a container overflows",
+        _ => "at a limit",
+    }
+}
+
+/// The same for a search, which knows more.
+pub fn cause(stop: &Stop) -> &'static str {
     match stop {
-        Stop::At(Limit::Time) => ("time", "at the time limit (--time-limit)"),
-        Stop::At(Limit::Memory) => ("memory", "at the memory limit (--memory-limit)"),
-        Stop::At(Limit::Work) => ("work", "when it had tried all that the memory limit is worth"),
-        Stop::At(Limit::Interrupt) => ("interrupt", "on an interrupt"),
         Stop::Halted(Halt::TooManyWays(_)) => {
-            ("tokens", "where an action can share its tokens out in too many ways")
+            "where an action can share its tokens out in too many ways"
         }
-        Stop::Halted(_) => ("tokens", "where a container overflows"),
+        stop => stopped(stop.into()),
     }
 }
 

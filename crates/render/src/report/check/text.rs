@@ -1,15 +1,18 @@
 //! Findings for a person.
 
+use petriplot_analysis::api::{CheckDetails, CheckOptions, CheckReport, Verdict};
 use petriplot_analysis::check::{
-    Answer, Beat, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough,
+    Answer, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough,
 };
-use petriplot_analysis::explore::Stop;
+use petriplot_analysis::wording::obstacles;
 use petriplot_engine::net::{Id, Named, Net, Origin, Rule};
-use petriplot_engine::step::{Halt, Taken};
+use petriplot_engine::step::Taken;
 use petriplot_syntax::plot::Step;
-use petriplot_syntax::source::{LoadError, list, printable};
+use petriplot_syntax::source::printable;
 
-use super::{heading, obstacles, origin, verdict, why};
+use super::since::since_text;
+use super::{heading, methods};
+use crate::report::ToText;
 use crate::report::states::growth;
 use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
@@ -18,18 +21,26 @@ use crate::report::text::{
 /// Beside other verdicts, a walkthrough shows only so many steps at each end.
 const BEATS_AT_EACH_END: usize = 15;
 
-/// What the last line of a report counts.
-#[derive(Clone, Copy)]
-pub struct Closing {
-    pub flaws: usize,
-    pub open: usize,
-    pub warnings: usize,
-    /// Whether some questions were not asked.
-    pub is_partial: bool,
+impl ToText for CheckReport {
+    fn to_styled_text(&self) -> String {
+        let CheckDetails { options, found, since, .. } = &*self.details;
+        let (net, findings) = (&*found.net, &found.findings);
+        let mut text = premise(options) + &verdicts(net, findings);
+        text.extend(since.as_ref().map(|since| since_text(net, findings, since)));
+        text + &summary(net, findings, self)
+    }
 }
 
-/// All but the [`summary`].
-pub fn text(net: &Net, findings: &Findings) -> String {
+fn premise(options: &CheckOptions) -> String {
+    let actions = options.without.iter().map(|name| format!("`{name}` never fires"));
+    let wills = options.without_wills.iter().map(|name| format!("`{name}` is never wanted"));
+    match actions.chain(wills).collect::<Vec<_>>().join(" and ") {
+        none if none.is_empty() => none,
+        premise => format!("In the plays in which {}:\n", printable(&premise)),
+    }
+}
+
+fn verdicts(net: &Net, findings: &Findings) -> String {
     let mut text = format!("{}: {}\n", styled(HEADING, &net.name), extent(findings));
     text += &growth(net, &findings.unbounded);
     let (mut actions, is_alone) = (Vec::new(), findings.answers.len() == 1);
@@ -45,7 +56,7 @@ pub fn text(net: &Net, findings: &Findings) -> String {
             say!(
                 text,
                 "  {}",
-                styled(FAINT, why::how(net, answer, method, !findings.unbounded.is_empty()))
+                styled(FAINT, methods::how(net, answer, method, !findings.unbounded.is_empty()))
             );
         }
         if let Answer::Yes(Some(walkthrough)) = answer {
@@ -72,28 +83,6 @@ pub fn text(net: &Net, findings: &Findings) -> String {
     text
 }
 
-/// The error for instant actions that do not stop, with a way to them, if the search met some.
-pub fn endless(net: &Net, findings: &Findings) -> Option<LoadError> {
-    let Some(Stop::Halted(halt @ Halt::Endless(_))) = &findings.stopped else { return None };
-    let mut problem = halt.problem(net);
-    if let Some(way) = &findings.way_to_halt {
-        let fired = |beat: &Beat| {
-            let rules = beat.fired.iter().map(|&it| &net.rules[it]).filter(|it| !it.is_hidden);
-            let rules = list(rules.map(Named::title), "and");
-            (!rules.is_empty()).then(|| format!("{rules} at {}", net.moment(beat.step)))
-        };
-        let mut steps: Vec<String> = way.beats.iter().filter_map(fired).collect();
-        if steps.len() > 2 * BEATS_AT_EACH_END {
-            steps.splice(BEATS_AT_EACH_END..steps.len() - BEATS_AT_EACH_END, ["…".into()]);
-        }
-        let after =
-            if steps.is_empty() { String::new() } else { format!(", after {}", steps.join(", ")) };
-        let way = format!("it can begin at {}{after}", net.moment(way.steps()));
-        problem.hint = problem.hint.map(|hint| format!("{way}; {hint}"));
-    }
-    Some(net.sources.refuse(problem))
-}
-
 fn extent(findings: &Findings) -> String {
     let states = counted(findings.states, "state");
     match (findings.unbounded.is_empty(), findings.visited_all) {
@@ -108,7 +97,7 @@ fn extent(findings: &Findings) -> String {
 }
 
 fn headline(net: &Net, question: Question, answer: &Answer) -> String {
-    let word = verdict(question, answer);
+    let word = Verdict::of(question, answer);
     let is_good = matches!(answer, Answer::Yes(_))
         == matches!(question, Question::Ending(_) | Question::Action(_));
     let mut line = match answer {
@@ -122,7 +111,7 @@ fn headline(net: &Net, question: Question, answer: &Answer) -> String {
         line += &format!(" with {}", counted(walkthrough.wills(), "will"));
         line += if walkthrough.is_shortest { "" } else { " (there may be a shorter way)" };
     }
-    match origin(net, question).filter(|_| !is_good) {
+    match question.origin(net).filter(|_| !is_good) {
         Some(origin) => format!("{line}  {}", place(net, origin)),
         None => line,
     }
@@ -248,7 +237,7 @@ fn action_verdicts(net: &Net, findings: &Findings, actions: &[(Id<Rule>, &Answer
     let mut text = format!("\n{}: {headline}\n", styled(HEADING, "Actions"));
     let verdict = |&&(rule, _): &&(Id<Rule>, _)| match findings.methods.get(&Question::Action(rule))
     {
-        Some(method) => format!("never fires ({})", why::method_name(method)),
+        Some(method) => format!("never fires ({})", method.name()),
         None => "unknown".into(),
     };
     let verdicts: Vec<String> = others.iter().map(verdict).collect();
@@ -264,38 +253,36 @@ fn action_verdicts(net: &Net, findings: &Findings, actions: &[(Id<Rule>, &Answer
     text
 }
 
-pub fn summary(net: &Net, findings: &Findings, closing: Closing) -> String {
+fn summary(net: &Net, findings: &Findings, report: &CheckReport) -> String {
     let mut text = String::from("\n");
     if let Some(stop) = &findings.stopped {
-        say!(text, "The search stopped {}.", cause(stop).1);
+        say!(text, "The search stopped {}.", cause(stop));
     }
     if let Some((container, tokens)) = findings.growing {
         let origin = &net.containers[container].origin;
         let (name, tokens) = (printable(origin.title()), counted(tokens, "token"));
         say!(text, "`{name}` held {tokens} and was still filling up.  {}", place(net, origin));
     }
-    let style = match closing {
-        Closing { flaws: 1.., .. } => BAD,
-        Closing { open: 0, warnings: 0, .. } => GOOD,
-        _ => DOUBTFUL,
+    let style = match (report.flaws(), report.open_questions() + report.warnings()) {
+        (1.., _) => BAD,
+        (0, 0) => GOOD,
+        (0, _) => DOUBTFUL,
     };
-    text + &styled(style, closing) + "\n"
+    text + &styled(style, last_line(report)) + "\n"
 }
 
-impl std::fmt::Display for Closing {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { flaws, open, warnings, is_partial } = *self;
-        let (questions, warned) = (counted(open, "question"), counted(warnings, "warning"));
-        let asked = if is_partial { " in what was asked" } else { "" };
-        match (flaws, open) {
-            (0, 0) if warnings > 0 => return write!(f, "No flaw{asked}, but {warned}."),
-            (0, 0) => write!(f, "No flaw{asked}."),
-            (0, _) => write!(f, "Not proved: {questions} open."),
-            (_, 0) => write!(f, "{}.", counted(flaws, "flaw")),
-            _ => write!(f, "{}, and {questions} open.", counted(flaws, "flaw")),
-        }?;
-        if warnings > 0 { write!(f, " Also {warned}.") } else { Ok(()) }
-    }
+fn last_line(report: &CheckReport) -> String {
+    let (flaws, open, warnings) = (report.flaws(), report.open_questions(), report.warnings());
+    let (questions, warned) = (counted(open, "question"), counted(warnings, "warning"));
+    let asked = if report.details.options.asks_all() { "" } else { " in what was asked" };
+    let line = match (flaws, open) {
+        (0, 0) if warnings > 0 => return format!("No flaw{asked}, but {warned}."),
+        (0, 0) => format!("No flaw{asked}."),
+        (0, _) => format!("Not proved: {questions} open."),
+        (_, 0) => format!("{}.", counted(flaws, "flaw")),
+        _ => format!("{}, and {questions} open.", counted(flaws, "flaw")),
+    };
+    if warnings > 0 { format!("{line} Also {warned}.") } else { line }
 }
 
 fn place(net: &Net, origin: &Origin) -> String {

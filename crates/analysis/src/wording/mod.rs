@@ -1,5 +1,8 @@
 //! Plain words that results, errors and reports share.
 
+pub mod conditions;
+pub mod obstacles;
+
 use std::fmt::Display;
 
 use petriplot_engine::net::{Effect, Id, Named, Net, Will};

@@ -1,14 +1,14 @@
 //! Puts into words what stands in the way of an ending or an action.
 
-use petriplot_analysis::check::{Explanation, Extreme, Obstacle, Question, Walkthrough, averted};
 use petriplot_engine::net::{Condition, Goal, Id, Named, Net, Rule, Test};
 use petriplot_engine::step::{Progress, Run, Wills};
 use petriplot_engine::why::{Asker, Truth};
 use petriplot_syntax::plot::Firing;
 use petriplot_syntax::source::Span;
 
-use super::why::{cell_name, few, joined, needed, tokens};
-use crate::report::text::{counted, grouped};
+use super::conditions::{cell_name, few, joined, needed, tokens};
+use super::{counted, grouped};
+use crate::check::{Explanation, Extreme, Obstacle, Question, Walkthrough, averted};
 
 /// Each is a sentence, and the place that it is about.
 pub fn reasons(net: &Net, explanation: &Explanation) -> Vec<(String, Span)> {
@@ -24,7 +24,7 @@ fn reason(
     obstacle: &Obstacle,
     nearest: Option<&Walkthrough>,
 ) -> (String, Span) {
-    let origin = super::origin(net, question).cloned().unwrap_or_default();
+    let origin = question.origin(net).cloned().unwrap_or_default();
     let (name, words) = (origin.title(), |test| needed(net, test, true));
     let each =
         |tests: &[Test]| joined(tests.iter().map(|it| needed(net, it, true)).collect(), "and");
