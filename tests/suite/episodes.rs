@@ -339,7 +339,7 @@ fn fields_keep_their_names_in_an_episode() {
 fn a_plot_given_as_text_opens_no_file() {
     let xml = r#"<plot version="1"><episode name="e" file="plots/first.xml"/></plot>"#;
     let error = Plot::parse("story.xml", xml).unwrap_err().to_string();
-    assert!(error.contains("petriplot flatten"), "{error}");
+    assert!(error.contains("not among the files that were handed over"), "{error}");
 }
 
 #[test]

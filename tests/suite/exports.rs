@@ -8,6 +8,13 @@ const BELL: &str = r#"<container name="rope"><token/></container>
     <action name="ring"><take from="rope" age="5m"/></action>
     <ending name="šťastný"><fired action="ring"/></ending>"#;
 
+/// A file's last line is its seal, which standard output does not get.
+fn without_seal(file: &str) -> String {
+    let (text, seal) = file.trim_end().rsplit_once('\n').unwrap();
+    assert!(seal.contains("seal"), "{seal}");
+    format!("{text}\n")
+}
+
 #[test]
 fn the_properties_go_beside_the_net_and_what_is_left_out_is_said() {
     let desk = Desk::with_plot(BELL);
@@ -17,7 +24,7 @@ fn the_properties_go_beside_the_net_and_what_is_left_out_is_said() {
     assert!(desk.read("net.properties.xml").contains("<id>ending_stastny</id>"));
 
     let output = desk.petriplot(&["export", "story.xml"]);
-    assert_eq!(output.out, desk.read("net.pnml"));
+    assert_eq!(output.out, without_seal(&desk.read("net.pnml")));
     assert!(output.err.contains("the properties, which need -o"), "{output:?}");
 }
 
@@ -27,7 +34,10 @@ fn the_name_of_the_file_picks_promela() {
     assert_eq!(desk.petriplot(&["export", "story.xml", "-o", "story.pml"]).status, 0);
     let promela = desk.read("story.pml");
     assert!(promela.contains("ltl ending_stastny {"), "{promela}");
-    assert_eq!(desk.petriplot(&["export", "story.xml", "--format", "promela"]).out, promela);
+    assert_eq!(
+        desk.petriplot(&["export", "story.xml", "--format", "promela"]).out,
+        without_seal(&promela)
+    );
 }
 
 #[test]

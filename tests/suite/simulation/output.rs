@@ -68,6 +68,9 @@ fn ctrl_c_gives_the_result_so_far_and_keeps_the_earlier_rows() {
     let child = Command::new(env!("CARGO_BIN_EXE_petriplot"))
         .current_dir(desk.path(""))
         .args("simulate story.xml --seed 1 --runs 9000000000000 --json --csv runs.csv".split(' '))
+        // An inherited file would be taken for the rows.
+        .stdin(Stdio::null())
+        .stderr(Stdio::null())
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
