@@ -1,4 +1,5 @@
-//! Pointlessness: how long a player can go on in a game that can no longer be won.
+//! Verbrugge and Zhang's *pointlessness*: how long a player can go on in a game that can no longer
+//! be won.
 //!
 //! The game's states are visited from the start, and the pruned game says of each whether it can
 //! still be won. That one has far fewer states, so an early mistake is found even in a game that is
@@ -14,7 +15,7 @@ use crate::prune::{Pruned, Useful};
 
 /// So many states are looked at first, and twice as many in each round.
 const FIRST_ROUND: StateId = 64;
-/// Ticks for playing on in lost states, for each state that is looked at.
+/// The ticks allowed for playing on from lost states, for each state that is looked at.
 const WORK_PER_STATE: u64 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,8 @@ impl Pointlessness {
         found
     }
 
-    /// What is known so far stands when it stops. The `mistake` is the states up to the first lost one.
+    /// What is found so far stays valid if it stops early. `mistake` gets the states up to the
+    /// first lost one.
     fn search(
         &mut self,
         net: &Net,
@@ -118,7 +120,7 @@ impl Pointlessness {
     }
 }
 
-/// Plays the real game through `states`, which tell only the cells that are `useful`.
+/// The commands that take the real game through `states`, in which only the `useful` cells count.
 fn commands(net: &Net, start: &State, useful: &Useful, states: &[State]) -> Option<Vec<Id<Will>>> {
     let (canon, mut state, mut commands) =
         (Canonicaliser::for_verdicts(net), start.clone(), Vec::new());
@@ -138,7 +140,7 @@ fn commands(net: &Net, start: &State, useful: &Useful, states: &[State]) -> Opti
     Some(commands)
 }
 
-/// The states that end with that ending.
+/// Collects the states in which that ending holds.
 struct Wins(Id<Goal>, Vec<StateId>);
 
 impl Watcher for Wins {
@@ -151,7 +153,7 @@ impl Watcher for Wins {
 
 const FOR_EVER: u32 = u32::MAX;
 
-/// The longest plays from some states, depth first so that a long one is seen soon.
+/// Finds the longest plays from some states, depth first so that a long one is seen soon.
 struct Walks<'a> {
     net: &'a Net,
     canon: Canonicaliser<'a>,
@@ -163,7 +165,7 @@ struct Walks<'a> {
 }
 
 /// A state of the play that is being followed.
-struct Position {
+struct Frame {
     id: StateId,
     untried: Vec<StateId>,
     length: u32,
@@ -177,7 +179,7 @@ impl<'a> Walks<'a> {
     }
 
     fn from(&mut self, start: &State, budget: &mut Budget) -> Result<(), Stop> {
-        let (mut play, mut on_the_way) = (Vec::<Position>::new(), foldhash::HashSet::default());
+        let (mut play, mut on_the_way) = (Vec::<Frame>::new(), foldhash::HashSet::default());
         let mut next = self.store.insert(start, budget)?;
         while self.longest != FOR_EVER {
             budget.tick()?;
@@ -192,7 +194,7 @@ impl<'a> Walks<'a> {
                     if untried.iter().any(|id| on_the_way.contains(id)) {
                         self.longest = FOR_EVER;
                     }
-                    play.push(Position { id: next, untried, length: 0 });
+                    play.push(Frame { id: next, untried, length: 0 });
                 }
             }
             let Some(position) = play.last_mut() else { break };

@@ -1,4 +1,5 @@
-//! Commands that stall: the player may give them, but their turn comes to a `require` that fails.
+//! Finds commands that stall: the player may give them, but their turn comes to a `require` that
+//! fails.
 //!
 //! Each `require` is a question for the checker, on a copy of the plot in which its failure is an
 //! ending.
@@ -36,7 +37,7 @@ pub fn find(manuscript: &Manuscript, net: &Net, budget: &Budget) -> Vec<Stall> {
     let stalled = Id::new(net.variables.len() - 1);
     let mut stalls = Vec::new();
     for (done, &span) in spans.iter().enumerate() {
-        // Most take next to no time, so each may have more than its share.
+        // Most take almost no time, so each may have more than an equal share.
         let mut budget = budget.share((4.0 / (spans.len() - done) as f64).min(0.8));
         if budget.spend(1 << 10).is_err() {
             stalls.push(Stall { span, way: Answer::Unknown });
@@ -62,7 +63,8 @@ fn is_command(rule: &Rule) -> bool {
     !rule.spends.is_empty() && rule.binding.is_none()
 }
 
-/// With one more variable, the last, and an ending that tests it, the first.
+/// The net with an added variable, which comes last, and an ending that tests it, which comes
+/// first.
 fn with_ending_for_stalls(manuscript: &Manuscript, net: &Net) -> Net {
     // No author's name has a space in it.
     let (name, span) = (Name::new("has stalled", manuscript.span), manuscript.span);

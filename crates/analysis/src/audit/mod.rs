@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 pub use self::log::{Entry, Fields, Format, read};
 pub use self::replay::replay;
-use self::search::{Found, Search, Width};
+use self::search::{LogResult, LogSearch, Width};
 pub use self::times::Times;
 use petriplot_engine::net::{Condition, Net};
 use petriplot_engine::{Plot, StoryError};
@@ -26,7 +26,7 @@ use crate::explore::{Budget, Limit};
 /// A replay is far cheaper than a search, and most logs fit one of the first seeds.
 const SEEDS: u64 = 16;
 
-/// An event or an answer. One with no step has the next to itself.
+/// An event or an answer from the log. One with no step gets the next step to itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
     pub event: &'a str,
@@ -37,7 +37,7 @@ pub struct Call<'a> {
 pub enum Verdict {
     InSequence(Outlook),
     Breach(Breach),
-    /// With the latest breach under the luck that was tried.
+    /// A limit was met. It has the latest breach under the luck that was tried.
     Unknown(Limit, Option<Breach>),
 }
 
@@ -79,9 +79,10 @@ impl Outlook {
     }
 }
 
-/// Whether any luck allows the calls. The outlook is empty unless it came cheaply.
+/// Whether any luck allows the calls. The outlook is filled in only if that is cheap.
 pub fn audit(plot: &Plot, calls: &[Call], budget: &mut Budget) -> Result<Verdict, StoryError> {
-    let search = |width, budget: &mut Budget| Search::new(&plot.net, calls, 0).run(width, budget);
+    let search =
+        |width, budget: &mut Budget| LogSearch::new(&plot.net, calls, 0).run(width, budget);
     let mut seeds = (0..SEEDS).take_while(|&seed| seed == 0 || budget.look().is_ok());
     let mut latest: Option<Breach> = None;
     let fitting = seeds.find_map(|seed| match replay(plot, seed, calls, 0) {
@@ -100,10 +101,10 @@ pub fn audit(plot: &Plot, calls: &[Call], budget: &mut Budget) -> Result<Verdict
         return Ok(Verdict::InSequence(outlook.unwrap_or_default()));
     }
     let found = match search(Width::Sample(1024), budget) {
-        Ok(Found { is_partial: true, outlook: Some(_), .. }) => {
+        Ok(LogResult { is_partial: true, outlook: Some(_), .. }) => {
             return Ok(Verdict::InSequence(Outlook::default()));
         }
-        Ok(Found { is_partial: true, breach, .. }) => {
+        Ok(LogResult { is_partial: true, breach, .. }) => {
             latest = latest.into_iter().chain(breach).max_by_key(|it| it.index);
             search(Width::All, budget)
         }
@@ -135,15 +136,15 @@ pub fn legal(
     until: Step,
     budget: &mut Budget,
 ) -> Result<Verdict, StoryError> {
-    verdict(&plot.net, Search::new(&plot.net, calls, until).run(Width::All, budget))
+    verdict(&plot.net, LogSearch::new(&plot.net, calls, until).run(Width::All, budget))
 }
 
-/// Of a search that left out no state.
-fn verdict(net: &Net, found: Result<Found, Limit>) -> Result<Verdict, StoryError> {
+/// The verdict of a search that left out no state.
+fn verdict(net: &Net, found: Result<LogResult, Limit>) -> Result<Verdict, StoryError> {
     match found {
-        Ok(Found { outlook: Some(outlook), .. }) => Ok(Verdict::InSequence(outlook)),
-        Ok(Found { halt: Some(halt), .. }) => Err(StoryError::Stopped(halt.error(net))),
-        Ok(Found { breach, .. }) => {
+        Ok(LogResult { outlook: Some(outlook), .. }) => Ok(Verdict::InSequence(outlook)),
+        Ok(LogResult { halt: Some(halt), .. }) => Err(StoryError::Stopped(halt.error(net))),
+        Ok(LogResult { breach, .. }) => {
             Ok(Verdict::Breach(breach.expect("all luck ends in an outlook, a halt or a breach")))
         }
         Err(limit) => Ok(Verdict::Unknown(limit, None)),

@@ -5,7 +5,7 @@ use petriplot_testkit::{for_each_seed, random_drama, random_plot};
 use rand::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::search::{Search, Width};
+use super::search::{LogSearch, Width};
 use super::{Call, Verdict, replay};
 use crate::explore::Budget;
 use crate::host::Context;
@@ -20,7 +20,7 @@ fn compare(plot: &Plot, seed: u64, counts: &mut [u32; 3]) {
         let calls: Vec<Call> =
             (log.iter()).map(|(event, step): &(String, _)| Call { event, step: *step }).collect();
         let mut budget = Budget::new(&Context::untimed(usize::MAX)).ration(5000, 1 << 24);
-        let Ok(found) = Search::new(&plot.net, &calls, now).run(Width::All, &mut budget) else {
+        let Ok(found) = LogSearch::new(&plot.net, &calls, now).run(Width::All, &mut budget) else {
             return;
         };
         let Ok(verdict) = replay(plot, seed, &calls, now) else { return };

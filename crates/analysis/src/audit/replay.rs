@@ -50,7 +50,7 @@ impl Auditor {
         legal.into_iter().map(str::to_owned).collect()
     }
 
-    /// Calls an event in that step. One with no step has the next to itself.
+    /// Calls an event in that step. One with no step gets the next step to itself.
     fn call(&mut self, event: &str, step: Option<Step>) -> Result<(), AuditError> {
         match step {
             Some(step) => self.pass_to(step)?,

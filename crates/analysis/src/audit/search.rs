@@ -1,6 +1,7 @@
-//! Follows a log under all luck at once: step by step, it keeps every state that fits so far.
+//! Follows a log under all luck at once, by state estimation: step by step, it keeps the set of all
+//! states that fit the log so far.
 //!
-//! It takes calls as the guard does, and a property test holds it to [`super::replay`].
+//! It takes calls as the guard does, and a property test compares it with [`super::replay`].
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,22 +10,22 @@ use petriplot_engine::net::{Id, Move, Named, Net, Rule, Will};
 use petriplot_engine::step::{Cohort, Halt, Known, Scheduler, State, View};
 use petriplot_syntax::plot::{NEVER, Step};
 
-use super::tries::Tries;
+use super::tries::LogChoices;
 use super::{Breach, Call, Outlook, is_chancy};
 use crate::explore::{
     Budget, Canonicaliser, Limit, Openings, Start, Stop, Trail, expire_waits, openings,
 };
 
-/// What becomes of the calls.
+/// The result of following the calls.
 #[derive(Default)]
-pub struct Found {
-    /// Over all the luck that allows them, if any does.
+pub struct LogResult {
+    /// How the story may stand, over all the luck that allows the calls. None if no luck does.
     pub outlook: Option<Outlook>,
     /// The latest call at which some luck fails.
     pub breach: Option<Breach>,
     /// A step that some luck makes impossible to complete.
     pub halt: Option<Halt>,
-    /// Whether some states were left out, so that a lack of an outlook proves nothing.
+    /// Whether some states were left out, so that having no outlook proves nothing.
     pub is_partial: bool,
 }
 
@@ -32,9 +33,9 @@ pub struct Found {
 #[derive(Clone, Copy)]
 pub enum Width {
     All,
-    /// It goes on with so many.
+    /// A beam search: it goes on with at most this many.
     Sample(usize),
-    /// It gives up at more.
+    /// It gives up if there are more than this.
     AtMost(usize),
 }
 
@@ -50,10 +51,10 @@ struct Position {
     end: Option<Id<Move>>,
 }
 
-/// With a fixed hasher, so that a sample is the same in every run.
+/// The positions after one step. The hasher is fixed, so that a sample is the same in every run.
 type Layer = HashSet<Position, FixedState>;
 
-pub struct Search<'a> {
+pub struct LogSearch<'a> {
     net: &'a Net,
     canon: Canonicaliser<'a>,
     calls: &'a [Call<'a>],
@@ -66,12 +67,12 @@ pub struct Search<'a> {
     bytes: usize,
     /// Whether nothing but time has passed in this step, in every position.
     is_idle: bool,
-    found: Found,
+    found: LogResult,
     scheduler: Scheduler,
-    tries: Tries<'a>,
+    tries: LogChoices<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LogSearch<'a> {
     /// After the calls, time passes until the step `until` is the next.
     pub fn new(net: &'a Net, calls: &'a [Call<'a>], until: Step) -> Self {
         let steps = calls.iter().map(|call| call.step.unwrap_or(0)).chain([until]);
@@ -92,13 +93,13 @@ impl<'a> Search<'a> {
             layer: Layer::default(),
             bytes: 0,
             is_idle: true,
-            found: Found::default(),
+            found: LogResult::default(),
             scheduler: Scheduler::default(),
-            tries: Tries::default(),
+            tries: LogChoices::default(),
         }
     }
 
-    pub fn run(mut self, width: Width, budget: &mut Budget) -> Result<Found, Limit> {
+    pub fn run(mut self, width: Width, budget: &mut Budget) -> Result<LogResult, Limit> {
         let Openings { ways, stopped, .. } = openings(self.net, budget);
         match stopped {
             Some(Stop::At(limit)) => return Err(limit),
@@ -158,7 +159,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Keeps all that can follow `position`. False if there is no room for it all.
+    /// Adds all that can follow `position` to the next layer. False if there is no room for it all.
     fn expand(
         &mut self,
         position: &Position,
@@ -275,7 +276,7 @@ impl<'a> Search<'a> {
     /// Notes that some luck comes as far as the call at `index`, or the end of the log.
     fn stop(&mut self, index: usize, legal: Vec<&str>, ending: Option<&str>) {
         let legal: BTreeSet<String> = legal.into_iter().map(str::to_owned).collect();
-        let Found { outlook, breach, .. } = &mut self.found;
+        let LogResult { outlook, breach, .. } = &mut self.found;
         if index == self.calls.len() {
             let new = Outlook::new(legal, ending);
             *outlook = Some(outlook.take().into_iter().fold(new, Outlook::or));

@@ -1,10 +1,10 @@
-//! A log's times as steps.
+//! Converts a log's times to steps.
 
 use chrono::{FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use petriplot_engine::net::Net;
 use petriplot_syntax::plot::{Length, Step};
 
-/// In thousandths: the count of seconds has been above this since 2001.
+/// A bare number from this on, in thousandths, is taken for a Unix time. Those passed it in 2001.
 const UNIX_TIMES: i64 = 1_000_000_000_000;
 
 /// A date and a time of day, as in ISO 8601.
@@ -33,7 +33,7 @@ impl Timestamp {
         (text.find('-') == Some(4)).then_some(Self { local: date.and_time(time), zone })
     }
 
-    /// On a clock whose first day is that of `first`, and which keeps its time zone.
+    /// Its time on a clock whose first day is that of `first`, and which keeps that time zone.
     fn on_the_clock(self, first: Self) -> i64 {
         let seconds = |zone: FixedOffset| i64::from(zone.local_minus_utc());
         let shift = first.zone.zip(self.zone).map_or(0, |(to, from)| seconds(to) - seconds(from));

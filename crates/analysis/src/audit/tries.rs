@@ -1,4 +1,4 @@
-//! Every way that a step can go when the log gives the wills and the answers.
+//! Enumerates the ways that a step can go when the log gives the wills and the answers.
 
 use petriplot_engine::net::{Chance, Conflict, Id, Named, Net, Rule, Watch, Will};
 use petriplot_engine::step::{Choices, Cohort, Contender, Draws, Halt, Known, Outcome, State};
@@ -8,7 +8,7 @@ use super::Call;
 use crate::explore::{Trail, linked_to};
 
 #[derive(Default)]
-pub struct Tries<'a> {
+pub struct LogChoices<'a> {
     pub trail: Trail,
     pub wills: Vec<Id<Will>>,
     /// The calls that are still to come. Each question takes the first as its answer.
@@ -16,7 +16,7 @@ pub struct Tries<'a> {
     group: Vec<usize>,
 }
 
-impl Draws for Tries<'_> {
+impl Draws for LogChoices<'_> {
     fn will(&mut self, _: &Net, will: Id<Will>, _: Step) -> bool {
         self.wills.contains(&will)
     }
@@ -30,7 +30,7 @@ impl Draws for Tries<'_> {
     }
 }
 
-impl Choices for Tries<'_> {
+impl Choices for LogChoices<'_> {
     const BRANCHES: bool = true;
 
     fn next_conflict(&mut self, net: &Net, open: &[Id<Conflict>], _: Step) -> usize {

@@ -1,4 +1,5 @@
-//! How much time and memory a search may use, and why it stopped.
+//! How much time, memory and work a search may use, and why it stopped. Work is counted in *ticks*,
+//! each about as much as trying one step.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use crate::host::{Context, Host};
 /// Reading the clock costs about as much as trying a step of a small plot.
 const MOST_TICKS_BETWEEN_LOOKS: u32 = 256;
 
-/// In a large plot a tick takes far longer, so the looks are spaced to come about this often.
+/// In a large plot a tick takes far longer, so the clock is read about this often instead.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,8 @@ pub struct Budget {
     context: Context,
     /// By the host's clock.
     started: Duration,
-    /// Since the last look, how many there are to be until the next, and when the last one was.
+    /// The ticks since the clock was last read, how many may pass until it is read again, and when
+    /// it was read.
     ticks: u32,
     spacing: u32,
     looked: Duration,
@@ -118,7 +120,7 @@ impl Budget {
         self.look_at(now)
     }
 
-    /// Whether the work may go on.
+    /// Checks the clock and for cancelling, and fails if the work must stop.
     pub fn look(&self) -> Result<(), Limit> {
         self.look_at(self.elapsed())
     }
@@ -136,7 +138,7 @@ impl Budget {
         }
     }
 
-    /// Whether so many states may take so many bytes.
+    /// Fails if this many states, which take this many bytes, are past the limit.
     pub fn allow(&self, states: usize, bytes: usize) -> Result<(), Limit> {
         self.context.count_states(states);
         if bytes > self.context.memory { Err(Limit::Memory) } else { Ok(()) }

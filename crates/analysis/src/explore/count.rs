@@ -26,8 +26,8 @@ impl StateCount {
     }
 }
 
-/// After so many states, and again whenever there are so many times more, the count looks for a
-/// proof that it has no end. That gets a tick for every so many states.
+/// The count looks for a proof that the net is unbounded after this many states, and again each
+/// time they have grown by [`GROWTH`]. The proof gets one tick for every [`STATES_PER_TICK`] states.
 const FIRST_ROUND: StateId = 256;
 const GROWTH: StateId = 16;
 const STATES_PER_TICK: u64 = 64;
@@ -43,7 +43,7 @@ pub fn count_states(net: &Net, limits: &Context) -> StateCount {
     });
     let mut stopped = stopped.or(stored.err().map(Stop::from));
     let mut search =
-        Search::new(net, &canon, &mut store, Deaf, &mut budget).past_endings(net.bare_net);
+        Search::new(net, &canon, &mut store, NoListener, &mut budget).past_endings(net.bare_net);
     let (mut end, mut growing, mut tried) = (FIRST_ROUND, Vec::new(), 0);
     while stopped.is_none() && growing.is_empty() {
         stopped = search.run(search.expanded()..end).err();
@@ -62,10 +62,10 @@ pub fn count_states(net: &Net, limits: &Context) -> StateCount {
     StateCount { tally: search.tally, states: store.len(), stopped, unbounded: growing }
 }
 
-/// The search's own tally is all that a count needs.
-pub(super) struct Deaf;
+/// A listener that ignores all. The search's own totals are all that a count needs.
+pub(super) struct NoListener;
 
-impl Listener for Deaf {
+impl Listener for NoListener {
     const LISTENS: bool = false;
 
     fn begin(&mut self, _: StateId, _: View) {}

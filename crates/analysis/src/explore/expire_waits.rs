@@ -1,10 +1,10 @@
-//! The luck that a step begins with: which waits run out in it.
+//! Decides which waits run out in a step. A search does this before the step's other choices.
 
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{Cohort, State};
 
-/// Sets the bits of the waits that run out now. Where so many tokens each have a probability
-/// between 0 and 1 of that, `how_many` says for how many of them it happens.
+/// Sets the bits of the waits that run out now. Where that is uncertain, `how_many` is given a
+/// number of tokens and the probability for each, and says for how many it happens.
 pub fn expire_waits(net: &Net, state: &mut State, mut how_many: impl FnMut(u32, f64) -> u32) {
     let mut first = 0;
     while let Some(&Cohort { kind, born, run_out, .. }) = state.young.get(first) {

@@ -1,4 +1,4 @@
-//! The states found so far, breadth first, and the steps between them.
+//! The reachability graph, built breadth first, and shortest paths in it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,13 +13,13 @@ use super::{Budget, Canonicaliser, Limit, StateId, Stop, Store};
 const SPARE_BYTES_PER_STATE: usize = 48;
 const SPARE_BYTES_PER_EDGE: usize = 4;
 
-/// Past so many from one state, repeated edges are dropped as they come.
+/// Once a state has this many edges, duplicates are dropped as they come.
 const MANY_EDGES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
     pub to: StateId,
-    /// The fewest on which the step can be made.
+    /// The fewest wills on which the step can be made.
     pub wills: u32,
 }
 
@@ -30,12 +30,12 @@ pub trait Watcher {
     fn step(&mut self, from: StateId, outcome: &Outcome);
 }
 
-/// The states that it starts in come first. Those not yet expanded, which come last, are the *frontier*.
+/// The initial states come first. Those not yet expanded, which come last, are the *frontier*.
 pub struct Graph<'a> {
     pub net: &'a Net,
     pub canon: Canonicaliser<'a>,
     pub store: Store,
-    /// For each state that it starts in, its place among those that were given.
+    /// For each initial state, its index among those that were given.
     roots: Vec<usize>,
     /// Where the edges of each expanded state start, and the last one's end.
     starts: Vec<usize>,
@@ -45,7 +45,7 @@ pub struct Graph<'a> {
 /// Wills, then steps: the order in which walkthroughs are compared.
 pub type Cost = (u32, u32);
 
-/// The cheapest way from the start to each state, along the edges that are known.
+/// A shortest-path tree: the cheapest way from the start to each state, along the known edges.
 pub struct Ways {
     costs: Vec<Cost>,
     parents: Vec<StateId>,
@@ -72,7 +72,7 @@ impl<'a> Graph<'a> {
         Ok(Self { net, canon, store, roots, starts: vec![0], edges: Vec::new() })
     }
 
-    /// For the first state of a path, its place among those that the graph was given to start at.
+    /// For the first state of a path, its index among the initial states that were given.
     pub fn place_of(&self, root: StateId) -> usize {
         self.roots[root as usize]
     }
@@ -89,7 +89,7 @@ impl<'a> Graph<'a> {
         self.store.bytes() + bytes(self.store.len(), self.edges.len())
     }
 
-    /// None from the frontier or from an ending, and none from a state to itself.
+    /// Empty for a frontier state or an ending. No edge leads from a state to itself.
     pub fn edges(&self, from: StateId) -> &[Edge] {
         match self.starts.get(from as usize..from as usize + 2) {
             Some(&[start, end]) => &self.edges[start..end],
@@ -107,11 +107,11 @@ impl<'a> Graph<'a> {
         let first = self.expanded();
         let Self { net, canon, store, starts, edges, .. } = self;
         let (found, outcome) = Default::default();
-        let builder = Builder { starts, edges, watcher, from: first, found, outcome };
+        let builder = GraphBuilder { starts, edges, watcher, from: first, found, outcome };
         Search::new(net, canon, store, builder, budget).run(first..count)
     }
 
-    /// This takes no ticks, but stops at the other limits.
+    /// The shortest paths. This takes no ticks, but stops at the other limits.
     pub fn ways(&self, budget: &Budget) -> Result<Ways, Limit> {
         let mut budget = budget.ration(u64::MAX, budget.memory());
         let states = self.store.len();
@@ -162,13 +162,13 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// All but the store.
+/// The memory of all but the store.
 fn bytes(states: usize, edges: usize) -> usize {
     states * SPARE_BYTES_PER_STATE + edges * (size_of::<Edge>() + SPARE_BYTES_PER_EDGE)
 }
 
 /// Adds to a graph what the search finds.
-struct Builder<'g, W> {
+struct GraphBuilder<'g, W> {
     starts: &'g mut Vec<usize>,
     edges: &'g mut Vec<Edge>,
     watcher: &'g mut W,
@@ -177,7 +177,7 @@ struct Builder<'g, W> {
     outcome: Outcome,
 }
 
-impl<W: Watcher> Listener for Builder<'_, W> {
+impl<W: Watcher> Listener for GraphBuilder<'_, W> {
     fn begin(&mut self, id: StateId, view: View) {
         self.from = id;
         self.watcher.state(id, view, view.ending());

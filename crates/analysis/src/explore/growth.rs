@@ -1,9 +1,11 @@
-//! Proves that a container grows without bound.
+//! Proves that a container is unbounded, by finding a pumping sequence, as in Karp and Miller's
+//! coverability test.
 //!
 //! A search looks for a *loop*: steps that lead from a state to the same state with more tokens.
-//! That alone proves nothing, since a test may come to notice them. So the loop is played again
-//! until it is *saturated*: all the way round, each kind that grows has more tokens than any test
-//! or rule asks for, and no `<clear>` touches it. From then on every round can go like the last.
+//! That alone proves nothing here, since a `<lacks>` may come to notice them. So the loop is played
+//! again until it is *saturated*: all the way round, each kind that grows has more tokens than any
+//! test or rule asks for, and no `<clear>` touches it. From then on every round can go like the
+//! last.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -30,7 +32,7 @@ pub fn unbounded(
         return Vec::new();
     }
     let (successors, thresholds) = (Successors::new(net), thresholds(net));
-    let mut prover = Prover { net, canon, stops_at_endings, successors, thresholds, budget };
+    let mut prover = LoopSearch { net, canon, stops_at_endings, successors, thresholds, budget };
     let cells = prover.search(start.clone()).unwrap_or_default();
     let mut containers: Vec<_> =
         cells.iter().filter_map(|&it| net.kinds[Id::new(it)].container).collect();
@@ -69,7 +71,7 @@ fn thresholds(net: &Net) -> Vec<i64> {
     thresholds
 }
 
-struct Prover<'a> {
+struct LoopSearch<'a> {
     net: &'a Net,
     canon: &'a Canonicaliser<'a>,
     stops_at_endings: bool,
@@ -78,16 +80,16 @@ struct Prover<'a> {
     budget: Budget,
 }
 
-struct Node {
+struct LoopNode {
     state: State,
     parent: Option<usize>,
     tokens: i64,
 }
 
-/// So many more tokens of each of these kinds.
+/// How many tokens a loop adds to each kind.
 type Gain = Vec<(Cell, i64)>;
 
-impl Prover<'_> {
+impl LoopSearch<'_> {
     /// The kinds that a saturated loop adds to. The fullest states are expanded first.
     fn search(&mut self, mut start: State) -> Result<Vec<Cell>, Stop> {
         self.canon.apply(&mut start);
@@ -111,12 +113,12 @@ impl Prover<'_> {
         Ok(Vec::new())
     }
 
-    fn node(&self, state: State, parent: Option<usize>) -> Node {
-        Node { tokens: state.cells[..self.net.kinds.len()].iter().sum(), state, parent }
+    fn node(&self, state: State, parent: Option<usize>) -> LoopNode {
+        LoopNode { tokens: state.cells[..self.net.kinds.len()].iter().sum(), state, parent }
     }
 
     /// Tries the shortest loop that ends at that node, if there is one.
-    fn loop_ending_at(&mut self, id: usize, nodes: &[Node]) -> Result<Option<Gain>, Stop> {
+    fn loop_ending_at(&mut self, id: usize, nodes: &[LoopNode]) -> Result<Option<Gain>, Stop> {
         let (last, mut path) = (&nodes[id], Vec::new());
         let way_back = std::iter::successors(Some(last), |it| Some(&nodes[it.parent?]));
         let gain = way_back.into_iter().find_map(|node| {
@@ -129,7 +131,7 @@ impl Prover<'_> {
         Ok(self.saturates(path, &gain)?.then_some(gain))
     }
 
-    /// None unless the two differ only by more tokens, whose age matters no more.
+    /// None unless the two states differ only by more tokens, whose age no longer matters.
     fn gain(&self, from: &State, to: &State) -> Option<Gain> {
         let kinds = self.net.kinds.len();
         let pairs = from.cells[..kinds].iter().zip(&to.cells);
@@ -167,7 +169,7 @@ impl Prover<'_> {
         }
     }
 
-    /// Each next state is in its one form.
+    /// Visits each successor, in canonical form.
     fn each_step(&mut self, state: &State, mut visit: impl FnMut(Successor)) -> Result<(), Stop> {
         let Self { net, canon, successors, budget, .. } = self;
         if self.stops_at_endings && (View { net, state }).ending().is_some() {
@@ -202,7 +204,7 @@ mod tests {
 
     use super::*;
     use crate::explore::Store;
-    use crate::explore::count::Deaf;
+    use crate::explore::count::NoListener;
     use crate::explore::search::Search;
     use crate::host::Context;
     use petriplot_engine::Plot;
@@ -216,7 +218,8 @@ mod tests {
             let budget = |work| Budget::new(&Context::untimed(1 << 26)).ration(work, 1 << 26);
             let (mut store, mut counting) = (Store::new(net), budget(10_000));
             store.insert(&canon.start(), &counting).unwrap();
-            let end = Search::new(net, &canon, &mut store, Deaf, &mut counting).run(0..u32::MAX);
+            let end =
+                Search::new(net, &canon, &mut store, NoListener, &mut counting).run(0..u32::MAX);
             let grows = !unbounded(net, &canon, &canon.start(), true, budget(3_000)).is_empty();
             assert!(!(grows && end.is_ok()));
             finite += usize::from(end.is_ok());

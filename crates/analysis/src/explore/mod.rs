@@ -1,4 +1,4 @@
-//! The states of a plot, and the steps between them.
+//! Explicit-state exploration: the states of a plot, and the steps between them.
 //!
 //! [`Successors`] runs the scheduler once for every way that a step can go. A [`Canonicaliser`] forgets
 //! what no test can tell, so that there are finitely many states, and a [`Store`] numbers them.

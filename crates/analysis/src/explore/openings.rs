@@ -1,4 +1,4 @@
-//! Every way that the opening can go, with its odds.
+//! Enumerates the states that a story can start in, with their odds.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use super::{Budget, Stop, Trail};
 pub struct Start {
     pub state: State,
     pub p: f64,
-    /// With which [`Opening::listed`] comes to it.
+    /// The luck with which [`Opening::listed`] comes to this state.
     pub luck: Vec<Taken>,
 }
 
@@ -42,20 +42,20 @@ pub fn openings(net: &Net, budget: &mut Budget) -> Openings {
 }
 
 impl Openings {
-    /// Every state that a story can start in, or else none.
+    /// Every state that a story can start in. Empty if the list is incomplete.
     pub fn states(self) -> Vec<State> {
         self.ways.into_iter().filter(|_| self.stopped.is_none()).map(|it| it.state).collect()
     }
 
-    /// Goes round by round, so that orders of dealing that come to the same go on as one.
+    /// Fires one instant rule in each round, and merges branches that come to the same state.
     fn try_all(&mut self, net: &Net, budget: &mut Budget) -> Result<(), Stop> {
         let (mut going, mut ended, mut draws) =
-            (Pile::default(), Pile::default(), Draws::default());
+            (Frontier::default(), Frontier::default(), Draws::default());
         going.add(State::declared(net), 1.0, || None);
         let (mut scheduler, mut picks) = (Scheduler::default(), OnlyTokens(Weighed::default()));
         let mut round = 0;
         while !going.branches.is_empty() {
-            let mut next = Pile::default();
+            let mut next = Frontier::default();
             for from in going.branches {
                 picks.0.trail.restart();
                 loop {
@@ -72,7 +72,8 @@ impl Openings {
                             next.add(state, picks.0.p, || draws.extend(from.last, drawn));
                         }
                         Ok(None) => ended.add(state, from.p, || from.last),
-                        // To be named, a cycle has to be played from the start.
+                        // To name the rules of an endless chain, it has to be played from the
+                        // start.
                         Err(halt) => {
                             let whole = Opening::listed(net, &draws.up_to(from.last)).halt;
                             return Err(Stop::Halted(whole.unwrap_or(halt)));
@@ -105,15 +106,15 @@ struct Branch {
     last: Option<usize>,
 }
 
-/// Branches in the order of finding, and one for each state.
+/// The branches of one round, in the order of finding, with one for each state.
 #[derive(Default)]
-struct Pile {
+struct Frontier {
     branches: Vec<Branch>,
     places: HashMap<State, usize>,
     bytes: usize,
 }
 
-impl Pile {
+impl Frontier {
     fn add(&mut self, state: State, p: f64, last: impl FnOnce() -> Option<usize>) {
         if let Some(&place) = self.places.get(&state) {
             self.branches[place].p += p;
@@ -126,7 +127,7 @@ impl Pile {
     }
 }
 
-/// The luck of all branches, each draw with the place of the one before it.
+/// The luck of all branches as a tree: each draw has the index of the one before it.
 #[derive(Default)]
 struct Draws(Vec<(Taken, Option<usize>)>);
 
@@ -150,7 +151,7 @@ impl Draws {
     }
 }
 
-/// Each pick in its turn, with its probability.
+/// Enumerates the picks of tokens, each with its probability.
 #[derive(Default)]
 struct Weighed {
     trail: Trail,

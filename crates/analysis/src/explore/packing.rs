@@ -1,8 +1,8 @@
-//! States as *rows* of a few words each.
+//! Bit-packs states into *rows* of a few words each.
 //!
-//! Every number of a state has a field. When a value does not fit, the field gains a piece in
-//! bits that were all 0 until then, so a row packed earlier stays right if it is padded with
-//! zeros. Now and then the store has the pieces of each field put together again.
+//! Every number of a state has a bit field. When a value does not fit, the field gains a *piece* in
+//! bits that were all 0 until then, so a row packed earlier stays right if it is padded with zeros.
+//! Now and then the store repacks its rows, to join each field's pieces.
 
 use std::cmp::Reverse;
 
@@ -153,8 +153,8 @@ impl Packing {
         &self.cells[cell].0
     }
 
-    /// Turns `row` from the packing of `old` into that of `new`. Both are in their one form.
-    /// False if `new` does not fit.
+    /// Changes `row` from holding `old` to holding `new`. Both are canonical. False if `new` does
+    /// not fit.
     pub fn repack(&self, old: &State, new: &State, row: &mut [u64]) -> bool {
         let mut fits = true;
         for ((old, new), (field, least)) in old.cells.iter().zip(&new.cells).zip(&self.cells) {
@@ -213,9 +213,9 @@ impl Packing {
         }
     }
 
-    /// The same fields with their pieces together, and how to carry a row over. None if that
-    /// gains nothing, or would take more words.
-    pub fn tidied(&self) -> Option<(Self, Removal)> {
+    /// A packing with each field in one piece, and how to convert a row to it. None if that gains
+    /// nothing, or would take more words.
+    pub fn tidied(&self) -> Option<(Self, Repacking)> {
         let (mut tidy, mut space, mut moves) = (self.clone(), Space::default(), Vec::new());
         let slots = tidy.slots.iter_mut().flat_map(|(_, slots)| slots).flatten();
         let mut fields: Vec<_> = tidy.cells.iter_mut().map(|it| &mut it.0).chain(slots).collect();
@@ -232,7 +232,7 @@ impl Packing {
             moves.extend(bits(&old).into_iter().zip(bits(field)));
         }
         tidy.space = space;
-        (tidy.stride() <= self.stride()).then(|| (tidy, Removal::of(moves)))
+        (tidy.stride() <= self.stride()).then(|| (tidy, Repacking::of(moves)))
     }
 }
 
@@ -245,12 +245,12 @@ fn split_off<'a>(young: &mut &'a [Cohort], kind: Id<Kind>) -> &'a [Cohort] {
 }
 
 /// Where the bits of a row go in another packing. Those that go the same way move together.
-pub struct Removal(Vec<(Route, u64)>);
+pub struct Repacking(Vec<(Route, u64)>);
 
-/// From which word, to which word, and how far round.
+/// The source word, the target word, and the rotation.
 type Route = (u32, u32, u32);
 
-impl Removal {
+impl Repacking {
     /// From the word and the place of each bit, before and after.
     fn of(moves: Vec<((u32, u32), (u32, u32))>) -> Self {
         let mut routes = std::collections::BTreeMap::new();

@@ -1,4 +1,4 @@
-//! What the hot loops do with packed states.
+//! Hashing and comparing packed states, for the hot loops.
 
 /// Runs `$body` with `$stride` bound to a constant where rows are short, so that the loops over
 /// their words are unrolled. The functions that it calls must be inlined.

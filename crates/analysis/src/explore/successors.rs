@@ -1,4 +1,4 @@
-//! Every way that a step can go, found by running the scheduler once for each.
+//! The successor generator: it runs the scheduler once for each way that a step can go.
 
 use petriplot_engine::net::{Chance, Id, Net, Rule, Will};
 use petriplot_engine::step::{Halt, Known, Outcome, Scheduler, State, View};
@@ -13,7 +13,7 @@ use super::{Budget, Stop};
 pub struct Successor<'a> {
     /// The state before, with the waits that run out in this step marked.
     pub ripe: &'a State,
-    /// The state after, not yet in its one form.
+    /// The state after, not yet in canonical form.
     pub state: &'a mut State,
     pub wills: &'a [Id<Will>],
     pub chances: &'a [(Id<Chance>, bool)],
@@ -25,17 +25,17 @@ pub struct Successor<'a> {
 #[derive(Clone)]
 pub struct Successors<'a> {
     net: &'a Net,
-    ripening: Trail,
+    expiries: Trail,
     due: Vec<Id<Rule>>,
     offered: Vec<Id<Will>>,
     group: Vec<usize>,
     rivals: Vec<Id<Rule>>,
-    trial: Trial,
+    buffers: StepBuffers,
 }
 
-/// Room to try one ripened state in.
+/// Buffers for trying a step from one state, whose waits have been expired.
 #[derive(Clone, Default)]
-struct Trial {
+struct StepBuffers {
     ripe: State,
     next: State,
     /// Whether `next` is still equal to `ripe`.
@@ -49,12 +49,12 @@ impl<'a> Successors<'a> {
         let (due, offered, group, rivals) = Default::default();
         Self {
             net,
-            ripening: Trail::default(),
+            expiries: Trail::default(),
             due,
             offered,
             group,
             rivals,
-            trial: Trial::default(),
+            buffers: StepBuffers::default(),
         }
     }
 
@@ -66,15 +66,15 @@ impl<'a> Successors<'a> {
         mut visit: impl FnMut(Successor) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let net = self.net;
-        self.ripening.restart();
+        self.expiries.restart();
         loop {
             budget.tick()?;
-            self.trial.ripe.clone_from(state);
-            self.trial.is_untouched = false;
-            expire_waits(net, &mut self.trial.ripe, |count, _| {
-                self.ripening.choose(count as usize + 1) as u32
+            self.buffers.ripe.clone_from(state);
+            self.buffers.is_untouched = false;
+            expire_waits(net, &mut self.buffers.ripe, |count, _| {
+                self.expiries.choose(count as usize + 1) as u32
             });
-            let view = View { net, state: &self.trial.ripe };
+            let view = View { net, state: &self.buffers.ripe };
             self.due.clear();
             self.due
                 .extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)));
@@ -86,7 +86,7 @@ impl<'a> Successors<'a> {
             } else {
                 self.each_of_ripe(None, budget, &mut visit)?;
             }
-            if !self.ripening.advance() {
+            if !self.expiries.advance() {
                 return Ok(());
             }
         }
@@ -98,10 +98,10 @@ impl<'a> Successors<'a> {
         budget: &mut Budget,
         visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let Self { net, due, group, rivals, trial, .. } = self;
+        let Self { net, due, group, rivals, buffers, .. } = self;
         let mut try_for = |aim, due: &[Id<Rule>]| {
-            trial.tries.restart(aim, turn);
-            trial.run(net, due, budget, visit)
+            buffers.tries.restart(aim, turn);
+            buffers.run(net, due, budget, visit)
         };
         if net.firing == Firing::All || net.has_priorities {
             return try_for(Aim::Anything, due);
@@ -125,7 +125,7 @@ impl<'a> Successors<'a> {
     }
 }
 
-impl Trial {
+impl StepBuffers {
     fn run(
         &mut self,
         net: &Net,

@@ -28,6 +28,7 @@ impl Crowding {
     }
 }
 
+/// Totals over some states.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Totals {
     /// Ways that a step can go, but for those in which nothing fires and nothing changes.

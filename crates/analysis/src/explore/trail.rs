@@ -1,5 +1,5 @@
-//! Tries every sequence of choices by running the same code again, like an odometer whose wheels
-//! appear as they are needed.
+//! Backtracking by re-execution: tries every sequence of choices, depth first, by running the same
+//! code again and replaying the choices so far.
 
 #[derive(Clone, Default)]
 pub struct Trail {

@@ -1,4 +1,6 @@
-//! The choices of a search: each in its turn, leaving out those that lead nowhere new.
+//! The [`Choices`] of a search, which try every option in turn. Wills are decided only when a test
+//! asks, and only the orders of rules that interfere are tried: a partial-order reduction within a
+//! step.
 
 use foldhash::HashSet;
 use petriplot_engine::net::{Chance, Conflict, Id, Net, Put, Rule, Watch, Will};
@@ -19,9 +21,9 @@ pub enum Aim {
     Idles,
 }
 
-/// All that the rest of a step's turns depends on.
+/// A step that is part way through its turns: all that the rest of them depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Midway {
+struct PartialStep {
     wills: usize,
     state: State,
     waiting: Vec<Id<Rule>>,
@@ -29,8 +31,8 @@ struct Midway {
     arrived: Vec<Put>,
 }
 
-/// Midways are remembered only to save time, so they can be forgotten to save memory.
-const MAX_MIDWAY_CELLS: usize = 1 << 22;
+/// Partial steps are remembered only to save time, so they can be forgotten to save memory.
+const MAX_REMEMBERED_CELLS: usize = 1 << 22;
 
 #[derive(Clone, Default)]
 pub struct Tries {
@@ -44,13 +46,13 @@ pub struct Tries {
     /// By will, what it was found to be.
     is_on: Vec<Option<bool>>,
     pub chances: Vec<(Id<Chance>, bool)>,
-    /// The fewest wills on which a narrow aim was met.
+    /// The fewest wills on which [`Aim::Fires`] or [`Aim::Idles`] has been met.
     fewest: Option<usize>,
     /// Whether this try came as far as changing the state.
     pub has_begun_turns: bool,
     /// Whether it had a choice of tokens.
     has_picked: bool,
-    seen: HashSet<Midway>,
+    seen: HashSet<PartialStep>,
     group: Vec<usize>,
 }
 
@@ -91,15 +93,15 @@ impl Tries {
         if is_dearer && self.trail.is_fresh() { Err(Halt::GivenUp) } else { Ok(()) }
     }
 
-    /// Chooses one of `count` things that is linked, at some remove, to the first. The order
-    /// between those and the others makes no difference.
+    /// Chooses one of `count` things from the connected component of the first. The order between
+    /// those and the others makes no difference.
     fn choose_linked(&mut self, count: usize, are_linked: impl Fn(usize, usize) -> bool) -> usize {
         linked_to(0, count, &mut self.group, are_linked);
         self.group[self.trail.choose(self.group.len())]
     }
 }
 
-/// Lists in `group` those of `count` things that are linked to `first` at some remove, itself first.
+/// Lists in `group` the connected component of `first` among `count` things, itself first.
 pub fn linked_to(
     first: usize,
     count: usize,
@@ -198,16 +200,17 @@ impl Choices for Tries {
         linked_to(0, waiting.len() - first, &mut self.group, |a, b| {
             net.firing == Firing::One || rule(a).interferes_with(rule(b))
         });
-        // Many orders meet on the way, and going on from there once makes 2^n tries of n!.
+        // Many orders reach the same partial step. Going on from each only once takes 2^n tries,
+        // not n!.
         if self.group.len() > 2 && !so_far.fired.is_empty() && self.trail.is_fresh() {
             let waiting = waiting.iter().map(|it| it.rule).collect();
             let (mut fired, mut arrived) = (so_far.fired.clone(), so_far.arrived.clone());
             fired.sort_unstable();
             arrived.sort_unstable();
-            if self.seen.len() * (state.cells.len() + 32) > MAX_MIDWAY_CELLS {
+            if self.seen.len() * (state.cells.len() + 32) > MAX_REMEMBERED_CELLS {
                 self.seen.clear();
             }
-            if !self.seen.insert(Midway {
+            if !self.seen.insert(PartialStep {
                 wills: self.wills.len(),
                 state: state.clone(),
                 waiting,

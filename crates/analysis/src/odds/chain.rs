@@ -1,32 +1,34 @@
-//! The linear equations of a loop, once the player's decisions in it are fixed.
+//! Solves the linear equations of one component of a Markov chain: by state elimination, and then
+//! by sound value iteration on what is left.
 //!
-//! Each node's equation is `(exit + Σ p) x = b + Σ p x'`, over its edges to other nodes. Nothing
-//! here subtracts one probability from another, so a loop that is left once in a billion rounds
-//! keeps all its digits.
+//! Each node's equation is `(exit + Σ p) x = b + Σ p x'`, over its edges to other nodes. As in the
+//! GTH algorithm, nothing subtracts one probability from another, so a loop that is left once in a
+//! billion rounds keeps all its digits.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use crate::explore::{Budget, Limit};
 
-/// Elimination may add so much work, and this much more for each edge, before iterating is tried.
+/// The work allowed for elimination, and this much more for each edge. The rest is iterated.
 const WORK: usize = 1 << 21;
 const WORK_PER_EDGE: usize = 16;
 
 /// How close the bounds of an iteration must come, as a share of the solution's size.
 const GAP: f64 = 1e-12;
 
-/// The share of a node that sits out each sweep. Without it, sweeps can go round in step for ever.
-const LINGER: f64 = 0.125;
+/// The share of its old value that a node keeps in a sweep. Without this damping, sweeps can
+/// oscillate for ever.
+const DAMPING: f64 = 0.125;
 
 #[derive(Clone, Debug, Default)]
-pub struct Row {
+pub struct Equation {
     /// To other nodes, in any order, and perhaps twice to one.
     pub edges: Vec<(usize, f64)>,
     pub exit: f64,
 }
 
-impl Row {
+impl Equation {
     fn total(&self) -> f64 {
         self.exit + self.edges.iter().map(|edge| edge.1).sum::<f64>()
     }
@@ -36,30 +38,30 @@ impl Row {
     }
 }
 
-/// A node that was written out of the others' equations.
+/// A node that was eliminated from the others' equations.
 struct Eliminated {
     node: usize,
-    /// Over the nodes that were left then.
-    row: Row,
-    /// Each equation that had it, and how much of this one that took in.
+    /// Its equation, over the nodes that were left then.
+    row: Equation,
+    /// Each equation that it was substituted into, and the factor.
     heirs: Vec<(usize, f64)>,
 }
 
 pub struct Chain {
     eliminated: Vec<Eliminated>,
-    /// What was too tangled for that.
-    core: Vec<(usize, Row)>,
+    /// The nodes that were too costly to eliminate.
+    core: Vec<(usize, Equation)>,
 }
 
 impl Chain {
     /// Some exit must be reachable from every node.
-    pub fn new(rows: Vec<Row>, budget: &mut Budget) -> Result<Self, Limit> {
+    pub fn new(rows: Vec<Equation>, budget: &mut Budget) -> Result<Self, Limit> {
         let work = WORK + WORK_PER_EDGE * rows.iter().map(|row| row.edges.len()).sum::<usize>();
         Self::with_work(rows, work, budget)
     }
 
     pub(super) fn with_work(
-        rows: Vec<Row>,
+        rows: Vec<Equation>,
         mut work: usize,
         budget: &mut Budget,
     ) -> Result<Self, Limit> {
@@ -83,8 +85,10 @@ impl Chain {
             }
             let Some(left) = work.checked_sub(cost) else { break };
             work = left;
-            let row =
-                Row { edges: outs[node].take().into_iter().flatten().collect(), exit: exits[node] };
+            let row = Equation {
+                edges: outs[node].take().into_iter().flatten().collect(),
+                exit: exits[node],
+            };
             row.edges.iter().for_each(|&(to, _)| _ = ins[to].remove(&node));
             let (mut heirs, total) = (Vec::new(), row.total());
             for heir in std::mem::take(&mut ins[node]) {
@@ -101,7 +105,7 @@ impl Chain {
         }
         let left = outs.into_iter().zip(exits).enumerate();
         let core = left.filter_map(|(node, (out, exit))| {
-            Some((node, Row { edges: out?.into_iter().collect(), exit }))
+            Some((node, Equation { edges: out?.into_iter().collect(), exit }))
         });
         Ok(Self { eliminated, core: core.collect() })
     }
@@ -131,9 +135,9 @@ impl Chain {
             for &(node, ref row) in &self.core {
                 budget.tick()?;
                 let (b, exit) = if is_first { (b[node], row.exit) } else { (0.0, 0.0) };
-                let scale = (1.0 - LINGER) / row.total();
+                let scale = (1.0 - DAMPING) / row.total();
                 for (values, own) in [(&mut wins, b), (&mut leaves, exit), (&mut stays, 0.0)] {
-                    values[node] = LINGER * values[node] + scale * (own + row.onward(values));
+                    values[node] = DAMPING * values[node] + scale * (own + row.onward(values));
                 }
                 won[node] += wins[node];
                 (most, size) = (most.max(stays[node]), size.max(won[node].abs()));

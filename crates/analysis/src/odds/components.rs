@@ -1,4 +1,4 @@
-//! The loops of a game: its strongly connected components, by Tarjan's method without recursion.
+//! The strongly connected components of a game, by Tarjan's algorithm without recursion.
 
 use super::game::{Game, NodeId};
 

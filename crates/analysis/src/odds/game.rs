@@ -9,7 +9,7 @@ use crate::explore::{Budget, Limit};
 
 pub type NodeId = u32;
 
-/// The luck of the opening.
+/// The node whose one lottery is the luck of the opening.
 pub const START: NodeId = 0;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,11 +18,11 @@ pub struct Edge {
     pub p: f64,
 }
 
-/// Where luck leads once the player has decided.
+/// A distribution over next nodes: where luck leads once the player has decided.
 #[derive(Clone, Debug)]
 pub struct Lottery {
     pub edges: Range<usize>,
-    /// How much of it the simulated player goes in for.
+    /// The weight that the simulated player's decision gives it.
     pub share: f64,
 }
 
@@ -43,7 +43,7 @@ pub enum Kind {
     End(Id<Goal>),
 }
 
-/// A decision: so much of each of these lotteries, by its place in the node.
+/// A decision, as a weighted sum of the node's lotteries. Each goes by its index in the node.
 pub type Mix = Vec<(usize, f64)>;
 
 #[derive(Debug, Default)]
@@ -51,7 +51,7 @@ pub struct Game {
     pub nodes: Vec<Node>,
     lotteries: Vec<Lottery>,
     edges: Vec<Edge>,
-    /// What the races take up.
+    /// The memory of the races.
     race_bytes: usize,
 }
 
@@ -72,7 +72,7 @@ impl Draft {
             self.merge();
             self.edges.reserve(self.edges.len());
         }
-        // What is possible stays so, however unlikely.
+        // A possible outcome must not underflow to 0.
         self.edges.push(Edge { to, p: p.max(f64::MIN_POSITIVE) });
     }
 
@@ -122,7 +122,7 @@ impl Game {
         &self.edges[lottery.edges.clone()]
     }
 
-    /// Those of all its lotteries.
+    /// The edges of all the node's lotteries.
     pub fn edges_from(&self, node: NodeId) -> &[Edge] {
         match self.lotteries(node) {
             [] => &[],

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::build::build;
-use super::chain::{Chain, Row};
+use super::chain::{Chain, Equation};
 use super::game::{Game, Kind, START};
 use super::{Odds, odds, odds_in};
 use crate::explore::Budget;
@@ -121,7 +121,7 @@ fn races_and_policy_iteration_give_what_subsets_and_plain_iteration_do() {
 /// Nodes in a ring, each with two more edges. The first has an exit.
 #[derive(Clone, Debug)]
 struct Ring {
-    rows: Vec<Row>,
+    rows: Vec<Equation>,
     wins: Vec<f64>,
 }
 
@@ -131,9 +131,12 @@ fn random_ring(seed: u64) -> Ring {
     let row = |node: usize| {
         let others = [1, rng.random_range(1..size), rng.random_range(1..size)];
         let edges = others.map(|ahead| ((node + ahead) % size, rng.random_range(0.1..1.0))).into();
-        Row { edges, exit: if node.is_multiple_of(3) { rarity * rng.random::<f64>() } else { 0.0 } }
+        Equation {
+            edges,
+            exit: if node.is_multiple_of(3) { rarity * rng.random::<f64>() } else { 0.0 },
+        }
     };
-    let rows: Vec<Row> = (0..size).map(row).collect();
+    let rows: Vec<Equation> = (0..size).map(row).collect();
     Ring { wins: rows.iter().map(|row| row.exit * rng.random::<f64>()).collect(), rows }
 }
 

@@ -1,7 +1,7 @@
-//! With `firing="one"`, the wills of a step without trying their subsets.
+//! With `firing="one"`, finds the best set of wills for a step without trying every subset.
 //!
-//! Most wills do nothing but enter some rules of their own in the race for the step's one firing,
-//! which each rule wins in proportion to its weight. Such a will is an *entrant*.
+//! The ready rules *race* for the step's one firing, and each wins in proportion to its weight.
+//! Most wills do nothing but make some rules of their own ready. Such a will is an *entrant*.
 
 use foldhash::HashMap;
 
@@ -11,11 +11,13 @@ use crate::explore::{Budget, Limit};
 /// With fewer entrants, trying their subsets is quicker.
 pub const FEWEST_WILLS: usize = 2;
 
-/// One way that the luck before the race can fall. The player does not know which.
+/// One outcome of the waits and chances, which decides which rules can be ready. The player chooses
+/// the wills without knowing it.
 #[derive(Debug)]
 pub struct Heat {
-    /// The place of its first lottery: nothing fires. Next comes that of the rules that are ready
-    /// anyway, then one for each entrant. Their probabilities are multiplied by their weights.
+    /// The index of its first lottery, in which nothing fires. Next comes that of the rules that
+    /// are ready with no entrant on, then one for each entrant. Their probabilities are multiplied
+    /// by their weights.
     pub first: usize,
     pub standing: f64,
     pub entrants: Vec<f64>,
@@ -26,7 +28,7 @@ impl Heat {
     pub const STANDING: usize = 1;
     pub const ENTRANTS: usize = 2;
 
-    /// The lotteries that come into it when those wills are on, and their total weight.
+    /// The lotteries that take part when those wills are on, and their total weight.
     fn field<'a>(&'a self, wills: &'a [usize]) -> (impl Iterator<Item = usize> + 'a, f64) {
         let weight = self.standing + wills.iter().map(|&will| self.entrants[will]).sum::<f64>();
         let base = if weight == 0.0 { Self::IDLE } else { Self::STANDING };
@@ -63,8 +65,9 @@ impl Race {
             .collect())
     }
 
-    /// Wills with the same weights in every heat form a class. Once it is fixed how many of each
-    /// class are on, so is every heat's total, and each will's worth is its own.
+    /// Wills with the same weights in every case form a class. Once it is fixed how many of each
+    /// class are on, so is every case's total weight, and each will's worth is independent of the
+    /// others.
     fn best_by_class(
         &self,
         gains: &[f64],
@@ -113,7 +116,8 @@ impl Race {
     }
 }
 
-/// With one heat the result is a weighted average, which the best few wills make greatest.
+/// With one case the result is a weighted average, so the best set is a prefix of the wills sorted
+/// by their own averages.
 fn best_by_average(heat: &Heat, gains: &[f64]) -> impl Iterator<Item = Vec<usize>> {
     let average = |will: usize| gains[heat.first + Heat::ENTRANTS + will] / heat.entrants[will];
     let mut wills: Vec<usize> =
@@ -122,7 +126,8 @@ fn best_by_average(heat: &Heat, gains: &[f64]) -> impl Iterator<Item = Vec<usize
     (0..=wills.len()).map(move |count| wills[..count].to_vec())
 }
 
-/// How a simulated player shares out a heat's lotteries. Few heats differ, so it is remembered.
+/// The weights that a simulated player gives to a case's lotteries. Few cases differ, so they are
+/// cached.
 #[derive(Default)]
 pub struct Shares(HashMap<Vec<u64>, Vec<f64>>);
 

@@ -1,11 +1,12 @@
-//! The odds of one ending from every node, loop by loop, from the last to the first.
+//! Solves for the odds of one ending from every node, one strongly connected component at a time,
+//! from the last to the first.
 //!
-//! In a loop, the decisions are fixed, their odds are solved for, and every decision that can
-//! then be bettered is changed, until none can: policy iteration.
+//! Within a component it uses policy iteration: the decisions are fixed, their odds are solved for,
+//! and every decision that can be improved is changed, until none can.
 
 use petriplot_engine::net::{Goal, Id};
 
-use super::chain::{Chain, Row};
+use super::chain::{Chain, Equation};
 use super::components::Components;
 use super::game::{Edge, Game, Kind, Mix, NodeId, START};
 use crate::explore::{Budget, Limit};
@@ -15,13 +16,13 @@ use crate::explore::{Budget, Limit};
 const CLEARLY: f64 = 1e-12;
 const RESOLUTION: f64 = 1e-24;
 
-/// Bettered decisions are passed along so many times between two solutions.
+/// Improvements are propagated this many times between two solutions.
 const SWEEPS: usize = 8;
 
 const OUTSIDE: usize = usize::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aim {
+pub enum Objective {
     AsPlayer,
     Best,
     Worst,
@@ -35,7 +36,8 @@ pub struct Solver<'a> {
 
 struct Work<'a> {
     game: &'a Game,
-    /// Each is the sum of the two. In a slow loop, decisions differ only in the second.
+    /// Each value is the sum of the two. In a loop that is rarely left, decisions differ only in
+    /// the second.
     values: Vec<[f64; 2]>,
     /// For each node of the equations in hand, its place in them.
     places: Vec<usize>,
@@ -47,15 +49,22 @@ impl<'a> Solver<'a> {
         Self { game, components: Components::of(game), work }
     }
 
-    pub fn solve(&mut self, ending: Id<Goal>, aim: Aim, budget: &mut Budget) -> Result<f64, Limit> {
+    pub fn solve(
+        &mut self,
+        ending: Id<Goal>,
+        objective: Objective,
+        budget: &mut Budget,
+    ) -> Result<f64, Limit> {
         let work = &mut self.work;
         work.values = vec![[0.0; 2]; self.game.nodes.len()];
         for nodes in self.components.iter() {
             let node = nodes[0];
             match (nodes.len(), &self.game.nodes[node as usize].kind) {
                 (_, Kind::End(end)) => work.values[node as usize][0] = f64::from(*end == ending),
-                (1, Kind::Choice) => work.values[node as usize][0] = work.value_alone(node, aim),
-                _ => work.solve_loop(nodes, aim, budget)?,
+                (1, Kind::Choice) => {
+                    work.values[node as usize][0] = work.value_alone(node, objective)
+                }
+                _ => work.solve_loop(nodes, objective, budget)?,
             }
             budget.tick()?;
         }
@@ -74,8 +83,8 @@ impl Work<'_> {
         (c - a) + (d - b)
     }
 
-    /// For a node that leads to no loop but its own: what is won when it is left at last.
-    fn value_alone(&self, node: NodeId, aim: Aim) -> f64 {
+    /// The value of a node that is a component by itself, perhaps with an edge to itself.
+    fn value_alone(&self, node: NodeId, objective: Objective) -> f64 {
         let lotteries = self.game.lotteries(node).iter().map(|lottery| {
             let away = self.game.edges(lottery).iter().filter(|edge| edge.to != node);
             let (won, left) = away.fold((0.0, 0.0), |(won, left), edge| {
@@ -85,19 +94,24 @@ impl Work<'_> {
         });
         let ratio = |won: f64, left: f64| if left > 0.0 { won / left } else { 0.0 };
         let each = lotteries.clone().map(|(won, left, _)| ratio(won, left));
-        match aim {
-            Aim::AsPlayer => {
+        match objective {
+            Objective::AsPlayer => {
                 let (won, left) = lotteries.fold((0.0, 0.0), |sum, (won, left, share)| {
                     (sum.0 + share * won, sum.1 + share * left)
                 });
                 ratio(won, left)
             }
-            Aim::Best => each.fold(0.0, f64::max),
-            Aim::Worst => each.reduce(f64::min).unwrap_or(0.0),
+            Objective::Best => each.fold(0.0, f64::max),
+            Objective::Worst => each.reduce(f64::min).unwrap_or(0.0),
         }
     }
 
-    fn solve_loop(&mut self, nodes: &[NodeId], aim: Aim, budget: &mut Budget) -> Result<(), Limit> {
+    fn solve_loop(
+        &mut self,
+        nodes: &[NodeId],
+        objective: Objective,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
         let game = self.game;
         if nodes
             .iter()
@@ -106,24 +120,24 @@ impl Work<'_> {
         {
             return Ok(());
         }
-        let nodes = if aim == Aim::Worst {
+        let nodes = if objective == Objective::Worst {
             self.unable_to_keep_away(nodes, budget)?
         } else {
             nodes.to_vec()
         };
-        let mut mixes: Vec<Mix> = match aim {
-            Aim::AsPlayer => nodes.iter().map(|&node| game.players_mix(node)).collect(),
-            Aim::Worst => nodes
+        let mut mixes: Vec<Mix> = match objective {
+            Objective::AsPlayer => nodes.iter().map(|&node| game.players_mix(node)).collect(),
+            Objective::Worst => nodes
                 .iter()
                 .map(|&node| game.best_mix(node, |to| -self.value(to), budget))
                 .collect::<Result<_, _>>()?,
-            Aim::Best => vec![Mix::new(); nodes.len()],
+            Objective::Best => vec![Mix::new(); nodes.len()],
         };
-        let sign = if aim == Aim::Best { 1.0 } else { -1.0 };
+        let sign = if objective == Objective::Best { 1.0 } else { -1.0 };
         loop {
             self.evaluate(&nodes, &mixes, budget)?;
             let mut sweeps = 0;
-            while aim != Aim::AsPlayer
+            while objective != Objective::AsPlayer
                 && sweeps < SWEEPS
                 && self.improve(&nodes, &mut mixes, sign, sweeps, budget)?
             {
@@ -161,7 +175,7 @@ impl Work<'_> {
         }
     }
 
-    /// Changes each decision that can be bettered, and tells whether there was one.
+    /// Changes each decision that can be improved, and tells whether there was one.
     fn improve(
         &mut self,
         nodes: &[NodeId],
@@ -212,7 +226,7 @@ impl Work<'_> {
         let edges: Vec<Vec<Edge>> = hopeful.iter().map(edges).collect();
         self.place(hopeful.iter().map(|it| it.0), |place| place);
         let rows = edges.iter().map(|edges| {
-            let mut row = Row::default();
+            let mut row = Equation::default();
             for edge in edges {
                 match self.places[edge.to as usize] {
                     OUTSIDE => row.exit += edge.p,
@@ -224,7 +238,7 @@ impl Work<'_> {
         let chain = Chain::new(rows.collect(), budget);
         self.place(hopeful.iter().map(|it| it.0), |_| OUTSIDE);
         let chain = chain?;
-        // The second round solves for what the first got wrong.
+        // Iterative refinement: the second round solves for the error of the first.
         for part in 0..2 {
             let owed = |(&(node, _), edges): (&(NodeId, _), &Vec<Edge>)| {
                 edges.iter().map(|it| it.p * self.gain(node, it.to)).sum()

@@ -1,4 +1,4 @@
-//! The choices of a step, each in its turn and with its probability.
+//! The [`Choices`] for exact odds: they try every option in turn, and track its probability.
 
 use petriplot_engine::net::{Chance, Conflict, Id, Net, Rule, Watch, Will};
 use petriplot_engine::step::{Choices, Cohort, Contender, Draws, Halt, Known, Outcome, State};
@@ -9,7 +9,7 @@ use crate::explore::{Trail, linked_to};
 /// An `ask` that a try came to.
 #[derive(Clone, Copy)]
 pub struct Ask {
-    /// Of the luck since the decision before.
+    /// The probability of the luck since the decision before.
     pub p: f64,
     pub options: usize,
     pub answer: usize,
@@ -19,9 +19,9 @@ pub struct Ask {
     pub is_new: bool,
 }
 
-/// Who is ready once the conflicts are settled, and how likely that is.
+/// The rules that are ready once the conflicts are resolved, and how likely that is.
 #[derive(Clone, Default)]
-pub struct Field {
+pub struct ReadyRules {
     pub p: f64,
     pub contenders: Vec<Contender>,
     pub is_new: bool,
@@ -33,10 +33,10 @@ pub struct Weigher {
     likes: Vec<f64>,
     trail: Trail,
     pub wills: Vec<Id<Will>>,
-    /// Of the luck since the last `ask`.
+    /// The probability of the luck since the last `ask`.
     pub p: f64,
     pub asks: Vec<Ask>,
-    pub field: Field,
+    pub field: ReadyRules,
     /// Whether an `ask` is among the conflicts, and so may learn from their order.
     is_watched: bool,
     group: Vec<usize>,
@@ -69,8 +69,8 @@ impl Weigher {
         index
     }
 
-    /// Draws among those of `count` things that are linked to the first. In a race for the next
-    /// turn the others do not change which of those is ahead.
+    /// Draws among those of `count` things that are connected to the first. The others do not
+    /// change which of those has its turn first.
     fn draw_linked(
         &mut self,
         count: usize,

@@ -1,5 +1,5 @@
-//! The action dependency graph, made readable without losing an arc of it: actions with the same
-//! neighbours share a box, and those that are everybody's neighbours say so in words.
+//! Draws the action dependency graph, compressed without losing an arc: actions with the same
+//! neighbours share a box, and those that are neighbours of all say so in words.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use petriplot_engine::net::{Id, Named, Net, Rule};
 use super::marks::percent;
 use super::{Arc, Diagram, Line, Marks, Node, Shape, Stroke, Tone, abridge};
 
-/// A box counts the rest of its actions.
+/// The most actions that a box lists. It gives a count of the rest.
 const MAX_LINES: usize = 16;
 
 /// The actions of the winning set, if there is one, stand out.

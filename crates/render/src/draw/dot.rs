@@ -1,4 +1,4 @@
-//! A diagram in Graphviz's language.
+//! Writes a diagram as DOT, Graphviz's language.
 
 use super::{ARC_INK, Arc, Diagram, FONT, Line, Shape, Stroke, Tone, escaped};
 

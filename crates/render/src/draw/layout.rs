@@ -1,4 +1,4 @@
-//! Where a diagram's nodes and arcs go, in pixels.
+//! Lays a diagram out in pixels: each connected piece in layers, by dagre's Sugiyama method.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -43,7 +43,7 @@ pub struct Route {
     pub label: Option<Frame>,
 }
 
-/// Nodes that arcs join, and those arcs.
+/// A connected component: its nodes and arcs.
 #[derive(Default)]
 struct Piece {
     nodes: Vec<usize>,
@@ -249,8 +249,9 @@ fn pieces(diagram: &Diagram) -> Vec<Piece> {
     pieces.into_values().collect()
 }
 
-/// By node, a number that no arc should run down from. Left to break rings itself, dagre turns
-/// stories upside down, so with rings this is the order of a search from the first node.
+/// By node, a rank by which arcs are oriented: from the lower to the higher. Left to break cycles
+/// itself, dagre turns stories upside down, so with cycles this is the order of a breadth-first
+/// search from the first node.
 fn order(diagram: &Diagram) -> Vec<usize> {
     let arcs = diagram.arcs.iter().map(|arc| (arc.from as u32, arc.to as u32));
     let graph = petgraph::Graph::<(), ()>::from_edges(arcs);

@@ -42,7 +42,7 @@ impl Marks {
         }
     }
 
-    /// The plot was loaded with so many `warnings`.
+    /// Marks the findings of `check`. `warnings` is how many the plot was loaded with.
     pub fn judge(&mut self, net: &Net, findings: &Findings, warnings: usize) {
         let (flaw, doubt) =
             (|text| Line::new(Tone::Flaw, text), |text| Line::new(Tone::Faint, text));
@@ -102,7 +102,7 @@ impl Mark {
     }
 }
 
-/// Rounding never makes it "none" or "all".
+/// A share that is not exactly 0 or 1 is never rounded to 0% or 100%.
 pub(super) fn percent(share: f64) -> String {
     match share {
         _ if share > 0.0 && share < 0.01 => "<1%".into(),

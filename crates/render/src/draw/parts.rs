@@ -1,4 +1,5 @@
-//! Each rule and ending as a node, with its links to containers marked as the paper marks them.
+//! Reads each rule and ending as a *part*: a node with its links to containers, in Brom and
+//! Abonyi's notation.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use petriplot_syntax::plot::{
 use super::labels::Labels;
 use super::{Line, Marks, Node, Shape, Stroke, Tone, abridge};
 
-/// In a node, beside its name and its marks.
+/// The most lines in a node, besides its name and its marks.
 const MAX_NOTES: usize = 5;
 
 pub struct Part<'a> {
@@ -39,7 +40,7 @@ pub struct Link<'a> {
 }
 
 impl Part<'_> {
-    /// That a rule waits for its own episode to run goes without saying, if it waits for more.
+    /// Hides a rule's test that its own episode runs, if it waits for something else too.
     pub fn drop_running_tests(&mut self) {
         let is_running_test = |link: &Link| {
             let is_own =
@@ -91,7 +92,7 @@ pub fn of<'a>(
         let name = rule.name.text.as_str();
         let shape = if rule.trigger_of.is_some() { Shape::Trigger } else { Shape::Action };
         let mut reader = Reader::new(name, shape, labels, local);
-        // An episode's rules test that none of its endings holds, which also goes without saying.
+        // An episode's rules test that none of its endings holds. That is hidden too.
         let is_shown = |test: &&Test| {
             !(matches!(test.condition, Condition::Not(_)) && lifecycle.contains(&test.span))
         };
@@ -161,7 +162,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
     }
 
-    /// All but its own tests.
+    /// Reads all of a rule but its own tests.
     fn rule(&mut self, rule: &'a Rule, fires: &[&'a [Test]]) {
         fires.iter().copied().flatten().for_each(|test| self.test(test, true, fires.len() > 1));
         self.part.is_lifecycle = is_lifecycle(rule);
@@ -230,7 +231,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
     }
 
-    /// The test must come out as `truth`. It `is_choice` if another may do in its place.
+    /// Reads a test that must come out as `truth`. It `is_choice` if another may do in its place.
     fn test(&mut self, test: &'a Test, truth: bool, is_choice: bool) {
         let (or, not) = (if is_choice { "or " } else { "" }, if truth { "" } else { "not " });
         let choice = is_choice.then(|| Line::new(Tone::Faint, "or"));

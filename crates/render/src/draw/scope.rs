@@ -8,7 +8,7 @@ use petriplot_syntax::plot::Manuscript;
 use super::parts::{Link, Part};
 use super::{Line, Node, Shape, Stroke, Tone, abridge};
 
-/// On an arc that stands for several.
+/// The most states that are listed on an arc that stands for several.
 const MAX_STATES: usize = 3;
 
 pub enum Scope<'a> {
@@ -55,7 +55,7 @@ impl Scope<'_> {
     }
 }
 
-/// Seen from inside, an episode simply starts, and has endings like any plot.
+/// Drawn by itself, an episode simply starts, and has endings like any plot.
 fn hide_own_lifecycle(prefix: &str, parts: &mut [Part]) {
     let is_own_switch = |link: &Link| {
         let name = link.end.strip_prefix(prefix);
@@ -117,7 +117,8 @@ fn fold<'a>(plot: &'a Manuscript, prefix: &str, parts: Vec<Part<'a>>) -> Vec<Par
         }
         for link in part.outputs.extract_if(.., inward) {
             let Some(episode) = owner(link.end).filter(|&it| Some(it) != own) else { continue };
-            // An episode that starts with its parent is handed its tokens, which is told once.
+            // An episode that starts with its parent is handed its tokens, which is shown only
+            // once.
             if part.is_lifecycle && link.end[episode.len() + 1..] != *IS_RUNNING {
                 continue;
             }
@@ -177,7 +178,7 @@ fn from_outside<'a>(mut link: Link<'a>, episode: &str, end: &'a str) -> Link<'a>
     Link { end, is_needed: link.is_needed && !inner.ends_with(TO_CANCEL), ..link }
 }
 
-/// One for each container, with the strongest stroke and the states of them all.
+/// One link for each container, with the strongest stroke and the states of them all.
 fn merged<'a: 'p, 'p>(links: impl Iterator<Item = &'p Link<'a>>) -> Vec<Link<'a>> {
     let mut merged: Vec<Link> = Vec::new();
     for link in links {

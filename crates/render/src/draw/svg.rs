@@ -1,4 +1,4 @@
-//! A diagram as a picture.
+//! Writes a laid-out diagram as SVG.
 
 use super::layout::{FONT_SIZE, Frame, LINE_HEIGHT, Layout, Point, Route, text_size};
 use super::{ARC_INK, Arc, Diagram, FONT, INK, Line, Node, Shape, Stroke, Tone, escaped};

@@ -1,7 +1,8 @@
-//! Joins the parts through their containers, so that every arc leads on in time.
+//! Joins the rules and endings, or *parts*, through their containers, so that every arc leads
+//! forward in time.
 //!
-//! As in the paper, a container is drawn again rather than let an arc run back or across the page.
-//! One that many parts touch also gets a circle for each state, which strings its story out.
+//! As in Brom and Abonyi's drawings, a container is drawn again rather than let an arc run back or
+//! across the page. One that many parts touch also gets a circle for each state of its tokens.
 
 use foldhash::HashMap;
 use petriplot_engine::net::Net;
@@ -14,7 +15,7 @@ use super::{Arc, Diagram, Line, Marks, Node, Scope, Shape, Stroke, Tone, abridge
 /// A container that more parts than this touch is busy. One of its circles takes so many arcs a
 /// side, unless the order of events calls for more.
 const FEW: usize = 4;
-/// In a larger diagram, any arc that could close a ring is taken to.
+/// In a diagram with more nodes, an arc is assumed to close a cycle without a search.
 const MAX_SEARCHED: usize = 3000;
 const MAX_TOKEN_LINES: usize = 4;
 
@@ -83,7 +84,7 @@ fn touches<'a>(parts: &[Part<'a>]) -> HashMap<&'a str, usize> {
 struct Arrivals<'a>(HashMap<&'a str, Vec<(Option<&'a str>, usize)>>);
 
 impl<'a> Arrivals<'a> {
-    /// Fires the parts in waves, as if no token were ever used up, and gives each its depth.
+    /// Gives each part its depth in the relaxed plot, in which no token is ever used up.
     fn find(plot: &'a Manuscript, parts: &mut [Part<'a>]) -> Self {
         let (mut arrivals, mut fired) = (Self(HashMap::default()), Self(HashMap::default()));
         for tokens in plot.containers.iter().flat_map(|it| &it.tokens) {
@@ -134,7 +135,7 @@ impl<'a> Arrivals<'a> {
         arrivals
     }
 
-    /// Whether it is news.
+    /// Records an arrival, and tells whether it is new.
     fn note(&mut self, container: &'a str, state: Option<&'a str>, depth: usize) -> bool {
         let known = self.0.entry(container).or_default();
         let is_news = known.iter().all(|it| it.0 != state);
@@ -255,7 +256,7 @@ impl<'a> Joiner<'a> {
         self.diagram.arcs.push(Arc { from, to, stroke: link.stroke, label: link.label.clone() });
     }
 
-    /// Whether there may be a way along arcs.
+    /// Whether there may be a path from one node to the other.
     fn leads(&self, from: usize, to: usize) -> bool {
         if self.followers[from] == 0 || self.leaders.len() > MAX_SEARCHED {
             return self.followers[from] > 0 || from == to;

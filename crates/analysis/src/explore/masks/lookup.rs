@@ -1,4 +1,4 @@
-//! Sums up something about many cells of a row by looking a few bits at a time up in tables.
+//! Folds a function over many cells of a packed row, by table look-ups on a few bits at a time.
 
 use petriplot_engine::net::Cell;
 
@@ -7,7 +7,7 @@ use crate::explore::packing::{Field, Packing, Piece};
 /// A table has 2 to the power of this many entries at most.
 const WINDOW_BITS: u32 = 8;
 
-/// Something that depends on one cell alone, and joins with its like in any order.
+/// A function of one cell, whose results are joined in any order: a commutative monoid.
 pub trait Reading: Copy {
     type Total: Copy;
     const NOTHING: Self::Total;
@@ -18,7 +18,7 @@ pub trait Reading: Copy {
 }
 
 pub struct Lookup<R: Reading> {
-    /// Each spans whole fields, and has its table from that offset on.
+    /// Each window spans whole fields, and has its table at that offset.
     windows: Vec<(Piece, usize)>,
     tables: Vec<R::Total>,
     /// The fields that are too wide for a table, or in pieces.
@@ -69,13 +69,13 @@ impl<R: Reading> Lookup<R> {
         size_of_val(&self.tables[..])
     }
 
-    /// Joins its reading of each of `rows` to that row's total. It goes table by table, so that
-    /// one stays in the nearest cache.
+    /// Joins the result for each of `rows` into that row's total. It goes table by table, so that
+    /// each stays in the L1 cache.
     pub fn join_to(&self, rows: &[u64], stride: usize, totals: &mut [R::Total]) {
         for &(window, offset) in &self.windows {
             let (word, table) =
                 (window.word as usize, &self.tables[offset..=offset + window.mask as usize]);
-            // Spares the loop its checks.
+            // This lets the compiler drop the bounds checks in the loop.
             assert!(word < stride && !table.is_empty());
             for (row, total) in rows.chunks_exact(stride).zip(&mut *totals) {
                 let bits = (row[word] >> window.shift) as usize & (table.len() - 1);

@@ -1,7 +1,7 @@
-//! The steps of a net of counters, made on packed rows with no scheduler. Tables tell which rules
-//! are ready, 64 at a time, and firing one is an addition for each word.
+//! A bit-parallel fast path for a net of counters, which steps on packed rows with no scheduler.
+//! Tables tell which rules are ready, 64 at a time, and firing one is an addition for each word.
 //!
-//! `search/properties.rs` holds this to the scheduler.
+//! `search/properties.rs` compares it with the scheduler.
 
 mod counters;
 mod lookup;
@@ -18,17 +18,17 @@ use super::packing::{Field, Packing};
 
 /// The rules of a net, compiled for one packing.
 pub struct Masks {
-    /// For each 64 rules, those that there are and those that are ready.
-    sieves: Vec<(u64, Lookup<Guard>)>,
-    /// A row's length of them for each rule.
-    sums: Vec<Sum>,
+    /// For each 64 rules: a mask of those that exist, and the look-up of those that are ready.
+    guards: Vec<(u64, Lookup<Guard>)>,
+    /// For each rule, one for each word of a row.
+    sums: Vec<WordDelta>,
     /// For each word, the bit above each piece.
     carries: Vec<u64>,
     firings: Vec<Firing>,
     token_counter: Option<TokenCounter>,
 }
 
-/// What the masks found in a run of rows.
+/// What the masks found in some consecutive rows.
 #[derive(Clone, Default)]
 pub struct Scan {
     /// For each 64 rules, those that are ready in each row.
@@ -38,7 +38,7 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// So many at most, which fit the nearest cache beside a table.
+    /// The most rows in a scan. They fit the L1 cache beside a table.
     pub const ROWS: usize = 120;
 
     /// Hands each rule that is ready in that row to `visit`, in order, until that returns None.
@@ -61,15 +61,15 @@ impl Scan {
 
 /// What a rule adds to one word. Taking away is adding in two's complement.
 ///
-/// Where a piece runs over or under, the bit above it comes out wrong. That bit is the lowest of
-/// the next piece, so it should change just when the rule changes that piece by an odd amount.
+/// If a piece overflows or underflows, the bit above it comes out wrong. That bit is the lowest of
+/// the next piece, so it should flip exactly when the rule changes that piece by an odd amount.
 #[derive(Clone, Copy, Default)]
-struct Sum {
+struct WordDelta {
     addend: u64,
     flips: u64,
 }
 
-/// A rule's changes field by field, for when the sum will not do.
+/// A rule's changes field by field, for when the addition overflows.
 struct Firing {
     changes: Vec<(Field, Change)>,
     wills: u32,
@@ -89,18 +89,19 @@ impl Masks {
             return None;
         }
         let stride = packing.stride();
-        let mut bytes_left = max_bytes.checked_sub(rules.len() * stride * size_of::<Sum>())?;
-        let sieves = rules.chunks(64).map(|rules| {
-            let guards = rules.iter().enumerate().flat_map(|(index, rule)| {
+        let mut bytes_left =
+            max_bytes.checked_sub(rules.len() * stride * size_of::<WordDelta>())?;
+        let guards = rules.chunks(64).map(|rules| {
+            let bounds = rules.iter().enumerate().flat_map(|(index, rule)| {
                 rule.bounds
                     .iter()
                     .map(move |(&cell, &bounds)| (cell, Guard { bounds, bit: 1 << index }))
             });
-            let sieve = Lookup::new(packing, guards);
-            bytes_left = bytes_left.checked_sub(sieve.bytes())?;
-            Some((u64::MAX >> (64 - rules.len()), sieve))
+            let lookup = Lookup::new(packing, bounds);
+            bytes_left = bytes_left.checked_sub(lookup.bytes())?;
+            Some((u64::MAX >> (64 - rules.len()), lookup))
         });
-        let sieves = sieves.collect::<Option<_>>()?;
+        let guards = guards.collect::<Option<_>>()?;
         let mut carries = vec![0; stride];
         for piece in (0..net.tested_cells).flat_map(|cell| packing.field(cell).pieces()) {
             carries[piece.word as usize] |= 1 << (piece.shift + piece.width());
@@ -116,16 +117,16 @@ impl Masks {
         let firings: Vec<Firing> = rules.iter().map(firing).collect();
         let sums = firings.iter().flat_map(|firing| firing.sums(stride)).collect();
         let token_counter = TokenCounter::new(net, packing);
-        Some(Self { sieves, sums, carries, firings, token_counter })
+        Some(Self { guards, sums, carries, firings, token_counter })
     }
 
     pub fn scan(&self, rows: &[u64], counts_tokens: bool, scan: &mut Scan) {
         let stride = self.carries.len();
-        scan.ready.resize(self.sieves.len(), [0; Scan::ROWS]);
-        for ((all, sieve), ready) in self.sieves.iter().zip(&mut scan.ready) {
+        scan.ready.resize(self.guards.len(), [0; Scan::ROWS]);
+        for ((all, lookup), ready) in self.guards.iter().zip(&mut scan.ready) {
             let ready = &mut ready[..rows.len() / stride];
             ready.fill(*all);
-            sieve.join_to(rows, stride, ready);
+            lookup.join_to(rows, stride, ready);
         }
         match &self.token_counter {
             Some(token_counter) if counts_tokens => {
@@ -156,12 +157,13 @@ impl Masks {
 }
 
 impl Firing {
-    fn sums(&self, stride: usize) -> Vec<Sum> {
-        let mut sums = vec![Sum::default(); stride];
+    fn sums(&self, stride: usize) -> Vec<WordDelta> {
+        let mut sums = vec![WordDelta::default(); stride];
         for &(Field { low, .. }, Change { taken, is_cleared, put, ceiling }) in &self.changes {
             if is_cleared || ceiling.is_some() || put.abs_diff(taken) > low.mask {
-                // A sum that always comes out wrong.
-                return vec![Sum { addend: 0, flips: u64::MAX }; stride];
+                // An addition that always seems to overflow, so that the rule is fired field by
+                // field.
+                return vec![WordDelta { addend: 0, flips: u64::MAX }; stride];
             }
             let (sum, amount) = (&mut sums[low.word as usize], put.wrapping_sub(taken));
             sum.addend = sum.addend.wrapping_add(amount << low.shift);
@@ -177,7 +179,7 @@ impl Firing {
     }
 }
 
-/// Rules out the rule with that bit where a cell is out of bounds.
+/// Clears a rule's bit where a cell is out of that rule's bounds.
 #[derive(Clone, Copy)]
 struct Guard {
     bounds: Bounds,

@@ -1,4 +1,4 @@
-//! The successors of a run of states, worked out away from the store.
+//! A batch: the successors of some consecutive states, worked out without touching the store.
 
 use std::hint::select_unpredictable;
 use std::mem::replace;
@@ -9,7 +9,7 @@ use petriplot_engine::net::{Id, Rule};
 use crate::explore::rows::{hash, same, with_stride};
 use crate::explore::{StateId, Totals};
 
-/// The entries of the table that finds a row's twin within a batch. It fits the nearest cache.
+/// The size of the table that finds duplicate rows within a batch. It fits the L1 cache.
 const RECENT: usize = 1 << 13;
 
 #[derive(Default)]
@@ -17,24 +17,24 @@ pub struct Batch {
     /// The states to expand. Afterwards, those that were.
     pub ids: Range<StateId>,
     pub sources: Vec<u64>,
-    /// Of the store, when the sources were copied.
-    pub era: u32,
+    /// The store's generation when the sources were copied.
+    pub generation: u32,
     pub stride: usize,
     /// It stops before a state that would bring it to more steps than this.
     pub max_steps: usize,
     /// The same for ticks of the budget. Afterwards, how many it took.
     pub work: u64,
     pub tally: Totals,
-    /// Where the steps lead. Only the start is in use, and the rest is room.
+    /// The rows that the steps lead to. Only the start is in use, and the rest is spare.
     pub rows: Vec<u64>,
-    /// Of [`Self::targets`].
+    /// The hashes of [`Self::targets`].
     pub hashes: Vec<u64>,
     /// For each step, its place among [`Self::targets`].
     places: Vec<u16>,
     recent: Vec<u16>,
     /// The steps whose rows are kept.
     firsts: Vec<u16>,
-    pub log: Log,
+    pub log: StepLog,
 }
 
 impl Batch {
@@ -45,7 +45,7 @@ impl Batch {
         self.tally.edges as usize
     }
 
-    /// Where the steps lead, in order, and few of them twice.
+    /// The rows that the steps lead to, in order, with most duplicates removed.
     pub fn targets(&self) -> &[u64] {
         &self.rows[..self.hashes.len() * self.stride]
     }
@@ -57,8 +57,8 @@ impl Batch {
     /// Drops most of the rows that repeat an earlier one. States that were found together share
     /// many successors, and here that costs neither a cache miss nor a branch.
     ///
-    /// It goes in passes, since in one loop each row would wait for the verdict on the last.
-    pub fn thin(&mut self, needs_places: bool) {
+    /// It works in passes, since in one loop each row would wait for the comparison of the last.
+    pub fn deduplicate(&mut self, needs_places: bool) {
         let steps = self.steps();
         let Self { rows, hashes, places, recent, firsts, .. } = self;
         recent.resize(RECENT, 0);
@@ -101,7 +101,7 @@ impl Batch {
 
 /// What happened in each step, for a search that wants to know.
 #[derive(Default)]
-pub struct Log {
+pub struct StepLog {
     /// For each state, where its steps end.
     ends: Vec<usize>,
     /// For each step, its wills, and where its rules are in `fired`.
@@ -109,7 +109,7 @@ pub struct Log {
     fired: Vec<Id<Rule>>,
 }
 
-impl Log {
+impl StepLog {
     pub fn clear(&mut self) {
         self.ends.clear();
         self.steps.clear();

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{State, View};
 
-use super::batch::{Batch, Log};
+use super::batch::{Batch, StepLog};
 use crate::explore::masks::{Masks, Scan};
 use crate::explore::packing::Packing;
 use crate::explore::rows::{same, with_stride};
 use crate::explore::{Budget, Canonicaliser, Crowding, Limit, StateId, Successors, Totals};
 
-/// What it takes to work on the rows of a store, as that was at one time.
+/// A snapshot of the store's packing, and the masks that were compiled for it.
 pub struct RowTools {
     pub packing: Arc<Packing>,
     pub masks: Option<Masks>,
 }
 
-/// One for each thread.
+/// Works out successors. Each thread has its own.
 #[derive(Clone)]
 pub struct Expander<'a> {
     pub net: &'a Net,
@@ -34,11 +34,11 @@ pub struct Expander<'a> {
 }
 
 /// Where the steps from one state are written.
-struct Draft<'b> {
-    /// The state's place in the scan.
-    surveyed: usize,
+struct StepOutput<'b> {
+    /// The state's index in the scan.
+    scan_index: usize,
     rows: &'b mut [u64],
-    log: &'b mut Log,
+    log: &'b mut StepLog,
 }
 
 impl Expander<'_> {
@@ -47,13 +47,13 @@ impl Expander<'_> {
     pub fn fill(&mut self, tools: &RowTools, batch: &mut Batch) {
         match &tools.masks {
             Some(masks) => with_stride!(stride = batch.stride => {
-                self.fill_by(tools, batch, stride, #[inline(always)] |it, row, draft| it.by_masks(masks, row, draft))
+                self.fill_by(tools, batch, stride, #[inline(always)] |it, row, output| it.by_masks(masks, row, output))
             }),
-            None => self.fill_by(tools, batch, batch.stride, |it, row, draft| {
-                it.by_scheduler(&tools.packing, row, draft)
+            None => self.fill_by(tools, batch, batch.stride, |it, row, output| {
+                it.by_scheduler(&tools.packing, row, output)
             }),
         }
-        batch.thin(self.logs);
+        batch.deduplicate(self.logs);
     }
 
     /// `expand` returns the number of steps that it wrote.
@@ -63,7 +63,7 @@ impl Expander<'_> {
         tools: &RowTools,
         batch: &mut Batch,
         stride: usize,
-        mut expand: impl FnMut(&mut Self, &[u64], Draft) -> Option<usize>,
+        mut expand: impl FnMut(&mut Self, &[u64], StepOutput) -> Option<usize>,
     ) {
         let Batch { ids, sources, max_steps, work, rows, log, .. } = batch;
         let mut work_left = *work;
@@ -72,17 +72,17 @@ impl Expander<'_> {
         let (rows, mut tally, mut done) = (&mut rows[..*max_steps * stride], Totals::default(), 0);
         let needs_state =
             tools.masks.is_none() || (self.stops_at_endings && !self.net.endings.is_empty());
-        let mut surveyed = Scan::ROWS;
+        let mut scan_index = Scan::ROWS;
         for at in (0..sources.len()).step_by(stride) {
             let row = &sources[at..][..stride];
-            surveyed = if surveyed + 1 < Scan::ROWS { surveyed + 1 } else { 0 };
-            if let (Some(masks), 0) = (&tools.masks, surveyed) {
+            scan_index = if scan_index + 1 < Scan::ROWS { scan_index + 1 } else { 0 };
+            if let (Some(masks), 0) = (&tools.masks, scan_index) {
                 let end = sources.len().min(at + Scan::ROWS * stride);
                 masks.scan(&sources[at..end], !self.logs, &mut self.scan);
             }
             let crowding = match self.logs {
                 true => Some(Crowding::default()),
-                false => tools.masks.as_ref().and(self.scan.crowding.get(surveyed).copied()),
+                false => tools.masks.as_ref().and(self.scan.crowding.get(scan_index).copied()),
             };
             if needs_state || crowding.is_none() {
                 tools.packing.unpack(row, &mut self.state);
@@ -90,8 +90,9 @@ impl Expander<'_> {
             let crowding = crowding.unwrap_or_else(|| Crowding::of(self.net, &self.state));
             let has_ended = needs_state && self.has_ended();
             self.allow(work_left);
-            let draft = Draft { surveyed, rows: &mut rows[tally.edges as usize * stride..], log };
-            let Some(steps) = (if has_ended { Some(0) } else { expand(self, row, draft) }) else {
+            let output =
+                StepOutput { scan_index, rows: &mut rows[tally.edges as usize * stride..], log };
+            let Some(steps) = (if has_ended { Some(0) } else { expand(self, row, output) }) else {
                 break;
             };
             let Some(left) = self.left_of(work_left, steps as u64) else { break };
@@ -113,8 +114,9 @@ impl Expander<'_> {
         self.budget.set_work(if self.is_counter_net { u64::MAX } else { work });
     }
 
-    /// And this afterwards. A state costs a tick, and each try at a step another. In a net of
-    /// counters only the steps count, since masks make no tries and the cost must be the same.
+    /// The ticks left after expanding a state. It costs one, and each try at a step another. In a
+    /// net of counters only the steps count, since masks make no tries and both paths must cost the
+    /// same.
     #[inline(always)]
     pub fn left_of(&self, work: u64, steps: u64) -> Option<u64> {
         if self.is_counter_net {
@@ -129,10 +131,10 @@ impl Expander<'_> {
     }
 
     #[inline(always)]
-    fn by_masks(&self, masks: &Masks, row: &[u64], draft: Draft) -> Option<usize> {
-        let (Draft { surveyed, rows, log }, stride, mut steps) = (draft, row.len(), 0);
+    fn by_masks(&self, masks: &Masks, row: &[u64], output: StepOutput) -> Option<usize> {
+        let (StepOutput { scan_index, rows, log }, stride, mut steps) = (output, row.len(), 0);
         self.scan.each_ready(
-            surveyed,
+            scan_index,
             #[inline(always)]
             |rule| {
                 let next = rows.get_mut(steps * stride..(steps + 1) * stride)?;
@@ -146,9 +148,14 @@ impl Expander<'_> {
         Some(steps)
     }
 
-    fn by_scheduler(&mut self, packing: &Packing, row: &[u64], draft: Draft) -> Option<usize> {
+    fn by_scheduler(
+        &mut self,
+        packing: &Packing,
+        row: &[u64],
+        output: StepOutput,
+    ) -> Option<usize> {
         let Self { canon, successors, logs, budget, state, .. } = self;
-        let (Draft { rows, log, .. }, stride, mut steps) = (draft, row.len(), 0);
+        let (StepOutput { rows, log, .. }, stride, mut steps) = (output, row.len(), 0);
         let all = successors.each(state, budget, |next| {
             canon.apply(next.state);
             let to = rows.get_mut(steps * stride..(steps + 1) * stride).ok_or(Limit::Memory)?;

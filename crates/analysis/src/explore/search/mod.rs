@@ -1,9 +1,10 @@
-//! Expands the states of a store in the order of their numbers, which is breadth first.
+//! Parallel, deterministic breadth-first search: it expands the states of a store in the order of
+//! their numbers.
 //!
-//! [`Search::expand_one`] says what that means. All else is a quicker way to the same end: the
+//! [`Search::expand_one`] is the reference. All else is a quicker way to the same result: the
 //! successors of many states are worked out in a [`Batch`], on any thread, and the batches are
-//! stored in order. A state that is out of the ordinary, or that makes the store grow, goes the
-//! plain way. So the numbers, and where memory runs out, are the same on any number of threads.
+//! stored in order. An unusual state, or one that makes the store grow, goes through `expand_one`.
+//! So the numbers, and where memory runs out, are the same on any number of threads.
 
 mod batch;
 mod expander;
@@ -31,7 +32,7 @@ const BYTES_PER_STEP: usize = 32;
 
 /// Hears of the states as they are expanded, in order, and of the steps from each.
 pub trait Listener {
-    /// One that does not listen lets the search skip all that it would be told.
+    /// If false, the search does not record the steps at all.
     const LISTENS: bool = true;
 
     fn begin(&mut self, id: StateId, view: View);
@@ -52,8 +53,8 @@ pub struct Pace {
     pub batch_bytes: usize,
     /// A batch with fewer steps is not worth handing to another thread.
     pub least_steps_to_share: usize,
-    /// Compiling masks costs about as much as expanding so many states the plain way, so that is
-    /// how long a new packing has to last first.
+    /// How many states are expanded one by one after the packing changes. Compiling masks costs
+    /// about as much, and is wasted if the packing soon changes again.
     pub probation: usize,
 }
 
@@ -73,11 +74,11 @@ pub struct Search<'a, L> {
     tools: Option<Arc<RowTools>>,
     /// The states before this one are expanded.
     next: StateId,
-    /// Of the last batch: its states, and its steps.
-    fan: (usize, usize),
+    /// The numbers of states and of steps in the last batch, which estimate the branching factor.
+    branching: (usize, usize),
     spare_batches: Vec<Batch>,
     ids: Vec<StateId>,
-    /// Its crowding is kept only where nobody listens.
+    /// The token counts in it are kept only if there is no listener.
     pub tally: Totals,
 }
 
@@ -110,7 +111,7 @@ impl<'a, L: Listener> Search<'a, L> {
             budget,
             tools: None,
             next: 0,
-            fan: (1, 16),
+            branching: (1, 16),
             spare_batches: Vec::new(),
             ids: Vec::new(),
             tally: Totals::default(),
@@ -127,7 +128,7 @@ impl<'a, L: Listener> Search<'a, L> {
         self.next
     }
 
-    /// Expands these states, as far as there come to be any.
+    /// Expands the states with these numbers, including those that are found on the way.
     pub fn run(&mut self, ids: Range<StateId>) -> Result<(), Stop> {
         let affordable = self.spare_bytes() / (BATCHES_PER_THREAD * self.pace.batch_bytes);
         let threads = self.pace.threads.min(affordable).max(1);
@@ -159,7 +160,7 @@ impl<'a, L: Listener> Search<'a, L> {
         })
     }
 
-    /// Expands the next state the plain way.
+    /// Expands the next state by itself, with the scheduler.
     fn expand_one(&mut self) -> Result<(), Stop> {
         let Self { store, listener, budget: room, expander, next: id, .. } = self;
         expander.allow(room.work());
@@ -206,12 +207,12 @@ impl<'a, L: Listener> Search<'a, L> {
         start
     }
 
-    /// Expands a batch of states before `end`. False if the next one has to go the plain way.
+    /// Expands a batch of states before `end`. False if the next one needs [`Self::expand_one`].
     fn expand_many(&mut self, pool: &mut WorkerPool, end: StateId) -> Result<bool, Limit> {
         let is_due = pool.next_due() == Some(self.next);
         let filled = if is_due { pool.collect(&mut self.expander) } else { None };
         let is_usable = |batch: &Batch| {
-            batch.era == self.store.era()
+            batch.generation == self.store.generation()
                 && batch.steps() <= self.room()
                 && batch.work <= self.budget.work()
         };
@@ -249,7 +250,7 @@ impl<'a, L: Listener> Search<'a, L> {
             self.listener.end()?;
         }
         self.tally.add(batch.tally);
-        (self.next, self.fan) = (batch.ids.end, (batch.ids.len(), batch.steps()));
+        (self.next, self.branching) = (batch.ids.end, (batch.ids.len(), batch.steps()));
         self.budget.set_work(self.budget.work() - batch.work);
         self.budget.allow(self.store.len(), self.store.bytes())
     }
@@ -258,7 +259,7 @@ impl<'a, L: Listener> Search<'a, L> {
         let mut batch = self.spare_batches.pop().unwrap_or_default();
         self.store.copy_rows(ids.clone(), &mut batch.sources);
         (batch.ids, batch.max_steps, batch.work) = (ids, self.room(), self.budget.work());
-        (batch.era, batch.stride) = (self.store.era(), self.store.packing().stride());
+        (batch.generation, batch.stride) = (self.store.generation(), self.store.packing().stride());
         batch
     }
 
@@ -287,7 +288,7 @@ impl<'a, L: Listener> Search<'a, L> {
 
     /// How many states are likely to have so many steps.
     fn states_for(&self, steps: usize) -> usize {
-        (steps * self.fan.0 / self.fan.1.max(self.fan.0)).max(1)
+        (steps * self.branching.0 / self.branching.1.max(self.branching.0)).max(1)
     }
 
     /// How many steps a batch may have. Were each to find a new state, the store would neither
@@ -298,7 +299,7 @@ impl<'a, L: Listener> Search<'a, L> {
             let rows = store.bytes() + steps * store.row_bytes();
             rows + self.listener.bytes(store.len() + steps, steps) <= limit
         };
-        // The plain way grows a full store at its next step, even one that finds nothing new.
+        // `expand_one` grows a full store at its next step, even one that finds nothing new.
         let most = self.most_steps().min(store.room().saturating_sub(1));
         std::iter::successors(Some(most), |&steps| (steps > 0).then_some(steps / 2))
             .find(fits)

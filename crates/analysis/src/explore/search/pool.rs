@@ -1,4 +1,4 @@
-//! Threads that fill batches ahead of the search.
+//! A pool of worker threads that fill batches ahead of the search.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Job {
 
 pub struct WorkerPool<'scope, 'env> {
     scope: &'scope dyn Spawn<'env>,
-    /// Helpers start when there is first work for them, which a small search never has.
+    /// Workers start when there is first work for them, which a small search never has.
     unstarted: usize,
     threads: usize,
     jobs: (Sender<Job>, Receiver<Job>),
@@ -71,7 +71,7 @@ impl<'scope, 'env> WorkerPool<'scope, 'env> {
         _ = self.jobs.0.send(Job { tools: Arc::clone(tools), batch, done });
     }
 
-    /// The batch that is due next. Rather than wait for it, this thread lends a hand.
+    /// The batch that is due next. Rather than wait for it, this thread fills batches too.
     pub fn collect(&mut self, expander: &mut Expander) -> Option<Batch> {
         let (_, filled) = self.awaited.pop_front()?;
         loop {

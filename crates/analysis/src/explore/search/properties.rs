@@ -9,7 +9,7 @@ use petriplot_engine::step::{State, View};
 use petriplot_testkit::{for_each_seed, for_random_plots, random_counter_net};
 
 use super::{Listener, Pace, Search};
-use crate::explore::count::Deaf;
+use crate::explore::count::NoListener;
 use crate::explore::masks::counter_rules;
 use crate::explore::{Budget, Canonicaliser, Limit, StateId, Stop, Store, Successors, Totals};
 use crate::host::{Context, System};
@@ -99,12 +99,12 @@ fn compare_paces(net: &Net, seed: u64, work: u64) -> usize {
     let limits = (work + seed % 100, if seed.is_multiple_of(3) { 1 << 20 } else { usize::MAX });
     let mut plain = Record::default();
     let end = search(net, &canon, &mut plain, PLAIN, limits);
-    let count = search(net, &canon, Deaf, PLAIN, limits);
+    let count = search(net, &canon, NoListener, PLAIN, limits);
     for pace in [BATCHED, SHARED] {
         let mut record = Record::default();
         assert_eq!(search(net, &canon, &mut record, pace, limits), end);
         assert_eq!(record, plain);
-        assert_eq!(search(net, &canon, Deaf, pace, limits), count);
+        assert_eq!(search(net, &canon, NoListener, pace, limits), count);
     }
     plain.0.truncate(plain.0.len() - usize::from(end.0.is_err()));
     assert_eq!(plain, by_map(net, &canon, plain.0.len()));

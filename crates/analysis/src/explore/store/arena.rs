@@ -1,4 +1,4 @@
-//! The rows, in order. They lie in blocks, so that growing never holds two copies of them.
+//! The packed states, in order. They lie in blocks, so that growing never holds two copies of them.
 //!
 //! A row keeps only the bytes of its last word that are in use. The next row starts right there,
 //! so that word is masked when it is read.
@@ -113,8 +113,8 @@ impl Arena {
         write(&mut self.blocks[block].items_mut()[offset..], row);
     }
 
-    /// Has `carry` fill a row of zeros of another length from each, a block at a time on each of so
-    /// many `threads`. On an error nothing has changed.
+    /// Converts every row to another length: `carry` fills a row of zeros from the old one. Each of
+    /// the `threads` takes a block at a time. On an error nothing has changed.
     pub fn rewrite(
         &mut self,
         row_bytes: usize,

@@ -22,7 +22,7 @@ pub struct Index {
     bits: u32,
 }
 
-/// An index, with all worked out that its look-ups share.
+/// A view of an index, with the values that all its look-ups share worked out once.
 pub struct Slots<'a> {
     buckets: &'a mut [Bucket],
     shift: u32,
@@ -91,7 +91,7 @@ impl Index {
 }
 
 impl Slots<'_> {
-    /// The bucket of so many tries later. The second is in the cache line of the first.
+    /// The bucket to probe after this many tries. The second is in the cache line of the first.
     #[inline(always)]
     fn bucket(&self, hash: u64, tries: usize) -> usize {
         let home = (hash >> self.shift) as usize;
@@ -103,7 +103,7 @@ impl Slots<'_> {
         hash as u32 & self.tag_bits
     }
 
-    /// Of a free slot, 0.
+    /// The state number in a slot, or 0 if the slot is free.
     #[inline(always)]
     fn id_in(&self, slot: u32) -> StateId {
         (slot & !self.tag_bits).saturating_sub(1)
@@ -114,7 +114,7 @@ impl Slots<'_> {
         prefetch(&self.buckets[self.bucket(hash, 0)][0]);
     }
 
-    /// The state that [`Self::find`] would look at first, or else state 0.
+    /// The state that [`Self::find`] would compare first, or else state 0. It is for prefetching.
     #[inline(always)]
     pub fn suspect(&self, hash: u64) -> StateId {
         let bucket = &self.buckets[self.bucket(hash, 0)];

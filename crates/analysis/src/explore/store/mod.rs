@@ -1,4 +1,4 @@
-//! A set of states, numbered in the order in which they were found.
+//! The visited set: a hash set of packed states, numbered in the order in which they were found.
 
 mod arena;
 mod index;
@@ -19,18 +19,19 @@ use crate::host::Host;
 
 pub type StateId = u32;
 
-/// So many rows before its turn, a row's bucket is fetched; and halfway there, its likely twin.
+/// A row's bucket is prefetched this many rows ahead, and the row that it likely equals half as
+/// far.
 const LOOK_AHEAD: usize = 32;
 
-/// Growing is shared among threads from so many states on, and among so many threads at most.
+/// Growing uses several threads once there are this many states, and no more threads than the next.
 const WORTH_SHARING: usize = 1 << 16;
 const MOST_THREADS: usize = 8;
 
-/// Whole states are compared. A fingerprint alone could hide one, and a proof would be none.
+/// Whole states are compared, because a hash collision could hide one and make a proof false.
 pub struct Store {
     packing: Arc<Packing>,
     /// Counts the changes that make a row packed earlier mean something else.
-    era: u32,
+    generation: u32,
     arena: Arena,
     index: Index,
     /// The state last fetched, and its row. Its successors differ from it in few fields.
@@ -46,7 +47,7 @@ impl Store {
         Self {
             arena: Arena::new(packing.row_bytes()),
             packing: Arc::new(packing),
-            era: 0,
+            generation: 0,
             index: Index::new(),
             near: (near, row),
             row: Vec::new(),
@@ -57,7 +58,7 @@ impl Store {
         self.arena.len()
     }
 
-    /// Its memory. Growing takes no more than this is afterwards.
+    /// Its memory. While it grows, it never takes more than it does afterwards.
     pub fn bytes(&self) -> usize {
         self.len() * self.row_bytes() + self.index.bytes()
     }
@@ -76,12 +77,12 @@ impl Store {
         state
     }
 
-    /// The number of a state that is in its one form. It is added if it is new.
+    /// The number of a canonical state, which is added if it is new.
     pub fn insert(&mut self, state: &State, budget: &Budget) -> Result<StateId, Limit> {
         self.insert_beside(state, 0, budget)
     }
 
-    /// The same, where something else takes so many bytes of the budget.
+    /// The same, where something else already takes that many bytes of the budget.
     pub(super) fn insert_beside(
         &mut self,
         state: &State,
@@ -110,8 +111,8 @@ impl Store {
         &self.packing
     }
 
-    pub(super) fn era(&self) -> u32 {
-        self.era
+    pub(super) fn generation(&self) -> u32 {
+        self.generation
     }
 
     pub(super) fn row_bytes(&self) -> usize {
@@ -128,8 +129,8 @@ impl Store {
         self.index.capacity() - self.len()
     }
 
-    /// Lists the numbers of `rows`, adding those that are new. They are of this era, and no more
-    /// than there is room for.
+    /// Lists the numbers of `rows`, adding those that are new. They must be of the present
+    /// generation, and no more than [`Self::room`].
     pub(super) fn insert_rows(
         &mut self,
         rows: &[u64],
@@ -203,7 +204,7 @@ impl Store {
         self.arena.rewrite(to.row_bytes(), self.threads(host), host, &carry)?;
         let old = std::mem::replace(&mut self.near.1, vec![0; to.stride()]);
         carry(&old, &mut self.near.1);
-        self.era += 1;
+        self.generation += 1;
         Ok(())
     }
 }
