@@ -53,7 +53,7 @@ impl Serve {
                 MAX_LINE_BYTES if !line.ends_with(b"\n") => {
                     input.skip_until(b'\n').map_err(unreadable)?;
                     let message = format!("a line is at most {} MiB", MAX_LINE_BYTES >> 20);
-                    Fault::BadCall(message).response().to_string()
+                    Fault::BadCall(message).response()
                 }
                 _ if line.trim_ascii().is_empty() => continue,
                 _ => respond(&mut story, &line),

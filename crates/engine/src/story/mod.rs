@@ -14,6 +14,7 @@ mod properties;
 pub mod protocol;
 mod questions;
 mod reading;
+mod responses;
 mod save;
 
 pub use effect::{Arguments, Effect};

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Effect, Story, StoryError, Subject};
+use super::responses::{Body, Status, TimedEffect, value};
+use super::{Story, StoryError, Subject};
 use crate::Director;
 
 #[derive(Deserialize)]
@@ -128,12 +129,17 @@ impl Fault {
         }
     }
 
-    pub fn response(&self) -> Value {
-        let mut error = json!({"kind": self.kind(), "message": self.to_string()});
-        if let Self::Story(StoryError::Illegal { legal, .. }) = self {
-            error["legal"] = json!(legal);
-        }
-        json!({"ok": false, "error": error})
+    fn body(&self) -> Body<'_> {
+        let legal = match self {
+            Self::Story(StoryError::Illegal { legal, .. }) => Some(&legal[..]),
+            _ => None,
+        };
+        Body::Error { kind: self.kind(), message: self.to_string(), legal }
+    }
+
+    /// The response to a line that was not read as a request.
+    pub fn response(&self) -> String {
+        self.body().line(None)
     }
 }
 
@@ -153,14 +159,10 @@ pub fn respond(story: &mut Story, line: &[u8]) -> String {
         }
         Err(cause) => Err(format!("this is not JSON: {cause}")),
     };
-    let mut response = match request.map_err(Fault::BadCall).and_then(|it| perform(story, it)) {
-        Ok(result) => json!({"ok": true, "result": result}),
-        Err(fault) => fault.response(),
-    };
-    if let Some(id) = id {
-        response["id"] = id;
+    match request.map_err(Fault::BadCall).and_then(|it| perform(story, it)) {
+        Ok(result) => Body::Result(result).line(id),
+        Err(fault) => fault.body().line(id),
     }
-    response.to_string()
 }
 
 fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
@@ -178,22 +180,10 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
             story.set_fact(&fact, &pairs(&arguments), holds)?.into()
         }
         Request::Answer { action } => story.answer(&action)?.into(),
-        Request::Effects {} => {
-            std::iter::from_fn(|| story.next_effect().map(|it| timed(story, &it))).collect()
-        }
-        Request::Status {} => json!({
-            "next_wake": story.next_wake().map(|time| time.as_secs_f64()),
-            "next_notice": story.next_notice().map(|time| time.as_secs_f64()),
-            "elapsed": story.elapsed().as_secs_f64(),
-            "step": story.step(),
-            // As text, since JavaScript would round it.
-            "seed": story.seed().to_string(),
-            "time": story.plot().time(story.step().saturating_sub(1)),
-            "question": story.question(),
-            "ending": story.ending(),
-        }),
+        Request::Effects {} => std::iter::from_fn(|| TimedEffect::next(story)).map(value).collect(),
+        Request::Status {} => value(Status::of(story)),
         Request::Variable { name } => story.variable(&name)?.into(),
-        Request::Tokens { container } => json!(story.tokens(&container)?),
+        Request::Tokens { container } => value(story.tokens(&container)?),
         Request::AvailableWills {} => story.available_wills().into(),
         Request::WhyNot { action, will, ending } => {
             let subject = match (&action, &will, &ending) {
@@ -211,19 +201,19 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         Request::TryEvent { event: Event::Name(name) } => story.try_event(&name)?.into(),
         Request::TryEvent { event: Event::Id(id) } => story.try_event_id(id)?.into(),
         Request::EventId { event } => story.plot().event_id(&event)?.into(),
-        Request::Notices {} => json!(story.take_notices()),
+        Request::Notices {} => value(story.take_notices()),
         Request::Direct { policy } => direct(story, &policy)?.into(),
         Request::Save {} => story.save()?.into(),
         Request::Restore { save } => {
             go_on_as(story, Story::restore(story.plot(), save)?);
-            json!(story.adjustments())
+            value(story.adjustments())
         }
         Request::Salvage { save } => {
             let (salvaged, misfits) = Story::salvage(story.plot(), save)?;
             go_on_as(story, salvaged);
             misfits.into()
         }
-        Request::Adjustments {} => json!(story.adjustments()),
+        Request::Adjustments {} => value(story.adjustments()),
     })
 }
 
@@ -245,10 +235,4 @@ pub fn duration(seconds: f64) -> Result<Duration, Fault> {
 
 fn pairs(arguments: &BTreeMap<String, Word>) -> Vec<(&str, &str)> {
     arguments.iter().map(|(name, Word(value))| (name.as_str(), value.as_str())).collect()
-}
-
-fn timed(story: &Story, effect: &Effect) -> Value {
-    let mut value = json!(effect);
-    value["time"] = story.plot().time(effect.step()).into();
-    value
 }
