@@ -5,16 +5,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use petriplot_analysis::api::{Error, MergeOptions, merge};
 use petriplot_analysis::audit::{self, Fields};
 use petriplot_analysis::convert::{Bindings, Draft, read_world};
-use petriplot_analysis::simulate::merge;
 use petriplot_engine::story::protocol::respond;
 use petriplot_engine::trace::TraceFile;
 use petriplot_render::report::simulation as report;
 use petriplot_syntax::plot;
 use petriplot_syntax::source::{LoadError, Problems, Sources};
 
-use crate::{Director, Loader, Plot, Story};
+use crate::{Director, Loader, MemoryFiles, Plot, Story};
 
 fn ours(file: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
@@ -56,9 +56,12 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
         "bindings" => convert(bytes, include_bytes!("../plots/pub.world.xml"))?,
         "world" => convert(include_bytes!("../plots/pub.bindings.xml"), bytes)?,
         "shard" => {
-            let study = merge(&sources, file, &[])?.study;
-            _ = (report::text(&study, &[], true), report::html(&study, None));
-            _ = report::json(&study, &[]);
+            let files = MemoryFiles::from_iter([("input", bytes)]);
+            match merge(&files, &["input"], &MergeOptions::default()) {
+                Ok(whole) => _ = (report::text(&whole, true), report::html(&whole.study, None)),
+                Err(Error::File(error)) => return Err(error),
+                Err(error) => panic!("{error}"),
+            }
         }
         "save" => {
             let save = Story::resealed(bytes).map_or(bytes.to_vec(), String::into_bytes);

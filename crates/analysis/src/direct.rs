@@ -9,12 +9,16 @@ use petriplot_engine::on_environment;
 use petriplot_engine::step::run_seed;
 
 use crate::host::Context;
-use crate::simulate::Z;
+use crate::simulate::{Z, rounds};
+
+/// Each run's score is kept.
+pub const MAX_RUNS: u64 = 10_000_000;
 
 /// Scores from 0 to 1 fall into so many bins.
 pub const BINS: usize = 50;
 
-/// Runs are summed in batches of so many, in order, so that the threads change no digit.
+/// At most so many runs are played before they are summed. They are summed in order, so that the
+/// threads change no digit.
 const BATCH: u64 = 1024;
 
 #[derive(Clone, Copy)]
@@ -26,7 +30,7 @@ pub struct Experiment {
 }
 
 /// Some stories, all told under one manager.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sample {
     /// Sorted. A story that was cut off has none, and counts in nothing but `cut_off`.
     pub scores: Vec<f64>,
@@ -42,8 +46,14 @@ pub struct Sample {
 }
 
 impl Experiment {
-    /// Fewer than `runs`, if it is interrupted.
-    pub fn sample(self, director: &Director, runs: u64, context: &Context) -> Sample {
+    /// Fewer than `runs`, if it is interrupted. What it may `show` now and then is not yet sorted.
+    pub fn sample(
+        self,
+        director: &Director,
+        runs: u64,
+        mut show: Option<&mut dyn FnMut(&Sample)>,
+        context: &Context,
+    ) -> Sample {
         let net = &director.net;
         let mut sample = Sample {
             features: director.judge.names().map(|_| 0.0).collect(),
@@ -52,20 +62,20 @@ impl Experiment {
             ..Sample::default()
         };
         on_environment!(director, |start| {
-            for first in (0..runs).step_by(BATCH as usize) {
-                let runs = (first..runs.min(first + BATCH)).collect();
-                let histories: Vec<_> =
-                    context.host.map(runs, |run| self.tell(director, &start, run, context));
+            for round in rounds(0..runs, BATCH, show.is_some(), context) {
+                let histories: Vec<_> = context
+                    .host
+                    .map(round.collect(), |run| self.tell(director, &start, run, context));
                 histories.iter().flatten().for_each(|history| sample.add(director, history));
+                show.iter_mut().for_each(|show| show(&sample));
             }
         });
-        sample.scores.sort_by(f64::total_cmp);
-        sample
+        sample.sorted()
     }
 
     /// The same runs with no manager.
     pub fn unmanaged(self, director: &Director, runs: u64, context: &Context) -> Sample {
-        self.sample(&Director { manager: Manager::None, ..director.clone() }, runs, context)
+        self.sample(&Director { manager: Manager::None, ..director.clone() }, runs, None, context)
     }
 
     fn tell(
@@ -108,6 +118,11 @@ impl Sample {
         history.moves.iter().for_each(|it| self.moves[it.1.index()] += 1);
         self.points += history.points.len() as u64;
         self.stories.insert(Site::new(format!("{:?}", history.points)).key);
+    }
+
+    pub fn sorted(mut self) -> Self {
+        self.scores.sort_by(f64::total_cmp);
+        self
     }
 
     pub fn runs(&self) -> u64 {

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use petriplot_analysis::simulate::{Comparison, compare};
+use petriplot_analysis::api::{CompareOptions, compare};
 use petriplot_engine::Loader;
-use petriplot_engine::net::Named;
-use petriplot_render::report::comparison as report;
+use petriplot_render::report::ToText;
 
-use super::arguments::{PlotOptions, find, setting};
-use super::exit::{Exit, Failure, Status};
+use super::arguments::{PlotOptions, setting};
+use super::exit::{Exit, Status};
 use super::output::{caution, print, print_json, show_diagnostics};
-use super::study::{Runs, failure};
+use super::study::Runs;
 
 /// Play two versions of a plot on the same luck, and show which differences exceed the noise
 #[derive(Args)]
@@ -45,44 +44,23 @@ impl Compare {
         let old = loader.load(&self.old)?;
         let new = self.new_settings.iter().fold(loader, set).load(&self.new)?;
         show_diagnostics(new.warnings());
-        let (nets, seed) = ([&*old.net, &*new.net], self.runs.seed.get());
-        let mut pairs = Vec::new();
-        for player in self.runs.players(&new.net)? {
-            match find(&old.net.players, "player", new.net.players[player].name()) {
-                Ok(before) => pairs.push([before, player]),
-                Err(_) if self.runs.all_players => {
-                    let (name, old) = (new.net.players[player].name(), self.old.display());
-                    caution(&format!("`{name}` is left out, since {old} has no such player"));
-                }
-                Err(cause) => {
-                    return Err(Failure::Usage(format!("{}: {cause}", self.old.display())));
-                }
-            }
+
+        let mut options = CompareOptions::default();
+        options.runs = self.runs.runs;
+        options.seed = self.runs.seed.get();
+        options.players = self.runs.players.clone();
+        options.all_players = self.runs.all_players;
+        options.max_steps = self.runs.max_steps;
+        options.strict = self.strict;
+        let report = self.runs.play(|context| compare(&old, &new, &options, context))?;
+        for name in &report.left_out {
+            let old = self.old.display();
+            caution(&format!("`{name}` is left out, since {old} has no such player"));
         }
-        let sides = |players: &[_; 2]| {
-            [0, 1].map(|side| self.runs.experiment(nets[side], players[side], seed))
-        };
-        let (runs, among) =
-            (self.runs.count(&Vec::from_iter(pairs.iter().flat_map(sides))), pairs.len());
-        let total = runs.checked_mul(among as u64);
-        let (comparisons, is_interrupted) = self.runs.play(total, |context| {
-            let one = |players: &[_; 2]| {
-                compare(sides(players), runs, among, context)
-                    .map_err(|(side, it)| failure(nets[side], it))
-            };
-            let begun = pairs.iter().take_while(|_| !context.is_cancelled());
-            Ok((begun.map(one).collect::<Result<Vec<_>, _>>()?, context.is_cancelled()))
-        })?;
         match self.json {
-            true => print_json(&report::json(&comparisons, seed, is_interrupted))?,
-            false => print(&report::text(&comparisons, seed, is_interrupted))?,
+            true => print_json(&report)?,
+            false => print(&report.to_styled_text())?,
         }
-        Ok(if self.strict && comparisons.iter().any(Comparison::has_changed) {
-            Status::Flawed
-        } else if is_interrupted || (self.strict && comparisons.iter().any(Comparison::is_open)) {
-            Status::Limited
-        } else {
-            Status::Done
-        })
+        Ok(Status::judged(report.is_flawed(), report.is_complete()))
     }
 }

@@ -82,6 +82,13 @@ impl Permit {
         self
     }
 
+    /// The same, for a file that is yet to be read.
+    #[must_use]
+    pub fn reading_file(mut self, input: &Path) -> Self {
+        self.inputs.push(real(input));
+        self
+    }
+
     /// For what can be made again from the plot. Ask before the work is done.
     pub fn result(&self, path: &Path, kind: Kind) -> Result<Output, Failure> {
         self.output(path, self.earlier(path, kind)).in_a_folder()

@@ -37,6 +37,8 @@ impl Status {
 pub enum Failure {
     #[error(transparent)]
     File(#[from] LoadError),
+    #[error("the run with seed {0} cannot go on")]
+    Run(u64, LoadError),
     #[error("{0}")]
     Usage(String),
     /// The work is sound, but more than can be done.
@@ -51,6 +53,10 @@ impl From<Error> for Failure {
         match error {
             Error::File(error) => Self::File(error),
             Error::Limit(cause) => Self::Limit(cause),
+            Error::Run { seed, cause } => Self::Run(seed, cause),
+            Error::Rows(cause) => {
+                Self::Write("the CSV rows".into(), io::Error::new(cause.kind(), cause))
+            }
             error => Self::Usage(error.to_string()),
         }
     }
@@ -71,6 +77,10 @@ fn explain(failure: Failure) -> Status {
                 complain(counted(errors.len(), "error"));
             }
             Status::of(&error)
+        }
+        Failure::Run(_, ref cause) => {
+            complain(&failure);
+            explain(cause.clone().into())
         }
         // Whoever reads has seen enough.
         Failure::Write(_, cause) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,

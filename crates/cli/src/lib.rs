@@ -34,7 +34,6 @@ mod signals;
 mod simulate;
 mod states;
 mod study;
-mod sweep;
 mod test;
 mod traces;
 mod tui;

@@ -1,22 +1,22 @@
-//! Choosing a drama manager, and getting it ready.
+//! The arguments that choose a drama manager.
 
-use std::cell::Cell;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use petriplot_engine::director::{Manager, USUAL_SIMULATIONS, Unsolved};
-use petriplot_engine::net::{Id, Player};
-use petriplot_engine::{Director, Disk, Plot};
-use petriplot_syntax::source::Sources;
+use petriplot_analysis::api::{DirectOptions, Manager};
+use petriplot_analysis::host::{Context, System};
+use petriplot_engine::{Director, Plot};
 
 use super::exit::Failure;
 use super::output::caution;
-use super::progress::Bar;
+use super::progress::shown;
 
 const HEADING: &str = "The director";
+pub const STALE_POLICY: &str =
+    "the policy was learnt on other plot points or moves; a new one will do better";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum ManagerName {
+enum ManagerName {
     /// Only ends the story, as soon as it can
     None,
     /// Weyhrauch's sampling search
@@ -37,7 +37,7 @@ pub struct ManagerOptions {
     manager: Option<ManagerName>,
     /// How many stories or positions one decision may look at [default: 10000]
     #[arg(long, value_name = "N", help_heading = HEADING)]
-    pub simulations: Option<u64>,
+    simulations: Option<u64>,
     /// How many stories `best` learns from [default: 100000, or 30000 in a plot with more than points]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     rehearsals: Option<u64>,
@@ -52,58 +52,30 @@ impl ManagerOptions {
         self.manager.is_some() || self.policy.is_some() || efforts.is_some()
     }
 
-    pub fn manager(&self) -> ManagerName {
-        self.manager.unwrap_or(ManagerName::Best)
+    /// With all else at its default.
+    pub fn options(&self, player: &str) -> DirectOptions {
+        let mut options = DirectOptions::default();
+        options.manager = match self.manager.unwrap_or(ManagerName::Best) {
+            ManagerName::None => Manager::None,
+            ManagerName::Sas => Manager::Sas,
+            ManagerName::SasPlus => Manager::SasPlus,
+            ManagerName::Exact => Manager::Exact,
+            ManagerName::Best => Manager::Best,
+        };
+        options.simulations = self.simulations;
+        options.rehearsals = self.rehearsals;
+        options.policy = self.policy.clone();
+        options.player = player.into();
+        options
     }
 
-    /// A policy that it reads is added to `inputs`.
-    pub fn director(
-        &self,
-        plot: &Plot,
-        player: Id<Player>,
-        inputs: &mut Sources,
-    ) -> Result<Director, Failure> {
-        let simulations = self.simulations.unwrap_or(USUAL_SIMULATIONS);
-        let mut director = Director { player, simulations, ..Director::new(plot) };
-        match (self.manager(), &self.policy) {
-            (ManagerName::Best, Some(path)) => {
-                let file = inputs.read(&Disk, path)?;
-                if !director.adopt(inputs, file)? {
-                    caution(
-                        "the policy was learnt on other plot points or moves; a new one will do better",
-                    );
-                }
-            }
-            (ManagerName::Best, None) => self.learn(&mut director),
-            _ if self.policy.is_some() || self.rehearsals.is_some() => {
-                return Err(Failure::Usage("only the manager `best` learns a policy".into()));
-            }
-            (ManagerName::None, _) => {}
-            (ManagerName::Sas, _) => director.manager = Manager::Sas,
-            (ManagerName::SasPlus, _) => director.manager = Manager::SasPlus,
-            (ManagerName::Exact, _) => _ = director.solve().map_err(refusal)?,
+    /// One that expects `player`, for a live play.
+    pub fn director(&self, plot: &Plot, player: &str) -> Result<Director, Failure> {
+        let prepare = |context: &Context| self.options(player).director(plot, context);
+        let (director, is_policy_stale) = shown(Context::new(System::new()), prepare)?;
+        if is_policy_stale {
+            caution(STALE_POLICY);
         }
         Ok(director)
-    }
-
-    fn learn(&self, director: &mut Director) {
-        let rehearsals = self.rehearsals.unwrap_or_else(|| director.usual_rehearsals());
-        let (bar, done) = (Bar::new(), Cell::new(0));
-        director.rehearse(rehearsals, &|| {
-            done.set(done.get() + 1);
-            bar.show("rehearsals", done.get(), Some(rehearsals));
-        });
-    }
-}
-
-fn refusal(cause: Unsolved) -> Failure {
-    match cause {
-        Unsolved::NotPlain => Failure::Usage(
-            "`exact` needs a plot of turns that is only plot points in some order; use `best`"
-                .into(),
-        ),
-        Unsolved::TooLarge => {
-            Failure::Limit("the story is too large for `exact`; use `best`".into())
-        }
     }
 }

@@ -1,15 +1,14 @@
 //! `petriplot merge`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use petriplot_analysis::simulate::{Shard, Trial, merge};
-use petriplot_engine::{Disk, Loader, Plot};
+use petriplot_analysis::api::{MergeOptions, MergedShards};
+use petriplot_engine::{Disk, Loader};
 use petriplot_render::draw;
-use petriplot_syntax::source::Sources;
 
 use super::destination::{Permit, keep_apart};
-use super::exit::{Exit, Failure};
+use super::exit::Exit;
 use super::study::ReportOptions;
 
 /// Put the shards of a simulation together, into the very result of one big run
@@ -34,41 +33,19 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Exit {
-        let mut sources = Sources::default();
-        let files: Vec<_> =
-            self.shards.iter().map(|it| sources.read(&Disk, it)).collect::<Result<_, _>>()?;
-        let whole = merge(&sources, files[0], &files[1..])?;
+        let shards = MergedShards::read(&Disk, &self.shards)?;
         keep_apart(&[("--report", self.reporting.report.as_deref())], self.reporting.json)?;
-        let drawn = self.plot.as_deref().map(|path| self.drawing(path, &whole)).transpose()?;
-        let (plot, drawing) = drawn.unzip();
+        let load = |path| shards.plot(Loader::new(), path, self.scripts.as_deref());
+        let plot = self.plot.as_deref().map(load).transpose()?;
+        let mut options = MergeOptions::default();
+        options.expect = self.reporting.expectations.clone();
+        let report = shards.report(&options)?;
         // With no plot, the page is known as that of its first shard.
-        let permit = Permit::named(&whole.study.plot, self.reporting.force);
+        let permit = Permit::named(&report.plot, self.reporting.force);
         let permit = plot.iter().fold(permit, |permit, plot| permit.reading(&plot.net.sources));
-        let page = self.reporting.validate(&whole.study, &permit.reading(&sources))?;
-        self.reporting.show(&whole.study, (page, drawing.flatten()), None, false)
-    }
-
-    fn drawing(&self, path: &Path, whole: &Shard) -> Result<(Plot, Option<String>), Failure> {
-        let (trials, loading) = (&whole.study.trials, &whole.study.loading);
-        if loading.has_scripts && self.scripts.is_none() {
-            let cause = "these shards were simulated with --scripts; give that file here too";
-            return Err(Failure::Usage(cause.into()));
-        }
-        let loader = self.scripts.iter().fold(Loader::new(), Loader::scripts);
-        let loader = loading.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
-        let loader = loading.markers.parse().into_iter().fold(loader, Loader::markers);
-        let loader = loader.draft_stands_in(loading.draft_stands_in);
-        let load = |same: &[Trial]| {
-            let set = |loader: Loader, (name, value): &(String, String)| loader.set(name, value);
-            same[0].settings.iter().fold(loader.clone(), set).load_with_manuscript(path)
-        };
-        let plots: Vec<_> =
-            trials.chunk_by(|a, b| a.settings == b.settings).map(load).collect::<Result<_, _>>()?;
-        if !whole.is_of(plots.iter().map(|(plot, _)| &*plot.net)) {
-            let cause = format!("these shards are of another plot than {}", path.display());
-            return Err(Failure::Usage(cause));
-        }
-        let (plot, manuscript) = &plots[0];
-        Ok((plot.clone(), draw::shaded(manuscript, &plot.net, &trials[0])))
+        let page = self.reporting.page(&permit.reading(&shards.sources))?;
+        let first = &report.study.trials[0];
+        let drawing = plot.and_then(|plot| draw::shaded(&plot.written, &plot.net, first));
+        self.reporting.show(&report, (page, drawing), None, false)
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use petriplot_engine::net::Net;
 use petriplot_engine::trace::{Trace, TraceFile};
 use petriplot_engine::{Director, Disk};
-use petriplot_syntax::source::{Sources, printable};
+use petriplot_syntax::source::printable;
 
 use super::arguments::{Seed, find};
 use super::destination::Permit;
@@ -49,7 +49,7 @@ impl Play {
             ));
         }
         let director = match self.managing.is_asked_for() {
-            true => self.managing.director(&plot, player, &mut Sources::default())?,
+            true => self.managing.director(&plot, &self.player)?,
             false => Director { player, ..Director::new(&plot) },
         };
         let [to_load, to_name] = [path.clone(), path.clone()];

@@ -37,6 +37,11 @@ impl Bar {
 pub fn shown<T>(context: Context, work: impl FnOnce(&Context) -> T) -> T {
     let bar = Bar::new();
     work(&context.on_progress(move |Progress { unit, done, total, .. }| {
-        bar.show(if unit == Unit::Runs { "runs" } else { "states" }, done, total);
+        let things = match unit {
+            Unit::Runs => "runs",
+            Unit::Rehearsals => "rehearsals",
+            _ => "states",
+        };
+        bar.show(things, done, total);
     }))
 }

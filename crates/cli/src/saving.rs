@@ -28,16 +28,18 @@ impl Draft {
         Self { output, contents: Contents::Bytes(contents.into()) }
     }
 
-    /// For contents that come piece by piece. None if they have gone to standard output.
-    pub fn streamed(
+    /// For contents that come piece by piece. There is no draft if they have gone to standard output.
+    pub fn streamed<T>(
         output: Output,
-        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Failure>,
-    ) -> Result<Option<Self>, Failure> {
-        let Some(target) = &output.target else { return write(&mut io::stdout()).map(|()| None) };
+        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Failure>,
+    ) -> Result<(T, Option<Self>), Failure> {
+        let Some(target) = &output.target else {
+            return write(&mut io::stdout()).map(|it| (it, None));
+        };
         // It has no name, so nothing is left of it however the program ends.
         let mut spool = tempfile::tempfile_in(folder(target)).map_err(|it| output.failure(it))?;
-        write(&mut spool)?;
-        Ok(Some(Self { output, contents: Contents::Spool(spool) }))
+        let result = write(&mut spool)?;
+        Ok((result, Some(Self { output, contents: Contents::Spool(spool) })))
     }
 
     /// Writes it beside its place, with the mode and the owner of the file that is there.

@@ -3,36 +3,31 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use petriplot_analysis::api::SimulateReport;
 use petriplot_analysis::host::Context;
-use petriplot_analysis::simulate::{
-    Expectation, Experiment, Judged, Judgement, MAX_RUNS, RunError, Study, USUAL_MAX_STEPS,
-};
-use petriplot_engine::net::{Id, Net, Player};
-use petriplot_render::report::simulation as report;
+use petriplot_analysis::simulate::{Expectation, MAX_RUNS, RunError};
+use petriplot_engine::net::Net;
+use petriplot_render::report::simulation::{html, text};
 
-use super::arguments::{Seed, Threads, find};
+use super::arguments::{Seed, Threads};
 use super::destination::{Output, Permit, is_standard};
 use super::exit::{Exit, Failure, Status};
-use super::output::{complain, print, print_json};
+use super::output::{print, print_json};
 use super::progress::shown;
 use super::saving::{Draft, save};
 use super::seal::Kind;
 use super::signals::interruptible;
 
-const USUAL_RUNS: u64 = 100_000;
-/// For each player at each setting. A plot whose runs are long gets fewer, to stay near this.
-const USUAL_FIRINGS: u64 = 100_000_000;
-
 #[derive(Args)]
 pub struct Runs {
     /// How many times to play [default: 100000, or fewer if the runs are long]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS))]
-    runs: Option<u64>,
+    pub runs: Option<u64>,
     #[command(flatten)]
     pub seed: Seed,
     /// Who plays: idle, random, or one of the plot's players. Several stand side by side
     #[arg(long = "player", value_name = "NAME,…", default_value = "random", value_delimiter = ',')]
-    players: Vec<String>,
+    pub players: Vec<String>,
     /// Let every player play
     #[arg(long, conflicts_with = "players")]
     pub all_players: bool,
@@ -44,61 +39,21 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn players(&self, net: &Net) -> Result<Vec<Id<Player>>, Failure> {
-        let mut players: Vec<_> = net.players.ids().filter(|_| self.all_players).collect();
-        for name in self.players.iter().filter(|_| !self.all_players) {
-            let player = find(&net.players, "player", name.trim())?;
-            players.extend((!players.contains(&player)).then_some(player));
-        }
-        Ok(players)
-    }
-
-    pub fn experiment<'a>(&self, net: &'a Net, player: Id<Player>, seed: u64) -> Experiment<'a> {
-        Experiment {
-            net,
-            player,
-            seed,
-            max_steps: self.max_steps.map_or(USUAL_MAX_STEPS, Into::into),
-            given: Vec::new(),
-        }
-    }
-
-    /// How many runs each of them gets.
-    pub fn count(&self, experiments: &[Experiment]) -> u64 {
-        let afford = |most, it: &Experiment| {
-            it.affordable_runs(most, USUAL_FIRINGS, &Context::untimed(usize::MAX))
-        };
-        self.runs.unwrap_or_else(|| experiments.iter().fold(USUAL_RUNS, afford))
-    }
-
-    /// Does `work` on the threads, showing its progress towards so many runs. Ctrl-C cuts it short.
-    pub fn play<T>(
-        &self,
-        total: Option<u64>,
-        work: impl FnOnce(&Context) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        shown(interruptible(Context::new(self.threads.host())), |context| {
-            context.expect_runs(total);
-            work(context)
-        })
+    /// Does `work` on the threads, showing its progress. Ctrl-C cuts it short.
+    pub fn play<T>(&self, work: impl FnOnce(&Context) -> T) -> T {
+        shown(interruptible(Context::new(self.threads.host())), work)
     }
 }
 
 pub fn failure(net: &Net, error: RunError) -> Failure {
-    match error {
-        RunError::Halted(halt, seed) => {
-            complain(format!("the run with seed {seed} cannot go on"));
-            halt.error(net).into()
-        }
-        RunError::Unlogged(cause) => Failure::Write("the CSV rows".into(), cause),
-    }
+    error.explained(net).into()
 }
 
 #[derive(Args)]
 pub struct ReportOptions {
     /// Exit 1 unless a share is in bounds: "ashes < 30%", "stolen >= 50% for thief"
-    #[arg(long = "expect", value_name = "BOUND", value_parser = Expectation::parse, allow_hyphen_values = true)]
-    expectations: Vec<Expectation>,
+    #[arg(long = "expect", value_name = "BOUND", value_parser = expectation, allow_hyphen_values = true)]
+    pub expectations: Vec<String>,
     /// List every action too: in how many runs it fires, and when it first does
     #[arg(long)]
     actions: bool,
@@ -113,49 +68,31 @@ pub struct ReportOptions {
     pub json: bool,
 }
 
-impl ReportOptions {
-    /// Finds what would go wrong with the result, before the work is done.
-    pub fn validate(&self, study: &Study, permit: &Permit) -> Result<Option<Output>, Failure> {
-        self.judge(study)?;
-        self.report.as_deref().map(|path| permit.result(path, Kind::Page)).transpose()
-    }
+fn expectation(text: &str) -> Result<String, String> {
+    Expectation::parse(text).map(|_| text.into())
+}
 
-    fn judge<'a>(&'a self, study: &'a Study) -> Result<Vec<Judged<'a>>, Failure> {
-        let mut judged = Vec::new();
-        for expectation in &self.expectations {
-            match expectation.judge(&study.trials) {
-                Ok(more) => judged.extend(more),
-                // Its player's turn had not come.
-                Err(_) if study.is_interrupted => {}
-                Err(cause) => return Err(Failure::Usage(format!("--expect: {cause}"))),
-            }
-        }
-        Ok(judged)
+impl ReportOptions {
+    /// Where the page goes. Ask before the work is done.
+    pub fn page(&self, permit: &Permit) -> Result<Option<Output>, Failure> {
+        self.report.as_deref().map(|path| permit.result(path, Kind::Page)).transpose()
     }
 
     /// Saves the `page` and the `rows` too. `is_quiet` if the rows went to standard output.
     pub fn show(
         &self,
-        study: &Study,
+        report: &SimulateReport,
         (page, drawing): (Option<Output>, Option<String>),
         rows: Option<Draft>,
         is_quiet: bool,
     ) -> Exit {
-        let judged = self.judge(study)?;
         match self.json {
             _ if is_quiet || self.report.as_deref().is_some_and(is_standard) => {}
-            true => print_json(&report::json(study, &judged))?,
-            false => print(&report::text(study, &judged, self.actions))?,
+            true => print_json(report)?,
+            false => print(&text(report, self.actions))?,
         }
-        let page = page.map(|page| Draft::of(page, report::html(study, drawing.as_deref())));
+        let page = page.map(|page| Draft::of(page, html(&report.study, drawing.as_deref())));
         save(rows.into_iter().chain(page).collect())?;
-        let any = |judgement| judged.iter().any(|it| it.judgement == judgement);
-        Ok(if any(Judgement::Missed) {
-            Status::Flawed
-        } else if any(Judgement::TooClose) || any(Judgement::CutOff) || study.is_interrupted {
-            Status::Limited
-        } else {
-            Status::Done
-        })
+        Ok(Status::judged(report.is_flawed(), report.is_complete()))
     }
 }

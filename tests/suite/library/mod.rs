@@ -2,6 +2,8 @@
 
 mod check;
 mod debugger;
+mod direct;
 mod long_work;
 mod odds;
+mod simulate;
 mod states;

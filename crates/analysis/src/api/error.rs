@@ -1,5 +1,8 @@
 //! Why an analysis has no result.
 
+use std::io;
+use std::sync::Arc;
+
 use petriplot_syntax::source::LoadError;
 
 /// Why an analysis has no result. A limit that leaves part of one is no error.
@@ -18,4 +21,15 @@ pub enum Error {
     /// The request is sound, but more than can be done.
     #[error("{0}")]
     Limit(String),
+    /// A simulated run comes to a step that cannot be completed.
+    #[error("the run with seed {seed} cannot go on\n{cause}")]
+    Run {
+        /// With this, `run` plays it again.
+        seed: u64,
+        /// What is wrong with the plot.
+        cause: LoadError,
+    },
+    /// The caller's writer did not take the rows of a simulation.
+    #[error("cannot write the CSV rows: {0}")]
+    Rows(Arc<io::Error>),
 }

@@ -6,24 +6,41 @@
 #![warn(missing_docs)]
 
 mod check;
+mod compare;
 pub mod debugger;
 #[doc(hidden)]
 pub mod details;
+mod direct;
 mod error;
 mod limit;
+mod merge;
 #[doc(hidden)]
 pub mod names;
 mod odds;
+mod players;
 #[cfg(test)]
 mod schemas;
+mod simulate;
 mod states;
 
 pub use check::{
     Beat, CheckDetails, CheckOptions, CheckReport, DraftChange, Finding, Hang, Nearest, NoReturn,
     Question, Reason, SinceDraft, Take, Verdict, Walkthrough, check, check_with,
 };
+pub use compare::{
+    Change, CompareOptions, CompareReport, CutOffRuns, PlayerComparison, compare, compare_with,
+};
 pub use debugger::{Debugger, DebuggerOptions};
+pub use direct::{
+    DirectOptions, DirectReport, FeatureScore, Manager, Stories, StoryCount, direct, direct_with,
+};
 pub use error::Error;
 pub use limit::{Limit, NoReport};
+pub use merge::{MergeOptions, MergedShards, merge};
 pub use odds::{EndingOdds, OddsOptions, OddsReport, UnfinishedOdds, odds};
+pub use simulate::{
+    ActionRuns, EndingRuns, Estimate, ExpectationReport, ExpectationVerdict, Percentiles,
+    PreparedSimulation, Prospect, ShardPart, SimulateOptions, SimulateReport, StepHistogram, Sweep,
+    TrialClock, TrialReport, simulate, simulate_to_csv, simulate_with,
+};
 pub use states::{StatesReport, states};

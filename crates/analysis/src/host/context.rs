@@ -56,14 +56,16 @@ pub enum Unit {
     States,
     /// Simulated plays.
     Runs,
+    /// Stories that a drama manager learns from.
+    Rehearsals,
 }
 
 #[derive(Default)]
 struct Meter {
     states: AtomicUsize,
     runs: AtomicU64,
-    /// Set while runs are being counted, to their total if that is known.
-    expected_runs: Mutex<Option<Option<u64>>>,
+    /// Set while runs are being counted, to their kind and to their total if that is known.
+    expected_runs: Mutex<Option<(Unit, Option<u64>)>>,
     /// In milliseconds of the host's clock.
     next_report: AtomicU64,
     listener: Option<Box<dyn Fn(Progress) + Send + Sync>>,
@@ -142,8 +144,14 @@ impl Context {
 
     /// From here on progress is told in runs, out of `total` if that is known.
     pub fn expect_runs(&self, total: Option<u64>) {
+        self.expect(Unit::Runs, total);
+    }
+
+    /// The same, for runs of some kind.
+    pub fn expect(&self, unit: Unit, total: Option<u64>) {
         self.meter.runs.store(0, Relaxed);
-        *self.meter.expected_runs.lock().unwrap_or_else(PoisonError::into_inner) = Some(total);
+        *self.meter.expected_runs.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some((unit, total));
     }
 
     pub fn add_runs(&self, runs: u64) {
@@ -159,7 +167,7 @@ impl Context {
         if next_report.fetch_update(Relaxed, Relaxed, |due| (due <= now).then_some(next)).is_ok() {
             let expected = *expected_runs.lock().unwrap_or_else(PoisonError::into_inner);
             listener(match expected {
-                Some(total) => Progress { unit: Unit::Runs, done: runs.load(Relaxed), total },
+                Some((unit, total)) => Progress { unit, done: runs.load(Relaxed), total },
                 None => Progress { done: states.load(Relaxed) as u64, ..Progress::default() },
             });
         }

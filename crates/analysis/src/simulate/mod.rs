@@ -4,13 +4,16 @@
 //! command. They hold names and counts but no net, so shards merge without the plot.
 
 mod compare;
+mod csv;
 mod playthrough;
 mod prospects;
+mod rounds;
 mod shards;
 mod spread;
 mod stats;
 mod study;
 mod subject;
+pub mod sweep;
 mod tally;
 mod times;
 
@@ -19,18 +22,22 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-pub use compare::{Change, Comparison, compare};
+pub use compare::{Comparison, Figure, Pairing};
+pub use csv::Csv;
 pub use playthrough::Playthrough;
 pub use prospects::Prospect;
-pub use shards::{Part, Shard, merge};
+pub use rounds::{Watcher, rounds};
+pub use shards::{Shard, ShardPart, merge};
 pub use stats::{Share, Z};
 pub use study::{Loading, Study, Title, Trial};
-pub use subject::{Expectation, Filter, Judged, Judgement, Subject, parse_share};
+pub use subject::{Expectation, Filter, Judged, Judgement, Subject, judge, parse_share};
+pub use sweep::Sweep;
 pub use tally::Tally;
 pub use times::{Histogram, Times};
 
 use petriplot_engine::net::{Id, Net, Player};
 
+use crate::api::Error;
 use crate::host::Context;
 pub use petriplot_engine::step::Close;
 use petriplot_engine::step::Halt;
@@ -44,6 +51,8 @@ const FEWEST_RUNS: u64 = 10;
 /// A run that is cut off tells little, so less is spent on such runs.
 const CUT_OFF_COST: u64 = 10;
 
+/// The precisions that may be asked for.
+pub const PRECISIONS: Range<f64> = 1e-7..0.5;
 /// Towards a precision, runs are played in thousands.
 const ROUND: u64 = 1000;
 /// If none of so many runs meets the conditions, no precision will be reached.
@@ -79,6 +88,15 @@ pub enum RunError {
     Unlogged(io::Error),
 }
 
+impl RunError {
+    pub fn explained(self, net: &Net) -> Error {
+        match self {
+            Self::Halted(halt, seed) => Error::Run { seed, cause: halt.error(net) },
+            Self::Unlogged(cause) => Error::Rows(cause.into()),
+        }
+    }
+}
+
 impl Experiment<'_> {
     /// The last step, if one is set.
     pub fn limit(&self) -> Option<Step> {
@@ -106,15 +124,31 @@ impl Experiment<'_> {
     pub fn tally(
         &self,
         extent: &Extent,
+        log: Option<Log>,
+        context: &Context,
+    ) -> Result<Tally, RunError> {
+        self.tally_with(extent, log, None, context)
+    }
+
+    /// The same, and pauses now and then to `show` the counts so far.
+    pub fn tally_with(
+        &self,
+        extent: &Extent,
         mut log: Option<Log>,
+        mut show: Option<&mut dyn FnMut(&Tally)>,
         context: &Context,
     ) -> Result<Tally, RunError> {
         let mut tally = Tally::new(self.net);
+        let mut play = |runs, tally: &mut Tally| {
+            for round in rounds(runs, u64::MAX, show.is_some(), context) {
+                self.play(round, tally, log.as_mut(), context)?;
+                show.iter_mut().for_each(|show| show(tally));
+            }
+            Ok(())
+        };
         let precision = match *extent {
             Extent::Precision(precision) => precision,
-            Extent::Runs(ref runs) => {
-                return self.play(runs.clone(), &mut tally, log.as_mut(), context).map(|()| tally);
-            }
+            Extent::Runs(ref runs) => return play(runs.clone(), &mut tally).map(|()| tally),
         };
         while !context.is_cancelled()
             && tally.noise() > precision
@@ -126,7 +160,7 @@ impl Experiment<'_> {
             let excess = tally.noise() / precision;
             let wanted = (tally.played as f64 * (excess * excess).min(10.0)) as u64;
             let runs = tally.played..(wanted / ROUND + 1) * ROUND;
-            self.play(runs, &mut tally, log.as_mut(), context)?;
+            play(runs, &mut tally)?;
         }
         Ok(tally)
     }

@@ -22,12 +22,16 @@ const FULLY_WORKED: usize = 32;
 const SHARES: u64 = 2;
 const MEMORY: usize = 64 << 20;
 
-/// For the player of a trial.
+/// Whether the player could come to an ending that no run came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Prospect {
+    /// It is proved that no play of theirs does.
     Impossible,
+    /// Some play of theirs does.
     Rare,
+    /// The checker could not tell.
     Unknown,
 }
 

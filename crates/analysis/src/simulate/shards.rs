@@ -13,29 +13,33 @@ use super::{MAX_RUNS, Study, Trial};
 const FORMAT: &str = "petriplot shard";
 const VERSION: u64 = 1;
 
-/// The `number`th, from 1, `of` so many.
+/// Which part of the runs a shard has. It parses from `2/8`, the second of eight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Part {
+pub struct ShardPart {
     number: u32,
     of: u32,
 }
 
-impl FromStr for Part {
+impl FromStr for ShardPart {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (number, of) = text.split_once('/').unwrap_or_default();
-        match (number.trim().parse(), of.trim().parse()) {
-            (Ok(number), Ok(of)) if (1..=of).contains(&number) => Ok(Self { number, of }),
-            _ => Err("expected K/N with K from 1 to N, such as 2/8"),
-        }
+        let numbers = number.trim().parse().ok().zip(of.trim().parse().ok());
+        let part = numbers.and_then(|(number, of)| Self::new(number, of));
+        part.ok_or("expected K/N with K from 1 to N, such as 2/8")
     }
 }
 
-impl Part {
+impl ShardPart {
+    /// Part `number`, counted from 1, `of` so many. None if there is no such part.
+    pub fn new(number: u32, of: u32) -> Option<Self> {
+        (1..=of).contains(&number).then_some(Self { number, of })
+    }
+
     /// Its share of so many runs.
-    pub fn runs(self, all: u64) -> Range<u64> {
+    pub(crate) fn runs(self, all: u64) -> Range<u64> {
         let edge = |parts: u32| (u128::from(all) * u128::from(parts) / u128::from(self.of)) as u64;
         edge(self.number - 1)..edge(self.number)
     }
@@ -52,7 +56,7 @@ pub struct Shard {
     fingerprint: String,
     /// Of the rest of the shard.
     checksum: String,
-    part: Part,
+    part: ShardPart,
     /// Of all the shards together.
     runs: u64,
     pub study: Study,
@@ -78,10 +82,14 @@ fn fingerprint<'a>(nets: impl Iterator<Item = &'a Net>) -> String {
     format!("{key:016x}")
 }
 
+fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a shard has only names, numbers and lists")
+}
+
 impl Shard {
     pub fn new<'a>(
         study: Study,
-        part: Part,
+        part: ShardPart,
         runs: u64,
         nets: impl Iterator<Item = &'a Net>,
     ) -> Self {
@@ -93,9 +101,14 @@ impl Shard {
         Self { checksum: shard.checksum(), ..shard }
     }
 
+    /// As it is stored.
+    pub fn text(&self) -> String {
+        compact(self) + "\n"
+    }
+
     fn checksum(&self) -> String {
         let Self { release, fingerprint, part, runs, study, .. } = self;
-        let text = serde_json::json!([release, fingerprint, part, runs, study]).to_string();
+        let text = compact(&(release, fingerprint, part, runs, study));
         format!("{:016x}", Site::new(text).key)
     }
 
@@ -181,7 +194,7 @@ pub fn merge(sources: &Sources, first: FileId, others: &[FileId]) -> Result<Shar
     let mut seen = std::collections::BTreeMap::from([(whole.part.number, first)]);
     for &file in others {
         let shard = read(file)?;
-        let Part { number, of } = shard.part;
+        let ShardPart { number, of } = shard.part;
         if let Some(what) = whole.difference(&shard) {
             return Err(refuse(
                 file,

@@ -1,5 +1,6 @@
 //! Results, with all the names that a report needs.
 
+use indexmap::IndexSet;
 use petriplot_engine::net::{Id, Named, Net, Origin, Player};
 use petriplot_engine::trace::moment;
 use petriplot_syntax::plot::{Clock, Step};
@@ -84,6 +85,11 @@ pub struct Title {
 }
 
 impl Title {
+    /// What people are shown. No other ending, or no other action, has the same.
+    pub fn shown(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.name)
+    }
+
     fn new(Origin { name, label, .. }: &Origin, is_hidden: bool) -> Self {
         Self { name: name.clone(), label: label.clone(), is_hidden }
     }
@@ -140,6 +146,13 @@ impl Study {
     /// The trial, if no more were asked for.
     pub fn only_trial(&self) -> Option<&Trial> {
         self.trials.first().filter(|_| !self.has_several)
+    }
+
+    /// The actions that people are shown, in the order in which they first come.
+    pub fn action_titles(&self) -> Vec<&str> {
+        let actions = self.trials.iter().flat_map(|trial| &trial.actions);
+        let titles: IndexSet<_> = actions.filter(|it| !it.is_hidden).map(Title::shown).collect();
+        titles.into_iter().collect()
     }
 
     /// What tells a trial from the others: `thief, brawl=15m`.

@@ -86,7 +86,7 @@ impl Filter {
 /// `ashes < 30%`, or `stolen >= 0.5 for thief`.
 #[derive(Clone, Debug)]
 pub struct Expectation {
-    pub text: String,
+    text: String,
     subject: String,
     holds: fn(&f64, &f64) -> bool,
     bound: f64,
@@ -104,9 +104,12 @@ pub enum Judgement {
 }
 
 /// An expectation, held against one trial.
-pub struct Judged<'a> {
-    pub expectation: &'a Expectation,
-    pub trial: &'a Trial,
+#[derive(Clone, Debug)]
+pub struct Judged {
+    /// The expectation, as it was written.
+    pub text: String,
+    /// Its place among the trials.
+    pub trial: usize,
     pub share: Share,
     pub judgement: Judgement,
 }
@@ -128,19 +131,23 @@ impl Expectation {
         Ok(Self { text, subject, holds, bound: parse_share(bound)?, player })
     }
 
-    /// Holds it against each of the trials that it speaks of.
-    pub fn judge<'a>(&'a self, trials: &'a [Trial]) -> Result<Vec<Judged<'a>>, String> {
-        let is_meant = |trial: &&Trial| self.player.as_ref().is_none_or(|it| *it == trial.player);
-        if let Some(player) =
-            self.player.as_ref().filter(|_| !trials.iter().any(|it| is_meant(&it)))
-        {
-            return Err(format!("`{player}` does not play here; add --player {player}"));
-        }
-        let judge = |trial: &'a Trial| {
-            let share = trial.share(Subject::find(&self.subject, trial)?);
-            Ok(Judged { expectation: self, trial, share, judgement: self.judgement(share) })
+    /// Parses them, and makes sure that `trials` have all that they name.
+    pub fn all(texts: &[String], trials: &[Trial]) -> Result<Vec<Self>, String> {
+        let one = |text: &String| {
+            let expectation = Self::parse(text)?;
+            let mut meant = trials.iter().filter(|it| expectation.speaks_of(it)).peekable();
+            if let Some(player) = expectation.player.as_ref().filter(|_| meant.peek().is_none()) {
+                return Err(format!("`{player}` does not play here; add --player {player}"));
+            }
+            meant.try_for_each(|trial| Subject::find(&expectation.subject, trial).map(drop))?;
+            Ok(expectation)
         };
-        trials.iter().filter(is_meant).map(judge).collect()
+        let all: Result<_, String> = texts.iter().map(one).collect();
+        all.map_err(|cause| format!("--expect: {cause}"))
+    }
+
+    fn speaks_of(&self, trial: &Trial) -> bool {
+        self.player.as_ref().is_none_or(|it| *it == trial.player)
     }
 
     fn judgement(&self, share: Share) -> Judgement {
@@ -156,6 +163,21 @@ impl Expectation {
             _ => Judgement::TooClose,
         }
     }
+}
+
+/// Holds each expectation against each of the trials that it speaks of. They come from
+/// [`Expectation::all`], for these trials or for more.
+pub fn judge(expectations: &[Expectation], trials: &[Trial]) -> Vec<Judged> {
+    let mut judged = Vec::new();
+    for it in expectations {
+        for (index, trial) in trials.iter().enumerate().filter(|(_, trial)| it.speaks_of(trial)) {
+            let share =
+                trial.share(Subject::find(&it.subject, trial).expect("it was found before"));
+            let (text, judgement) = (it.text.clone(), it.judgement(share));
+            judged.push(Judged { text, trial: index, share, judgement });
+        }
+    }
+    judged
 }
 
 /// `30%` or `0.3`.

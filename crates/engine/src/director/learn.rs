@@ -22,13 +22,12 @@ pub fn learn<S: Environment>(
     start: &S,
     judge: &Judge,
     rehearsals: u64,
-    progress: &dyn Fn(),
+    goes_on: &dyn Fn() -> bool,
 ) -> Policy {
     let mut policy = initial_policy(start, judge);
     let (mut environment, mut evaluator) = (start.clone(), Evaluator::new(judge));
     let (mut experiences, mut inputs) = (Vec::<Experience>::new(), Vec::new());
-    for rehearsal in 0..rehearsals {
-        progress();
+    for rehearsal in (0..rehearsals).take_while(|_| goes_on()) {
         let left = 1.0 - rehearsal as f64 / rehearsals as f64;
         let (seed, exploration) = (run_seed(1, rehearsal), EXPLORATION * (0.3 + left));
         environment.clone_from(start);

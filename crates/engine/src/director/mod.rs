@@ -142,11 +142,11 @@ impl Director {
         if self.wants().is_some() { 100_000 } else { 30_000 }
     }
 
-    /// Becomes the manager `best`. `progress` is called before each rehearsal.
+    /// Becomes the manager `best`. `goes_on` is asked before each rehearsal.
     #[doc(hidden)]
-    pub fn rehearse(&mut self, rehearsals: u64, progress: &dyn Fn()) {
+    pub fn rehearse(&mut self, rehearsals: u64, goes_on: &dyn Fn() -> bool) {
         let policy =
-            on_environment!(self, |start| learn::learn(&start, &self.judge, rehearsals, progress));
+            on_environment!(self, |start| learn::learn(&start, &self.judge, rehearsals, goes_on));
         self.manager = Manager::Best(policy.into());
     }
 

@@ -50,7 +50,7 @@ impl Director {
     /// that it has by now. 100,000 take some seconds; keep the [`policy`](Self::policy).
     #[must_use]
     pub fn learn(mut self, rehearsals: u64) -> Self {
-        self.rehearse(rehearsals, &|| {});
+        self.rehearse(rehearsals, &|| true);
         self
     }
 

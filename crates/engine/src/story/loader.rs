@@ -103,8 +103,9 @@ impl Loader {
         Self { markers, ..self }
     }
 
-    /// Has a final plot's stand-ins answer for its world.
-    #[doc(hidden)]
+    /// Has a final plot's stand-ins answer for its world, as `--stand-in draft` does. The commands
+    /// `simulate`, `compare`, `odds` and `direct` load a plot so.
+    #[must_use]
     pub fn draft_stands_in(self, draft_stands_in: bool) -> Self {
         Self { draft_stands_in, ..self }
     }

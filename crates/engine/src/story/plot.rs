@@ -124,6 +124,17 @@ impl Plot {
         })
     }
 
+    /// The plot as it is with these values for its parameters. Its episodes are read again.
+    #[doc(hidden)]
+    pub fn with_settings(&self, settings: &[(&str, &str)]) -> Result<Self, LoadError> {
+        let mut sources = self.net.sources.without_episodes();
+        settings.iter().for_each(|(parameter, value)| sources.set(parameter, value));
+        if sources.settings == self.net.sources.settings {
+            return Ok(self.clone());
+        }
+        Ok(Self::read(Arc::clone(&self.files), sources, FileId::default())?.0)
+    }
+
     pub(super) fn original(&self) -> &Self {
         self.original.as_deref().unwrap_or(self)
     }

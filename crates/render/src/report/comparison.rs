@@ -1,50 +1,22 @@
 //! The report of `petriplot compare`.
 
-use petriplot_analysis::simulate::{Change, Close, Comparison};
+use petriplot_analysis::api::CompareReport;
+use petriplot_analysis::simulate::{Comparison, Figure};
 use petriplot_syntax::plot::Clock;
-use serde_json::{Map, Value, json};
 
+use super::ToText;
 use super::columns::{Entry, columns, left, right};
 use super::simulation::cut_off_note;
 use super::text::{DOUBTFUL, FAINT, HEADING, INTERRUPTED, counted, percent, say, styled};
 
-pub fn json(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Value {
-    let change = |Change { values: [old, new], difference, margin, exceeds_noise, .. }: &Change| {
-        json!({
-            "old": old,
-            "new": new,
-            "difference": difference,
-            "interval": [difference - margin, difference + margin],
-            "significant": exceeds_noise,
-        })
-    };
-    let named = |changes: &mut dyn Iterator<Item = &Change>| -> Map<_, _> {
-        changes.map(|it| (it.name.clone(), change(it))).collect()
-    };
-    let result =
-        |Comparison { player, runs, cut_off, closes, actions, length, .. }: &Comparison| {
-            let [stuck, out_of_steps] =
-                Close::UNFINISHED.map(|name| closes.iter().find(|it| it.name == name).map(change));
-            json!({
-                "player": player,
-                "runs": runs,
-                "cut_off": {"old": cut_off[0], "new": cut_off[1]},
-                "endings": named(&mut closes.iter().filter(|it| !is_unfinished(it))),
-                "stuck": stuck,
-                "out_of_steps": out_of_steps,
-                "length_ms": change(length),
-                "actions": named(&mut actions.iter()),
-            })
-        };
-    json!({
-        "seed": seed,
-        "interrupted": is_interrupted,
-        "changed": comparisons.iter().any(Comparison::has_changed),
-        "results": comparisons.iter().map(result).collect::<Vec<_>>(),
-    })
+impl ToText for CompareReport {
+    fn to_styled_text(&self) -> String {
+        text(self)
+    }
 }
 
-pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> String {
+fn text(report: &CompareReport) -> String {
+    let CompareReport { comparisons, seed, .. } = report;
     let mut text = String::new();
     for comparison @ Comparison { player, runs, closes, actions, length, turn, .. } in comparisons {
         let row = |change, show: &dyn Fn(f64) -> String| row(change, show, comparison.is_open());
@@ -58,7 +30,7 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
             let figures = ["old", "new", "change", "95% margin"].map(right);
             [left(what)].into_iter().chain(figures).collect()
         };
-        let is_news = |it: &&Change| !is_unfinished(it) || it.values != [Some(0.0); 2];
+        let is_news = |it: &&Figure| !it.is_unfinished() || it.values != [Some(0.0); 2];
         let rows = closes.iter().filter(is_news).map(|it| row(it, &percent));
         let length = match *turn {
             Some(turn) => row(length, &|ms| format!("{:.1} turns", ms / turn as f64)),
@@ -66,13 +38,13 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
         };
         say!(text, "{}", columns(heading("ending"), rows.chain([length])));
         let is_news =
-            |it: &&Change| !it.is_hidden && (it.exceeds_noise || it.values.contains(&None));
+            |it: &&Figure| !it.is_hidden && (it.exceeds_noise || it.values.contains(&None));
         let rows: Vec<_> = actions.iter().filter(is_news).map(|it| row(it, &percent)).collect();
         if !rows.is_empty() {
             say!(text, "{}", columns(heading("action"), rows));
         }
     }
-    if is_interrupted {
+    if report.interrupted {
         say!(text, "{}", styled(DOUBTFUL, INTERRUPTED));
     }
     let cut_off: u64 = comparisons.iter().flat_map(|it| it.cut_off).sum();
@@ -86,18 +58,14 @@ pub fn text(comparisons: &[Comparison], seed: u64, is_interrupted: bool) -> Stri
             )
         );
     }
-    match comparisons.iter().any(Comparison::has_changed) {
+    match report.changed {
         true => text + "What is marked `up` or `down` exceeds the noise.\n",
         false if cut_off > 0 => text + "It is not known whether the two differ.\n",
         false => text + "No difference exceeds the noise.\n",
     }
 }
 
-fn is_unfinished(change: &Change) -> bool {
-    Close::UNFINISHED.contains(&change.name.as_str())
-}
-
-fn row(change: &Change, show: impl Fn(f64) -> String, is_open: bool) -> Vec<Entry> {
+fn row(change: &Figure, show: impl Fn(f64) -> String, is_open: bool) -> Vec<Entry> {
     let [old, new] = change.values.map(|value| right(value.map_or("absent".into(), &show)));
     let (sign, way) = if change.difference < 0.0 { ('-', "down") } else { ('+', "up") };
     let verdict = match change.exceeds_noise {

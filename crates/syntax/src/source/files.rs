@@ -73,6 +73,19 @@ impl Sources {
         Self { settings, ..Self::default() }
     }
 
+    /// Gives a parameter its value, in place of any given before.
+    pub fn set(&mut self, parameter: &str, value: &str) {
+        self.settings.retain(|(name, _)| name != parameter);
+        self.settings.push((parameter.into(), value.into()));
+        self.settings.sort();
+    }
+
+    /// The plot's own file, which is the first, and a map's scripts.
+    pub fn without_episodes(&self) -> Self {
+        let FileId(last) = self.map.scripts.unwrap_or_default();
+        Self { files: self.files[..=last as usize].into(), ..self.clone() }
+    }
+
     pub fn read(&mut self, files: &dyn Files, path: &Path) -> Result<FileId, LoadError> {
         let name = path.display().to_string();
         let bytes = bytes_of(files, path).map_err(|cause| LoadError::unreadable(&name, &cause))?;

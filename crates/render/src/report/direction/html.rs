@@ -1,15 +1,17 @@
 //! As a page.
 
+use petriplot_analysis::api::DirectReport;
 use petriplot_analysis::simulate::Share;
 
-use super::{Direction, Line, bin_start, share_of_score};
+use super::{Direction, Line, bin_start};
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, markup, page, section, table, text};
 use crate::report::text::percent;
 
 const SIDES: [&str; 2] = ["no manager", "managed"];
 
-pub fn html(direction: &Direction) -> String {
+pub fn html(report: &DirectReport) -> String {
+    let direction = &Direction { report };
     let colours = [Colour::GREYS[0], Colour::nth(0)];
     let heading = |first| [first, SIDES[0], SIDES[1]].map(text).to_vec();
     let bars = |(name, shares): Line, show: fn(f64) -> String| {
@@ -29,8 +31,7 @@ pub fn html(direction: &Direction) -> String {
         chart(direction, colours),
         table(heading(""), summary),
     ];
-    let features = direction.features().map(|(line, weight)| {
-        let share = share_of_score(&direction.managed, line.1[1], weight);
+    let features = direction.features().map(|(line, share)| {
         [bars(line, |mean| format!("{mean:.2}")), vec![text(percent(share))]].concat()
     });
     let with_share = [heading("feature"), vec![text("its share of the score")]].concat();
@@ -42,7 +43,7 @@ pub fn html(direction: &Direction) -> String {
         section("Endings", "The share of stories with each.", table(heading("ending"), endings)),
         section("Moves", "The share of stories with each.", table(heading("move"), moves)),
     ];
-    page(&direction.director.net.name, &direction.setting(), sections.into_iter().collect())
+    page(&report.plot, &direction.setting(), sections.into_iter().collect())
 }
 
 /// The share of stories in each bin.

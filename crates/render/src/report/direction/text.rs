@@ -1,8 +1,10 @@
 //! For a terminal.
 
+use petriplot_analysis::api::DirectReport;
 use petriplot_analysis::direct::Sample;
 
-use super::{Direction, Line, bin_start, share_of_score};
+use super::{Direction, Line, bin_start};
+use crate::report::ToText;
 use crate::report::columns::{Entry, columns, left, right};
 use crate::report::text::{
     DOUBTFUL, FAINT, GOOD, HEADING, INTERRUPTED, counted, percent, say, styled,
@@ -11,18 +13,24 @@ use crate::report::text::{
 const BAR_WIDTH: f64 = 26.0;
 const MOVES_SHOWN: usize = 10;
 
-pub fn text(direction: &Direction) -> String {
+impl ToText for DirectReport {
+    fn to_styled_text(&self) -> String {
+        text(&Direction { report: self })
+    }
+}
+
+fn text(direction: &Direction) -> String {
     let mut text = String::new();
-    say!(text, "{}: {}\n", styled(HEADING, &direction.director.net.name), direction.setting());
-    if direction.is_interrupted {
+    say!(text, "{}: {}\n", styled(HEADING, &direction.report.plot), direction.setting());
+    if direction.report.interrupted {
         say!(text, "{}\n", styled(DOUBTFUL, INTERRUPTED));
     }
     say!(text, "{}", histograms(direction));
     let heading = |first| vec![left(first), right("no manager"), right("managed")];
     let summary = direction.summary().map(|(name, [a, b])| vec![left(name), right(a), right(b)]);
     say!(text, "{}", columns(heading(""), summary));
-    let feature = |((name, [without, with]), weight): (Line, f64)| {
-        let share = percent(share_of_score(&direction.managed, with, weight));
+    let feature = |((name, [without, with]), share): (Line, f64)| {
+        let share = percent(share);
         vec![left(name), right(format!("{without:.2}")), right(format!("{with:.2}")), right(share)]
     };
     let with_share = [heading("feature"), vec![right("its share of the score")]].concat();

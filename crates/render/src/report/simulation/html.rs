@@ -5,7 +5,7 @@ use petriplot_syntax::plot::Step;
 
 use super::{
     End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
-    marks, replay, shown, span,
+    marks, replay, span,
 };
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, faint, fold, markup, page, section, table, text, warning};
@@ -165,8 +165,8 @@ impl Report<'_> {
                 charts::range(places, Colour::nth(0))
             };
             let rows = actions(trial).map(|(title, share, times)| {
-                let name = text(shown(title));
-                let bar = charts::bar(120.0, 12.0, [(Colour::nth(0), mark(shown(title), share))]);
+                let name = text(title.shown());
+                let bar = charts::bar(120.0, 12.0, [(Colour::nth(0), mark(title.shown(), share))]);
                 if share.count == 0 {
                     return [name, bar, warning("in no run")]
                         .into_iter()

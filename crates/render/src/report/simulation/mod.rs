@@ -1,15 +1,11 @@
 //! The reports of `petriplot simulate` and `merge`, and what they have in common.
 
-mod csv;
 mod html;
-mod json;
 mod text;
 
 use std::collections::HashSet;
 
-pub use csv::Csv;
 pub use html::html;
-pub use json::json;
 pub use text::text;
 
 use petriplot_analysis::simulate::{
@@ -27,7 +23,6 @@ const MARKS: [u64; 3] = [5, 50, 95];
 
 /// One way that the runs of a trial ended.
 struct End<'a> {
-    name: &'a str,
     /// What people are shown, which tells it from the others too.
     title: &'a str,
     share: Share,
@@ -40,19 +35,14 @@ struct End<'a> {
 
 /// The endings, then the stuck runs and those out of steps.
 fn ends<'a>(study: &Study, trial: &'a Trial) -> Vec<End<'a>> {
-    let endings = trial.endings.iter().map(|it| (it.name.as_str(), shown(it)));
-    let names = endings.chain(Close::UNFINISHED.map(|name| (name, name)));
+    let titles = trial.endings.iter().map(Title::shown).chain(Close::UNFINISHED);
     let closes = Close::all(trial.endings.len()).zip(&trial.tally.closes);
-    let each = names.zip(closes).map(|((name, title), (close, closes))| {
+    let each = titles.zip(closes).map(|(title, (close, closes))| {
         let (share, prospect) = (trial.share(Subject::Close(close)), trial.prospect(close));
         let seed = closes.first_run.map(|run| run_seed(study.seed, run));
-        End { name, title, share, times: &closes.times, seed, prospect }
+        End { title, share, times: &closes.times, seed, prospect }
     });
     each.collect()
-}
-
-fn shown(title: &Title) -> &str {
-    title.label.as_deref().unwrap_or(&title.name)
 }
 
 impl End<'_> {
@@ -83,18 +73,11 @@ fn by_player(study: &Study) -> Vec<&Trial> {
     trials
 }
 
-fn all_actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
-    let times = trial.actions.iter().zip(&trial.tally.actions).enumerate();
-    times.map(|(nth, (title, times))| (title, trial.share(Subject::Action(Id::new(nth))), times))
-}
-
 /// Those that people are shown.
 fn actions(trial: &Trial) -> impl Iterator<Item = (&Title, Share, &Times)> {
-    all_actions(trial).filter(|(title, ..)| !title.is_hidden)
-}
-
-fn action_names(study: &Study) -> Vec<&str> {
-    distinct(study.trials.iter().flat_map(actions).map(|(title, ..)| shown(title)))
+    let all = trial.actions.iter().zip(&trial.tally.actions).enumerate();
+    let shown = all.filter(|(_, (title, _))| !title.is_hidden);
+    shown.map(|(nth, (title, times))| (title, trial.share(Subject::Action(Id::new(nth))), times))
 }
 
 /// In the order in which they first come.

@@ -1,13 +1,15 @@
 //! For a person at a terminal.
 
+use petriplot_analysis::api::SimulateReport;
 use petriplot_analysis::simulate::{Histogram, Judged, Judgement, Prospect, Study, Trial};
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::list;
 
 use super::{
-    End, action_names, actions, by_player, caveats, circumstances, end_names, ends, interval,
-    marks, prospect, replay, shown, span,
+    End, actions, by_player, caveats, circumstances, end_names, ends, interval, marks, prospect,
+    replay, span,
 };
+use crate::report::ToText;
 use crate::report::columns::{Entry, columns, left, right};
 use crate::report::text::{
     BAD, DOUBTFUL, FAINT, GOOD, HEADING, counted, grouped, percent, say, styled,
@@ -18,7 +20,14 @@ const BINS: Step = 24;
 /// Of the actions that never fired, so many are named.
 const MOST_NAMED: usize = 8;
 
-pub fn text(study: &Study, judged: &[Judged], with_actions: bool) -> String {
+impl ToText for SimulateReport {
+    fn to_styled_text(&self) -> String {
+        text(self, false)
+    }
+}
+
+pub fn text(report: &SimulateReport, with_actions: bool) -> String {
+    let SimulateReport { study, judged, .. } = report;
     let mut text = format!(
         "{}: {}\n",
         styled(HEADING, &study.plot),
@@ -87,7 +96,7 @@ fn times(study: &Study, trial: &Trial) -> String {
 fn firsts(trial: &Trial) -> String {
     let rows = actions(trial).map(|(title, share, times)| {
         let style = if share.count == 0 { DOUBTFUL } else { Default::default() };
-        let start = [left(shown(title)).styled(style), right(percent(share.value()))];
+        let start = [left(title.shown()).styled(style), right(percent(share.value()))];
         start.into_iter().chain(marks(trial, times).map(right)).collect()
     });
     let heading = ["of runs", "first: 5% by", "half by", "95% by"].map(right);
@@ -135,10 +144,10 @@ fn by_trial<'a>(
 }
 
 fn coverage(study: &Study) -> String {
-    let names = action_names(study);
+    let names = study.action_titles();
     let column = |trial| {
         let shares: std::collections::HashMap<_, _> = actions(trial)
-            .map(|(title, share, _)| (shown(title), percent(share.value())))
+            .map(|(title, share, _)| (title.shown(), percent(share.value())))
             .collect();
         names.iter().map(|name| shares.get(name).map(right).unwrap_or_default()).collect()
     };
@@ -147,8 +156,8 @@ fn coverage(study: &Study) -> String {
 
 fn never_fired(study: &Study) -> String {
     let fired = study.trials.iter().flat_map(actions).filter(|(_, share, _)| share.count > 0);
-    let fired: std::collections::HashSet<_> = fired.map(|(title, ..)| shown(title)).collect();
-    let mut idle = action_names(study);
+    let fired: std::collections::HashSet<_> = fired.map(|(title, ..)| title.shown()).collect();
+    let mut idle = study.action_titles();
     idle.retain(|name| !fired.contains(name));
     let named = match idle.len() {
         0 => return String::new(),
@@ -168,7 +177,7 @@ fn expectations(study: &Study, judged: &[Judged]) -> String {
             Judgement::CutOff => left("unknown: runs were cut off").styled(DOUBTFUL),
             Judgement::Missed => left("MISSED").styled(BAD),
         };
-        let (text, title) = (left(&judged.expectation.text), left(study.title(judged.trial)));
+        let (text, title) = (left(&judged.text), left(study.title(&study.trials[judged.trial])));
         let share = right(percent(judged.share.value()));
         vec![text, title, share, left(interval(judged.share)).styled(FAINT), verdict]
     };

@@ -1,22 +1,55 @@
 //! The values that `--sweep` gives a parameter.
 
+use std::str::FromStr;
+
 use petriplot_syntax::plot::Length;
 
 /// The most settings that one command plays.
-pub const MAX_SETTINGS: usize = 1000;
+const MAX_SETTINGS: usize = 1000;
 
 /// Numbers in a range are counted in millionths, so that no step is lost to rounding.
 const ONE: i64 = 1_000_000;
 
-#[derive(Clone, Debug)]
+/// A parameter, and the values to try it at.
+///
+/// It parses from `brawl=5m,10m,1h`, in which a value may be a range: `5m..20m/5m`, or `1..4`.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sweep {
+    /// The parameter's name.
     pub parameter: String,
+    /// Each as `--set` takes it.
     pub values: Vec<String>,
 }
 
-impl Sweep {
-    /// `brawl=5m,10m,1h`, in which a value may be a range: `5m..20m/5m`, or `1..4`.
-    pub fn parse(text: &str) -> Result<Self, String> {
+/// Every combination of the sweeps' values, as parameters with a value each. With no sweep there
+/// is one, which is empty.
+pub fn settings(sweeps: &[Sweep]) -> Result<Vec<Vec<(&str, &str)>>, String> {
+    let count = sweeps.iter().fold(1, |count, it| it.values.len().saturating_mul(count));
+    match sweeps {
+        [_, _, _, ..] => return Err("--sweep takes one or two parameters".into()),
+        [a, b] if a.parameter == b.parameter => {
+            return Err(format!("`{}` is swept twice", a.parameter));
+        }
+        _ if count == 0 => return Err("a sweep needs at least one value".into()),
+        _ if count > MAX_SETTINGS => {
+            return Err(format!("--sweep makes {count} settings; the most is {MAX_SETTINGS}"));
+        }
+        _ => {}
+    }
+    let mut settings = vec![Vec::new()];
+    for Sweep { parameter, values } in sweeps {
+        let each = settings.iter().flat_map(|earlier| {
+            values.iter().map(|value| [&earlier[..], &[(&**parameter, &**value)]].concat())
+        });
+        settings = each.collect();
+    }
+    Ok(settings)
+}
+
+impl FromStr for Sweep {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
         const FORM: &str = "expected NAME=A,B,C or NAME=FROM..TO/STEP, such as brawl=5m..20m/5m";
         let (parameter, list) = text.split_once('=').ok_or(FORM)?;
         // The commas in `uniform(5m, 9m)` part nothing.
@@ -106,11 +139,11 @@ mod tests {
             ("x=30m..1h40m/30m", "30m|1h|1h30m"),
             ("x=16:00..17:00/30m", "16:00|16:30|17:00"),
         ] {
-            assert_eq!(Sweep::parse(text).unwrap().values.join("|"), values);
+            assert_eq!(Sweep::from_str(text).unwrap().values.join("|"), values);
         }
         for text in ["x", "x=", "x=1,1", "x=5m..9m", "x=5m..9m/1", "x=3..1", "x=1..5/0", "x=1..1e9"]
         {
-            assert!(Sweep::parse(text).is_err(), "{text}");
+            assert!(Sweep::from_str(text).is_err(), "{text}");
         }
     }
 }

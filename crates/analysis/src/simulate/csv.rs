@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use petriplot_analysis::simulate::{Close, Playthrough, Study, Trial};
 use petriplot_engine::net::{Id, Named};
 
-use super::action_names;
+use super::{Close, Playthrough, Study, Title, Trial};
 
 /// The columns that all the trials of a study share.
 pub struct Csv<'a> {
@@ -19,7 +18,7 @@ pub struct Csv<'a> {
 
 impl<'a> Csv<'a> {
     pub fn new(study: &'a Study, is_sealed: bool) -> Self {
-        Self { swept: &study.swept, actions: action_names(study), is_sealed }
+        Self { swept: &study.swept, actions: study.action_titles(), is_sealed }
     }
 
     pub fn header(&self) -> String {
@@ -36,7 +35,7 @@ impl<'a> Csv<'a> {
         let values = self.swept.iter().map(|name| number_or_field(trial.value(name)));
         let constant: Vec<_> = [field(&trial.player)].into_iter().chain(values).collect();
         let constant = constant.join(",");
-        let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
+        let ids: HashMap<_, _> = trial.actions.iter().map(Title::shown).zip(0..).collect();
         let rules: Vec<_> =
             self.actions.iter().map(|it| ids.get(it).map(|&id| Id::new(id))).collect();
         let end = if self.is_sealed { ",\n" } else { "\n" };
