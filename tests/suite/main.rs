@@ -5,6 +5,7 @@
 mod support;
 
 mod adventures;
+mod arithmetic;
 mod cases;
 mod checking;
 mod commands;

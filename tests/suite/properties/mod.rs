@@ -2,5 +2,6 @@
 
 mod directing;
 mod episodes;
+mod expressions;
 mod schema;
 mod writing;

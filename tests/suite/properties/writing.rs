@@ -2,12 +2,9 @@
 
 use petriplot_engine::Plot;
 use petriplot_syntax::plot::visit::Kind;
-use petriplot_syntax::plot::{Expression, Length, Manuscript, Name, Operator, write};
-use petriplot_syntax::source::xml::Attribute;
-use petriplot_syntax::source::{Sources, Span};
-use petriplot_testkit::{Case, for_each_case, for_each_text, random_plot};
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
+use petriplot_syntax::plot::{Length, Manuscript, write};
+use petriplot_syntax::source::Sources;
+use petriplot_testkit::{for_each_text, random_plot};
 
 fn read(xml: &str) -> Manuscript {
     let mut sources = Sources::default();
@@ -70,65 +67,6 @@ fn names_from_elsewhere_become_valid_and_stay_distinct() {
         };
         assert_eq!(sameness(&mut read(&write(&plot))), sameness(&mut plot));
     });
-}
-
-#[derive(Clone)]
-struct Formula(Expression<Name>);
-
-impl Case for Formula {
-    fn show(&self) -> String {
-        content(&self.0)
-    }
-
-    fn smaller(self) -> impl Iterator<Item = Self> {
-        smaller(&self.0).into_iter().map(Self)
-    }
-}
-
-/// An operand in place of the whole, or the whole with a smaller operand.
-fn smaller(expression: &Expression<Name>) -> Vec<Expression<Name>> {
-    use Expression::*;
-    let around = |operand: &Expression<Name>,
-                  wrap: &dyn Fn(Expression<Name>) -> Expression<Name>| {
-        Vec::from_iter([operand.clone()].into_iter().chain(smaller(operand).into_iter().map(wrap)))
-    };
-    match expression {
-        Number(_) | Variable(_) => Vec::new(),
-        Negative(operand) => around(operand, &|it| Negative(it.into())),
-        Not(operand) => around(operand, &|it| Not(it.into())),
-        Binary(operator, sides) => {
-            let left = around(&sides[0], &|it| Binary(*operator, [it, sides[1].clone()].into()));
-            let right = around(&sides[1], &|it| Binary(*operator, [sides[0].clone(), it].into()));
-            [left, right].concat()
-        }
-    }
-}
-
-#[test]
-fn an_expression_keeps_its_grouping() {
-    use Operator::*;
-    fn random(rng: &mut Xoshiro256PlusPlus, depth: u32) -> Expression<Name> {
-        let operators = [Times, Plus, Minus, Equal, Unequal, Less, AtMost, More, AtLeast, And, Or];
-        match rng.random_range(0..if depth == 0 { 2 } else { 9 }) {
-            0 => Expression::Number(rng.random_range(0..9)),
-            1 => Expression::Variable(Name::new("x", Span::default())),
-            2 => Expression::Negative(random(rng, depth - 1).into()),
-            3 => Expression::Not(random(rng, depth - 1).into()),
-            _ => Expression::Binary(
-                operators[rng.random_range(0..operators.len())],
-                [random(rng, depth - 1), random(rng, depth - 1)].into(),
-            ),
-        }
-    }
-    let parse = |value: String| {
-        let span = Span::default();
-        Expression::parse(&Attribute { name: String::new(), name_span: span, value, span }).unwrap()
-    };
-    let formula = |seed| Formula(random(&mut Xoshiro256PlusPlus::seed_from_u64(seed), 4));
-    for_each_case(2000, formula, |Formula(expression), _| {
-        assert_eq!(content(&parse(expression.to_string())), content(expression), "{expression}");
-    });
-    assert_eq!(parse(Expression::<Name>::Number(i64::MIN).to_string()).value(&|_| 0), i64::MIN);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use petriplot_engine::net::{Goal, Id, Net, Will};
 use petriplot_engine::step::{Progress, Run, State, Wills};
-use petriplot_syntax::plot::{Bounds, Manuscript};
+use petriplot_syntax::plot::{Interval, Manuscript};
 
 use crate::check::{Answer, Inquiry, Question};
 use crate::explore::{Budget, openings};
@@ -48,7 +48,7 @@ pub struct Win {
 pub fn analyze<'a>(
     manuscript: &Manuscript,
     net: &Net,
-    ranges: &'a [Bounds],
+    ranges: &'a [Interval],
     ending: Option<Id<Goal>>,
     patience: Duration,
     budget: &Budget,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use petriplot_engine::net::{Id, Named, Net, Rule, Will};
-use petriplot_syntax::plot::Facts;
+use petriplot_syntax::plot::{Facts, Interval};
 use petriplot_testkit::for_random_games;
 use petriplot_testkit::games::{Atlas, Game, Position};
 
@@ -36,7 +36,7 @@ fn check_conditions(game: &Game, net: &Net, atlas: &Atlas, analysis: &Analysis) 
     let graph = analysis.dependencies.as_ref().unwrap();
     let fits = |facts: &Option<Facts>, at: usize| {
         let cells = atlas.positions[at].state(net).cells;
-        let fit = |facts, (cell, value)| Facts::narrowed(facts, cell, &[(value, value)]);
+        let fit = |facts, (cell, value)| Facts::narrowed(facts, cell, &[Interval::just(value)]);
         facts.clone().and_then(|it| cells.into_iter().enumerate().try_fold(it, fit)).is_some()
     };
     for (here, exits) in atlas.exits.iter().enumerate().step_by(atlas.exits.len() / 20 + 1) {

@@ -6,10 +6,10 @@
 //! comes to such a state, there is no dead end.
 
 use petriplot_engine::net::{Cell, Condition, Goal, Id, Rule, Test, Will};
-use petriplot_syntax::plot::{Operator, Resolve};
+use petriplot_syntax::plot::{Interval, Operator, Resolve};
 
 use super::model::logic::{self, all, any, certain, conjuncts, not, rewritten, surely};
-use super::model::{Bound, Changes, Claim, Flow, Model, Range, Sum, Target, tidy};
+use super::model::{Bound, Changes, Claim, Flow, Model, Sum, Target, tidy};
 
 pub struct Standstill<'a> {
     model: &'a Model<'a>,
@@ -75,8 +75,8 @@ impl<'a> Standstill<'a> {
 
     /// A test of no age. Where it holds in a standstill, so do these.
     fn aged(&self, tests: &[Test]) -> Test {
-        rewritten(tests, &mut |leaf, helps| match &leaf.condition {
-            Condition::Has(pattern) if pattern.age.is_some() => {
+        rewritten(tests, &mut |leaf, helps| match leaf.pattern() {
+            Some(pattern) if pattern.age.is_some() => {
                 match helps && pattern.cells().any(|cell| self.is_restless[cell]) {
                     true => surely(false),
                     false => logic::at_any_age(pattern),
@@ -92,7 +92,12 @@ fn with_wills(tests: &[Test], on: &[Id<Will>]) -> Test {
     rewritten(tests, &mut |leaf, helps| match leaf.condition {
         Condition::Will(will) => surely(on.contains(&will)),
         Condition::Chance(_) => surely(helps),
-        _ => leaf.clone(),
+        Condition::Has(_)
+        | Condition::Fired { .. }
+        | Condition::If(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => leaf.clone(),
     })
 }
 
@@ -149,15 +154,15 @@ fn finite_rules(model: &Model) -> Vec<bool> {
 }
 
 /// What one firing does to a sum of tokens, or to one variable.
-fn change(changes: &Changes, sum: &Sum) -> Range {
+fn change(changes: &Changes, sum: &Sum) -> Interval {
     let factor = |cell: Cell| sum.iter().find(|term| term.0 == cell).map_or(0, |term| term.1);
     let flowing = |flows: &[Flow]| {
-        Range::just(Flow::balance(flows).iter().map(|&(cell, by)| factor(cell) * by).sum())
+        Interval::just(Flow::balance(flows).iter().map(|&(cell, by)| factor(cell) * by).sum())
     };
-    let mixed = changes.mixtures().flat_map(|it| it.chunks(1).map(flowing).reduce(Range::join));
+    let mixed = changes.mixtures().flat_map(|it| it.chunks(1).map(flowing).reduce(Interval::join));
     let set = changes.sets.iter().map(|set| {
-        let by = if set.gate == 0 { set.by } else { set.by.join(Range::just(0)) };
-        by.apply(Operator::Times, Range::just(factor(set.cell)))
+        let by = if set.gate == 0 { set.by } else { set.by.join(Interval::just(0)) };
+        by.apply(Operator::Times, Interval::just(factor(set.cell)))
     });
     // Only the high end is asked for, which a <clear> cannot raise.
     mixed.chain(set).fold(flowing(&changes.flows), |all, it| all.apply(Operator::Plus, it))
@@ -182,7 +187,7 @@ fn brings_about(model: &Model, rule: Id<Rule>, claim: &Claim) -> bool {
                 }
                 None => {
                     arriving > 0
-                        && Range::from(arriving).meet(*range) == Range::from(arriving)
+                        && Interval::at_least(arriving).meet(*range) == Interval::at_least(arriving)
                         && !net.rules[rule].is_instant
                         && others().all(|&other| !net.rules[other].is_instant)
                 }

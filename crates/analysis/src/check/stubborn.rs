@@ -10,10 +10,10 @@ use std::collections::BinaryHeap;
 
 use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::{Known, OnlyTokens, Scheduler, State, View};
-use petriplot_syntax::plot::Firing;
+use petriplot_syntax::plot::{Firing, Interval};
 
 use super::model::logic::{conjuncts, obliged};
-use super::model::{Claim, Model, Movers, Range, Target};
+use super::model::{Claim, Model, Movers, Target};
 use super::prover::{Proof, Prover};
 use super::slice::{Kept, Search, Slice, cost_of_cutting};
 use super::{Method, Want};
@@ -109,7 +109,7 @@ fn search(
 struct Sets<'a> {
     model: &'a Model<'a>,
     /// For each rule, the cells that can stop it or make it do something else, and by going which way.
-    fears: Vec<Vec<(Cell, Range)>>,
+    fears: Vec<Vec<(Cell, Interval)>>,
     /// The same, by cell.
     fearful: Movers,
 }
@@ -128,7 +128,7 @@ impl<'a> Sets<'a> {
                 Claim::Within(bound) => its.extend(bound.fears()),
                 _ => read.extend(leaf.cells()),
             });
-            its.extend(read.into_iter().map(|cell| (cell, Range::ANY)));
+            its.extend(read.into_iter().map(|cell| (cell, Interval::ANY)));
             its.iter().for_each(|&(cell, way)| fearful.add(id, cell, way));
             fears.push(its);
         }
@@ -158,7 +158,7 @@ impl<'a> Sets<'a> {
             } else if let Some(awaited) = movers.awaited(&outline.ready, view) {
                 open.extend(awaited);
             } else {
-                open.extend(fears.iter().flat_map(|&(cell, _)| movers.going(cell, Range::ANY)));
+                open.extend(fears.iter().flat_map(|&(cell, _)| movers.going(cell, Interval::ANY)));
             }
             budget.spend(1 + (open.len() - before) / 64)?;
         }

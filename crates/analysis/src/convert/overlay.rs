@@ -43,7 +43,17 @@ fn time_out_of(old: &Test, after: &Wait) -> Result<Test, Problem> {
         Condition::Has(tokens) if tokens.age.is_some() => {
             Condition::Has(Tokens { age: Some(after.clone()), ..(**tokens).clone() }.into())
         }
-        _ => return Err(no_wait(after)),
+        Condition::Has(_)
+        | Condition::Lacks(_)
+        | Condition::Before(_)
+        | Condition::Will(_)
+        | Condition::World(_)
+        | Condition::Fired { .. }
+        | Condition::Chance(_)
+        | Condition::If(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => return Err(no_wait(after)),
     };
     Ok(Test { span: after.span, condition })
 }
@@ -86,14 +96,20 @@ fn give_stand_ins(test: &mut Test, wanted: StandIn) {
             inner,
             StandIn::Like(Test { span, condition: Condition::Not(old.into()) }),
         ),
-        _ => {}
+        (
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_),
+            _,
+        ) => {}
     }
 }
 
 fn asks_the_world(test: &Test) -> bool {
-    match &test.condition {
-        Condition::All(inner) | Condition::Any(inner) => inner.iter().any(asks_the_world),
-        Condition::Not(inner) => asks_the_world(inner),
-        condition => matches!(condition, Condition::World(_)),
-    }
+    Test::all_in([test]).any(|it| matches!(it.condition, Condition::World(_)))
 }

@@ -15,13 +15,8 @@ pub struct Precondition {
 impl Precondition {
     /// In a draft these often stand in for something that happens in the world.
     pub fn is_time_or_chance(&self) -> bool {
-        match &self.test.condition {
-            Condition::Has(tokens) | Condition::Lacks(tokens) => tokens.age.is_some(),
-            condition => matches!(
-                condition,
-                Condition::Reached(_) | Condition::Before(_) | Condition::Chance(_)
-            ),
-        }
+        let condition = &self.test.condition;
+        condition.wait().is_some() || matches!(condition, Condition::Chance(_))
     }
 }
 
@@ -110,7 +105,15 @@ fn in_tests(owner: &str, tests: &mut [Test], replace: &mut Replace) {
         match &mut test.condition {
             Condition::All(inner) | Condition::Any(inner) => in_tests(owner, inner, replace),
             Condition::Not(inner) => in_tests(owner, std::slice::from_mut(inner), replace),
-            _ => {
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::Will(_)
+            | Condition::World(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_) => {
                 let Some(new) = replace(owner, test) else { continue };
                 let mut old = std::mem::replace(test, new);
                 if let Condition::Has(tokens) = &mut old.condition

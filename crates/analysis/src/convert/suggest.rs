@@ -92,7 +92,20 @@ impl<'a> Adviser<'a> {
         let awaited = match (&test.condition, home) {
             (Condition::Has(tokens), _) => tokens.age.as_ref().map(|age| (age, names(tokens))),
             (Condition::Reached(time), Some(home)) => Some((time, vec![home.text.as_str()])),
-            _ => None,
+            (
+                Condition::Lacks(_)
+                | Condition::Reached(_)
+                | Condition::Before(_)
+                | Condition::Will(_)
+                | Condition::World(_)
+                | Condition::Fired { .. }
+                | Condition::Chance(_)
+                | Condition::If(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_),
+                _,
+            ) => None,
         };
         let mut suggestion = awaited.map_or(keep_unless(Vec::new()), |(wait, names)| {
             let mut event = self.event(&[&[owner], &names[..]].concat());
@@ -114,9 +127,9 @@ impl<'a> Adviser<'a> {
             Timing::Uniform { to, .. } | Timing::Triangular { to, .. } => to,
         };
         let ms = clock.steps(usual).unwrap_or(0).max(1).saturating_mul(2 * clock.step);
-        match condition {
-            Condition::Reached(_) => Length::OnTheClock(ms.saturating_add(clock.start)),
-            _ => Length::Milliseconds(ms),
+        match matches!(condition, Condition::Reached(_)) {
+            true => Length::OnTheClock(ms.saturating_add(clock.start)),
+            false => Length::Milliseconds(ms),
         }
     }
 

@@ -148,11 +148,12 @@ impl Session {
                     .any(|&will| asker.supposing(will).action(id).truth != Truth::No);
             let of_conflicts = rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].tests);
             for test in rule.open_tests.iter().chain(of_conflicts).filter(|_| is_near) {
-                test.walk(&mut |test, _| match test.condition {
-                    Condition::Chance(it) if !found.contains(&Luck::Chance(it, true)) => {
-                        found.extend([Luck::Chance(it, true), Luck::Chance(it, false)])
+                test.walk(&mut |test, _| {
+                    if let Condition::Chance(it) = test.condition
+                        && !found.contains(&Luck::Chance(it, true))
+                    {
+                        found.extend([Luck::Chance(it, true), Luck::Chance(it, false)]);
                     }
-                    _ => {}
                 });
             }
         }

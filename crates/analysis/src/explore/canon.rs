@@ -37,7 +37,12 @@ impl<'a> Canonicaliser<'a> {
         net.each_test(|test| match &test.condition {
             Condition::Has(pattern) => pattern.cells().for_each(|cell| note(cell, pattern.count)),
             Condition::Fired { cell, times, .. } => note(*cell, *times),
-            _ => {}
+            Condition::Will(_)
+            | Condition::Chance(_)
+            | Condition::If(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         });
         Self { net, ceilings: cells.map(|cell| (cell, tested[cell].into())).collect() }
     }

@@ -1,6 +1,6 @@
 //! Visits every state, and writes down each decision with the luck that follows it.
 
-use petriplot_engine::net::{Condition, Habits, Id, Net, Player, Rule, Test, Will};
+use petriplot_engine::net::{Habits, Id, Net, Player, Rule, Test, Will, wills_asked};
 use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
 use petriplot_syntax::plot::{Firing, Resolve};
 
@@ -316,15 +316,44 @@ impl Builder<'_> {
 fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
     let (mut entrants, mut others, mut has_ask) = (Vec::new(), Vec::new(), false);
     for rule in due.iter().map(|&rule| &net.rules[rule]) {
-        let conflicts = rule.conflicts.iter().map(|&conflict| &net.conflicts[conflict]);
+        let Rule {
+            open_tests,
+            conflicts,
+            // Any two that differ rule out a race, below.
+            priority: _,
+            // The scheduler has weighed these, with no will, to find that the rule is due.
+            times: _,
+            fired: _,
+            weight: _,
+            is_instant: _,
+            needs: _,
+            state_tests: _,
+            takes: _,
+            binding: _,
+            has_require: _,
+            // These come into it after the race.
+            still: _,
+            clears: _,
+            puts: _,
+            body: _,
+            spends: _,
+            writes: _,
+            reads: _,
+            // These have no bearing on the odds.
+            origin: _,
+            site: _,
+            trigger_of: _,
+            is_hidden: _,
+        } = rule;
+        let conflicts = conflicts.iter().map(|&conflict| &net.conflicts[conflict]);
         let contested: Vec<_> = conflicts
             .filter(|it| it.between.iter().filter(|it| due.contains(it)).count() > 1)
             .collect();
         has_ask |= contested.iter().any(|conflict| conflict.resolve == Resolve::Ask);
-        others.extend(contested.iter().flat_map(|conflict| wills_in(&conflict.tests)));
-        let is_plain_test = |test: &Test| matches!(test.condition, Condition::Will(_));
-        match wills_in(&rule.open_tests)[..] {
-            [will] if contested.is_empty() && rule.open_tests.iter().any(is_plain_test) => {
+        others.extend(contested.iter().flat_map(|conflict| wills_asked(&conflict.tests)));
+        let is_plain_test = |test: &Test| test.will().is_some();
+        match wills_asked(open_tests)[..] {
+            [will] if contested.is_empty() && open_tests.iter().any(is_plain_test) => {
                 entrants.push(will)
             }
             ref wills => others.extend(wills),
@@ -340,18 +369,6 @@ fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
     }
     entrants.retain(|will| !others.contains(will));
     (entrants, others)
-}
-
-fn wills_in(tests: &[Test]) -> Vec<Id<Will>> {
-    let mut wills = Vec::new();
-    for test in tests {
-        test.walk(&mut |test, _| {
-            if let Condition::Will(will) = test.condition {
-                wills.push(will);
-            }
-        });
-    }
-    wills
 }
 
 /// How likely `count` of `tokens` are to have what `each` has with that probability.

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use petriplot_engine::net::{Cell, Condition, Goal, Id, Net, Rule, Statement, Test};
-use petriplot_syntax::plot::{Bounds, Expression, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Logic};
 
 use crate::explore::Budget;
 
@@ -88,7 +88,7 @@ type Sides = [Vec<Path>; 2];
 /// Each method gives None at a test of something other than variables, or when it is too much work.
 pub struct Tracer<'a> {
     pub net: &'a Net,
-    pub ranges: &'a [Bounds],
+    pub ranges: &'a [Interval],
     pub budget: &'a mut Budget,
     pub traced: usize,
 }
@@ -173,15 +173,15 @@ impl Tracer<'_> {
 
     fn split(&mut self, mut paths: Vec<Path>, test: &Expression<Cell>) -> Option<Sides> {
         let mut sides = Sides::default();
-        match test {
-            Expression::Not(inner) => sides = swapped(self.split(paths, inner)?),
-            Expression::Binary(operator @ (Operator::And | Operator::Or), parts) => {
-                let undecided = usize::from(*operator == Operator::And);
+        match test.logic() {
+            Logic::Not(inner) => sides = swapped(self.split(paths, inner)?),
+            Logic::Joined { is_and, sides: parts } => {
+                let undecided = usize::from(is_and);
                 sides = self.split(paths, &parts[0])?;
                 let rest = self.split(std::mem::take(&mut sides[undecided]), &parts[1])?;
                 sides.iter_mut().zip(rest).for_each(|(side, rest)| side.extend(rest));
             }
-            _ => {
+            Logic::Atom => {
                 while let Some(path) = paths.pop() {
                     self.budget.tick().ok()?;
                     let Some(cell) = path.open_in(test, None) else {
@@ -213,7 +213,7 @@ impl Tracer<'_> {
         cell: Cell,
         to: &Expression<Cell>,
     ) -> Option<Vec<Path>> {
-        let (mut done, (min, max)) = (Vec::new(), self.ranges[cell]);
+        let (mut done, Interval { low: min, high: max }) = (Vec::new(), self.ranges[cell]);
         while let Some(path) = paths.pop() {
             if let Some(other) = path.open_in(to, Some(cell)) {
                 self.fan_out(path, other, &mut paths)?;
@@ -243,7 +243,7 @@ impl Tracer<'_> {
     }
 
     fn changes(&mut self, path: &Path, cell: Cell) -> Option<Rc<[Change]>> {
-        let (min, max) = self.ranges[cell];
+        let Interval { low: min, high: max } = self.ranges[cell];
         let untouched = || (min..=max).map(|value| Change { from: value, to: value }).collect();
         let changes: Rc<[Change]> =
             path.of(cell).cloned().or_else(|| (max.abs_diff(min) < MAX_VALUES).then(untouched))?;

@@ -38,7 +38,11 @@ impl Useful {
     /// Whether the slice can have fewer states than the net.
     pub fn spares_states(&self, net: &Net) -> bool {
         self.waits.contains(&false)
-            || net.rules.iter().flat_map(Rule::changes).any(|cell| !self.cells[cell])
+            || net
+                .rules
+                .iter()
+                .flat_map(|it| it.footprint().changes(net))
+                .any(|cell| !self.cells[cell])
     }
 
     /// With no useless rule ever ready, no useless variable set or wait kept, and nothing said.
@@ -73,10 +77,7 @@ pub fn strike_out(rule: &mut Rule) {
 
 /// The will without which the rule cannot fire.
 pub fn command(rule: &Rule) -> Option<Id<Will>> {
-    rule.open_tests.iter().find_map(|test| match test.condition {
-        Condition::Will(will) if rule.spends.contains(&will) => Some(will),
-        _ => None,
-    })
+    rule.open_tests.iter().filter_map(Test::will).find(|will| rule.spends.contains(will))
 }
 
 fn trim(statements: &mut Vec<Statement>, is_useful: &[bool]) {
@@ -106,7 +107,7 @@ impl<'a> Finder<'a> {
     fn new(net: &'a Net) -> Self {
         let mut changers = vec![Vec::new(); net.cells];
         for (id, rule) in net.rules.entries() {
-            rule.changes().for_each(|cell| changers[cell].push(id));
+            rule.footprint().changes(net).into_iter().for_each(|cell| changers[cell].push(id));
         }
         let found = Useful {
             rules: vec![false; net.rules.len()],

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use petriplot_engine::net::{Cell, Condition, Goal, Id, Net, Rule, Test};
 use petriplot_engine::step::{State, View};
-use petriplot_syntax::plot::{Bounds, Expression, Operator, Values, Weight};
+use petriplot_syntax::plot::{Expression, Interval, Operator, Values, Weight};
 
 use super::Useful;
 use super::order::Order;
@@ -38,11 +38,7 @@ pub fn restrict(
 
     let mut is_tested = vec![false; net.cells];
     for test in net.endings.iter().flat_map(|ending| &ending.tests) {
-        test.walk(&mut |test, _| {
-            if let Condition::If(expression) = &test.condition {
-                expression.each_variable(&mut |&cell| is_tested[cell] = true);
-            }
-        });
+        test.each_cell(|cell| is_tested[cell] = true);
     }
     let order = Order::find(&commands, &is_tested, budget)?;
     for paths in &mut commands {
@@ -64,7 +60,7 @@ fn commands(
     net: &Net,
     starts: &[State],
     useful: &Useful,
-    ranges: &[Bounds],
+    ranges: &[Interval],
     budget: &mut Budget,
 ) -> Option<Vec<Id<Rule>>> {
     if !net.turns || starts.is_empty() {
@@ -181,7 +177,8 @@ fn confine(rule: &mut Rule, paths: &[Path], counts: &[usize]) {
     let span = rule.origin.span;
     for (cell, (askers, values)) in allowed {
         let is_telling = askers == paths.len() && values.len() < counts[cell];
-        let Some(values) = Values::of(values.into_iter().map(|it| (it, it))).filter(|_| is_telling)
+        let Some(values) =
+            Values::of(values.into_iter().map(Interval::just)).filter(|_| is_telling)
         else {
             continue;
         };
@@ -191,7 +188,7 @@ fn confine(rule: &mut Rule, paths: &[Path], counts: &[usize]) {
                 [Expression::Variable(cell), Expression::Number(number)].into(),
             )
         };
-        let within = |&(low, high): &Bounds| {
+        let within = |&Interval { low, high }: &Interval| {
             let ends = [compare(Operator::AtLeast, low), compare(Operator::AtMost, high)];
             Test { span, condition: Condition::If(Expression::Binary(Operator::And, ends.into())) }
         };

@@ -1,30 +1,32 @@
-//! What a rule's tests make certain about the cells, and which of them it changes.
+//! The range of each cell, and what a rule's tests make certain within it.
 
-use petriplot_syntax::plot::{Bounds, Facts};
+use petriplot_syntax::plot::{Facts, Interval};
 
-use super::{Cell, Condition, Id, Net, Pattern, Rule, Test};
+use super::{Condition, Net, Pattern, Rule, Test};
 
 impl Net {
     /// By cell, the values that it can have.
-    pub fn ranges(&self) -> Vec<Bounds> {
-        let mut ranges = vec![(0, i64::MAX); self.cells];
-        self.variables.iter().for_each(|it| ranges[it.cell] = (it.min, it.max));
+    pub fn ranges(&self) -> Vec<Interval> {
+        let mut ranges = vec![Interval::at_least(0); self.cells];
+        self.variables.iter().for_each(|it| ranges[it.cell] = it.range());
+        for (cell, times) in self.rules.iter().filter_map(|rule| rule.fired.zip(rule.times)) {
+            ranges[cell].high = times.into();
+        }
+        // Rules share the cells for their tokens' fields, which are 0 between turns.
+        let bound = self.rules.iter().flat_map(|rule| &rule.binding).flat_map(|it| &it.bound);
+        let fields = bound.flat_map(|it| &it.fields);
+        fields.clone().for_each(|(cell, _)| ranges[*cell] = Interval::just(0));
+        for (cell, values) in fields {
+            ranges[*cell] =
+                values.iter().fold(ranges[*cell], |all, &it| all.join(Interval::just(it)));
+        }
         ranges
     }
 }
 
 impl Rule {
-    /// The cells that its firing can change, some of them more than once.
-    pub fn changes(&self) -> impl Iterator<Item = Cell> {
-        let onward = self.takes.iter().flat_map(|take| take.onward.iter().copied());
-        let made = self.binding.iter().flat_map(|it| &it.made).flat_map(|it| &it.kinds).copied();
-        let filled = onward.chain(made).chain(self.puts.iter().map(|put| put.kind)).map(Id::index);
-        let cleared = self.clears.iter().flat_map(Pattern::cells);
-        self.writes.iter().copied().chain(filled).chain(cleared).chain(self.fired)
-    }
-
     /// None if its tests and takes can never all be met.
-    pub fn facts_when_due<'a>(&self, ranges: &'a [Bounds]) -> Option<Facts<'a>> {
+    pub fn facts_when_due<'a>(&self, ranges: &'a [Interval]) -> Option<Facts<'a>> {
         let facts = self
             .takes
             .iter()
@@ -36,7 +38,7 @@ impl Rule {
 impl Test {
     /// The facts, given that this test comes out as `truth`. None if it cannot.
     pub fn narrow<'a>(&self, facts: Facts<'a>, truth: bool) -> Option<Facts<'a>> {
-        let below = |count: u32| [(0, i64::from(count) - 1)];
+        let below = |count: u32| [Interval::new(0, i64::from(count) - 1)];
         match (&self.condition, truth) {
             (Condition::If(test), _) => facts.given(test, truth),
             (Condition::Not(test), _) => test.narrow(facts, !truth),
@@ -51,7 +53,7 @@ impl Test {
                 .cells()
                 .try_fold(facts, |facts, cell| facts.narrowed(cell, &below(pattern.count))),
             (Condition::Fired { cell, times, .. }, true) => {
-                facts.narrowed(*cell, &[((*times).into(), i64::MAX)])
+                facts.narrowed(*cell, &[Interval::at_least((*times).into())])
             }
             (Condition::Fired { cell, times, .. }, false) => facts.narrowed(*cell, &below(*times)),
             (Condition::Has(_) | Condition::Will(_) | Condition::Chance(_), _) => Some(facts),
@@ -62,7 +64,7 @@ impl Test {
 fn had<'a>(facts: Facts<'a>, pattern: &Pattern) -> Option<Facts<'a>> {
     match pattern.matches[..] {
         [only] if pattern.container.is_some() => {
-            facts.narrowed(only.kind.index(), &[(pattern.count.into(), i64::MAX)])
+            facts.narrowed(only.kind.index(), &[Interval::at_least(pattern.count.into())])
         }
         _ => Some(facts),
     }

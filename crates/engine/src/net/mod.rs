@@ -4,6 +4,7 @@ mod binding;
 mod compile;
 mod drama;
 mod facts;
+mod footprint;
 mod law;
 mod player;
 mod rule;
@@ -14,12 +15,13 @@ use std::sync::Arc;
 pub use binding::{Binding, Bound, Made};
 pub use compile::compile;
 pub use drama::{Does, Drama, Move, Order, Point};
+pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
 pub use player::{Habits, Player, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use table::{Id, Table};
 
-use petriplot_syntax::plot::{Call, Clock, Firing, Resolve, Sort, Step, World};
+use petriplot_syntax::plot::{Call, Clock, Firing, Interval, Resolve, Sort, Step, World};
 use petriplot_syntax::source::{Sources, Span};
 
 /// The index of one number in a state: a kind's token count, a variable or a firing count.
@@ -176,6 +178,10 @@ pub struct Variable {
 }
 
 impl Variable {
+    pub fn range(&self) -> Interval {
+        Interval::new(self.min, self.max)
+    }
+
     /// The name of `value`, or else the number.
     pub fn show(&self, value: i64) -> String {
         let index = value.checked_sub(self.min).and_then(|index| usize::try_from(index).ok());

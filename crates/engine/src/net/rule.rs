@@ -68,8 +68,14 @@ impl Rule {
         let mut left: Vec<&Statement> = self.body.iter().rev().collect();
         while let Some(statement) = left.pop() {
             visit(statement);
-            if let Statement::When { then, otherwise, .. } = statement {
-                left.extend(then.iter().chain(otherwise).rev());
+            match statement {
+                Statement::When { then, otherwise, .. } => {
+                    left.extend(then.iter().chain(otherwise).rev())
+                }
+                Statement::Set { .. }
+                | Statement::Effect(_)
+                | Statement::Require { .. }
+                | Statement::Stop => {}
             }
         }
     }
@@ -113,6 +119,24 @@ pub enum Statement {
     When { test: Expression<Cell>, then: Vec<Statement>, otherwise: Vec<Statement> },
     Require { span: Span, test: Expression<Cell> },
     Stop,
+}
+
+impl Statement {
+    /// Whether it only tells the game something, and so has no bearing on what can happen.
+    pub fn is_output(&self) -> bool {
+        match self {
+            Self::Effect(_) => true,
+            Self::Set { .. } | Self::When { .. } | Self::Require { .. } | Self::Stop => false,
+        }
+    }
+
+    /// Whether the statement after it may not be reached, though the rule fires.
+    pub fn may_stop(&self) -> bool {
+        match self {
+            Self::When { .. } | Self::Stop => true,
+            Self::Set { .. } | Self::Effect(_) | Self::Require { .. } => false,
+        }
+    }
 }
 
 /// At least `count` tokens of these kinds, at least this old.
@@ -159,6 +183,26 @@ pub enum Condition {
 }
 
 impl Test {
+    /// The pattern, if this very test is a `Has`.
+    pub fn pattern(&self) -> Option<&Pattern> {
+        if let Condition::Has(pattern) = &self.condition { Some(pattern) } else { None }
+    }
+
+    /// The will, if this very test is a `Will`.
+    pub fn will(&self) -> Option<Id<Will>> {
+        if let Condition::Will(will) = self.condition { Some(will) } else { None }
+    }
+
+    /// The expression, if this very test is an `If`.
+    pub fn expression(&self) -> Option<&Expression<Cell>> {
+        if let Condition::If(expression) = &self.condition { Some(expression) } else { None }
+    }
+
+    /// The test inside, if this very test is a `Not`.
+    pub fn denied(&self) -> Option<&Self> {
+        if let Condition::Not(inner) = &self.condition { Some(inner) } else { None }
+    }
+
     /// Visits this test and all in it, telling each how many `not`s it stands in.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self, usize)) {
         self.walk_under(0, visit);
@@ -171,25 +215,34 @@ impl Test {
                 tests.iter().for_each(|test| test.walk_under(nots, visit));
             }
             Condition::Not(test) => test.walk_under(nots + 1, visit),
-            _ => {}
+            Condition::Has(_)
+            | Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_) => {}
         }
     }
 
     /// Whether an age or the clock has a say in it.
     pub fn is_timed(&self) -> bool {
-        let mut timed = false;
-        self.walk(&mut |test, _| {
-            timed |= matches!(&test.condition, Condition::Has(it) if it.age.is_some())
-        });
-        timed
+        match &self.condition {
+            Condition::Has(pattern) => pattern.age.is_some(),
+            Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_) => false,
+            Condition::All(tests) | Condition::Any(tests) => tests.iter().any(Self::is_timed),
+            Condition::Not(test) => test.is_timed(),
+        }
     }
 
     /// Whether a will or a chance has a say in it.
     pub fn is_open(&self) -> bool {
-        let mut open = false;
-        self.walk(&mut |test, _| {
-            open |= matches!(test.condition, Condition::Will(_) | Condition::Chance(_))
-        });
-        open
+        match &self.condition {
+            Condition::Will(_) | Condition::Chance(_) => true,
+            Condition::Has(_) | Condition::Fired { .. } | Condition::If(_) => false,
+            Condition::All(tests) | Condition::Any(tests) => tests.iter().any(Self::is_open),
+            Condition::Not(test) => test.is_open(),
+        }
     }
 }

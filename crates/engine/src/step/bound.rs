@@ -133,7 +133,11 @@ impl Measures {
             }
             &Condition::Fired { cell, times, .. } => raise(cell, times.into()),
             Condition::If(test) => test.each_variable(&mut |&cell| raise(cell, i64::MAX)),
-            _ => {}
+            Condition::Will(_)
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         });
         for rule in net.rules.iter() {
             for pattern in rule.takes.iter().map(|take| &take.pattern) {

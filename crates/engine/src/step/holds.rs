@@ -63,7 +63,10 @@ impl View<'_> {
             (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().any(|test| self.could_be(wanted, test, will, draws))
             }
-            _ => self.holds(test, draws) == wanted,
+            (
+                Condition::Has(_) | Condition::Will(_) | Condition::Fired { .. } | Condition::If(_),
+                _,
+            ) => self.holds(test, draws) == wanted,
         }
     }
 

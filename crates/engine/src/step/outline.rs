@@ -8,7 +8,7 @@
 use petriplot_syntax::plot::Weight;
 
 use super::agenda::{Entry, STALE};
-use crate::net::{Cell, Chance, Condition, Id, Net, Pattern, Rule, Test, Will};
+use crate::net::{Cell, Chance, Condition, Id, Net, Pattern, Rule, Test, Will, wills_asked};
 
 pub struct Outlines {
     /// None for an entry that is not plain.
@@ -60,10 +60,7 @@ impl Watcher {
 
 impl Outlines {
     pub fn new(net: &Net) -> Self {
-        let counters = |rule: &Rule| {
-            let variables = rule.writes.iter().copied().filter(|&cell| cell >= net.kinds.len());
-            variables.chain(rule.fired).collect()
-        };
+        let counters = |rule: &Rule| rule.footprint().counters(net);
         let mut outlines = Self {
             entries: Vec::new(),
             of_cell: std::iter::repeat_with(Vec::new).take(net.tested_cells).collect(),
@@ -111,30 +108,56 @@ struct Indexer<'a> {
 
 impl Indexer<'_> {
     fn rule(&mut self, rule: &Rule) {
-        if let Some((cell, times)) = rule.fired.zip(rule.times) {
+        let Rule {
+            times,
+            fired,
+            weight,
+            state_tests,
+            open_tests,
+            binding,
+            has_require,
+            reads,
+            // Read below, through `bundles` and `is_timed_instant`.
+            takes: _,
+            is_instant: _,
+            // These matter only once it is ready.
+            still: _,
+            clears: _,
+            puts: _,
+            body: _,
+            spends: _,
+            conflicts: _,
+            priority: _,
+            writes: _,
+            // These follow from the rest, or have no say in whether it is ready.
+            needs: _,
+            origin: _,
+            site: _,
+            trigger_of: _,
+            is_hidden: _,
+        } = rule;
+        if let Some((cell, times)) = fired.zip(*times) {
             self.gate(cell, times, false);
         }
         for bundle in rule.bundles() {
             self.is_plain &= bundle.len() == 1;
             bundle.iter().for_each(|take| self.has(&take.pattern, true));
         }
-        rule.tests().for_each(|test| self.test(test));
+        state_tests.iter().chain(open_tests).for_each(|test| self.test(test));
         self.is_plain &= !rule.is_timed_instant();
-        if rule.has_require || rule.binding.is_some() {
+        if *has_require || binding.is_some() {
             self.is_plain = false;
-            rule.reads.iter().for_each(|&cell| self.watch(cell));
+            reads.iter().for_each(|&cell| self.watch(cell));
         }
-        if let Weight::Varying(weight) = &rule.weight {
+        if let Weight::Varying(weight) = weight {
             self.is_plain = false;
             weight.each_variable(&mut |&cell| self.watch(cell));
         }
     }
 
     fn test(&mut self, test: &Test) {
-        let (condition, wanted) = match &test.condition {
-            Condition::Not(inner) => (&inner.condition, false),
-            condition => (condition, true),
-        };
+        let (condition, wanted) =
+            test.denied().map_or((&test.condition, true), |inner| (&inner.condition, false));
         match (condition, wanted) {
             (Condition::All(tests), true) => tests.iter().for_each(|test| self.test(test)),
             (Condition::Has(pattern), _) => self.has(pattern, wanted),
@@ -148,7 +171,16 @@ impl Indexer<'_> {
             (&Condition::Chance(chance), true) if self.plain.luck.is_none() => {
                 self.plain.luck = Some(OpenTest::Chance(chance))
             }
-            _ => {
+            (
+                Condition::Will(_)
+                | Condition::Fired { .. }
+                | Condition::Chance(_)
+                | Condition::If(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_),
+                _,
+            ) => {
                 self.is_plain &= !test.is_open() && !test.is_timed();
                 self.plain.timeless.push(test.clone());
                 self.watch_all(test);
@@ -187,12 +219,9 @@ impl Indexer<'_> {
     }
 
     fn watch_all(&mut self, test: &Test) {
-        test.walk(&mut |test, _| match &test.condition {
-            Condition::Has(pattern) => pattern.cells().for_each(|cell| self.watch(cell)),
-            Condition::Fired { cell, .. } => self.watch(*cell),
-            Condition::If(test) => test.each_variable(&mut |&cell| self.watch(cell)),
-            Condition::Will(will) => self.outlines.of_will[will.index()].push(self.entry),
-            Condition::Chance(_) | Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {}
-        });
+        test.each_cell(|cell| self.watch(cell));
+        for will in wills_asked([test]) {
+            self.outlines.of_will[will.index()].push(self.entry);
+        }
     }
 }

@@ -188,17 +188,25 @@ fn in_sight(net: &Net, id: Id<Rule>) -> Vec<Test> {
 fn helpful_rules(net: &Net, aim: Id<Goal>) -> Vec<bool> {
     let mut makers = vec![Vec::new(); net.tested_cells];
     for (id, rule) in net.rules.entries() {
-        let moved = rule.takes.iter().flat_map(|take| take.onward.iter().copied());
-        let kinds = rule.puts.iter().map(|put| put.kind).chain(moved).map(Id::index);
-        let set = rule.writes.iter().copied().filter(|&cell| cell >= net.kinds.len());
-        kinds.chain(set).chain(rule.fired).for_each(|cell| makers[cell].push(id));
+        let footprint = rule.footprint();
+        footprint
+            .filled()
+            .into_iter()
+            .chain(footprint.counters(net))
+            .for_each(|cell| makers[cell].push(id));
     }
     let ask = |test: &Test, cells: &mut Vec<_>| {
         test.walk(&mut |test, nots| match &test.condition {
             Condition::Has(pattern) if nots % 2 == 0 => cells.extend(pattern.cells()),
             Condition::Fired { cell, .. } if nots % 2 == 0 => cells.push(*cell),
             Condition::If(test) => test.each_variable(&mut |&cell| cells.push(cell)),
-            _ => {}
+            Condition::Has(_)
+            | Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         })
     };
     let (mut helps, mut wanted) = (vec![false; net.rules.len()], Vec::new());

@@ -192,7 +192,12 @@ impl Recorder<'_> {
                 test.walk(&mut |test, _| match test.condition {
                     Condition::Will(will) => _ = wills.insert(will),
                     Condition::Chance(chance) => _ = chances.insert(chance),
-                    _ => {}
+                    Condition::Has(_)
+                    | Condition::Fired { .. }
+                    | Condition::If(_)
+                    | Condition::All(_)
+                    | Condition::Any(_)
+                    | Condition::Not(_) => {}
                 });
             }
         }

@@ -230,8 +230,11 @@ impl<'a> Asker<'a> {
     fn requirement(self, rule: &Rule) -> Option<Reason> {
         let unmet = unmet_require(self.view(), rule)?;
         let mut reason = None;
-        rule.each_statement(|statement| match statement {
-            Statement::Require { span, test } if *span == unmet && reason.is_none() => {
+        rule.each_statement(|statement| {
+            if let Statement::Require { span, test } = statement
+                && *span == unmet
+                && reason.is_none()
+            {
                 let as_it_stands = self.condition(test, true, unmet);
                 reason = Some(if as_it_stands.truth == Truth::No {
                     as_it_stands
@@ -240,7 +243,6 @@ impl<'a> Asker<'a> {
                     Reason::new(false, unmet, text)
                 });
             }
-            _ => {}
         });
         reason
     }

@@ -1,6 +1,6 @@
 //! Puts one test into words. A `<not>` gets no line of its own: it inverts `wanted`.
 
-use petriplot_syntax::plot::{Expression, Operator, Sort};
+use petriplot_syntax::plot::{Expression, Logic, Operator, Sort};
 use petriplot_syntax::source::Span;
 
 use super::{Asker, Reason, Truth, all_of, any_of};
@@ -63,21 +63,23 @@ impl<'a> Asker<'a> {
 
     /// Splits it at `and` and `or`, so that the false half shows.
     pub(super) fn condition(self, test: &Expression<Cell>, wanted: bool, span: Span) -> Reason {
-        match test {
-            Expression::Not(inner) => self.condition(inner, !wanted, span),
-            &Expression::Binary(joiner @ (Operator::And | Operator::Or), _) => {
+        match test.logic() {
+            Logic::Not(inner) => self.condition(inner, !wanted, span),
+            Logic::Joined { is_and, .. } => {
                 let (mut left, mut parts) = (vec![test], Vec::new());
                 while let Some(next) = left.pop() {
-                    match next {
-                        Expression::Binary(it, sides) if *it == joiner => {
+                    match next.logic() {
+                        Logic::Joined { is_and: same, sides } if same == is_and => {
                             left.extend(sides.iter().rev())
                         }
-                        half => parts.push(self.condition(half, wanted, span)),
+                        Logic::Joined { .. } | Logic::Not(_) | Logic::Atom => {
+                            parts.push(self.condition(next, wanted, span))
+                        }
                     }
                 }
-                group(parts, (joiner == Operator::And) == wanted, span)
+                group(parts, is_and == wanted, span)
             }
-            _ => {
+            Logic::Atom => {
                 let holds = (self.view().value(test) != 0) == wanted;
                 let (text, gist) = self.comparison(test, wanted);
                 Reason::new(holds, span, text).in_short(gist)
@@ -96,17 +98,10 @@ impl<'a> Asker<'a> {
                 values.push(value);
             }
         });
-        let value_needed = match test {
-            &Expression::Variable(cell) => Some((cell, 0, !wanted)),
-            Expression::Binary(how @ (Operator::Equal | Operator::Unequal), sides) => match **sides
-            {
-                [Expression::Variable(cell), Expression::Number(value)] => {
-                    Some((cell, value, (*how == Operator::Equal) == wanted))
-                }
-                _ => None,
-            },
-            _ => None,
-        };
+        let is_set = test.as_variable().map(|cell| (cell, Operator::Unequal, 0));
+        let equality = is_set.or(test.as_comparison()).filter(|(_, how, _)| how.is_equality());
+        let value_needed =
+            equality.map(|(&cell, how, value)| (cell, value, (how == Operator::Equal) == wanted));
         let needed = match (value_needed, wanted) {
             (Some((cell, value, true)), _) => format!("to be {}", shown(cell, value)),
             (Some((cell, value, false)), _) => format!("not to be {}", shown(cell, value)),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use petriplot_syntax::plot::{self, Bounds, Expression, Name, Operator};
+use petriplot_syntax::plot::{self, Expression, Interval, Name, Operator};
 use petriplot_syntax::source::{Problem, Problems, Sources, Span};
 
 use super::parse::MAX_NESTING;
@@ -46,7 +46,7 @@ pub struct World<'a> {
     pub sets: HashMap<&'a str, Vec<usize>>,
     pub functions: HashMap<&'a str, &'a Function>,
     pub variables: Vec<Variable>,
-    pub ranges: Vec<Bounds>,
+    pub ranges: Vec<Interval>,
     pub timers: Vec<usize>,
 }
 
@@ -153,12 +153,12 @@ impl<'a> World<'a> {
         variable
     }
 
-    fn add_variable(&mut self, thing: usize, name: &Name, (min, max): Bounds) -> usize {
+    fn add_variable(&mut self, thing: usize, name: &Name, (min, max): (i64, i64)) -> usize {
         let name = Name::new(&format!("{}.{}", self.things[thing].name.text, name.text), name.span);
         let values = Arc::default();
         let declared = plot::Variable { name, label: None, min, max, initial: min, values };
         self.variables.push(Variable { declared, is_counter: false, is_optional: false });
-        self.ranges.push((min, max));
+        self.ranges.push(Interval::new(min, max));
         self.variables.len() - 1
     }
 

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use petriplot_syntax::plot::{Condition, Manuscript, Operator, Statement};
+use petriplot_syntax::plot::{Condition, Manuscript, Statement};
 use petriplot_syntax::source::{Problem, Problems};
 
 use super::Formula;
@@ -74,7 +74,10 @@ impl Usage {
                     statements.extend(then.iter().chain(otherwise));
                 }
                 // A map has no others.
-                _ => {}
+                Statement::Say(_)
+                | Statement::Effect(_)
+                | Statement::Require { .. }
+                | Statement::Stop => {}
             }
         }
         sets.iter().for_each(|&(variable, _)| _ = usage.constants.remove(variable));
@@ -92,21 +95,9 @@ impl Usage {
         if let Some(mark) = self.number(variable, to) {
             return self.uses(variable).thresholds.push(mark);
         }
-        let is_itself =
-            |side: &Formula| matches!(side, Formula::Variable(it) if it.text == variable);
-        let step = match to {
-            Formula::Binary(operator @ (Operator::Plus | Operator::Minus), sides) => match &**sides
-            {
-                [left, by] if is_itself(left) => {
-                    self.number(variable, by).map(|by| operator.apply(0, by))
-                }
-                [by, right] if is_itself(right) && *operator == Operator::Plus => {
-                    self.number(variable, by)
-                }
-                _ => None,
-            },
-            _ => None,
-        };
+        let step = to
+            .as_increment(|it| it.text == variable)
+            .and_then(|(sign, by)| Some(sign.apply(0, self.number(variable, by)?)));
         let uses = self.uses(variable);
         match step {
             Some(step) => {
@@ -120,11 +111,10 @@ impl Usage {
     }
 
     fn read(&mut self, formula: &Formula) {
-        use Operator::{AtLeast, AtMost, Equal, Less, More, Unequal};
         match formula {
             Formula::Binary(operator, sides) => {
                 let [left, right] = &**sides;
-                let compares = matches!(operator, Equal | Unequal | Less | AtMost | More | AtLeast);
+                let compares = operator.is_comparison();
                 for (one, other) in [(left, right), (right, left)] {
                     if let (Formula::Variable(name), true) = (one, compares)
                         && let Some(mark) = self.number(&name.text, other)
@@ -135,7 +125,9 @@ impl Usage {
                     }
                 }
             }
-            Formula::Negative(inner) | Formula::Not(inner) => self.read(inner),
+            Formula::Negative(inner) | Formula::Absolute(inner) | Formula::Not(inner) => {
+                self.read(inner)
+            }
             Formula::Variable(name) => self.uses(&name.text).is_computed_with = true,
             Formula::Number(_) => {}
         }

@@ -132,10 +132,12 @@ fn shared_join(ways: &Ways, inputs: &[Spot]) -> Option<usize> {
 pub fn all(tests: Vec<Test>, span: Span) -> Test {
     let mut flat = Vec::new();
     for test in tests {
-        match test.condition {
-            Condition::All(inner) => flat.extend(inner),
-            _ if is_false(&test) => return test,
-            _ => flat.push(test),
+        if let Condition::All(inner) = test.condition {
+            flat.extend(inner);
+        } else if is_false(&test) {
+            return test;
+        } else {
+            flat.push(test);
         }
     }
     <[Test; 1]>::try_from(flat)
@@ -145,10 +147,12 @@ pub fn all(tests: Vec<Test>, span: Span) -> Test {
 pub fn any(tests: Vec<Test>, span: Span) -> Test {
     let mut flat = Vec::new();
     for test in tests {
-        match test.condition {
-            Condition::Any(inner) => flat.extend(inner),
-            Condition::All(ref inner) if inner.is_empty() => return test,
-            _ => flat.push(test),
+        if let Condition::Any(inner) = test.condition {
+            flat.extend(inner);
+        } else if matches!(&test.condition, Condition::All(inner) if inner.is_empty()) {
+            return test;
+        } else {
+            flat.push(test);
         }
     }
     <[Test; 1]>::try_from(flat)

@@ -278,17 +278,19 @@ fn equation(condition: &Formula) -> Option<(&str, i64)> {
 
 /// The text of what the condition tests, and whether it affirms or denies that.
 fn claim(condition: &Formula) -> (String, bool) {
-    let denial = |operator, sides: &[Formula; 2]| {
-        (Formula::Binary(operator, sides.clone().into()).to_string(), false)
-    };
-    match condition {
-        Formula::Not(denied) => {
-            let (subject, affirms) = claim(denied);
-            (subject, !affirms)
-        }
-        Formula::Binary(Operator::Unequal, sides) => denial(Operator::Equal, sides),
-        Formula::Binary(Operator::AtLeast, sides) => denial(Operator::Less, sides),
-        Formula::Binary(Operator::AtMost, sides) => denial(Operator::More, sides),
-        _ => (condition.to_string(), true),
+    const OPPOSITES: [(Operator, Operator); 3] = [
+        (Operator::Unequal, Operator::Equal),
+        (Operator::AtLeast, Operator::Less),
+        (Operator::AtMost, Operator::More),
+    ];
+    if let Formula::Not(denied) = condition {
+        let (subject, affirms) = claim(denied);
+        return (subject, !affirms);
     }
+    if let Formula::Binary(operator, sides) = condition
+        && let Some(&(_, opposite)) = OPPOSITES.iter().find(|it| it.0 == *operator)
+    {
+        return (Formula::Binary(opposite, sides.clone()).to_string(), false);
+    }
+    (condition.to_string(), true)
 }

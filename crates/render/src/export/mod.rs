@@ -29,6 +29,7 @@ pub fn pnml(net: &Net, inhibitors: bool) -> Result<Export, Problem> {
 }
 
 pub fn promela(net: &Net) -> Result<Export, Problem> {
+    promela::check_lengths(net)?;
     lower::lower(net).map(|program| promela::write(&program))
 }
 

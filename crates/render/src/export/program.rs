@@ -1,6 +1,6 @@
 //! One step of a plot as guarded commands over registers, to be run again and again.
 
-use petriplot_syntax::plot::{Bounds, Expression, Facts, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Logic, Operator};
 
 /// An index into [`Program::registers`].
 pub type Reg = usize;
@@ -15,7 +15,7 @@ pub struct Program {
     pub name: String,
     pub registers: Vec<Register>,
     /// Of each register. No run leaves them.
-    pub ranges: Vec<Bounds>,
+    pub ranges: Vec<Interval>,
     pub goals: Vec<Goal>,
     /// These come before each step, the first one too.
     pub instants: Vec<Op>,
@@ -24,7 +24,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn declare(&mut self, register: Register, range: Bounds) -> Reg {
+    pub fn declare(&mut self, register: Register, range: Interval) -> Reg {
         self.registers.push(register);
         self.ranges.push(range);
         self.ranges.len() - 1
@@ -112,14 +112,14 @@ impl Guard {
     }
 
     /// That `value` comes out as `wanted`.
-    pub fn of(value: &Value, wanted: bool, ranges: &[Bounds]) -> Self {
-        match value {
-            Value::Not(inner) => Self::of(inner, !wanted, ranges),
-            Value::Binary(operator @ (Operator::And | Operator::Or), sides) => {
-                let sides = sides.iter().map(|side| Self::of(side, wanted, ranges));
-                Self::joined((*operator == Operator::And) == wanted, sides)
-            }
-            _ => match Facts::none(ranges).truth(value) {
+    pub fn of(value: &Value, wanted: bool, ranges: &[Interval]) -> Self {
+        match value.logic() {
+            Logic::Not(inner) => Self::of(inner, !wanted, ranges),
+            Logic::Joined { is_and, sides } => Self::joined(
+                is_and == wanted,
+                sides.iter().map(|side| Self::of(side, wanted, ranges)),
+            ),
+            Logic::Atom => match interval(value, ranges).truth() {
                 Some(truth) => Self::always(truth == wanted),
                 None => Self::Is(value.clone(), wanted),
             },
@@ -155,6 +155,10 @@ impl Guard {
             Err(kept) => Self::Any(kept),
         }
     }
+}
+
+pub fn interval(value: &Value, ranges: &[Interval]) -> Interval {
+    value.interval(&|&register| ranges[register])
 }
 
 pub fn compare(value: Value, operator: Operator, number: i64) -> Value {

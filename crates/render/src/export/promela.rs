@@ -1,9 +1,11 @@
 //! A program in SPIN's language: one process, and a claim for each ending and each `never`.
 
-use petriplot_syntax::plot::{Facts, Operator};
+use petriplot_engine::net::{Cell, Net};
+use petriplot_syntax::plot::{Expression, Interval, Operator};
+use petriplot_syntax::source::Problem;
 
 use super::names::{Identifiers, plain};
-use super::program::{Guard, Op, Program, Reg, UNBOUNDED, Value};
+use super::program::{Guard, Op, Program, Reg, UNBOUNDED, Value, interval};
 use super::{Export, ODDS};
 
 /// SPIN's own `errors: 0` also stands after a search that ran out of depth or of memory.
@@ -15,6 +17,39 @@ const MAX_CLAIMS: usize = 250;
 const MAX_ATOMIC: usize = 100;
 /// It recurses once for each `&&` or `||` in a row.
 const MAX_IN_A_ROW: usize = 64;
+
+/// Of numbers and variables in one expression, once it is written out.
+const MAX_LENGTH: u64 = 100_000;
+
+/// Promela has no functions, so some operators repeat their operands, and nesting multiplies that.
+pub fn check_lengths(net: &Net) -> Result<(), Problem> {
+    let mut written = Vec::new();
+    net.each_test(|test| written.extend(test.expression().map(|it| (test.span, it))));
+    for rule in net.rules.iter() {
+        written.extend(rule.footprint().expressions().map(|it| (rule.origin.span, it)));
+    }
+    let Some((span, _)) = written.into_iter().find(|it| length(it.1) > MAX_LENGTH) else {
+        return Ok(());
+    };
+    Err(Problem::limit(span, "this nests `/`, `%`, `min`, `max` and `abs` too deeply for Promela")
+        .hint("set a variable to a part of it first"))
+}
+
+/// The most numbers and variables that [`Writer::value`] writes for it.
+fn length(expression: &Expression<Cell>) -> u64 {
+    use Operator::*;
+    let copies = match expression {
+        Expression::Number(_) | Expression::Variable(_) => return 1,
+        Expression::Negative(_) | Expression::Not(_) => 1,
+        Expression::Absolute(_) => 3,
+        Expression::Binary(operator, _) => match operator {
+            Divide | Min | Max => 2,
+            Remainder => 3,
+            Times | Plus | Minus | Equal | Unequal | Less | AtMost | More | AtLeast | And | Or => 1,
+        },
+    };
+    expression.operands().iter().map(length).fold(0, u64::saturating_add).saturating_mul(copies)
+}
 
 pub fn write(program: &Program) -> Export {
     let mut names = Identifiers::default();
@@ -37,7 +72,8 @@ pub fn write(program: &Program) -> Export {
     }
     text += "*/\n\n";
     for (at, register) in program.registers.iter().enumerate() {
-        let kind = match program.ranges[at] {
+        let Interval { low, high } = program.ranges[at];
+        let kind = match (low, high) {
             (0.., ..=1) => "bit",
             (0.., ..=255) => "byte",
             (-32_768.., ..=32_767) => "short",
@@ -93,7 +129,7 @@ impl Writer<'_> {
                 let (name, sign) =
                     (&self.registers[*register], if *amount < 0 { '-' } else { '+' });
                 let adds = format!("{name} = {name} {sign} {}", amount.abs());
-                match (self.program.ranges[*register].1, amount) {
+                match (self.program.ranges[*register].high, amount) {
                     // It would wrap round without a word.
                     (UNBOUNDED, 1..) => {
                         format!("assert({name} <= {}); {adds}", i64::from(i32::MAX) - amount)
@@ -124,8 +160,8 @@ impl Writer<'_> {
     }
 
     fn clamped(&self, register: Reg, to: &Value) -> String {
-        let ((low, high), (min, max)) =
-            (Facts::none(&self.program.ranges).bounds(to), self.program.ranges[register]);
+        let Interval { low, high } = interval(to, &self.program.ranges);
+        let Interval { low: min, high: max } = self.program.ranges[register];
         let value = self.operand(to);
         let mut text = self.value(to);
         if low < min {
@@ -156,8 +192,8 @@ impl Writer<'_> {
             Guard::All(parts) => join(parts, " && "),
             Guard::Any(parts) => join(parts, " || "),
             Guard::Is(value, false) => format!("!{}", self.operand(value)),
-            Guard::Is(value, true) => match Facts::none(&self.program.ranges).bounds(value) {
-                (0, 1) => self.value(value),
+            Guard::Is(value, true) => match interval(value, &self.program.ranges) {
+                Interval { low: 0, high: 1 } => self.value(value),
                 _ => format!("{} != 0", self.operand(value)),
             },
         }
@@ -169,33 +205,54 @@ impl Writer<'_> {
             Value::Variable(register) => self.registers[*register].clone(),
             Value::Negative(inner) => format!("-{}", self.operand(inner)),
             Value::Not(inner) => format!("!{}", self.operand(inner)),
-            Value::Binary(operator, sides) => {
-                let [left, right] = sides.each_ref().map(|side| self.operand(side));
-                format!("{left} {} {right}", symbol(*operator))
-            }
+            Value::Absolute(inner) => format!("({0} < 0 -> -{0} : {0})", self.operand(inner)),
+            Value::Binary(operator, sides) => self.binary(*operator, sides),
+        }
+    }
+
+    fn binary(&self, operator: Operator, sides: &[Value; 2]) -> String {
+        let [a, b] = sides.each_ref().map(|side| self.operand(side));
+        let symbol = match operator {
+            Operator::Divide => match self.rounds_up(sides) {
+                Some(sign) => return format!("{a} / {b} - ({a} % {b} {sign} 0)"),
+                None => "/",
+            },
+            Operator::Remainder => match self.rounds_up(sides) {
+                Some(sign) => return format!("{a} % {b} + ({a} % {b} {sign} 0 -> {b} : 0)"),
+                None => "%",
+            },
+            Operator::Min => return format!("({a} < {b} -> {a} : {b})"),
+            Operator::Max => return format!("({a} > {b} -> {a} : {b})"),
+            Operator::Times => "*",
+            Operator::Plus => "+",
+            Operator::Minus => "-",
+            Operator::Equal => "==",
+            Operator::Unequal => "!=",
+            Operator::Less => "<",
+            Operator::AtMost => "<=",
+            Operator::More => ">",
+            Operator::AtLeast => ">=",
+            Operator::And => "&&",
+            Operator::Or => "||",
+        };
+        format!("{a} {symbol} {b}")
+    }
+
+    /// SPIN divides towards zero, and we round down. It has rounded up when its remainder compares
+    /// with 0 by this sign. None if it never does.
+    fn rounds_up(&self, sides: &[Value; 2]) -> Option<char> {
+        let [dividend, divisor] = sides.each_ref().map(|it| interval(it, &self.program.ranges));
+        // A divisor's range leaves out 0, so all its values have one sign.
+        match divisor.low > 0 {
+            true => (dividend.low < 0).then_some('<'),
+            false => (dividend.high > 0).then_some('>'),
         }
     }
 
     fn operand(&self, value: &Value) -> String {
-        match value {
-            Value::Number(0..) | Value::Variable(_) => self.value(value),
-            _ => format!("({})", self.value(value)),
+        match value.as_variable().is_some() || value.as_number() >= Some(0) {
+            true => self.value(value),
+            false => format!("({})", self.value(value)),
         }
-    }
-}
-
-fn symbol(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Times => "*",
-        Operator::Plus => "+",
-        Operator::Minus => "-",
-        Operator::Equal => "==",
-        Operator::Unequal => "!=",
-        Operator::Less => "<",
-        Operator::AtMost => "<=",
-        Operator::More => ">",
-        Operator::AtLeast => ">=",
-        Operator::And => "&&",
-        Operator::Or => "||",
     }
 }

@@ -194,10 +194,7 @@ impl LifeCycle<'_> {
 
 /// Whether any of the tests looks at an age or the time.
 pub fn are_timed(tests: &[Test]) -> bool {
-    Test::all_in(tests).any(|test| match &test.condition {
-        Condition::Has(tokens) | Condition::Lacks(tokens) => tokens.age.is_some(),
-        condition => matches!(condition, Condition::Reached(_) | Condition::Before(_)),
-    })
+    Test::all_in(tests).any(|test| test.condition.wait().is_some())
 }
 
 /// How many tests and clears an episode's stopping adds to it.
@@ -223,13 +220,16 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
             Condition::Will(_) => "a will",
             Condition::World(_) => "the world",
             Condition::Chance(_) => "a chance",
-            Condition::Reached(wait) | Condition::Before(wait) if is_drawn(wait) => {
-                "a distribution"
-            }
-            Condition::Has(it) | Condition::Lacks(it) if it.age.iter().any(is_drawn) => {
-                "a distribution"
-            }
-            _ => continue,
+            condition if condition.wait().is_some_and(is_drawn) => "a distribution",
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::Fired { .. }
+            | Condition::If(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => continue,
         };
         return Err(Goal::cannot_test(owner, what, test.span));
     }

@@ -167,6 +167,11 @@ fn name_at(text: &str) -> &str {
 
 /// A value with an operator goes into an expression in parentheses, so that `2 * $n` is twice `n`.
 fn has_operator(value: &str) -> bool {
-    let attribute = Attribute { value: value.into(), ..Attribute::default() };
-    matches!(Expression::parse(&attribute), Ok(Expression::Binary(..) | Expression::Not(_)))
+    Expression::parse(value, Span::default()).is_ok_and(|it| match it {
+        Expression::Binary(..) | Expression::Not(_) => true,
+        Expression::Number(_)
+        | Expression::Variable(_)
+        | Expression::Negative(_)
+        | Expression::Absolute(_) => false,
+    })
 }

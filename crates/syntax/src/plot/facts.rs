@@ -2,42 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use super::{Expression, Operator};
-
-/// The least and the greatest value.
-pub type Bounds = (i64, i64);
+use super::{Expression, Interval, Logic, Operator};
 
 /// A set of numbers that is not empty: stretches in order, with gaps between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Values(Vec<Bounds>);
+pub struct Values(Vec<Interval>);
 
 impl Values {
     /// The numbers in any of the stretches, if there are some.
-    pub fn of(stretches: impl IntoIterator<Item = Bounds>) -> Option<Self> {
-        let mut stretches: Vec<_> = stretches.into_iter().filter(|it| it.0 <= it.1).collect();
+    pub fn of(stretches: impl IntoIterator<Item = Interval>) -> Option<Self> {
+        let mut stretches: Vec<_> = stretches.into_iter().filter(|it| !it.is_empty()).collect();
         stretches.sort_unstable();
         stretches.dedup_by(|next, kept| {
-            let touches = next.0 <= kept.1.saturating_add(1);
-            kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
+            let touches = next.low <= kept.high.saturating_add(1);
+            *kept = if touches { kept.join(*next) } else { *kept };
             touches
         });
         (!stretches.is_empty()).then_some(Self(stretches))
     }
 
-    pub fn stretches(&self) -> &[Bounds] {
+    pub fn stretches(&self) -> &[Interval] {
         &self.0
     }
 
-    pub fn bounds(&self) -> Bounds {
-        (self.0[0].0, self.0[self.0.len() - 1].1)
+    pub fn bounds(&self) -> Interval {
+        self.0[0].join(self.0[self.0.len() - 1])
     }
 
     pub fn meets(&self, other: &Self) -> bool {
-        self.0.iter().any(|a| other.0.iter().any(|b| a.0 <= b.1 && b.0 <= a.1))
+        self.0.iter().any(|a| other.0.iter().any(|&b| a.overlaps(b)))
     }
 
-    fn within(&self, others: &[Bounds]) -> Option<Self> {
-        let overlaps = |a: Bounds| others.iter().map(move |b| (a.0.max(b.0), a.1.min(b.1)));
+    fn within(&self, others: &[Interval]) -> Option<Self> {
+        let overlaps = |a: Interval| others.iter().map(move |&b| a.meet(b));
         Self::of(self.0.iter().copied().flat_map(overlaps))
     }
 }
@@ -45,13 +42,13 @@ impl Values {
 /// The values that each variable may have. Variables are numbered, and index `ranges`.
 #[derive(Clone, Debug)]
 pub struct Facts<'a> {
-    ranges: &'a [Bounds],
+    ranges: &'a [Interval],
     /// Those that cannot have every value of their range.
     known: BTreeMap<usize, Values>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn none(ranges: &'a [Bounds]) -> Self {
+    pub fn none(ranges: &'a [Interval]) -> Self {
         Self { ranges, known: BTreeMap::new() }
     }
 
@@ -80,13 +77,12 @@ impl<'a> Facts<'a> {
     }
 
     /// The variable is given a value within `bounds`, or as near as its range allows.
-    pub fn assign(&mut self, variable: usize, (low, high): Bounds) {
-        let (min, max) = self.ranges[variable];
-        self.put(variable, Values(vec![(low.clamp(min, max), high.clamp(min, max))]));
+    pub fn assign(&mut self, variable: usize, bounds: Interval) {
+        self.put(variable, Values(vec![bounds.clamped(self.ranges[variable])]));
     }
 
     /// With the variable in one of the stretches. None if it cannot be.
-    pub fn narrowed(mut self, variable: usize, stretches: &[Bounds]) -> Option<Self> {
+    pub fn narrowed(mut self, variable: usize, stretches: &[Interval]) -> Option<Self> {
         let values = self.values(variable).within(stretches)?;
         self.put(variable, values);
         Some(self)
@@ -106,87 +102,46 @@ impl<'a> Facts<'a> {
 
     /// Given that `test` comes out as `truth`. None if it cannot.
     pub fn given(self, test: &Expression<usize>, truth: bool) -> Option<Self> {
-        match test {
-            Expression::Not(inner) => self.given(inner, !truth),
-            Expression::Variable(variable) => {
-                self.narrowed(*variable, &compared(Operator::Unequal, 0, truth))
+        match test.logic() {
+            Logic::Not(inner) => self.given(inner, !truth),
+            Logic::Joined { is_and, sides: [a, b] } if is_and == truth => {
+                self.given(a, truth)?.given(b, truth)
             }
-            Expression::Binary(operator @ (Operator::And | Operator::Or), sides) => {
-                let [a, b] = &**sides;
-                match (*operator == Operator::And) == truth {
-                    true => self.given(a, truth)?.given(b, truth),
-                    false => Self::either(self.clone().given(a, truth), self.given(b, truth)),
+            Logic::Joined { sides: [a, b], .. } => {
+                Self::either(self.clone().given(a, truth), self.given(b, truth))
+            }
+            Logic::Atom => {
+                let is_set = test.as_variable().map(|it| (it, Operator::Unequal, 0));
+                match is_set.or(test.as_comparison()) {
+                    Some((&variable, operator, number)) => {
+                        self.narrowed(variable, &compared(operator, number, truth))
+                    }
+                    None => (self.bounds(test).truth() != Some(!truth)).then_some(self),
                 }
             }
-            _ => match (as_comparison(test), self.truth(test)) {
-                (Some((variable, operator, number)), _) => {
-                    self.narrowed(variable, &compared(operator, number, truth))
-                }
-                (None, certain) => (certain != Some(!truth)).then_some(self),
-            },
         }
     }
 
     /// How `test` comes out, if that is plain.
     pub fn truth(&self, test: &Expression<usize>) -> Option<bool> {
-        match self.bounds(test) {
-            (0, 0) => Some(false),
-            (low, high) => (low > 0 || high < 0).then_some(true),
-        }
+        self.bounds(test).truth()
     }
 
-    pub fn bounds(&self, expression: &Expression<usize>) -> Bounds {
-        let of_truth = |truth: Option<bool>| truth.map_or((0, 1), |it| (it.into(), it.into()));
-        if let Some((variable, operator, number)) = as_comparison(expression) {
+    /// As [`Expression::interval`], but a comparison sees the gaps in a variable's values.
+    pub fn bounds(&self, expression: &Expression<usize>) -> Interval {
+        if let Some((&variable, operator, number)) = expression.as_comparison() {
             let can_be = |truth| self.values(variable).within(&compared(operator, number, truth));
-            return (can_be(false).is_none().into(), can_be(true).is_some().into());
+            return Interval::new(can_be(false).is_none().into(), can_be(true).is_some().into());
         }
-        match expression {
-            Expression::Number(number) => (*number, *number),
-            Expression::Variable(at) => self.known.get(at).map_or(self.ranges[*at], Values::bounds),
-            Expression::Negative(inner) => {
-                let (low, high) = self.bounds(inner);
-                (high.saturating_neg(), low.saturating_neg())
-            }
-            Expression::Not(inner) => of_truth(self.truth(inner).map(|it| !it)),
-            Expression::Binary(operator @ (Operator::And | Operator::Or), sides) => {
-                let [a, b] = sides.each_ref().map(|side| of_truth(self.truth(side)));
-                (operator.apply(a.0, b.0), operator.apply(a.1, b.1))
-            }
-            Expression::Binary(operator, sides) => {
-                let [a, b] = sides.each_ref().map(|side| self.bounds(side));
-                let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
-                if is_equality && a.0 <= b.1 && b.0 <= a.1 && (a.0 < a.1 || b.0 < b.1) {
-                    return (0, 1);
-                }
-                // Every other operator is at its least and its greatest in a corner.
-                let corners = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)];
-                let values = corners.into_iter().map(|(a, b)| operator.apply(a, b));
-                values.fold((i64::MAX, i64::MIN), |(low, high), it| (low.min(it), high.max(it)))
-            }
-        }
-    }
-}
-
-/// The parts of a test such as `gold >= 10`.
-fn as_comparison(test: &Expression<usize>) -> Option<(usize, Operator, i64)> {
-    use Operator::*;
-    match test {
-        Expression::Binary(
-            operator @ (Equal | Unequal | Less | AtMost | More | AtLeast),
-            sides,
-        ) => match **sides {
-            [Expression::Variable(at), Expression::Number(number)] => Some((at, *operator, number)),
-            _ => None,
-        },
-        _ => None,
+        let of = |at: &usize| self.known.get(at).map_or(self.ranges[*at], Values::bounds);
+        expression.interval_given(&of, &|operand| self.bounds(operand))
     }
 }
 
 /// The values for which comparing with `number` comes out as `truth`.
-fn compared(operator: Operator, number: i64, truth: bool) -> Vec<Bounds> {
-    let below = number.checked_sub(1).map(|it| (i64::MIN, it));
-    let above = number.checked_add(1).map(|it| (it, i64::MAX));
-    let stretches = [below, Some((number, number)), above].into_iter().flatten();
-    stretches.filter(|it| (operator.apply(it.0, number) != 0) == truth).collect()
+fn compared(operator: Operator, number: i64, truth: bool) -> Vec<Interval> {
+    let below = number.checked_sub(1).map(Interval::at_most);
+    let above = number.checked_add(1).map(Interval::at_least);
+    let stretches = [below, Some(Interval::just(number)), above].into_iter().flatten();
+    stretches.filter(|it| (operator.apply(it.low, number) != 0) == truth).collect()
 }

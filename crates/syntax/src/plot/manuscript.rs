@@ -328,17 +328,58 @@ impl Goal {
     }
 }
 
+impl Condition {
+    /// The tests inside an `<all>`, an `<any>` or a `<not>`.
+    pub fn parts(&self) -> &[Test] {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts,
+            Self::Not(part) => std::slice::from_ref(part),
+            Self::Has(_)
+            | Self::Lacks(_)
+            | Self::Reached(_)
+            | Self::Before(_)
+            | Self::Will(_)
+            | Self::World(_)
+            | Self::Fired { .. }
+            | Self::Chance(_)
+            | Self::If(_) => &[],
+        }
+    }
+
+    /// The age or the time that it tests, not counting its parts.
+    pub fn wait(&self) -> Option<&Wait> {
+        match self {
+            Self::Has(tokens) | Self::Lacks(tokens) => tokens.age.as_ref(),
+            Self::Reached(time) | Self::Before(time) => Some(time),
+            Self::Will(_)
+            | Self::World(_)
+            | Self::Fired { .. }
+            | Self::Chance(_)
+            | Self::If(_)
+            | Self::All(_)
+            | Self::Any(_)
+            | Self::Not(_) => None,
+        }
+    }
+}
+
+impl Statement {
+    /// Whether it only tells the game something, and so has no bearing on what can happen.
+    pub fn is_output(&self) -> bool {
+        match self {
+            Self::Say(_) | Self::Effect(_) => true,
+            Self::Set { .. } | Self::When { .. } | Self::Require { .. } | Self::Stop => false,
+        }
+    }
+}
+
 impl Test {
     /// `tests`, and the inner ones too.
     pub fn all_in<'a>(tests: impl IntoIterator<Item = &'a Self>) -> impl Iterator<Item = &'a Self> {
         let mut left = Vec::from_iter(tests);
         std::iter::from_fn(move || {
             let test = left.pop()?;
-            match &test.condition {
-                Condition::All(inner) | Condition::Any(inner) => left.extend(inner),
-                Condition::Not(inner) => left.push(inner),
-                _ => {}
-            }
+            left.extend(test.condition.parts());
             Some(test)
         })
     }

@@ -15,8 +15,8 @@ mod world;
 pub mod write;
 
 pub use drama::{Does, FEATURES, Move, Point, Role, Taste};
-pub use expression::{Expression, Operator};
-pub use facts::{Bounds, Facts, Values};
+pub use expression::{Expression, Interval, Logic, Operator};
+pub use facts::{Facts, Values};
 pub use fields::{Field, With};
 pub use manuscript::*;
 pub use read::world::{call as read_call, read_tests, read_world};

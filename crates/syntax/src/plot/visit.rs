@@ -100,7 +100,14 @@ impl Manuscript {
         self.rewrite_tests(&mut |test| match &mut test.condition {
             Condition::Has(it) | Condition::Lacks(it) => it.age.iter_mut().for_each(&mut *visit),
             Condition::Reached(time) | Condition::Before(time) => visit(time),
-            _ => {}
+            Condition::Will(_)
+            | Condition::World(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => {}
         });
     }
 
@@ -172,7 +179,14 @@ pub fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
             Condition::All(inner) | Condition::Any(inner) => rewrite(inner, change),
             Condition::Not(inner) => rewrite(std::slice::from_mut(inner), change),
             Condition::World(query) => query.stand_in.iter_mut().for_each(|it| rewrite(it, change)),
-            _ => {}
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_) => {}
         }
     }
 }

@@ -78,7 +78,15 @@ impl Element {
 impl Attribute {
     /// Where `range` of the value stands, or the whole value if escapes have shifted it.
     pub fn part(&self, range: Range<usize>) -> Span {
-        if self.span.range().len() == self.value.len() { self.span.part(range) } else { self.span }
+        self.span.part_of(&self.value, range)
+    }
+}
+
+impl Span {
+    /// Where `range` of `text` stands, given that all of it stands here. If escapes have shifted it,
+    /// the whole span.
+    pub fn part_of(self, text: &str, range: Range<usize>) -> Self {
+        if self.range().len() == text.len() { self.part(range) } else { self }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Statement, Test};
-use petriplot_syntax::plot::{Bounds, Expression, Facts, Operator, Weight};
+use petriplot_engine::net::{Cell, Condition, Footprint, Id, Net, Pattern, Rule, Statement, Test};
+use petriplot_syntax::plot::{Expression, Facts, Interval, Logic, Operator, Weight};
 
 use super::{Conditions, Dependencies};
 
@@ -38,7 +38,7 @@ pub fn graph(net: &Net, conditions: &[Conditions]) -> Dependencies {
 struct Causes<'a> {
     net: &'a Net,
     conditions: &'a [Conditions<'a>],
-    ranges: Vec<Bounds>,
+    ranges: Vec<Interval>,
     /// By cell, the rules that can change it.
     changers: Vec<Vec<Id<Rule>>>,
 }
@@ -48,7 +48,7 @@ impl<'a> Causes<'a> {
         let mut changers = vec![Vec::new(); net.cells];
         for (id, rule) in net.rules.entries().filter(|it| conditions[it.0.index()].after.is_some())
         {
-            rule.changes().for_each(|cell| changers[cell].push(id));
+            rule.footprint().changes(net).into_iter().for_each(|cell| changers[cell].push(id));
         }
         changers.iter_mut().for_each(Vec::dedup);
         Self { net, conditions, ranges: net.ranges(), changers }
@@ -82,7 +82,15 @@ impl<'a> Causes<'a> {
             (Condition::Has(pattern), wanted) => self.of_tokens(pattern, wanted, causes),
             (Condition::Fired { rule, .. }, true) => _ = causes.insert(*rule),
             (Condition::If(condition), wanted) => self.of_condition(condition, wanted, causes),
-            _ => {}
+            (
+                Condition::Will(_)
+                | Condition::Fired { .. }
+                | Condition::Chance(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_),
+                _,
+            ) => {}
         });
     }
 
@@ -90,16 +98,16 @@ impl<'a> Causes<'a> {
     fn of_tokens(&self, pattern: &Pattern, wanted: bool, causes: &mut BTreeSet<Id<Rule>>) {
         let fits = |cell: Cell| pattern.cells().any(|it| it == cell);
         let helps = |rule: &&Id<Rule>| {
-            let Rule { takes, puts, clears, binding, .. } = &self.net.rules[**rule];
+            let Footprint { takes, made, clears, .. } = self.net.rules[**rule].footprint();
             let mut moves = takes.iter().flat_map(|take| {
                 let onward = |at: usize| take.onward.get(at).is_some_and(|it| fits(it.index()));
                 take.pattern.cells().enumerate().map(move |(at, from)| (fits(from), onward(at)))
             });
-            let made = binding.iter().flat_map(|it| &it.made).flat_map(|it| &it.kinds);
+
             match wanted {
                 true => {
                     moves.any(|it| it == (false, true))
-                        || puts.iter().map(|it| &it.kind).chain(made).any(|it| fits(it.index()))
+                        || made.iter().flat_map(|it| it.cells()).any(fits)
                 }
                 // Putting a token back makes it young again.
                 false => {
@@ -112,20 +120,20 @@ impl<'a> Causes<'a> {
     }
 
     fn of_condition(&self, test: &Expression<Cell>, wanted: bool, causes: &mut BTreeSet<Id<Rule>>) {
-        match test {
-            Expression::Not(inner) => return self.of_condition(inner, !wanted, causes),
-            Expression::Binary(Operator::And | Operator::Or, sides) => {
+        match test.logic() {
+            Logic::Not(inner) => return self.of_condition(inner, !wanted, causes),
+            Logic::Joined { sides, .. } => {
                 return sides.iter().for_each(|side| self.of_condition(side, wanted, causes));
             }
-            _ => {}
+            Logic::Atom => {}
         }
         let Some(needed) = Facts::none(&self.ranges).given(test, wanted) else { return };
         test.each_variable(&mut |&cell| {
-            let (min, max) = self.ranges[cell];
+            let range = self.ranges[cell];
             let values = needed.iter().find(|it| it.0 == cell).map(|it| it.1.stretches());
             let useless_way = match values {
-                Some(&[(_, high)]) if high == max => Some(Operator::Minus),
-                Some(&[(low, _)]) if low == min => Some(Operator::Plus),
+                Some([only]) if only.high == range.high => Some(Operator::Minus),
+                Some([only]) if only.low == range.low => Some(Operator::Plus),
                 _ => None,
             };
             let helps = |rule: &&Id<Rule>| {
@@ -148,17 +156,13 @@ impl<'a> Causes<'a> {
     /// Whether the rule adds to the variable or takes from it, and whether it does nothing else to it.
     fn ways(&self, rule: Id<Rule>, cell: Cell) -> (Vec<Operator>, bool) {
         let (mut ways, mut is_counter) = (Vec::new(), true);
-        self.net.rules[rule].each_statement(|statement| match statement {
-            Statement::Set { variable, to } if self.net.variables[*variable].cell == cell => match to {
-                Expression::Binary(way @ (Operator::Plus | Operator::Minus), sides)
-                    if matches!(**sides, [Expression::Variable(it), Expression::Number(1..)] if it == cell) =>
-                {
-                    ways.push(*way)
-                }
+        let sets = self.net.rules[rule].footprint().sets;
+        for (_, to) in sets.into_iter().filter(|it| self.net.variables[it.0].cell == cell) {
+            match to.as_increment(|&it| it == cell) {
+                Some((way, by)) if by.as_number() >= Some(1) => ways.push(way),
                 _ => is_counter = false,
-            },
-            _ => {}
-        });
+            }
+        }
         (ways, is_counter)
     }
 }

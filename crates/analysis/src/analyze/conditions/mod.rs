@@ -3,10 +3,8 @@
 
 mod causes;
 
-use petriplot_engine::net::{Cell, Goal, Id, Net, Rule, Statement};
-use petriplot_syntax::plot::{Bounds, Facts};
-
-use crate::check::cells_read;
+use petriplot_engine::net::{Cell, Goal, Id, Net, Rule, Statement, cells_read};
+use petriplot_syntax::plot::{Facts, Interval};
 
 /// The graph has the square of this many edges at worst.
 const MAX_PAIRED: usize = 2000;
@@ -22,13 +20,13 @@ pub struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    pub fn of(net: &Net, rule: &Rule, ranges: &'a [Bounds]) -> Self {
+    pub fn of(net: &Net, rule: &Rule, ranges: &'a [Interval]) -> Self {
         let anything = Some(Facts::none(ranges));
         if rule.binding.is_some() {
             return Self { before: anything.clone(), to_act: anything.clone(), after: anything };
         }
         let unspent = |facts: Facts<'a>| match rule.fired.zip(rule.times) {
-            Some((cell, times)) => facts.narrowed(cell, &[(0, i64::from(times) - 1)]),
+            Some((cell, times)) => facts.narrowed(cell, &[Interval::new(0, i64::from(times) - 1)]),
             None => Some(facts),
         };
         let due = rule.facts_when_due(ranges).and_then(unspent);
@@ -78,7 +76,7 @@ fn backwards<'a>(
     net: &Net,
     statements: &[Statement],
     facts: Option<Facts<'a>>,
-    ranges: &'a [Bounds],
+    ranges: &'a [Interval],
 ) -> Option<Facts<'a>> {
     statements.iter().rfold(facts, |facts, statement| match statement {
         Statement::Set { variable, to } => {
@@ -121,14 +119,15 @@ fn first_sets<'a>(
 }
 
 fn with_tokens_moved<'a>(rule: &Rule, mut facts: Facts<'a>) -> Facts<'a> {
-    let patterns = rule.takes.iter().map(|take| &take.pattern).chain(&rule.clears);
-    patterns.flat_map(|pattern| pattern.cells()).for_each(|cell| facts.forget(cell));
+    rule.footprint().drained().into_iter().for_each(|cell| facts.forget(cell));
     for take in &rule.takes {
         let least = if take.onward.len() == 1 { take.pattern.count.into() } else { 0 };
-        take.onward.iter().for_each(|kind| facts.assign(kind.index(), (least, i64::MAX)));
+        take.onward.iter().for_each(|kind| facts.assign(kind.index(), Interval::at_least(least)));
     }
-    rule.puts.iter().for_each(|put| facts.assign(put.kind.index(), (put.count.into(), i64::MAX)));
-    rule.fired.into_iter().for_each(|cell| facts.assign(cell, (1, i64::MAX)));
+    rule.puts
+        .iter()
+        .for_each(|put| facts.assign(put.kind.index(), Interval::at_least(put.count.into())));
+    rule.fired.into_iter().for_each(|cell| facts.assign(cell, Interval::at_least(1)));
     facts
 }
 
@@ -156,9 +155,10 @@ impl Dependencies {
         let mut graph = Self { followers: Vec::new(), endings: Vec::new(), is_causal: false };
         for (rule, ours) in net.rules.iter().zip(conditions) {
             let after = both(Some(Facts::none(&ranges)), ours.after.clone());
+            let changes = rule.footprint().changes(net);
             let may_end = |ending: &Id<Goal>| {
                 let mut tests = net.endings[*ending].tests.iter();
-                rule.changes().any(|cell| tested[ending.index()].contains(&cell))
+                changes.iter().any(|cell| tested[ending.index()].contains(cell))
                     && after
                         .clone()
                         .and_then(|it| tests.try_fold(it, |it, test| test.narrow(it, true)))

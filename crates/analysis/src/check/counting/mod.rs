@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::{State, View};
-use petriplot_syntax::plot::{Firing, Step};
+use petriplot_syntax::plot::{Firing, Interval, Step};
 
 use self::simplex::{Failure, Simplex, Unknown};
 use super::Method;
-use super::model::{Bound, Changes, Claim, Flow, Model, Range, Sum, tidy};
+use super::model::{Bound, Changes, Claim, Flow, Model, Sum, is_small, tidy};
 use super::relax::sure_in;
 use crate::explore::{Budget, Limit};
 
@@ -55,7 +55,7 @@ pub fn in_time(model: &Model, start: &State, soonest: &[Option<Step>], claim: &C
     let steps = claim.deadlines().map(|time| sure_in(view, time) - 1).min();
     let at_most = |rules: &mut dyn Iterator<Item = Id<Rule>>, firings: Step| {
         let sum = rules.map(|rule| (firings_of(model, rule), 1)).collect();
-        Claim::Within(Bound { sum, range: Range::up_to(firings) })
+        Claim::Within(Bound { sum, range: Interval::at_most(firings) })
     };
     let each = net.rules.entries().filter_map(|(id, rule)| {
         let firings = match (soonest[id.index()], steps) {
@@ -98,11 +98,11 @@ struct Equations<'a> {
 
 impl<'a> Equations<'a> {
     fn open(&mut self, model: &Model, start: &State, claim: &Claim) -> Result<(), Failure> {
-        let one = self.simplex.unknown(Range::just(1));
+        let one = self.simplex.unknown(Interval::just(1));
         let cells = &start.cells[..model.net.tested_cells];
         let mut accounts: Vec<Sum> = cells.iter().map(|&value| vec![(one, value)]).collect();
         for (id, rule) in model.rules() {
-            let firings = self.simplex.unknown(Range::from(0));
+            let firings = self.simplex.unknown(Interval::at_least(0));
             self.sums.insert(vec![(firings_of(model, id), 1)], firings);
             self.enter(firings, &rule.changes, &mut accounts)?;
         }
@@ -117,7 +117,7 @@ impl<'a> Equations<'a> {
                 && !self.sums.contains_key(sum)
             {
                 let terms = sum.iter().map(|&(cell, factor)| (self.sums[&[(cell, 1)][..]], factor));
-                let unknown = self.simplex.equal_to(&terms.collect(), Range::ANY)?;
+                let unknown = self.simplex.equal_to(&terms.collect(), Interval::ANY)?;
                 self.sums.insert(sum.clone(), unknown);
             }
         }
@@ -131,7 +131,7 @@ impl<'a> Equations<'a> {
         changes: &Changes,
         accounts: &mut [Sum],
     ) -> Result<(), Failure> {
-        let (simplex, some) = (&mut self.simplex, Range::from(0));
+        let (simplex, some) = (&mut self.simplex, Interval::at_least(0));
         let mut book = |flows: &[Flow], unknown| {
             Flow::balance(flows).into_iter().for_each(|(at, by)| accounts[at].push((unknown, by)));
         };
@@ -143,20 +143,20 @@ impl<'a> Equations<'a> {
                 book(&[Flow { count: 1, ..way }], tokens);
                 shares.push((tokens, 1));
             }
-            simplex.equal_to(&shares, Range::just(0))?;
+            simplex.equal_to(&shares, Interval::just(0))?;
         }
         for &cell in &changes.clears {
             accounts[cell].push((simplex.unknown(some), -1));
         }
         for set in &changes.sets {
-            let by = if set.gate == 0 { set.by } else { set.by.join(Range::just(0)) };
-            if let Some(by) = by.single().filter(|_| by.is_small()) {
+            let by = if set.gate == 0 { set.by } else { set.by.join(Interval::just(0)) };
+            if let Some(by) = by.single().filter(|_| is_small(by)) {
                 accounts[set.cell].push((firings, by));
                 continue;
             }
-            let change = simplex.unknown(Range::ANY);
+            let change = simplex.unknown(Interval::ANY);
             accounts[set.cell].push((change, 1));
-            if by.is_small() {
+            if is_small(by) {
                 simplex.equal_to(&tidy([(change, 1), (firings, -by.low)]), some)?;
                 simplex.equal_to(&tidy([(change, -1), (firings, by.high)]), some)?;
             }
@@ -179,9 +179,13 @@ impl<'a> Equations<'a> {
         end
     }
 
-    fn within(&mut self, bounds: &[(Unknown, Range)], budget: &mut Budget) -> Result<(), Failure> {
+    fn within(
+        &mut self,
+        bounds: &[(Unknown, Interval)],
+        budget: &mut Budget,
+    ) -> Result<(), Failure> {
         let before: Vec<_> = bounds.iter().map(|it| (it.0, self.simplex.bounds(it.0))).collect();
-        let narrow = |&(unknown, range): &(Unknown, Range)| {
+        let narrow = |&(unknown, range): &(Unknown, Interval)| {
             self.simplex.set_bounds(unknown, self.simplex.bounds(unknown).meet(range))
         };
         self.depth += 1;
@@ -214,7 +218,7 @@ impl<'a> Equations<'a> {
             }
         } else if let Some((unknown, below)) = self.simplex.fraction() {
             self.roundings += 1;
-            for side in [Range::up_to(below), Range::from(below.saturating_add(1))] {
+            for side in [Interval::at_most(below), Interval::at_least(below.saturating_add(1))] {
                 match self.within(&[(unknown, side)], budget) {
                     Err(Failure::Clash(clash)) => blamed.extend(clash),
                     end => return end,

@@ -6,7 +6,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::check::model::{Range, Sum};
+use petriplot_syntax::plot::Interval;
+
+use crate::check::model::Sum;
 use crate::explore::{Budget, Limit};
 
 /// So many terms or rows are gone through in the time of one tick.
@@ -38,7 +40,7 @@ struct Row {
 
 #[derive(Default)]
 pub struct Simplex {
-    bounds: Vec<Range>,
+    bounds: Vec<Interval>,
     /// For an unknown with no row: a whole number within its bounds.
     values: Vec<i64>,
     row_of: Vec<Option<usize>>,
@@ -46,7 +48,7 @@ pub struct Simplex {
 }
 
 impl Simplex {
-    pub fn unknown(&mut self, bounds: Range) -> Unknown {
+    pub fn unknown(&mut self, bounds: Interval) -> Unknown {
         self.bounds.push(bounds);
         self.values.push(bounds.gap(0));
         self.row_of.push(None);
@@ -54,7 +56,7 @@ impl Simplex {
     }
 
     /// A new unknown that equals the sum. All are made before anything is solved.
-    pub fn equal_to(&mut self, sum: &Sum, bounds: Range) -> Result<Unknown, Failure> {
+    pub fn equal_to(&mut self, sum: &Sum, bounds: Interval) -> Result<Unknown, Failure> {
         let mut row = Row { of: self.unknown(bounds), scale: 1, ..Row::default() };
         for &(unknown, factor) in sum {
             match self.row_of[unknown] {
@@ -71,11 +73,11 @@ impl Simplex {
         Ok(self.bounds.len() - 1)
     }
 
-    pub fn bounds(&self, unknown: Unknown) -> Range {
+    pub fn bounds(&self, unknown: Unknown) -> Interval {
         self.bounds[unknown]
     }
 
-    pub fn set_bounds(&mut self, unknown: Unknown, bounds: Range) -> Result<(), Failure> {
+    pub fn set_bounds(&mut self, unknown: Unknown, bounds: Interval) -> Result<(), Failure> {
         if bounds.is_empty() {
             return Err(Failure::Clash([unknown].into()));
         }
@@ -91,7 +93,7 @@ impl Simplex {
     }
 
     /// Whether the unknown now lies in `range`.
-    pub fn is_within(&self, unknown: Unknown, range: Range) -> bool {
+    pub fn is_within(&self, unknown: Unknown, range: Interval) -> bool {
         match self.row_of[unknown] {
             Some(at) => self.rows[at].broken(range).is_none(),
             None => range.gap(self.values[unknown]) == 0,
@@ -166,7 +168,7 @@ impl Row {
     }
 
     /// The end of `range` that it lies beyond, and whether that is the low one.
-    fn broken(&self, Range { low, high }: Range) -> Option<(i64, bool)> {
+    fn broken(&self, Interval { low, high }: Interval) -> Option<(i64, bool)> {
         let scaled = |bound: i64| i128::from(bound) * i128::from(self.scale);
         if low > i64::MIN && self.total < scaled(low) {
             Some((low, true))

@@ -167,13 +167,10 @@ impl Explainer<'_> {
         let tests = match question {
             Question::Ending(ending) => net.endings[ending].tests.clone(),
             Question::Action(rule) if !net.rules[rule].is_instant => {
-                let statements =
-                    net.rules[rule].body.iter().filter(|it| !matches!(it, Statement::Effect(_)));
-                let required = statements.map_while(|statement| match statement {
-                    Statement::Require { span, test } => {
-                        Some(Test { span: *span, condition: Condition::If(test.clone()) })
-                    }
-                    _ => None,
+                let statements = net.rules[rule].body.iter().filter(|it| !it.is_output());
+                let required = statements.map_while(|statement| {
+                    let Statement::Require { span, test } = statement else { return None };
+                    Some(Test { span: *span, condition: Condition::If(test.clone()) })
                 });
                 let shared = net.rules[rule].bundles().filter(|it| it.len() > 1).map(all_at_once);
                 logic::readiness(net, rule).into_iter().chain(shared).chain(required).collect()
@@ -261,8 +258,8 @@ impl Explainer<'_> {
     fn with_nevers<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Net {
         let mut net = Net { nevers: Table::default(), ..self.model.net.clone() };
         for tests in lists {
-            let test = rewritten(tests, &mut |leaf, helps| match &leaf.condition {
-                Condition::Has(it @ Pattern { age: Some(wait), .. }) if helps => {
+            let test = rewritten(tests, &mut |leaf, helps| match leaf.pattern() {
+                Some(it @ Pattern { age: Some(wait), .. }) if helps => {
                     let law = Law::exactly(net.waits[*wait].law.shortest);
                     let wait =
                         Wait { law, redraw: false, lapses: None, ..net.waits[*wait].clone() };
@@ -292,11 +289,6 @@ fn is_time(test: &Test) -> bool {
 
 /// For a `<time before>`, the step by which it surely fails.
 fn deadline(net: &Net, test: &Test) -> Option<Step> {
-    let Condition::Not(inner) = &test.condition else { return None };
-    match inner.condition {
-        Condition::Has(Pattern { container: None, age: Some(wait), .. }) => {
-            Some(net.waits[wait].law.longest).filter(|&step| step < NEVER)
-        }
-        _ => None,
-    }
+    let wait = test.denied()?.pattern().filter(|it| it.container.is_none())?.age?;
+    Some(net.waits[wait].law.longest).filter(|&step| step < NEVER)
 }

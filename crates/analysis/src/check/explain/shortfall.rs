@@ -32,13 +32,16 @@ impl Explainer<'_> {
             &Condition::Fired { rule, cell, times } => {
                 most(times, &|times| Condition::Fired { rule, cell, times })
             }
-            Condition::If(Expression::Binary(operator, sides)) => match **sides {
-                [Expression::Variable(cell), Expression::Number(number)] => {
-                    self.extreme_value(cell, *operator, number)
-                }
-                _ => None,
-            },
-            _ => None,
+            Condition::If(test) => {
+                let (&cell, operator, number) = test.as_comparison()?;
+                self.extreme_value(cell, operator, number)
+            }
+            Condition::Has(_)
+            | Condition::Will(_)
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => None,
         }
     }
 
@@ -53,7 +56,16 @@ impl Explainer<'_> {
             Operator::More | Operator::AtLeast => true,
             Operator::Less | Operator::AtMost => false,
             Operator::Equal => number > variable.initial,
-            _ => return None,
+            Operator::Times
+            | Operator::Divide
+            | Operator::Remainder
+            | Operator::Plus
+            | Operator::Minus
+            | Operator::Min
+            | Operator::Max
+            | Operator::Unequal
+            | Operator::And
+            | Operator::Or => return None,
         };
         let (min, max) = (variable.min, variable.max);
         if is_too_low {
@@ -88,10 +100,10 @@ impl Explainer<'_> {
 
     /// The action that `test` hangs on, and why it does not take a play beyond `most`.
     pub(super) fn shortfall(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
-        match test.condition {
-            Condition::Fired { .. } => self.too_few_firings(test, most.try_into().ok()?),
-            _ => self.too_little_brought(test, most),
+        if let Condition::Fired { .. } = test.condition {
+            return self.too_few_firings(test, most.try_into().ok()?);
         }
+        self.too_little_brought(test, most)
     }
 
     /// Where one action alone adds to what is tested, and `most` is all that it can add up to.
@@ -100,15 +112,22 @@ impl Explainer<'_> {
         let &[id] = &self.bringers(test)?[1][..] else { return None };
         let rule = &net.rules[id];
         let (initial, each) = match &test.condition {
-            Condition::Has(pattern) => (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64),
-            Condition::If(Expression::Binary(_, sides)) => rule.body.iter().find_map(|statement| {
-                let Statement::Set { variable, to: Expression::Binary(Operator::Plus, sum) } = statement else { return None };
-                let variable = &net.variables[*variable];
-                let is_it = |it: &Expression<Cell>| matches!(it, &Expression::Variable(cell) if cell == variable.cell);
-                let Expression::Number(each) = sum[1] else { return None };
-                (is_it(&sides[0]) && is_it(&sum[0])).then_some((variable.initial, each))
+            Condition::Has(pattern) => {
+                (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64)
+            }
+            Condition::If(test) => rule.body.iter().find_map(|statement| {
+                let Statement::Set { variable, to } = statement else { return None };
+                let (variable, (&cell, ..)) = (&net.variables[*variable], test.as_comparison()?);
+                let (sign, each) = to.as_increment(|&it| it == cell)?;
+                let is_raised = variable.cell == cell && sign == Operator::Plus;
+                is_raised.then_some((variable.initial, each.as_number()?))
             })?,
-            _ => return None,
+            Condition::Will(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::All(_)
+            | Condition::Any(_)
+            | Condition::Not(_) => return None,
         };
         let gain = most.checked_sub(initial).filter(|gain| each > 0 && gain % each == 0)?;
         let firings = u32::try_from(gain / each).ok()?;

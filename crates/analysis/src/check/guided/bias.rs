@@ -68,7 +68,9 @@ impl Bias {
             (Condition::All(tests), false) | (Condition::Any(tests), true) => {
                 tests.iter().any(|test| self.can_bend(view, test, wanted))
             }
-            _ => view.holds(test, &mut Known) == wanted,
+            (Condition::Has(_) | Condition::Fired { .. } | Condition::If(_), _) => {
+                view.holds(test, &mut Known) == wanted
+            }
         }
     }
 
@@ -93,7 +95,10 @@ impl Bias {
                 }
                 Condition::All(tests) => self.bend(net, state, tests, wanted, wanted),
                 Condition::Any(tests) => self.bend(net, state, tests, wanted, !wanted),
-                _ => {}
+                Condition::Has(_)
+                | Condition::Will(_)
+                | Condition::Fired { .. }
+                | Condition::If(_) => {}
             }
         }
     }

@@ -6,8 +6,9 @@
 use foldhash::HashSet;
 use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::State;
+use petriplot_syntax::plot::Interval;
 
-use crate::check::model::{Claim, Flow, Model, Range};
+use crate::check::model::{Claim, Flow, Model};
 use crate::check::relax::{Compass, Plan};
 use crate::check::{Question, Want};
 use crate::explore::Budget;
@@ -107,8 +108,8 @@ fn changes<'a>(model: &'a Model, want: Want) -> impl Iterator<Item = (Cell, i64)
     let flows: Vec<Flow> = changes.flows.iter().chain(picked).copied().collect();
     let sets = changes.sets.iter().filter(|set| set.gate == 0).filter_map(|set| match set.by {
         by if by.single().is_none() && set.to.single().is_some() => None,
-        Range { low, high: ..=0 } => Some((set.cell, low)),
-        Range { low: 0.., high } => Some((set.cell, high)),
+        Interval { low, high: ..=0 } => Some((set.cell, low)),
+        Interval { low: 0.., high } => Some((set.cell, high)),
         _ => None,
     });
     Flow::balance(&flows).into_iter().chain(sets)

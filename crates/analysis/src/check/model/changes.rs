@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Binding, Cell, Made, Net, Rule, Statement, Take, Variable};
-use petriplot_syntax::plot::{Expression, Operator};
+use petriplot_engine::net::{Arrival, Cell, Footprint, Net, Rule, Statement, Take, Variable};
+use petriplot_syntax::plot::{Expression, Interval, Operator};
 
-use super::{Bound, Claim, Range, Ranges, Sum, tidy};
+use super::{Bound, Claim, Ranges, Sum, tidy};
 
 #[derive(Default)]
 pub struct Changes {
@@ -44,8 +44,8 @@ pub struct Set {
     pub gate: usize,
     pub cell: Cell,
     /// What it leaves the variable at, and by how much that changes it.
-    pub to: Range,
-    pub by: Range,
+    pub to: Interval,
+    pub by: Interval,
 }
 
 /// When a firing comes to a point in the body. An index is that of an earlier gate.
@@ -58,8 +58,19 @@ pub enum Gate {
 impl Changes {
     pub(super) fn of(net: &Net, ranges: &Ranges, rule: &Rule) -> Self {
         let mut changes = Self { gates: vec![Gate::Always], ..Self::default() };
-        for (index, Take { pattern, onward, place: _, bundle: _ }) in rule.takes.iter().enumerate()
-        {
+        // The body is read below, in its order.
+        let Footprint {
+            takes,
+            clears,
+            made,
+            fired,
+            fields,
+            sets: _,
+            evaluated: _,
+            weight: _,
+            has_require: _,
+        } = rule.footprint();
+        for (index, Take { pattern, onward, place: _, bundle: _ }) in takes.iter().enumerate() {
             let flow = |(at, from)| Flow {
                 from: Some(from),
                 to: onward.get::<usize>(at).map(|kind| kind.index()),
@@ -70,20 +81,16 @@ impl Changes {
                 ways => changes.flows.extend(ways),
             }
         }
-        let made = rule.puts.iter().map(|put| (put.kind.index(), put.count.into()));
-        let made = made.chain(rule.fired.map(|cell| (cell, 1)));
-        changes.flows.extend(made.map(|(to, count)| Flow { from: None, to: Some(to), count }));
-        changes.clears.extend(rule.clears.iter().flat_map(|pattern| pattern.cells()));
-        let mut fields = Vec::new();
-        if let Some(Binding { bound, made, tests: _ }) = rule.binding.as_deref() {
-            fields.extend(bound.iter().flat_map(|it| &it.fields).map(|field| field.0));
-            for Made { kinds, count, .. } in made {
-                let kinds: BTreeSet<Cell> = kinds.iter().map(|kind| kind.index()).collect();
-                let flow = |to| Flow { from: None, to: Some(to), count: (*count).into() };
-                changes.made.push(kinds.into_iter().map(flow).collect());
+        for arrival @ Arrival { count, .. } in made {
+            let flow = |to| Flow { from: None, to: Some(to), count: count.into() };
+            match BTreeSet::from_iter(arrival.cells()).into_iter().map(flow).collect::<Vec<_>>() {
+                ways if ways.len() == 1 => changes.flows.extend(ways),
+                ways => changes.made.push(ways),
             }
         }
-        if rule.body.iter().any(|statement| !matches!(statement, Statement::Effect(_))) {
+        changes.flows.extend(fired.map(|cell| Flow { from: None, to: Some(cell), count: 1 }));
+        changes.clears.extend(clears.iter().flat_map(|pattern| pattern.cells()));
+        if !rule.body.iter().all(Statement::is_output) {
             let (known, trail) = (ranges.clone(), Vec::new());
             let mut reader = Reader { net, ranges, fields, known, trail, changes };
             rule.still.iter().for_each(|test| reader.assume(&Claim::of_condition(ranges, test)));
@@ -118,7 +125,7 @@ struct Reader<'a> {
     /// What the variables can be at this point of the body.
     known: Ranges,
     /// What was known before each change to that.
-    trail: Vec<(Cell, Range)>,
+    trail: Vec<(Cell, Interval)>,
     changes: Changes,
 }
 
@@ -181,14 +188,13 @@ impl Reader<'_> {
     fn set(&mut self, gate: usize, variable: &Variable, value: &Expression<Cell>) {
         let (cell, was) = (variable.cell, self.known.0[variable.cell]);
         let clamp = |value: i64| value.clamp(variable.min, variable.max);
-        let Range { low, high } = self.known.of_expression(value);
-        let to = Range { low: clamp(low), high: clamp(high) };
+        let to = self.known.of_expression(value).clamped(variable.range());
         let by = match self.known.linear(value) {
             Some((mut sum, constant)) if sum.contains(&(cell, 1)) => {
                 sum.retain(|term| term.0 != cell);
-                let step = self.known.of_sum(&sum).apply(Operator::Plus, Range::just(constant));
+                let step = self.known.of_sum(&sum).apply(Operator::Plus, Interval::just(constant));
                 let change = |from: i64, step| clamp(from.saturating_add(step)) - from;
-                Range { low: change(was.high, step.low), high: change(was.low, step.high) }
+                Interval { low: change(was.high, step.low), high: change(was.low, step.high) }
             }
             _ => to.apply(Operator::Minus, was),
         };
@@ -219,7 +225,7 @@ impl Reader<'_> {
         }
     }
 
-    fn learn(&mut self, cell: Cell, range: Range) {
+    fn learn(&mut self, cell: Cell, range: Interval) {
         self.trail.push((cell, std::mem::replace(&mut self.known.0[cell], range)));
     }
 }

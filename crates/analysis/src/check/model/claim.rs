@@ -2,9 +2,9 @@
 
 use petriplot_engine::net::{Cell, Condition, Id, Pattern, Test, Will};
 use petriplot_engine::step::{Known, State, View};
-use petriplot_syntax::plot::{Expression, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Operator};
 
-use super::{Range, Ranges, Sum, tidy};
+use super::{Ranges, Sum, is_small, tidy};
 
 /// A leaf with a `bool` claims that its test comes out so.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub enum Claim {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Bound {
     pub sum: Sum,
-    pub range: Range,
+    pub range: Interval,
 }
 
 impl Bound {
@@ -36,11 +36,11 @@ impl Bound {
     }
 
     /// For each cell, a change that goes the ways that can take the sum out of its range.
-    pub fn fears(&self) -> impl Iterator<Item = (Cell, Range)> {
+    pub fn fears(&self) -> impl Iterator<Item = (Cell, Interval)> {
         let has = [self.range.low > i64::MIN, self.range.high < i64::MAX];
         self.sum.iter().map(move |&(cell, factor)| {
             let [down, up] = if factor > 0 { has } else { [has[1], has[0]] };
-            (cell, Range { low: -i64::from(down), high: up.into() })
+            (cell, Interval { low: -i64::from(down), high: up.into() })
         })
     }
 
@@ -85,8 +85,9 @@ impl Claim {
             Self::All(parts) => Self::any(parts.into_iter().map(Self::denied)),
             Self::Any(parts) => Self::all(parts.into_iter().map(Self::denied)),
             Self::Within(Bound { sum, range }) => {
-                let below = range.low.checked_sub(1).map(Range::up_to);
-                let outside = below.into_iter().chain(range.high.checked_add(1).map(Range::from));
+                let below = range.low.checked_sub(1).map(Interval::at_most);
+                let outside =
+                    below.into_iter().chain(range.high.checked_add(1).map(Interval::at_least));
                 Self::any(outside.map(|range| Self::Within(Bound { sum: sum.clone(), range })))
             }
             Self::Aged(pattern, holds) => Self::Aged(pattern, !holds),
@@ -187,7 +188,7 @@ impl Claim {
     pub fn at_least(cells: impl IntoIterator<Item = Cell>, count: u32) -> Self {
         match tidy(cells.into_iter().map(|cell| (cell, 1))) {
             sum if sum.is_empty() => Self::surely(count == 0),
-            sum => Self::Within(Bound { sum, range: Range::from(count.into()) }),
+            sum => Self::Within(Bound { sum, range: Interval::at_least(count.into()) }),
         }
     }
 
@@ -230,19 +231,24 @@ impl Claim {
             Expression::Binary(operator, sides) => match operator {
                 Operator::And => return Self::all(sides.iter().map(of)),
                 Operator::Or => return Self::any(sides.iter().map(of)),
-                Operator::Equal => (sides.each_ref(), Range::just(0), true),
-                Operator::Unequal => (sides.each_ref(), Range::just(0), false),
-                Operator::Less => (sides.each_ref(), Range::up_to(-1), true),
-                Operator::AtMost => (sides.each_ref(), Range::up_to(0), true),
-                Operator::More => (sides.each_ref(), Range::from(1), true),
-                Operator::AtLeast => (sides.each_ref(), Range::from(0), true),
-                Operator::Times | Operator::Plus | Operator::Minus => {
-                    ([condition, &zero], Range::just(0), false)
-                }
+                Operator::Equal => (sides.each_ref(), Interval::just(0), true),
+                Operator::Unequal => (sides.each_ref(), Interval::just(0), false),
+                Operator::Less => (sides.each_ref(), Interval::at_most(-1), true),
+                Operator::AtMost => (sides.each_ref(), Interval::at_most(0), true),
+                Operator::More => (sides.each_ref(), Interval::at_least(1), true),
+                Operator::AtLeast => (sides.each_ref(), Interval::at_least(0), true),
+                Operator::Times
+                | Operator::Divide
+                | Operator::Remainder
+                | Operator::Plus
+                | Operator::Minus
+                | Operator::Min
+                | Operator::Max => ([condition, &zero], Interval::just(0), false),
             },
-            Expression::Number(_) | Expression::Variable(_) | Expression::Negative(_) => {
-                ([condition, &zero], Range::just(0), false)
-            }
+            Expression::Number(_)
+            | Expression::Variable(_)
+            | Expression::Negative(_)
+            | Expression::Absolute(_) => ([condition, &zero], Interval::just(0), false),
         };
         let difference = Expression::Binary(Operator::Minus, [left.clone(), right.clone()].into());
         match ranges.linear(&difference).map(|it| Self::within(ranges, it, range)) {
@@ -253,15 +259,15 @@ impl Claim {
     }
 
     /// Leaves open each end of `range` that the sum cannot pass anyway.
-    fn within(ranges: &Ranges, (sum, constant): (Sum, i64), range: Range) -> Self {
-        let shift = |end: i64| if Range::just(end).is_small() { end - constant } else { end };
+    fn within(ranges: &Ranges, (sum, constant): (Sum, i64), range: Interval) -> Self {
+        let shift = |end: i64| if is_small(Interval::just(end)) { end - constant } else { end };
         let (possible, range) =
-            (ranges.of_sum(&sum), Range { low: shift(range.low), high: shift(range.high) });
+            (ranges.of_sum(&sum), Interval { low: shift(range.low), high: shift(range.high) });
         let low = if range.low > possible.low { range.low } else { i64::MIN };
         let high = if range.high < possible.high { range.high } else { i64::MAX };
-        match (Range { low, high }) {
+        match (Interval { low, high }) {
             _ if range.meet(possible).is_empty() => Self::surely(false),
-            Range::ANY => Self::surely(true),
+            Interval::ANY => Self::surely(true),
             range => Self::Within(Bound { sum, range }),
         }
     }

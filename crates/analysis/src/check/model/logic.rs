@@ -1,7 +1,8 @@
 //! Builds tests out of other tests.
 
+pub use petriplot_engine::net::cells_read;
 use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Rule, Test, Will};
-use petriplot_syntax::plot::{Expression, Operator, Weight};
+use petriplot_syntax::plot::{Expression, Logic, Operator, Weight};
 use petriplot_syntax::source::Span;
 
 fn asking(condition: Condition) -> Test {
@@ -17,7 +18,14 @@ pub fn certain(test: &Test) -> Option<bool> {
     match &test.condition {
         Condition::All(parts) if parts.is_empty() => Some(true),
         Condition::Any(parts) if parts.is_empty() => Some(false),
-        _ => None,
+        Condition::Has(_)
+        | Condition::Will(_)
+        | Condition::Fired { .. }
+        | Condition::Chance(_)
+        | Condition::If(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => None,
     }
 }
 
@@ -56,10 +64,8 @@ fn joined(is_all: bool, parts: impl IntoIterator<Item = Test>) -> Test {
 
 /// The parts that must all hold.
 pub fn conjuncts(test: Test) -> Vec<Test> {
-    match test.condition {
-        Condition::All(parts) => parts.into_iter().flat_map(conjuncts).collect(),
-        _ => vec![test],
-    }
+    let Condition::All(parts) = test.condition else { return vec![test] };
+    parts.into_iter().flat_map(conjuncts).collect()
 }
 
 pub fn has(pattern: Pattern) -> Test {
@@ -91,12 +97,16 @@ fn rewrite(test: &Test, helps: bool, with: &mut impl FnMut(&Test, bool) -> Test)
         Condition::All(parts) => all(parts.iter().map(|part| rewrite(part, helps, with))),
         Condition::Any(parts) => any(parts.iter().map(|part| rewrite(part, helps, with))),
         Condition::Not(inner) => not(rewrite(inner, !helps, with)),
-        Condition::If(Expression::Not(inner)) => not(rewrite(&condition(inner), !helps, with)),
-        Condition::If(Expression::Binary(joiner @ (Operator::And | Operator::Or), sides)) => {
-            let sides = sides.iter().map(|side| rewrite(&condition(side), helps, with));
-            joined(*joiner == Operator::And, sides)
+        Condition::If(expression) => match expression.logic() {
+            Logic::Not(inner) => not(rewrite(&condition(inner), !helps, with)),
+            Logic::Joined { is_and, sides } => {
+                joined(is_and, sides.iter().map(|side| rewrite(&condition(side), helps, with)))
+            }
+            Logic::Atom => with(test, helps),
+        },
+        Condition::Has(_) | Condition::Will(_) | Condition::Fired { .. } | Condition::Chance(_) => {
+            with(test, helps)
         }
-        _ => with(test, helps),
     }
 }
 
@@ -107,8 +117,8 @@ pub fn obliged(tests: &[Test]) -> Test {
 
 /// With these wills never on.
 pub fn with_wills_off(tests: &[Test], wills: &[Id<Will>]) -> Test {
-    rewritten(tests, &mut |leaf, _| match leaf.condition {
-        Condition::Will(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
+    rewritten(tests, &mut |leaf, _| match leaf.will() {
+        Some(will) if wills.contains(&will) => Test { span: leaf.span, ..surely(false) },
         _ => leaf.clone(),
     })
 }
@@ -125,22 +135,4 @@ pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
         tests.push(Test { span: rule.origin.span, condition });
     }
     tests
-}
-
-/// The cells that the tests read, some of them more than once.
-pub fn cells_read(tests: &[Test]) -> Vec<Cell> {
-    let mut cells = Vec::new();
-    for test in tests {
-        test.walk(&mut |test, _| match &test.condition {
-            Condition::Has(pattern) => cells.extend(pattern.cells()),
-            Condition::Fired { cell, .. } => cells.push(*cell),
-            Condition::If(condition) => condition.each_variable(&mut |&cell| cells.push(cell)),
-            Condition::Will(_)
-            | Condition::Chance(_)
-            | Condition::All(_)
-            | Condition::Any(_)
-            | Condition::Not(_) => {}
-        });
-    }
-    cells
 }

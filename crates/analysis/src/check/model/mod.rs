@@ -7,13 +7,13 @@ mod changes;
 mod claim;
 pub mod logic;
 mod movers;
-mod range;
+mod sums;
 mod target;
 
 pub use changes::{Changes, Flow, Gate, Set};
 pub use claim::{Bound, Claim};
 pub use movers::Movers;
-pub use range::{Range, Ranges, Sum, tidy};
+pub use sums::{Ranges, Sum, is_small, tidy};
 pub use target::Target;
 
 use petriplot_engine::net::{Id, Net, Rule, Table};

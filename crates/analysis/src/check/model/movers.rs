@@ -2,8 +2,9 @@
 
 use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::View;
+use petriplot_syntax::plot::Interval;
 
-use super::{Changes, Claim, Flow, Range};
+use super::{Changes, Claim, Flow};
 
 /// Some rules for each cell and each way that it can go.
 pub struct Movers {
@@ -17,7 +18,7 @@ impl Movers {
     }
 
     /// Rules are added in order.
-    pub fn add(&mut self, rule: Id<Rule>, cell: Cell, by: Range) {
+    pub fn add(&mut self, rule: Id<Rule>, cell: Cell, by: Interval) {
         for (rules, goes) in [(&mut self.up[cell], by.high > 0), (&mut self.down[cell], by.low < 0)]
         {
             if goes && rules.last() != Some(&rule) {
@@ -27,7 +28,7 @@ impl Movers {
     }
 
     /// Those for the ways that a change of `by` can go, some of them twice.
-    pub fn going(&self, cell: Cell, by: Range) -> impl Iterator<Item = Id<Rule>> {
+    pub fn going(&self, cell: Cell, by: Interval) -> impl Iterator<Item = Id<Rule>> {
         let sides = [(&self.up[cell], by.high > 0), (&self.down[cell], by.low < 0)];
         sides.into_iter().filter(|side| side.1).flat_map(|side| side.0).copied()
     }
@@ -64,7 +65,7 @@ impl Movers {
             }
             Claim::Opaque(..) if !claim.holds(view) => {
                 let cells = claim.cells().into_iter();
-                Some(cells.flat_map(|cell| self.going(cell, Range::ANY)).collect())
+                Some(cells.flat_map(|cell| self.going(cell, Interval::ANY)).collect())
             }
             Claim::Aged(..) => self.awaited(&claim.ageless(), view),
             Claim::Opaque(..) | Claim::Will(..) | Claim::Luck => None,
@@ -74,11 +75,11 @@ impl Movers {
 
 impl Changes {
     /// Each cell that a firing can move, some more than once, with which ways it can.
-    pub fn moves(&self) -> impl Iterator<Item = (Cell, Range)> {
+    pub fn moves(&self) -> impl Iterator<Item = (Cell, Interval)> {
         let sure = std::iter::once(&self.flows[..]);
         let flows = sure.chain(self.mixtures().flat_map(|ways| ways.chunks(1)));
-        (flows.flat_map(Flow::balance).map(|(cell, by)| (cell, Range::just(by))))
-            .chain(self.clears.iter().map(|&cell| (cell, Range::up_to(0))))
+        (flows.flat_map(Flow::balance).map(|(cell, by)| (cell, Interval::just(by))))
+            .chain(self.clears.iter().map(|&cell| (cell, Interval::at_most(0))))
             .chain(self.sets.iter().map(|set| (set.cell, set.by)))
     }
 }

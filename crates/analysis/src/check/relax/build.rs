@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 use petriplot_engine::net::{Cell, Id, Match, Pattern, Rule};
-use petriplot_syntax::plot::{Operator, Step};
+use petriplot_syntax::plot::{Interval, Operator, Step};
 
 use super::{Link, Node, NodeId, Push, Relaxation, Role};
-use crate::check::model::{Bound, Claim, Flow, Gate, Model, Outline, Range, Set};
+use crate::check::model::{Bound, Claim, Flow, Gate, Model, Outline, Set};
 use crate::check::{Question, Want};
 
 impl<'a> Relaxation<'a> {
@@ -180,12 +180,12 @@ fn plain(node: NodeId) -> Link {
 }
 
 fn push_on_sum(statement: Change, bound: &Bound) -> Option<Push> {
-    let scaled = |by: Range, cell| by.apply(Operator::Times, Range::just(bound.factor(cell)));
+    let scaled = |by: Interval, cell| by.apply(Operator::Times, Interval::just(bound.factor(cell)));
     let change = match statement {
-        Change::Flows(flows) => Range::just(
+        Change::Flows(flows) => Interval::just(
             Flow::balance(flows).iter().map(|&(cell, count)| bound.factor(cell) * count).sum(),
         ),
-        Change::Clear(cell) => scaled(Range::up_to(0), cell),
+        Change::Clear(cell) => scaled(Interval::at_most(0), cell),
         Change::Set(set) => scaled(set.by, set.cell),
     };
     let (up, down) = (change.high, change.low.saturating_neg());

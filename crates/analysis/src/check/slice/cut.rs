@@ -128,7 +128,16 @@ impl Cutter<'_> {
                 (Condition::Has(it), false) if it.age.is_none() || self.kept.is_fine => {
                     self.kept_part(it).map_or(surely(false), logic::has)
                 }
-                (_, holds) => surely(holds),
+                (
+                    Condition::Has(_)
+                    | Condition::Will(_)
+                    | Condition::Fired { .. }
+                    | Condition::If(_)
+                    | Condition::All(_)
+                    | Condition::Any(_)
+                    | Condition::Not(_),
+                    holds,
+                ) => surely(holds),
             }
         })
     }
@@ -206,12 +215,10 @@ impl Cutter<'_> {
     }
 
     fn keep_parts(&self, test: &Expression<Cell>, parts: &mut Vec<Expression<Cell>>) {
-        match test {
-            _ if self.kept.has_all_of(test) => parts.push(test.clone()),
-            Expression::Binary(Operator::And, sides) => {
-                sides.iter().for_each(|side| self.keep_parts(side, parts));
-            }
-            _ => {}
+        if self.kept.has_all_of(test) {
+            parts.push(test.clone());
+        } else if let Expression::Binary(Operator::And, sides) = test {
+            sides.iter().for_each(|side| self.keep_parts(side, parts));
         }
     }
 

@@ -169,6 +169,9 @@ pub fn any_statement(statements: &[Statement], is_it: &impl Fn(&Statement) -> bo
         Statement::When { then, otherwise, .. } => {
             any_statement(then, is_it) || any_statement(otherwise, is_it)
         }
-        _ => is_it(statement),
+        Statement::Set { .. }
+        | Statement::Effect(_)
+        | Statement::Require { .. }
+        | Statement::Stop => is_it(statement),
     })
 }

@@ -82,9 +82,7 @@ impl CounterRule {
         else {
             return None;
         };
-        if !conflicts.is_empty()
-            || !body.iter().all(|statement| matches!(statement, Statement::Effect(_)))
-        {
+        if !conflicts.is_empty() || !body.iter().all(Statement::is_output) {
             return None;
         }
         let mut it = Self::default();
@@ -140,7 +138,14 @@ impl CounterRule {
             (Condition::All(tests), true) | (Condition::Any(tests), false) => {
                 tests.iter().try_for_each(|test| self.require(test, wanted))?;
             }
-            _ => return None,
+            (
+                Condition::Will(_)
+                | Condition::Chance(_)
+                | Condition::If(_)
+                | Condition::All(_)
+                | Condition::Any(_),
+                _,
+            ) => return None,
         }
         Some(())
     }

@@ -1,6 +1,6 @@
 //! Compiles a rule's [`Binding`]: the uses of fields that can be evaluated only at its turn.
 
-use petriplot_syntax::plot::{self, Condition, Expression, Name};
+use petriplot_syntax::plot::{self, Condition, Expression, Interval, Name};
 use petriplot_syntax::source::Problem;
 
 use super::fields::{Change, Formula, NamedTokens, Operand, slots};
@@ -30,21 +30,22 @@ impl<'a> Compiler<'a> {
         self.hand.held = self.held(rule);
         let mut tests = Vec::new();
         for test in &rule.tests {
-            match &test.condition {
-                Condition::If(expression) if self.hand.held.is_in(expression) => {
-                    self.hand.is_readable = true;
-                    let expression = self.expression(expression);
-                    self.hand.is_readable = false;
-                    self.hand.binding.tests.push((test.span, expression));
-                }
-                _ => tests.extend(self.test(test, owner)),
+            if let Condition::If(expression) = &test.condition
+                && self.hand.held.is_in(expression)
+            {
+                self.hand.is_readable = true;
+                let expression = self.expression(expression);
+                self.hand.is_readable = false;
+                self.hand.binding.tests.push((test.span, expression));
+            } else {
+                tests.extend(self.test(test, owner));
             }
         }
         tests
     }
 
     pub(super) fn expression(&mut self, expression: &Expression<Name>) -> Expression<Cell> {
-        match self.hand.held.formula(expression) {
+        match self.hand.held.formula(expression, &|name| self.range_of(name)) {
             Ok(formula) if self.hand.is_readable || !self.hand.held.is_in(expression) => {
                 return self.with_cells(&formula);
             }
@@ -59,6 +60,11 @@ impl<'a> Compiler<'a> {
             Err(problem) => self.problems.add(problem),
         }
         Expression::Number(0)
+    }
+
+    pub(super) fn range_of(&self, variable: &Name) -> Option<Interval> {
+        let variable = &self.plot.variables[self.names.variables.get(variable)?.index()];
+        Some(Interval::new(variable.min, variable.max))
     }
 
     fn with_cells(&mut self, formula: &Formula) -> Expression<Cell> {

@@ -2,7 +2,7 @@
 //! Expressions over them are type-checked, so that a word is compared only with words of the same
 //! field.
 
-use petriplot_syntax::plot::{Colour, Expression, Field, Name, Operator, Tokens};
+use petriplot_syntax::plot::{Colour, Expression, Field, Interval, Name, Tokens};
 use petriplot_syntax::source::{Problem, list};
 
 /// Where one field lies in a code.
@@ -97,6 +97,9 @@ pub struct NamedTokens<'a>(pub Vec<(usize, &'a Name, &'a Colour)>);
 /// Resolves a name in an expression.
 type Resolver<'g, 'a> = &'g dyn Fn(&'a Name) -> Result<Operand<'a>, Problem>;
 
+/// Gives a variable's range, if it is declared.
+pub type Declared<'g> = &'g dyn Fn(&Name) -> Option<Interval>;
+
 impl<'a> NamedTokens<'a> {
     fn operand(&self, name: &'a Name) -> Result<Operand<'a>, Problem> {
         let (token, field) = name.text.rsplit_once('.').unwrap_or_default();
@@ -116,8 +119,12 @@ impl<'a> NamedTokens<'a> {
         found
     }
 
-    pub fn formula(&self, expression: &'a Expression<Name>) -> Result<Formula<'a>, Problem> {
-        number(expression, &|name| self.operand(name))
+    pub fn formula(
+        &self,
+        expression: &'a Expression<Name>,
+        declared: Declared,
+    ) -> Result<Formula<'a>, Problem> {
+        checked(expression, &|name| self.operand(name), declared)
     }
 
     /// The `with` of a put, or of the move in that place, on a token of this colour.
@@ -126,6 +133,7 @@ impl<'a> NamedTokens<'a> {
         tokens: &'a Tokens,
         colour: &'a Colour,
         moved: Option<usize>,
+        declared: Declared,
     ) -> Result<Change<'a>, Problem> {
         let glossary = |name: &'a Name| match moved.filter(|_| tokens.with.assigns(&name.text)) {
             Some(place) => Ok(Operand::Field(place, slot(colour, &name.text, name)?)),
@@ -135,7 +143,7 @@ impl<'a> NamedTokens<'a> {
         for (field, to) in &tokens.with.0 {
             let slot = slot(colour, &field.text, field)?;
             let formula = match slot.field.words.is_empty() {
-                true => number(to, &glossary)?,
+                true => checked(to, &glossary, declared)?,
                 false => word(to, slot.field, field, &glossary)?,
             };
             let mut is_fixed = true;
@@ -150,7 +158,24 @@ impl<'a> NamedTokens<'a> {
 
 /// A `where`, on tokens of this colour.
 pub fn filter<'a>(test: &'a Expression<Name>, colour: &'a Colour) -> Result<Formula<'a>, Problem> {
-    number(test, &|name| Ok(Operand::Field(0, slot(colour, &name.text, name)?)))
+    checked(test, &|name| Ok(Operand::Field(0, slot(colour, &name.text, name)?)), &|_| None)
+}
+
+/// Every expression of a plot that has a number for its value comes through here.
+fn checked<'a>(
+    expression: &'a Expression<Name>,
+    glossary: Resolver<'_, 'a>,
+    declared: Declared,
+) -> Result<Formula<'a>, Problem> {
+    let formula = number(expression, glossary)?;
+    expression.check_divisors(&|name| match name.word() {
+        Some(_) => Some(Interval::ANY),
+        None => match glossary(name).ok()? {
+            Operand::Field(_, slot) => Some(Interval::new(slot.field.min, slot.field.max)),
+            Operand::Variable(name) => declared(name),
+        },
+    })?;
+    Ok(formula)
 }
 
 fn number<'a>(
@@ -175,12 +200,11 @@ fn number<'a>(
             }
         },
         Expression::Negative(inner) => Expression::Negative(number(inner, glossary)?.into()),
+        Expression::Absolute(inner) => Expression::Absolute(number(inner, glossary)?.into()),
         Expression::Not(inner) => Expression::Not(number(inner, glossary)?.into()),
         Expression::Binary(operator, sides) => {
             let mut worded = None;
-            for side in
-                sides.iter().filter(|_| [Operator::Equal, Operator::Unequal].contains(operator))
-            {
+            for side in sides.iter().filter(|_| operator.is_equality()) {
                 if let Expression::Variable(name) = side
                     && name.word().is_none()
                     && worded.is_none()

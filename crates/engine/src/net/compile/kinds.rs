@@ -192,7 +192,7 @@ impl<'a> Compiler<'a> {
     ) -> Result<Change<'a>, Problem> {
         match self.colour_called(look.colour) {
             _ if tokens.with.is_empty() => Ok(Change::default()),
-            Some(colour) => held.change(tokens, colour, None),
+            Some(colour) => held.change(tokens, colour, None, &|name| self.range_of(name)),
             None => Err(colourless(tokens)),
         }
     }

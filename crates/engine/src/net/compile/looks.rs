@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
         place: usize,
     ) -> Result<Change<'a>, Problem> {
         match self.colour_with_fields(tokens)? {
-            Some(colour) => held.change(tokens, colour, Some(place)),
+            Some(colour) => held.change(tokens, colour, Some(place), &|name| self.range_of(name)),
             None => Ok(Change::default()),
         }
     }

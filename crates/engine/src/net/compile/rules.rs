@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use petgraph::unionfind::UnionFind;
-use petriplot_syntax::plot::{self, Expression, Fire, Weight};
+use petriplot_syntax::plot::{self, Fire, Weight};
 use petriplot_syntax::source::Problem;
 
 use super::tests::open_last;
 use super::{Compiler, Owner, origin};
-use crate::net::{Cell, Condition, Effect, Id, Rule, Site, Statement, Take, Test};
+use crate::net::{Condition, Effect, Id, Rule, Site, Statement, Take, Test};
 
 /// The most takes that may compete for tokens. Whether all can be met is tested over their subsets.
 const MAX_BUNDLE: usize = 12;
@@ -50,7 +50,7 @@ impl<'a> Compiler<'a> {
         let mut tests = Vec::new();
         flatten(self.tests_of(written, &mut owner), &mut tests);
         let takes = self.takes(written, &mut owner);
-        let still = tests.iter().filter_map(condition).cloned().collect();
+        let still = tests.iter().filter_map(Test::expression).cloned().collect();
         if let Some(first) = fires.first() {
             let mut each = |fire: &&Fire| Test {
                 span: fire.span,
@@ -155,7 +155,12 @@ impl<'a> Compiler<'a> {
                 Condition::Has(pattern) if pattern.age.is_some() => {
                     wrong.push((test.span, "an age"))
                 }
-                _ => {}
+                Condition::Has(_)
+                | Condition::Fired { .. }
+                | Condition::If(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_) => {}
             });
         }
         for (span, what) in wrong {
@@ -192,66 +197,32 @@ impl<'a> Compiler<'a> {
 
     /// Fills in what follows from the rest of the rule.
     fn summarise(&self, rule: &mut Rule) {
-        let had = rule.state_tests.iter().filter_map(|test| match &test.condition {
-            Condition::Has(pattern) if pattern.container.is_some() => Some(pattern),
-            _ => None,
-        });
+        let had =
+            rule.state_tests.iter().filter_map(Test::pattern).filter(|it| it.container.is_some());
         let required = rule.takes.iter().map(|take| &take.pattern).chain(had);
         rule.needs =
             required.filter(|it| it.matches.len() == 1).flat_map(|it| it.cells()).collect();
 
         for test in &rule.open_tests {
-            test.walk(&mut |test, nots| match test.condition {
-                Condition::Will(will) if nots == 0 && !rule.spends.contains(&will) => {
-                    rule.spends.push(will)
-                }
-                _ => {}
+            test.walk(&mut |test, nots| {
+                let spent = test.will().filter(|will| nots == 0 && !rule.spends.contains(will));
+                rule.spends.extend(spent);
             });
         }
 
-        let (mut reads, mut has_require) = (Vec::new(), false);
-        let mut read =
-            |expression: &Expression<Cell>| expression.each_variable(&mut |&cell| reads.push(cell));
-        let mut writes: Vec<Cell> =
-            rule.takes.iter().flat_map(|take| take.pattern.cells()).collect();
-        rule.still.iter().for_each(&mut read);
-        if let Some(binding) = &rule.binding {
-            binding.tests.iter().for_each(|(_, test)| read(test));
-            binding.made.iter().flat_map(|made| &made.fields).for_each(|(to, ..)| read(to));
-        }
-        rule.each_statement(|statement| match statement {
-            Statement::Set { variable, to } => {
-                read(to);
-                writes.push(self.net.variables[*variable].cell);
-            }
-            Statement::When { test, .. } => read(test),
-            Statement::Require { test, .. } => {
-                read(test);
-                has_require = true;
-            }
-            Statement::Effect(_) | Statement::Stop => {}
-        });
-        (rule.reads, rule.writes, rule.has_require) = (reads, writes, has_require);
-        for cells in [&mut rule.reads, &mut rule.writes] {
-            cells.sort_unstable();
-            cells.dedup();
-        }
+        let footprint = rule.footprint();
+        (rule.reads, rule.writes, rule.has_require) =
+            (footprint.turn_reads(), footprint.turn_writes(&self.net), footprint.has_require);
     }
 }
 
 /// Lifts the tests out of every `<all>` that is not inside something else.
 fn flatten(tests: Vec<Test>, flat: &mut Vec<Test>) {
     for test in tests {
-        match test.condition {
-            Condition::All(inner) => flatten(inner, flat),
-            _ => flat.push(test),
+        if let Condition::All(inner) = test.condition {
+            flatten(inner, flat);
+        } else {
+            flat.push(test);
         }
-    }
-}
-
-fn condition(test: &Test) -> Option<&Expression<Cell>> {
-    match &test.condition {
-        Condition::If(expression) => Some(expression),
-        _ => None,
     }
 }

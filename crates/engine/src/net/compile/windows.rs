@@ -28,10 +28,7 @@ fn check(net: &Net, tests: &[Test], warns: bool, problems: &mut Problems) {
         if end.age.is_none() && end.container.is_some() {
             continue;
         }
-        let starts = tests.iter().filter_map(|test| match &test.condition {
-            Condition::Has(start) if is_same_subject(start, end) => Some(start),
-            _ => None,
-        });
+        let starts = tests.iter().filter_map(Test::pattern).filter(|it| is_same_subject(it, end));
         let is_empty = |start: &&Pattern| opens(start) >= closes || start.age == end.age;
         let start = starts.filter(is_empty).min_by_key(|start| start.span != end.span);
         let show = |step: Step| match end.container {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use petriplot_syntax::plot::Weight;
+
 use super::agenda::{BitAgenda, Gate, LAYERS, WIDTH};
 use crate::net::{self, Cell, Habits, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
 use crate::step::State;
@@ -111,7 +113,7 @@ impl<'a> Tables<'a> {
         let guards = |(plain, gates): (Option<_>, _)| Some(Guards::new(net, plain?, gates));
         let mut entries: Vec<_> = entries.into_iter().zip(spilt).map(guards).collect();
         for (entry, rule) in entries[net.endings.len()..].iter_mut().zip(&*net.rules) {
-            entry.take_if(|_| !rule.clears.is_empty());
+            entry.take_if(|_| !can_fire(rule));
         }
         let rules = net.rules.iter().zip(&counters);
         let compiled_rules =
@@ -128,6 +130,44 @@ impl<'a> Tables<'a> {
             most_tokens,
         })
     }
+}
+
+/// Whether a fast simulator can fire the rule. If not, it leaves the story to the scheduler.
+fn can_fire(rule: &Rule) -> bool {
+    let Rule {
+        clears,
+        binding,
+        has_require,
+        is_instant,
+        weight,
+        // `Outlines` sorts these into gates and guards.
+        times: _,
+        state_tests: _,
+        open_tests: _,
+        // `CompiledRule` has these.
+        takes: _,
+        puts: _,
+        fired: _,
+        body: _,
+        // These matter only where several rules are ready in one step.
+        still: _,
+        conflicts: _,
+        priority: _,
+        site: _,
+        writes: _,
+        reads: _,
+        // These follow from the rest, or mean nothing to a simulation.
+        needs: _,
+        spends: _,
+        origin: _,
+        trigger_of: _,
+        is_hidden: _,
+    } = rule;
+    clears.is_empty()
+        && binding.is_none()
+        && !has_require
+        && !is_instant
+        && matches!(weight, Weight::Fixed(_))
 }
 
 /// The gates on one cell. Those beyond an entry's first [`LAYERS`] go to its list in `spilt`.
@@ -185,10 +225,10 @@ impl AgeGuard {
 impl<'a> CompiledRule<'a> {
     fn new(net: &Net, rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
         let (mut takes, mut loose_takes, mut puts) = (Vec::new(), Vec::new(), rule.puts.clone());
-        let mut cells: Vec<_> = puts.iter().map(|put| put.kind.index()).collect();
+
         for take in &rule.takes {
             let count = take.pattern.count;
-            cells.extend(take.pattern.cells().chain(take.onward.iter().map(|kind| kind.index())));
+
             if let [found] = take.pattern.matches[..] {
                 takes.push(Put { kind: found.kind, count });
                 puts.extend(take.onward.iter().map(|&kind| Put { kind, count }));
@@ -196,9 +236,7 @@ impl<'a> CompiledRule<'a> {
                 loose_takes.push(take);
             }
         }
-        cells.extend(counters);
-        cells.sort_unstable();
-        cells.dedup();
+        let cells = rule.footprint().changes(net);
         let gates = cells.iter().flat_map(|&cell| gates_of_cell[cell].clone()).collect();
         let has_more = !loose_takes.is_empty() || counters.iter().any(|&it| Some(it) != rule.fired);
         let puts = puts.into_iter().map(|put| Arrival::new(net, put)).collect();

@@ -104,7 +104,16 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
                 // A parent that is started has made these of its episode's durations.
                 Condition::Has(it) if is_outer(&it.container) => (it.age.as_ref(), true),
                 Condition::Lacks(it) if is_outer(&it.container) => (it.age.as_ref(), false),
-                _ => return,
+                Condition::Has(_)
+                | Condition::Lacks(_)
+                | Condition::Will(_)
+                | Condition::World(_)
+                | Condition::Fired { .. }
+                | Condition::Chance(_)
+                | Condition::If(_)
+                | Condition::All(_)
+                | Condition::Any(_)
+                | Condition::Not(_) => return,
             };
             let wait =
                 wait.filter(|it| it.name.as_ref().is_none_or(|it| it.text.starts_with(&space)));

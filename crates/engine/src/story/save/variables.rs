@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem::take;
 
-use petriplot_syntax::plot::Expression;
 use petriplot_syntax::plot::visit::Kind;
 
 use super::actions::Actions;
@@ -190,21 +189,14 @@ fn by_label(variable: &Variable, text: &str, set: impl Fn() -> Option<(i64, bool
 /// them has set it.
 fn set_by_firings(net: &Net, variable: &Variable, actions: &Actions) -> Option<(i64, bool)> {
     let (mut values, mut is_set) = (BTreeSet::new(), false);
-    let value_set = |statement: &Statement| match statement {
-        Statement::Set { variable: it, to } if net.variables[*it].cell == variable.cell => {
-            match *to {
-                Expression::Number(value) => Some(Some(value.clamp(variable.min, variable.max))),
-                _ => Some(None),
-            }
-        }
-        _ => None,
+    let value_set = |statement: &Statement| {
+        let Statement::Set { variable: it, to } = statement else { return None };
+        let value = to.as_number().map(|value| value.clamp(variable.min, variable.max));
+        (net.variables[*it].cell == variable.cell).then_some(value)
     };
     for (_, rule) in net.rules.entries().filter(|&(id, _)| actions.fired(id) > 0) {
         rule.each_statement(|statement| values.extend(value_set(statement)));
-        let mut certain = rule
-            .body
-            .iter()
-            .take_while(|it| !matches!(it, Statement::When { .. } | Statement::Stop));
+        let mut certain = rule.body.iter().take_while(|it| !it.may_stop());
         is_set |= certain.any(|statement| value_set(statement).is_some());
     }
     values.extend((!is_set).then_some(Some(variable.initial)));

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use petriplot_syntax::plot::{Expression, Facts, Name, Operator, Statement};
+use petriplot_syntax::plot::{Expression, Facts, Interval, Name, Operator, Statement};
 use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::parse::{MAX_NESTING, too_deep};
@@ -77,8 +77,8 @@ impl<'a, 'p> Compiler<'a, 'p> {
 
     pub fn start(&mut self, block: &'a Block) -> Result<Vec<Statement>, Problem> {
         let mut facts = Facts::none(&self.world.ranges);
-        for (variable, &(least, _)) in self.world.ranges.iter().enumerate() {
-            facts.assign(variable, (least, least));
+        for (variable, range) in self.world.ranges.iter().enumerate() {
+            facts.assign(variable, Interval::just(range.low));
         }
         (self.facts, self.is_start) = (Some(facts), true);
         self.block(block)?;
@@ -94,7 +94,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
     ) -> Result<Vec<Statement>, Problem> {
         let world = self.world;
         let mut facts = Facts::none(&world.ranges);
-        [WIN, LOSE].into_iter().for_each(|over| facts.assign(over, (0, 0)));
+        [WIN, LOSE].into_iter().for_each(|over| facts.assign(over, Interval::just(0)));
         self.facts = tests.iter().try_fold(facts, |facts, test| facts.given(test, true));
         self.block(block)?;
         world.game.threads.iter().try_for_each(|thread| self.block(thread))?;
@@ -251,12 +251,12 @@ impl<'a, 'p> Compiler<'a, 'p> {
 
     fn set(&mut self, span: Span, variable: usize, to: Expression<usize>) {
         let Some(facts) = &mut self.facts else { return };
-        let (low, high) = facts.bounds(&to);
-        facts.assign(variable, (low, high));
+        let bounds = facts.bounds(&to);
+        facts.assign(variable, bounds);
         self.set_at[variable].get_or_insert(span);
         self.is_mentioned[variable] = true;
         self.kept += 1;
-        let to = self.named(&if low == high { Expression::Number(low) } else { to }, span);
+        let to = self.named(&bounds.single().map_or(to, Expression::Number), span);
         self.body.push(Statement::Set { variable: self.world.name_of(variable, span), to });
     }
 

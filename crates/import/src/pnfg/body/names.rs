@@ -1,7 +1,7 @@
 //! Resolves the names in an instruction. A look-up gives None after reporting a fault, and for a
 //! `$name` that is not yet bound.
 
-use petriplot_syntax::plot::{Expression, Name, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Name, Operator};
 use petriplot_syntax::source::{Problem, Span};
 
 use super::Compiler;
@@ -99,7 +99,7 @@ impl<'a> Compiler<'a, '_> {
         span: Span,
     ) -> Option<usize> {
         let counter = self.property(counter, true)?;
-        let (min, max) = self.world.ranges[counter];
+        let Interval { low: min, high: max } = self.world.ranges[counter];
         (min..=max).contains(&value).then_some(counter).or_else(|| {
             let name = self.world.name_of(counter, span).text;
             self.fault(Problem::error(

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::{Cell, Condition, Net, Rule, Statement, Take};
-use petriplot_syntax::plot::{Bounds, Facts};
+use petriplot_engine::net::{Cell, Net, Rule, Take};
+use petriplot_syntax::plot::Interval;
 
 use super::is_too_wide;
 
@@ -22,8 +22,7 @@ const GUESSES: [Guess; 3] = [|it| &it[..1], |it| &it[it.len() - 1..], |it| it];
 pub fn most_tokens(net: &Net, start: &[i64]) -> Vec<Option<i64>> {
     let mut feeders = vec![Vec::new(); net.kinds.len()];
     for rule in net.rules.iter() {
-        let fed: BTreeSet<Cell> = arrivals(rule).flat_map(|(kinds, _)| kinds).collect();
-        fed.into_iter().for_each(|kind| feeders[kind].push(rule));
+        rule.footprint().filled().into_iter().for_each(|kind| feeders[kind].push(rule));
     }
     let shape = Shape { net, start, feeders };
     let mut most: Vec<_> = (0..net.kinds.len()).map(|kind| shape.guarded(kind)).collect();
@@ -40,47 +39,30 @@ pub fn most_tokens(net: &Net, start: &[i64]) -> Vec<Option<i64>> {
 
 /// By cell, the range of each variable. One that is too wide to export, as a map's integers are, is
 /// narrowed to what its `<set>`s can make of its value at the `start`.
-pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Bounds> {
-    let mut ranges = vec![(i64::MIN, i64::MAX); net.cells];
-    for it in net.variables.iter() {
-        let declared = (it.min, it.max);
-        ranges[it.cell] =
-            if is_too_wide(declared) { (start[it.cell], start[it.cell]) } else { declared };
+pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Interval> {
+    let mut ranges = net.ranges();
+    for it in net.variables.iter().filter(|it| is_too_wide(it.range())) {
+        ranges[it.cell] = Interval::just(start[it.cell]);
     }
+    let sets: Vec<_> = net.rules.iter().flat_map(|rule| rule.footprint().sets).collect();
     for pass in 0.. {
         let before = ranges.clone();
-        let mut widen = |statement: &Statement| {
-            let Statement::Set { variable, to } = statement else { return };
-            let it = &net.variables[*variable];
-            let (low, high) = Facts::none(&ranges).bounds(to);
-            let (least, most) = &mut ranges[it.cell];
-            if low < *least {
-                *least = if pass < MAX_PASSES { low.max(it.min) } else { it.min };
+        for &(variable, to) in &sets {
+            let it = &net.variables[variable];
+            let Interval { low, high } = to.interval(&|&cell| ranges[cell]);
+            let range = &mut ranges[it.cell];
+            if low < range.low {
+                range.low = if pass < MAX_PASSES { low.max(it.min) } else { it.min };
             }
-            if high > *most {
-                *most = if pass < MAX_PASSES { high.min(it.max) } else { it.max };
+            if high > range.high {
+                range.high = if pass < MAX_PASSES { high.min(it.max) } else { it.max };
             }
-        };
-        net.rules.iter().for_each(|rule| rule.each_statement(&mut widen));
+        }
         if ranges == before {
             break;
         }
     }
     ranges
-}
-
-/// For each put and each move, the kinds that it may make and how many tokens.
-pub fn arrivals(rule: &Rule) -> impl Iterator<Item = (Vec<Cell>, i64)> {
-    let moves = rule.takes.iter().map(|take| (&take.onward[..], take.pattern.count));
-    let puts = rule.puts.iter().map(|put| (std::slice::from_ref(&put.kind), put.count));
-    let made = rule.binding.iter().flat_map(|it| &it.made).map(|it| (&it.kinds[..], it.count));
-    let all = moves.chain(puts).chain(made);
-    all.map(|(kinds, count)| (kinds.iter().map(|kind| kind.index()).collect(), count.into()))
-}
-
-/// The most tokens of these kinds that one firing makes.
-pub fn most_made(rule: &Rule, is_among: impl Fn(&Cell) -> bool) -> i64 {
-    arrivals(rule).filter(|(kinds, _)| kinds.iter().any(&is_among)).map(|(_, count)| count).sum()
 }
 
 struct Shape<'a> {
@@ -95,19 +77,10 @@ impl Shape<'_> {
     fn guarded(&self, kind: Cell) -> Option<i64> {
         let (mut before, mut made) = (0, 0);
         for rule in &self.feeders[kind] {
-            let lacks = rule.state_tests.iter().filter_map(|test| match &test.condition {
-                Condition::Not(inner) => match &inner.condition {
-                    Condition::Has(it)
-                        if it.age.is_none() && it.cells().any(|cell| cell == kind) =>
-                    {
-                        Some(i64::from(it.count) - 1)
-                    }
-                    _ => None,
-                },
-                _ => None,
-            });
-            before = before.max(lacks.min()?);
-            made += most_made(rule, |&cell| cell == kind);
+            let lacks = rule.state_tests.iter().filter_map(|test| test.denied()?.pattern());
+            let lacks = lacks.filter(|it| it.age.is_none() && it.cells().any(|cell| cell == kind));
+            before = before.max(lacks.map(|it| i64::from(it.count) - 1).min()?);
+            made += rule.footprint().most_arriving(|cell| cell == kind);
         }
         Some(self.start[kind].max(before + made))
     }
@@ -147,5 +120,5 @@ impl Shape<'_> {
 fn gain(rule: &Rule, set: &BTreeSet<Cell>) -> i64 {
     let inside = rule.takes.iter().filter(|take| take.pattern.cells().all(|it| set.contains(&it)));
     let taken: i64 = inside.map(|take| i64::from(take.pattern.count)).sum();
-    most_made(rule, |cell| set.contains(cell)) - taken
+    rule.footprint().most_arriving(|cell| set.contains(&cell)) - taken
 }

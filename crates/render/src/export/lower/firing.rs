@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Cell, Id, Made, Named, Pattern, Rule, Statement, Take};
+use petriplot_engine::net::{Cell, Id, Made, Pattern, Rule, Statement, Take};
 use petriplot_syntax::plot::Operator;
 
-use super::bounds::{arrivals, most_made};
 use super::guards::Case;
 use super::{Lowering, kind_name};
 use crate::export::program::{Guard, Label, Op, Reg, Value, compare};
@@ -25,15 +24,12 @@ pub struct Round {
 
 impl Lowering<'_> {
     pub fn round(&self, ids: &[Id<Rule>]) -> Round {
-        let rules = || ids.iter().map(|&id| &self.net.rules[id]);
-        let takes = rules().flat_map(|rule| &rule.takes).map(|take| &take.pattern);
-        let patterns = takes.chain(rules().flat_map(|rule| &rule.clears));
-        let touched: BTreeSet<Cell> = patterns.flat_map(Pattern::cells).collect();
+        let footprints: Vec<_> = ids.iter().map(|&id| self.net.rules[id].footprint()).collect();
+        let drained: BTreeSet<Cell> = footprints.iter().flat_map(|it| it.drained()).collect();
         let mut held_back = BTreeMap::new();
-        for rule in rules() {
-            let made: BTreeSet<Cell> = arrivals(rule).flat_map(|(kinds, _)| kinds).collect();
-            for &kind in made.intersection(&touched) {
-                *held_back.entry(kind).or_default() += most_made(rule, |&it| it == kind);
+        for footprint in &footprints {
+            for kind in footprint.filled().into_iter().filter(|it| drained.contains(it)) {
+                *held_back.entry(kind).or_default() += footprint.most_arriving(|it| it == kind);
             }
         }
         let (waiting, clearing, last) = Default::default();
@@ -48,26 +44,55 @@ impl Lowering<'_> {
 
     pub fn fire(&mut self, id: Id<Rule>, round: &mut Round) -> Vec<Op> {
         let (rule, cases) = (&self.net.rules[id], self.cases[id.index()].clone());
-        let mut ops = vec![Op::Fires(rule.name().into())];
+        let Rule {
+            origin,
+            fired,
+            clears,
+            puts,
+            body,
+            binding,
+            // Each case has its own.
+            takes: _,
+            // See `guards`.
+            times: _,
+            weight: _,
+            state_tests: _,
+            open_tests: _,
+            still: _,
+            has_require: _,
+            // See `phases`.
+            priority: _,
+            is_instant: _,
+            spends: _,
+            conflicts: _,
+            writes: _,
+            reads: _,
+            // These follow from the rest, or have no bearing on what can happen.
+            needs: _,
+            site: _,
+            trigger_of: _,
+            is_hidden: _,
+        } = rule;
+        let mut ops = vec![Op::Fires(origin.name.clone())];
         let in_case = |case: &Case| {
             let mut ops = Vec::new();
             for take in &case.takes {
                 ops.extend(self.take(take, cases.len() == 1, round));
             }
-            for made in rule.binding.iter().flat_map(|binding| &binding.made) {
+            for made in binding.iter().flat_map(|binding| &binding.made) {
                 ops.extend(self.make(made, case, round));
             }
             let mut end = None;
-            ops.extend(self.body(&rule.body, case, &mut end));
+            ops.extend(self.body(body, case, &mut end));
             ops.extend(end.map(Op::Label));
             (self.binds(rule, case, true), ops)
         };
         ops.extend(Op::choose(cases.iter().map(in_case).collect::<Vec<_>>()));
-        ops.extend(rule.fired.map(|cell| self.raise(cell, 1)));
-        for put in &rule.puts {
+        ops.extend(fired.map(|cell| self.raise(cell, 1)));
+        for put in puts {
             ops.extend(self.arrive(put.kind.index(), put.count, true, round));
         }
-        if !rule.clears.is_empty() {
+        if !clears.is_empty() {
             round.clearing.push(id);
             ops.extend((!round.is_one_rule).then(|| Op::Add(self.flag("clears", id), 1)));
         }

@@ -8,16 +8,16 @@ mod phases;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use petriplot_analysis::explore::Canonicaliser;
-use petriplot_engine::net::{Cell, Condition, Id, Kind, Named, Net, Rule, Statement, Will};
+use petriplot_engine::net::{Cell, Id, Kind, Named, Net, Rule, Will};
 use petriplot_engine::step::State;
-use petriplot_syntax::plot::{Bounds, Expression, Facts, Weight};
+use petriplot_syntax::plot::{Expression, Interval};
 use petriplot_syntax::source::{Problem, Span};
 
 use self::guards::{Case, Wills};
-use super::program::{Goal, Guard, Label, Op, Program, Reg, Register, UNBOUNDED, Value};
+use super::program::{Goal, Guard, Label, Op, Program, Reg, Register, UNBOUNDED, Value, interval};
 
 /// SPIN computes in 32 bits, and so do the checkers of Petri nets.
-const WIDEST: Bounds = (-(i32::MAX as i64), i32::MAX as i64);
+const WIDEST: Interval = Interval::new(-(i32::MAX as i64), i32::MAX as i64);
 
 struct Lowering<'a> {
     net: &'a Net,
@@ -64,11 +64,12 @@ impl Lowering<'_> {
             false => Canonicaliser::for_verdicts(net).ceilings().iter().copied().collect(),
         };
         let mut declare = |cell: Cell, role, name, min: i64, max: Option<i64>, span: Span| {
-            let max = max.filter(|&max| max <= WIDEST.1);
+            let max = max.filter(|&max| max <= WIDEST.high);
             let ceiling = ceilings.get(&cell).filter(|_| max.is_none());
-            let range = (min, max.or(ceiling.copied()).unwrap_or(UNBOUNDED));
-            let initial = start[cell].min(range.1);
-            if initial > WIDEST.1 || (range.1 != UNBOUNDED && range.1 - min > WIDEST.1) {
+            let range = Interval::new(min, max.or(ceiling.copied()).unwrap_or(UNBOUNDED));
+            let initial = start[cell].min(range.high);
+            if initial > WIDEST.high || (range.high != UNBOUNDED && range.high - min > WIDEST.high)
+            {
                 return Err(too_wide(span));
             }
             let register = self.program.declare(Register { role, name, initial }, range);
@@ -84,11 +85,11 @@ impl Lowering<'_> {
         }
         let ranges = bounds::variable_ranges(net, &start);
         for it in net.variables.iter() {
-            let (min, max) = ranges[it.cell];
-            if is_too_wide((min, max)) {
+            let range = ranges[it.cell];
+            if is_too_wide(range) {
                 return Err(too_wide(it.origin.span));
             }
-            declare(it.cell, "var", it.name().into(), min, Some(max), it.origin.span)?;
+            declare(it.cell, "var", it.name().into(), range.low, Some(range.high), it.origin.span)?;
         }
         for rule in net.rules.iter() {
             let Some(cell) = rule.fired else { continue };
@@ -103,17 +104,15 @@ impl Lowering<'_> {
         let mut written: Vec<(Span, &Expression<Cell>, &Case)> = Vec::new();
         let unbound = Case::default();
         self.net.each_test(|test| {
-            if let Condition::If(expression) = &test.condition {
-                written.push((test.span, expression, &unbound));
-            }
+            written.extend(test.expression().map(|it| (test.span, it, &unbound)))
         });
         for (rule, cases) in self.net.rules.iter().zip(&self.cases) {
-            for expression in expressions_of(rule) {
+            for expression in rule.footprint().expressions() {
                 written.extend(cases.iter().map(|case| (rule.origin.span, expression, case)));
             }
         }
-        let facts = Facts::none(&self.program.ranges);
-        let is_wide = |&(_, it, case): &_| !fits(&self.value(it, case), &facts);
+
+        let is_wide = |&(_, it, case): &_| !fits(&self.value(it, case), &self.program.ranges);
         written.into_iter().find(is_wide).map_or(Ok(()), |(span, ..)| Err(too_wide(span)))
     }
 
@@ -139,10 +138,11 @@ impl Lowering<'_> {
 
     fn scratch(&mut self, role: &'static str, index: usize, name: &str, max: i64) -> Reg {
         let register = self.scratch.get(&(role, index)).copied().unwrap_or_else(|| {
-            self.program.declare(Register { role, name: name.into(), initial: 0 }, (0, 0))
+            self.program
+                .declare(Register { role, name: name.into(), initial: 0 }, Interval::just(0))
         });
         self.scratch.insert((role, index), register);
-        let top = &mut self.program.ranges[register].1;
+        let top = &mut self.program.ranges[register].high;
         *top = max.max(*top);
         register
     }
@@ -185,38 +185,13 @@ fn kind_name(net: &Net, kind: Id<Kind>) -> String {
     }
 }
 
-/// Those that are not among its tests.
-fn expressions_of(rule: &Rule) -> Vec<&Expression<Cell>> {
-    let mut all = Vec::new();
-    rule.each_statement(|statement| match statement {
-        Statement::Set { to: it, .. }
-        | Statement::When { test: it, .. }
-        | Statement::Require { test: it, .. } => all.push(it),
-        Statement::Effect(_) | Statement::Stop => {}
-    });
-    if let Weight::Varying(weight) = &rule.weight {
-        all.push(weight);
-    }
-    if let Some(binding) = &rule.binding {
-        all.extend(binding.tests.iter().map(|(_, test)| test));
-        all.extend(binding.made.iter().flat_map(|made| &made.fields).map(|(to, ..)| to));
-    }
-    all
-}
-
-fn fits(value: &Value, facts: &Facts) -> bool {
-    let (low, high) = facts.bounds(value);
-    (WIDEST.0 <= low && high <= WIDEST.1)
-        && match value {
-            Value::Number(_) | Value::Variable(_) => true,
-            Value::Negative(inner) | Value::Not(inner) => fits(inner, facts),
-            Value::Binary(_, sides) => sides.iter().all(|side| fits(side, facts)),
-        }
+fn fits(value: &Value, ranges: &[Interval]) -> bool {
+    WIDEST.includes(interval(value, ranges)) && value.operands().iter().all(|it| fits(it, ranges))
 }
 
 /// A place holds a value minus the least one, so that difference must fit too.
-fn is_too_wide((min, max): Bounds) -> bool {
-    min < WIDEST.0 || max > WIDEST.1 || max - min > WIDEST.1
+fn is_too_wide(range: Interval) -> bool {
+    !WIDEST.includes(range) || range.high - range.low > WIDEST.high
 }
 
 fn too_wide(span: Span) -> Problem {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
-use petriplot_engine::net::{Condition, Conflict, Id, Rule, Test, Will};
+use petriplot_engine::net::{Conflict, Id, Rule, Test, wills_asked};
 use petriplot_syntax::plot::{Firing, Operator, Resolve};
 
 use super::Lowering;
@@ -117,7 +117,7 @@ impl Lowering<'_> {
             return Vec::new();
         }
         let mut seen = BTreeSet::new();
-        let twice = wills_in(tests).into_iter().filter(|&will| !seen.insert(will));
+        let twice = wills_asked(tests).into_iter().filter(|&will| !seen.insert(will));
         let shared: BTreeMap<_, _> = twice.map(|will| (will, self.will_register(will))).collect();
         let forget = shared.values().map(|&it| Op::Set(it, Value::Number(0))).collect();
         self.wills = Wills::Free(shared);
@@ -128,7 +128,7 @@ impl Lowering<'_> {
     fn decide(&self, tests: &[Test]) -> Vec<Op> {
         let Wills::Free(shared) = &self.wills else { return Vec::new() };
         let registers: BTreeSet<Reg> =
-            wills_in(tests.iter()).iter().filter_map(|will| shared.get(will)).copied().collect();
+            wills_asked(tests).iter().filter_map(|will| shared.get(will)).copied().collect();
         let decide = |it: Reg| {
             let either = Op::Choose(vec![vec![Op::Add(it, ON)], vec![Op::Add(it, OFF)]]);
             Op::branch(|wanted| Guard::at_least(it, 1, wanted), Vec::new(), vec![either])
@@ -210,17 +210,4 @@ impl Lowering<'_> {
             _ => self.repeat(options, none_left),
         }
     }
-}
-
-/// Each as often as it is asked.
-fn wills_in<'t>(tests: impl Iterator<Item = &'t Test>) -> Vec<Id<Will>> {
-    let mut wills = Vec::new();
-    for test in tests {
-        test.walk(&mut |test, _| {
-            if let Condition::Will(will) = test.condition {
-                wills.push(will);
-            }
-        });
-    }
-    wills
 }

@@ -1,6 +1,6 @@
 //! The goals as properties: each asks whether some marking meets its goal, at the point where that is asked.
 
-use petriplot_syntax::plot::Bounds;
+use petriplot_syntax::plot::Interval;
 use petriplot_syntax::source::Tag;
 
 use super::regions::{self, Region};
@@ -10,7 +10,7 @@ use crate::export::program::{Goal, Guard, Program};
 
 pub struct Formulas<'a> {
     program: &'a Program,
-    ranges: Vec<Bounds>,
+    ranges: Vec<Interval>,
     /// The place of each register.
     places: &'a [String],
     pub left_out: Vec<String>,
@@ -53,8 +53,9 @@ impl<'a> Formulas<'a> {
     }
 
     fn region(&self, region: &Region) -> Tag {
-        let limits = region.iter().flat_map(|&(at, (low, high))| {
-            let ((min, max), held) = (self.ranges[at], || tokens(&self.places[at]));
+        let limits = region.iter().flat_map(|&(at, Interval { low, high })| {
+            let (Interval { low: min, high: max }, held) =
+                (self.ranges[at], || tokens(&self.places[at]));
             let floor = (low > min).then(|| in_order(constant(low - min), held()));
             floor.into_iter().chain((high < max).then(|| in_order(held(), constant(high - min))))
         });

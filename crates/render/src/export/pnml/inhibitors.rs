@@ -2,6 +2,8 @@
 //! weight. So "at most n" is tested by setting up to n tokens aside, finding the place empty, and
 //! putting them back.
 
+use petriplot_syntax::plot::Interval;
+
 use super::unfold::{Point, Touch, Transition, Unfolded};
 use crate::export::program::{Program, Reg, Register, UNBOUNDED};
 
@@ -16,7 +18,7 @@ pub fn test_only_for_none(program: &mut Program, net: &mut Unfolded) {
         // What the test before leaves in `allowance`, for the next transition to take.
         let mut spent = None;
         for (&register, touch) in &mut touches {
-            if program.ranges[register].1 != UNBOUNDED || [0, UNBOUNDED].contains(&touch.most) {
+            if program.ranges[register].high != UNBOUNDED || [0, UNBOUNDED].contains(&touch.most) {
                 continue;
             }
             let most = std::mem::replace(&mut touch.most, UNBOUNDED);
@@ -42,7 +44,10 @@ pub fn test_only_for_none(program: &mut Program, net: &mut Unfolded) {
 }
 
 fn declare(program: &mut Program, name: &str) -> Reg {
-    program.declare(Register { role: "counting", name: name.into(), initial: 0 }, (0, UNBOUNDED))
+    program.declare(
+        Register { role: "counting", name: name.into(), initial: 0 },
+        Interval::new(0, UNBOUNDED),
+    )
 }
 
 fn add(change: i64) -> Touch {

@@ -8,6 +8,7 @@ mod unfold;
 
 use std::collections::BTreeMap;
 
+use petriplot_syntax::plot::Interval;
 use petriplot_syntax::source::{Problem, Span, Tag, list};
 
 use self::formulas::Formulas;
@@ -57,7 +58,7 @@ const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
 /// The registers that some transition needs to be low, each with the top of its range.
 fn limited(program: &Program, net: &Unfolded) -> BTreeMap<Reg, i64> {
     let touches = net.transitions.iter().flat_map(|transition| &transition.touches);
-    let tops = touches.map(|(&at, touch)| (at, touch.most, program.ranges[at].1));
+    let tops = touches.map(|(&at, touch)| (at, touch.most, program.ranges[at].high));
     tops.filter(|(_, most, max)| most < max).map(|(at, _, max)| (at, max)).collect()
 }
 
@@ -79,11 +80,11 @@ impl<'a> Page<'a> {
     fn of(program: &'a Program, net: &Unfolded, inhibitors: bool) -> Self {
         let (ids, counts, rooms, points, nodes, arcs) = Default::default();
         let mut page = Self { program, inhibitors, ids, counts, rooms, points, nodes, arcs };
-        for (Register { role, name, initial }, (min, _)) in
+        for (Register { role, name, initial }, range) in
             program.registers.iter().zip(&program.ranges)
         {
             let name = if *role == Register::TOKENS { name } else { &format!("{role} {name}") };
-            let place = page.place(name, initial - min);
+            let place = page.place(name, initial - range.low);
             page.counts.push(place);
         }
         for (at, max) in limited(program, net).into_iter().filter(|&(_, max)| max != UNBOUNDED) {
@@ -124,7 +125,7 @@ impl<'a> Page<'a> {
             exchanges.extend([(&points[transition.from], 1, 0), (&points[transition.to], 0, 1)]);
         }
         for (&at, &Touch { least, most, change }) in &transition.touches {
-            let (min, max) = program.ranges[at];
+            let Interval { low: min, high: max } = program.ranges[at];
             exchanges.push((&counts[at], least - min, least - min + change));
             if let Some(room) = rooms.get(&at) {
                 let needed = (max - most).max(change);

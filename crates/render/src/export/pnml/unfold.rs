@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use petriplot_syntax::plot::{Bounds, Operator};
+use petriplot_syntax::plot::{Interval, Operator};
 
 use super::regions::{self, MAX_REGIONS, Region};
 use crate::export::program::{Guard, Label, Op, Program, Reg, UNBOUNDED, Value};
@@ -48,7 +48,7 @@ type Open = Vec<Transition>;
 
 struct Unfolder<'a> {
     program: &'a Program,
-    ranges: Vec<Bounds>,
+    ranges: Vec<Interval>,
     labels: HashMap<Label, Point>,
     net: Unfolded,
 }
@@ -148,30 +148,31 @@ impl Unfolder<'_> {
     }
 
     fn set(&mut self, register: Reg, to: &Value, open: Open) -> Option<Open> {
-        let (min, max) = self.ranges[register];
+        let range = self.ranges[register];
         if let Some(step) = step_of(register, to)
-            && let Some(steps) = regions::by_number(&step, (min - max, max - min), &mut self.ranges)
+            && let Some(steps) =
+                regions::by_number(&step, range.apply(Operator::Minus, range), &mut self.ranges)
         {
             return self.fork(&steps, open, |it, (region, step), open| {
                 it.shift(register, *step, it.enter(region, open))
             });
         }
-        if let Some(values) = regions::by_number(to, (min, max), &mut self.ranges) {
+        if let Some(values) = regions::by_number(to, range, &mut self.ranges) {
             return self.fork(&values, open, |it, (region, value), open| {
-                it.assign(register, (min, max), *value, it.enter(region, open))
+                it.assign(register, range, *value, it.enter(region, open))
             });
         }
         self.net.left_out.push(too_many_cases(self.program, to));
-        self.walk(register, (min, max), open)
+        self.walk(register, range, open)
     }
 
     /// Adds `step`, or goes to the end of the range.
     fn shift(&mut self, register: Reg, step: i64, open: Open) -> Option<Open> {
-        let (min, max) = self.ranges[register];
+        let Interval { low: min, high: max } = self.ranges[register];
         let (inside, outside, end) = match step {
             0 => return Some(open),
-            1.. => ((min, max - step), (max - step + 1, max), max),
-            _ => ((min - step, max), (min, min - step - 1), min),
+            1.. => (Interval::new(min, max - step), Interval::new(max - step + 1, max), max),
+            _ => (Interval::new(min - step, max), Interval::new(min, min - step - 1), min),
         };
         self.fork(&[true, false], open, |it, &is_inside, open| {
             let open = it.enter(&vec![(register, if is_inside { inside } else { outside })], open);
@@ -183,33 +184,33 @@ impl Unfolder<'_> {
     }
 
     /// Gives `value` to a register that is within those bounds.
-    fn assign(&mut self, register: Reg, old: Bounds, value: i64, open: Open) -> Option<Open> {
+    fn assign(&mut self, register: Reg, old: Interval, value: i64, open: Open) -> Option<Open> {
         let known = open.iter().map(|it| it.bounds(register, &self.ranges));
-        let Some((low, high)) = known.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
-            return Some(open);
-        };
-        let (low, high) = (low.max(old.0), high.min(old.1));
+        let Some(known) = known.reduce(Interval::join) else { return Some(open) };
+        let Interval { low, high } = known.meet(old);
         if high - low >= MAX_JUMPS {
-            return self.walk(register, (value, value), open);
+            return self.walk(register, Interval::just(value), open);
         }
         self.fork(&Vec::from_iter(low..=high), open, |it, &old, open| {
             it.perform(
                 &Op::Add(register, value - old),
-                it.enter(&vec![(register, (old, old))], open),
+                it.enter(&vec![(register, Interval::just(old))], open),
             )
         })
     }
 
     /// Moves a token at a time, to any value within the bounds.
-    fn walk(&mut self, register: Reg, (low, high): Bounds, open: Open) -> Option<Open> {
-        let ((min, max), open) = (self.ranges[register], self.gather(open)?);
+    fn walk(&mut self, register: Reg, target: Interval, open: Open) -> Option<Open> {
+        let (range, open) = (self.ranges[register], self.gather(open)?);
         let point = open[0].from;
-        for (from, step) in [((min, high - 1), 1), ((low + 1, max), -1)] {
+        let below = Interval { high: target.high - 1, ..range };
+        let above = Interval { low: target.low + 1, ..range };
+        for (from, step) in [(below, 1), (above, -1)] {
             let ready = self.enter(&vec![(register, from)], open.clone());
             let moved = self.perform(&Op::Add(register, step), ready)?;
             self.close(moved, point)?;
         }
-        Some(self.enter(&vec![(register, (low, high))], open))
+        Some(self.enter(&vec![(register, target)], open))
     }
 
     fn gather(&mut self, open: Open) -> Option<Open> {
@@ -232,31 +233,36 @@ impl Unfolder<'_> {
 }
 
 impl Transition {
-    fn touch(&mut self, register: Reg, ranges: &[Bounds]) -> &mut Touch {
-        let (least, most) = ranges[register];
+    fn touch(&mut self, register: Reg, ranges: &[Interval]) -> &mut Touch {
+        let Interval { low: least, high: most } = ranges[register];
         self.touches.entry(register).or_insert(Touch { least, most, change: 0 })
     }
 
     /// What the register can hold by now.
-    fn bounds(&self, register: Reg, ranges: &[Bounds]) -> Bounds {
+    fn bounds(&self, register: Reg, ranges: &[Interval]) -> Interval {
         let after = |it: &Touch| match it.most {
-            UNBOUNDED => (it.least + it.change, UNBOUNDED),
-            most => (it.least + it.change, most + it.change),
+            UNBOUNDED => Interval::new(it.least + it.change, UNBOUNDED),
+            most => Interval::new(it.least + it.change, most + it.change),
         };
         self.touches.get(&register).map_or(ranges[register], after)
     }
 
     /// The register must be within these bounds by now. False if it cannot be.
-    fn narrow(&mut self, register: Reg, (low, high): Bounds, ranges: &[Bounds]) -> bool {
+    fn narrow(
+        &mut self,
+        register: Reg,
+        Interval { low, high }: Interval,
+        ranges: &[Interval],
+    ) -> bool {
         let touch = self.touch(register, ranges);
         touch.least = touch.least.max(low - touch.change);
-        if high < ranges[register].1 {
+        if high < ranges[register].high {
             touch.most = touch.most.min(high - touch.change);
         }
         touch.least <= touch.most
     }
 
-    fn add(&mut self, register: Reg, amount: i64, ranges: &[Bounds]) -> bool {
+    fn add(&mut self, register: Reg, amount: i64, ranges: &[Interval]) -> bool {
         self.touch(register, ranges).change += amount;
         self.narrow(register, ranges[register], ranges)
     }
@@ -264,16 +270,8 @@ impl Transition {
 
 /// `step`, where `to` is the register plus that.
 fn step_of(register: Reg, to: &Value) -> Option<Value> {
-    let Value::Binary(operator, sides) = to else { return None };
-    let is_it = |side: &Value| matches!(side, Value::Variable(it) if *it == register);
-    match (operator, &**sides) {
-        (Operator::Plus, [left, step]) if is_it(left) => Some(step.clone()),
-        (Operator::Plus, [step, right]) if is_it(right) => Some(step.clone()),
-        (Operator::Minus, [left, step]) if is_it(left) => {
-            Some(Value::Negative(step.clone().into()))
-        }
-        _ => None,
-    }
+    let (sign, step) = to.as_increment(|&it| it == register)?;
+    Some(if sign == Operator::Plus { step.clone() } else { Value::Negative(step.clone().into()) })
 }
 
 pub fn too_many_cases(program: &Program, value: &Value) -> String {

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use petriplot_analysis::analyze::Win;
 use petriplot_analysis::check::Walkthrough;
 use petriplot_engine::net::{Cell, Id, Named, Net, Origin, Variable};
-use petriplot_syntax::plot::{Facts, Values};
+use petriplot_syntax::plot::{Facts, Interval, Values};
 
 /// What a thing is called: its name for a script, and its title for a person.
 type Call = fn(&Origin) -> &str;
@@ -87,7 +87,7 @@ fn needs(net: &Net, facts: &Facts, already: Option<&Facts>, call: Call) -> Vec<S
 /// What an action leaves behind: tokens, and the variables that can have only one value.
 fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
     let is_sure = |(cell, values): &(Cell, &Values)| {
-        *cell < net.kinds.len() || values.bounds().0 == values.bounds().1
+        *cell < net.kinds.len() || values.bounds().single().is_some()
     };
     facts
         .iter()
@@ -98,7 +98,7 @@ fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
 
 /// None for a count of firings.
 fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> {
-    let (low, high) = values.bounds();
+    let Interval { low, high } = values.bounds();
     let Some(index) = cell.checked_sub(net.kinds.len()) else {
         let kind = &net.kinds[Id::new(cell)];
         let count = match (low, high) {
@@ -114,8 +114,7 @@ fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> 
     let variable @ &Variable { min, max, .. } = net.variables.get(index)?;
     let name = call(&variable.origin);
     if !variable.values.is_empty() {
-        let is_allowed =
-            |value: &i64| values.stretches().iter().any(|it| (it.0..=it.1).contains(value));
+        let is_allowed = |value: &i64| values.stretches().iter().any(|it| it.contains(*value));
         let (allowed, others): (Vec<_>, Vec<_>) = (min..=max).partition(is_allowed);
         let (not, listed) =
             if others.len() < allowed.len() { ("not ", others) } else { ("", allowed) };
@@ -126,7 +125,7 @@ fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> 
             None => format!("{name} is {not}{listed}"),
         });
     }
-    let stretch = |&(low, high): &(i64, i64)| match () {
+    let stretch = |&Interval { low, high }: &Interval| match () {
         _ if (min, max) == (0, 1) => format!("{}{name}", if low == 0 { "not " } else { "" }),
         _ if low == high => format!("{name} == {low}"),
         _ if low == min => format!("{name} <= {high}"),

@@ -64,7 +64,7 @@ impl Reader<'_> {
 
     fn statement(&mut self, element: &Element) -> Option<Statement> {
         let mut expression =
-            |name| self.get(element, name, Expression::parse).unwrap_or(Expression::Number(0));
+            |name| self.get(element, name, values::expression).unwrap_or(Expression::Number(0));
         let span = element.tag;
         Some(match element.name.as_str() {
             "set" => {
@@ -114,8 +114,9 @@ impl Reader<'_> {
                 self.error(problem.hint("take each by itself, under a name of its own"));
             }
         }
-        let filter = self.get(element, "where", Expression::parse);
-        let with = self.get(element, "with", With::parse).unwrap_or_default();
+        let filter = self.get(element, "where", values::expression);
+        let with =
+            self.get(element, "with", |it| With::parse(&it.value, it.span)).unwrap_or_default();
         let span = element.tag;
         Some(Tokens { span, container, token, colour, state, age, filter, called, with, count })
     }
@@ -138,7 +139,7 @@ impl Reader<'_> {
                 rule: mention(element, "action")?,
             },
             "chance" => Condition::Chance(self.get(element, "p", values::probability)?),
-            "if" => Condition::If(self.get(element, "test", Expression::parse)?),
+            "if" => Condition::If(self.get(element, "test", values::expression)?),
             "all" => Condition::All(self.group(element)),
             "any" => Condition::Any(self.group(element)),
             "not" => {

@@ -62,9 +62,23 @@ pub fn weight(attribute: &Attribute) -> Result<Weight, Problem> {
         // Sums and quotients of weights in this range stay finite and above 0.
         Ok(weight @ 1e-100..=1e100) => Ok(Weight::Fixed(weight)),
         Ok(_) if !is_word => Err(not_a(attribute, "a number above 0")),
-        _ if attribute.value.contains(',') => Err(not_a(attribute, "a number above 0")),
-        _ => Expression::parse(attribute).map(Weight::Varying),
+        // A decimal comma, where no function has one.
+        _ if attribute.value.contains(',') && !attribute.value.contains('(') => {
+            Err(not_a(attribute, "a number above 0"))
+        }
+        _ => match expression(attribute)? {
+            // A fraction such as 1/3, which would leave the action never ready.
+            weight if attribute.value.contains('/') && weight.as_constant() == Some(0) => {
+                Err(Problem::error(attribute.span, format!("`{weight}` rounds down to 0"))
+                    .hint("write a fraction as a decimal, such as 0.5"))
+            }
+            weight => Ok(Weight::Varying(weight)),
+        },
     }
+}
+
+pub fn expression(attribute: &Attribute) -> Result<Expression<Name>, Problem> {
+    Expression::parse(&attribute.value, attribute.span)
 }
 
 pub fn boolean(attribute: &Attribute) -> Result<bool, Problem> {

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::plot::expression::{COMPARISON, NEGATIVE, NOT};
+use crate::plot::expression::{CALL, COMPARISON, NEGATIVE, NOT};
 use crate::plot::time::UNITS;
-use crate::plot::{Expression, Length, Name, Operator, Timing, Weight};
+use crate::plot::{Expression, Length, Name, Timing, Weight};
 
 impl Display for Name {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -82,11 +82,15 @@ impl<Variable: Display> Display for Expression<Variable> {
             Self::Number(number) => number.fmt(f),
             Self::Variable(variable) => variable.fmt(f),
             Self::Negative(inner) => write!(f, "-{}", Operand(inner, NEGATIVE)),
+            Self::Absolute(inner) => write!(f, "abs({inner})"),
             Self::Not(inner) => write!(f, "not {}", Operand(inner, NOT)),
             Self::Binary(operator, sides) => {
-                let tightness = operator.tightness();
+                let (spelling, tightness) = (operator.spellings()[0], operator.tightness());
+                if tightness == CALL {
+                    return write!(f, "{spelling}({}, {})", sides[0], sides[1]);
+                }
                 let left = Operand(&sides[0], tightness + u8::from(tightness == COMPARISON));
-                write!(f, "{left} {} {}", spelling(*operator), Operand(&sides[1], tightness + 1))
+                write!(f, "{left} {spelling} {}", Operand(&sides[1], tightness + 1))
             }
         }
     }
@@ -100,24 +104,9 @@ impl<Variable: Display> Display for Operand<'_, Variable> {
         let tightness = match self.0 {
             Expression::Binary(operator, _) => operator.tightness(),
             Expression::Not(_) => NOT,
-            _ => NEGATIVE,
+            Expression::Number(_) | Expression::Negative(_) => NEGATIVE,
+            Expression::Variable(_) | Expression::Absolute(_) => CALL,
         };
         if tightness < self.1 { write!(f, "({})", self.0) } else { self.0.fmt(f) }
-    }
-}
-
-fn spelling(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Times => "*",
-        Operator::Plus => "+",
-        Operator::Minus => "-",
-        Operator::Equal => "==",
-        Operator::Unequal => "!=",
-        Operator::Less => "lt",
-        Operator::AtMost => "le",
-        Operator::More => "gt",
-        Operator::AtLeast => "ge",
-        Operator::And => "and",
-        Operator::Or => "or",
     }
 }

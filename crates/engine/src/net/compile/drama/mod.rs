@@ -126,7 +126,16 @@ impl Linker<'_> {
             }
             Condition::All(tests) => parts(tests).map(Order::All),
             Condition::Any(tests) => parts(tests).map(Order::Any),
-            _ => None,
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::Will(_)
+            | Condition::World(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_)
+            | Condition::Not(_) => None,
         }
     }
 
@@ -136,7 +145,15 @@ impl Linker<'_> {
                 Vec::from_iter(self.wills.get(&*name.text).map(|&it| Id::new(it)))
             }
             Condition::All(tests) | Condition::Any(tests) => self.wills_in(tests),
-            _ => Vec::new(),
+            Condition::Has(_)
+            | Condition::Lacks(_)
+            | Condition::Reached(_)
+            | Condition::Before(_)
+            | Condition::World(_)
+            | Condition::Fired { .. }
+            | Condition::Chance(_)
+            | Condition::If(_)
+            | Condition::Not(_) => Vec::new(),
         };
         tests.iter().flat_map(of).collect()
     }
@@ -228,18 +245,41 @@ impl Linker<'_> {
         let plot = self.plot;
         let mut taken = vec![false; plot.wills.len()];
         let mut is_plain = |rule: &Rule| {
-            let mut others = rule.tests.iter().filter(|test| self.order(test).is_none());
-            let own = match (others.next().map(|it| &it.condition), others.next()) {
-                (Some(Condition::Will(will)), None) => self.wills.get(will.text.as_str()),
-                _ => None,
+            // The director's plain environment plays such a plot with no scheduler.
+            let Rule {
+                role: _,
+                times,
+                weight,
+                is_instant,
+                tests,
+                takes,
+                body,
+                // No test of a plain plot looks at a token.
+                clears: _,
+                puts: _,
+                // Only one rule is ready in a turn.
+                priority: _,
+                // A plot point is neither a trigger nor an outcome, and is timed only if instant.
+                trigger_of: _,
+                outcome_of: _,
+                is_timed: _,
+                // These mean nothing to a play.
+                name: _,
+                span: _,
+                label: _,
+                is_hidden: _,
+            } = rule;
+            let mut others = tests.iter().filter(|test| self.order(test).is_none());
+            let (Some(Test { condition: Condition::Will(own), .. }), None) =
+                (others.next(), others.next())
+            else {
+                return false;
             };
+            let own = self.wills.get(own.text.as_str());
             own.is_some_and(|&will| !std::mem::replace(&mut taken[will], true))
-                && (rule.as_point().is_some() && rule.times == Some(1) && !rule.is_instant)
-                && (rule.takes.is_empty() && matches!(rule.weight, Weight::Fixed(_)))
-                && rule
-                    .body
-                    .iter()
-                    .all(|statement| matches!(statement, Statement::Say(_) | Statement::Effect(_)))
+                && (rule.as_point().is_some() && *times == Some(1) && !is_instant)
+                && (takes.is_empty() && matches!(weight, Weight::Fixed(_)))
+                && body.iter().all(Statement::is_output)
         };
         let is_never_ready = |rule: &Rule| {
             let is_false =

@@ -57,11 +57,8 @@ fn counts_once(rule: &Rule) -> bool {
 
 /// The time that an ending waits for.
 fn earliest(net: &Net, ending: &Goal) -> Option<Step> {
-    let time = |test: &Test| match test.condition {
-        Condition::Has(Pattern { container: None, age, .. }) => Some(net.waits[age?].law.longest),
-        _ => None,
-    };
-    ending.tests.iter().filter_map(time).max()
+    let times = ending.tests.iter().filter_map(Test::pattern).filter(|it| it.container.is_none());
+    times.filter_map(|it| Some(net.waits[it.age?].law.longest)).max()
 }
 
 /// Roughly, the steps between which `rule` can go on trying before the clock or a rival stops it.
@@ -71,13 +68,12 @@ fn window(net: &Net, rule: &Rule, takers: &[Vec<&Pattern>]) -> (Step, Step) {
     let (mut opens, mut closes) = (0, NEVER);
     let mut needed: Vec<&Pattern> = rule.takes.iter().map(|take| &take.pattern).collect();
     for test in &rule.state_tests {
-        test.walk(&mut |test, nots| match &test.condition {
-            Condition::Has(time) if time.container.is_none() && nots % 2 == 1 => {
+        test.walk(&mut |test, nots| match test.pattern() {
+            Some(time) if time.container.is_none() && nots % 2 == 1 => {
                 closes = closes.min(age(time))
             }
-            Condition::Has(time) if time.container.is_none() => opens = opens.max(age(time)),
-            Condition::Has(pattern) if nots == 0 => needed.push(pattern),
-            _ => {}
+            Some(time) if time.container.is_none() => opens = opens.max(age(time)),
+            pattern => needed.extend(pattern.filter(|_| nots == 0)),
         });
     }
     for ours in needed {

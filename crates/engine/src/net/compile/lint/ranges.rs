@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 
 use petriplot_syntax::plot::{
-    Condition, Expression, Facts, Manuscript, Name, Statement, Test, Variable,
+    Condition, Expression, Interval, Manuscript, Name, Statement, Test, Variable,
 };
 use petriplot_syntax::source::Problem;
 
 pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
-    let places: HashMap<&str, usize> =
-        plot.variables.iter().enumerate().map(|(at, it)| (it.name.text.as_str(), at)).collect();
-    // The last stands for any token's field.
-    let ranges = plot.variables.iter().map(|it| (it.min, it.max)).chain([(i64::MIN, i64::MAX)]);
-    let ranges: Vec<_> = ranges.collect();
-    let place = |name: &Name| places.get(name.text.as_str()).copied().unwrap_or(places.len());
+    let variables: HashMap<&str, &Variable> =
+        plot.variables.iter().map(|it| (it.name.text.as_str(), it)).collect();
+    let find = |name: &Name| variables.get(name.text.as_str()).copied();
+    // A name that is no variable's is a token's field.
     let bounds = |expression: &Expression<Name>| {
-        Facts::none(&ranges).bounds(&expression.replace(&mut |it| Expression::Variable(place(it))))
+        expression
+            .interval(&|name| find(name).map_or(Interval::ANY, |it| Interval::new(it.min, it.max)))
     };
     let range = |it: &Variable| format!("`{}`, which goes from {} to {}", it.name, it.min, it.max);
 
@@ -26,17 +25,20 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
                 statements.extend(then.iter().chain(otherwise))
             }
             Statement::Set { variable: name, to } => {
-                let Some(variable) = plot.variables.get(place(name)) else { continue };
+                let Some(variable) = find(name) else { continue };
                 let (value, limit) = match bounds(to) {
-                    (low, _) if low > variable.max => (variable.max, "raise its `max`"),
-                    (_, high) if high < variable.min => (variable.min, "lower its `min`"),
+                    it if it.low > variable.max => (variable.max, "raise its `max`"),
+                    it if it.high < variable.min => (variable.min, "lower its `min`"),
                     _ => continue,
                 };
                 let message = format!("{to} never fits in {}", range(variable));
                 let hint = format!("it is set to {value} instead; {limit}");
                 warn(Problem::warning(name.span, message).hint(hint));
             }
-            _ => {}
+            Statement::Say(_)
+            | Statement::Effect(_)
+            | Statement::Require { .. }
+            | Statement::Stop => {}
         }
     }
 
@@ -44,13 +46,11 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
     let tests =
         plot.rules.iter().map(|it| &it.tests).chain(plot.endings.iter().map(|it| &it.tests));
     for test in Test::all_in(tests.flatten()) {
-        let Condition::If(condition @ Expression::Binary(_, sides)) = &test.condition else {
-            continue;
-        };
-        let [Expression::Variable(name), Expression::Number(number)] = &**sides else { continue };
-        let is_beyond = |it: &&Variable| !(it.min..=it.max).contains(number);
-        if let Some(variable) = plot.variables.get(place(name)).filter(is_beyond)
-            && bounds(condition) == (0, 0)
+        let Condition::If(condition) = &test.condition else { continue };
+        let Some((name, _, number)) = condition.as_comparison() else { continue };
+        let is_beyond = |it: &&Variable| !(it.min..=it.max).contains(&number);
+        if let Some(variable) = find(name).filter(is_beyond)
+            && bounds(condition).truth() == Some(false)
         {
             let message = format!("this never holds: {number} never fits in {}", range(variable));
             warn(Problem::warning(test.span, message).hint("widen its range with `min` or `max`"));
