@@ -7,4 +7,5 @@ pub use petriplot_analysis::api::*;
 #[cfg(not(target_family = "wasm"))]
 pub use petriplot_analysis::host::System;
 pub use petriplot_analysis::host::{Cancel, Context, Host, Pages, Progress, Spawn, Unit};
+pub use petriplot_render::draw::{DrawFormat, DrawOptions, Drawing, draw};
 pub use petriplot_render::report::ToText;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use petriplot_analysis::api::SimulateReport;
 use petriplot_analysis::host::Context;
-use petriplot_analysis::simulate::{Expectation, MAX_RUNS, RunError};
-use petriplot_engine::net::Net;
+use petriplot_analysis::simulate::{Expectation, MAX_RUNS};
 use petriplot_render::report::simulation::{html, text};
 
 use super::arguments::{Seed, Threads};
@@ -43,10 +42,6 @@ impl Runs {
     pub fn play<T>(&self, work: impl FnOnce(&Context) -> T) -> T {
         shown(interruptible(Context::new(self.threads.host())), work)
     }
-}
-
-pub fn failure(net: &Net, error: RunError) -> Failure {
-    error.explained(net).into()
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@
 
 mod check;
 mod compare;
+mod convert;
 pub mod debugger;
 #[doc(hidden)]
 pub mod details;
@@ -29,6 +30,10 @@ pub use check::{
 };
 pub use compare::{
     Change, CompareOptions, CompareReport, CutOffRuns, PlayerComparison, compare, compare_with,
+};
+pub use convert::{
+    ConvertOptions, ConvertReport, InitOptions, NewFile, StaleBinding, Topic, convert,
+    init_bindings,
 };
 pub use debugger::{Debugger, DebuggerOptions};
 pub use direct::{

@@ -29,9 +29,9 @@ pub struct Item {
     pub expected: Option<Step>,
 }
 
-pub fn agenda(draft: &Draft) -> Result<Vec<Item>, RunError> {
+pub fn agenda(draft: &Draft, context: &Context) -> Result<Vec<Item>, RunError> {
     let net = &*draft.plot.net;
-    let expected = first_firings(net)?;
+    let expected = first_firings(net, context)?;
     let mut owners: HashMap<String, Id<Rule>> =
         net.rules.names().map(str::to_owned).zip(net.rules.ids()).collect();
     for (written, conflict) in draft.manuscript.conflicts.iter().zip(net.conflicts.iter()) {
@@ -65,14 +65,14 @@ pub fn agenda(draft: &Draft) -> Result<Vec<Item>, RunError> {
 }
 
 /// By rule, over all the players that need no practice.
-fn first_firings(net: &Net) -> Result<Vec<Option<Step>>, RunError> {
+fn first_firings(net: &Net, context: &Context) -> Result<Vec<Option<Step>>, RunError> {
     let mut firings = vec![Times::default(); net.rules.len()];
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {
         let experiment =
             Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
-        let context = Context::untimed(usize::MAX);
-        let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, &context);
-        let tally = experiment.tally(&Extent::Runs(0..runs), None, &context)?;
+        let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, context);
+        context.expect_runs(Some(runs));
+        let tally = experiment.tally(&Extent::Runs(0..runs), None, context)?;
         firings.iter_mut().zip(&tally.actions).for_each(|(all, times)| all.add(times));
     }
     Ok(firings.iter().map(|times| times.percentile(50)).collect())

@@ -142,7 +142,7 @@ impl Context {
         self.meter.states.store(states, Relaxed);
     }
 
-    /// From here on progress is told in runs, out of `total` if that is known.
+    /// Starts a count of runs, out of `total` if that is known.
     pub fn expect_runs(&self, total: Option<u64>) {
         self.expect(Unit::Runs, total);
     }
@@ -156,20 +156,27 @@ impl Context {
 
     pub fn add_runs(&self, runs: u64) {
         self.meter.runs.fetch_add(runs, Relaxed);
-        self.report(self.host.now());
+        self.tell(self.host.now(), |Meter { runs, expected_runs, .. }| {
+            let expected = *expected_runs.lock().unwrap_or_else(PoisonError::into_inner);
+            let (unit, total) = expected.unwrap_or((Unit::Runs, None));
+            Progress { unit, done: runs.load(Relaxed), total }
+        });
+    }
+
+    /// Tells how many states a search has stored.
+    pub fn report(&self, now: Duration) {
+        self.tell(now, |it| Progress {
+            done: it.states.load(Relaxed) as u64,
+            ..Progress::default()
+        });
     }
 
     /// Tells the listener, unless it has only just been told.
-    pub fn report(&self, now: Duration) {
-        let Meter { states, runs, expected_runs, next_report, listener } = &*self.meter;
-        let Some(listener) = listener else { return };
+    fn tell(&self, now: Duration, progress: impl FnOnce(&Meter) -> Progress) {
+        let Meter { next_report, listener: Some(listener), .. } = &*self.meter else { return };
         let [now, next] = [now, now + TIME_BETWEEN_REPORTS].map(|it| it.as_millis() as u64);
         if next_report.fetch_update(Relaxed, Relaxed, |due| (due <= now).then_some(next)).is_ok() {
-            let expected = *expected_runs.lock().unwrap_or_else(PoisonError::into_inner);
-            listener(match expected {
-                Some((unit, total)) => Progress { unit, done: runs.load(Relaxed), total },
-                None => Progress { done: states.load(Relaxed) as u64, ..Progress::default() },
-            });
+            listener(progress(&self.meter));
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A plot's rules and endings are read as `parts`. A [`Scope`] picks and folds those, and the
 //! `timeline` joins them through their containers so that every arc runs down the page.
 
+mod api;
 mod dependencies;
 mod dot;
 mod labels;
@@ -15,6 +16,7 @@ mod scope;
 mod svg;
 mod timeline;
 
+pub use api::{DrawFormat, DrawOptions, Drawing, draw};
 pub use dot::dot;
 pub use marks::Marks;
 pub use scope::Scope;
