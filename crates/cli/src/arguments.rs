@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use petriplot_analysis::api::names;
+use petriplot_analysis::api::{Overrides, names};
 use petriplot_analysis::host::System;
 use petriplot_engine::net::{Id, Named, Net, Table};
 use petriplot_engine::{Loader, Plot};
@@ -58,14 +58,19 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl PlotOptions {
+    pub fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        overrides.settings = self.settings.clone();
+        overrides.draft_stands_in = self.stand_in.as_ref().map(|who| who == "draft");
+        overrides.scripts = self.scripts.clone();
+        overrides.scenario = self.scenario.clone();
+        overrides.markers = self.markers;
+        overrides
+    }
+
     /// They take the place of any that `loader` has.
     pub fn set_on(&self, loader: Loader) -> Loader {
-        let loader = self.scripts.iter().fold(loader, Loader::scripts);
-        let loader = self.scenario.as_deref().into_iter().fold(loader, Loader::scenario);
-        let loader = self.markers.into_iter().fold(loader, Loader::markers);
-        let loader =
-            self.stand_in.iter().fold(loader, |it, who| it.draft_stands_in(who == "draft"));
-        self.settings.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
+        self.overrides().set_on(loader)
     }
 }
 

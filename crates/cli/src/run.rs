@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use petriplot_analysis::api::Difference;
 use petriplot_engine::net::{Named, Net};
 use petriplot_engine::step::Outcome;
 use petriplot_engine::trace::{Act, Beat, Move, Playback, Trace, Verifier};
+use petriplot_render::report::ToText;
 use petriplot_render::report::playthrough::{self as report, Finish};
-use petriplot_render::report::scenario::Failed;
 use petriplot_render::report::text::{BAD, DOUBTFUL, HEADING, styled};
 use petriplot_syntax::plot::{NEVER, Step};
 use serde_json::{Value, json};
@@ -122,13 +123,13 @@ impl Run {
         let failed = replay
             .as_ref()
             .zip(difference)
-            .map(|((file, trace), it)| Failed::new(net, file, trace, it));
+            .map(|((file, trace), it)| Difference::new(net, file, trace, it));
         if let Some(failed) = &failed {
-            let heading = match failed.is_open() {
+            let heading = match failed.is_open {
                 true => styled(DOUBTFUL, "It is not known whether this is what the file expects:"),
                 false => styled(BAD, "This is not what the file expects:"),
             };
-            teller.tell(format!("\n{heading}\n{}", failed.text()))?;
+            teller.tell(format!("\n{heading}\n{}", failed.to_styled_text()))?;
         }
         if let Some(output) = output {
             let recorded = match player {
@@ -150,13 +151,13 @@ impl Run {
                 "refused": teller.refused,
             });
             if let Some(failed) = &failed {
-                all["difference"] = failed.json();
+                all["difference"] = json!(failed);
             }
             print_json(&all)?;
         }
         let is_unchecked = whole.is_none() && trace.is_some_and(|it| !it.expected.is_empty());
         Ok(match failed {
-            Some(failed) if !failed.is_open() => Status::Flawed,
+            Some(failed) if !failed.is_open => Status::Flawed,
             None if !is_unchecked => Status::Done,
             _ => Status::Limited,
         })

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use petriplot_analysis::api::loader_for;
 use petriplot_engine::net::Net;
 use petriplot_engine::trace::{Paths, Trace, TraceFile};
 use petriplot_engine::{Disk, Loader, Plot};
-use petriplot_syntax::source::LoadError;
 
 use super::arguments::PlotOptions;
 use super::destination::{Output, Permit, is_standard, way_to};
@@ -59,14 +59,6 @@ impl PlotOrTrace {
         let trace = file.as_ref().map(|file| file.trace(&plot.net)).transpose()?;
         Ok(Opened { plot, path, loader, replay: file.zip(trace) })
     }
-}
-
-/// Loads the plot as it was when the file was written.
-pub fn loader_for(file: &TraceFile) -> Result<Loader, LoadError> {
-    let loader = file.scripts().into_iter().fold(Loader::new(), Loader::scripts);
-    let loader = file.map_scenario().into_iter().fold(loader, Loader::scenario);
-    let loader = loader.markers(file.markers()?).draft_stands_in(file.draft_stands_in()?);
-    Ok(file.settings().fold(loader, |loader, (name, value)| loader.set(name, value)))
 }
 
 #[derive(Args)]

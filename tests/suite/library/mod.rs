@@ -1,5 +1,7 @@
 //! `petriplot::analysis`, called as a game's tools would call it.
 
+mod analyze;
+mod audit;
 mod check;
 mod convert;
 mod debugger;
@@ -7,5 +9,6 @@ mod direct;
 mod draw;
 mod long_work;
 mod odds;
+mod scenarios;
 mod simulate;
 mod states;

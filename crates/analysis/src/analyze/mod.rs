@@ -2,6 +2,7 @@
 //! what is useless, which commands stall, and how long a lost game can go on.
 
 mod conditions;
+pub mod naming;
 mod pointless;
 #[cfg(test)]
 mod properties;

@@ -5,6 +5,8 @@
 
 #![warn(missing_docs)]
 
+mod analyze;
+mod audit;
 mod check;
 mod compare;
 mod convert;
@@ -13,6 +15,7 @@ pub mod debugger;
 pub mod details;
 mod direct;
 mod error;
+mod legal;
 mod limit;
 mod merge;
 #[doc(hidden)]
@@ -23,7 +26,15 @@ mod players;
 mod schemas;
 mod simulate;
 mod states;
+mod test;
 
+pub use analyze::{
+    ActionFacts, AnalyzeDetails, AnalyzeOptions, AnalyzeReport, HintOptions, HintReport,
+    Pointlessness, PointlessnessVerdict, Stall, Useless, Win, analyze, hint,
+};
+pub use audit::{
+    AuditDetails, AuditOptions, AuditReport, AuditedPlay, Breach, LogFormat, audit, audit_with,
+};
 pub use check::{
     Beat, CheckDetails, CheckOptions, CheckReport, DraftChange, Finding, Hang, Nearest, NoReturn,
     Question, Reason, SinceDraft, Take, Verdict, Walkthrough, check, check_with,
@@ -40,6 +51,7 @@ pub use direct::{
     DirectOptions, DirectReport, FeatureScore, Manager, Stories, StoryCount, direct, direct_with,
 };
 pub use error::Error;
+pub use legal::{LegalOptions, LegalReport, legal};
 pub use limit::{Limit, NoReport};
 pub use merge::{MergeOptions, MergedShards, merge};
 pub use odds::{EndingOdds, OddsOptions, OddsReport, UnfinishedOdds, odds};
@@ -49,3 +61,7 @@ pub use simulate::{
     TrialClock, TrialReport, simulate, simulate_to_csv, simulate_with,
 };
 pub use states::{StatesReport, states};
+pub use test::{
+    Difference, Overrides, TestOptions, TestReport, TestResult, TestVerdict, loader_for, test,
+    test_with,
+};

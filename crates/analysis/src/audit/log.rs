@@ -6,13 +6,15 @@ use serde_json::Value;
 
 use super::times::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// An event on each line, after its time if it has one
+/// How a game's log is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LogFormat {
+    /// An event on each line, after its time if it has one.
     Text,
-    /// With a header; commas, semicolons or tabs
+    /// With a header, and commas, semicolons or tabs.
     Csv,
-    /// An object or a string on each line
+    /// An object or a string on each line.
     Jsonl,
 }
 
@@ -84,7 +86,7 @@ const MAX_LINES: usize = 2_000_000;
 pub fn read(
     sources: &Sources,
     file: FileId,
-    format: Option<Format>,
+    format: Option<LogFormat>,
     fields: &Fields,
     is_event: impl Fn(&str) -> bool,
 ) -> Result<Vec<Entry>, Problem> {
@@ -107,21 +109,21 @@ pub fn read(
     match format
         .unwrap_or_else(|| guess(first, &sources.file(file).name, header.is_some(), &is_event))
     {
-        Format::Text if fields.play.is_some() => {
+        LogFormat::Text if fields.play.is_some() => {
             Err(Problem::error(span(first), "a log of plain text has no field for --by"))
         }
-        Format::Text => {
+        LogFormat::Text => {
             let lines = lines.filter(|line| !line.starts_with('#') || is_event(line));
             Ok(lines
                 .map(|line| Entry { span: span(line), ..Entry::of_line(line, &is_event) })
                 .collect())
         }
-        Format::Jsonl if first.starts_with('[') => {
+        LogFormat::Jsonl if first.starts_with('[') => {
             Err(Problem::error(span(first), "this log is one JSON array")
                 .hint("write an entry on each line, as `jq -c '.[]'` does"))
         }
-        Format::Jsonl => lines.map(|line| json(line, span(line), fields)).collect(),
-        Format::Csv => {
+        LogFormat::Jsonl => lines.map(|line| json(line, span(line), fields)).collect(),
+        LogFormat::Csv => {
             let header = header.unwrap_or(first);
             let above = text[..span(header).range().start].rfind(['\r', '\n']);
             csv(text, above.map_or(0, |end| end + 1), file, header, fields)
@@ -134,21 +136,21 @@ fn guess(
     file_name: &str,
     has_header: bool,
     is_event: impl Fn(&str) -> bool,
-) -> Format {
+) -> LogFormat {
     let is_array = first
         .strip_prefix('[')
         .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', '"']));
     let is_table = [".csv", ".tsv"].iter().any(|end| file_name.to_lowercase().ends_with(end));
     if is_event(first) {
-        Format::Text
+        LogFormat::Text
     } else if is_array || first.starts_with('{') {
-        Format::Jsonl
+        LogFormat::Jsonl
     } else if is_table || has_header {
-        Format::Csv
+        LogFormat::Csv
     } else if first.starts_with('"') {
-        Format::Jsonl
+        LogFormat::Jsonl
     } else {
-        Format::Text
+        LogFormat::Text
     }
 }
 

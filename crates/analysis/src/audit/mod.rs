@@ -13,13 +13,13 @@ mod tries;
 
 use std::collections::BTreeSet;
 
-pub use self::log::{Entry, Fields, Format, read};
+pub use self::log::{Entry, Fields, LogFormat, read};
 pub use self::replay::replay;
 use self::search::{LogResult, LogSearch, Width};
 pub use self::times::Times;
 use petriplot_engine::net::{Condition, Net};
 use petriplot_engine::{Plot, StoryError};
-use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::{Resolve, Step};
 
 use crate::explore::{Budget, Limit};
 
@@ -77,6 +77,14 @@ impl Outlook {
     pub fn ending(&self) -> Option<&str> {
         self.endings.first().filter(|_| self.endings.len() == 1)?.as_deref()
     }
+}
+
+/// Whether it is an event, or an answer to an `ask`.
+pub fn is_known(plot: &Plot, name: &str) -> bool {
+    let net = &plot.net;
+    let asks = net.conflicts.iter().filter(|conflict| conflict.resolve == Resolve::Ask);
+    plot.find_event(name).is_some()
+        || asks.flat_map(|it| &it.between).any(|&rule| net.rules[rule].origin.name == name)
 }
 
 /// Whether any luck allows the calls. The outlook is filled in only if that is cheap.

@@ -1,6 +1,7 @@
 //! Plain words that results, errors and reports share.
 
 pub mod conditions;
+pub mod limits;
 pub mod obstacles;
 
 use std::fmt::Display;

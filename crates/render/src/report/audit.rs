@@ -1,54 +1,60 @@
 //! Legal events, and events out of sequence.
 
+use petriplot_analysis::api::{AuditDetails, AuditReport, LegalReport};
 use petriplot_analysis::audit::{Breach, Entry, Outlook, Verdict};
-use petriplot_analysis::explore::{Limit, Stop};
+use petriplot_analysis::wording::limits::luck_not_searched;
 use petriplot_engine::Plot;
 use petriplot_syntax::source::{Sources, list, nearest, printable};
-use serde_json::{Value, json};
 
-use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, say, styled};
+use super::ToText;
+use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, counted, say, styled};
 
 /// How many events before a breach are shown with it.
 const LEAD_UP: usize = 3;
 
 /// One play of a log, as the guard saw it.
-pub struct Play<'a> {
+struct Play<'a> {
     /// There is at least one.
-    pub entries: Vec<&'a Entry>,
-    pub verdict: Verdict,
+    entries: Vec<&'a Entry>,
+    verdict: &'a Verdict,
 }
 
 impl Play<'_> {
     fn breach(&self) -> Option<&Breach> {
-        if let Verdict::Breach(breach) = &self.verdict { Some(breach) } else { None }
+        if let Verdict::Breach(breach) = self.verdict { Some(breach) } else { None }
     }
 
     fn ending(&self) -> Option<&str> {
-        if let Verdict::InSequence(outlook) = &self.verdict { outlook.ending() } else { None }
+        if let Verdict::InSequence(outlook) = self.verdict { outlook.ending() } else { None }
     }
 }
 
-/// Whether they all are. None if that is unknown.
-pub fn in_sequence(plays: &[Play]) -> Option<bool> {
-    match plays.iter().any(|play| play.breach().is_some()) {
-        true => Some(false),
-        false => {
-            plays.iter().all(|it| matches!(it.verdict, Verdict::InSequence(_))).then_some(true)
+impl ToText for AuditReport {
+    fn to_styled_text(&self) -> String {
+        let AuditDetails { plot, log, verdicts } = &*self.details;
+        let plays = log.plays.iter().zip(verdicts).map(|(play, verdict)| Play {
+            entries: play.iter().map(|&(entry, _)| &log.entries[entry]).collect(),
+            verdict,
+        });
+        text(plot, &log.sources, &Vec::from_iter(plays), self.skipped)
+    }
+}
+
+impl ToText for LegalReport {
+    fn to_styled_text(&self) -> String {
+        match &*self.details {
+            (_, Verdict::InSequence(outlook)) => legal_text(outlook),
+            (plot, Verdict::Breach(breach)) => {
+                let event = self.illegal.as_deref().unwrap_or_default();
+                format!("{}\n", printable(&refusal(plot, event, breach)))
+            }
+            (_, Verdict::Unknown(limit, _)) => luck_not_searched(*limit) + "\n",
         }
     }
 }
 
-pub fn unfinished(limit: Limit) -> String {
-    let stopped = cause(&Stop::At(limit));
-    format!("The search stopped {stopped}. With the story's --seed, none is needed.")
-}
-
-pub fn legal_json(outlook: &Outlook) -> Value {
-    json!({"legal": outlook.legal, "ending": outlook.ending()})
-}
-
 /// A name on each line, and nothing else unless there is none.
-pub fn legal_text(outlook: &Outlook) -> String {
+fn legal_text(outlook: &Outlook) -> String {
     if !outlook.legal.is_empty() {
         return outlook.legal.iter().map(|event| format!("{}\n", printable(event))).collect();
     }
@@ -60,7 +66,7 @@ pub fn legal_text(outlook: &Outlook) -> String {
     }
 }
 
-pub fn refusal(plot: &Plot, event: &str, breach: &Breach) -> String {
+fn refusal(plot: &Plot, event: &str, breach: &Breach) -> String {
     let meant = nearest(event, plot.wills()).map(|it| format!(" (did you mean `{it}`?)"));
     let cause = match plot.find_event(event) {
         Some(_) => format!("is not legal as call {}", breach.index + 1),
@@ -72,39 +78,11 @@ pub fn refusal(plot: &Plot, event: &str, breach: &Breach) -> String {
     }
 }
 
-pub fn refusal_json(event: &str, breach: &Breach) -> Value {
-    json!({"illegal": event, "index": breach.index, "legal": breach.legal})
-}
-
-pub fn json(sources: &Sources, plays: &[Play], skipped: usize) -> Value {
-    let play = |play: &Play| {
-        let entries = &play.entries;
-        let breach = play.breach().map(|breach| {
-            let Entry { event, span, .. } = entries[breach.index];
-            let mut report = refusal_json(event, breach);
-            report["line"] = sources.line(*span).into();
-            report
-        });
-        json!({
-            "play": entries[0].play,
-            "events": entries.len(),
-            "in_sequence": in_sequence(std::slice::from_ref(play)),
-            "breach": breach,
-            "ending": play.ending(),
-        })
-    };
-    json!({
-        "in_sequence": in_sequence(plays),
-        "skipped": skipped,
-        "plays": plays.iter().map(play).collect::<Value>(),
-    })
-}
-
-pub fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> String {
+fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> String {
     let mut text = String::new();
     for play in plays {
         text.extend(play.breach().map(|it| breach(plot, sources, &play.entries, it) + "\n"));
-        if let Verdict::Unknown(limit, latest) = &play.verdict {
+        if let Verdict::Unknown(limit, latest) = play.verdict {
             let index = latest.as_ref().map_or(0, |breach| breach.index);
             let Entry { play, span, .. } = play.entries[index];
             let play = play.as_ref().map(|play| format!(" of play {play}")).unwrap_or_default();
@@ -112,7 +90,7 @@ pub fn text(plot: &Plot, sources: &Sources, plays: &[Play], skipped: usize) -> S
             let doubt = format!("{place}: event {number}{play} may be out of sequence");
             say!(text, "{}", styled(HEADING, doubt));
             say!(text, "  The luck that was tried does not allow it, but not all was tried.");
-            say!(text, "  {}\n", unfinished(*limit));
+            say!(text, "  {}\n", luck_not_searched(*limit));
         }
     }
     let events = counted(plays.iter().map(|play| play.entries.len()).sum::<usize>(), "event");

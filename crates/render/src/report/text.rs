@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use petriplot_analysis::api::Limit;
 use petriplot_analysis::explore::Stop;
+pub use petriplot_analysis::wording::limits::stopped;
 pub use petriplot_analysis::wording::{counted, grouped};
 use petriplot_engine::step::Halt;
 use petriplot_syntax::source::printable;
@@ -51,19 +51,7 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
-/// What stopped some work, to follow "it stopped".
-pub fn stopped(limit: Limit) -> &'static str {
-    match limit {
-        Limit::Time => "at the time limit (--time-limit)",
-        Limit::Memory => "at the memory limit (--memory-limit)",
-        Limit::Work => "when it had tried all that the memory limit is worth",
-        Limit::Interrupt => "on an interrupt",
-        Limit::Tokens => "where a container overflows",
-        _ => "at a limit",
-    }
-}
-
-/// The same for a search, which knows more.
+/// As [`stopped`], for a search, which knows more.
 pub fn cause(stop: &Stop) -> &'static str {
     match stop {
         Stop::Halted(Halt::TooManyWays(_)) => {

@@ -1,34 +1,33 @@
-//! What `analyze` found, for people and for scripts.
-
-mod json;
-mod text;
-
-pub use json::{hint_json, json};
-pub use text::{hint_text, text};
+//! What was found, in the author's words.
 
 use foldhash::HashSet;
-use petriplot_analysis::analyze::Win;
-use petriplot_analysis::check::Walkthrough;
 use petriplot_engine::net::{Cell, Id, Named, Net, Origin, Variable};
 use petriplot_syntax::plot::{Facts, Interval, Values};
 
-/// What a thing is called: its name for a script, and its title for a person.
-type Call = fn(&Origin) -> &str;
+use super::Win;
+use crate::check::Walkthrough;
 
-fn name(origin: &Origin) -> &str {
+/// What a thing is called: its name for a script, and its title for a person.
+pub type Call = fn(&Origin) -> &str;
+
+pub fn name(origin: &Origin) -> &str {
     &origin.name
 }
 
+pub fn owned(names: Vec<&str>) -> Vec<String> {
+    names.into_iter().map(String::from).collect()
+}
+
 /// What has no bearing on any ending.
-struct Useless<'a> {
-    objects: Vec<&'a str>,
-    variables: Vec<&'a str>,
-    containers: Vec<&'a str>,
-    actions: Vec<&'a str>,
+pub struct Useless<'a> {
+    pub objects: Vec<&'a str>,
+    pub variables: Vec<&'a str>,
+    pub containers: Vec<&'a str>,
+    pub actions: Vec<&'a str>,
 }
 
 impl<'a> Useless<'a> {
-    fn of(net: &'a Net, Win { useful, .. }: &Win, call: Call) -> Self {
+    pub fn of(net: &'a Net, Win { useful, .. }: &Win, call: Call) -> Self {
         let variables = net.variables.iter().filter(|it| !useful.cells[it.cell]);
         let containers = net.containers.iter();
         let containers =
@@ -54,13 +53,13 @@ impl<'a> Useless<'a> {
 }
 
 /// Those whose mark is `wanted`.
-fn actions<'a>(net: &'a Net, marks: &[bool], wanted: bool, call: Call) -> Vec<&'a str> {
+pub fn actions<'a>(net: &'a Net, marks: &[bool], wanted: bool, call: Call) -> Vec<&'a str> {
     let marked =
         net.rules.iter().zip(marks).filter(|&(rule, &mark)| mark == wanted && !rule.is_hidden);
     marked.map(|(rule, _)| call(&rule.origin)).collect()
 }
 
-fn commands<'a>(net: &'a Net, way: &Walkthrough, call: Call) -> Vec<&'a str> {
+pub fn commands<'a>(net: &'a Net, way: &Walkthrough, call: Call) -> Vec<&'a str> {
     way.beats
         .iter()
         .flat_map(|beat| &beat.wills)
@@ -69,12 +68,12 @@ fn commands<'a>(net: &'a Net, way: &Walkthrough, call: Call) -> Vec<&'a str> {
 }
 
 /// The thing whose place the variable is.
-fn object(variable: &Variable) -> Option<&str> {
+pub fn object(variable: &Variable) -> Option<&str> {
     variable.name().strip_suffix(".in").filter(|_| !variable.values.is_empty())
 }
 
 /// What an action needs, such as `you in lair`, and none of what is `already` said.
-fn needs(net: &Net, facts: &Facts, already: Option<&Facts>, call: Call) -> Vec<String> {
+pub fn needs(net: &Net, facts: &Facts, already: Option<&Facts>, call: Call) -> Vec<String> {
     let is_new =
         |fact: &(Cell, &Values)| already.is_none_or(|it| it.iter().all(|old| old != *fact));
     facts
@@ -85,7 +84,7 @@ fn needs(net: &Net, facts: &Facts, already: Option<&Facts>, call: Call) -> Vec<S
 }
 
 /// What an action leaves behind: tokens, and the variables that can have only one value.
-fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
+pub fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
     let is_sure = |(cell, values): &(Cell, &Values)| {
         *cell < net.kinds.len() || values.bounds().single().is_some()
     };

@@ -1,18 +1,35 @@
+//! The report of `petriplot analyze`.
+
 use anstyle::Style;
-use petriplot_analysis::analyze::{Analysis, Length, Pointlessness, Stall, Win};
+use petriplot_analysis::analyze::naming::{Useless, actions, commands, object};
+use petriplot_analysis::analyze::{Length, Pointlessness, Stall, Win};
+use petriplot_analysis::api::{AnalyzeDetails, AnalyzeReport, HintReport};
 use petriplot_analysis::check::Answer;
 use petriplot_engine::net::{Goal, Id, Named, Net, Origin};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Useless, actions, commands, leaves, needs};
-use crate::report::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, counted, say, styled};
+use super::ToText;
+use super::text::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, counted, say, styled};
 
 const WIDTH: usize = 100;
 /// More followers than this are only counted.
 const MAX_LISTED: usize = 12;
 
+impl ToText for AnalyzeReport {
+    fn to_styled_text(&self) -> String {
+        text(&self.details.net, &self.details)
+    }
+}
+
+impl ToText for HintReport {
+    fn to_styled_text(&self) -> String {
+        let (net, ending, way) = &*self.details;
+        hint_text(net, *ending, way)
+    }
+}
+
 /// The findings come last, where a terminal leaves them in sight.
-pub fn text(net: &Net, analysis: &Analysis) -> String {
+fn text(net: &Net, analysis: &AnalyzeDetails) -> String {
     let mut out = String::new();
     each_action(&mut out, net, analysis);
     match &analysis.win {
@@ -27,7 +44,7 @@ pub fn text(net: &Net, analysis: &Analysis) -> String {
     out
 }
 
-pub fn hint_text(net: &Net, ending: Id<Goal>, way: &Answer) -> String {
+fn hint_text(net: &Net, ending: Id<Goal>, way: &Answer) -> String {
     let mut out = String::new();
     if let Answer::Yes(Some(way)) = way {
         let hint = commands(net, way, Origin::title).first().copied();
@@ -37,27 +54,25 @@ pub fn hint_text(net: &Net, ending: Id<Goal>, way: &Answer) -> String {
     out
 }
 
-fn each_action(out: &mut String, net: &Net, analysis: &Analysis) {
-    for ((id, rule), conditions) in
-        net.rules.entries().zip(&analysis.conditions).filter(|it| !it.0.1.is_hidden)
-    {
+fn each_action(out: &mut String, net: &Net, analysis: &AnalyzeDetails) {
+    for &(id, ref facts) in &analysis.labelled {
+        let rule = &net.rules[id];
         say!(
             out,
             "{}  {}",
             styled(HEADING, rule.title()),
             styled(FAINT, net.sources.place(rule.origin.span))
         );
-        let Some((before, after)) = conditions.before.as_ref().zip(conditions.after.as_ref())
-        else {
+        let Some((before, after)) = facts.pre.as_ref().zip(facts.post.as_ref()) else {
             say!(out, "  {}", styled(BAD, "can never be carried out"));
             continue;
         };
         let plain = Style::new();
-        listing(out, "  pre      ", plain, &needs(net, before, None, Origin::title));
-        if let Some(to_act) = &conditions.to_act {
-            listing(out, "  acts if  ", plain, &needs(net, to_act, Some(before), Origin::title));
+        listing(out, "  pre      ", plain, before);
+        if let Some(to_act) = &facts.acts_if {
+            listing(out, "  acts if  ", plain, to_act);
         }
-        listing(out, "  post     ", plain, &leaves(net, after, Origin::title));
+        listing(out, "  post     ", plain, after);
         if let Some(graph) = &analysis.dependencies {
             let followers = graph.followers[id.index()].iter().map(|&it| &net.rules[it]);
             let mut next: Vec<String> =
@@ -93,8 +108,8 @@ fn sets(out: &mut String, net: &Net, win: &Win) {
             say!(out);
         }
     };
-    let things = net.variables.iter().filter_map(super::object).filter(|&it| it != "you").count();
-    let places = net.variables.iter().filter_map(super::object).count();
+    let things = net.variables.iter().filter_map(object).filter(|&it| it != "you").count();
+    let places = net.variables.iter().filter_map(object).count();
     set("Useless actions", &idle, all);
     set("Useless variables", &variables, net.variables.len() - places);
     set("Useless containers", &containers, net.containers.len());
