@@ -13,6 +13,7 @@ mod convert;
 mod directing;
 mod drawings;
 mod episodes;
+mod exhaustive;
 mod exports;
 mod files;
 mod formats;

@@ -84,7 +84,12 @@ fn opens(start: &[i64], rule: &Rule) -> bool {
     let needs_nothing = rule.state_tests.iter().all(|test| match &test.condition {
         Condition::Has(pattern) => is_there(pattern),
         Condition::If(test) => test.value(&|&cell| start[cell]) != 0,
-        condition => !matches!(condition, Condition::Fired { .. }),
+        Condition::Fired { .. } => false,
+        Condition::Will(_)
+        | Condition::Chance(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => true,
     });
     needs_nothing && rule.spends.is_empty() && rule.takes.iter().all(|it| is_there(&it.pattern))
 }

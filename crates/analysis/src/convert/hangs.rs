@@ -72,17 +72,17 @@ fn falling_silent(plot: &Manuscript, net: &Net, group: &[Id<Will>], holds: bool)
     let (mut plot, span, name) = (plot.clone(), plot.span, Name::new("\0silence", plot.span));
     let test = |condition| Test { span, condition };
     let is_silent = test(Condition::Fired { rule: name.clone(), times: 1 });
-    preconditions::rewrite(&mut plot, &mut |_, old| match &old.condition {
-        Condition::World(query) if names.contains(query.call.to_string().as_str()) => {
-            Some(test(match holds {
+    preconditions::rewrite(&mut plot, &mut |_, old| {
+        let Condition::World(query) = &old.condition else { return None };
+        names.contains(query.call.to_string().as_str()).then(|| {
+            test(match holds {
                 true => Condition::Any(vec![is_silent.clone(), old.clone()]),
                 false => Condition::All(vec![
                     test(Condition::Not(is_silent.clone().into())),
                     old.clone(),
                 ]),
-            }))
-        }
-        _ => None,
+            })
+        })
     });
     plot.wills.push(plot::Will { name: name.clone(), label: None });
     let tests = vec![test(Condition::Will(name.clone()))];

@@ -128,6 +128,6 @@ fn confine(test: &mut Test, habits: &Habits, turns: bool) {
             tests.iter_mut().for_each(|test| confine(test, habits, turns))
         }
         Condition::Not(test) => confine(test, habits, turns),
-        _ => {}
+        Condition::Has(_) | Condition::Fired { .. } | Condition::Chance(_) | Condition::If(_) => {}
     }
 }

@@ -338,8 +338,5 @@ fn constant(condition: &Formula) -> Option<bool> {
 }
 
 pub fn not(condition: Formula) -> Formula {
-    match condition {
-        Formula::Not(denied) => *denied,
-        _ => Formula::Not(condition.into()),
-    }
+    if let Formula::Not(denied) = condition { *denied } else { Formula::Not(condition.into()) }
 }
