@@ -5,7 +5,9 @@ use std::convert::Infallible;
 
 use petriplot_analysis::host::Context;
 use petriplot_engine::Plot;
-use petriplot_engine::director::{Choice, Director, Environment, Manager, Plain, Played};
+use petriplot_engine::director::{
+    Choice, Director, Environment, Manager, Played, PointEnvironment,
+};
 use petriplot_engine::net::Does;
 use petriplot_engine::step::{Progress, Run, Wills};
 use petriplot_testkit::{for_each_seed, for_random_plots, random_drama, text_of};
@@ -19,9 +21,9 @@ fn for_directors(count: u64, mut property: impl FnMut(Director, u64)) {
 /// The exact mean score of the stories that `manager` makes.
 fn mean(
     director: &Director,
-    environment: &Plain,
+    environment: &PointEnvironment,
     choice: Choice,
-    manager: &impl Fn(&Plain) -> Choice,
+    manager: &impl Fn(&PointEnvironment) -> Choice,
 ) -> f64 {
     let mut sum = 0.0;
     let Ok(()) =
@@ -37,7 +39,7 @@ fn mean(
 
 fn mean_under(director: &Director) -> f64 {
     let wants = director.wants().unwrap();
-    let start = Plain::start(&director.net.drama, &wants);
+    let start = PointEnvironment::start(&director.net.drama, &wants);
     mean(director, &start, None, &|environment| director.decide(environment, 0, &|| false).choice)
 }
 
@@ -47,7 +49,8 @@ fn the_plain_environment_plays_as_the_net_does() {
     for_directors(300, |director, seed| {
         let (net, wants) = (&*director.net, director.wants().unwrap());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let (mut plain, mut played) = (Plain::start(&net.drama, &wants), Played::start(&director));
+        let (mut plain, mut played) =
+            (PointEnvironment::start(&net.drama, &wants), Played::start(&director));
         let mut choice = None;
         loop {
             played.play(choice, rng.random());
@@ -86,7 +89,7 @@ fn the_net_accepts_the_moves_that_the_history_allows() {
     for_directors(200, |director, seed| {
         let (net, wants) = (&*director.net, director.wants().unwrap());
         let (mut run, mut environment) =
-            (Run::new(net, 0, Wills::Live), Plain::start(&net.drama, &wants));
+            (Run::new(net, 0, Wills::Live), PointEnvironment::start(&net.drama, &wants));
         let accepts = |run: &mut Run, will| {
             run.set_will(will, true);
             run.advance(net, 100).unwrap() == Progress::Fired

@@ -65,7 +65,7 @@ fn what_a_player_never_wants_is_proved_impossible_in_a_plot_of_many_states() {
 
 #[test]
 fn a_run_that_a_sprint_gives_up_is_counted_once() {
-    // In half of the runs a second guest joins the first, which a sprint cannot follow.
+    // In half of the runs a second guest joins the first, which the fast simulator cannot follow.
     let desk = Desk::with_plot(
         r#"<container name="inn"/>
         <action name="first" times="1"><put into="inn"/></action>

@@ -174,18 +174,18 @@ impl<'a> LogSearch<'a> {
         let mut ripening = Trail::default();
         loop {
             budget.tick()?;
-            let mut ripe = position.clone();
-            expire_waits(net, &mut ripe.state, |count, _| {
+            let mut expired = position.clone();
+            expire_waits(net, &mut expired.state, |count, _| {
                 ripening.choose(count as usize + 1) as u32
             });
-            let view = View { net, state: &ripe.state };
+            let view = View { net, state: &expired.state };
             let is_due = |rule: &Id<Rule>| view.is_due(&net.rules[*rule], &mut Known);
             let due: Vec<_> = net.rules.ids().filter(is_due).collect();
-            if self.make_calls(&mut ripe, &due) {
+            if self.make_calls(&mut expired, &due) {
                 self.tries.trail.restart();
                 loop {
                     budget.tick()?;
-                    self.step(&ripe, &due);
+                    self.step(&expired, &due);
                     // The layer before is held too.
                     budget.allow(self.layer.len(), 2 * self.bytes)?;
                     if let Width::Sample(most) | Width::AtMost(most) = width

@@ -40,9 +40,9 @@ pub fn retrace(
             Ok(())
         };
         successors.each(&state, &mut budget, visit).ok()?;
-        let Found { ripe, next, mut cue, arrived, .. } = best?;
+        let Found { expired, next, mut cue, arrived, .. } = best?;
         arrived.into_iter().for_each(|put| ledger.arrive(put.kind, put.count, now));
-        ledger.note_waits(net, &state, &ripe, now, &mut script, &mut cue);
+        ledger.note_waits(net, &state, &expired, now, &mut script, &mut cue);
         cue.taken = cue.taken.iter().flat_map(|taken| ledger.really(taken)).collect();
         if cue != Cue::default() {
             script.cues.insert(now, cue);
@@ -68,7 +68,7 @@ pub fn script_from(net: &Net, start: &State) -> Script {
 
 struct Found {
     cost: (usize, usize),
-    ripe: State,
+    expired: State,
     next: State,
     cue: Cue,
     arrived: Vec<petriplot_engine::net::Put>,
@@ -76,7 +76,7 @@ struct Found {
 
 impl Found {
     fn new(
-        Successor { ripe, state, wills, chances, outcome }: Successor,
+        Successor { expired, state, wills, chances, outcome }: Successor,
         cost: (usize, usize),
     ) -> Self {
         let mut cue = Cue::repeating(outcome);
@@ -85,7 +85,7 @@ impl Found {
         cue.chances.extend(chances.iter().filter(|(_, comes_up)| *comes_up));
         Self {
             cost,
-            ripe: ripe.clone(),
+            expired: expired.clone(),
             next: state.clone(),
             cue,
             arrived: outcome.arrived.clone(),
@@ -147,17 +147,17 @@ impl Ledger {
             .collect()
     }
 
-    /// Writes down the waits that are over in `ripe` and were not in `before`.
+    /// Writes down the waits that are over in `expired` and were not in `before`.
     fn note_waits(
         &self,
         net: &Net,
         before: &State,
-        ripe: &State,
+        expired: &State,
         now: Step,
         script: &mut Script,
         cue: &mut Cue,
     ) {
-        for cohort @ &Cohort { kind, serial, run_out, .. } in &ripe.young {
+        for cohort @ &Cohort { kind, serial, run_out, .. } in &expired.young {
             let was = before.young_of(kind).iter().find(|it| it.serials().contains(&serial));
             let fresh = run_out & !was.map_or(0, |was| was.run_out);
             for watch in net.kinds[kind].watches.iter().filter(|watch| watch.bit & fresh != 0) {

@@ -17,13 +17,13 @@ pub struct Arrivals {
 #[derive(Clone, Default)]
 struct Account {
     /// Oldest first.
-    batches: VecDeque<Batch>,
+    batches: VecDeque<ArrivalGroup>,
     held: i64,
     arrivals: u64,
 }
 
 #[derive(Clone, Copy)]
-struct Batch {
+struct ArrivalGroup {
     born: Step,
     count: i64,
     first_serial: u64,
@@ -72,7 +72,7 @@ impl Account {
                 if let Some(last) = is_full.then(|| self.batches.pop_back()).flatten() {
                     self.batches[MAX_BATCHES - 2].count += last.count;
                 }
-                self.batches.push_back(Batch { born, count, first_serial: self.arrivals });
+                self.batches.push_back(ArrivalGroup { born, count, first_serial: self.arrivals });
             }
         }
         self.held += count;

@@ -1,4 +1,5 @@
-//! One form for all the states that no test can tell apart.
+//! The canonical form of a state: one representative for all the states that no test can tell
+//! apart.
 //!
 //! In that form the clock reads 0 and a token is born at minus its age. It holds no future draw:
 //! only each token's age, and which of its waits have run out.
@@ -14,7 +15,7 @@ pub struct Canonicaliser<'a> {
 }
 
 impl<'a> Canonicaliser<'a> {
-    /// Keeps every token.
+    /// One that counts every token exactly.
     pub fn new(net: &'a Net) -> Self {
         Self::with_ceilings(net, net.rules.iter().filter_map(|rule| rule.fired))
     }
@@ -52,7 +53,7 @@ impl<'a> Canonicaliser<'a> {
         &self.ceilings
     }
 
-    /// After the first way that the opening can go.
+    /// The canonical state after the first way that the opening can go.
     #[cfg(test)]
     pub fn start(&self) -> State {
         let mut state = petriplot_engine::step::Opening::of(self.net).state;
@@ -75,7 +76,7 @@ impl<'a> Canonicaliser<'a> {
         state.now = 0;
         for &(cell, ceiling) in &self.ceilings {
             if state.cells[cell] > ceiling {
-                // A firing count is no kind, and so has no young.
+                // A firing count is not a kind, and so has no young tokens.
                 let young =
                     state.young_of(Id::new(cell)).iter().map(|cohort| i64::from(cohort.count));
                 state.cells[cell] = state.cells[cell].min(ceiling + young.sum::<i64>());

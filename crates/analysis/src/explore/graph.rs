@@ -17,7 +17,7 @@ const SPARE_BYTES_PER_EDGE: usize = 4;
 const MANY_EDGES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
+pub struct StateEdge {
     pub to: StateId,
     /// The fewest wills on which the step can be made.
     pub wills: u32,
@@ -39,7 +39,7 @@ pub struct Graph<'a> {
     roots: Vec<usize>,
     /// Where the edges of each expanded state start, and the last one's end.
     starts: Vec<usize>,
-    edges: Vec<Edge>,
+    edges: Vec<StateEdge>,
 }
 
 /// Wills, then steps: the order in which walkthroughs are compared.
@@ -90,7 +90,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Empty for a frontier state or an ending. No edge leads from a state to itself.
-    pub fn edges(&self, from: StateId) -> &[Edge] {
+    pub fn edges(&self, from: StateId) -> &[StateEdge] {
         match self.starts.get(from as usize..from as usize + 2) {
             Some(&[start, end]) => &self.edges[start..end],
             _ => &[],
@@ -124,7 +124,7 @@ impl<'a> Graph<'a> {
             if cost > ways.cost(from) {
                 continue;
             }
-            for &Edge { to, wills } in self.edges(from) {
+            for &StateEdge { to, wills } in self.edges(from) {
                 let cost = (wills.saturating_add(cost.0), cost.1 + 1);
                 if cost < ways.cost(to) {
                     (ways.costs[to as usize], ways.parents[to as usize]) = (cost, from);
@@ -164,16 +164,16 @@ impl<'a> Graph<'a> {
 
 /// The memory of all but the store.
 fn bytes(states: usize, edges: usize) -> usize {
-    states * SPARE_BYTES_PER_STATE + edges * (size_of::<Edge>() + SPARE_BYTES_PER_EDGE)
+    states * SPARE_BYTES_PER_STATE + edges * (size_of::<StateEdge>() + SPARE_BYTES_PER_EDGE)
 }
 
 /// Adds to a graph what the search finds.
 struct GraphBuilder<'g, W> {
     starts: &'g mut Vec<usize>,
-    edges: &'g mut Vec<Edge>,
+    edges: &'g mut Vec<StateEdge>,
     watcher: &'g mut W,
     from: StateId,
-    found: Vec<Edge>,
+    found: Vec<StateEdge>,
     outcome: Outcome,
 }
 
@@ -194,7 +194,7 @@ impl<W: Watcher> Listener for GraphBuilder<'_, W> {
             }
             self.found.try_reserve(self.found.len()).map_err(|_| Limit::Memory)?;
         }
-        self.found.extend((to != self.from).then_some(Edge { to, wills }));
+        self.found.extend((to != self.from).then_some(StateEdge { to, wills }));
         Ok(())
     }
 
@@ -211,7 +211,7 @@ impl<W: Watcher> Listener for GraphBuilder<'_, W> {
     }
 }
 
-fn keep_cheapest(edges: &mut Vec<Edge>) {
+fn keep_cheapest(edges: &mut Vec<StateEdge>) {
     edges.sort_unstable();
     edges.dedup_by_key(|edge| edge.to);
 }

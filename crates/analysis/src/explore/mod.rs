@@ -19,7 +19,7 @@ mod rows;
 mod search;
 mod store;
 mod successors;
-mod tally;
+mod totals;
 mod trail;
 mod tries;
 
@@ -32,6 +32,6 @@ pub use growth::{WORK_FOR_A_GLANCE, unbounded, unbounded_at_a_glance};
 pub use openings::{Openings, Start, openings};
 pub use store::{StateId, Store};
 pub use successors::{Successor, Successors};
-pub use tally::{Crowding, Totals};
+pub use totals::{Crowding, Totals};
 pub use trail::Trail;
 pub use tries::linked_to;

@@ -12,7 +12,7 @@ use super::{Budget, Stop};
 /// One way that a step can go.
 pub struct Successor<'a> {
     /// The state before, with the waits that run out in this step marked.
-    pub ripe: &'a State,
+    pub expired: &'a State,
     /// The state after, not yet in canonical form.
     pub state: &'a mut State,
     pub wills: &'a [Id<Will>],
@@ -36,9 +36,9 @@ pub struct Successors<'a> {
 /// Buffers for trying a step from one state, whose waits have been expired.
 #[derive(Clone, Default)]
 struct StepBuffers {
-    ripe: State,
+    expired: State,
     next: State,
-    /// Whether `next` is still equal to `ripe`.
+    /// Whether `next` is still equal to `expired`.
     is_untouched: bool,
     tries: Tries,
     scheduler: Scheduler,
@@ -69,22 +69,22 @@ impl<'a> Successors<'a> {
         self.expiries.restart();
         loop {
             budget.tick()?;
-            self.buffers.ripe.clone_from(state);
+            self.buffers.expired.clone_from(state);
             self.buffers.is_untouched = false;
-            expire_waits(net, &mut self.buffers.ripe, |count, _| {
+            expire_waits(net, &mut self.buffers.expired, |count, _| {
                 self.expiries.choose(count as usize + 1) as u32
             });
-            let view = View { net, state: &self.buffers.ripe };
+            let view = View { net, state: &self.buffers.expired };
             self.due.clear();
             self.due
                 .extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)));
             if net.turns {
                 view.turns_on_offer(&self.due, &mut Known, &mut self.offered);
                 for index in 0..self.offered.len() {
-                    self.each_of_ripe(Some(self.offered[index]), budget, &mut visit)?;
+                    self.each_of_expired(Some(self.offered[index]), budget, &mut visit)?;
                 }
             } else {
-                self.each_of_ripe(None, budget, &mut visit)?;
+                self.each_of_expired(None, budget, &mut visit)?;
             }
             if !self.expiries.advance() {
                 return Ok(());
@@ -92,7 +92,7 @@ impl<'a> Successors<'a> {
         }
     }
 
-    fn each_of_ripe(
+    fn each_of_expired(
         &mut self,
         turn: Option<Id<Will>>,
         budget: &mut Budget,
@@ -133,11 +133,11 @@ impl StepBuffers {
         budget: &mut Budget,
         visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let Self { ripe, next, is_untouched, tries, scheduler } = self;
+        let Self { expired, next, is_untouched, tries, scheduler } = self;
         loop {
             budget.tick()?;
             if !*is_untouched {
-                next.clone_from(ripe);
+                next.clone_from(expired);
             }
             let result = scheduler.step(net, next, due, tries);
             *is_untouched = !tries.has_begun_turns;
@@ -145,7 +145,7 @@ impl StepBuffers {
                 Ok(()) => {
                     let Tries { wills, chances, .. } = &*tries;
                     visit(Successor {
-                        ripe,
+                        expired,
                         state: next,
                         wills,
                         chances,

@@ -1,31 +1,32 @@
-//! Visits every state, and writes down each decision with the luck that follows it.
+//! Builds the Markov decision process: visits every state, and records each decision with the
+//! distribution that follows it.
 
 use petriplot_engine::net::{Habits, Id, Net, Player, Rule, Test, Will, wills_asked};
 use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
 use petriplot_syntax::plot::{Firing, Resolve};
 
-use super::game::{Draft, Game, Kind, NodeId};
-use super::race::{Heat, Race, Shares};
+use super::game::{Game, Kind, LotteryBuilder, NodeId};
+use super::race::{Case, Race, Shares};
 use super::weigher::Weigher;
 use crate::explore::{
     Budget, Canonicaliser, Limit, Openings, StateId, Stop, Store, Trail, expire_waits, openings,
 };
 
-/// With at least `fewest_entrants` wills that suit one, a step is a race.
+/// A step is treated as a [`Race`] if at least `fewest_entrants` of its wills suit one.
 pub fn build(
     net: &Net,
     player: Id<Player>,
     fewest_entrants: usize,
     budget: &mut Budget,
 ) -> Result<Game, Stop> {
-    let mut map = Map {
+    let mut map = PartialGame {
         canon: Canonicaliser::for_verdicts(net),
         store: Store::new(net),
         nodes: Vec::new(),
         game: Game::default(),
         budget,
     };
-    let (start, mut luck) = (map.game.reserve(), Draft::new(1.0));
+    let (start, mut luck) = (map.game.reserve(), LotteryBuilder::new(1.0));
     let Openings { ways, stopped, .. } = openings(net, map.budget);
     stopped.map_or(Ok(()), Err)?;
     for mut way in ways {
@@ -34,7 +35,7 @@ pub fn build(
     map.game.define(start, Kind::Choice, vec![luck]);
     let (habits, shares) = (habits(net, player), Shares::default());
     let stepper = Stepper { weigher: Weigher::new(habits.likes.to_vec()), ..Stepper::default() };
-    let mut builder = Builder { net, habits, fewest_entrants, map, stepper, shares };
+    let mut builder = GameBuilder { net, habits, fewest_entrants, map, stepper, shares };
     let (mut state, mut id) = (State::default(), 0);
     while let Some(&node) = builder.map.nodes.get(id) {
         builder.map.store.fetch(id as StateId, &mut state);
@@ -45,7 +46,7 @@ pub fn build(
 }
 
 /// The game so far, and each state's node in it.
-struct Map<'a> {
+struct PartialGame<'a> {
     canon: Canonicaliser<'a>,
     store: Store,
     nodes: Vec<NodeId>,
@@ -53,7 +54,7 @@ struct Map<'a> {
     budget: &'a mut Budget,
 }
 
-impl Map<'_> {
+impl PartialGame<'_> {
     fn node(&mut self, state: &mut State) -> Result<NodeId, Limit> {
         self.canon.apply(state);
         let id = self.store.insert(state, self.budget)? as usize;
@@ -70,8 +71,8 @@ impl Map<'_> {
     }
 }
 
-/// A state once it is known which waits run out in the step.
-struct Ripe {
+/// A state with the waits that run out in the step decided, and the probability of that.
+struct Expired {
     p: f64,
     state: State,
     due: Vec<Id<Rule>>,
@@ -89,19 +90,19 @@ impl Stepper {
     fn each(
         &mut self,
         net: &Net,
-        ripe: &Ripe,
-        map: &mut Map,
+        expired: &Expired,
+        map: &mut PartialGame,
         mut visit: impl FnMut(&Weigher, Option<Id<Rule>>, NodeId, &mut Game),
     ) -> Result<(), Stop> {
-        self.weigher.restart(ripe.p);
+        self.weigher.restart(expired.p);
         loop {
-            self.next.clone_from(&ripe.state);
+            self.next.clone_from(&expired.state);
             self.scheduler
-                .step(net, &mut self.next, &ripe.due, &mut self.weigher)
+                .step(net, &mut self.next, &expired.due, &mut self.weigher)
                 .map_err(Stop::Halted)?;
             let to = map.node(&mut self.next)?;
             visit(&self.weigher, self.scheduler.outcome.turns.first().copied(), to, &mut map.game);
-            if !self.weigher.advance(ripe.p) {
+            if !self.weigher.advance(expired.p) {
                 return Ok(());
             }
         }
@@ -111,13 +112,14 @@ impl Stepper {
     fn fill(
         &mut self,
         net: &Net,
-        ripe: &Ripe,
-        map: &mut Map,
-        lottery: &mut Draft,
+        expired: &Expired,
+        map: &mut PartialGame,
+        lottery: &mut LotteryBuilder,
     ) -> Result<(), Stop> {
-        let (mut asks, mut path) = (Vec::<(NodeId, Vec<Draft>)>::new(), Vec::<usize>::new());
-        self.each(net, ripe, map, |weigher, _, to, game| {
-            let mut add = |asks: &mut Vec<(NodeId, Vec<Draft>)>,
+        let (mut asks, mut path) =
+            (Vec::<(NodeId, Vec<LotteryBuilder>)>::new(), Vec::<usize>::new());
+        self.each(net, expired, map, |weigher, _, to, game| {
+            let mut add = |asks: &mut Vec<(NodeId, Vec<LotteryBuilder>)>,
                            after: Option<(usize, usize)>,
                            to,
                            p| match after {
@@ -130,7 +132,7 @@ impl Stepper {
                     let node = game.reserve();
                     add(&mut asks, after, node, ask.p);
                     path.splice(depth.., [asks.len()]);
-                    asks.push((node, vec![Draft::default(); ask.options]));
+                    asks.push((node, vec![LotteryBuilder::default(); ask.options]));
                 }
                 asks[path[depth]].1[ask.answer].share = ask.share;
                 after = Some((path[depth], ask.answer));
@@ -142,16 +144,16 @@ impl Stepper {
     }
 }
 
-struct Builder<'a> {
+struct GameBuilder<'a> {
     net: &'a Net,
     habits: &'a Habits,
     fewest_entrants: usize,
-    map: Map<'a>,
+    map: PartialGame<'a>,
     stepper: Stepper,
     shares: Shares,
 }
 
-impl Builder<'_> {
+impl GameBuilder<'_> {
     fn expand(&mut self, node: NodeId, state: &State) -> Result<(), Stop> {
         let net = self.net;
         let view = View { net, state };
@@ -159,11 +161,12 @@ impl Builder<'_> {
             self.map.game.define(node, Kind::End(ending), Vec::new());
             return Ok(());
         }
-        let ripes = self.ripes(state)?;
+        let expiries = self.expiries(state)?;
         if net.turns {
-            return self.turn(node, view, ripes);
+            return self.turn(node, view, expiries);
         }
-        let mut due: Vec<Id<Rule>> = ripes.iter().flat_map(|ripe| &ripe.due).copied().collect();
+        let mut due: Vec<Id<Rule>> =
+            expiries.iter().flat_map(|expired| &expired.due).copied().collect();
         due.sort_unstable();
         due.dedup();
         let (mut entrants, mut others) = sort_wills(net, &due);
@@ -180,15 +183,15 @@ impl Builder<'_> {
                 wills.extend(is_on.then_some(will));
             }
             if entrants.is_empty() {
-                let mut lottery = Draft::new(share);
-                ripes.iter().try_for_each(|ripe| {
-                    self.stepper.fill(net, ripe, &mut self.map, &mut lottery)
+                let mut lottery = LotteryBuilder::new(share);
+                expiries.iter().try_for_each(|expired| {
+                    self.stepper.fill(net, expired, &mut self.map, &mut lottery)
                 })?;
                 lotteries.push(lottery);
             } else {
-                races.push(self.race(view, &ripes, &entrants, share, &mut lotteries)?);
+                races.push(self.race(view, &expiries, &entrants, share, &mut lotteries)?);
             }
-            self.map.spend(lotteries.len() * (ripes.len() + 8) * 16)?;
+            self.map.spend(lotteries.len() * (expiries.len() + 8) * 16)?;
             if !subsets.advance() {
                 break;
             }
@@ -198,8 +201,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn ripes(&mut self, state: &State) -> Result<Vec<Ripe>, Limit> {
-        let (net, mut ripes, mut trail) = (self.net, Vec::new(), Trail::default());
+    fn expiries(&mut self, state: &State) -> Result<Vec<Expired>, Limit> {
+        let (net, mut expiries, mut trail) = (self.net, Vec::new(), Trail::default());
         loop {
             let (mut state, mut p) = (state.clone(), 1.0);
             expire_waits(net, &mut state, |tokens, each| {
@@ -211,28 +214,34 @@ impl Builder<'_> {
             let due =
                 net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)).collect();
             let bytes = size_of_val(&*state.cells) + size_of_val(&*state.young) + 256;
-            ripes.push(Ripe { p, state, due });
-            self.map.spend(ripes.len() * bytes)?;
+            expiries.push(Expired { p, state, due });
+            self.map.spend(expiries.len() * bytes)?;
             if !trail.advance() {
-                return Ok(ripes);
+                return Ok(expiries);
             }
         }
     }
 
-    /// A player who takes turns learns from the refusals what is on offer, so here luck comes first.
-    fn turn(&mut self, node: NodeId, view: View, mut ripes: Vec<Ripe>) -> Result<(), Stop> {
-        let (net, is_certain) = (self.net, ripes.len() == 1);
-        let (mut luck, mut offered) = (Draft::new(1.0), Vec::new());
-        for ripe in &mut ripes {
+    /// A player who takes turns learns from the refusals which wills are on offer, so here the
+    /// waits are decided before the player chooses.
+    fn turn(&mut self, node: NodeId, view: View, mut expiries: Vec<Expired>) -> Result<(), Stop> {
+        let (net, is_certain) = (self.net, expiries.len() == 1);
+        let (mut luck, mut offered) = (LotteryBuilder::new(1.0), Vec::new());
+        for expired in &mut expiries {
             let choice = if is_certain { node } else { self.map.game.reserve() };
-            luck.add(choice, std::mem::replace(&mut ripe.p, 1.0));
-            View { net, state: &ripe.state }.turns_on_offer(&ripe.due, &mut Known, &mut offered);
+            luck.add(choice, std::mem::replace(&mut expired.p, 1.0));
+            View { net, state: &expired.state }.turns_on_offer(
+                &expired.due,
+                &mut Known,
+                &mut offered,
+            );
             let want = |&will: &Id<Will>| self.habits.want(view, will);
             let (wanted, mut lotteries) = (offered.iter().map(want).sum::<f64>(), Vec::new());
             for will in &offered {
-                let mut lottery = Draft::new(if wanted > 0.0 { want(will) / wanted } else { 0.0 });
+                let mut lottery =
+                    LotteryBuilder::new(if wanted > 0.0 { want(will) / wanted } else { 0.0 });
                 self.stepper.weigher.wills = vec![*will];
-                self.stepper.fill(net, ripe, &mut self.map, &mut lottery)?;
+                self.stepper.fill(net, expired, &mut self.map, &mut lottery)?;
                 lotteries.push(lottery);
             }
             self.map.game.define(choice, Kind::Choice, lotteries);
@@ -247,68 +256,68 @@ impl Builder<'_> {
     fn race(
         &mut self,
         view: View,
-        ripes: &[Ripe],
+        expiries: &[Expired],
         entrants: &[Id<Will>],
         share: f64,
-        lotteries: &mut Vec<Draft>,
+        lotteries: &mut Vec<LotteryBuilder>,
     ) -> Result<Race, Stop> {
-        let (net, mut heats) = (self.net, Vec::<Heat>::new());
+        let (net, mut cases) = (self.net, Vec::<Case>::new());
         let entrant =
             |rule: Id<Rule>| entrants.iter().position(|will| net.rules[rule].spends.contains(will));
-        for ripe in ripes {
+        for expired in expiries {
             let mut idle = Vec::new();
             let is_sure_to_fire =
-                ripe.due.iter().any(|&rule| net.rules[rule].open_tests.is_empty());
+                expired.due.iter().any(|&rule| net.rules[rule].open_tests.is_empty());
             if !is_sure_to_fire {
-                let quiet = Ripe { p: 1.0, state: ripe.state.clone(), due: Vec::new() };
+                let quiet = Expired { p: 1.0, state: expired.state.clone(), due: Vec::new() };
                 self.stepper
                     .each(net, &quiet, &mut self.map, |it, _, to, _| idle.push((to, it.p)))?;
             }
             self.stepper.each(
                 net,
-                ripe,
+                expired,
                 &mut self.map,
                 |Weigher { field, p, .. }, fired, to, _| {
                     if field.is_new {
-                        let mut heat = Heat {
+                        let mut case = Case {
                             first: lotteries.len(),
                             standing: 0.0,
                             entrants: vec![0.0; entrants.len()],
                         };
                         for it in &field.contenders {
                             *entrant(it.rule)
-                                .map_or(&mut heat.standing, |will| &mut heat.entrants[will]) +=
+                                .map_or(&mut case.standing, |will| &mut case.entrants[will]) +=
                                 it.weight;
                         }
                         lotteries.resize_with(
-                            heat.first + Heat::ENTRANTS + entrants.len(),
-                            Draft::default,
+                            case.first + Case::ENTRANTS + entrants.len(),
+                            LotteryBuilder::default,
                         );
-                        if heat.standing == 0.0 {
-                            let lottery = &mut lotteries[heat.first + Heat::IDLE];
+                        if case.standing == 0.0 {
+                            let lottery = &mut lotteries[case.first + Case::IDLE];
                             idle.iter().for_each(|&(to, p)| lottery.add(to, field.p * p));
                         }
-                        heats.push(heat);
+                        cases.push(case);
                     }
-                    if let (Some(rule), Some(heat)) = (fired, heats.last()) {
+                    if let (Some(rule), Some(case)) = (fired, cases.last()) {
                         let total: f64 = field.contenders.iter().map(|it| it.weight).sum();
                         let place =
-                            entrant(rule).map_or(Heat::STANDING, |will| Heat::ENTRANTS + will);
-                        lotteries[heat.first + place].add(to, p * total);
+                            entrant(rule).map_or(Case::STANDING, |will| Case::ENTRANTS + will);
+                        lotteries[case.first + place].add(to, p * total);
                     }
                 },
             )?;
         }
         let wants: Vec<f64> = entrants.iter().map(|&will| self.habits.want(view, will)).collect();
-        for heat in &heats {
+        for case in &cases {
             self.map.spend(lotteries.len() * 128)?;
             for (lottery, part) in
-                lotteries[heat.first..].iter_mut().zip(self.shares.of(heat, &wants))
+                lotteries[case.first..].iter_mut().zip(self.shares.of(case, &wants))
             {
                 lottery.share = share * part;
             }
         }
-        Ok(Race { heats })
+        Ok(Race { cases })
     }
 }
 
@@ -359,7 +368,7 @@ fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
             ref wills => others.extend(wills),
         }
     }
-    // An `ask` is answered in sight of the whole field.
+    // A player who answers an `ask` sees which rules are ready, so their wills are not independent.
     if net.firing == Firing::All || net.has_priorities || has_ask {
         others.append(&mut entrants);
     }
@@ -371,7 +380,7 @@ fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
     (entrants, others)
 }
 
-/// How likely `count` of `tokens` are to have what `each` has with that probability.
+/// The probability that exactly `count` of `tokens` succeed, if each does with probability `each`.
 fn binomial(tokens: u32, count: u32, each: f64) -> f64 {
     match (tokens, count) {
         (1, 0) => 1.0 - each,

@@ -57,12 +57,12 @@ pub struct Game {
 
 /// A lottery that is being put together.
 #[derive(Clone, Debug, Default)]
-pub struct Draft {
+pub struct LotteryBuilder {
     edges: Vec<Edge>,
     pub share: f64,
 }
 
-impl Draft {
+impl LotteryBuilder {
     pub fn new(share: f64) -> Self {
         Self { edges: Vec::new(), share }
     }
@@ -94,7 +94,7 @@ impl Game {
         self.nodes.len() as NodeId - 1
     }
 
-    pub fn define(&mut self, id: NodeId, kind: Kind, drafts: Vec<Draft>) {
+    pub fn define(&mut self, id: NodeId, kind: Kind, drafts: Vec<LotteryBuilder>) {
         let first = self.lotteries.len();
         for mut draft in drafts {
             draft.merge();

@@ -14,7 +14,7 @@ pub const FEWEST_WILLS: usize = 2;
 /// One outcome of the waits and chances, which decides which rules can be ready. The player chooses
 /// the wills without knowing it.
 #[derive(Debug)]
-pub struct Heat {
+pub struct Case {
     /// The index of its first lottery, in which nothing fires. Next comes that of the rules that
     /// are ready with no entrant on, then one for each entrant. Their probabilities are multiplied
     /// by their weights.
@@ -23,7 +23,7 @@ pub struct Heat {
     pub entrants: Vec<f64>,
 }
 
-impl Heat {
+impl Case {
     pub const IDLE: usize = 0;
     pub const STANDING: usize = 1;
     pub const ENTRANTS: usize = 2;
@@ -39,27 +39,27 @@ impl Heat {
 
 #[derive(Debug)]
 pub struct Race {
-    pub heats: Vec<Heat>,
+    pub cases: Vec<Case>,
 }
 
 impl Race {
     pub fn bytes(&self) -> usize {
-        self.heats.iter().map(|heat| size_of::<Heat>() + size_of_val(&*heat.entrants) + 32).sum()
+        self.cases.iter().map(|case| size_of::<Case>() + size_of_val(&*case.entrants) + 32).sum()
     }
 
     /// The best set of wills, given the expected gain of each lottery.
     pub fn best_mix(&self, gains: &[f64], budget: &mut Budget) -> Result<Mix, Limit> {
         let worth = |wills: &Vec<usize>| -> f64 {
-            let fields = self.heats.iter().map(|heat| heat.field(wills));
+            let fields = self.cases.iter().map(|case| case.field(wills));
             fields
                 .map(|(places, weight)| places.map(|place| gains[place]).sum::<f64>() / weight)
                 .sum()
         };
-        let wills = match &self.heats[..] {
-            [heat] => greatest(best_by_average(heat, gains), worth).unwrap_or_default(),
+        let wills = match &self.cases[..] {
+            [case] => greatest(best_by_average(case, gains), worth).unwrap_or_default(),
             _ => self.best_by_class(gains, worth, budget)?,
         };
-        let fields = self.heats.iter().map(|heat| heat.field(&wills));
+        let fields = self.cases.iter().map(|case| case.field(&wills));
         Ok(fields
             .flat_map(|(places, weight)| places.map(move |place| (place, 1.0 / weight)))
             .collect())
@@ -75,9 +75,9 @@ impl Race {
         budget: &mut Budget,
     ) -> Result<Vec<usize>, Limit> {
         let mut classes: Vec<Vec<usize>> = Vec::new();
-        for will in 0..self.heats[0].entrants.len() {
+        for will in 0..self.cases[0].entrants.len() {
             match classes.iter_mut().find(|class| {
-                self.heats.iter().all(|it| it.entrants[class[0]] == it.entrants[will])
+                self.cases.iter().all(|it| it.entrants[class[0]] == it.entrants[will])
             }) {
                 Some(class) => class.push(will),
                 None => classes.push(vec![will]),
@@ -99,10 +99,10 @@ impl Race {
             counts[..digit].fill(0);
             counts[digit] += 1;
             let some = firsts(&classes, &counts);
-            let totals: Vec<f64> = self.heats.iter().map(|heat| heat.field(&some).1).collect();
+            let totals: Vec<f64> = self.cases.iter().map(|case| case.field(&some).1).collect();
             let adds = |will: usize| -> f64 {
-                let heats = self.heats.iter().zip(&totals);
-                heats.map(|(heat, total)| gains[heat.first + Heat::ENTRANTS + will] / total).sum()
+                let cases = self.cases.iter().zip(&totals);
+                cases.map(|(case, total)| gains[case.first + Case::ENTRANTS + will] / total).sum()
             };
             classes
                 .iter_mut()
@@ -118,10 +118,10 @@ impl Race {
 
 /// With one case the result is a weighted average, so the best set is a prefix of the wills sorted
 /// by their own averages.
-fn best_by_average(heat: &Heat, gains: &[f64]) -> impl Iterator<Item = Vec<usize>> {
-    let average = |will: usize| gains[heat.first + Heat::ENTRANTS + will] / heat.entrants[will];
+fn best_by_average(case: &Case, gains: &[f64]) -> impl Iterator<Item = Vec<usize>> {
+    let average = |will: usize| gains[case.first + Case::ENTRANTS + will] / case.entrants[will];
     let mut wills: Vec<usize> =
-        (0..heat.entrants.len()).filter(|&will| heat.entrants[will] > 0.0).collect();
+        (0..case.entrants.len()).filter(|&will| case.entrants[will] > 0.0).collect();
     wills.sort_by(|&a, &b| average(b).total_cmp(&average(a)));
     (0..=wills.len()).map(move |count| wills[..count].to_vec())
 }
@@ -135,33 +135,33 @@ impl Shares {
     const MAX_REMEMBERED: usize = 1 << 14;
 
     /// `wants` is how likely each entrant is to be on.
-    pub fn of(&mut self, heat: &Heat, wants: &[f64]) -> &[f64] {
+    pub fn of(&mut self, case: &Case, wants: &[f64]) -> &[f64] {
         if self.0.len() == Self::MAX_REMEMBERED {
             self.0.clear();
         }
-        let key = heat
+        let key = case
             .entrants
             .iter()
             .chain(wants)
-            .chain([&heat.standing])
+            .chain([&case.standing])
             .map(|it| it.to_bits())
             .collect();
-        self.0.entry(key).or_insert_with(|| shares(heat, wants))
+        self.0.entry(key).or_insert_with(|| shares(case, wants))
     }
 }
 
 /// A share is the mean of 1/W, where W is the total weight. That is the integral of the mean of
 /// exp(-tW) over all t, which is a product over the wills. Over ln t the integrand is so smooth
 /// that the trapezoid rule with this spacing is exact to the last digit.
-fn shares(heat: &Heat, wants: &[f64]) -> Vec<f64> {
+fn shares(case: &Case, wants: &[f64]) -> Vec<f64> {
     const SPACING: f64 = 0.25;
     let weights =
-        heat.entrants.iter().chain([&heat.standing]).copied().filter(|&weight| weight > 0.0);
+        case.entrants.iter().chain([&case.standing]).copied().filter(|&weight| weight > 0.0);
     let (least, total) = (weights.clone().fold(f64::MAX, f64::min), weights.sum::<f64>());
-    let mut shares = vec![0.0; Heat::ENTRANTS + wants.len()];
-    let entered = || heat.entrants.iter().zip(wants);
-    if heat.standing == 0.0 {
-        shares[Heat::IDLE] =
+    let mut shares = vec![0.0; Case::ENTRANTS + wants.len()];
+    let entered = || case.entrants.iter().zip(wants);
+    if case.standing == 0.0 {
+        shares[Case::IDLE] =
             entered().filter(|&(&weight, _)| weight > 0.0).map(|(_, p)| 1.0 - p).product();
     }
     if total == 0.0 {
@@ -171,10 +171,10 @@ fn shares(heat: &Heat, wants: &[f64]) -> Vec<f64> {
     for t in times.take_while(|t| t * least < 45.0) {
         let on: Vec<f64> = entered().map(|(weight, p)| p * libm::exp(-t * weight)).collect();
         let factors = on.iter().zip(wants).map(|(on, p)| 1.0 - p + on);
-        let all = SPACING * t * libm::exp(-t * heat.standing) * factors.clone().product::<f64>();
+        let all = SPACING * t * libm::exp(-t * case.standing) * factors.clone().product::<f64>();
         if all > 0.0 {
-            shares[Heat::STANDING] += all;
-            for ((share, on), factor) in shares[Heat::ENTRANTS..].iter_mut().zip(&on).zip(factors) {
+            shares[Case::STANDING] += all;
+            for ((share, on), factor) in shares[Case::ENTRANTS..].iter_mut().zip(&on).zip(factors) {
                 *share += all * on / factor;
             }
         }

@@ -1,6 +1,7 @@
-//! Verbrugge and Zhang's two ways to make a search smaller: leave out what is useless, and try
-//! only the winning set. Both give a copy of the net with the same ids and cells, so any search
-//! can run on it. The copy keeps the verdict on an ending, and the length of the shortest way there.
+//! Verbrugge and Zhang's two ways to make a search smaller: slice away what is useless, and try
+//! only the *winning set*, the commands that can be on a shortest way to the ending. Both give a
+//! copy of the net with the same ids and cells, so any search can run on it. The copy keeps the
+//! verdict on an ending, and the length of the shortest way there.
 
 mod order;
 mod paths;

@@ -1,4 +1,5 @@
-//! Which values of a variable are at least as good as which others, whatever the rest of the state.
+//! A dominance relation: which values of a variable are at least as good as which others, whatever
+//! the rest of the state.
 //!
 //! Holding a key is as good as having it lie in the hall if, whatever a player can do with the key
 //! in the hall, one who holds it comes out no worse by giving the same command, or by giving none.
@@ -8,21 +9,22 @@
 use foldhash::HashMap;
 use petriplot_engine::net::Cell;
 
-use super::paths::{Change, Fate, Path};
+use super::paths::{Fate, Path, ValueChange};
 use crate::explore::Budget;
 
 /// For a variable and a value, the other values that are as good.
 pub struct Order(HashMap<(Cell, i64), Vec<i64>>);
 
 impl Order {
-    /// Supposes that all values which a command turns into each other are alike, and takes back
-    /// what a path refutes until none does. The variables that an ending `tests` stay unordered.
+    /// Computes a greatest fixed point: assumes that all values which a command turns into each
+    /// other are equally good, and removes what a path refutes until none does. The variables that
+    /// an ending tests stay unordered.
     pub fn find(commands: &[Vec<Path>], is_tested: &[bool], budget: &mut Budget) -> Option<Self> {
         let mut order = Self(HashMap::default());
         let going_on = commands.iter().flatten().filter(|path| path.fate == Fate::GoesOn);
         let changes = going_on.flat_map(|path| &path.changes);
         for (cell, changes) in changes.filter(|it| !is_tested[it.0]) {
-            for &Change { from, to } in changes.iter() {
+            for &ValueChange { from, to } in changes.iter() {
                 order.suppose(*cell, from, to);
                 order.suppose(*cell, to, from);
             }
@@ -47,7 +49,7 @@ impl Order {
     }
 
     fn gains_nothing_but(&self, path: &Path, but: Option<Cell>) -> bool {
-        let worsens = |cell, changes: &[Change]| {
+        let worsens = |cell, changes: &[ValueChange]| {
             changes.iter().all(|it| self.is_at_most(cell, it.to, it.from))
         };
         path.fate == Fate::GoesOn
@@ -67,12 +69,12 @@ impl Order {
         }
     }
 
-    /// Takes back each "better" value that has no answer to `path`, and tells whether there was one.
+    /// Removes each "better" value that cannot simulate `path`, and tells whether there was one.
     fn refute_by(&mut self, path: &Path, siblings: &[Path], budget: &mut Budget) -> Option<bool> {
         let mut refuted = Vec::new();
         for &(cell, ref changes) in &path.changes {
             let can_sit_out = self.gains_nothing_but(path, Some(cell));
-            for &Change { from, to } in changes.iter() {
+            for &ValueChange { from, to } in changes.iter() {
                 for &better in self.0.get(&(cell, from)).into_iter().flatten() {
                     let is_answered = (can_sit_out && self.is_at_most(cell, to, better))
                         || match path.after(cell, better) {
@@ -104,7 +106,7 @@ impl Order {
         for &(at, ref changes) in
             path.changes.iter().chain(&other.changes).filter(|it| it.0 != cell)
         {
-            let both = |it: &Change| path.after(at, it.from).zip(other.after(at, it.from));
+            let both = |it: &ValueChange| path.after(at, it.from).zip(other.after(at, it.from));
             let mut shared = changes.iter().filter_map(both).peekable();
             if shared.peek().is_none() {
                 return true;

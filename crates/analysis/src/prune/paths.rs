@@ -1,7 +1,8 @@
-//! Every path through a command, for a game whose state is in its variables.
+//! Symbolic execution of a command, for a game whose state is in its variables: it lists every path
+//! through the command's body.
 //!
-//! A path says, for each variable that it looks at or sets, which values take that path and what
-//! each of them becomes. The paths of one command share out all the states between them.
+//! A path says, for each variable that it reads or sets, which values take that path and what each
+//! of them becomes. The paths of one command partition the states.
 
 use std::rc::Rc;
 
@@ -17,7 +18,7 @@ const MAX_PATHS: usize = 300_000;
 
 /// A variable's value before a command, and after it.
 #[derive(Clone, Copy)]
-pub struct Change {
+pub struct ValueChange {
     pub from: i64,
     pub to: i64,
 }
@@ -35,11 +36,11 @@ pub enum Fate {
 pub struct Path {
     pub fate: Fate,
     /// Each list is in the order of `from`, and none is empty.
-    pub changes: Vec<(Cell, Rc<[Change]>)>,
+    pub changes: Vec<(Cell, Rc<[ValueChange]>)>,
 }
 
 impl Path {
-    pub fn of(&self, cell: Cell) -> Option<&Rc<[Change]>> {
+    pub fn of(&self, cell: Cell) -> Option<&Rc<[ValueChange]>> {
         self.changes.iter().find(|it| it.0 == cell).map(|it| &it.1)
     }
 
@@ -49,12 +50,12 @@ impl Path {
         changes.binary_search_by_key(&from, |it| it.from).ok().map(|at| changes[at].to)
     }
 
-    /// What it takes to look it over, in ticks.
+    /// The cost of reading it, in ticks.
     pub fn size(&self) -> usize {
         self.changes.iter().map(|it| it.1.len()).sum::<usize>() / 8 + 1
     }
 
-    fn with(mut self, cell: Cell, changes: Rc<[Change]>) -> Self {
+    fn with(mut self, cell: Cell, changes: Rc<[ValueChange]>) -> Self {
         self.changes.retain(|it| it.0 != cell);
         self.changes.push((cell, changes));
         self
@@ -192,7 +193,7 @@ impl Tracer<'_> {
                         self.fan_out(path, cell, &mut paths)?;
                         continue;
                     }
-                    let holds = |it: &Change| path.evaluate(test, cell, it.to) != 0;
+                    let holds = |it: &ValueChange| path.evaluate(test, cell, it.to) != 0;
                     let (yes, no): (Vec<_>, Vec<_>) =
                         self.changes(&path, cell)?.iter().copied().partition(holds);
                     if !yes.is_empty() && !no.is_empty() {
@@ -219,8 +220,10 @@ impl Tracer<'_> {
                 self.fan_out(path, other, &mut paths)?;
                 continue;
             }
-            let next =
-                |it: &Change| Change { to: path.evaluate(to, cell, it.to).clamp(min, max), ..*it };
+            let next = |it: &ValueChange| ValueChange {
+                to: path.evaluate(to, cell, it.to).clamp(min, max),
+                ..*it
+            };
             let changes = self.changes(&path, cell)?.iter().map(next).collect();
             done.push(path.with(cell, changes));
         }
@@ -242,10 +245,11 @@ impl Tracer<'_> {
         (self.traced <= MAX_PATHS).then(|| path.clone())
     }
 
-    fn changes(&mut self, path: &Path, cell: Cell) -> Option<Rc<[Change]>> {
+    fn changes(&mut self, path: &Path, cell: Cell) -> Option<Rc<[ValueChange]>> {
         let Interval { low: min, high: max } = self.ranges[cell];
-        let untouched = || (min..=max).map(|value| Change { from: value, to: value }).collect();
-        let changes: Rc<[Change]> =
+        let untouched =
+            || (min..=max).map(|value| ValueChange { from: value, to: value }).collect();
+        let changes: Rc<[ValueChange]> =
             path.of(cell).cloned().or_else(|| (max.abs_diff(min) < MAX_VALUES).then(untouched))?;
         // A tick for each keeps their memory within bounds as well.
         self.budget.spend(changes.len()).ok()?;

@@ -1,4 +1,5 @@
-//! What can have a bearing on how a story ends. All else is useless.
+//! Cone-of-influence reduction, or slicing: finds what can have a bearing on how a story ends. All
+//! else is *useless*.
 //!
 //! A cell is useful if an ending reads it, or a useful rule does in order to be ready or to set a
 //! useful variable. A rule is useful if it changes a useful cell, or can get in the way of one
@@ -45,7 +46,8 @@ impl Useful {
                 .any(|cell| !self.cells[cell])
     }
 
-    /// With no useless rule ever ready, no useless variable set or wait kept, and nothing said.
+    /// The net with no useless rule ever ready, no useless variable set or wait kept, and nothing
+    /// said.
     pub fn slice(&self, mut net: Net) -> Net {
         let is_useful: Vec<bool> = net.variables.iter().map(|it| self.cells[it.cell]).collect();
         for id in net.rules.ids() {

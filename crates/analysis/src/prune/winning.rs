@@ -2,7 +2,7 @@
 //!
 //! A path through a command is left out if it needs a value that never comes about, if it only
 //! makes things worse (see [`Order`]), or if it brings about no value that a winning path needs,
-//! at any remove. Each of these would let a play that takes it be cut shorter.
+//! even indirectly. In each case, a play that takes it is impossible or can be made shorter.
 
 use std::collections::BTreeMap;
 
@@ -13,15 +13,15 @@ use petriplot_syntax::plot::{Expression, Interval, Operator, Values, Weight};
 
 use super::Useful;
 use super::order::Order;
-use super::paths::{Change, Fate, Path, Tracer};
+use super::paths::{Fate, Path, Tracer, ValueChange};
 use super::useful::{command, strike_out};
 use crate::explore::Budget;
 
 /// Variables, each with a value.
-type Marks = HashSet<(Cell, i64)>;
+type Assignments = HashSet<(Cell, i64)>;
 
-/// Strikes out the other commands, and gives those that stay a test of where they can be of use.
-/// None, with nothing changed, if this is no game of commands or one too intricate to follow.
+/// Disables the other commands, and gives those that stay a test of where they can be of use. None,
+/// with nothing changed, if this is not a game of commands or is too intricate to follow.
 pub fn restrict(
     net: &mut Net,
     useful: &Useful,
@@ -89,25 +89,25 @@ fn commands(
     Some(commands)
 }
 
-/// Leaves out the values that no play comes to, even if a variable could keep all that it ever had.
-/// Tells how many are left for each variable.
+/// Relaxed reachability: drops the values that no play comes to, even if a variable could keep
+/// every value that it ever had. Tells how many are left for each variable.
 fn keep_possible(
     commands: &mut [Vec<Path>],
     starts: &[State],
     budget: &mut Budget,
 ) -> Option<Vec<usize>> {
-    let mut possible: Marks =
+    let mut possible: Assignments =
         starts.iter().flat_map(|it| it.cells.iter().copied().enumerate()).collect();
     let mut known = 0;
     while std::mem::replace(&mut known, possible.len()) < possible.len() {
         for path in commands.iter().flatten().filter(|path| path.fate == Fate::GoesOn) {
             budget.spend(path.size()).ok()?;
-            let can_be = |cell, changes: &[Change]| {
+            let can_be = |cell, changes: &[ValueChange]| {
                 changes.iter().any(|it| possible.contains(&(cell, it.from)))
             };
             if path.changes.iter().all(|(cell, changes)| can_be(*cell, changes)) {
                 for (cell, changes) in &path.changes {
-                    // Up and then down, so that a counter runs its course in one round.
+                    // Up and then down, so that a counter reaches all its values in one round.
                     let moves = changes.iter().filter(|it| it.from != it.to);
                     for change in moves.clone().chain(moves.rev()) {
                         if possible.contains(&(*cell, change.from)) {
@@ -138,13 +138,13 @@ fn keep_possible(
 /// Keeps the paths that win, and those that bring about a value that a kept one needs.
 fn keep_needed(commands: &mut [Vec<Path>], counts: &[usize], budget: &mut Budget) -> Option<()> {
     let mut doubtful: Vec<Vec<Path>> = commands.iter_mut().map(std::mem::take).collect();
-    let (mut needed, mut is_settled) = (Marks::default(), false);
+    let (mut needed, mut is_settled) = (Assignments::default(), false);
     while !std::mem::replace(&mut is_settled, true) {
         for (doubtful, kept) in doubtful.iter_mut().zip(&mut *commands) {
             budget.spend(doubtful.iter().map(Path::size).sum()).ok()?;
             let helps = |path: &mut Path| {
                 let is_needed =
-                    |cell, it: &Change| it.from != it.to && needed.contains(&(cell, it.to));
+                    |cell, it: &ValueChange| it.from != it.to && needed.contains(&(cell, it.to));
                 path.fate == Fate::Wins
                     || path
                         .changes

@@ -70,7 +70,7 @@ pub fn temporary_denials(drama: &Drama, history: &History) -> Vec<(Id<Move>, Id<
 }
 
 /// The fast environment. For a plot that [`Drama::is_plain`], the history is the whole state.
-pub struct Plain<'a> {
+pub struct PointEnvironment<'a> {
     pub drama: &'a Drama,
     /// The player's weight for each point.
     pub wants: &'a [f64],
@@ -78,7 +78,7 @@ pub struct Plain<'a> {
     pub history: History,
 }
 
-impl Clone for Plain<'_> {
+impl Clone for PointEnvironment<'_> {
     fn clone(&self) -> Self {
         Self { history: self.history.clone(), ..*self }
     }
@@ -90,7 +90,7 @@ impl Clone for Plain<'_> {
     }
 }
 
-impl<'a> Plain<'a> {
+impl<'a> PointEnvironment<'a> {
     pub fn start(drama: &'a Drama, wants: &'a [f64]) -> Self {
         Self { drama, wants, heeds_hints: true, history: History::new(drama) }
     }
@@ -116,7 +116,7 @@ impl<'a> Plain<'a> {
     }
 }
 
-impl Environment for Plain<'_> {
+impl Environment for PointEnvironment<'_> {
     fn drama(&self) -> &Drama {
         self.drama
     }

@@ -17,7 +17,7 @@ mod search;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub use self::environment::{Environment, Plain};
+pub use self::environment::{Environment, PointEnvironment};
 pub use self::history::{Choice, History};
 pub use self::judge::Feature;
 pub use self::played::Played;
@@ -100,7 +100,8 @@ macro_rules! on_environment {
     ($director:expr, |$environment:pat_param| $work:expr) => {
         match $director.wants() {
             Some(wants) => {
-                let $environment = $crate::director::Plain::start(&$director.net.drama, &wants);
+                let $environment =
+                    $crate::director::PointEnvironment::start(&$director.net.drama, &wants);
                 $work
             }
             None => {
@@ -124,7 +125,7 @@ impl Director {
         }
     }
 
-    /// The player's weight for each point, if a [`Plain`] can play the plot.
+    /// The player's weight for each point, if a [`PointEnvironment`] can play the plot.
     #[doc(hidden)]
     pub fn wants(&self) -> Option<Vec<f64>> {
         let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
@@ -169,7 +170,8 @@ impl Director {
     #[doc(hidden)]
     pub fn solve(&mut self) -> Result<f64, Unsolved> {
         let (wants, mut exact) = (self.wants().ok_or(Unsolved::NotPlain)?, Exact::default());
-        let mean = exact.worth(&Plain::start(&self.net.drama, &wants), &self.judge, None);
+        let mean =
+            exact.worth(&PointEnvironment::start(&self.net.drama, &wants), &self.judge, None);
         self.manager = Manager::Exact(Arc::new(exact.into()));
         mean.map_err(|Spent| Unsolved::TooLarge)
     }
@@ -183,8 +185,10 @@ impl Director {
         }
         match self.wants() {
             Some(wants) => {
-                let environment =
-                    Plain { history: history.clone(), ..Plain::start(&self.net.drama, &wants) };
+                let environment = PointEnvironment {
+                    history: history.clone(),
+                    ..PointEnvironment::start(&self.net.drama, &wants)
+                };
                 self.decide(&environment, seed, never)
             }
             None => {

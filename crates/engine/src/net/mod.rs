@@ -105,7 +105,7 @@ impl Site {
 pub struct Container {
     pub origin: Origin,
     /// It is the hidden bag from which an action's outcome is drawn. No step changes it.
-    pub is_lottery: bool,
+    pub is_bag: bool,
     pub kinds: Vec<Id<Kind>>,
 }
 

@@ -7,8 +7,8 @@
 mod agenda;
 mod bind;
 mod body;
-mod bound;
 mod choices;
+mod cut_off;
 mod fast_simulator;
 mod forecast;
 mod halt;
@@ -29,9 +29,9 @@ mod training;
 mod ways;
 
 pub use body::unmet_require;
-pub use bound::PATIENCE;
-pub use bound::earliest_cut;
 pub use choices::{Choices, Contender, Draws, Known, OnlyTokens, Picks};
+pub use cut_off::PATIENCE;
+pub use cut_off::earliest_cut;
 pub use fast_simulator::{Close, FastSimulator};
 pub use halt::Halt;
 pub use holds::View;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::agenda::Agenda;
-use super::bound::CutOff;
+use super::cut_off::CutOff;
 use super::forecast::Forecast;
 use super::instants::Instants;
 use super::luck::Rate;

@@ -18,7 +18,7 @@ use super::Plot;
 /// let xml = r#"<plot version="1" name="$title"><parameter name="title" default="Draft"/></plot>"#;
 /// let plot = petriplot_engine::Loader::new().set("title", "The ferry").parse("ferry.xml", xml)?;
 /// assert_eq!(plot.name(), "The ferry");
-/// # Ok::<(), petriplot::LoadError>(())
+/// # Ok::<(), petriplot_engine::LoadError>(())
 /// ```
 #[derive(Clone, Default)]
 pub struct Loader {

@@ -60,10 +60,10 @@ enum Request {
     },
     Legal {},
     IsLegal {
-        event: Event,
+        event: EventKey,
     },
     TryEvent {
-        event: Event,
+        event: EventKey,
     },
     EventId {
         event: String,
@@ -84,7 +84,7 @@ enum Request {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected an event's name or its id")]
-enum Event {
+enum EventKey {
     Name(String),
     Id(usize),
 }
@@ -196,10 +196,10 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         }
         Request::SetVariable { name, value } => story.set_variable(&name, value)?.into(),
         Request::Legal {} => story.legal().collect(),
-        Request::IsLegal { event: Event::Name(name) } => story.is_legal(&name)?.into(),
-        Request::IsLegal { event: Event::Id(id) } => story.is_legal_id(id)?.into(),
-        Request::TryEvent { event: Event::Name(name) } => story.try_event(&name)?.into(),
-        Request::TryEvent { event: Event::Id(id) } => story.try_event_id(id)?.into(),
+        Request::IsLegal { event: EventKey::Name(name) } => story.is_legal(&name)?.into(),
+        Request::IsLegal { event: EventKey::Id(id) } => story.is_legal_id(id)?.into(),
+        Request::TryEvent { event: EventKey::Name(name) } => story.try_event(&name)?.into(),
+        Request::TryEvent { event: EventKey::Id(id) } => story.try_event_id(id)?.into(),
         Request::EventId { event } => story.plot().event_id(&event)?.into(),
         Request::Notices {} => value(story.take_notices()),
         Request::Direct { policy } => direct(story, &policy)?.into(),

@@ -12,7 +12,7 @@ use crate::net::{Id, Kind, Named, Net};
 use crate::step::Run;
 use crate::why::{Asker, Reason, Truth};
 
-/// The tokens of one look in a container.
+/// The tokens in a container that have the same name, colour, state and fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Tokens {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::net::{Chance, Id, Kind, Net, Site, Wait};
 
-pub struct Names {
+pub struct SiteNames {
     pub waits: Sites<Wait>,
     pub chances: Sites<Chance>,
     /// What each named wait draws: an age, a time, or one of each.
@@ -13,7 +13,7 @@ pub struct Names {
     watched: Vec<Vec<Id<Kind>>>,
 }
 
-impl Names {
+impl SiteNames {
     pub fn of(net: &Net) -> Self {
         let mut watched = vec![Vec::new(); net.waits.len()];
         for (id, kind) in net.kinds.entries() {

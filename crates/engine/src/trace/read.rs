@@ -8,7 +8,7 @@ use petriplot_syntax::plot::{Length, NEVER, Name, Step};
 use petriplot_syntax::source::xml::{self, Attribute, Element};
 use petriplot_syntax::source::{FileId, Files, LoadError, Markers, Problem, Problems, Sources};
 
-use super::names::{Names, Sites};
+use super::names::{SiteNames, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Id, Kind, Named, Net, Rule, Table, Wait};
 use crate::step::{Drawn, Taken};
@@ -157,7 +157,7 @@ impl TraceFile {
     pub fn salvage(&self, net: &Net) -> (Trace, Option<LoadError>) {
         let mut problems = Problems::default();
         let trace = Trace { is_whole: self.is_whole(), ..Trace::default() };
-        let mut reader = Reader { net, names: Names::of(net), trace, step: 0, turns: 0 };
+        let mut reader = Reader { net, names: SiteNames::of(net), trace, step: 0, turns: 0 };
         problems.keep(reader.heading(&self.root));
         for line in self.root.children.iter().filter(|line| line.name != "set") {
             problems.keep(reader.line(line));
@@ -220,7 +220,7 @@ fn index(attribute: &Attribute) -> Result<u64, Problem> {
 
 struct Reader<'a> {
     net: &'a Net,
-    names: Names,
+    names: SiteNames,
     trace: Trace,
     /// That of the line before, which a line without `at` shares.
     step: Step,

@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{MapOptions, Markers, Tag};
 
-use super::names::Names;
+use super::names::SiteNames;
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Named, Net};
 use crate::step::{Drawn, Taken};
@@ -32,7 +32,7 @@ impl Trace {
             .with("seed", self.seed)
             .maybe("luck", is_listed.then_some("listed"))
             .maybe("until", self.until.map(|step| until(net, step)));
-        let writer = Writer { net, names: Names::of(net) };
+        let writer = Writer { net, names: SiteNames::of(net) };
         let opening =
             self.opening.iter().map(|&it| (0, writer.taken(None, it).with("opening", true)));
         let moves = self.moves.iter().map(|it| (it.step, writer.made(it)));
@@ -62,7 +62,7 @@ fn until(net: &Net, step: Step) -> String {
 
 struct Writer<'a> {
     net: &'a Net,
-    names: Names,
+    names: SiteNames,
 }
 
 impl Writer<'_> {

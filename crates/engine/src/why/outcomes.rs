@@ -6,7 +6,7 @@ use crate::net::{Container, Id, Kind, Net, Rule};
 impl Net {
     /// The action whose outcomes this container is there for, if it is not the author's own.
     pub fn drawer_from(&self, container: Id<Container>) -> Option<Id<Rule>> {
-        let lottery = Some(&self.containers[container]).filter(|it| it.is_lottery)?;
+        let lottery = Some(&self.containers[container]).filter(|it| it.is_bag)?;
         self.rules.find(lottery.origin.name.rsplit_once('.')?.0)
     }
 

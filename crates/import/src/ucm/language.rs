@@ -23,14 +23,14 @@ const PAIRS: [&str; 12] = ["=>", "||", "&&", "==", "!=", "/=", "<=", ">=", ":=",
 const GLOBAL: &str = "$global.";
 
 pub fn value(text: &Attribute, wanted: Type, variables: &Variables) -> Result<Formula, Problem> {
-    let mut parser = Parser::new(text, variables)?;
+    let mut parser = FormulaParser::new(text, variables)?;
     let term = parser.logic(0)?;
     parser.expect("", "an operator")?;
     parser.typed(term, wanted)
 }
 
 pub fn statements(text: &Attribute, variables: &Variables) -> Result<Vec<Statement>, Problem> {
-    let mut parser = Parser::new(text, variables)?;
+    let mut parser = FormulaParser::new(text, variables)?;
     let mut statements = Vec::new();
     while !parser.word().is_empty() {
         parser.statement(&mut statements)?;
@@ -39,7 +39,7 @@ pub fn statements(text: &Attribute, variables: &Variables) -> Result<Vec<Stateme
 }
 
 pub fn script(text: &Attribute, variables: &Variables) -> Result<Vec<Statement>, Problem> {
-    let mut parser = Parser::new(text, variables)?;
+    let mut parser = FormulaParser::new(text, variables)?;
     let mut statements = Vec::new();
     while !parser.word().is_empty() {
         if !parser.word().starts_with(GLOBAL) {
@@ -61,9 +61,9 @@ struct Term {
     at: Range<usize>,
 }
 
-type Parsed = Result<Term, Problem>;
+type ParsedTerm = Result<Term, Problem>;
 
-struct Parser<'a> {
+struct FormulaParser<'a> {
     text: &'a Attribute,
     variables: &'a Variables,
     word: Range<usize>,
@@ -73,7 +73,7 @@ struct Parser<'a> {
     operators: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> FormulaParser<'a> {
     fn new(text: &'a Attribute, variables: &'a Variables) -> Result<Self, Problem> {
         let mut parser = Self { text, variables, word: 0..0, behind: 0, nesting: 0, operators: 0 };
         parser.advance()?;
@@ -189,21 +189,21 @@ impl<'a> Parser<'a> {
         (is_name && !KEYWORDS.contains(&self.word())).then_some(name)
     }
 
-    fn logic(&mut self, level: usize) -> Parsed {
+    fn logic(&mut self, level: usize) -> ParsedTerm {
         match LOGIC.get(level) {
             Some(signs) => self.chain(signs, |parser| parser.logic(level + 1)),
             None => self.unit(),
         }
     }
 
-    fn arithmetic(&mut self, level: usize) -> Parsed {
+    fn arithmetic(&mut self, level: usize) -> ParsedTerm {
         match ARITHMETIC.get(level) {
             Some(signs) => self.chain(signs, |parser| parser.arithmetic(level + 1)),
             None => self.atom(),
         }
     }
 
-    fn chain(&mut self, signs: &[&str], operand: impl Fn(&mut Self) -> Parsed) -> Parsed {
+    fn chain(&mut self, signs: &[&str], operand: impl Fn(&mut Self) -> ParsedTerm) -> ParsedTerm {
         let mut left = operand(self)?;
         while let Some(sign) = self.eat(signs)? {
             let right = operand(self)?;
@@ -212,7 +212,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn unit(&mut self) -> Parsed {
+    fn unit(&mut self) -> ParsedTerm {
         let start = self.word.start;
         let formula = match self.eat(&["not", "!", "true", "false"])? {
             Some("true") => Formula::Number(1),
@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
         Ok(self.term(start, Type::Boolean, formula))
     }
 
-    fn atom(&mut self) -> Parsed {
+    fn atom(&mut self) -> ParsedTerm {
         let start = self.word.start;
         let sign = self.eat(&["+", "-"])?;
         let (word, span) = (self.word(), self.span());
@@ -258,7 +258,7 @@ impl<'a> Parser<'a> {
         Ok(self.term(start, Type::Integer, number))
     }
 
-    fn combine(&mut self, left: Term, sign: &str, right: Term) -> Parsed {
+    fn combine(&mut self, left: Term, sign: &str, right: Term) -> ParsedTerm {
         use Type::{Boolean, Integer};
         self.operators += 1;
         if self.operators > MAX_OPERATORS {

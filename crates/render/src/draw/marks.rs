@@ -10,13 +10,13 @@ use super::{Line, Node, Tone};
 /// By name.
 #[derive(Default)]
 pub struct Marks {
-    pub(super) rules: HashMap<String, Mark>,
-    pub(super) endings: HashMap<String, Mark>,
+    pub(super) rules: HashMap<String, NodeMark>,
+    pub(super) endings: HashMap<String, NodeMark>,
     pub(super) caption: Vec<Line>,
 }
 
 #[derive(Default)]
-pub(super) struct Mark {
+pub(super) struct NodeMark {
     pub share: Option<f64>,
     pub verdict: Option<Line>,
 }
@@ -94,7 +94,7 @@ impl Marks {
     }
 }
 
-impl Mark {
+impl NodeMark {
     pub fn put_on(&self, node: &mut Node) {
         node.heat = self.share;
         node.lines.extend(self.share.map(|it| Line::new(Tone::Plain, percent(it))));

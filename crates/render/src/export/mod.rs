@@ -1,8 +1,8 @@
-//! A plot for other model checkers.
+//! Exports a plot for other model checkers.
 //!
-//! Its step is written once as a [`Program`] over whole numbers, which then becomes Promela or a
+//! Its step is written once as a `Program` over whole numbers, which then becomes Promela or a
 //! place/transition net. Where a format cannot decide a test, the test may go either way. So an
-//! export can do all that the plot can, and says why it may do more.
+//! export is an over-approximation: it can do all that the plot can, and says why it may do more.
 
 mod lower;
 mod names;

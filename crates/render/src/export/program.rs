@@ -1,4 +1,5 @@
-//! One step of a plot as guarded commands over registers, to be run again and again.
+//! The exports' intermediate form: one step of a plot as guarded commands over registers, to be run
+//! in a loop.
 
 use petriplot_syntax::plot::{Expression, Interval, Logic, Operator};
 

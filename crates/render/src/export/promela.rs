@@ -1,4 +1,5 @@
-//! A program in SPIN's language: one process, and a claim for each ending and each `never`.
+//! Writes a program in SPIN's language, Promela: one process, and a claim for each ending and each
+//! `never`.
 
 use petriplot_engine::net::{Cell, Net};
 use petriplot_syntax::plot::{Expression, Interval, Operator};
@@ -130,7 +131,7 @@ impl Writer<'_> {
                     (&self.registers[*register], if *amount < 0 { '-' } else { '+' });
                 let adds = format!("{name} = {name} {sign} {}", amount.abs());
                 match (self.program.ranges[*register].high, amount) {
-                    // It would wrap round without a word.
+                    // SPIN would let it overflow silently.
                     (UNBOUNDED, 1..) => {
                         format!("assert({name} <= {}); {adds}", i64::from(i32::MAX) - amount)
                     }

@@ -1,4 +1,5 @@
-//! Which actions bring about something that another action, or an ending, needs.
+//! Finds causal links: which actions bring about something that another action, or an ending,
+//! needs.
 
 use std::collections::BTreeSet;
 
@@ -57,7 +58,7 @@ impl<'a> Causes<'a> {
     fn of_rule(&self, id: Id<Rule>, rule: &Rule) -> BTreeSet<Id<Rule>> {
         let mut causes = BTreeSet::new();
         for pattern in rule.takes.iter().map(|take| &take.pattern) {
-            // Outcomes put their lot back, but the action does not wait for that.
+            // An outcome puts its token back in the bag, but the action does not wait for that.
             if pattern.container.and_then(|it| self.net.drawer_from(it)) != Some(id) {
                 self.of_tokens(pattern, true, &mut causes);
             }

@@ -1,5 +1,5 @@
-//! What must hold before an action and what holds after it, read off its own text; and from those,
-//! which actions can follow which.
+//! Infers each action's preconditions and postconditions from its own text, by forward and backward
+//! data-flow analysis. From those it works out which actions can follow which.
 
 mod causes;
 
@@ -13,7 +13,7 @@ const MAX_PAIRED: usize = 2000;
 pub struct Conditions<'a> {
     /// Holds whenever it fires.
     pub before: Option<Facts<'a>>,
-    /// Holds whenever it fires and changes something: the papers' "accurate match".
+    /// Holds whenever it fires and changes something: Verbrugge and Zhang's "accurate match".
     pub to_act: Option<Facts<'a>>,
     /// Holds once it has fired alone.
     pub after: Option<Facts<'a>>,

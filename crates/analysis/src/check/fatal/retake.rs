@@ -83,7 +83,7 @@ impl<'a> Stage<'a> {
     ) -> Result<Option<Vec<State>>, Limit> {
         let (mut choices, mut states) = (AsBefore { step, picks: Trail::default() }, Vec::new());
         loop {
-            let mut state = step.ripe.clone();
+            let mut state = step.expired.clone();
             let made = self.scheduler.step(&self.net, &mut state, rules, &mut choices);
             budget.spend(1 + self.scheduler.outcome.fired.len())?;
             if made.is_err() {

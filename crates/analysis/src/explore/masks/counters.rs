@@ -1,4 +1,5 @@
-//! Which plots are nets of counters, and their rules in those terms.
+//! Recognises plots that are nets of counters, that is, vector addition systems with bounds tests
+//! and resets, and translates their rules.
 //!
 //! In such a net one rule fires at a time, and nothing has an age or is left to luck. A rule is
 //! ready when some cells are within bounds and its wills are on, and it adds to cells or clears them.
@@ -17,7 +18,7 @@ pub struct Bounds {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Change {
+pub struct CellUpdate {
     pub taken: u64,
     pub is_cleared: bool,
     pub put: u64,
@@ -25,7 +26,7 @@ pub struct Change {
     pub ceiling: Option<u64>,
 }
 
-impl Change {
+impl CellUpdate {
     pub fn apply(self, value: u64) -> u64 {
         let left = if self.is_cleared { 0 } else { value - self.taken };
         (left + self.put).min(self.ceiling.unwrap_or(u64::MAX))
@@ -36,7 +37,7 @@ impl Change {
 pub struct CounterRule {
     pub bounds: BTreeMap<Cell, Bounds>,
     pub wills: BTreeSet<Id<Will>>,
-    pub changes: BTreeMap<Cell, Change>,
+    pub changes: BTreeMap<Cell, CellUpdate>,
     /// All the tokens that it puts, whether they are counted or not.
     pub tokens_put: u64,
 }
@@ -117,7 +118,7 @@ impl CounterRule {
         self.tokens_put += count;
     }
 
-    /// The cell must have reached `count`, or must not have.
+    /// Adds a bound: the cell must have reached `count`, or must not have.
     fn bound(&mut self, cell: Cell, count: u64, has_reached: bool) {
         let bounds = self.bounds.entry(cell).or_insert(Bounds { least: 0, most: u64::MAX });
         match has_reached {
@@ -126,7 +127,7 @@ impl CounterRule {
         }
     }
 
-    /// The test must come out as `wanted`.
+    /// Adds the bounds under which the test comes out as `wanted`. None if bounds cannot say that.
     fn require(&mut self, test: &Test, wanted: bool) -> Option<()> {
         match (&test.condition, wanted) {
             (Condition::Has(pattern), _) => {

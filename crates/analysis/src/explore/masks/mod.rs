@@ -7,7 +7,7 @@ mod counters;
 mod lookup;
 mod token_counter;
 
-use self::counters::{Bounds, Change};
+use self::counters::{Bounds, CellUpdate};
 pub use self::counters::{CounterRule, counter_rules};
 use petriplot_engine::net::{Id, Net, Rule};
 
@@ -71,7 +71,7 @@ struct WordDelta {
 
 /// A rule's changes field by field, for when the addition overflows.
 struct Firing {
-    changes: Vec<(Field, Change)>,
+    changes: Vec<(Field, CellUpdate)>,
     wills: u32,
 }
 
@@ -159,7 +159,7 @@ impl Masks {
 impl Firing {
     fn sums(&self, stride: usize) -> Vec<WordDelta> {
         let mut sums = vec![WordDelta::default(); stride];
-        for &(Field { low, .. }, Change { taken, is_cleared, put, ceiling }) in &self.changes {
+        for &(Field { low, .. }, CellUpdate { taken, is_cleared, put, ceiling }) in &self.changes {
             if is_cleared || ceiling.is_some() || put.abs_diff(taken) > low.mask {
                 // An addition that always seems to overflow, so that the rule is fired field by
                 // field.

@@ -98,7 +98,7 @@ pub struct NamedTokens<'a>(pub Vec<(usize, &'a Name, &'a Colour)>);
 type Resolver<'g, 'a> = &'g dyn Fn(&'a Name) -> Result<Operand<'a>, Problem>;
 
 /// Gives a variable's range, if it is declared.
-pub type Declared<'g> = &'g dyn Fn(&Name) -> Option<Interval>;
+pub type RangeLookup<'g> = &'g dyn Fn(&Name) -> Option<Interval>;
 
 impl<'a> NamedTokens<'a> {
     fn operand(&self, name: &'a Name) -> Result<Operand<'a>, Problem> {
@@ -122,7 +122,7 @@ impl<'a> NamedTokens<'a> {
     pub fn formula(
         &self,
         expression: &'a Expression<Name>,
-        declared: Declared,
+        declared: RangeLookup,
     ) -> Result<Formula<'a>, Problem> {
         checked(expression, &|name| self.operand(name), declared)
     }
@@ -133,7 +133,7 @@ impl<'a> NamedTokens<'a> {
         tokens: &'a Tokens,
         colour: &'a Colour,
         moved: Option<usize>,
-        declared: Declared,
+        declared: RangeLookup,
     ) -> Result<Change<'a>, Problem> {
         let glossary = |name: &'a Name| match moved.filter(|_| tokens.with.assigns(&name.text)) {
             Some(place) => Ok(Operand::Field(place, slot(colour, &name.text, name)?)),
@@ -165,7 +165,7 @@ pub fn filter<'a>(test: &'a Expression<Name>, colour: &'a Colour) -> Result<Form
 fn checked<'a>(
     expression: &'a Expression<Name>,
     glossary: Resolver<'_, 'a>,
-    declared: Declared,
+    declared: RangeLookup,
 ) -> Result<Formula<'a>, Problem> {
     let formula = number(expression, glossary)?;
     expression.check_divisors(&|name| match name.word() {

@@ -8,7 +8,7 @@ use petriplot_syntax::source::{Problem, list};
 
 use super::Compiler;
 use super::fields::{Change, FieldSlot, NamedTokens, initial_code, slots};
-use super::looks::{Look, colourless, text};
+use super::looks::{TokenLook, colourless, text};
 use crate::net::{Container, Id, Kind, Put, Site};
 
 pub const PLAIN: &str = "plain";
@@ -29,8 +29,8 @@ pub struct KindIndex<'a> {
     /// The colours that list each state.
     colours_of: HashMap<&'a str, Vec<&'a str>>,
     /// The look of each kind: its name, colour, state and fields.
-    looks: Vec<Look<'a>>,
-    kinds: HashMap<(Id<Container>, Look<'a>), Id<Kind>>,
+    looks: Vec<TokenLook<'a>>,
+    kinds: HashMap<(Id<Container>, TokenLook<'a>), Id<Kind>>,
     /// Each container's kinds in each state, in order.
     in_state: HashMap<Id<Container>, HashMap<&'a str, Vec<Id<Kind>>>>,
     /// How many of the looks that were tried come from computed fields.
@@ -92,7 +92,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Starts from all that is made, and follows every move until nothing new turns up.
-    fn reachable_looks(&mut self) -> BTreeSet<(Id<Container>, Look<'a>)> {
+    fn reachable_looks(&mut self) -> BTreeSet<(Id<Container>, TokenLook<'a>)> {
         let plot = self.plot;
         // By the container, and the token name and the state that they ask for.
         let mut moves: HashMap<_, Vec<_>> = HashMap::new();
@@ -157,7 +157,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         held: &NamedTokens<'a>,
         tokens: &'a Tokens,
-        fresh: &mut Vec<(Id<Container>, Look<'a>)>,
+        fresh: &mut Vec<(Id<Container>, TokenLook<'a>)>,
     ) -> Option<Change<'a>> {
         let container = self.names.containers.find(&tokens.container, self.problems)?;
         let is_known = tokens.colour.as_ref().is_none_or(|colour| self.check_colour(colour));
@@ -188,7 +188,7 @@ impl<'a> Compiler<'a> {
         &self,
         held: &NamedTokens<'a>,
         tokens: &'a Tokens,
-        look: Look,
+        look: TokenLook,
     ) -> Result<Change<'a>, Problem> {
         match self.colour_called(look.colour) {
             _ if tokens.with.is_empty() => Ok(Change::default()),
@@ -202,7 +202,7 @@ impl<'a> Compiler<'a> {
         &self,
         container: Id<Container>,
         tokens: &'a Tokens,
-    ) -> Option<Result<Look<'a>, Problem>> {
+    ) -> Option<Result<TokenLook<'a>, Problem>> {
         let named =
             tokens.colour.as_ref().or(self.plot.containers[container.index()].colour.as_ref());
         let colour = match (named, &tokens.state) {
@@ -231,7 +231,7 @@ impl<'a> Compiler<'a> {
                 format!("a token of colour `{colour}` needs a state"),
             )
             .hint(format!(r#"add state="…": {}"#, list(self.states(colour), "or")))),
-            _ => Ok(Look {
+            _ => Ok(TokenLook {
                 token: text(&tokens.token),
                 colour,
                 state: text(&tokens.state),
@@ -312,7 +312,7 @@ impl<'a> Compiler<'a> {
     fn kinds_of(
         &self,
         container: Id<Container>,
-        looks: impl Iterator<Item = Look<'a>>,
+        looks: impl Iterator<Item = TokenLook<'a>>,
     ) -> Option<Vec<Id<Kind>>> {
         let looks = Some(looks).filter(|_| self.kind_index.computed <= MAX_COMPUTED)?;
         looks.map(|look| self.kind_index.kinds.get(&(container, look)).copied()).collect()

@@ -8,7 +8,7 @@ use super::Compiler;
 use super::fields::{self, Change, Formula, NamedTokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Look<'a> {
+pub struct TokenLook<'a> {
     pub token: Option<&'a str>,
     pub colour: &'a str,
     pub state: Option<&'a str>,
@@ -25,7 +25,7 @@ pub fn colourless(tokens: &Tokens) -> Problem {
         .hint(r#"say which, with colour="…" here or on the container"#)
 }
 
-impl<'a> Look<'a> {
+impl<'a> TokenLook<'a> {
     pub fn changed(self, change: &Change) -> impl Iterator<Item = Self> {
         change.codes(self.code).map(move |code| Self { code, ..self })
     }
@@ -43,7 +43,7 @@ pub struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    pub fn passes(&self, look: Look) -> bool {
+    pub fn passes(&self, look: TokenLook) -> bool {
         text(&self.pattern.token).is_none_or(|token| look.token == Some(token))
             && self.colour.is_none_or(|colour| look.colour == colour)
             && text(&self.pattern.state).is_none_or(|state| look.state == Some(state))

@@ -109,8 +109,8 @@ impl Compiler<'_> {
     fn containers(&mut self, written: usize) {
         for (index, container) in self.plot.containers.iter().enumerate() {
             let origin = origin(&container.name, &container.label);
-            let (is_lottery, kinds) = (index >= written, Vec::new());
-            self.net.containers.add(Container { origin, is_lottery, kinds });
+            let (is_bag, kinds) = (index >= written, Vec::new());
+            self.net.containers.add(Container { origin, is_bag, kinds });
         }
     }
 

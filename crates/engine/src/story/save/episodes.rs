@@ -104,7 +104,7 @@ impl Fitter<'_> {
             .collect();
         let saved = save.containers.iter().chain(save.variables.keys()).chain(actions.keys());
         let saved: HashSet<String> = saved.flat_map(|name| spaces(name)).collect();
-        let kept = net.containers.iter().filter(|it| !it.is_lottery).map(Named::name);
+        let kept = net.containers.iter().filter(|it| !it.is_bag).map(Named::name);
         let with_state: HashSet<String> =
             kept.chain(net.variables.names()).flat_map(spaces).collect();
         let present: HashSet<String> = net.rules.names().flat_map(spaces).collect();

@@ -208,7 +208,7 @@ impl Fitter<'_> {
         let Self { net, save, episodes, renames, adjustments, .. } = self;
         let filled = net.kinds.iter().zip(first_counts(net)).filter(|it| it.1 > 0);
         let filled = filled.filter_map(|(kind, _)| Some(&net.containers[kind.container?]));
-        let filled = filled.filter(|it| !it.is_lottery).map(Named::name);
+        let filled = filled.filter(|it| !it.is_bag).map(Named::name);
         let new = filled.filter(|it| !save.containers.contains(*it) && !is_bookkeeping(it));
         let heirs = episodes.first_in_each(new);
         for (name, heaps) in homeless {

@@ -116,7 +116,7 @@ fn belongings(story: &Story) -> BTreeMap<(&'static str, String), i64> {
         let name = old.iter().fold(name, |name, (new, old)| name.replace(new, old));
         *all.entry((what, name)).or_default() += count;
     };
-    for container in net.containers.iter().filter(|it| !it.is_lottery && it.name() != "new") {
+    for container in net.containers.iter().filter(|it| !it.is_bag && it.name() != "new") {
         for mut it in story.tokens(container.name()).unwrap() {
             it.fields.remove("age");
             let name =

@@ -67,7 +67,7 @@ impl<'a> Placer<'a> {
             }
         }
         for put in &net.initial {
-            if net.kinds[put.kind].container.is_some_and(|it| net.containers[it].is_lottery) {
+            if net.kinds[put.kind].container.is_some_and(|it| net.containers[it].is_bag) {
                 placer.place(put.kind, put.count, 0, None, &Lengths::new());
             }
         }

@@ -46,7 +46,7 @@ impl Save {
             containers: net
                 .containers
                 .iter()
-                .filter(|it| !it.is_lottery)
+                .filter(|it| !it.is_bag)
                 .map(|it| it.name().into())
                 .collect(),
             tokens,
@@ -81,7 +81,7 @@ fn declared(plot: &Plot) -> Declared {
     });
     let offers =
         net.world.iter().flat_map(|it| it.offers(Sort::Event).chain(it.offers(Sort::Fact)));
-    let is_kept = |kind: &&Kind| kind.container.is_some_and(|it| !net.containers[it].is_lottery);
+    let is_kept = |kind: &&Kind| kind.container.is_some_and(|it| !net.containers[it].is_bag);
     Declared {
         turns: net.turns,
         labels: labelled.map(|it| (it.name().into(), (it.min, it.values.to_vec()))).collect(),
@@ -105,7 +105,7 @@ pub fn look(net: &Net, kind: Id<Kind>) -> Option<Look> {
     let Kind { container, token, colour, state, fields, .. } = &net.kinds[kind];
     Some(Look {
         // The odds of outcomes are the plot's to say, and no part of a save.
-        container: Some(&net.containers[(*container)?]).filter(|it| !it.is_lottery)?.name().into(),
+        container: Some(&net.containers[(*container)?]).filter(|it| !it.is_bag)?.name().into(),
         token: token.clone(),
         colour: colour.clone(),
         state: state.clone(),

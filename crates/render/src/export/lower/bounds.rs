@@ -1,5 +1,5 @@
-//! How many tokens of a kind there can be, and what values a variable can have, as far as the shape
-//! of the rules shows.
+//! Structural bounds: how many tokens of a kind there can be, and what values a variable can have,
+//! as far as the rules show without a search.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ const MAX_SET: usize = 1024;
 /// A variable that still grows after so many passes is taken to reach the end of its range.
 const MAX_PASSES: usize = 4;
 
-/// Picks the takes of a rule whose tokens might pay for what it puts.
+/// A heuristic that picks the takes of a rule whose tokens might offset what it puts.
 type Guess = for<'a> fn(&'a [&'a Take]) -> &'a [&'a Take];
 const GUESSES: [Guess; 3] = [|it| &it[..1], |it| &it[it.len() - 1..], |it| it];
 
@@ -24,7 +24,7 @@ pub fn most_tokens(net: &Net, start: &[i64]) -> Vec<Option<i64>> {
     for rule in net.rules.iter() {
         rule.footprint().filled().into_iter().for_each(|kind| feeders[kind].push(rule));
     }
-    let shape = Shape { net, start, feeders };
+    let shape = Structure { net, start, feeders };
     let mut most: Vec<_> = (0..net.kinds.len()).map(|kind| shape.guarded(kind)).collect();
     for kind in 0..most.len() {
         if most[kind].is_none()
@@ -65,14 +65,14 @@ pub fn variable_ranges(net: &Net, start: &[i64]) -> Vec<Interval> {
     ranges
 }
 
-struct Shape<'a> {
+struct Structure<'a> {
     net: &'a Net,
     start: &'a [i64],
     /// For each kind, the rules that may make it.
     feeders: Vec<Vec<&'a Rule>>,
 }
 
-impl Shape<'_> {
+impl Structure<'_> {
     /// The bound, if all that makes the kind first tests that there are few.
     fn guarded(&self, kind: Cell) -> Option<i64> {
         let (mut before, mut made) = (0, 0);
@@ -85,7 +85,8 @@ impl Shape<'_> {
         Some(self.start[kind].max(before + made))
     }
 
-    /// Some kinds, `kind` among them, to whose tokens only rules with `times` add.
+    /// Some kinds, `kind` among them, whose total only rules with `times` raise: a place invariant,
+    /// up to those rules.
     fn closed_set(&self, kind: Cell, guess: Guess) -> Option<BTreeSet<Cell>> {
         let (mut set, mut open) = (BTreeSet::from([kind]), self.feeders[kind].clone());
         while let Some(rule) = open.pop() {

@@ -1,4 +1,4 @@
-//! What rules do when they fire: their takes and bodies, and then their clears and puts.
+//! Lowers the firing of rules: their takes and bodies, and then their clears and puts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,10 +11,10 @@ use crate::export::program::{Guard, Label, Op, Reg, Value, compare};
 
 /// Rules that fire together, and whose tokens arrive when all have.
 pub struct Round {
-    /// Then what it puts for certain can simply come last.
+    /// Whether it has only one rule, whose certain puts can then simply come last.
     is_one_rule: bool,
     /// For each kind that is taken or cleared as well as made, the most that is made. Such tokens
-    /// wait in a register of their own. Of the others nobody can tell that they come early.
+    /// wait in a register of their own. Other kinds can arrive early, since no rule could tell.
     held_back: BTreeMap<Cell, i64>,
     /// Those of these registers that were used.
     waiting: BTreeMap<Cell, Reg>,

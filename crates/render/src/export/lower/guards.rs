@@ -1,4 +1,5 @@
-//! Tests as guards. Each function gives the states in which a test *may* come out as `wanted`.
+//! Lowers tests to guards. Each function gives the states in which a test *may* come out as
+//! `wanted`, so a test that a format cannot decide can go either way.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +12,7 @@ use petriplot_syntax::source::Problem;
 use super::Lowering;
 use crate::export::program::{Guard, Reg, Value, compare, sum};
 
-/// Each case is written out in full.
+/// The most cases of a rule's binding. Each is written out in full.
 const MAX_CASES: usize = 4096;
 
 pub enum Wills {
@@ -60,7 +61,7 @@ impl Case {
 }
 
 /// How a stretch of a body may go.
-struct Course {
+struct BodyGuards {
     /// That it comes to a false `<require>`, and that it comes to a `<stop>`: each for "no" and
     /// for "yes".
     fails: [Guard; 2],
@@ -111,7 +112,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// That these cells come to `count` together.
+    /// The guard that these cells add up to at least `count`.
     fn holds(&self, cells: impl IntoIterator<Item = Cell>, count: i64, wanted: bool) -> Guard {
         let registers: Vec<Reg> = cells.into_iter().map(|cell| self.cells[&cell]).collect();
         let reaches = |registers: &[Reg]| {
@@ -153,7 +154,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// That a ready rule can still fire at its turn.
+    /// The guard that a ready rule can still fire at its turn.
     pub fn still(&mut self, id: Id<Rule>, wanted: bool) -> Guard {
         let can_act = self.can_act(id, wanted);
         let tests = self.net.rules[id].still.iter();
@@ -161,14 +162,14 @@ impl Lowering<'_> {
         Guard::joined(wanted, tests.chain([can_act]))
     }
 
-    /// That its takes can be met, and its body comes to no false `<require>`.
+    /// The guard that its takes can be met, and its body comes to no false `<require>`.
     fn can_act(&mut self, id: Id<Rule>, wanted: bool) -> Guard {
         let rule = &self.net.rules[id];
         let mut is_exact = true;
         let in_case = |case: &Case| {
             let bundles = case.takes.chunk_by(Take::competes).map(|it| self.can_meet(it, wanted));
             let passes = rule.has_require.then(|| {
-                let course = self.course_of(&rule.body, case, &mut Vec::new(), &mut is_exact);
+                let course = self.body_guards(&rule.body, case, &mut Vec::new(), &mut is_exact);
                 course.fails[usize::from(!wanted)].clone()
             });
             Guard::joined(wanted, bundles.chain([self.binds(rule, case, wanted)]).chain(passes))
@@ -181,7 +182,7 @@ impl Lowering<'_> {
         guard
     }
 
-    /// That the rule's tests of its tokens' fields hold.
+    /// The guard that the rule's tests of its tokens' fields hold.
     pub fn binds(&self, rule: &Rule, case: &Case, wanted: bool) -> Guard {
         let tests = rule.binding.iter().flat_map(|binding| &binding.tests);
         Guard::joined(wanted, tests.map(|(_, test)| self.truth(test, case, wanted)))
@@ -204,15 +205,15 @@ impl Lowering<'_> {
     }
 
     /// How `statements` may go. A test that reads a cell that may have `changed` can go either way.
-    fn course_of(
+    fn body_guards(
         &self,
         statements: &[Statement],
         case: &Case,
         changed: &mut Vec<Cell>,
         is_exact: &mut bool,
-    ) -> Course {
+    ) -> BodyGuards {
         let never = || both_ways(|wanted| Guard::always(!wanted));
-        let mut so_far = Course { fails: never(), stops: never() };
+        let mut so_far = BodyGuards { fails: never(), stops: never() };
         for statement in statements {
             let (mut is_known, mut holds) = (true, never());
             if let Statement::When { test, .. } | Statement::Require { test, .. } = statement {
@@ -228,20 +229,20 @@ impl Lowering<'_> {
                     continue;
                 }
                 Statement::Effect(_) => continue,
-                Statement::Stop => Course { fails: never(), stops: both_ways(Guard::always) },
+                Statement::Stop => BodyGuards { fails: never(), stops: both_ways(Guard::always) },
                 Statement::Require { .. } => {
                     holds.reverse();
-                    Course { fails: holds, stops: never() }
+                    BodyGuards { fails: holds, stops: never() }
                 }
                 Statement::When { then, otherwise, .. } => {
                     let mut changed_otherwise = changed.clone();
-                    let no = self.course_of(otherwise, case, &mut changed_otherwise, is_exact);
+                    let no = self.body_guards(otherwise, case, &mut changed_otherwise, is_exact);
                     let before = changed.len();
-                    let yes = self.course_of(then, case, changed, is_exact);
+                    let yes = self.body_guards(then, case, changed, is_exact);
                     changed.extend(&changed_otherwise[before..]);
                     let [fails, stops] = [[no.fails, yes.fails], [no.stops, yes.stops]]
                         .map(|arms| both_ways(|wanted| by_arm(&holds, &arms, wanted)));
-                    Course { fails, stops }
+                    BodyGuards { fails, stops }
                 }
             };
             let can_fail = !next.fails[1].is_always(false);
@@ -252,7 +253,7 @@ impl Lowering<'_> {
     }
 }
 
-/// That the arm of a `<when>` that is taken comes out as `wanted`.
+/// The guard that the arm of a `<when>` that is taken comes out as `wanted`.
 fn by_arm(holds: &[Guard; 2], arms: &[[Guard; 2]; 2], wanted: bool) -> Guard {
     let outcomes = arms.iter().map(|arm| &arm[usize::from(wanted)]);
     if outcomes.clone().all(|it| it.is_always(true)) {
@@ -261,7 +262,7 @@ fn by_arm(holds: &[Guard; 2], arms: &[[Guard; 2]; 2], wanted: bool) -> Guard {
     Guard::any(holds.iter().zip(outcomes).map(|(test, it)| Guard::all([test.clone(), it.clone()])))
 }
 
-impl Course {
+impl BodyGuards {
     fn then(&self, next: &Self) -> Self {
         let at = |guards: &[Guard; 2], wanted: bool| guards[usize::from(wanted)].clone();
         let fails = both_ways(|wanted| {

@@ -1,4 +1,4 @@
-//! Writes a plot's step as a [`Program`], phase by phase as the scheduler takes it.
+//! Lowers a plot's step to a [`Program`], phase by phase as the scheduler takes it.
 
 mod bounds;
 mod firing;

@@ -1,7 +1,8 @@
-//! Wills, readiness, conflicts and turns.
+//! Lowers the phases of a step: wills, readiness, conflicts and turns.
 //!
-//! A step is no interleaving of single firings: every rule is judged before any fires. So each
-//! has a flag that says it is ready, unless one rule fires and any that is ready may be that one.
+//! A step is not an interleaving of single firings: every rule is tested before any fires. So each
+//! rule has a flag that says it is ready. The flags are left out where only one rule fires, and any
+//! ready rule may be that one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -178,7 +179,7 @@ impl Lowering<'_> {
         fires.into_iter().chain(flags.values().map(|&it| Op::Set(it, Value::Number(0)))).collect()
     }
 
-    /// Only rules that interfere, at some remove, are tried in every order.
+    /// Only rules that interfere, directly or through others, are tried in every order.
     fn all_turns(&mut self, rules: &[Id<Rule>], flags: &Flags) -> Vec<Op> {
         let (net, mut linked) = (self.net, UnionFind::new(rules.len()));
         for (a, b) in (0..rules.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {

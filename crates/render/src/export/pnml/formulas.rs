@@ -1,4 +1,5 @@
-//! The goals as properties: each asks whether some marking meets its goal, at the point where that is asked.
+//! Writes the endings and `never`s as reachability properties. Each asks whether some marking meets
+//! its goal, at the point of the step where that is tested.
 
 use petriplot_syntax::plot::Interval;
 use petriplot_syntax::source::Tag;

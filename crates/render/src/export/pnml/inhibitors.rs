@@ -4,7 +4,7 @@
 
 use petriplot_syntax::plot::Interval;
 
-use super::unfold::{Point, Touch, Transition, Unfolded};
+use super::unfold::{ProgramPoint, Touch, Transition, Unfolded};
 use crate::export::program::{Program, Reg, Register, UNBOUNDED};
 
 const EMPTY: Touch = Touch { least: 0, most: 0, change: 0 };
@@ -54,6 +54,10 @@ fn add(change: i64) -> Touch {
     Touch { least: (-change).max(0), most: UNBOUNDED, change }
 }
 
-fn step(from: Point, to: Point, touches: impl IntoIterator<Item = (Reg, Touch)>) -> Transition {
+fn step(
+    from: ProgramPoint,
+    to: ProgramPoint,
+    touches: impl IntoIterator<Item = (Reg, Touch)>,
+) -> Transition {
     Transition { from, to, rule: None, touches: touches.into_iter().collect() }
 }

@@ -68,7 +68,8 @@ struct Page<'a> {
     ids: Identifiers,
     /// For each register, the place that holds how far it is above the bottom of its range.
     counts: Vec<String>,
-    /// For some, the place that holds how far it is below the top. A plain arc can test that.
+    /// For some registers, the complement place, which holds how far it is below the top. A plain
+    /// arc can test that.
     rooms: BTreeMap<Reg, String>,
     /// None if there is only one.
     points: Vec<String>,

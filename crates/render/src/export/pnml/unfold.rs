@@ -1,4 +1,5 @@
-//! Turns a program into transitions. One token marks the point that the step has come to.
+//! Turns a program into transitions. One token is the program counter: it marks the *point* that
+//! the step has come to.
 //!
 //! A transition takes in as many operations as it can. So a plot that is a plain Petri net comes
 //! out as that net, with a single point.
@@ -17,12 +18,12 @@ pub const MAX_TRANSITIONS: usize = 200_000;
 const MAX_JUMPS: i64 = 16;
 
 /// Point 0 is the start of a step.
-pub type Point = usize;
+pub type ProgramPoint = usize;
 
 #[derive(Clone, Default)]
 pub struct Transition {
-    pub from: Point,
-    pub to: Point,
+    pub from: ProgramPoint,
+    pub to: ProgramPoint,
     pub rule: Option<String>,
     pub touches: BTreeMap<Reg, Touch>,
 }
@@ -39,7 +40,7 @@ pub struct Unfolded {
     pub points: usize,
     pub transitions: Vec<Transition>,
     /// Where each goal is asked.
-    pub asked_at: Vec<Point>,
+    pub asked_at: Vec<ProgramPoint>,
     pub left_out: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ type Open = Vec<Transition>;
 struct Unfolder<'a> {
     program: &'a Program,
     ranges: Vec<Interval>,
-    labels: HashMap<Label, Point>,
+    labels: HashMap<Label, ProgramPoint>,
     net: Unfolded,
 }
 
@@ -64,7 +65,7 @@ pub fn unfold(program: &Program) -> Option<Unfolded> {
     Some(it.net)
 }
 
-fn starting_at(from: Point) -> Open {
+fn starting_at(from: ProgramPoint) -> Open {
     vec![Transition { from, ..Transition::default() }]
 }
 
@@ -108,7 +109,7 @@ impl Unfolder<'_> {
         }
     }
 
-    /// Goes on in each of several ways. Those that lead here meet first, lest they multiply.
+    /// Branches into several ways. Open transitions are joined first, so that they do not multiply.
     fn fork<T>(
         &mut self,
         ways: &[T],
@@ -219,14 +220,14 @@ impl Unfolder<'_> {
         self.close(open, point).map(|()| starting_at(point))
     }
 
-    fn point_of(&mut self, label: Label) -> Point {
+    fn point_of(&mut self, label: Label) -> ProgramPoint {
         *self.labels.entry(label).or_insert_with(|| {
             self.net.points += 1;
             self.net.points - 1
         })
     }
 
-    fn close(&mut self, open: Open, to: Point) -> Option<()> {
+    fn close(&mut self, open: Open, to: ProgramPoint) -> Option<()> {
         self.net.transitions.extend(open.into_iter().map(|it| Transition { to, ..it }));
         (self.net.transitions.len() <= MAX_TRANSITIONS).then_some(())
     }
