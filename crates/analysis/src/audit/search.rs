@@ -1,7 +1,7 @@
 //! Follows a log under all luck at once, by state estimation: step by step, it keeps the set of all
 //! states that fit the log so far.
 //!
-//! It takes calls as the guard does, and a property test compares it with [`super::replay`].
+//! It takes calls as the guard does, and a property test compares it with [`super::replay()`].
 
 use std::collections::{BTreeSet, HashSet};
 

@@ -1,6 +1,6 @@
 //! Exact odds: of each ending for one simulated player, and the best and worst for any player.
 //!
-//! The plot becomes a Markov decision process, a [`Game`] of the player against luck, whose
+//! The plot becomes a Markov decision process, a `Game` of the player against luck, whose
 //! reachability probabilities are then solved for each ending.
 
 mod build;

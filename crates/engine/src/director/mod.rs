@@ -1,6 +1,6 @@
 //! The drama manager: after each plot point it makes one of the author's moves, or passes.
 //!
-//! A [`History`] is the story so far, and a [`Judge`] scores it when it is over. A *manager* is a
+//! A [`History`] is the story so far, and a `Judge` scores it when it is over. A *manager* is a
 //! way to choose moves: by sampling, by a learnt policy or exactly. Each looks ahead in an
 //! `Environment`, where a simulated player goes on from the present story.
 

@@ -1,5 +1,5 @@
 //! The line protocol: a story's calls as JSON. `petriplot serve`, the C interface and the wrappers
-//! all come here, so a call that is added to [`Request`] is there for every engine.
+//! all come here, so a call that is added to `Request` is there for every engine.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
