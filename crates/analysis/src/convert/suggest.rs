@@ -107,6 +107,8 @@ impl<'a> Adviser<'a> {
                 _,
             ) => None,
         };
+        // An instant action may not test the world.
+        let awaited = awaited.filter(|_| !self.rules.get(owner).is_some_and(|it| it.is_instant));
         let mut suggestion = awaited.map_or(keep_unless(Vec::new()), |(wait, names)| {
             let mut event = self.event(&[&[owner], &names[..]].concat());
             event
