@@ -13,7 +13,7 @@ const DRAFT: &str = r#"<plot version="1"><will name="knock"/>
   <action name="open" times="1"><will name="knock"/><say>The door opens.</say></action>
   <ending name="inside"><fired action="open"/></ending></plot>"#;
 
-const WORLD: &str = r#"<world><event name="knocked"/></world>"#;
+const WORLD: &str = r#"<world version="1"><event name="knocked"/></world>"#;
 
 const BINDINGS: &str = r#"<bindings version="1" world="../game.xml">
   <will name="knock"><event name="knocked"/></will>
