@@ -55,8 +55,7 @@ impl Plays<'_> {
                         let cells = &self.state(at).cells[..self.net.tested_cells];
                         let repeats =
                             repeats.entry(FixedState::default().hash_one(cells)).or_default();
-                        plan.estimate.statements =
-                            plan.estimate.statements.saturating_add(*repeats);
+                        plan.estimate.actions = plan.estimate.actions.saturating_add(*repeats);
                         *repeats += 1;
                         if record.is_none_or(|record| plan.estimate < record) {
                             (record, trust) = (Some(plan.estimate), TRUST);

@@ -1,4 +1,4 @@
-//! Which of a plan's statements to do in the coming step.
+//! Which of a plan's actions to do in the coming step.
 //!
 //! Doing all at once is soonest. But threads of a story that share something then all need it at
 //! the same moment, so it is often better to see the most pressing one through first.
@@ -17,11 +17,11 @@ use crate::check::relax::{Plan, sure_in};
 
 #[derive(Clone, Copy)]
 pub struct Style {
-    /// How likely a statement is to be done in a step in which it can be, and is not pressing.
+    /// How likely an action is to be done in a step in which it can be, and is not pressing.
     pub eagerness: f64,
-    /// Whether, of the statements that will soon be too late, only the most pressing are done.
+    /// Whether, of the actions that will soon be too late, only the most pressing are done.
     pub is_focused: bool,
-    /// Whether a statement that brings on a threat waits until there is no other. The rest are not put off.
+    /// Whether an action that brings on a threat waits until there is no other. The rest are not put off.
     pub is_cautious: bool,
     /// How likely a step is to have some rule fire that is not in the plan.
     pub whim: f64,

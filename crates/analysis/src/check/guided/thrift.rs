@@ -75,9 +75,9 @@ struct Debt {
 
 impl Debt {
     fn of(model: &Model, plan: &Plan, start: &State, aim: &Claim) -> Self {
-        let statements = plan.wants.iter().map(|it| (it.0, 1)).chain(plan.repeats.iter().copied());
+        let actions = plan.wants.iter().map(|it| (it.0, 1)).chain(plan.repeats.iter().copied());
         let mut end = start.clone();
-        for (want, times) in statements {
+        for (want, times) in actions {
             for (cell, by) in changes(model, want) {
                 let by = by.saturating_mul(times.try_into().unwrap_or(i64::MAX));
                 end.cells[cell] = end.cells[cell].saturating_add(by);

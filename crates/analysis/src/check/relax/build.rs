@@ -16,7 +16,7 @@ impl<'a> Relaxation<'a> {
             nodes: Vec::new(),
             bounds: HashMap::default(),
             readers: vec![Vec::new(); net.tested_cells],
-            statements: Vec::new(),
+            actions: Vec::new(),
         };
         let fired = model.rules().map(|(id, outline)| builder.rule(id, outline)).collect();
         let goals = net.endings.ids().map(Question::Ending);
@@ -27,8 +27,8 @@ impl<'a> Relaxation<'a> {
             (question, claim, node)
         });
         let goals = goals.collect();
-        for (node, statement) in std::mem::take(&mut builder.statements) {
-            builder.achieve(node, statement);
+        for (node, action) in std::mem::take(&mut builder.actions) {
+            builder.achieve(node, action);
         }
         let curfew =
             |ending: Claim| ending.conjuncts().iter().map(|it| it.time(true).cloned()).collect();
@@ -51,7 +51,7 @@ struct Builder<'a> {
     /// For each cell, the leaves that read it.
     readers: Vec<Vec<NodeId>>,
     /// What each node does, to be linked once all the leaves are there.
-    statements: Vec<(NodeId, Change<'a>)>,
+    actions: Vec<(NodeId, Change<'a>)>,
 }
 
 impl<'a> Builder<'a> {
@@ -60,10 +60,10 @@ impl<'a> Builder<'a> {
         let delay = Step::from(!rule.is_instant);
         let (fired, ready) = (self.node(Role::All(Vec::new()), Some(want)), self.claim(ready));
         self.link(fired, Link { delay, ..plain(ready) });
-        self.statements.push((fired, Change::Flows(&changes.flows)));
-        self.statements.extend(changes.clears.iter().map(|&cell| (fired, Change::Clear(cell))));
+        self.actions.push((fired, Change::Flows(&changes.flows)));
+        self.actions.extend(changes.clears.iter().map(|&cell| (fired, Change::Clear(cell))));
         let made = changes.made.iter().flat_map(|ways| ways.chunks(1));
-        self.statements.extend(made.map(|way| (fired, Change::Flows(way))));
+        self.actions.extend(made.map(|way| (fired, Change::Flows(way))));
         for (take, ways) in &changes.picks {
             let pattern = &rule.takes[*take].pattern;
             for (way, &found @ Match { kind, .. }) in ways.chunks(1).zip(&pattern.matches) {
@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
                 let token = self.claim(&Claim::has(&one));
                 self.link(node, plain(fired));
                 self.link(node, Link { delay, ..plain(token) });
-                self.statements.push((node, Change::Flows(way)));
+                self.actions.push((node, Change::Flows(way)));
             }
         }
         // Most gates have no <set> behind them.
@@ -100,7 +100,7 @@ impl<'a> Builder<'a> {
             gates[index] = self.node(role, Some(want));
             inputs.into_iter().for_each(|input| self.link(gates[index], input));
         }
-        self.statements.extend(changes.sets.iter().map(|set| (gates[set.gate], Change::Set(set))));
+        self.actions.extend(changes.sets.iter().map(|set| (gates[set.gate], Change::Set(set))));
         fired
     }
 
@@ -136,8 +136,8 @@ impl<'a> Builder<'a> {
         node
     }
 
-    fn node(&mut self, role: Role, statement: Option<Want>) -> NodeId {
-        self.nodes.push(Node { role, statement, inputs: Vec::new(), outputs: Vec::new() });
+    fn node(&mut self, role: Role, action: Option<Want>) -> NodeId {
+        self.nodes.push(Node { role, action, inputs: Vec::new(), outputs: Vec::new() });
         self.nodes.len() - 1
     }
 
@@ -146,9 +146,9 @@ impl<'a> Builder<'a> {
         self.nodes[node].inputs.push(input);
     }
 
-    /// Links `node` to each leaf that its statement can make true.
-    fn achieve(&mut self, node: NodeId, statement: Change) {
-        let cells: Vec<Cell> = match statement {
+    /// Links `node` to each leaf that its action can make true.
+    fn achieve(&mut self, node: NodeId, action: Change) {
+        let cells: Vec<Cell> = match action {
             Change::Flows(flows) => {
                 flows.iter().flat_map(|it| [it.from, it.to]).flatten().collect()
             }
@@ -160,11 +160,11 @@ impl<'a> Builder<'a> {
         leaves.dedup();
         for leaf in leaves {
             let (push, delay) = match &self.nodes[leaf].role {
-                Role::Within(bound) => (push_on_sum(statement, bound), 0),
+                Role::Within(bound) => (push_on_sum(action, bound), 0),
                 Role::Aged(pattern, holds) => {
                     let waits = &self.model.net.waits;
                     let age = pattern.age.filter(|_| *holds).map_or(0, |it| waits[it].law.shortest);
-                    (push_on_aged(statement, pattern, *holds), age.max(1) - 1)
+                    (push_on_aged(action, pattern, *holds), age.max(1) - 1)
                 }
                 Role::Opaque(..) | Role::All(_) | Role::Any => (Some(Push::Enough), 0),
             };
@@ -179,9 +179,9 @@ fn plain(node: NodeId) -> Link {
     Link { node, delay: 0, is_condition: false, push: Push::Enough }
 }
 
-fn push_on_sum(statement: Change, bound: &Bound) -> Option<Push> {
+fn push_on_sum(action: Change, bound: &Bound) -> Option<Push> {
     let scaled = |by: Interval, cell| by.apply(Operator::Times, Interval::just(bound.factor(cell)));
-    let change = match statement {
+    let change = match action {
         Change::Flows(flows) => Interval::just(
             Flow::balance(flows).iter().map(|&(cell, count)| bound.factor(cell) * count).sum(),
         ),
@@ -193,7 +193,7 @@ fn push_on_sum(statement: Change, bound: &Bound) -> Option<Push> {
     if !(has_floor && up > 0 || has_ceiling && down > 0) {
         return None;
     }
-    let Change::Set(&Set { cell, to, .. }) = statement else { return Some(Push::By { up, down }) };
+    let Change::Set(&Set { cell, to, .. }) = action else { return Some(Push::By { up, down }) };
     if bound.sum.len() > 1 {
         let push = |value| Push::To { cell, factor: bound.factor(cell), value };
         return Some(to.single().map_or(Push::By { up, down }, push));
@@ -208,8 +208,8 @@ fn push_on_sum(statement: Change, bound: &Bound) -> Option<Push> {
 }
 
 /// A token that is moved where it is counts too: it leaves, and comes back young.
-fn push_on_aged(statement: Change, pattern: &Pattern, holds: bool) -> Option<Push> {
-    let Change::Flows(flows) = statement else { return (!holds).then_some(Push::Enough) };
+fn push_on_aged(action: Change, pattern: &Pattern, holds: bool) -> Option<Push> {
+    let Change::Flows(flows) = action else { return (!holds).then_some(Push::Enough) };
     let end = |flow: &Flow| if holds { flow.to } else { flow.from };
     let matching = flows.iter().filter(|flow| pattern.cells().any(|cell| end(flow) == Some(cell)));
     let count: i64 = matching.map(|flow| flow.count).sum();

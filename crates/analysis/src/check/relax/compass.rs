@@ -17,7 +17,8 @@ const UNREACHED: Step = Step::MAX;
 /// How many more inputs a node needs that is to be left out.
 const LEFT_OUT: u32 = u32::MAX;
 
-/// A firing that no statement is left for counts as so many, which makes wasting a statement a step back.
+/// The cost of each firing that a plan needs beyond those that the plot has left. It is more than 1,
+/// so that wasting a firing makes the estimate worse.
 const SHORTAGE: u64 = 8;
 
 /// So many links are followed in the time of one tick of a budget.
@@ -26,7 +27,7 @@ const LINKS_PER_TICK: usize = 24;
 /// The less, the nearer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Estimate {
-    pub statements: u64,
+    pub actions: u64,
     pub steps: Step,
 }
 
@@ -182,17 +183,17 @@ impl<'a> Compass<'a> {
     /// A guess. None if the goal seems out of reach, which proves nothing.
     pub fn plan(&mut self, state: &State) -> Option<Plan> {
         self.spread(state, true);
-        let estimate = Estimate { statements: 0, steps: self.time(self.goal)? };
+        let estimate = Estimate { actions: 0, steps: self.time(self.goal)? };
         let mut plan = Plan { estimate, wants: Vec::new(), repeats: Vec::new() };
-        // Each node with whether it is a statement that is wanted for its own sake.
+        // Each node with whether it is an action that is wanted for its own sake.
         let mut open = vec![(self.goal, true)];
         let (mut is_seen, mut is_wanted) =
             (vec![false; self.times.len()], vec![false; self.times.len()]);
         while let Some((id, counts)) = open.pop() {
             let node = &self.graph.nodes[id];
-            if let Some(want) = node.statement.filter(|_| counts && !is_wanted[id]) {
+            if let Some(want) = node.action.filter(|_| counts && !is_wanted[id]) {
                 is_wanted[id] = true;
-                plan.estimate.statements += 1;
+                plan.estimate.actions += 1;
                 plan.wants.push((want, self.times[id] <= 1));
             }
             if std::mem::replace(&mut is_seen[id], true) {
@@ -202,10 +203,10 @@ impl<'a> Compass<'a> {
                 (Role::All(_), _) => open.extend(node.inputs.iter().map(|link| (link.node, false))),
                 (Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
                 (_, Some(cause)) => {
-                    if let Some((statement, short)) = self.close_gap(id, cause, state, &mut open) {
-                        plan.repeats.extend(self.graph.nodes[statement].statement.zip(Some(short)));
-                        plan.estimate.statements =
-                            plan.estimate.statements.saturating_add(short.saturating_mul(SHORTAGE));
+                    if let Some((action, short)) = self.close_gap(id, cause, state, &mut open) {
+                        plan.repeats.extend(self.graph.nodes[action].action.zip(Some(short)));
+                        plan.estimate.actions =
+                            plan.estimate.actions.saturating_add(short.saturating_mul(SHORTAGE));
                     }
                 }
                 (_, None) => {}
@@ -214,7 +215,7 @@ impl<'a> Compass<'a> {
         Some(plan)
     }
 
-    /// Lists the soonest statements that together make the leaf true, each done once. If those do not
+    /// Lists the soonest actions that together make the leaf true, each done once. If those do not
     /// suffice, returns the soonest and how many more times it would take.
     fn close_gap(
         &self,
@@ -226,25 +227,24 @@ impl<'a> Compass<'a> {
         let (inputs, gap) = (&self.graph.nodes[leaf].inputs, self.gaps[leaf]);
         let push = |link: &Link| link.push.towards(gap, &state.cells);
         let mut left = gap.saturating_abs();
-        let mut statements: Vec<&Link> = inputs
+        let mut actions: Vec<&Link> = inputs
             .iter()
             .filter(|link| self.times[link.node] < UNREACHED && push(link) > 0)
             .collect();
-        if statements.is_empty()
-            || statements.iter().any(|link| link.node == cause && push(link) >= left)
+        if actions.is_empty() || actions.iter().any(|link| link.node == cause && push(link) >= left)
         {
             open.push((cause, true));
             return None;
         }
-        statements.sort_by_key(|link| self.times[link.node]);
-        for link in &statements {
+        actions.sort_by_key(|link| self.times[link.node]);
+        for link in &actions {
             open.push((link.node, true));
             left = left.saturating_sub(push(link));
             if left <= 0 {
                 return None;
             }
         }
-        Some((statements[0].node, (left as u64).div_ceil(push(statements[0]) as u64)))
+        Some((actions[0].node, (left as u64).div_ceil(push(actions[0]) as u64)))
     }
 
     fn time(&self, node: NodeId) -> Option<Step> {

@@ -31,7 +31,7 @@ pub struct Relaxation<'a> {
 struct Node {
     role: Role,
     /// Set if it is a firing, or a point in one.
-    statement: Option<Want>,
+    action: Option<Want>,
     inputs: Vec<Link>,
     outputs: Vec<Link>,
 }
@@ -57,7 +57,7 @@ struct Link {
     push: Push,
 }
 
-/// How far a statement moves the sum that a node tests.
+/// How far an action moves the sum that a node tests.
 #[derive(Clone, Copy)]
 enum Push {
     Enough,
