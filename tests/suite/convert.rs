@@ -225,3 +225,31 @@ fn the_final_pub_is_up_to_date_and_its_stand_ins_play_as_the_draft() {
     });
     assert_eq!(converted["endings"], draft["endings"]);
 }
+
+#[test]
+fn the_timed_ending_of_an_episode_can_wait_for_an_event() {
+    let desk = Desk::with_plot(
+        r#"<episode name="e" file="e.xml"/><ending name="done"><ended episode="e"/></ending>"#,
+    );
+    desk.write(
+        "e.xml",
+        r#"<plot version="1"><container name="fire"><token/></container>
+        <ending name="out"><has in="fire" age="10m"/></ending></plot>"#,
+    );
+    desk.write("inn.xml", WORLD);
+    desk.write(
+        "story.bindings.xml",
+        r#"<bindings version="1" world="inn.xml">
+        <test in="e.ends.out" of="age e.fire"><event name="rang"/><time-out after="20m"/></test></bindings>"#,
+    );
+    let output = desk.petriplot(&["convert", "story.xml", "-o", "final.xml"]);
+    assert_eq!(output.status, 0, "{output:?}");
+    let mut story =
+        petriplot::Story::new(&petriplot::Plot::load(desk.path("final.xml")).unwrap(), 0);
+    let minutes = |count: u64| std::time::Duration::from_secs(60 * count);
+    story.advance(minutes(15)).unwrap();
+    assert_eq!(story.ending(), None);
+    story.post("rang", &[]).unwrap();
+    story.advance(minutes(2)).unwrap();
+    assert_eq!(story.ending(), Some("done"));
+}

@@ -32,6 +32,10 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
         if let Decision::Effects(calls) = bindings.decision(&Topic::Effects(name())) {
             rule.body.splice(..0, calls.iter().cloned().map(Statement::Effect));
         }
+        // An episode's timed ending is instant, but the world is heard only in a step.
+        if rule.is_timed && rule.tests.iter().any(asks_the_world) {
+            (rule.is_instant, rule.is_timed, rule.priority) = (false, false, 0);
+        }
     }
     plot
 }
