@@ -20,12 +20,19 @@ if [ ! -d "$rust/lib/rustlib/wasm32-unknown-unknown" ]; then
 fi
 # Unoptimised, since they build for longer than they run.
 library() {
-    RUSTC=$rust/bin/rustc CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false cargo rustc -q \
-        --locked --lib --crate-type cdylib --no-default-features --features ffi --target-dir target/ffi "$@"
+    RUSTC=$rust/bin/rustc CARGO_PROFILE_DEV_DEBUG=false cargo rustc -q \
+        --locked --lib --crate-type cdylib --no-default-features --features ffi --target-dir target/ffi \
+        --config=profile.dev.package.petriplot-{engine,analysis}.opt-level=0 "$@"
 }
 library
 library --target wasm32-unknown-unknown
-wasm=$root/target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm
+wasm=$SCRATCH/petriplot.wasm
+cp target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm "$wasm"
+
+# With analysis in it, the WebAssembly build gives the program's own report.
+library --target wasm32-unknown-unknown --features analysis
+"$PETRIPLOT" check plots/pub.xml --json --memory-limit 1G --time-limit 10m >"$SCRATCH/pub.json"
+node tests/engines/check.mjs target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm plots/pub.xml "$SCRATCH/pub.json"
 
 export LD_LIBRARY_PATH=$root/target/ffi/debug
 compile() { cc -std=c99 -Wall -Wextra -Werror -Iwrappers/c "$1" -L"$LD_LIBRARY_PATH" -lpetriplot -o "$SCRATCH/$2"; }

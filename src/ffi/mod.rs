@@ -8,6 +8,8 @@
 // The engine's enums are open to outside crates. This still finds a new case that C is not told of.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+#[cfg(all(target_family = "wasm", feature = "analysis"))]
+mod analysis;
 mod calls;
 mod effect;
 mod guard;

@@ -107,7 +107,8 @@ export class Petriplot {
   /** @param wasm The bytes of petriplot.wasm, or a `fetch` of it. */
   static async init(wasm) {
     wasm = await wasm;
-    const { instance } = await WebAssembly.instantiate(await (wasm.arrayBuffer?.() ?? wasm));
+    const imports = { petriplot: { now: () => performance.now() } };
+    const { instance } = await WebAssembly.instantiate(await (wasm.arrayBuffer?.() ?? wasm), imports);
     const petriplot = new Petriplot();
     petriplot.#library = new Library(instance.exports);
     return petriplot;
@@ -170,6 +171,18 @@ class Plot {
   /** As `restore`, but goes on in spite of misfits. Returns `{story, misfits}`. */
   salvage(save) {
     return this.#reopen("salvage", save);
+  }
+
+  /**
+   * Returns what `petriplot check --json` prints. It needs a build with the feature `analysis`.
+   * @param {{only?: string, timeLimit?: number, memoryLimit?: number}} options In seconds and bytes.
+   */
+  check({ only = "", timeLimit = 60, memoryLimit = 2 ** 30 } = {}) {
+    const library = this.#library;
+    const { petriplot_check: check } = library.exports;
+    if (!check) throw badCall("this petriplot.wasm was built without the feature `analysis`");
+    const json = library.call(({ text, result }) => check(this.#handle.get(), text(only), timeLimit, memoryLimit, result));
+    return JSON.parse(library.text(json));
   }
 
   /** The id of one of the guard's events. An edit of the plot may change it. */
