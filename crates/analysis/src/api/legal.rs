@@ -26,13 +26,12 @@ pub struct LegalOptions {
 /// The events that may come next, or the first of those given that may not.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(into = "Printed")]
 #[non_exhaustive]
 pub struct LegalReport {
     /// The first of the given events that is not legal, if one is not.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub illegal: Option<String>,
     /// Its place among them, from 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
     /// What may come next, or in its place, sorted. While the story asks, these are the answers.
     pub legal: Vec<String>,
@@ -41,6 +40,26 @@ pub struct LegalReport {
     #[doc(hidden)]
     #[serde(skip)]
     pub details: Details<(Plot, Verdict)>,
+}
+
+/// JSON has one of two shapes.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(untagged)]
+enum Printed {
+    /// The events that may come next, and the ending that the story has come to if that is certain.
+    Next { legal: Vec<String>, ending: Option<String> },
+    /// The first event that is not legal, its place from 0, and what could have come instead.
+    Illegal { illegal: String, index: usize, legal: Vec<String> },
+}
+
+impl From<LegalReport> for Printed {
+    fn from(LegalReport { illegal, index, legal, ending, .. }: LegalReport) -> Self {
+        match illegal.zip(index) {
+            None => Self::Next { legal, ending },
+            Some((illegal, index)) => Self::Illegal { illegal, index, legal },
+        }
+    }
 }
 
 impl LegalReport {
