@@ -7,9 +7,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use petriplot_analysis::api::{Overrides, names};
 use petriplot_analysis::host::System;
-use petriplot_engine::net::{Id, Named, Net, Table};
+use petriplot_engine::net::{Id, Named, Table};
 use petriplot_engine::{Loader, Plot};
-use petriplot_syntax::plot::{Manuscript, Step};
+use petriplot_syntax::plot::Manuscript;
 use petriplot_syntax::source::Markers;
 
 use super::exit::Failure;
@@ -126,10 +126,4 @@ impl Threads {
 
 pub fn find<T: Named>(table: &Table<T>, what: &str, name: &str) -> Result<Id<T>, Failure> {
     Ok(names::find(table, what, name)?)
-}
-
-/// The step of a time, or of a duration since the start.
-pub fn step(net: &Net, text: &str) -> Result<Step, Failure> {
-    let step = net.clock.parse_time(text).map_err(String::from).and_then(|time| net.step_at(time));
-    step.map_err(|cause| Failure::Usage(format!("`{text}` {cause}")))
 }

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use petriplot_analysis::api::{CompareOptions, compare};
 use petriplot_engine::Loader;
-use petriplot_render::report::ToText;
 
 use super::arguments::{PlotOptions, setting};
 use super::exit::{Exit, Status};
-use super::output::{caution, print, print_json, show_diagnostics};
+use super::output::{caution, print_report, show_diagnostics};
 use super::study::Runs;
 
 /// Play two versions of a plot on the same luck, and show which differences exceed the noise
@@ -57,10 +56,7 @@ impl Compare {
             let old = self.old.display();
             caution(&format!("`{name}` is left out, since {old} has no such player"));
         }
-        match self.json {
-            true => print_json(&report)?,
-            false => print(&report.to_styled_text())?,
-        }
+        print_report(&report, self.json)?;
         Ok(Status::judged(report.is_flawed(), report.is_complete()))
     }
 }

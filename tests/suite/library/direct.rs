@@ -35,7 +35,7 @@ fn a_policy_that_was_learnt_directs_alike_from_memory() {
 fn cancelling_leaves_the_stories_so_far() {
     let (plot, cancel) = (Plot::load("plots/anchorhead.xml").unwrap(), Cancel::new());
     let mut options = options();
-    (options.manager, options.rehearsals) = (Manager::Sas, None);
+    (options.manager, options.rehearsals) = (Manager::None, None);
     let context = Context::new(System::new()).cancelled_by(&cancel);
     let report = direct_with(&plot, &options, &context, |_| cancel.cancel()).unwrap();
     assert!(!report.is_complete() && (1..40).contains(&report.managed.runs));

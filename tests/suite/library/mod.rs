@@ -9,6 +9,7 @@ mod direct;
 mod draw;
 mod long_work;
 mod odds;
+mod run;
 mod scenarios;
 mod simulate;
 mod states;

@@ -114,12 +114,23 @@ fn rows_tell_when_an_action_with_a_label_fired() {
     let report = simulate_to_csv(&toss(1), &runs(100), &threads(2), &mut rows).unwrap();
     let rows = String::from_utf8(rows).unwrap();
     let heads: Vec<_> = rows.lines().map(|row| row.split(',').nth(7).unwrap()).collect();
-    assert_eq!((heads[0], heads.len()), ("first:Heads up", 101));
+    assert_eq!((heads[0], heads.len()), ("first:heads", 101));
     let fired = heads.iter().filter(|&&step| step == "0").count() as u64;
     assert_eq!(fired, report.results()[0].actions["heads"].runs);
 
     let full = simulate_to_csv(&toss(1), &runs(100), &threads(2), &mut [0; 200][..]);
     assert!(matches!(full, Err(Error::Rows(_))), "{full:?}");
+}
+
+#[test]
+fn what_shares_a_label_has_a_line_each() {
+    let alike = TOSS.replace(r#"name="won""#, r#"name="won" label="Over""#);
+    let alike = alike.replace(r#"name="lost""#, r#"name="lost" label="Over""#);
+    let mut options = runs(100);
+    options.all_players = true;
+    let report = simulate(&Plot::parse("toss.xml", alike).unwrap(), &options, &threads(1));
+    let text = report.unwrap().to_text();
+    assert!(text.contains("Over (won)") && text.contains("Over (lost)"), "{text}");
 }
 
 #[test]

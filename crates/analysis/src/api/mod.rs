@@ -22,6 +22,7 @@ mod merge;
 pub mod names;
 mod odds;
 mod players;
+mod run;
 #[cfg(test)]
 mod schemas;
 mod simulate;
@@ -55,6 +56,9 @@ pub use legal::{LegalOptions, LegalReport, legal};
 pub use limit::{Limit, NoReport};
 pub use merge::{MergeOptions, MergedShards, merge};
 pub use odds::{EndingOdds, OddsOptions, OddsReport, UnfinishedOdds, odds};
+pub use run::{
+    PreparedRun, RefusedWill, RunLog, RunOptions, RunOutcome, RunReport, RunStep, run, run_with,
+};
 pub use simulate::{
     ActionRuns, EndingRuns, Estimate, ExpectationReport, ExpectationVerdict, Percentiles,
     PreparedSimulation, Prospect, ShardPart, SimulateOptions, SimulateReport, StepHistogram, Sweep,

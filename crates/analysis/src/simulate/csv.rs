@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use petriplot_engine::net::{Id, Named};
 
-use super::{Close, Playthrough, Study, Title, Trial};
+use super::{Close, Playthrough, Study, Trial};
 
 /// The columns that all the trials of a study share.
 pub struct Csv<'a> {
@@ -18,7 +18,7 @@ pub struct Csv<'a> {
 
 impl<'a> Csv<'a> {
     pub fn new(study: &'a Study, is_sealed: bool) -> Self {
-        Self { swept: &study.swept, actions: study.action_titles(), is_sealed }
+        Self { swept: &study.swept, actions: study.actions(|it| &it.name), is_sealed }
     }
 
     pub fn header(&self) -> String {
@@ -35,7 +35,7 @@ impl<'a> Csv<'a> {
         let values = self.swept.iter().map(|name| number_or_field(trial.value(name)));
         let constant: Vec<_> = [field(&trial.player)].into_iter().chain(values).collect();
         let constant = constant.join(",");
-        let ids: HashMap<_, _> = trial.actions.iter().map(Title::shown).zip(0..).collect();
+        let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
         let rules: Vec<_> =
             self.actions.iter().map(|it| ids.get(it).map(|&id| Id::new(id))).collect();
         let end = if self.is_sealed { ",\n" } else { "\n" };

@@ -148,11 +148,11 @@ impl Study {
         self.trials.first().filter(|_| !self.has_several)
     }
 
-    /// The actions that people are shown, in the order in which they first come.
-    pub fn action_titles(&self) -> Vec<&str> {
+    /// What `word` calls the actions that people are shown, in the order in which they first come.
+    pub fn actions(&self, word: fn(&Title) -> &str) -> Vec<&str> {
         let actions = self.trials.iter().flat_map(|trial| &trial.actions);
-        let titles: IndexSet<_> = actions.filter(|it| !it.is_hidden).map(Title::shown).collect();
-        titles.into_iter().collect()
+        let words: IndexSet<_> = actions.filter(|it| !it.is_hidden).map(word).collect();
+        words.into_iter().collect()
     }
 
     /// What tells a trial from the others: `thief, brawl=15m`.

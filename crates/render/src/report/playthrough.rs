@@ -1,55 +1,39 @@
 //! One play, told line by line with clock times or turns.
 
+use petriplot_analysis::api::{PreparedRun, RunOutcome, RunReport};
 use petriplot_analysis::wording::{forced, refusal, told};
-use petriplot_engine::net::{Goal, Id, Named, Net, Will};
-use petriplot_engine::step::{Outcome, Run, State};
-use petriplot_engine::trace::Luck;
+use petriplot_engine::net::{Named, Net};
+use petriplot_engine::step::Outcome;
+use petriplot_engine::trace::{Act, Beat, Playback};
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::printable;
-use serde_json::{Value, json};
 
-use super::text::{DOUBTFUL, FAINT, HEADING, WILL, padded, styled};
+use super::ToText;
+use super::text::{BAD, DOUBTFUL, FAINT, HEADING, INTERRUPTED, WILL, padded, styled};
 
-/// How a playthrough came to stop.
-#[derive(Clone, Copy)]
-pub enum Finish {
-    Ended(Id<Goal>),
-    /// Nothing can happen any more without another will.
-    Stuck,
-    OutOfSteps,
-    EndOfTrace,
+pub fn heading(net: &Net, run: &PreparedRun) -> String {
+    let who = run.player_name.as_ref().map(|name| format!("player {name}, ")).unwrap_or_default();
+    format!("{}: {who}seed {}\n\n", styled(HEADING, &net.name), run.seed)
 }
 
-impl Finish {
-    /// For scripts. The first three are the words of the CSV.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ended(_) => "ended",
-            Self::Stuck => "stuck",
-            Self::OutOfSteps => "out-of-steps",
-            Self::EndOfTrace => "end-of-trace",
+/// `beat` is None for what happens before step 0. Many beats have no line.
+pub fn beat(net: &Net, playback: &Playback, beat: Option<&Beat>) -> String {
+    let (run, now) = (&playback.run, playback.now());
+    match beat {
+        None => step(net, 0, &run.opening().outcome),
+        Some(Beat::Fired) => step(net, now - 1, run.outcome()),
+        Some(&Beat::Moved(Act::Want(will))) if !net.wills[will].is_directors => {
+            line(net, now, &styled(WILL, format!("> {}", net.wills[will].origin.title())))
         }
+        Some(&Beat::Moved(Act::Force(luck))) => {
+            line(net, now, &styled(DOUBTFUL, format!("forced: {}", forced(net, luck, run.state()))))
+        }
+        Some(&Beat::Refused(will)) => line(net, now, &styled(DOUBTFUL, refusal(net, will, run))),
+        Some(_) => String::new(),
     }
-
-    pub fn ending(self) -> Option<Id<Goal>> {
-        let Self::Ended(ending) = self else { return None };
-        Some(ending)
-    }
 }
 
-pub fn wanted(net: &Net, step: Step, will: Id<Will>) -> String {
-    line(net, step, &styled(WILL, format!("> {}", net.wills[will].origin.title())))
-}
-
-pub fn forcing(net: &Net, luck: Luck, state: &State) -> String {
-    line(net, state.now, &styled(DOUBTFUL, format!("forced: {}", forced(net, luck, state))))
-}
-
-pub fn refused(net: &Net, step: Step, will: Id<Will>, run: &Run) -> String {
-    line(net, step, &styled(DOUBTFUL, refusal(net, will, run)))
-}
-
-pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
+fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     let mut text = String::new();
     for (place, &rule) in outcome.fired.iter().enumerate() {
         let said: Vec<_> = outcome.effects_of(place).map(|it| told(&net.effects[it])).collect();
@@ -62,37 +46,40 @@ pub fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     text
 }
 
-pub fn finish(net: &Net, step: Step, finish: Finish) -> String {
-    match finish {
-        Finish::Ended(ending) => {
-            let ending = &net.endings[ending];
-            let mut text: String =
-                ending.says.iter().map(|said| line(net, step, &printable(said))).collect();
-            text +=
-                &line(net, step, &styled(HEADING, format!("The end: {}", ending.origin.title())));
-            text
-        }
-        Finish::Stuck => {
-            line(net, step, &styled(DOUBTFUL, "No ending: nothing more happens with these wills."))
-        }
-        Finish::EndOfTrace => line(net, step, &styled(DOUBTFUL, "The trace ends here.")),
-        Finish::OutOfSteps => {
-            line(net, step, &styled(DOUBTFUL, "Cut off with no ending yet; --max-steps sets when."))
-        }
+/// How it came to stop, and where a replay departs from its file.
+pub fn conclusion(net: &Net, report: &RunReport) -> String {
+    let step = report.steps;
+    let last_line = |text| line(net, step, &styled(DOUBTFUL, text));
+    let mut text =
+        match (report.ending.as_ref().and_then(|it| net.endings.find(it)), report.outcome) {
+            (Some(ending), _) => {
+                let ending = &net.endings[ending];
+                let said: String =
+                    ending.says.iter().map(|it| line(net, step, &printable(it))).collect();
+                said + &line(
+                    net,
+                    step,
+                    &styled(HEADING, format!("The end: {}", ending.origin.title())),
+                )
+            }
+            (_, RunOutcome::Stuck) => {
+                last_line("No ending: nothing more happens with these wills.")
+            }
+            (_, RunOutcome::EndOfTrace) => last_line("The trace ends here."),
+            (_, RunOutcome::Interrupted) => last_line(INTERRUPTED),
+            _ => last_line("Cut off with no ending yet; --max-steps sets when."),
+        };
+    if let Some(difference) = &report.difference {
+        let heading = match difference.is_open {
+            true => styled(DOUBTFUL, "It is not known whether this is what the file expects:"),
+            false => styled(BAD, "This is not what the file expects:"),
+        };
+        text += &format!("\n{heading}\n{}", difference.to_styled_text());
     }
+    text
 }
 
 fn line(net: &Net, step: Step, what: &str) -> String {
     let width = if net.turns { "turn 10".len() } else { 0 };
     format!("{}  {what}\n", styled(FAINT, padded(&net.moment(step), width)))
-}
-
-pub fn step_json(net: &Net, step: Step, outcome: &Outcome) -> Value {
-    let said: Vec<_> = outcome.effects.iter().map(|&(_, it)| &net.effects[it].text).collect();
-    json!({
-        "step": step,
-        "time": net.clock.time(step),
-        "fired": outcome.fired.iter().map(|&rule| net.rules[rule].name()).collect::<Vec<_>>(),
-        "said": said,
-    })
 }

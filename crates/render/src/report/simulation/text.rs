@@ -1,7 +1,7 @@
 //! For a person at a terminal.
 
 use petriplot_analysis::api::SimulateReport;
-use petriplot_analysis::simulate::{Histogram, Judged, Judgement, Prospect, Study, Trial};
+use petriplot_analysis::simulate::{Histogram, Judged, Judgement, Prospect, Study, Title, Trial};
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::list;
 
@@ -144,7 +144,7 @@ fn by_trial<'a>(
 }
 
 fn coverage(study: &Study) -> String {
-    let names = study.action_titles();
+    let names = study.actions(Title::shown);
     let column = |trial| {
         let shares: std::collections::HashMap<_, _> = actions(trial)
             .map(|(title, share, _)| (title.shown(), percent(share.value())))
@@ -157,7 +157,7 @@ fn coverage(study: &Study) -> String {
 fn never_fired(study: &Study) -> String {
     let fired = study.trials.iter().flat_map(actions).filter(|(_, share, _)| share.count > 0);
     let fired: std::collections::HashSet<_> = fired.map(|(title, ..)| title.shown()).collect();
-    let mut idle = study.action_titles();
+    let mut idle = study.actions(Title::shown);
     idle.retain(|name| !fired.contains(name));
     let named = match idle.len() {
         0 => return String::new(),
