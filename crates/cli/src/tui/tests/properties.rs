@@ -1,7 +1,7 @@
 //! Any keys on any plot.
 
 use petriplot_engine::step::run_seed;
-use petriplot_testkit::{for_random_plots, random_plot};
+use petriplot_testkit::{Xml, for_each_case, random_plot};
 
 use super::Author;
 
@@ -11,10 +11,14 @@ const KEYS: &str = "......111222333ff⏎⏎⏎bbur⇥⇥↑↑↓↓←→⌫⎋
 #[test]
 fn whatever_is_pressed_the_play_can_be_told_again() {
     let keys: Vec<char> = KEYS.chars().collect();
-    for_random_plots(60, |_, seed| {
-        let mut author = Author::hasty(&random_plot(seed));
-        for press in 0..80 {
-            author.press(keys[run_seed(seed, press) as usize % keys.len()]);
+    let plot_and_keys = |seed| {
+        let key = |press| keys[run_seed(seed, press) as usize % keys.len()];
+        (Xml(random_plot(seed)), Vec::from_iter((0..80).map(key)))
+    };
+    for_each_case(60, plot_and_keys, |(Xml(xml), keys), _| {
+        let mut author = Author::hasty(xml);
+        for (press, &key) in keys.iter().enumerate() {
+            author.press(key);
             if author.app.session.is_replaying() {
                 author.finish_target();
             } else if author.app.is_busy() {
