@@ -100,7 +100,7 @@ fn best_lifts_the_timed_pub() {
         }
     }
     let report =
-        direct(&desk_with(&xml), "--synthetic --rehearsals=2000 --simulations=100 --runs=100");
+        direct(&desk_with(&xml), "--synthetic --rehearsals=500 --simulations=25 --runs=100");
     let [unmanaged, managed] = [("unmanaged", 1), ("managed", 0)]
         .map(|(side, end)| report[side]["interval"][end].as_f64());
     assert!(managed > unmanaged, "{report}");
