@@ -125,9 +125,15 @@ impl Writer {
     /// A take or a move whose token the rule reads.
     fn named_take(&mut self, reach: Reach) -> String {
         let pattern = self.pattern("from", reach, false);
-        let with = ["coin = coin + 1", "coin = x", "coin = coin + y, hat = 'off'", "hat = 'on'"];
+        let with = [
+            "coin = coin + 1",
+            "coin = x",
+            "coin = max(coin + y, x / 2), hat = 'off'",
+            "hat = 'on'",
+        ];
         let (with, to) = (self.pick(&with), self.pick(&CONTAINERS));
-        let test = self.pick(&["t.coin ge x", "t.hat == 'off' or y != 0", "1"]);
+        let test =
+            self.pick(&["t.coin ge x", "x % (t.coin + 1) == 0", "t.hat == 'off' or y != 0", "1"]);
         let statement = self.maybe(0.5, |_| "<set variable=\"x\" to=\"t.coin\"/>".into());
         let take = match self.rng.random_bool(0.7) {
             true => format!("<move{pattern} as=\"t\" to=\"{to}\" with=\"{with}\"/>"),
@@ -173,7 +179,8 @@ impl Writer {
             "times",
             &["1", "1", "2"],
         );
-        let weight = self.attribute(0.3, "weight", &["3", "0.5", "2", "x + y"]);
+        let weight =
+            self.attribute(0.3, "weight", &["3", "0.5", "2", "x + y", "min(x + y, 3 / (y + 2))"]);
         let instant = if is_instant { " instant=\"true\"" } else { "" };
         format!(
             "\n<action name=\"{name}\"{times}{weight}{priority}{instant}>{parts}{put}{}</action>",
@@ -196,8 +203,22 @@ impl Writer {
                 }
                 4 => "<say>So it goes.</say>".into(),
                 _ => {
-                    let to =
-                        it.pick(&["x + 1", "x - 1", "y + 1", "-y", "0", "1", "x * y", "2 - x"]);
+                    let to = it.pick(&[
+                        "x + 1",
+                        "x - 1",
+                        "y + 1",
+                        "-y",
+                        "0",
+                        "1",
+                        "x * y",
+                        "2 - x",
+                        "(y - x) / 2",
+                        "(x + 1) % 3",
+                        "x % (y - 2)",
+                        "min(x + 1, y + 2)",
+                        "max(x - 1, y)",
+                        "abs(y - x)",
+                    ]);
                     format!("<set variable=\"{}\" to=\"{to}\"/>", it.pick(&VARIABLES))
                 }
             }
@@ -213,6 +234,9 @@ impl Writer {
             "x == 2",
             "y lt 0 or x == 1",
             "not x and y le 0",
+            "y % 2 == 1",
+            "x / (y - 2) == -1",
+            "abs(y) lt max(x, 1)",
         ])
     }
 
@@ -223,7 +247,9 @@ impl Writer {
         let count = self.attribute(if has_count { 0.15 } else { 0.0 }, "count", &["2"]);
         let look = self.attribute(0.4, "state", &STATES) + &self.attribute(0.05, "token", &["ann"]);
         let look = look
-            + &self.richly(0.2, |it| it.attribute(1.0, "where", &["coin gt 0", "hat != 'on'"]));
+            + &self.richly(0.2, |it| {
+                it.attribute(1.0, "where", &["coin gt 0", "coin % 2 == 0", "hat != 'on'"])
+            });
         format!("{}{look}{age}{count}", self.attribute(1.0, place, &CONTAINERS))
     }
 
