@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Error;
 use super::audit::explained;
 use super::details::Details;
-use crate::audit::{self, Call, Entry, Times, Verdict, is_known};
+use crate::audit::{self, Call, Entry, TimeReader, Verdict, is_known};
 use crate::explore::Budget;
 use crate::host::Context;
 use crate::wording::limits::luck_not_searched;
@@ -83,7 +83,7 @@ impl LegalReport {
 pub fn legal(plot: &Plot, options: &LegalOptions, context: &Context) -> Result<LegalReport, Error> {
     let entries: Vec<Entry> =
         options.after.iter().map(|it| Entry::of_line(it, |name| is_known(plot, name))).collect();
-    let mut times = Times::default();
+    let mut times = TimeReader::default();
     let mut step = |time: &Option<String>| match time {
         Some(time) if plot.net.turns => {
             Err(Error::Options(format!("`{time}` is a time, and this plot goes by turns")))

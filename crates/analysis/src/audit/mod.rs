@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 pub use self::log::{Entry, Fields, LogFormat, read};
 pub use self::replay::replay;
 use self::search::{LogResult, LogSearch, Width};
-pub use self::times::Times;
+pub use self::times::TimeReader;
 use petriplot_engine::net::{Condition, Net};
 use petriplot_engine::{Plot, StoryError};
 use petriplot_syntax::plot::{Resolve, Step};

@@ -43,12 +43,12 @@ impl Timestamp {
 
 /// Reads the times of one play, in order.
 #[derive(Default)]
-pub struct Times {
+pub struct TimeReader {
     first: Option<Timestamp>,
     latest: Step,
 }
 
-impl Times {
+impl TimeReader {
     /// The first date of a play is the plot's day 1, whether its entry is an event or not.
     pub fn note(&mut self, time: &str) {
         self.first = self.first.or_else(|| Timestamp::parse(time));

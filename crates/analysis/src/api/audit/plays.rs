@@ -9,7 +9,7 @@ use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{Diagnostic, LoadError, Problem, Problems, Sources, Span, nearest};
 
 use super::AuditOptions;
-use crate::audit::{self, Entry, Fields, Times, is_known};
+use crate::audit::{self, Entry, Fields, TimeReader, is_known};
 
 const TIMES: &str = "times are on the plot's clock and in order, such as 16:00, day 2 01:30 or \
     2025-05-01T16:00:00; --by names the field that tells plays apart";
@@ -68,7 +68,7 @@ fn check_times(net: &Net, entries: &[Entry], field: Option<&str>, problems: &mut
 
 fn split(plot: &Plot, entries: &[Entry], skip_unknown: bool, problems: &mut Problems) -> Vec<Play> {
     let (mut plays, mut places) = (Vec::<Play>::new(), HashMap::new());
-    let mut times = HashMap::<_, Times>::new();
+    let mut times = HashMap::<_, TimeReader>::new();
     for (index, entry) in entries.iter().enumerate() {
         let time = entry.time.as_ref().filter(|_| !plot.net.turns);
         time.inspect(|time| times.entry(&entry.play).or_default().note(time));
