@@ -9,6 +9,6 @@
     <chance p="30"/> <!--~ error: `p` is from 0 to 1, not `30` (did you mean `30%`?) -->
     <chance p="0,5"/> <!--~ error: `p` is a probability from 0 to 1, not `0,5` (write a decimal point, and no thousands separator) -->
     <if test="gold = 3"/> <!--~ error: expected an operator, found `=` (compare with `==`) -->
-    <if test="(gold > 3"/> <!--~ error: expected `)`, but the expression ends here (the operators are * + - == != < <= > >= lt le gt ge not and or) -->
+    <if test="(gold > 3"/> <!--~ error: expected `)`, but the expression ends here (the operators are * / % + - == != < <= > >= lt le gt ge not and or) -->
   </action>
 </plot>

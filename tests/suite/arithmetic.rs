@@ -76,7 +76,7 @@ fn a_divisor_that_can_be_0_is_refused_wherever_it_stands() {
     for (places, good, bad) in [(&with_variables[..], "d", "n"), (&with_fields, "rank", "gold")] {
         for place in places {
             load(&place.replace('@', good)).unwrap();
-            let error = load(&place.replace('@', bad)).err().expect(place);
+            let error = load(&place.replace('@', bad)).expect_err(place);
             assert!(
                 error.contains("could divide by 0") && error.contains("story.xml:5:"),
                 "{error}"

@@ -58,6 +58,10 @@ impl Store {
         self.arena.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// Its memory. While it grows, it never takes more than it does afterwards.
     pub fn bytes(&self) -> usize {
         self.len() * self.row_bytes() + self.index.bytes()

@@ -9,12 +9,9 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::{Adjustment, Part};
-use crate::Effect;
-use crate::Plot;
-use crate::Story;
-use crate::StoryError;
 use crate::net::Named;
 use crate::testing::{for_random_plots, text_of};
+use crate::{Effect, Loader, MemoryFiles, Plot, Story, StoryError};
 
 /// Pieces of a random plot's text, and what to put in their place.
 type Patch = &'static [(&'static str, &'static str)];
@@ -180,18 +177,16 @@ fn a_patch_changes_nothing_that_it_does_not_report_and_a_harmless_one_restores()
 
 #[test]
 fn an_episode_goes_on_alike_when_it_is_made_to_repeat_or_no_longer() {
-    let folder = tempfile::tempdir().unwrap();
     for_random_plots(80, |plot, seed| {
         let xml = text_of(plot);
-        std::fs::write(folder.path().join("it.xml"), xml).unwrap();
         let (head, _) = xml.split_once('\n').unwrap();
         let [old, new] = [seed % 2 == 0, seed % 2 == 1].map(|repeats| {
             let story = format!(
                 r#"{head}<episode name="it" file="it.xml" repeats="{repeats}"/>
                 <action name="go" instant="true" times="1"><start episode="it"/></action></plot>"#
             );
-            std::fs::write(folder.path().join("story.xml"), story).unwrap();
-            Plot::load(folder.path().join("story.xml")).unwrap()
+            let files = MemoryFiles::from_iter([("it.xml", xml)]);
+            Loader::new().files(files).parse("story.xml", story).unwrap()
         });
         let (mut rng, mut old) = (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(&old, seed));
         play(&mut old, &random_moves(&mut rng), "it.");
