@@ -172,6 +172,15 @@ CAST = """<plot version="1"><colour name="role" states="butler maid"/><container
 <never name="nobody"><lacks in="culprit"/></never></plot>"""
 
 
+# SPIN's own / and % round towards zero, which would make other values of `n`.
+ARITHMETIC = f"""<plot version="1" firing="one"><variable name="n" min="-7" max="7" initial="-7"/>
+<variable name="d" min="-3" max="-2" initial="-3"/>
+<action name="halve" times="1"><set variable="n" to="n / 2"/></action>
+<action name="wrap" times="1"><if test="n % 3 == 2"/><set variable="n" to="max(abs(n) % d, n / d - 4)"/></action>
+<action name="flip" times="1"><set variable="n" to="min(-n, 5) / d"/><set variable="d" to="-2"/></action>
+{"".join(f'<never name="n{n + 7}"><if test="n == {n}"/></never>' for n in range(-7, 8))}</plot>"""
+
+
 def scripted_plot(seed: int) -> str:
     """Its `never`s ask for each value of each variable, so that a wrong step shows."""
     luck, variables = random.Random(seed), "xyz"
@@ -247,7 +256,7 @@ with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as scratch:
     for seed in range(12 * int(os.environ.get("PETRIPLOT_CASES", "1"))):
         plots.append(Path(scratch, f"scripted-{seed}.xml"))
         plots[-1].write_text(scripted_plot(seed))
-    for name, text in ("few-tokens", FEW_TOKENS), ("cast", CAST):
+    for name, text in ("few-tokens", FEW_TOKENS), ("cast", CAST), ("arithmetic", ARITHMETIC):
         plots.append(Path(scratch, f"{name}.xml"))
         plots[-1].write_text(text)
     total = sum(pool.map(compare, plots), Counter[str]())
