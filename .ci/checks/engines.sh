@@ -20,7 +20,7 @@ if [ ! -d "$rust/lib/rustlib/wasm32-unknown-unknown" ]; then
 fi
 # Unoptimised, since they build for longer than they run.
 library() {
-    RUSTC=$rust/bin/rustc CARGO_PROFILE_DEV_DEBUG=false cargo rustc -q \
+    RUSTC=$rust/bin/rustc cargo rustc -q \
         --locked --lib --crate-type cdylib --no-default-features --features ffi --target-dir target/ffi \
         --config=profile.dev.package.petriplot-{engine,analysis}.opt-level=0 "$@"
 }

@@ -2,7 +2,7 @@
 source "$(dirname "$0")/../common.sh"
 
 cargo fmt --all --check
-cargo clippy -q --locked --all-targets --features ffi -- -D warnings
+cargo clippy -q --locked --workspace --all-targets --features ffi -- -D warnings
 cargo clippy -q --locked -p petriplot --no-default-features -- -D warnings
 cargo clippy -q --locked -p petriplot-engine -- -D warnings
 RUSTDOCFLAGS=-Dwarnings cargo doc -q --locked --no-deps

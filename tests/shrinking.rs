@@ -1,4 +1,4 @@
-//! Plants faults, and looks at what the kit makes of them.
+//! Plants faults, and looks at what the test kit makes of them.
 
 use std::process::Command;
 
