@@ -243,3 +243,41 @@ fn an_episode_that_is_removed_is_a_loss_only_while_it_runs() {
     let retired = format!(r#"{none}<retired episode="e"/>"#);
     assert_eq!(errand([TOWN, ERRAND], &["go"], [&retired, ERRAND]), " [episode e-]");
 }
+
+/// The gold after `before` has paid and then the patch has played on, and the adjustments.
+fn moved(before: [&str; 2], patch: [&str; 2]) -> String {
+    const GOLD: &str = r#"<variable name="gold" max="999"/><episode name="e" file="e.xml"/>"#;
+    const SHARED: &str = r#"<variable name="gold" max="999" shared="true"/>"#;
+    let load = |[own, episodes]: [&str; 2]| {
+        let [whole, _] = town(&format!("{GOLD}{own}"), &format!("{SHARED}{episodes}"));
+        whole
+    };
+    let mut story = Story::new(&load(before), 1);
+    after(&mut story, 3);
+    let (mut story, adjusted) = salvaged(&story, &load(patch));
+    after(&mut story, 3);
+    format!("{} [{}]", story.variable("gold").unwrap(), adjusted.join(", "))
+}
+
+#[test]
+fn a_part_that_moves_between_episodes_is_a_misfit_until_it_says_what_it_was() {
+    let pay = r#"<action name="pay" times="1"><set variable="gold" to="gold + 100"/></action>"#;
+    let idle = r#"<action name="idle"><if test="gold > 900"/></action>"#;
+    let was = |old: &str| pay.replace("times", &format!("was='{old}' times")) + idle;
+    assert_eq!(moved([pay, idle], ["", &format!("{pay}{idle}")]), "200 [action pay!]");
+    assert_eq!(moved([pay, idle], ["", &was(".pay")]), "100 []");
+    assert_eq!(moved(["", pay], [pay, ""]), "200 [action e.pay!]");
+    assert_eq!(moved(["", pay], [&was("e.pay"), ""]), "100 []");
+
+    let loot = r#"<container name="chest"><token/></container>
+        <action name="loot"><take from="chest"/><set variable="gold" to="gold + 100"/></action>"#;
+    assert!(moved([loot, idle], ["", loot]).contains("container chest!"));
+    let train = r#"<variable name="xp" max="99"/><action name="train"><set variable="xp" to="50"/></action>"#;
+    assert!(moved([train, idle], ["", train]).contains("variable xp!"));
+}
+
+#[test]
+fn an_episode_that_loses_its_last_action_is_not_gone() {
+    let bark = r#"<action name="bark" times="1"><say>Woof.</say></action>"#;
+    assert_eq!(moved(["", bark], ["", ""]), "0 [action e.bark]");
+}

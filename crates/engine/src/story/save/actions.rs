@@ -9,6 +9,7 @@ use super::adjustment::{Harm, Part};
 use super::episodes::is_bookkeeping;
 use super::file::ActionCounts;
 use super::fit::{Fitter, rename_keys};
+use super::heirs::Heirs;
 use super::variables::counters;
 use super::write::shape;
 use crate::net::{Id, Named, Rule};
@@ -125,7 +126,7 @@ impl Fitter<'_> {
             let is_counted = rule.fired.is_some() || counters.contains_key(&id);
             is_counted && actions.tallies[id.index()].is_none() && !is_bookkeeping(rule.name())
         });
-        let heirs = episodes.first_in_each(new.map(|(_, rule)| rule.name()));
+        let heirs = Heirs::new(episodes, new.map(|(_, rule)| (rule.name(), rule.name())));
         for (name, tally) in gone {
             if tally.fired == 0 || is_bookkeeping(&name) {
                 continue;
@@ -135,8 +136,8 @@ impl Fitter<'_> {
                 actions.missing.push(name);
                 continue;
             }
-            let heir = heirs.get(episodes.space(&name)).filter(|_| !is_retired);
-            adjustments.gone(Part::Action, &name, heir.copied(), has_fired(&name));
+            let heir = heirs.of(episodes, &name).next().filter(|_| !is_retired);
+            adjustments.gone(Part::Action, &name, heir, has_fired(&name));
         }
     }
 

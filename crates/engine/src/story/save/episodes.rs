@@ -56,18 +56,6 @@ impl Episodes {
     pub fn space(&self, name: &str) -> &str {
         self.of(name).map_or("", |it| &it.name)
     }
-
-    /// For each such space, the first of the `names` in it.
-    pub fn first_in_each<'n>(
-        &self,
-        names: impl IntoIterator<Item = &'n str>,
-    ) -> HashMap<String, &'n str> {
-        let mut firsts = HashMap::new();
-        for name in names {
-            firsts.entry(self.space(name).to_owned()).or_insert(name);
-        }
-        firsts
-    }
 }
 
 /// `a` and `a.b` for `a.b.c`, as a variable spells them.
@@ -114,7 +102,9 @@ impl Fitter<'_> {
             .collect();
         let containers = net.containers.names().chain(save.containers.iter().map(String::as_str));
         let mut names: BTreeSet<&str> = containers.filter_map(|it| owner(it, IS_RUNNING)).collect();
-        names.extend(self.manuscript.episodes.iter().map(|it| it.name.text.as_str()));
+        let declared: HashSet<&str> =
+            self.manuscript.episodes.iter().map(|it| it.name.text.as_str()).collect();
+        names.extend(&declared);
 
         let (mut gone, mut new) = (Vec::new(), None);
         for name in names {
@@ -139,7 +129,9 @@ impl Fitter<'_> {
                 _ => Stage::Running { since: parent_since.unwrap_or_default() },
             };
             if !with_state.contains(&key) && !present.contains(&key) {
-                gone.extend(saved.contains(&key).then(|| (name.to_owned(), stage)));
+                // One that a patch has only emptied is still there.
+                let is_gone = saved.contains(&key) && !declared.contains(name);
+                gone.extend(is_gone.then(|| (name.to_owned(), stage)));
                 continue;
             }
             new = new.or(is_new.then(|| name.to_owned()));

@@ -12,6 +12,7 @@ use super::adjustment::{Harm, Part, unless_it_is};
 use super::episodes::{is_bookkeeping, owner};
 use super::file::{Look, TokenGroup};
 use super::fit::Fitter;
+use super::heirs::Heirs;
 use super::write::{first_counts, looks};
 use crate::net::{self, Container, Named};
 
@@ -210,7 +211,7 @@ impl Fitter<'_> {
         let filled = filled.filter_map(|(kind, _)| Some(&net.containers[kind.container?]));
         let filled = filled.filter(|it| !it.is_bag).map(Named::name);
         let new = filled.filter(|it| !save.containers.contains(*it) && !is_bookkeeping(it));
-        let heirs = episodes.first_in_each(new);
+        let heirs = Heirs::new(episodes, new.map(|name| (name, name)));
         for (name, heaps) in homeless {
             let held: u64 = heaps.iter().map(TokenGroup::count).sum();
             if let Some(episode) = owner(&name, HAS_ENDED).filter(|_| held > 0) {
@@ -228,9 +229,9 @@ impl Fitter<'_> {
                 let message = format!("there can no longer be a token {}", heap.look);
                 adjustments.add(harm, Part::Container, &name, message);
             } else if heaps.iter().any(|heap| heap.initial > 0) {
-                let heir = heirs.get(episodes.space(&name)).filter(|_| !is_retired);
+                let heir = heirs.of(episodes, &name).next().filter(|_| !is_retired);
                 let message = format!("the container `{name}` is gone");
-                adjustments.gone(Part::Container, &name, heir.copied(), message);
+                adjustments.gone(Part::Container, &name, heir, message);
             }
         }
     }

@@ -10,6 +10,7 @@ mod episodes;
 mod file;
 mod first_tokens;
 mod fit;
+mod heirs;
 mod inputs;
 mod looks;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use petriplot_syntax::plot::visit::Kind;
 use super::actions::Actions;
 use super::adjustment::{Harm, Part};
 use super::fit::Fitter;
+use super::heirs::Heirs;
 use crate::net::{Id, Named, Net, Rule, Statement, Variable};
 
 /// What the name of a rule and the names of its counters have in common.
@@ -45,10 +46,8 @@ impl Fitter<'_> {
         let saved = take(&mut self.save.variables);
         let is_new =
             |it: &&Variable| !saved.contains_key(it.name()) && counted(it.name()).is_none();
-        let mut new = HashMap::<String, Vec<&Variable>>::new();
-        for variable in net.variables.iter().filter(is_new) {
-            new.entry(self.episodes.space(variable.name()).into()).or_default().push(variable);
-        }
+        let new = net.variables.iter().filter(is_new);
+        let heirs = Heirs::new(&self.episodes, new.map(|it| (it.name(), it)));
         for (name, text) in &saved {
             if let Some(variable) = by_name.get(&**name) {
                 let value = self.value(variable, text, actions);
@@ -56,11 +55,10 @@ impl Fitter<'_> {
             } else if counted(name).is_none() {
                 // If a new variable starts at this value, it does not matter whether it is this one
                 // renamed.
-                let differs = |it: &&&Variable| {
+                let differs = |it: &&Variable| {
                     it.initial.to_string() != *text && it.show(it.initial) != *text
                 };
-                let heir =
-                    new.get(self.episodes.space(name)).and_then(|it| it.iter().find(differs));
+                let heir = heirs.of(&self.episodes, name).find(differs);
                 let heir = heir.filter(|_| !self.renames.is_retired(Kind::Variable, name));
                 let message = format!("the variable `{name}` is gone");
                 self.adjustments.gone(Part::Variable, name, heir.map(|it| it.name()), message);
@@ -174,7 +172,12 @@ fn relabelled(variable: &Variable, value: i64, min: i64, labels: &[String]) -> F
 fn by_label(variable: &Variable, text: &str, set: impl Fn() -> Option<(i64, bool)>) -> FittedValue {
     match (value_of(variable, text), text.parse()) {
         (Some(to), _) => match set() {
-            Some((value, true)) if value != to => (value, moved(text, value, to)),
+            Some((value, true)) if value != to => {
+                let doubt = format!(
+                    "was `{text}`, which is the name of {to}, but the actions that have fired set it to {value}"
+                );
+                (value, Some((Harm::Doubt, doubt)))
+            }
             _ => (to, None),
         },
         (None, Ok(value)) => (value, None),
