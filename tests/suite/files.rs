@@ -265,3 +265,21 @@ fn steps_beside_a_unit_are_written_so_that_they_read_back() {
     desk.write("cafe.xml", CAFE.replace("90m", "triangular(0, 5 steps, 2h)"));
     assert!(desk.petriplot(&["flatten", "cafe.xml"]).out.contains("triangular(0, 5 steps, 2h)"));
 }
+
+#[test]
+fn what_has_two_readings_is_refused_by_its_cause() {
+    let refusal = |inside: &str| {
+        let xml = format!(
+            r#"<plot version="1" xmlns:h="urn:h"><action name="a">{inside}</action></plot>"#
+        );
+        petriplot::Plot::parse("story.xml", xml)
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default()
+    };
+    for say in ["Do <h:i>not</h:i> go.", "<h:b><h:i>Never</h:i></h:b> go."] {
+        assert!(refusal(&format!("<say>{say}</say>")).contains("may or may not belong"), "{say}");
+    }
+    assert_eq!(refusal("<h:note>Cut <h:i>this</h:i>?</h:note><say>Go.<h:mark/></say>"), "");
+    assert!(refusal(r#"<time reached="0930"/>"#).contains("write it like 09:30"));
+}

@@ -209,3 +209,17 @@ fn a_scenario_sets_a_named_wait_by_its_name() {
     let test = desk.petriplot(&["test"]);
     assert_eq!(test.status, 0, "{test:?}");
 }
+
+#[test]
+fn an_ending_after_the_scenario_stops_is_not_said_never_to_come() {
+    let desk = Desk::with_plot(r#"<ending name="dawn"><time reached="6h"/></ending>"#);
+    desk.write(
+        "early.test.xml",
+        r#"<scenario version="1" plot="story.xml" until="1h"><ends ending="dawn"/></scenario>"#,
+    );
+    let output = desk.petriplot(&["test", "early.test.xml"]);
+    assert!(
+        output.status == 1 && output.out.contains("when the play stops, at 01:00"),
+        "{output:?}"
+    );
+}

@@ -215,7 +215,12 @@ impl<'a> Verifier<'a> {
                 format!("{} {} without it", self.does(last), self.when(Some(step)))
             }
             (None, _) if self.is_cut_off => "it does not come then".into(),
-            (None, _) => "it never comes".into(),
+            (None, _) => match self.trace.until {
+                Some(until) => {
+                    format!("it has not come when the play stops, {}", self.when(Some(until)))
+                }
+                None => "it never comes".into(),
+            },
         };
         let message = format!(
             "expected {}, but {outcome}",

@@ -292,7 +292,9 @@ impl Expression<Name> {
             return Ok(());
         }
         let Interval { low, high } = values;
-        let message = format!("this could divide by 0: `{divisor}` goes from {low} to {high}");
+        let message = format!(
+            "this could divide by 0: judged by each variable's range, `{divisor}` goes from {low} to {high}"
+        );
         let hint = format!("divide by `max({divisor}, 1)`, or declare a range that leaves out 0");
         Err(Problem::error(first.span, message).hint(hint))
     }

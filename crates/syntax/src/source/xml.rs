@@ -53,6 +53,10 @@ pub struct Attribute {
 }
 
 impl Element {
+    fn holds_text(&self) -> bool {
+        self.text_span.is_some() || self.children.iter().any(Self::holds_text)
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
@@ -112,6 +116,12 @@ struct TreeBuilder<'a> {
 struct Open {
     element: Element,
     is_foreign: bool,
+}
+
+impl Open {
+    fn takes_text(&self) -> bool {
+        !self.is_foreign && (self.element.name == "say" || self.element.text_span.is_some())
+    }
 }
 
 impl TreeBuilder<'_> {
@@ -243,9 +253,7 @@ impl TreeBuilder<'_> {
 
     /// Names the likelier cause of a problem with a tag, if that stands in text.
     fn in_text(&self, problem: Problem) -> Problem {
-        let is_in_text = self.open.last().is_some_and(|parent| {
-            parent.element.name == "say" || parent.element.text_span.is_some()
-        });
+        let is_in_text = self.open.last().is_some_and(Open::takes_text);
         if is_in_text && problem.severity == Severity::Error {
             problem.hint(MARKUP)
         } else {
@@ -303,8 +311,14 @@ impl TreeBuilder<'_> {
             return Err(self.in_text(problem));
         }
         self.spaces.pop();
+        if is_foreign && element.holds_text() && self.open.last().is_some_and(Open::takes_text) {
+            let message =
+                format!("the words in <{}> may or may not belong to this text", element.name);
+            return Err(Problem::error(element.tag, message).hint(MARKUP));
+        }
         match self.open.last_mut() {
-            Some(_) if is_foreign => {}
+            // Inside another tool's element all is kept, until that is dropped whole.
+            Some(parent) if is_foreign && !parent.is_foreign => {}
             Some(parent) => parent.element.children.push(element),
             None => self.root = Some(element),
         }

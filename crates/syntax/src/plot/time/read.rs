@@ -49,6 +49,11 @@ impl Clock {
         if let Some(ms) = dotted_time(&text) {
             return Ok(Length::OnTheClock(ms));
         }
+        if text.len() == 4 && text.starts_with('0') && text.bytes().all(|it| it.is_ascii_digit()) {
+            return Err(
+                "could be a time of day, or a number of steps; write it like 09:30 or 930 steps",
+            );
+        }
         let length = Length::parse(&text)?;
         // These are durations to some, and times of day to others.
         let (number, minutes) = text.split_once('h').unwrap_or((&text, ""));
