@@ -164,6 +164,12 @@ impl Packing {
         }
         let (mut old, mut new) = (&old.young[..], &new.young[..]);
         for (kind, slots) in &self.slots {
+            // Most kinds have no young token in either.
+            let starts_with_it =
+                |young: &[Cohort]| young.first().is_some_and(|it| it.kind == *kind);
+            if !starts_with_it(old) && !starts_with_it(new) {
+                continue;
+            }
             let (old, new) = (split_off(&mut old, *kind), split_off(&mut new, *kind));
             fits &= new.len() <= slots.len();
             for (index, slot) in slots.iter().enumerate().take(old.len().max(new.len())) {

@@ -15,7 +15,7 @@ pub use pages::Pages;
 pub use system::System;
 
 /// What long work needs from the machine that it runs on. Only the clock must be supplied. The
-/// rest defaults to one thread and the heap.
+/// rest defaults to one thread, and to as much memory as the machine gives.
 pub trait Host: Send + Sync {
     /// The time since some fixed moment. It never goes back.
     fn now(&self) -> Duration;
@@ -32,7 +32,7 @@ pub trait Host: Send + Sync {
 
     /// So many zeroed bytes for a table of states, or None if they cannot be had.
     fn allocate(&self, bytes: usize) -> Option<Pages> {
-        Pages::on_heap(bytes)
+        Pages::new(bytes)
     }
 }
 

@@ -6,9 +6,7 @@ use std::num::NonZeroUsize;
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use memmap2::MmapMut;
-
-use super::{Host, Pages, Spawn};
+use super::{Host, Spawn};
 
 /// The [`Host`] of a program that runs on an operating system.
 #[derive(Clone, Copy, Debug)]
@@ -46,11 +44,6 @@ impl Host for System {
 
     fn scope<'env>(&self, body: &mut dyn FnMut(&dyn Spawn<'env>)) {
         thread::scope(|scope| body(&Threads(scope)));
-    }
-
-    /// Mapped memory takes up room only once it is written, and is given back whole.
-    fn allocate(&self, bytes: usize) -> Option<Pages> {
-        MmapMut::map_anon(bytes).ok().map(Pages::mapped)
     }
 }
 

@@ -81,6 +81,7 @@ impl Rule {
     }
 
     /// Whether it can matter which of the two has its turn first.
+    #[inline]
     pub fn interferes_with(&self, other: &Self) -> bool {
         let meet = |a: &[Cell], b: &[Cell]| a.iter().any(|cell| b.binary_search(cell).is_ok());
         meet(&self.writes, &other.writes)

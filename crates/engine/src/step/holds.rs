@@ -107,6 +107,7 @@ impl View<'_> {
         rule.bundles().all(|bundle| self.can_meet(bundle, draws))
     }
 
+    #[inline]
     pub fn can_meet(self, bundle: &[Take], draws: &mut impl Draws) -> bool {
         match bundle {
             [take] => self.has(&take.pattern, draws),

@@ -97,16 +97,19 @@ impl Sampler {
     }
 
     /// The step from which what the script does not mention is drawn.
+    #[inline]
     fn free_from(&self) -> Step {
         self.script.as_ref().map_or(0, |script| script.until)
     }
 
     /// The same for wills. A live player has a say at any time.
+    #[inline]
     fn willing_from(&self) -> Step {
         if self.player == Wills::Live { 0 } else { self.free_from() }
     }
 
     /// The first step from `from` on that the script has an entry for.
+    #[inline]
     pub(super) fn next_cue(&self, from: Step) -> Step {
         let cues = self.script.as_ref().and_then(|script| script.cues.range(from..).next());
         cues.map_or(NEVER, |(&step, _)| step)
@@ -154,6 +157,7 @@ impl Sampler {
     }
 
     /// The first step from `from` on in which the chance may come up.
+    #[inline]
     pub(super) fn next_chance(&self, net: &Net, chance: Id<Chance>, from: Step) -> Step {
         let key = self.key.at(net.chances[chance].site.key);
         self.chances[chance.index()].next(key, from.max(self.free_from())).min(self.next_cue(from))

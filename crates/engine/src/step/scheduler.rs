@@ -380,6 +380,7 @@ impl Scheduler {
     }
 }
 
+#[inline]
 fn overflows(net: &Net, state: &State, Put { kind, count }: Put) -> bool {
     let kind = &net.kinds[kind];
     let held = |container: Id<Container>| -> i64 {

@@ -46,6 +46,7 @@ impl Clone for State {
     }
 
     // The derived one would allocate.
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.now = source.now;
         self.cells.clone_from(&source.cells);
@@ -78,16 +79,19 @@ impl State {
     }
 
     /// Where the young tokens of `kind` are.
+    #[inline]
     pub fn young_range(&self, kind: Id<Kind>) -> Range<usize> {
         let start = self.young.partition_point(|cohort| cohort.kind < kind);
         start..start + self.young[start..].iter().take_while(|cohort| cohort.kind == kind).count()
     }
 
+    #[inline]
     pub fn young_of(&self, kind: Id<Kind>) -> &[Cohort] {
         &self.young[self.young_range(kind)]
     }
 
     /// Adds tokens that arrive now. Tokens that will each draw their own waits come `singly`.
+    #[inline]
     pub fn arrive(&mut self, net: &Net, Put { kind, count }: Put, singly: bool) {
         self.cells[kind.index()] += i64::from(count);
         let Some(arrivals) = net.kinds[kind].arrivals else { return };
@@ -108,6 +112,7 @@ impl State {
     }
 
     /// Whether `cohort` passes, now and for ever, every age test that can still be asked.
+    #[inline]
     pub fn is_settled(&self, net: &Net, cohort: &Cohort, draws: &mut impl Draws) -> bool {
         let (kind, age) = (&net.kinds[cohort.kind], self.now - cohort.born);
         let mut is_over = |&watch: &Watch| {

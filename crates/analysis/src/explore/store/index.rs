@@ -39,7 +39,7 @@ pub struct Vacancy {
 impl Index {
     pub fn new() -> Self {
         const BITS: u32 = 10;
-        let buckets = Pages::on_heap(size_of::<u32>() << BITS).expect("4 KiB are to be had");
+        let buckets = Pages::new(size_of::<u32>() << BITS).expect("4 KiB are to be had");
         Self { buckets, bits: BITS }
     }
 
