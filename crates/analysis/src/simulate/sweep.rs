@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use petriplot_syntax::plot::Length;
+use petriplot_syntax::plot::{Clock, Length};
 
 /// The most settings that one command plays.
 const MAX_SETTINGS: usize = 1000;
@@ -105,11 +105,32 @@ impl Unit {
     }
 }
 
+/// An amount, in millionths for a number or a percentage, and else in milliseconds.
+type Amount = (Unit, i64);
+
+/// `16.00..17.00` may be times or numbers, and the step tells which.
+fn ends(from: &str, to: &str, step: Option<Amount>) -> Result<(Amount, Amount), String> {
+    let plain = (Unit::read(from)?, Unit::read(to)?);
+    let times = [from, to].map(|text| Clock::default().parse_time(text));
+    let [Ok(Length::OnTheClock(first)), Ok(Length::OnTheClock(last))] = times else {
+        return Ok(plain);
+    };
+    let is_whole = |(unit, value): Amount| unit == Unit::Number && value % ONE == 0;
+    match step {
+        Some((Unit::Duration, _)) => Ok(((Unit::Time, first), (Unit::Time, last))),
+        _ if is_whole(plain.0) && step.is_none_or(is_whole) => {
+            Err("these could be times or numbers; write 16:00..17:00/30m or 16..17".into())
+        }
+        _ => Ok(plain),
+    }
+}
+
 fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
     let (to, step) = rest.split_once('/').map_or((rest, None), |(to, step)| (to, Some(step)));
-    let ((first_unit, from), (unit, to)) = (Unit::read(from)?, Unit::read(to)?);
+    let step = step.map(Unit::read).transpose()?;
+    let ((first_unit, from), (unit, to)) = ends(from, to, step)?;
     let (step_unit, step) = match step {
-        Some(step) => Unit::read(step)?,
+        Some(step) => step,
         None if unit == Unit::Number && from % ONE == 0 && to % ONE == 0 => (unit, ONE),
         None => return Err("this range needs a step, as in 5m..20m/5m or 0.1..0.5/0.1".into()),
     };
@@ -128,6 +149,16 @@ fn range(from: &str, rest: &str) -> Result<Vec<String>, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_range_of_times_may_be_written_with_dots() {
+        let values = |text: &str| text.parse::<Sweep>().map(|it| it.values.join(" "));
+        assert_eq!(values("t=16.00..17.00/30m").unwrap(), "16:00 16:30 17:00");
+        assert_eq!(values("p=0.10..0.30/0.10").unwrap(), "0.1 0.2 0.3");
+        for text in ["t=16.00..17.00", "t=16.00..18.00/1"] {
+            assert!(values(text).unwrap_err().contains("times or numbers"), "{text}");
+        }
+    }
 
     #[test]
     fn reads_lists_and_ranges() {
