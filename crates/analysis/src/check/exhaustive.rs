@@ -1,6 +1,8 @@
 //! The plain search: visits every state, and reads the answers off the graph.
 
-use petriplot_engine::net::{Container, Goal, Id, Net};
+use std::collections::BTreeMap;
+
+use petriplot_engine::net::{Container, Goal, Id, Net, Possibility};
 use petriplot_engine::step::{Halt, Outcome, Script, State, Taken, View};
 
 use super::fatal::points_of_no_return;
@@ -79,6 +81,9 @@ impl<'a> Visit<'a> {
     pub fn go_on(&mut self, findings: &mut Findings, work: u64) {
         let is_over = self.is_over(findings);
         let Some(graph) = self.graph.as_mut().filter(|_| !is_over) else { return };
+        if graph.expanded() == 0 {
+            self.sightings.watch_claims(findings);
+        }
         let given = work / step_cost(graph.net) as u64;
         let mut ration = self.visiting.ration(given, self.budget.memory());
         let end = graph.expand(StateId::MAX, &mut ration, &mut self.sightings);
@@ -169,6 +174,8 @@ pub struct Sightings {
     /// For each ending, the states that end with it; and for each `never`, those that break it.
     endings: Vec<StateSet>,
     nevers: Vec<StateSet>,
+    /// For each claim that is watched, the states that it speaks of and those at its aim.
+    claims: BTreeMap<Id<Possibility>, [StateSet; 2]>,
     has_fired: Vec<bool>,
     /// The states that are no dead end at a glance.
     havens: StateSet,
@@ -179,9 +186,23 @@ impl Sightings {
         Self {
             endings: vec![StateSet::default(); net.endings.len()],
             nevers: vec![StateSet::default(); net.nevers.len()],
+            claims: BTreeMap::new(),
             has_fired: vec![false; net.rules.len()],
             havens: StateSet::default(),
         }
+    }
+
+    fn watch_claims(&mut self, findings: &Findings) {
+        for question in findings.answers.keys() {
+            if let &Question::Lost(claim) = question {
+                self.claims.entry(claim).or_default();
+            }
+        }
+    }
+
+    /// For each state, whether the aim of `claim` may be within reach.
+    fn within_reach(&self, graph: &Graph, claim: Id<Possibility>) -> Vec<bool> {
+        graph.leading_to(self.claims[&claim][1].iter().chain(graph.frontier()))
     }
 
     /// For each state, whether it may be no dead end. The frontier may lead anywhere.
@@ -199,6 +220,15 @@ impl Watcher for Sightings {
         for (never, states) in view.net.nevers.iter().zip(&mut self.nevers) {
             if view.meets(never) {
                 states.insert(id);
+            }
+        }
+        for (&claim, [under, reached]) in &mut self.claims {
+            let claim = &view.net.possibilities[claim];
+            if view.is_under(claim) {
+                under.insert(id);
+            }
+            if view.has_reached(&claim.aim) {
+                reached.insert(id);
             }
         }
     }
@@ -249,6 +279,15 @@ fn read_answers(
                 (ways.nearest(sightings.endings[ending.index()].iter()), true)
             }
             Question::Never(never) => (ways.nearest(sightings.nevers[never.index()].iter()), true),
+            // Each takes a pass over the graph, and a plot may have hundreds of episodes.
+            Question::Lost(_) if findings.asides.contains(&question) && !findings.visited_all => {
+                continue;
+            }
+            Question::Lost(claim) => {
+                let hopeful = sightings.within_reach(graph, claim);
+                let lost = sightings.claims[&claim][0].iter().filter(|&id| !hopeful[id as usize]);
+                (ways.nearest(lost), findings.visited_all)
+            }
             // A nearer state may yet turn out to be a dead end too.
             Question::DeadEnd => {
                 let hopeful = sightings.hopeful(graph);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Origin, Rule};
+use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Origin, Possibility, Rule};
 use petriplot_syntax::plot::Step;
 
 use super::{Explanation, Needs, Walkthrough};
@@ -16,23 +16,27 @@ const STEPS_TO_START_A_REPLAY: u64 = 100;
 pub enum Question {
     Ending(Id<Goal>),
     Never(Id<Goal>),
+    /// To a state in which the claim fails.
+    Lost(Id<Possibility>),
     DeadEnd,
     Action(Id<Rule>),
 }
 
 impl Question {
-    /// All but those about hidden actions, which are bookkeeping.
+    /// All but those about episodes, and about hidden actions, which are bookkeeping.
     pub fn all(net: &Net) -> impl Iterator<Item = Self> {
         let goals = net.endings.ids().map(Self::Ending).chain(net.nevers.ids().map(Self::Never));
         let actions = net.rules.ids().filter(|&rule| !net.rules[rule].is_hidden);
-        goals.chain([Self::DeadEnd]).chain(actions.map(Self::Action))
+        let claims = net.possibilities.ids().filter(|&it| !net.possibilities[it].is_episode);
+        goals.chain(claims.map(Self::Lost)).chain([Self::DeadEnd]).chain(actions.map(Self::Action))
     }
 
-    /// Where the ending, the `never` or the action is written.
+    /// Where the ending, the claim or the action is written.
     pub fn origin(self, net: &Net) -> Option<&Origin> {
         match self {
             Self::Ending(ending) => Some(&net.endings[ending].origin),
             Self::Never(never) => Some(&net.nevers[never].origin),
+            Self::Lost(claim) => Some(&net.possibilities[claim].origin),
             Self::DeadEnd => None,
             Self::Action(rule) => Some(&net.rules[rule].origin),
         }
@@ -232,7 +236,7 @@ impl Findings {
     pub fn flaws(&self, strict: bool) -> usize {
         let is_flaw = |(question, answer): &(Question, &Answer)| match (question, answer) {
             (Question::Ending(_), Answer::No)
-            | (Question::Never(_) | Question::DeadEnd, Answer::Yes(_)) => true,
+            | (Question::Never(_) | Question::Lost(_) | Question::DeadEnd, Answer::Yes(_)) => true,
             (Question::Action(_), Answer::No) => strict,
             _ => false,
         };

@@ -39,7 +39,7 @@ impl<'a> Prunings<'a> {
                 Question::Never(never) => tests.extend(&net.nevers[never].tests),
                 // With no ending, any firing at all tells a live state from a dead one.
                 Question::DeadEnd if !net.endings.is_empty() => {}
-                Question::DeadEnd | Question::Action(_) => continue,
+                Question::Lost(_) | Question::DeadEnd | Question::Action(_) => continue,
             }
             questions.push(question);
         }
@@ -148,6 +148,7 @@ impl<'a> Prunings<'a> {
         let is_answer = match question {
             Question::Ending(ending) => view.ending() == Some(ending),
             Question::Never(never) => view.meets(&net.nevers[never]),
+            Question::Lost(_) => false,
             Question::DeadEnd | Question::Action(_) => smaller.sees(&real) == smaller.sees(&pruned),
         };
         Canonicaliser::for_verdicts(net).apply(&mut end);

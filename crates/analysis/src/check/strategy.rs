@@ -232,6 +232,7 @@ impl<'a> Techniques<'a> {
     ) -> u64 {
         // The play for a late action shows the early ones on its way.
         let mut open = findings.open();
+        open.retain(|it| !matches!(it, Question::Lost(_)));
         open.sort_by_key(|question| match question {
             Question::Action(rule) => Some(std::cmp::Reverse(self.soonest[rule.index()])),
             _ => None,

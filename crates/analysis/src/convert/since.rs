@@ -103,6 +103,7 @@ fn subject(net: &Net, question: Question) -> (&'static str, &str) {
         Question::Ending(ending) => ("ending", net.endings[ending].name()),
         Question::Never(never) => ("never", net.nevers[never].name()),
         Question::Action(rule) => ("action", net.rules[rule].name()),
+        Question::Lost(claim) => ("possible", net.possibilities[claim].name()),
         Question::DeadEnd => ("dead_end", ""),
     }
 }

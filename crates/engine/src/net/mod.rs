@@ -57,6 +57,8 @@ pub struct Net {
     pub conflicts: Table<Conflict>,
     pub endings: Table<Goal>,
     pub nevers: Table<Goal>,
+    /// The author's, and then one for each episode that has endings.
+    pub possibilities: Table<Possibility>,
     /// The author's, after `idle` and `random`.
     pub players: Table<Player>,
     pub drama: Drama,
@@ -229,6 +231,34 @@ pub struct Goal {
     pub says: Vec<String>,
 }
 
+/// The claim that some play comes to `aim` from every state in which the story goes on and
+/// `during` holds. Its tests use no will and no luck.
+#[derive(Clone, Debug)]
+pub struct Possibility {
+    pub origin: Origin,
+    pub during: Vec<Test>,
+    pub aim: Aim,
+    /// Whether it is not written, but says that the episode of this name can stop while it runs.
+    pub is_episode: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Aim {
+    /// The story ends with this.
+    Ending(Id<Goal>),
+    /// These hold together in some state, which may be the first or the last.
+    Tests(Vec<Test>),
+}
+
+impl Possibility {
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.during.iter().chain(match &self.aim {
+            Aim::Ending(_) => &[][..],
+            Aim::Tests(tests) => tests,
+        })
+    }
+}
+
 impl Net {
     /// Every test of the plot, the inner ones too.
     pub fn each_test<'a>(&'a self, mut visit: impl FnMut(&'a Test)) {
@@ -236,6 +266,7 @@ impl Net {
         let of_conflicts = self.conflicts.iter().flat_map(|conflict| &conflict.tests);
         let of_goals = self.endings.iter().chain(self.nevers.iter()).flat_map(|goal| &goal.tests);
         let of_players = self.players.iter().flat_map(|player| player.written.tests());
+        let of_goals = of_goals.chain(self.possibilities.iter().flat_map(Possibility::tests));
         for test in of_rules.chain(of_conflicts).chain(of_goals).chain(of_players) {
             test.walk(&mut |test, _| visit(test));
         }
@@ -265,7 +296,7 @@ macro_rules! named {
         }
     )*};
 }
-named!(Container, Variable, Will, Rule, Conflict, Goal, Player);
+named!(Container, Variable, Will, Rule, Conflict, Goal, Possibility, Player);
 
 /// A token of this kind as an author would speak of it: `hero, wary, gold 3`.
 impl std::fmt::Display for Kind {

@@ -3,7 +3,9 @@
 use petriplot_syntax::plot::{Expression, Weight};
 
 use super::{Cohort, Draws, Known, State, body, ways};
-use crate::net::{Cell, Condition, Goal, Id, Match, Net, Pattern, Rule, Take, Test, Watch, Will};
+use crate::net::{
+    Aim, Cell, Condition, Goal, Id, Match, Net, Pattern, Possibility, Rule, Take, Test, Watch, Will,
+};
 
 /// A state, read by the plot's tests.
 #[derive(Clone, Copy)]
@@ -20,6 +22,18 @@ impl View<'_> {
 
     pub fn meets(self, goal: &Goal) -> bool {
         self.all_hold(&goal.tests, &mut Known)
+    }
+
+    /// Whether the story goes on here, and `claim` says that its aim can be reached from here.
+    pub fn is_under(self, claim: &Possibility) -> bool {
+        self.all_hold(&claim.during, &mut Known) && self.ending().is_none()
+    }
+
+    pub fn has_reached(self, aim: &Aim) -> bool {
+        match aim {
+            Aim::Ending(ending) => self.ending() == Some(*ending),
+            Aim::Tests(tests) => self.all_hold(tests, &mut Known),
+        }
     }
 
     /// Whether `rule` is ready, leaving aside its wills and chances.

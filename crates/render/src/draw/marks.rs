@@ -75,6 +75,11 @@ impl Marks {
                         format!("The never “{}” is broken.", net.nevers[it].title()),
                     ));
                 }
+                (Question::Lost(it), Answer::Yes(_)) => {
+                    let title = net.possibilities[it].title();
+                    remarks
+                        .push(Line::new(Tone::Flaw, format!("The possible “{title}” is broken.")));
+                }
                 (Question::DeadEnd, Answer::Yes(_)) => remarks.push(flaw("There is a dead end.")),
                 _ => {}
             }

@@ -19,6 +19,10 @@ pub const CANCELLED: &str = "cancelled";
 /// A token in one of these is a request. One that cannot be met stays there.
 pub const TO_START: &str = "to-start";
 pub const TO_CANCEL: &str = "to-cancel";
+/// Goes before the name of an ending, in that of the rule that it becomes.
+pub const ENDS: &str = "ends";
+/// The rule that drops a request to start. Only an episode that repeats has it.
+pub const RUNS_ALREADY: &str = "runs-already";
 
 /// The priorities of the instant rules that come before the author's, and after them.
 pub const FIRST: i32 = i32::MAX;
@@ -66,6 +70,7 @@ impl LifeCycle<'_> {
 
         let endings = take(&mut plot.endings);
         self.guard(plot);
+        self.aim_at_own_endings(plot, &endings)?;
         let cancel = is_cancelled.then(|| self.test(Condition::Has(self.tokens(TO_CANCEL).into())));
         last_state::show_to_nevers(plot, &endings, cancel);
         plot.rules.extend(self.endings(&endings, &sweep));
@@ -95,7 +100,7 @@ impl LifeCycle<'_> {
             }
             plot.rules.push(start);
             // Otherwise a request made in the middle of one run would start the next.
-            plot.rules.extend(self.repeats.then(|| self.answer("runs-already", TO_START)));
+            plot.rules.extend(self.repeats.then(|| self.answer(RUNS_ALREADY, TO_START)));
             plot.containers.push(self.container(TO_START, None));
         }
         Ok(())
@@ -128,13 +133,33 @@ impl LifeCycle<'_> {
             rule.tests.insert(0, running.clone());
         }
         plot.nevers.iter_mut().for_each(|never| never.tests.insert(0, running.clone()));
+        plot.possibles.iter_mut().for_each(|claim| claim.tests.insert(0, running.clone()));
+    }
+
+    /// An episode's ending does not end the story, so a `<possible>` aims at what it leaves behind.
+    fn aim_at_own_endings(&self, plot: &mut Manuscript, endings: &[Goal]) -> Result<(), Problem> {
+        for claim in &mut plot.possibles {
+            let Some(ending) = claim.ending.take() else { continue };
+            let known = endings.iter().map(|it| it.name.text.as_str());
+            if !known.clone().any(|it| it == ending.text) {
+                let problem = Problem::error(ending.span, format!("no ending `{ending}`"));
+                return Err(problem.suggest(&ending.text, known));
+            }
+            // A parent that ends with it sweeps the token away, and a firing outlasts a restart.
+            let rule = Name::new(&format!("{ENDS}.{ending}"), ending.span);
+            claim.reach.push(self.test(match self.repeats {
+                true => Condition::Has(self.ended(ending).into()),
+                false => Condition::Fired { rule, times: 1 },
+            }));
+        }
+        Ok(())
     }
 
     /// Each ending becomes an instant rule with the lowest priority, so it costs no step and no
     /// turn.
     fn endings(&self, endings: &[Goal], sweep: &[Tokens]) -> Vec<Rule> {
         let rule = |ending: &Goal| Rule {
-            name: Name { text: format!("ends.{}", ending.name), ..ending.name.clone() },
+            name: Name { text: format!("{ENDS}.{}", ending.name), ..ending.name.clone() },
             span: ending.span,
             label: ending.label.clone(),
             priority: LAST,

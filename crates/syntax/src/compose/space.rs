@@ -139,7 +139,7 @@ pub fn inherit_pasts(plot: &mut Manuscript) {
         plot.each_declaration(&mut |kind, name, _| {
             let prefix = within(kind, &episode.text, "");
             let rest = name.text.strip_prefix(&prefix);
-            let Some(rest) = rest.filter(|_| kind != Kind::Never) else {
+            let Some(rest) = rest.filter(|_| !matches!(kind, Kind::Never | Kind::Possible)) else {
                 return;
             };
             // A leading dot means that the name is given in full.

@@ -51,6 +51,7 @@ pub static PLOT: Shape = Shape {
         &CONFLICT,
         &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["was", "label"]) },
         &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
+        &POSSIBLE,
         &PLAYER,
         &Shape {
             has_text: true,
@@ -108,6 +109,11 @@ static CONTAINER: Shape = Shape {
 
 static CONFLICT: Shape =
     Shape { children: &[&TESTS], ..shape("conflict", &["between"], &["resolve", "label"]) };
+
+static POSSIBLE: Shape = Shape {
+    children: &[&TESTS, &[&Shape { children: &[&TESTS], ..shape("reach", &[], &[]) }]],
+    ..shape("possible", &[], &["name", "ending", "label"])
+};
 
 static POINT: Shape =
     shape("point", &[], &["after", "location", "subplot", "thoughts", "motivated-by"]);
@@ -283,6 +289,9 @@ impl Shape {
             }
             ("plot", "include" | "import" | "use" | "template") => {
                 problem.hint(r#"another file is used as <episode name="…" file="…"/>"#)
+            }
+            ("possible", "while" | "when" | "during") => {
+                problem.hint("write the tests directly in the <possible>")
             }
             (_, "else") => problem.hint("it goes inside its <when>, at the end"),
             _ if name.contains(':') => problem.hint(UNDECLARED),

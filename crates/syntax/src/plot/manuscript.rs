@@ -39,6 +39,7 @@ pub struct Manuscript {
     pub conflicts: Vec<Conflict>,
     pub endings: Vec<Goal>,
     pub nevers: Vec<Goal>,
+    pub possibles: Vec<Possible>,
     pub players: Vec<Player>,
     /// The episodes that were inlined, each before those nested in it.
     pub episodes: Vec<Episode>,
@@ -293,6 +294,17 @@ pub struct Goal {
     pub says: Vec<String>,
 }
 
+/// A `<possible>`: the claim that its aim can still be reached wherever its tests hold.
+#[derive(Clone, Debug)]
+pub struct Possible {
+    pub name: Name,
+    pub label: Option<String>,
+    pub tests: Vec<Test>,
+    /// The aim is this ending, or else a state in which the tests of its `<reach>` hold.
+    pub ending: Option<Name>,
+    pub reach: Vec<Test>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Player {
     pub name: Name,
@@ -392,6 +404,7 @@ impl Manuscript {
         left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
         left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
         left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
+        left.extend(self.possibles.iter().flat_map(|it| it.tests.iter().chain(&it.reach)));
         left.extend(self.players.iter().flat_map(|it| &it.wants).flat_map(|want| &want.tests));
         Test::all_in(left).for_each(visit);
     }
@@ -407,7 +420,7 @@ impl Manuscript {
         }
         append!(
             colours, variables, waits, wills, containers, rules, fires, conflicts, endings, nevers,
-            players, episodes, retired;
+            possibles, players, episodes, retired;
             name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste
         );
     }

@@ -3,8 +3,8 @@
 
 use super::{
     Colour, Condition, Conflict, Container, Does, Expression, Fire, Goal, Manuscript, Move, Name,
-    NamedWait, Onward, Player, Point, Role, Rule, Statement, Take, Test, Tokens, Variable, Wait,
-    Want, Weight, Will,
+    NamedWait, Onward, Player, Point, Possible, Role, Rule, Statement, Take, Test, Tokens,
+    Variable, Wait, Want, Weight, Will,
 };
 
 /// What a name is the name of. Each kind has names of its own.
@@ -22,6 +22,7 @@ pub enum Kind {
     Rule,
     Ending,
     Never,
+    Possible,
     Player,
     // These matter only to saves, and are not visited.
     Episode,
@@ -78,7 +79,7 @@ impl Manuscript {
             )*};
         }
         each!(colours: Colour, variables: Variable, waits: Wait, wills: Will, containers: Container);
-        each!(rules: Rule, endings: Ending, nevers: Never, players: Player);
+        each!(rules: Rule, endings: Ending, nevers: Never, possibles: Possible, players: Player);
     }
 
     /// Changes every test, and then those that are in it.
@@ -87,6 +88,7 @@ impl Manuscript {
         lists.extend(self.fires.iter_mut().map(|fire| &mut fire.tests));
         lists.extend(self.conflicts.iter_mut().map(|conflict| &mut conflict.tests));
         lists.extend(self.endings.iter_mut().chain(&mut self.nevers).map(|goal| &mut goal.tests));
+        lists.extend(self.possibles.iter_mut().flat_map(|it| [&mut it.tests, &mut it.reach]));
         lists.extend(self.players.iter_mut().flat_map(|it| &mut it.wants).map(|it| &mut it.tests));
         lists.into_iter().for_each(|tests| rewrite(tests, change));
     }
@@ -135,6 +137,7 @@ impl Manuscript {
             conflicts,
             endings,
             nevers,
+            possibles,
             players,
             episodes: _,
             retired: _,
@@ -161,6 +164,11 @@ impl Manuscript {
         for Goal { name: _, span: _, label: _, tests, says: _ } in endings.iter_mut().chain(nevers)
         {
             in_tests(tests, visit);
+        }
+        for Possible { name: _, label: _, tests, ending, reach } in possibles {
+            ending.iter_mut().for_each(|ending| visit(Kind::Ending, ending));
+            in_tests(tests, visit);
+            in_tests(reach, visit);
         }
         for Player { name: _, label: _, aims, wants } in players {
             aims.iter_mut().for_each(|ending| visit(Kind::Ending, ending));

@@ -22,7 +22,7 @@ pub enum Verdict {
     Attainable,
     /// No play does.
     Unattainable,
-    /// No play breaks the `never`.
+    /// No play breaks the `never` or the `possible`.
     Holds,
     /// Some play does.
     Broken,
@@ -39,7 +39,7 @@ impl Verdict {
     pub fn of(question: Question, answer: &Answer) -> Self {
         let [yes, no] = match question {
             Question::Ending(_) | Question::Action(_) => [Self::Attainable, Self::Unattainable],
-            Question::Never(_) => [Self::Broken, Self::Holds],
+            Question::Never(_) | Question::Lost(_) => [Self::Broken, Self::Holds],
             Question::DeadEnd => [Self::Found, Self::None],
         };
         match answer {

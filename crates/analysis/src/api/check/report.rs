@@ -24,6 +24,11 @@ pub struct CheckReport {
     pub actions: IndexMap<String, Finding>,
     /// Whether each `never` holds.
     pub nevers: IndexMap<String, Finding>,
+    /// Whether each `possible` holds.
+    pub possibles: IndexMap<String, Finding>,
+    /// Whether each episode that has endings can be left with no way to end. One that is unknown
+    /// is no open question, unless it is all that was asked.
+    pub episodes: IndexMap<String, Finding>,
     /// Whether there is a dead end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dead_end: Option<Finding>,
@@ -62,14 +67,16 @@ impl CheckReport {
     ) -> Self {
         let found = Arc::new(found);
         let Found { net, findings } = &*found;
-        let ([mut endings, mut actions, mut nevers], mut dead_end) =
-            (<[IndexMap<_, _>; 3]>::default(), None);
+        let ([mut endings, mut actions, mut nevers, mut possibles, mut episodes], mut dead_end) =
+            (<[IndexMap<_, _>; 5]>::default(), None);
         for &question in findings.answers.keys() {
             let finding = Finding::new(&found, question);
             match Question::named(net, question) {
                 Question::Ending(name) => _ = endings.insert(name, finding),
                 Question::Action(name) => _ = actions.insert(name, finding),
                 Question::Never(name) => _ = nevers.insert(name, finding),
+                Question::Possible(name) => _ = possibles.insert(name, finding),
+                Question::Episode(name) => _ = episodes.insert(name, finding),
                 Question::DeadEnd => dead_end = Some(finding),
             }
         }
@@ -78,6 +85,8 @@ impl CheckReport {
             endings,
             actions,
             nevers,
+            possibles,
+            episodes,
             dead_end,
             states: findings.states,
             limit: findings.stopped.as_ref().map(Limit::from),

@@ -69,7 +69,7 @@ impl Findings {
         let is_wanted = |&question: &Question| match question {
             Question::Ending(_) => true,
             Question::Action(_) => self.answers.len() == 1,
-            Question::Never(_) | Question::DeadEnd => false,
+            Question::Lost(_) | Question::Never(_) | Question::DeadEnd => false,
         };
         let refuted = self.answers.iter().filter(|(_, answer)| matches!(answer, Answer::No));
         let questions: Vec<_> = refuted.map(|(&question, _)| question).filter(is_wanted).collect();

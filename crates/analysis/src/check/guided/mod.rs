@@ -149,6 +149,7 @@ impl<'a> Plays<'a> {
             Question::Ending(wanted) => *ending == Some(wanted),
             Question::Never(never) => self.view(scene).meets(&self.net.nevers[never]),
             Question::Action(rule) => fired.contains(&rule),
+            Question::Lost(_) => false,
             Question::DeadEnd if self.net.endings.is_empty() => !fired.is_empty(),
             Question::DeadEnd => ending.is_some(),
         }

@@ -57,6 +57,7 @@ impl<'a> Model<'a> {
             conflicts: Table::default(),
             endings: Table::default(),
             nevers: Table::default(),
+            possibilities: Table::default(),
             players: Table::default(),
             effects: Table::default(),
             world: None,

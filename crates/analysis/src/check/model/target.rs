@@ -32,7 +32,7 @@ impl Target {
                 Some(Self { tests: net.nevers[never].tests.clone(), ..Self::default() })
             }
             Question::Action(rule) => Some(Self { fires: Some(rule), ..Self::default() }),
-            Question::DeadEnd => None,
+            Question::Lost(_) | Question::DeadEnd => None,
         }
     }
 

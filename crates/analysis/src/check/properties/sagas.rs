@@ -21,6 +21,7 @@ fn is_decided(Saga { xml, unattainable, has_dead_end }: &Saga, Size { threads, e
     for (&question, answer) in &findings.answers {
         let is_yes = match question {
             Question::Ending(ending) => !unattainable.contains(&net.endings[ending].name()),
+            Question::Lost(_) => false,
             Question::DeadEnd => *has_dead_end,
             Question::Action(_) | Question::Never(_) => true,
         };

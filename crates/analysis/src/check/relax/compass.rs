@@ -99,9 +99,12 @@ impl<'a> Relaxation<'a> {
         shared.spread(start, false);
         let has_ceiling = |part: &Claim| matches!(part, Claim::Within(it) if it.range.high <= 0);
         for question in findings.open() {
+            if let Question::Lost(_) = question {
+                continue;
+            }
             let plain = self.goal(question).filter(|it| !it.1.conjuncts().iter().any(has_ceiling));
             let soonest = match question {
-                Question::DeadEnd => continue,
+                Question::Lost(_) | Question::DeadEnd => continue,
                 Question::Action(rule) => shared.time(self.fired[rule.index()]),
                 _ if plain.is_some() => plain.and_then(|it| shared.time(it.2)),
                 _ if budget.look().is_err() => continue,

@@ -12,6 +12,7 @@ mod looks;
 mod names;
 mod outcomes;
 mod players;
+mod possibilities;
 mod rules;
 mod tests;
 mod titles;
@@ -62,6 +63,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     compiler.rules();
     compiler.conflicts();
     compiler.goals();
+    compiler.possibilities();
     compiler.players();
     compiler.finish_cells();
     let Compiler { mut net, problems, .. } = compiler;

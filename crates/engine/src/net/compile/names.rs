@@ -23,6 +23,7 @@ impl<'a> Names<'a> {
         let mut declarer = Declarer { sources, problems };
         let endings = declarer.scope("ending", plot.endings.iter().map(|it| &it.name), &[]);
         declarer.scope::<Goal>("`never`", plot.nevers.iter().map(|it| &it.name), &[]);
+        declarer.scope::<()>("`possible`", plot.possibles.iter().map(|it| &it.name), &[]);
         declarer.scope::<Player>(
             "player",
             plot.players.iter().map(|it| &it.name),

@@ -10,6 +10,7 @@ pub fn tell_apart(net: &mut Net) {
     distinguish(&mut net.rules, |it| &mut it.origin);
     distinguish(&mut net.endings, |it| &mut it.origin);
     distinguish(&mut net.nevers, |it| &mut it.origin);
+    distinguish(&mut net.possibilities, |it| &mut it.origin);
 }
 
 /// Puts each label on one line, and adds the name to one that could mean something else, as it

@@ -86,6 +86,9 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
         plot.conflicts.iter_mut().filter_map(|it| Some((it.between.first()?, &mut it.tests))),
     );
     owned.extend(plot.nevers.iter_mut().map(|it| (&it.name, &mut it.tests)));
+    for claim in &mut plot.possibles {
+        owned.extend([(&claim.name, &mut claim.tests), (&claim.name, &mut claim.reach)]);
+    }
     let mut timed = BTreeSet::new();
     for (name, tests) in owned {
         let Some(episode) = episodes.around(&name.text).rfind(|it| it.late.is_some()) else {

@@ -16,6 +16,8 @@ fn heading(net: &Net, question: Question, call: fn(&Origin) -> &str) -> String {
     let what = match question {
         Question::Ending(_) => "ending",
         Question::Never(_) => "never",
+        Question::Lost(claim) if net.possibilities[claim].is_episode => "episode",
+        Question::Lost(_) => "possible",
         Question::DeadEnd => "dead end",
         Question::Action(_) => "action",
     };

@@ -137,6 +137,7 @@ impl<'a> Reader<'a> {
             }
             "ending" => self.goal(element).map(|goal| self.plot.endings.push(goal))?,
             "never" => self.goal(element).map(|goal| self.plot.nevers.push(goal))?,
+            "possible" => self.possible(element)?,
             // The rest is read by `compose`.
             _ => {}
         }
@@ -320,6 +321,32 @@ impl<'a> Reader<'a> {
         let says = element.children("say").map(Element::prose).collect();
         let name = self.declared(element)?;
         Some(Goal { name, span: element.tag, label: label(element), tests, says })
+    }
+
+    fn possible(&mut self, element: &Element) -> Option<()> {
+        let ending = mention(element, "ending");
+        if usize::from(ending.is_some()) + element.children("reach").count() != 1 {
+            let message = "a <possible> has either an `ending` or one <reach>";
+            let hint =
+                r#"such as <possible ending="wedding">, with the tests under which it stays so"#;
+            self.error(Problem::error(element.tag, message).hint(hint));
+            return None;
+        }
+        let Some(name) = self.declared(element).or_else(|| ending.clone()) else {
+            let problem = Problem::error(element.tag, "a <possible> with a <reach> needs `name`");
+            self.error(problem.hint(r#"add name="…""#));
+            return None;
+        };
+        let tests = self.tests(element);
+        let reach = element.child("reach").map(|it| self.tests(it)).unwrap_or_default();
+        self.plot.possibles.push(super::Possible {
+            name,
+            label: label(element),
+            tests,
+            ending,
+            reach,
+        });
+        Some(())
     }
 }
 

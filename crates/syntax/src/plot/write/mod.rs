@@ -15,7 +15,7 @@ use self::rules::Home;
 use super::read::VERSION;
 use super::{
     Clock, Colour, Conflict, Container, Field, Fire, Firing, Goal, Length, Manuscript, Name,
-    NamedWait, Often, Player, Resolve, Rule, Variable, Want, Will,
+    NamedWait, Often, Player, Possible, Resolve, Rule, Variable, Want, Will,
 };
 use crate::source::Tag;
 
@@ -45,6 +45,7 @@ pub fn write(plot: &Manuscript) -> String {
         conflicts,
         endings,
         nevers,
+        possibles,
         players,
         episodes: _,
         retired,
@@ -67,6 +68,7 @@ pub fn write(plot: &Manuscript) -> String {
         .holding(conflicts.iter().map(conflict))
         .holding(endings.iter().map(|ending| goal("ending", ending)))
         .holding(nevers.iter().map(|never| goal("never", never)))
+        .holding(possibles.iter().map(possible))
         .holding(drama::director(*taste, rules))
         .holding(players.iter().map(player))
         .holding(
@@ -209,6 +211,15 @@ fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal
         .maybe("label", label.as_ref())
         .holding(Home(None).tests(tests))
         .holding(says.iter().map(|text| Tag::new("say").text(text)))
+}
+
+fn possible(Possible { name, label, tests, ending, reach }: &Possible) -> Tag {
+    Tag::new("possible")
+        .with("name", name)
+        .maybe("ending", ending.as_ref())
+        .maybe("label", label.as_ref())
+        .holding(Home(None).tests(tests))
+        .holding(ending.is_none().then(|| Tag::new("reach").holding(Home(None).tests(reach))))
 }
 
 fn player(Player { name, label, aims, wants }: &Player) -> Tag {
