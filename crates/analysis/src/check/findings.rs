@@ -59,6 +59,8 @@ pub enum Answer {
 /// How an answer was reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Method {
+    /// One of the author's scenarios plays it.
+    Scenario,
     /// Visiting states in order: some for a yes, and all for a no.
     Visit,
     /// The same, without what is useless: so many rules were left, and so many states found.
@@ -87,6 +89,7 @@ impl Method {
     /// The word for scripts.
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Scenario => "scenario",
             Self::Visit => "visit",
             Self::Pruned { .. } => "pruned",
             Self::Guided => "guided",

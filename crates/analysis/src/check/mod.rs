@@ -55,6 +55,8 @@ pub struct Inquiry<'a> {
     pub questions: Vec<Question>,
     /// More questions, which get little work of their own, and count neither as flaws nor as open.
     pub asides: Vec<Question>,
+    /// What the author's scenarios show: each is a yes, with a play that has been replayed.
+    pub known: Vec<(Question, Option<Walkthrough>)>,
     pub polish: Polish,
     /// About how many ticks all the techniques may have together.
     pub work: u64,
@@ -80,6 +82,7 @@ impl<'a> Inquiry<'a> {
             start: None,
             questions,
             asides,
+            known: Vec::new(),
             polish,
             work: u64::MAX,
             after_each_turn: &|_| {},
@@ -89,6 +92,9 @@ impl<'a> Inquiry<'a> {
     pub fn run(&self, budget: &Budget) -> Findings {
         let mut findings = Findings::new(&[&self.questions[..], &self.asides].concat());
         findings.asides.extend(&self.asides);
+        for (question, way) in &self.known {
+            findings.settle(*question, Answer::Yes(way.clone()), Method::Scenario);
+        }
         findings.steps_to_replay = Some((self.work / model::step_cost(self.net) as u64).max(1));
         let end = match self.start {
             Some(start) => strategy::decide(self, start, &mut findings, budget),

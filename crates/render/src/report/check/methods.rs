@@ -27,6 +27,7 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
                 counted(ways, "way")
             )
         }
+        Method::Scenario => "Found in a scenario.".into(),
         Method::Guided => "Found by guided play.".into(),
         Method::Relaxation => {
             "Proved by relaxation: it is out of reach even if nothing is ever used up.".into()
