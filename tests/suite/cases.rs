@@ -43,7 +43,7 @@ fn assert_verdicts(plot: &str, right: &Value) {
 
 fn assert_shares(plot: &str, right: &Value) {
     const RUNS: f64 = 4000.0;
-    let options = ["--runs=4000", "--seed=1", "--max-steps=3000", "--json"];
+    let options = ["--player=random", "--runs=4000", "--seed=1", "--max-steps=3000", "--json"];
     let got = petriplot(&[&["simulate", plot], &options[..]].concat()).json();
     for (name, right) in entries(&right["endings"]) {
         let p = right["odds"]["random"].as_f64().unwrap();

@@ -38,7 +38,7 @@ pub struct Draw {
     /// Draw which action can follow which, as is usual for an adventure
     #[arg(long, conflicts_with_all = ["episode", "unfold", "around"])]
     dependencies: bool,
-    /// Shade each action by how often it fires for this player: idle, random, or one of the plot's
+    /// Shade each action by how often it fires for this player: explorer, idle, random, or one of the plot's
     #[arg(long, value_name = "PLAYER")]
     shade: Option<String>,
     /// Mark what `check` finds

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
-use petriplot_engine::net::Net;
+use petriplot_engine::net::{Net, Player};
 use petriplot_engine::trace::{Trace, TraceFile};
 use petriplot_engine::{Director, Disk};
 use petriplot_syntax::source::printable;
@@ -28,9 +28,9 @@ pub struct Play {
     source: PlotOrTrace,
     #[command(flatten)]
     seed: Seed,
-    /// Whose odds of each ending to show: idle, random, or one of the plot's players
-    #[arg(long, value_name = "NAME", default_value = "random")]
-    player: String,
+    /// Whose odds of each ending to show: explorer, idle, random, or one of the plot's players [default: explorer]
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
     /// Start with the clock stopped
     #[arg(long)]
     paused: bool,
@@ -41,7 +41,8 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Exit {
         let Opened { plot, path, loader, replay } = self.source.open()?;
-        let player = find(&plot.net.players, "player", &self.player)?;
+        let named = |otherwise| self.player.as_deref().unwrap_or(otherwise);
+        let player = find(&plot.net.players, "player", named(Player::EXPLORER))?;
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         if !stdin().is_terminal() || !stdout().is_terminal() || is_dumb {
             return Err(Failure::Usage(
@@ -49,8 +50,9 @@ impl Play {
             ));
         }
         let director = match self.managing.is_asked_for() {
-            true => self.managing.director(&plot, &self.player)?,
-            false => Director { player, ..Director::new(&plot) },
+            // As in `direct`, so that a policy from there is made for the same player.
+            true => self.managing.director(&plot, named("random"))?,
+            false => Director::new(&plot),
         };
         let [to_load, to_name] = [path.clone(), path.clone()];
         let save = move |net: &Net, trace: &Trace, file: &Path, may_replace| {
@@ -68,7 +70,7 @@ impl Play {
             load: Box::new(move || loader.load(&to_load)),
             save: Arc::new(save),
         };
-        let mut app = App::new(plot, director, self.seed.get(), files);
+        let mut app = App::new(plot, director, player, self.seed.get(), files);
         if let Some((_, trace)) = &replay {
             app.follow(trace);
         } else if !self.paused {

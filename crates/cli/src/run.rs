@@ -25,7 +25,7 @@ pub struct Run {
     source: PlotOrTrace,
     #[command(flatten)]
     seed: Seed,
-    /// Who plays: idle, random, or one of the plot's players [default: random]
+    /// Who plays: explorer, idle, random, or one of the plot's players [default: explorer]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["wills", "replay"])]
     player: Option<String>,
     /// Turn a will on at a time, until it is used or until a second time. In a plot of turns, the next command

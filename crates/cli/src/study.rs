@@ -24,8 +24,13 @@ pub struct Runs {
     pub runs: Option<u64>,
     #[command(flatten)]
     pub seed: Seed,
-    /// Who plays: idle, random, or one of the plot's players. Several stand side by side
-    #[arg(long = "player", value_name = "NAME,…", default_value = "random", value_delimiter = ',')]
+    /// Who plays: explorer, idle, random, or one of the plot's players. Several stand side by side
+    #[arg(
+        long = "player",
+        value_name = "NAME,…",
+        default_value = "explorer",
+        value_delimiter = ','
+    )]
     pub players: Vec<String>,
     /// Let every player play
     #[arg(long, conflicts_with = "players")]

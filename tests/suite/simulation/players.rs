@@ -24,7 +24,8 @@ fn inn(step: &str, players: &str) -> Desk {
 fn players_stand_side_by_side() {
     let desk = Desk::with_plot(TOSS);
     let report = simulate(&desk, "--runs 2000 --all-players");
-    for (at, (player, p)) in [("idle", 0.0), ("random", 0.1), ("sharper", 0.5)].iter().enumerate() {
+    let players = [("idle", 0.0), ("random", 0.1), ("explorer", 20.0 / 21.0), ("sharper", 0.5)];
+    for (at, (player, p)) in players.iter().enumerate() {
         assert_eq!(report["results"][at]["player"], *player);
         assert_share(&report["results"][at], "cheated", *p);
     }
@@ -41,6 +42,47 @@ fn a_rate_gives_the_same_odds_whatever_the_step() {
             inn(step, &format!(r#"<player name="p"><will name="knock" rate="{rate}"/></player>"#));
         assert_odds(&desk, "p", "shut", libm::exp(-1.0));
     }
+}
+
+#[test]
+fn the_explorer_is_the_default_and_does_one_thing_at_a_time_preferring_the_new() {
+    let desk = Desk::with_plot(
+        r#"<will name="look"/><will name="listen"/><will name="fly"/><container name="wings"/>
+        <action name="look"><will name="look"/></action>
+        <action name="listen"><will name="listen"/></action>
+        <action name="fly"><will name="fly"/><has in="wings"/></action>
+        <ending name="both"><fired action="look"/><fired action="listen"/></ending>
+        <ending name="one"><time reached="2"/></ending>"#,
+    );
+    let report = simulate(&desk, "--runs 5000");
+    assert_eq!(report["player"], "explorer");
+    assert_share(&report, "both", 40.0 / 41.0 * 20.0 / 22.0);
+    assert_eq!(report["endings"]["both"]["steps"]["min"], 2);
+    assert_refused(&desk, "odds story.xml --player explorer", "simulate --player explorer");
+}
+
+#[test]
+fn the_explorer_has_the_same_odds_whatever_the_step() {
+    let share = |step: &str| {
+        let desk = Desk::with_plot(&format!(
+            r#"<clock step="{step}"/><will name="grab"/>
+            <container name="air"/>
+            <action name="throw" times="1"><time reached="uniform(5m, 9m)"/><put into="air"/></action>
+            <action name="land"><take from="air" age="1m"/></action>
+            <action name="grab"><will name="grab"/><take from="air"/></action>
+            <ending name="caught"><fired action="grab"/></ending>
+            <ending name="missed"><fired action="land"/></ending>"#
+        ));
+        simulate(&desk, "--runs 4000")
+    };
+    ["1m", "1s", "200ms"].iter().for_each(|step| assert_share(&share(step), "caught", 10.0 / 21.0));
+}
+
+#[test]
+fn a_plot_may_have_an_explorer_of_its_own() {
+    let desk = inn("1m", r#"<player name="explorer"><will name="knock" p="0.05"/></player>"#);
+    assert_odds(&desk, "explorer", "shut", libm::pow(0.95, 30.0));
+    assert_eq!(simulate(&desk, "--runs 9 --all-players")["results"].as_array().unwrap().len(), 3);
 }
 
 #[test]

@@ -103,6 +103,6 @@ fn compare_takes_all_the_players_that_both_versions_have() {
     let desk = Desk::with_plot(TOSS);
     desk.write("new.xml", desk.read("story.xml").replace("sharper", "knave"));
     let output = command(&desk, "compare story.xml new.xml --all-players --runs 5 --json");
-    assert_eq!(output.json()["results"].as_array().unwrap().len(), 2);
+    assert_eq!(output.json()["results"].as_array().unwrap().len(), 3);
     assert!(output.err.contains("`knave` is left out"), "{output:?}");
 }

@@ -89,6 +89,12 @@ impl OddsReport {
 pub fn odds(plot: &Plot, options: &OddsOptions, context: &Context) -> Result<OddsReport, Error> {
     let (net, details) = (&*plot.net, Details::new(Arc::clone(&plot.net)));
     let player = find(&net.players, "player", &options.player)?;
+    if net.players[player].written.pace.is_some() {
+        let name = &options.player;
+        return Err(Error::Options(format!(
+            "`{name}` remembers what it has done, so its odds are not worked out exactly; `petriplot simulate --player {name}` estimates them"
+        )));
+    }
     let odds = match inner::odds(net, player, context) {
         Ok(odds) => odds,
         Err(Stop::Halted(halt)) => return Err(halt.error(net).into()),

@@ -11,12 +11,12 @@ const USUAL_RUNS: u64 = 100_000;
 /// For each player at each setting. A plot whose runs are long gets fewer, to stay near this.
 const USUAL_FIRINGS: u64 = 100_000_000;
 
-/// Each once, in the order given. With no name, it is `random`.
+/// Each once, in the order given. With no name, it is `explorer`.
 pub fn players(net: &Net, names: &[String], all: bool) -> Result<Vec<Id<Player>>, Error> {
     if all {
         return Ok(net.players.ids().collect());
     } else if names.is_empty() {
-        return Ok(vec![Player::random()]);
+        return Ok(vec![find(&net.players, "player", Player::EXPLORER)?]);
     }
     let mut players = Vec::new();
     for name in names {

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use petriplot_engine::net::{Condition, Habits, Id, Net, Test, Want, Will};
+use petriplot_engine::net::{Condition, Habits, Id, Net, Pattern, Rule, Test, Want, Will};
 use petriplot_engine::step::habits;
 use petriplot_syntax::plot::Expression;
 use serde::{Deserialize, Serialize};
 
 use super::{Close, Experiment, Subject, Trial};
-use crate::check::{Answer, Inquiry, Polish, Question};
+use crate::check::{Answer, Inquiry, Polish, Question, Walkthrough};
 use crate::explore::Budget;
 use crate::host::Context;
 
@@ -74,13 +74,41 @@ impl Experiment<'_> {
             };
             trial.prospects[ending.index()] = match answer.unwrap_or_default() {
                 Answer::No => Prospect::Impossible,
-                Answer::Yes(Some(way)) if is_exact && way.steps() <= self.max_steps => {
+                Answer::Yes(Some(way))
+                    if is_exact
+                        && way.steps() <= self.max_steps
+                        && keeps_pace(&net, habits, &way) =>
+                {
                     Prospect::Rare
                 }
                 _ => Prospect::Unknown,
             };
         }
     }
+}
+
+/// Whether a player with these habits is quick enough to make that play. One with a pace has one
+/// will on at a time, and only one that fires an action.
+fn keeps_pace(net: &Net, habits: &Habits, way: &Walkthrough) -> bool {
+    let Some(pace) = habits.pace.filter(|_| !net.turns) else { return true };
+    let is_drawn = |pattern: &Pattern| pattern.age.is_some_and(|it| net.waits[it].law.is_drawn());
+    // It does not see a wait run out in the very step.
+    let is_foreseen = |rule: &Rule| {
+        let mut has_drawn = rule.takes.iter().any(|take| is_drawn(&take.pattern));
+        for test in rule.tests() {
+            test.walk(&mut |test, _| has_drawn |= test.pattern().is_some_and(is_drawn));
+        }
+        !has_drawn
+    };
+    way.beats.iter().all(|beat| match beat.wills[..] {
+        [] => true,
+        // Where steps are shorter than its pace, it cannot act in each that it likes.
+        [will] if net.clock.step >= pace => {
+            let mut fired = beat.fired.iter().map(|&rule| &net.rules[rule]);
+            fired.any(|rule| rule.spends.contains(&will) && is_foreseen(rule))
+        }
+        _ => false,
+    })
 }
 
 /// The plot whose plays are those that a player with these habits can make.

@@ -9,7 +9,7 @@ use petriplot_analysis::debugger::{
     Due, Entry, Loss, Node, Note, Outlook, Prospect, Session, Status, Target,
 };
 use petriplot_analysis::host::{Context, System};
-use petriplot_engine::net::{Goal, Id, Named, Net};
+use petriplot_engine::net::{Goal, Id, Named, Net, Player};
 use petriplot_engine::trace::Trace;
 use petriplot_engine::why::Reason;
 use petriplot_engine::{Director, Plot};
@@ -81,9 +81,15 @@ pub(super) struct Digest {
 }
 
 impl App {
-    /// Paused, before step 0.
-    pub fn new(plot: Plot, director: Director, seed: u64, files: Files) -> Self {
-        let (mut watch, player) = (Watch::default(), director.player);
+    /// Paused, before step 0, and showing the odds of that player.
+    pub fn new(
+        plot: Plot,
+        director: Director,
+        player: Id<Player>,
+        seed: u64,
+        files: Files,
+    ) -> Self {
+        let mut watch = Watch::default();
         watch.add(plot.net.sources.names());
         let session = Session::new(plot.clone(), director, &Trace { seed, ..Trace::default() });
         let mut app = Self {
@@ -242,7 +248,7 @@ impl App {
         self.walk = self.walk.take().and_then(|walk| carry(walk.node)).map(Walk::at);
         self.aim = self.aim.and_then(|aim| new.endings.find(old.endings[aim].name()));
         let player = new.players.find(old.players[self.outlook.player].name());
-        self.outlook.player = player.or(new.players.find("random")).unwrap_or(Id::new(0));
+        self.outlook.player = player.or(new.players.find(Player::EXPLORER)).unwrap_or(Id::new(0));
         if old.clock.step != new.clock.step || old.turns != new.turns {
             self.pace = Pace::new(new.clock);
         }

@@ -113,7 +113,7 @@ impl<'a> Played<'a> {
             for will in &point.wills {
                 for want in &mut habits.wants[will.index()] {
                     // In a timed plot a hint multiplies the will's rate, not its probability.
-                    want.p = match net.turns {
+                    want.p = match net.turns || habits.pace.is_some() {
                         true => want.p * hint.multiplier,
                         false => 1.0 - libm::pow(1.0 - want.p, hint.multiplier),
                     };
@@ -154,7 +154,9 @@ impl Environment for Played<'_> {
         }
         let cue = |it| (now, Cue { wills: vec![net.drama.moves[it].will], ..Cue::default() });
         let (waits, cues) = (std::mem::take(&mut self.over), choice.map(cue).into_iter().collect());
+        let has_fired = std::mem::take(&mut self.run.luck.has_fired);
         self.run.luck = Sampler::new(net, seed, Wills::Simulated(self.player));
+        self.run.luck.has_fired = has_fired;
         self.run.adopt(self.habits());
         self.run.follow(Script { until: now, waits, cues, ..Script::default() });
         self.run.bound(0);

@@ -87,6 +87,8 @@ pub fn run_seed(seed: u64, run: u64) -> u64 {
 pub enum Rate {
     Never,
     Always,
+    /// In this step alone.
+    Once(Step),
     /// Drawn for eight steps at once, seven bits each. It comes up where those are below `level`;
     /// where they are equal to it, a further draw must be below `rest`.
     Often {
@@ -132,6 +134,8 @@ impl Rate {
         match self {
             Self::Never => NEVER,
             Self::Always => from,
+            Self::Once(step) if step >= from => step,
+            Self::Once(_) => NEVER,
             Self::Often { level, rest } => next_often(key, from, level, rest),
             Self::Seldom { block_bits, ln_miss } => next_seldom(key, from, block_bits, ln_miss),
         }

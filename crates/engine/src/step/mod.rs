@@ -9,6 +9,7 @@ mod bind;
 mod body;
 mod choices;
 mod cut_off;
+mod explorer;
 mod fast_simulator;
 mod forecast;
 mod halt;

@@ -7,6 +7,7 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use super::agenda::Agenda;
 use super::cut_off::CutOff;
+use super::explorer::{Offer, list_offers};
 use super::forecast::Forecast;
 use super::instants::Instants;
 use super::luck::Rate;
@@ -40,6 +41,7 @@ pub struct Run {
     wills_read_state: bool,
     due: Vec<Id<Rule>>,
     offered: Vec<Id<Will>>,
+    offers: Vec<Offer>,
     deadlines: Vec<(Step, u32)>,
 }
 
@@ -83,7 +85,7 @@ impl Run {
             outlines,
             start: Arc::new((opening, agenda.clone())),
             next_look: 0,
-            wills_read_state: luck.habits.as_ref().is_some_and(|it| it.tests().next().is_some()),
+            wills_read_state: luck.habits.as_deref().is_some_and(Habits::reads_state),
             state,
             luck,
             scheduler,
@@ -91,6 +93,7 @@ impl Run {
             bound: CutOff::none(),
             due: Vec::new(),
             offered: Vec::new(),
+            offers: Vec::new(),
             deadlines: Vec::new(),
         }
     }
@@ -133,7 +136,7 @@ impl Run {
 
     /// Gives the simulated player other habits.
     pub fn adopt(&mut self, habits: Habits) {
-        (self.wills_read_state, self.next_look) = (habits.tests().next().is_some(), 0);
+        (self.wills_read_state, self.next_look) = (habits.reads_state(), 0);
         self.luck.habits = Some(habits.into());
     }
 
@@ -240,6 +243,25 @@ impl Run {
         let mut forecast = Forecast { view, luck, deadlines };
         let timed = luck.habits.iter().flat_map(|it| it.tests()).filter(|test| test.is_timed());
         self.next_look = timed.map(|test| forecast.next_change(test)).min().unwrap_or(NEVER);
+        self.next_look = self.next_look.min(self.explore(net));
+    }
+
+    /// Lets a player with a pace pick an action, if the time for that has come. Returns the next step
+    /// in which it may.
+    fn explore(&mut self, net: &Net) -> Step {
+        let Self { state, luck, agenda, outlines, offers, .. } = self;
+        let (Some(looks), now) = (luck.looks(net), state.now) else { return NEVER };
+        let look = looks.next(now.max(luck.willing_from()));
+        if look > now {
+            return look;
+        }
+        offers.clear();
+        let list = |rule| list_offers((net, state), luck, (rule, looks.delay), offers);
+        let next_change = net.rules.ids().map(list).min().unwrap_or(NEVER);
+        if let Some(will) = luck.pick_offer(offers, now + looks.delay) {
+            outlines.of_will[will.index()].iter().for_each(|&entry| agenda.invalidate(entry));
+        }
+        looks.next(if offers.is_empty() { next_change } else { now + 1 })
     }
 
     /// Goes on until something fires or the story ends, but does not start step `limit`.
@@ -330,7 +352,7 @@ impl Run {
             }
         }
         view.turns_on_offer(due, luck, offered);
-        luck.turn = luck.choose_turn(net, offered, state.now);
+        luck.turn = luck.choose_turn(net, due, offered, state.now);
         luck.turn.is_some()
     }
 

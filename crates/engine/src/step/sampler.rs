@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use petriplot_syntax::plot::{NEVER, Resolve, Step};
 
+use super::explorer::{Looks, NOVELTY, Offer};
 use super::luck::{Key, Rate};
 use super::{
     Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken,
@@ -34,6 +35,10 @@ pub struct Sampler {
     /// How often each rule has been ready. This keys its draws: unlike the step, it stays the same
     /// when an edit shifts the story in time.
     pub times_ready: Vec<u64>,
+    /// By rule, whether it has fired.
+    pub has_fired: Vec<bool>,
+    /// The will that the player picked at its last look.
+    picked: Option<Id<Will>>,
     /// The rule that last picked tokens in this step, and how many picks it has made.
     picks: Option<(Id<Rule>, u64)>,
     /// The live player's answers, for the coming step.
@@ -44,6 +49,8 @@ pub struct Sampler {
 // What a rule's key is used for, besides the conflicts that it is in.
 const TURN: u64 = 0;
 const PICK: u64 = 1;
+/// The site of an exploring player's own draws.
+const EXPLORING: u64 = 2;
 
 impl Sampler {
     pub fn new(net: &Net, seed: u64, wills: Wills) -> Self {
@@ -59,6 +66,8 @@ impl Sampler {
             wants: vec![0.0; net.wills.len()],
             chances: net.chances.iter().map(|chance| Rate::new(chance.p)).collect(),
             times_ready: vec![0; net.rules.len()],
+            has_fired: vec![false; net.rules.len()],
+            picked: None,
             picks: None,
             answers: Vec::new(),
             script: None,
@@ -68,6 +77,8 @@ impl Sampler {
     pub(super) fn restart(&mut self, seed: u64) {
         self.key = Key::new(seed);
         self.times_ready.fill(0);
+        self.has_fired.fill(false);
+        self.drop_pick();
         self.picks = None;
     }
 
@@ -77,16 +88,64 @@ impl Sampler {
         for will in view.net.wills.ids() {
             let p = habits.want(view, will);
             if std::mem::replace(&mut self.wants[will.index()], p) != p {
-                self.wills[will.index()] = Rate::new(p);
-                changed(will);
+                let is_weight = habits.pace.is_some() && view.net.wills[will].is_players();
+                if !is_weight && !view.net.turns {
+                    self.wills[will.index()] = Rate::new(p);
+                    changed(will);
+                }
             }
         }
+    }
+
+    /// When the player looks, if it explores a timed plot.
+    pub(super) fn looks(&self, net: &Net) -> Option<Looks> {
+        let pace = self.habits.as_ref()?.pace.filter(|_| !net.turns)?;
+        Some(Looks::new(net, pace, self.key.at(EXPLORING)))
+    }
+
+    /// Whether an exploring player cares for that will at present.
+    #[inline]
+    pub(super) fn would_pick(&self, net: &Net, will: Id<Will>) -> bool {
+        self.wants[will.index()] > 0.0 && net.wills[will].is_players()
+    }
+
+    /// Has an exploring player pick one of the `offers`, or none, for that step.
+    #[inline]
+    pub(super) fn pick_offer(&mut self, offers: &[Offer], step: Step) -> Option<Id<Will>> {
+        self.drop_pick();
+        let weight = |&(rule, will): &Offer| self.wants[will.index()] * self.novelty(rule);
+        // Waiting is as likely as an action that has fired before.
+        let waiting = Habits::USUAL_WANT;
+        let total = offers.iter().map(weight).sum::<f64>() + waiting;
+        let mut left = self.key.at(EXPLORING).at(step as u64).unit() * total;
+        let &(_, will) = offers.iter().find(|offer| {
+            left -= weight(offer);
+            left < 0.0
+        })?;
+        self.wills[will.index()] = Rate::Once(step);
+        self.picked = Some(will);
+        self.picked
+    }
+
+    #[inline]
+    fn drop_pick(&mut self) {
+        if let Some(will) = self.picked.take() {
+            self.wills[will.index()] = Rate::Never;
+        }
+    }
+
+    #[inline]
+    fn novelty(&self, rule: Id<Rule>) -> f64 {
+        if self.has_fired[rule.index()] { 1.0 } else { NOVELTY }
     }
 
     /// Moves on after a completed step.
     pub(super) fn conclude(&mut self, outcome: &Outcome) {
         for rule in &outcome.ready {
             self.times_ready[rule.index()] += 1;
+        }
+        for rule in &outcome.fired {
+            self.has_fired[rule.index()] = true;
         }
         self.picks = None;
         self.answers.clear();
@@ -104,7 +163,7 @@ impl Sampler {
 
     /// The same for wills. A live player has a say at any time.
     #[inline]
-    fn willing_from(&self) -> Step {
+    pub(super) fn willing_from(&self) -> Step {
         if self.player == Wills::Live { 0 } else { self.free_from() }
     }
 
@@ -115,10 +174,12 @@ impl Sampler {
         cues.map_or(NEVER, |(&step, _)| step)
     }
 
-    /// The one of the `offered` wills that this turn is made with, if the player makes one.
+    /// The one of the wills `offered` by the `due` rules that this turn is made with, if the player
+    /// makes one.
     pub(super) fn choose_turn(
         &self,
         net: &Net,
+        due: &[Id<Rule>],
         offered: &[Id<Will>],
         now: Step,
     ) -> Option<Id<Will>> {
@@ -130,8 +191,14 @@ impl Sampler {
             Wills::Live => offered.find(|will| matches!(self.wills[will.index()], Rate::Always)),
             Wills::Simulated(_) => {
                 let want = |will: Id<Will>| self.wants[will.index()];
+                let explores = self.habits.as_ref().is_some_and(|it| it.pace.is_some());
+                let novelty = |will: Id<Will>| {
+                    let named = due.iter().filter(|&&it| net.rules[it].spends.contains(&will));
+                    named.map(|&rule| self.novelty(rule)).fold(1.0, f64::max)
+                };
                 let rank = |will: Id<Will>| {
-                    self.key.at(net.wills[will].site.key).at(now as u64).rank(want(will))
+                    let weight = want(will) * if explores { novelty(will) } else { 1.0 };
+                    self.key.at(net.wills[will].site.key).at(now as u64).rank(weight)
                 };
                 let ranked =
                     offered.filter(|&will| want(will) > 0.0).map(|will| (rank(will), will));

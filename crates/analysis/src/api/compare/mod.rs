@@ -21,7 +21,7 @@ pub struct CompareOptions {
     pub runs: Option<u64>,
     /// Fixes the luck. The result is the same on any number of threads.
     pub seed: u64,
-    /// `idle`, `random`, or the plot's own players. By default `random`.
+    /// `explorer`, `idle`, `random`, or the plot's own players. By default `explorer`.
     pub players: Vec<String>,
     /// Lets every player play whom both versions have, in place of `players`.
     pub all_players: bool,

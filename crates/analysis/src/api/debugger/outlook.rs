@@ -12,7 +12,7 @@ use crate::host::Context;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OutlookOptions {
-    /// Whose odds to give: `idle`, one of the plot's players, or as usual `random`.
+    /// Whose odds to give: `idle`, `random`, one of the plot's players, or as usual `explorer`.
     pub player: String,
     /// The ending to find a hint towards.
     pub aim: Option<String>,
@@ -20,7 +20,7 @@ pub struct OutlookOptions {
 
 impl Default for OutlookOptions {
     fn default() -> Self {
-        Self { player: "random".into(), aim: None }
+        Self { player: "explorer".into(), aim: None }
     }
 }
 

@@ -22,7 +22,7 @@ use crate::host::Context;
 pub struct RunOptions {
     /// Fixes the luck. A replay has its own.
     pub seed: u64,
-    /// `idle`, `random`, or one of the plot's own players. By default `random`.
+    /// `explorer`, `idle`, `random`, or one of the plot's own players. By default `explorer`.
     pub player: Option<String>,
     /// Each is `NAME`, `NAME@TIME` or `NAME@TIME..TIME`, and turns a will on until it is used or
     /// until the second time. In a plot of turns, each is the next command.

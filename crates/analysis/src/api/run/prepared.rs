@@ -42,7 +42,7 @@ impl PreparedRun {
         }
         let seed = trace.map_or(options.seed, |trace| trace.seed);
         let is_simulated = options.wills.is_empty() && trace.is_none();
-        let name = is_simulated.then(|| options.player.as_deref().unwrap_or("random"));
+        let name = is_simulated.then(|| options.player.as_deref().unwrap_or(Player::EXPLORER));
         let player = name.map(|name| find(&net.players, "player", name)).transpose()?;
         let answers = options.answers.iter().map(|it| find(&net.rules, "action", it));
         let answers = answers.collect::<Result<_, _>>()?;

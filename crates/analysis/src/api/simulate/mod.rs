@@ -28,7 +28,7 @@ pub struct SimulateOptions {
     pub precision: Option<f64>,
     /// Fixes the luck. The result is the same on any number of threads.
     pub seed: u64,
-    /// `idle`, `random`, or the plot's own players. By default `random`.
+    /// `explorer`, `idle`, `random`, or the plot's own players. By default `explorer`.
     pub players: Vec<String>,
     /// Lets every player play, in place of `players`.
     pub all_players: bool,

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use petriplot_engine::net::Player;
 use petriplot_engine::trace::{Trace, TraceFile};
 use petriplot_engine::{Director, Plot};
 use ratatui::Terminal;
@@ -56,7 +57,8 @@ impl Author {
             }),
         };
         let plot = (files.load)().unwrap();
-        let mut app = App::new(plot.clone(), direct(Director::new(&plot)), 7, files);
+        let mut app =
+            App::new(plot.clone(), direct(Director::new(&plot)), Player::random(), 7, files);
         app.surveyor.patience = Duration::ZERO;
         Self { app, folder, size: (80, 24) }
     }

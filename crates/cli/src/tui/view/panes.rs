@@ -17,7 +17,7 @@ use crate::tui::selection::{Holding, Pane};
 
 /// A will's key and its box.
 const BOX_WIDTH: u16 = 6;
-const ODDS_WIDTH: usize = 8;
+const ODDS_WIDTH: usize = 9;
 /// So much of a will's row is kept for its key, its box and its title.
 const LEAST_WILL_WIDTH: usize = 20;
 
@@ -109,8 +109,8 @@ fn titles(app: &App, pane: Pane) -> (String, String) {
             let title =
                 stale.map_or("Endings".into(), |it| format!("Endings at {}", net.moment(it)));
             let player = net.players[app.outlook.player].name();
-            let player = format!("{player:>0$.0$}", ODDS_WIDTH - 2);
-            (title, if net.turns { player } else { format!("as is  {player}") })
+            let player = format!("{player:>0$.0$}", ODDS_WIDTH - 1);
+            (title, if net.turns { player } else { format!("as is {player}") })
         }
         Pane::Story | Pane::Due => ("Due".into(), "if you do nothing".into()),
     }

@@ -8,34 +8,44 @@ use petriplot_syntax::source::Problem;
 use super::{Compiler, Owner, origin};
 use crate::net::{Does, Goal, Habits, Id, Origin, Player, Want};
 
-/// How likely the built-in player `random` is to have each will on.
-const RANDOM_WANT: f64 = 0.1;
+/// The built-in `explorer` acts once a minute.
+const EXPLORER_PACE: i64 = 60_000;
 /// In a plot of turns, a weight so large that no other counts.
 const OUTWEIGHING: f64 = 1e30;
 
 impl Compiler<'_> {
     pub(super) fn players(&mut self) {
-        let random = vec![Want { tests: Vec::new(), p: RANDOM_WANT }];
-        for (name, wants) in [("idle", Vec::new()), ("random", random)] {
+        let random = vec![Want { tests: Vec::new(), p: Habits::USUAL_WANT }];
+        let mut built_in = vec![("idle", Vec::new(), None), ("random", random.clone(), None)];
+        if self.plot.players.iter().all(|it| it.name.text != Player::EXPLORER) {
+            built_in.push((Player::EXPLORER, random, Some(EXPLORER_PACE)));
+        }
+        for (name, wants, pace) in built_in {
             let origin = Origin { name: name.into(), ..Origin::default() };
-            self.add_player(origin, vec![wants; self.net.wills.len()], None);
+            self.add_player(origin, vec![wants; self.net.wills.len()], None, pace);
         }
         for player in &self.plot.players {
             let wants = self.wants(player);
             let aims =
                 player.aims.as_ref().and_then(|it| self.names.endings.find(it, self.problems));
-            self.add_player(origin(&player.name, &player.label), wants, aims);
+            self.add_player(origin(&player.name, &player.label), wants, aims, None);
         }
     }
 
-    fn add_player(&mut self, origin: Origin, mut wants: Vec<Vec<Want>>, aims: Option<Id<Goal>>) {
+    fn add_player(
+        &mut self,
+        origin: Origin,
+        mut wants: Vec<Vec<Want>>,
+        aims: Option<Id<Goal>>,
+        pace: Option<i64>,
+    ) {
         // With no manager, the one move that is made is to end the story, as soon as that can be.
         let sure = if self.net.turns { OUTWEIGHING } else { 1.0 };
         for it in self.net.drama.moves.iter() {
             let p = if matches!(it.does, Does::End(_)) { sure } else { 0.0 };
             wants[it.will.index()] = vec![Want { tests: Vec::new(), p }];
         }
-        let written = Habits { wants, likes: vec![1.0; self.net.rules.len()] };
+        let written = Habits { wants, likes: vec![1.0; self.net.rules.len()], pace };
         self.net.players.add(Player { origin, written, aims, practised: OnceLock::new() });
     }
 

@@ -14,7 +14,7 @@ use crate::testing::{for_each_seed, for_random_plots};
 /// Over all the players: the runs that were given up, and the firings in the others.
 fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
     let (mut given_up, mut firings) = (0, 0);
-    for player in net.players.ids() {
+    for player in net.players.ids().filter(|&it| net.players[it].written.pace.is_none()) {
         let Some(mut fast_simulator) = FastSimulator::new(net, player) else {
             given_up += seeds as usize;
             continue;

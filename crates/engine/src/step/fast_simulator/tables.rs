@@ -89,7 +89,12 @@ impl<'a> Tables<'a> {
         let start = State { young: Vec::new(), ..State::declared(net) };
         let most_tokens = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
         let is_crowded = start.cells[..net.kinds.len()].iter().any(|&held| held > most_tokens);
-        if net.turns || !net.instants.is_empty() || is_crowded || tests.any(Test::is_timed) {
+        if habits.pace.is_some()
+            || net.turns
+            || !net.instants.is_empty()
+            || is_crowded
+            || tests.any(Test::is_timed)
+        {
             return None;
         }
         let Outlines { entries, of_cell, of_will, counters, .. } = Outlines::new(net);
