@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use petriplot_analysis::convert::BINDINGS;
-use petriplot_syntax::plot::grammar::{PLOT, Shape};
+use petriplot_syntax::plot::grammar::{FOR, INTENDED, PLOT, Shape};
 use petriplot_syntax::source::Sources;
 use petriplot_syntax::source::xml::{Element, parse};
 
@@ -19,7 +19,15 @@ fn assert_describes(schema: &str, root: &'static Shape) {
         if !seen.insert((std::ptr::from_ref(shape), kind.value("name"))) {
             continue;
         }
-        let [attributes, children] = ["attribute", "element"].map(|what| schema.parts(kind, what));
+        let [mut attributes, mut children] =
+            ["attribute", "element"].map(|what| schema.parts(kind, what));
+        // These two may stand anywhere.
+        assert_eq!(attributes.remove(INTENDED).is_none(), shape.has_arguments, "of <{name}>");
+        left.extend(children.remove(FOR.name).map(|element| (&FOR, element)));
+        assert!(
+            name == FOR.name || left.last().is_some_and(|it| it.0.name == FOR.name),
+            "<{name}>"
+        );
         let is_required = |attribute: &Element| attribute.value("use") == Some("required");
         assert_eq!(
             attributes

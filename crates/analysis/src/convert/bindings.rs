@@ -60,6 +60,7 @@ impl Bindings {
         let mut root = root(sources, file, "bindings")?;
         plot::check_version(&root, problems)?;
         BINDINGS.enforce(&mut root, problems);
+        plot::migrate(&mut root, problems);
         petriplot_syntax::compose::lower_cues(&mut root);
         let world = root.attribute("world").map(|it| Name {
             text: it.value.clone(),

@@ -100,6 +100,7 @@ impl Draft {
         Coverage::of(self, bindings).report_problems(self, bindings, &mut problems);
         let converted = overlay::apply(self, bindings, &mut problems);
         let converted = Manuscript { world: Some(world), draft: draft_path, ..converted };
+        converted.intended.iter().for_each(|(slip, tag)| problems.intended.add(slip, tag));
         let plot = Plot::compile(&converted, Cast::World, sources.clone(), problems)?;
         Plot::compile(&converted, Cast::Draft, sources.clone(), Problems::default())?;
 

@@ -101,7 +101,7 @@ impl Log {
     pub(super) fn ended(&mut self, net: &Net, step: Step, moves: usize, ending: Id<Goal>) {
         let ending = &net.endings[ending];
         let last = format!("The end: {}", ending.origin.title());
-        for text in ending.says.iter().cloned().chain([last]) {
+        for text in ending.says.iter().map(|&it| net.effects[it].text.clone()).chain([last]) {
             self.add(step, moves, Voice::Ending, text);
         }
     }

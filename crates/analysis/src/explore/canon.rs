@@ -20,12 +20,13 @@ impl<'a> Canonicaliser<'a> {
         Self::with_ceilings(net, net.rules.iter().filter_map(|rule| rule.fired))
     }
 
-    /// Also stops counting tokens that nothing takes, once there are enough for every test.
+    /// Also stops counting tokens that nothing takes or counts, once there are enough for every test.
     pub fn for_verdicts(net: &'a Net) -> Self {
-        let mut is_taken = vec![false; net.kinds.len()];
+        // An expression can tell any two counts apart.
+        let mut is_exact = net.counted();
         let takes = net.rules.iter().flat_map(|rule| &rule.takes);
-        takes.flat_map(|take| take.pattern.cells()).for_each(|cell| is_taken[cell] = true);
-        let hoards = (0..net.kinds.len()).filter(|&cell| !is_taken[cell]);
+        takes.flat_map(|take| take.pattern.cells()).for_each(|cell| is_exact[cell] = true);
+        let hoards = (0..net.kinds.len()).filter(|&cell| !is_exact[cell]);
         Self::with_ceilings(net, hoards.chain(net.rules.iter().filter_map(|rule| rule.fired)))
     }
 

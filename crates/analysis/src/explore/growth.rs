@@ -57,7 +57,8 @@ fn may_keep_adding(rule: &Rule) -> bool {
 
 /// By kind, a number of tokens past which more change no test and no rule's readiness.
 fn thresholds(net: &Net) -> Vec<i64> {
-    let mut thresholds = vec![1; net.kinds.len()];
+    let plenty = |is_counted| if is_counted { i64::MAX } else { 1 };
+    let mut thresholds: Vec<i64> = net.counted().into_iter().map(plenty).collect();
     let mut note = |cell: Cell, count: i64| thresholds[cell] = count.max(thresholds[cell]);
     net.each_test(|test| {
         if let Condition::Has(pattern) = &test.condition {
@@ -145,6 +146,9 @@ impl LoopSearch<'_> {
     /// Whether the loop through these states can be played again until it is saturated.
     fn saturates(&mut self, mut path: Vec<State>, gain: &Gain) -> Result<bool, Stop> {
         let thresholds: Vec<i64> = gain.iter().map(|&(cell, _)| self.thresholds[cell]).collect();
+        if thresholds.contains(&i64::MAX) {
+            return Ok(false);
+        }
         loop {
             let mut is_saturated = true;
             for pair in path.windows(2) {

@@ -30,13 +30,7 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
         }
         Condition::If(Expression::Number(_)) => "the impossible".into(),
         Condition::If(condition) => {
-            let variable = |cell| net.variables.iter().find(|it| it.cell == cell);
-            let named = |&cell: &Cell| Expression::Variable(variable(cell).map_or("", Named::name));
-            format!(
-                "`{}`{}",
-                condition.replace(&mut { named }),
-                if wanted { "" } else { " to be false" }
-            )
+            format!("`{}`{}", net.spell(condition), if wanted { "" } else { " to be false" })
         }
         Condition::All(tests) => group(tests, wanted),
         Condition::Any(tests) => group(tests, !wanted),

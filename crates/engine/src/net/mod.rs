@@ -2,6 +2,7 @@
 
 mod binding;
 mod compile;
+mod counts;
 mod drama;
 mod facts;
 mod footprint;
@@ -9,17 +10,20 @@ mod law;
 mod player;
 mod rule;
 mod table;
+mod text;
 
 use std::sync::Arc;
 
 pub use binding::{Binding, Bound, Made};
 pub use compile::compile;
+pub use counts::{Count, Quantity};
 pub use drama::{Does, Drama, Move, Order, Point};
 pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
 pub use player::{Habits, Player, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use table::{Id, Table};
+pub use text::{Effect, Reading, Said, Speaker, TextPart, Told};
 
 use petriplot_syntax::plot::{Call, Clock, Firing, Interval, Resolve, Sort, Step, World};
 use petriplot_syntax::source::{Sources, Span};
@@ -49,6 +53,7 @@ pub struct Net {
     /// A kind's index is also the cell that counts its tokens.
     pub kinds: Table<Kind>,
     pub variables: Table<Variable>,
+    pub counts: Vec<Count>,
     pub wills: Table<Will>,
     pub rules: Table<Rule>,
     /// The instant ones among them, in the order in which they are tried.
@@ -106,7 +111,7 @@ impl Site {
 #[derive(Clone, Debug)]
 pub struct Container {
     pub origin: Origin,
-    /// It is the hidden bag from which an action's outcome is drawn. No step changes it.
+    /// It is the hidden bag from which an action's outcome or a number is drawn. No step changes it.
     pub is_bag: bool,
     pub kinds: Vec<Id<Kind>>,
 }
@@ -157,15 +162,6 @@ pub struct Wait {
 pub struct Chance {
     pub site: Site,
     pub p: f64,
-}
-
-/// A `<say>` or an `<effect>`.
-#[derive(Clone, Debug)]
-pub struct Effect {
-    /// What a reader is shown.
-    pub text: String,
-    /// None for a `<say>`.
-    pub call: Option<Call>,
 }
 
 #[derive(Clone, Debug)]
@@ -228,7 +224,7 @@ pub struct Conflict {
 pub struct Goal {
     pub origin: Origin,
     pub tests: Vec<Test>,
-    pub says: Vec<String>,
+    pub says: Vec<Id<Effect>>,
 }
 
 /// The claim that some play comes to `aim` from every state in which the story goes on and

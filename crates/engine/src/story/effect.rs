@@ -113,7 +113,10 @@ impl Effect {
 
     pub(super) fn of_ending(net: &Net, step: Step, ending: Id<Goal>) -> impl Iterator<Item = Self> {
         let (ending, step) = (&net.endings[ending], step as u32);
-        let said = ending.says.iter().map(move |text| Self::Say { step, text: text.clone() });
+        let said = ending
+            .says
+            .iter()
+            .map(move |&it| Self::Say { step, text: net.effects[it].text.clone() });
         std::iter::once(Self::End { step, ending: ending.name().into() }).chain(said)
     }
 }

@@ -4,9 +4,9 @@ use petriplot_syntax::plot::{Expression, Logic, Operator, Sort};
 use petriplot_syntax::source::Span;
 
 use super::{Asker, Reason, Truth, all_of, any_of};
-use crate::net::{Cell, Condition, Id, Named, Rule, Test, Variable};
+use crate::net::{Cell, Condition, Id, Named, Rule, Test};
 
-impl<'a> Asker<'a> {
+impl Asker<'_> {
     pub(super) fn each(self, tests: &[Test], wanted: bool) -> Vec<Reason> {
         let mut parts: Vec<Reason> = tests.iter().map(|test| self.test(test, wanted)).collect();
         parts.sort_by_key(|part| part.span);
@@ -89,22 +89,20 @@ impl<'a> Asker<'a> {
 
     /// How the variables stand, and what is needed of them; and the gist of that.
     fn comparison(self, test: &Expression<Cell>, wanted: bool) -> (String, String) {
-        let shown = |cell: Cell, value| self.variable(cell).show(value);
-        let mut values = Vec::new();
-        test.each_variable(&mut |&cell| {
-            let value = shown(cell, self.run.state().cells[cell]);
-            let value = format!("{} is {value}, ", self.variable(cell).name());
+        let (named, mut values) = (self.net.quantities(test), Vec::new());
+        named.each_variable(&mut |it| {
+            let value = format!("{it} is {}, ", it.show(it.value(&self.run.state().cells)));
             if !values.contains(&value) {
                 values.push(value);
             }
         });
-        let is_set = test.as_variable().map(|cell| (cell, Operator::Unequal, 0));
-        let equality = is_set.or(test.as_comparison()).filter(|(_, how, _)| how.is_equality());
+        let is_set = named.as_variable().map(|it| (it, Operator::Unequal, 0));
+        let equality = is_set.or(named.as_comparison()).filter(|(_, how, _)| how.is_equality());
         let value_needed =
-            equality.map(|(&cell, how, value)| (cell, value, (how == Operator::Equal) == wanted));
+            equality.map(|(it, how, value)| (it, value, (how == Operator::Equal) == wanted));
         let needed = match (value_needed, wanted) {
-            (Some((cell, value, true)), _) => format!("to be {}", shown(cell, value)),
-            (Some((cell, value, false)), _) => format!("not to be {}", shown(cell, value)),
+            (Some((it, value, true)), _) => format!("to be {}", it.show(value)),
+            (Some((it, value, false)), _) => format!("not to be {}", it.show(value)),
             (None, true) => self.spelt(test),
             (None, false) => format!("not ({})", self.spelt(test)),
         };
@@ -116,17 +114,10 @@ impl<'a> Asker<'a> {
     }
 
     pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
-        let named =
-            expression.replace(&mut |&cell| Expression::Variable(self.variable(cell).name()));
         // This text is not XML, so signs need no escape. No variable can have one of these words as
         // its name.
         let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
-        signs.iter().fold(named.to_string(), |text, (word, sign)| text.replace(word, sign))
-    }
-
-    fn variable(self, cell: Cell) -> &'a Variable {
-        let variables = &self.net.variables;
-        &variables[Id::new(variables.partition_point(|variable| variable.cell < cell))]
+        signs.iter().fold(self.net.spell(expression), |text, (word, sign)| text.replace(word, sign))
     }
 }
 

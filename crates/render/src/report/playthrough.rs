@@ -54,8 +54,11 @@ pub fn conclusion(net: &Net, report: &RunReport) -> String {
         match (report.ending.as_ref().and_then(|it| net.endings.find(it)), report.outcome) {
             (Some(ending), _) => {
                 let ending = &net.endings[ending];
-                let said: String =
-                    ending.says.iter().map(|it| line(net, step, &printable(it))).collect();
+                let said: String = ending
+                    .says
+                    .iter()
+                    .map(|&it| line(net, step, &printable(&net.effects[it].text)))
+                    .collect();
                 said + &line(
                     net,
                     step,

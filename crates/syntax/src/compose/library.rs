@@ -64,7 +64,7 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn episodes_of(&mut self, root: &Element) -> Result<Size, Problem> {
         let mut size = Size::default();
-        for episode in root.children("episode") {
+        for episode in episodes(root) {
             let Some(file) = episode.attribute("file") else { continue };
             let located = self.locate(file);
             let Some((real, path)) = self.problems.keep(located) else { continue };
@@ -136,6 +136,16 @@ impl Gatherer<'_> {
     }
 }
 
+/// Those in a `<for>` too.
+fn episodes(parent: &Element) -> Vec<&Element> {
+    let each = parent.children.iter().flat_map(|child| match child.name.as_str() {
+        "episode" => vec![child],
+        "for" => episodes(child),
+        _ => Vec::new(),
+    });
+    each.collect()
+}
+
 fn suggest_file(problem: Problem, files: &dyn Files, path: &Path) -> Problem {
     let problem = problem.hint("a path starts from the folder of the file that it stands in");
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -162,8 +172,19 @@ impl Size {
     }
 }
 
+/// What a copy of `element` costs of the [`Budget`], not counting what is in a `<for>` within it.
+pub fn size_of(element: &Element) -> usize {
+    // A budget then holds as many elements and attributes as a file may.
+    const PART: usize = 32;
+    let attributes = element.attributes.iter().map(|it| PART + it.value.len());
+    let children =
+        element.children.iter().map(|it| if it.name == "for" { PART } else { size_of(it) });
+    PART + element.text.len() + attributes.chain(children).sum::<usize>()
+}
+
 /// Limits the text that inlining adds: the values of parameters, which can double at every level of
-/// nesting, the names of episodes, and the rules that start and stop them.
+/// nesting, the copies of lists and named tests, the names of episodes, and the rules that start
+/// and stop them.
 #[derive(Default)]
 pub struct Budget(usize);
 
@@ -172,10 +193,16 @@ impl Budget {
         self.0 = self.0.saturating_add(bytes);
         if self.is_spent() {
             let mebibytes = MAX_BYTES >> 20;
-            let message = format!("parameters and episodes fill in more than {mebibytes} MiB");
+            let message = format!(
+                "parameters, lists, named tests and episodes fill in more than {mebibytes} MiB"
+            );
             return Err(Problem::limit(span, message));
         }
         Ok(())
+    }
+
+    pub fn could_hold(bytes: usize) -> bool {
+        bytes <= MAX_BYTES
     }
 
     pub fn is_spent(&self) -> bool {

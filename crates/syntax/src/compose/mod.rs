@@ -8,6 +8,7 @@ mod cues;
 mod last_state;
 mod library;
 mod life;
+mod named_tests;
 mod parameters;
 mod renew;
 mod shared;
@@ -18,14 +19,14 @@ pub use life::{CANCELLED, ENDS, HAS_ENDED, IS_RUNNING, RUNS_ALREADY, TO_CANCEL, 
 
 use std::collections::{HashMap, HashSet};
 
-use self::library::{Budget, Library};
+use self::library::{Budget, Library, size_of};
 use self::life::LifeCycle;
 use self::parameters::{Given, Parameters};
 use self::shared::Link;
 use crate::plot::visit::Kind;
 use crate::plot::{self, Episode, Manuscript, Name, values};
 use crate::source::xml::Element;
-use crate::source::{Files, Problem, Problems, Sources, Span};
+use crate::source::{Files, Problem, Problems, Slip, Sources, Span};
 
 /// The error is a problem after which nothing more can be read; others go to `problems`.
 pub fn read(
@@ -76,8 +77,13 @@ impl Composer<'_> {
         let (passed_on, own): (Vec<_>, Vec<_>) =
             given.into_iter().partition(|it| it.span.is_none() && it.name.text.contains('.'));
         Parameters::new(self.problems, &mut self.budget).apply(root, &own, user).then_some(())?;
+        plot::migrate(root, self.problems);
+        named_tests::inline(root, &mut self.budget, self.problems).then_some(())?;
         let cues = cues::lower(root);
         let mut plot = plot::read(root, self.problems);
+        if !self.problems.intended.is_empty() {
+            root.children.iter().for_each(|it| self.keep_answers(it, it.tag, &mut plot));
+        }
         let uses = self.uses(root)?;
         let mut briefs = self.briefs(&uses, passed_on)?;
         if !uses.is_empty() {
@@ -87,7 +93,13 @@ impl Composer<'_> {
             space::settle_colours(&mut plot);
         }
         let (mut links, mut is_whole) = (Vec::new(), true);
+        let mut seen = HashSet::new();
         for (name, element) in uses {
+            // The library has counted an episode in a `<for>` only once.
+            if let Some(file) = self.library.file_of(element).filter(|_| !seen.insert(element.tag))
+            {
+                self.problems.keep(self.budget.spend(size_of(file), element.tag))?;
+            }
             let brief = briefs.remove(&name.text).unwrap_or_default();
             match self.episode(name, element, brief, &plot, &mut links) {
                 Some(episode) => plot.absorb(episode),
@@ -98,6 +110,12 @@ impl Composer<'_> {
             && (shared::connect(&links, &mut plot, self.problems)
                 & cues::check(&cues, &plot.episodes, self.problems));
         is_sound.then_some(plot)
+    }
+
+    /// Notes the warnings that are answered in `element` as answered on the whole `declaration`.
+    fn keep_answers(&self, element: &Element, declaration: Span, plot: &mut Manuscript) {
+        self.problems.intended.at(element.tag).for_each(|it| plot.intended.add(it, declaration));
+        element.children.iter().for_each(|child| self.keep_answers(child, declaration, plot));
     }
 
     /// The `<episode>`s by name, so that their order in the file cannot matter.
@@ -228,7 +246,7 @@ fn check_fit(
         let [its, ours] = [episode, parent].map(|plot| plot.clock.duration(1));
         let message = format!("`{file}` is written for steps of {its}, and here they last {ours}");
         let hint = "its chances and bare numbers of steps will not mean what they do alone";
-        problems.add(Problem::warning(element.tag, message).hint(hint));
+        problems.add(Problem::slip(Slip::OtherStep, element.tag, message).hint(hint));
     }
     let differs = |what| {
         Problem::error(element.tag, format!("`{file}` and this plot differ in `{what}`"))

@@ -164,8 +164,9 @@ impl Link {
                 (of_colour(colour.as_deref()), of_colour(found))
             }
             Needs::Range(min, max) => {
-                let found = &plot.variables[index];
-                (range(*min, *max), range(found.min, found.max))
+                // Past the variables come the named values.
+                let found = plot.variables.get(index).map(|it| range(it.min, it.max));
+                (range(*min, *max), found.unwrap_or("none, being a <value>".into()))
             }
             Needs::Colour(colour) => (lacking(colour, &plot.colours[index])?, "none".into()),
         };

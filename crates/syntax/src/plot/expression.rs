@@ -2,8 +2,10 @@
 
 mod interval;
 mod parse;
+mod term;
 
 pub use interval::Interval;
+pub use term::Term;
 
 use super::Name;
 use crate::source::Problem;

@@ -1,9 +1,9 @@
 //! Which elements, attributes and text may stand where. The reader checks a file against this
 //! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
 
-use super::FEATURES;
+use super::{FEATURES, values};
 use crate::source::xml::{Element, MARKUP};
-use crate::source::{Problem, Problems, nearest};
+use crate::source::{Problem, Problems, Slip, nearest};
 
 /// The grammar of an element in one context. `<will>` has three.
 pub struct Shape {
@@ -26,6 +26,9 @@ pub static PLOT: Shape = Shape {
     children: &[&[
         &shape("clock", &[], &["start", "step", "label"]),
         &shape("parameter", &["name"], &["default", "label"]),
+        &Shape { children: &[&[&call("item")]], ..shape("list", &["name"], &["items", "label"]) },
+        &Shape { children: &[&TESTS], ..shape("test", &["name"], &["label"]) },
+        &shape("value", &["name", "is"], &["label"]),
         &WORLD,
         &EPISODE,
         &Shape {
@@ -35,8 +38,8 @@ pub static PLOT: Shape = Shape {
         &shape("wait", &["name", "lasts"], &["redraw", "shared", "was", "label"]),
         &shape(
             "variable",
-            &["name", "max"],
-            &["min", "initial", "values", "shared", "was", "label"],
+            &["name"],
+            &["min", "max", "initial", "values", "shared", "was", "label"],
         ),
         &Shape { has_text: true, ..shape("will", &["name"], &["shared", "was", "label"]) },
         &CONTAINER,
@@ -146,7 +149,7 @@ const TRIGGER: Names =
     &["name", "times", "weight", "priority", "instant", "hidden", "was", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "where", "age", "redraw", "count"];
 
-pub static TESTS: [&Shape; 14] = [
+pub static TESTS: [&Shape; 15] = [
     &Shape { children: &[&[&STAND_IN]], ..call("event") },
     &Shape { children: &[&[&STAND_IN]], ..call("fact") },
     &shape("has", &[], PATTERN),
@@ -158,6 +161,7 @@ pub static TESTS: [&Shape; 14] = [
     &shape("ended", &["episode"], &["ending", "age"]),
     &shape("chance", &["p"], &[]),
     &shape("if", &["test"], &[]),
+    &shape("holds", &["name"], &[]),
     &Shape { children: &[&TESTS], ..shape("all", &[], &[]) },
     &Shape { children: &[&TESTS], ..shape("any", &[], &[]) },
     &Shape { children: &[&TESTS], ..shape("not", &[], &[]) },
@@ -208,7 +212,7 @@ static BODY: [&Shape; 6] = [
 
 static ELSE: Shape = Shape { children: &[&BODY], ..shape("else", &[], &[]) };
 
-static SAY: Shape = Shape { has_text: true, ..shape("say", &[], &[]) };
+static SAY: Shape = Shape { has_text: true, ..shape("say", &[], &["speaker", "tags", "at"]) };
 
 static STAND_IN: Shape = Shape { children: &[&TESTS], ..shape("stand-in", &[], &[]) };
 
@@ -233,6 +237,12 @@ pub const fn call(name: &'static str) -> Shape {
     Shape { has_arguments: true, ..shape(name, &["name"], &[]) }
 }
 
+/// In a plot it may stand in any element that holds elements, and holds what that does.
+pub static FOR: Shape = shape("for", &["each", "in"], &["except"]);
+
+/// Any element may have it, but for those whose attributes are arguments.
+pub const INTENDED: &str = "intended";
+
 /// Words that are mixed up although they look nothing alike.
 const ALIKE: [Names; 6] = [
     &["in", "from", "into", "container", "to"],
@@ -242,6 +252,9 @@ const ALIKE: [Names; 6] = [
     &["times", "count", "once"],
     &["reached", "after", "at"],
 ];
+
+const EMPHASIS: &str = "in format 2, write *italic* and **bold**, and leave a blank line between \
+    paragraphs. Markup for the game to show goes in <![CDATA[<i>like this</i>]]>";
 
 const UNDECLARED: &str =
     r#"if it is another tool's, declare its prefix on the first element: xmlns:PREFIX="…""#;
@@ -259,16 +272,36 @@ impl Shape {
     /// removed, so that one mistake gives one error.
     pub fn enforce(&self, element: &mut Element, problems: &mut Problems) {
         self.enforce_attributes(element, problems);
+        self.enforce_content(element, std::ptr::eq(self, &PLOT), problems);
+    }
+
+    /// `element` is of this shape, or a `<for>` in one that is.
+    fn enforce_content(&self, element: &mut Element, is_in_plot: bool, problems: &mut Problems) {
         if let Some(span) = element.text_span.filter(|_| !self.has_text) {
-            let problem = Problem::error(span, format!("<{}> holds no text", self.name));
+            let problem = Problem::error(span, format!("<{}> holds no text", element.name));
             problems.add(match self.children().any(|child| child.name == "say") {
                 true => problem.hint("put text for the reader in <say>"),
                 false => problem.hint("a comment looks like <!-- this -->"),
             });
         }
+        let is_repeated = element.name == FOR.name;
         element.children.retain_mut(|child| {
-            let shape = self.child(&child.name).or_else(|| self.misplaced(child, problems));
-            shape.map(|shape| shape.enforce(child, problems)).is_some()
+            let (own, inner) = if child.name == FOR.name && is_in_plot && !self.children.is_empty()
+            {
+                (&FOR, self)
+            } else if is_repeated && ["parameter", "list"].contains(&child.name.as_str()) {
+                let message = format!("a <{}> cannot be repeated", child.name);
+                let problem = Problem::error(child.name_span, message);
+                problems.add(problem.hint("it belongs directly in <plot>"));
+                return false;
+            } else {
+                let shape = self.child(&child.name).or_else(|| self.misplaced(child, problems));
+                let Some(shape) = shape else { return false };
+                (shape, shape)
+            };
+            own.enforce_attributes(child, problems);
+            inner.enforce_content(child, is_in_plot, problems);
+            true
         });
     }
 
@@ -293,6 +326,11 @@ impl Shape {
             ("possible", "while" | "when" | "during") => {
                 problem.hint("write the tests directly in the <possible>")
             }
+            (_, "each" | "foreach" | "for-each") => {
+                problem.hint(r#"repeat with <for each="crop" in="wheat rye">"#)
+            }
+            (_, "test") => problem.hint(r#"declare it in <plot>, and use it as <holds name="…"/>"#),
+            ("say", "i" | "b" | "em" | "strong" | "p" | "br") => problem.hint(EMPHASIS),
             (_, "else") => problem.hint("it goes inside its <when>, at the end"),
             _ if name.contains(':') => problem.hint(UNDECLARED),
             _ if self.has_text && !declared => problem.hint(MARKUP),
@@ -306,6 +344,9 @@ impl Shape {
     }
 
     fn enforce_attributes(&self, element: &mut Element, problems: &mut Problems) {
+        if !self.has_arguments {
+            note_intended(element, problems);
+        }
         for index in 0..element.attributes.len() {
             let name = element.attributes[index].name.as_str();
             if self.has_arguments || self.attributes().any(|known| known == name) {
@@ -331,6 +372,22 @@ impl Shape {
         for name in self.required.iter().filter(|name| element.attribute(name).is_none()) {
             let problem = Problem::error(element.tag, format!("<{}> needs `{name}`", self.name));
             problems.add(problem.hint(format!(r#"add {name}="…""#)));
+        }
+    }
+}
+
+/// Takes the `intended` off `element`. The warnings that it names are dropped from all that is in it.
+fn note_intended(element: &mut Element, problems: &mut Problems) {
+    let Some(attribute) = element.attributes.extract_if(.., |it| it.name == INTENDED).next() else {
+        return;
+    };
+    for name in values::names(&attribute) {
+        match Slip::NAMED.iter().find(|(known, _)| *known == name.text) {
+            Some(&(_, slip)) => problems.intended.add(slip, element.extent()),
+            None => problems.add(
+                Problem::error(name.span, format!("no warning is called `{name}`"))
+                    .suggest(&name.text, Slip::NAMED.map(|(known, _)| known)),
+            ),
         }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use super::visit::Kind;
-use super::{Call, Clock, Expression, Field, Length, Query, Role, Taste, Timing, With, World};
-use crate::source::{Problem, Span};
+use super::{
+    Call, Clock, Expression, Field, Length, Line, Query, Role, Taste, Timing, With, World,
+};
+use crate::source::{Intended, Problem, Span};
 
 /// A plot as it was written or imported. Names are not yet resolved, and each part has its span.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,7 @@ pub struct Manuscript {
     pub taste: Option<Taste>,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
+    pub values: Vec<NamedValue>,
     pub waits: Vec<NamedWait>,
     pub wills: Vec<Will>,
     pub containers: Vec<Container>,
@@ -45,6 +48,8 @@ pub struct Manuscript {
     pub episodes: Vec<Episode>,
     /// Names that older saves may hold, of parts that are gone for good.
     pub retired: Vec<(Kind, Name)>,
+    /// The start tags of the declarations in which a warning is answered, for writing that again.
+    pub intended: Intended,
 }
 
 /// One use of another file. All that it declares has the episode's name and a `.` in front.
@@ -104,6 +109,14 @@ pub struct Variable {
     pub initial: i64,
     /// What to call its values, from `min` up. Empty if they are plain numbers.
     pub values: Arc<[String]>,
+}
+
+/// An expression with a name, which stands in others as a variable does.
+#[derive(Clone, Debug)]
+pub struct NamedValue {
+    pub name: Name,
+    pub label: Option<String>,
+    pub is: Expression<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -252,7 +265,7 @@ pub struct Onward {
 #[derive(Clone, Debug)]
 pub enum Statement {
     Set { variable: Name, to: Expression<Name> },
-    Say(String),
+    Say(Line),
     Effect(Call),
     When { test: Expression<Name>, then: Vec<Statement>, otherwise: Vec<Statement> },
     Require { span: Span, test: Expression<Name> },
@@ -291,7 +304,7 @@ pub struct Goal {
     pub span: Span,
     pub label: Option<String>,
     pub tests: Vec<Test>,
-    pub says: Vec<String>,
+    pub says: Vec<Line>,
 }
 
 /// A `<possible>`: the claim that its aim can still be reached wherever its tests hold.
@@ -412,6 +425,7 @@ impl Manuscript {
     /// Appends all the parts of `other`.
     pub fn absorb(&mut self, other: Self) {
         self.taste = self.taste.or(other.taste);
+        other.intended.iter().for_each(|(slip, tag)| self.intended.add(slip, tag));
         macro_rules! append {
             ($($list:ident),*; $($setting:ident),*) => {
                 let Self { $($list,)* $($setting: _,)* } = other;
@@ -419,9 +433,9 @@ impl Manuscript {
             };
         }
         append!(
-            colours, variables, waits, wills, containers, rules, fires, conflicts, endings, nevers,
+            colours, variables, values, waits, wills, containers, rules, fires, conflicts, endings, nevers,
             possibles, players, episodes, retired;
-            name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste
+            name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste, intended
         );
     }
 }

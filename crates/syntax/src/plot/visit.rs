@@ -3,8 +3,8 @@
 
 use super::{
     Colour, Condition, Conflict, Container, Does, Expression, Fire, Goal, Manuscript, Move, Name,
-    NamedWait, Onward, Player, Point, Possible, Role, Rule, Statement, Take, Test, Tokens,
-    Variable, Wait, Want, Weight, Will,
+    NamedValue, NamedWait, Onward, Player, Point, Possible, Role, Rule, Statement, Take, Term,
+    Test, Tokens, Variable, Wait, Want, Weight, Will,
 };
 
 /// What a name is the name of. Each kind has names of its own.
@@ -79,6 +79,7 @@ impl Manuscript {
             )*};
         }
         each!(colours: Colour, variables: Variable, waits: Wait, wills: Will, containers: Container);
+        each!(values: Variable);
         each!(rules: Rule, endings: Ending, nevers: Never, possibles: Possible, players: Player);
     }
 
@@ -129,6 +130,7 @@ impl Manuscript {
             taste: _,
             colours,
             variables,
+            values,
             waits,
             wills,
             containers,
@@ -141,11 +143,15 @@ impl Manuscript {
             players,
             episodes: _,
             retired: _,
+            intended: _,
         } = self;
         for Colour { name: _, label: _, states, fields: _ } in colours {
             states.iter_mut().for_each(|state| visit(Kind::State, state));
         }
         for Variable { name: _, label: _, min: _, max: _, initial: _, values: _ } in variables {}
+        for NamedValue { name: _, label: _, is } in values {
+            in_expression(is, visit);
+        }
         for NamedWait { name: _, label: _, wait: _ } in waits {}
         for Will { name: _, label: _ } in wills {}
         for Container { name: _, label: _, is_actor: _, colour, tokens } in containers {
@@ -161,9 +167,11 @@ impl Manuscript {
             between.iter_mut().for_each(|rule| visit(Kind::Rule, rule));
             in_tests(tests, visit);
         }
-        for Goal { name: _, span: _, label: _, tests, says: _ } in endings.iter_mut().chain(nevers)
-        {
+        for Goal { name: _, span: _, label: _, tests, says } in endings.iter_mut().chain(nevers) {
             in_tests(tests, visit);
+            for line in says {
+                line.text.each_expression(&mut |it| in_expression(it, visit));
+            }
         }
         for Possible { name: _, label: _, tests, ending, reach } in possibles {
             ending.iter_mut().for_each(|ending| visit(Kind::Ending, ending));
@@ -297,7 +305,13 @@ fn in_statements(statements: &mut [Statement], visit: &mut Visit) {
                 in_statements(otherwise, visit);
             }
             Statement::Require { span: _, test } => in_expression(test, visit),
-            Statement::Say(_) | Statement::Effect(_) | Statement::Stop => {}
+            Statement::Say(line) => line.text.each_expression(&mut |it| in_expression(it, visit)),
+            Statement::Effect(call) => {
+                for (_, value) in &mut call.arguments {
+                    value.each_expression_of_argument(&mut |it| in_expression(it, visit));
+                }
+            }
+            Statement::Stop => {}
         }
     }
 }
@@ -305,9 +319,23 @@ fn in_statements(statements: &mut [Statement], visit: &mut Visit) {
 fn in_expression(expression: &mut Expression<Name>, visit: &mut Visit) {
     *expression = expression.replace(&mut |name| {
         let mut name = name.clone();
-        if name.word().is_none() {
-            visit(Kind::Variable, &mut name);
+        match name.term() {
+            Some(term) => in_term(term, &mut name, visit),
+            None if name.word().is_none() => visit(Kind::Variable, &mut name),
+            None => {}
         }
         Expression::Variable(name)
     });
+}
+
+/// `spelling` stays as it is written unless a name in it changes, so that its spans stay exact.
+fn in_term(mut term: Term, spelling: &mut Name, visit: &mut Visit) {
+    let before = term.to_string();
+    match &mut term {
+        Term::Count { container, words: _, filter: _ } => visit(Kind::Container, container),
+        Term::Draw(bounds) => bounds.iter_mut().for_each(|bound| in_expression(bound, visit)),
+    }
+    if term.to_string() != before {
+        spelling.text = term.to_string();
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::files::File;
-use super::{Problem, Sources, printable};
+use super::{Problem, Slip, Sources, printable};
 
 /// The most bytes of a line that are shown on either side of a problem.
 const FAR: usize = 1 << 16;
@@ -30,6 +30,7 @@ pub struct Diagnostic {
     severity: Severity,
     message: String,
     hint: Option<String>,
+    slip: Option<Slip>,
     place: Place,
 }
 
@@ -42,11 +43,11 @@ enum Place {
 impl Diagnostic {
     #[doc(hidden)]
     pub fn new(problem: Problem, sources: &Sources) -> Self {
-        let Problem { severity, span, message, hint } = problem;
+        let Problem { severity, span, message, hint, slip } = problem;
         let file = Arc::clone(sources.file(span.file));
         let on_character = |at| file.text.floor_char_boundary(at);
         let range = on_character(span.range().start)..on_character(span.range().end);
-        Self { severity, message, hint, place: Place::Within(file, range) }
+        Self { severity, message, hint, slip, place: Place::Within(file, range) }
     }
 
     /// How bad it is.
@@ -62,6 +63,11 @@ impl Diagnostic {
     /// What to do about it.
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref()
+    }
+
+    /// For a warning that can be answered, what to write in `intended` on its element.
+    pub fn name(&self) -> Option<&'static str> {
+        self.slip.map(Slip::name)
     }
 
     /// The file's name, as it was given.
@@ -99,7 +105,8 @@ impl Diagnostic {
             }
         };
         let help = self.hint().map(|hint| Level::HELP.message(printable(hint)));
-        renderer.render(&[group.elements(help)])
+        let answer = self.name().map(|name| format!(r#"if it is meant, add intended="{name}""#));
+        renderer.render(&[group.elements(help).elements(answer.map(|it| Level::NOTE.message(it)))])
     }
 }
 
@@ -136,6 +143,7 @@ impl LoadError {
             severity: Severity::Error,
             message: format!("cannot read the file: {cause}"),
             hint: None,
+            slip: None,
             place: Place::Unread(name.into()),
         }])
     }

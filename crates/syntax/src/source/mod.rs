@@ -8,6 +8,7 @@ mod host;
 mod json;
 mod map_options;
 mod problem;
+mod slip;
 mod tag;
 pub mod xml;
 
@@ -18,4 +19,5 @@ pub use files::{FileId, Sources, Span};
 pub use host::{Files, MemoryFiles};
 pub use map_options::{MapOptions, Markers};
 pub use problem::{Problem, Problems, list, nearest, printable};
+pub use slip::{Intended, Slip};
 pub use tag::Tag;

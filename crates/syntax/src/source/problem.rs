@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::{Severity, Span};
+use super::{Intended, Severity, Slip, Span};
 
 /// Past this many errors, or warnings, the rest are only counted.
 const MAX_PROBLEMS: usize = 500;
@@ -14,15 +14,21 @@ pub struct Problem {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
+    /// For a warning that the author can answer.
+    pub slip: Option<Slip>,
 }
 
 impl Problem {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), hint: None }
+        Self { severity: Severity::Error, span, message: message.into(), hint: None, slip: None }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn slip(slip: Slip, span: Span, message: impl Into<String>) -> Self {
+        Self { slip: Some(slip), ..Self::warning(span, message) }
     }
 
     pub fn limit(span: Span, message: impl Into<String>) -> Self {
@@ -54,10 +60,15 @@ pub struct Problems {
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
     left_out: [usize; 2],
+    /// The warnings that the author has answered. They are dropped.
+    pub intended: Intended,
 }
 
 impl Problems {
     pub fn add(&mut self, problem: Problem) {
+        if problem.slip.is_some_and(|slip| self.intended.covers(slip, problem.span)) {
+            return;
+        }
         let is_error = problem.severity != Severity::Warning;
         let kept = if is_error { &mut self.errors } else { &mut self.warnings };
         if kept.len() < MAX_PROBLEMS {
@@ -90,6 +101,7 @@ impl Problems {
         let rest = kept.last().filter(|_| left_out > 0).map(|last| Problem {
             message: format!("and {left_out} more"),
             hint: None,
+            slip: None,
             ..last.clone()
         });
         kept.into_iter().chain(rest)

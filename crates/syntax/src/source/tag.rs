@@ -51,6 +51,20 @@ impl Tag {
         Self { text: text.to_string(), ..self }
     }
 
+    /// Gives each child with a `name` the `attribute` that `value` has for its element and name.
+    pub fn annotate(
+        mut self,
+        attribute: &'static str,
+        value: impl Fn(&str, &str) -> Option<String>,
+    ) -> Self {
+        for child in &mut self.children {
+            let name = child.attributes.iter().find(|it| it.0 == "name");
+            let value = name.and_then(|(_, name)| value(child.name, name));
+            child.attributes.extend(value.map(|value| (attribute.into(), value)));
+        }
+        self
+    }
+
     /// A file with this as its root.
     pub fn document(&self) -> String {
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{self}")
@@ -102,6 +116,7 @@ impl Display for Escaped<'_> {
             '<' => f.write_str("&lt;"),
             '>' => f.write_str("&gt;"),
             '"' if self.is_quoted => f.write_str("&quot;"),
+            '\n' if !self.is_quoted => f.write_char(c),
             '\t' | '\n' | '\r' | '\u{7F}'..='\u{9F}' => write!(f, "&#{};", u32::from(c)),
             // XML has no way to write these.
             '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => f.write_char(char::REPLACEMENT_CHARACTER),

@@ -16,7 +16,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::{FileId, Problem, Severity, Sources, Span};
 
 /// Readers recurse over the tree, so its depth is what keeps them within the stack.
-const MAX_DEPTH: usize = 200;
+pub const MAX_DEPTH: usize = 200;
 /// Elements and attributes in all, at some 200 bytes each.
 const MAX_PARTS: usize = 2_000_000;
 /// Of one element. They are looked up one by one.
@@ -71,6 +71,13 @@ impl Element {
 
     pub fn children<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Element> {
         self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// From its start tag to the last thing in it.
+    pub fn extent(&self) -> Span {
+        let inside = self.children.last().map(Self::extent).into_iter().chain(self.text_span);
+        let end = inside.map(|span| span.range().end).fold(self.tag.range().end, usize::max);
+        Span::new(self.tag.file, self.tag.range().start..end)
     }
 
     /// The text on one line, as a reader should see it.

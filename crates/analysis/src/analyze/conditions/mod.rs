@@ -22,7 +22,7 @@ pub struct Conditions<'a> {
 impl<'a> Conditions<'a> {
     pub fn of(net: &Net, rule: &Rule, ranges: &'a [Interval]) -> Self {
         let anything = Some(Facts::none(ranges));
-        if rule.binding.is_some() {
+        if rule.binding.is_some() || rule.reads.iter().any(|&cell| cell < net.kinds.len()) {
             return Self { before: anything.clone(), to_act: anything.clone(), after: anything };
         }
         let unspent = |facts: Facts<'a>| match rule.fired.zip(rule.times) {

@@ -1,10 +1,10 @@
 //! Compiles a rule's [`Binding`]: the uses of fields that can be evaluated only at its turn.
 
 use petriplot_syntax::plot::{self, Condition, Expression, Interval, Name};
-use petriplot_syntax::source::Problem;
+use petriplot_syntax::source::{Problem, Slip};
 
 use super::fields::{Change, Formula, NamedTokens, Operand, slots};
-use super::{Compiler, Owner};
+use super::{Compiler, Owner, dice};
 use crate::net::{Binding, Bound, Cell, Id, Kind, Made, Rule, Statement, Test};
 
 /// The most bound takes in a rule. A step tries every combination of kinds for them.
@@ -63,16 +63,29 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn range_of(&self, variable: &Name) -> Option<Interval> {
+        if variable.term().is_some() {
+            return Some(Interval::new(0, u32::MAX.into()));
+        }
         let variable = &self.plot.variables[self.names.variables.get(variable)?.index()];
         Some(Interval::new(variable.min, variable.max))
     }
 
+    /// The cell and the words of a field with `values`, if `name` is one that may be read here.
+    pub(super) fn worded_field(&mut self, name: &Name) -> Option<(Cell, Vec<String>)> {
+        let held = self.hand.held.clone();
+        let operand @ Operand::Field(_, slot) = held.operand(name).ok()? else { return None };
+        let words: Vec<String> = slot.field.words.iter().map(|word| word.text.clone()).collect();
+        Some((*self.with_cells(&Expression::Variable(operand)).as_variable()?, words))
+    }
+
     fn with_cells(&mut self, formula: &Formula) -> Expression<Cell> {
         formula.replace(&mut |operand| match *operand {
-            Operand::Variable(name) => match self.names.variables.find(name, self.problems) {
-                Some(variable) => Expression::Variable(self.net.variables[variable].cell),
-                None => Expression::Number(0),
-            },
+            Operand::Variable(name) => match name.term() {
+                Some(term) => self.term(name, term),
+                None => (self.names.variables.find(name, self.problems))
+                    .map(|variable| Expression::Variable(self.net.variables[variable].cell)),
+            }
+            .unwrap_or(Expression::Number(0)),
             Operand::Field(place, slot) => {
                 let (read, field) = (&mut self.hand.read, (place, slot.index));
                 let index = read.iter().position(|&it| it == field).unwrap_or_else(|| {
@@ -134,7 +147,8 @@ impl<'a> Compiler<'a> {
         self.hand.cells = cells;
         for &(place, name, _) in held.0.iter().filter(|it| read.iter().all(|read| read.0 != it.0)) {
             if written.takes[place].tokens.with.is_empty() {
-                let problem = Problem::warning(name.span, format!("nothing reads `{name}`"));
+                let problem =
+                    Problem::slip(Slip::Unused, name.span, format!("nothing reads `{name}`"));
                 self.problems.add(problem.hint(format!("its fields are `{name}.FIELD`")));
             }
         }
@@ -165,8 +179,12 @@ impl<'a> Compiler<'a> {
             let message = format!("this reads the fields of more than {MAX_BOUND} tokens");
             self.problems.add(Problem::limit(written.span, message));
         }
+        // No <require> comes after a draw, so none depends on a die.
+        let called = |bound: &Bound| &written.takes[rule.takes[bound.take].place].tokens.called;
+        let reads_fields =
+            !binding.bound.iter().all(|it| called(it).as_ref().is_some_and(dice::is_die));
         rule.each_statement(|statement| {
-            if let (Statement::Require { span, .. }, [_, ..]) = (statement, &binding.bound[..]) {
+            if let (Statement::Require { span, .. }, true) = (statement, reads_fields) {
                 let problem = Problem::error(*span, "an action that reads fields has no <require>");
                 self.problems.add(problem.hint("use an <if>"));
             }

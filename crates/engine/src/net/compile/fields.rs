@@ -101,7 +101,7 @@ type Resolver<'g, 'a> = &'g dyn Fn(&'a Name) -> Result<Operand<'a>, Problem>;
 pub type RangeLookup<'g> = &'g dyn Fn(&Name) -> Option<Interval>;
 
 impl<'a> NamedTokens<'a> {
-    fn operand(&self, name: &'a Name) -> Result<Operand<'a>, Problem> {
+    pub fn operand(&self, name: &'a Name) -> Result<Operand<'a>, Problem> {
         let (token, field) = name.text.rsplit_once('.').unwrap_or_default();
         match self.0.iter().find(|(_, called, _)| called.text == token) {
             Some(&(place, _, colour)) => Ok(Operand::Field(place, slot(colour, field, name)?)),
@@ -196,7 +196,9 @@ fn number<'a>(
             Some(operand) => Expression::Variable(operand),
             None => {
                 return Err(Problem::error(name.span, format!("{name} is a word, not a number"))
-                    .hint("a word goes with a field that lists it among its `values`"));
+                    .hint(
+                        "a word goes with a variable or a field that lists it among its `values`",
+                    ));
             }
         },
         Expression::Negative(inner) => Expression::Negative(number(inner, glossary)?.into()),

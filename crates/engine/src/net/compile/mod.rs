@@ -4,6 +4,8 @@
 //! A part with an error is reported and left out. The net is then incomplete, and is never run.
 
 mod binding;
+mod counts;
+mod dice;
 mod drama;
 mod fields;
 mod kinds;
@@ -15,12 +17,14 @@ mod players;
 mod possibilities;
 mod rules;
 mod tests;
+mod text;
 mod titles;
+mod values;
 mod waits;
 mod windows;
 mod world;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use petriplot_syntax::plot::{self, Manuscript, Name};
@@ -35,9 +39,11 @@ use self::world::Inputs;
 use super::{Cell, Conflict, Container, Goal, Id, Kind, Net, Origin, Rule, Site, Variable, Will};
 
 pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> Net {
+    let plot = &*values::lower(plot, problems);
     let drama = drama::drama(plot, problems);
     let plot = &*drama::lower(plot, &drama);
     let written_containers = plot.containers.len();
+    let plot = &*dice::lower(plot, problems);
     let plot = &*outcomes::lower(plot);
     let file = Path::new(&sources.file(plot.span.file).name).file_stem().unwrap_or_default();
     let name = if plot.name.is_empty() { file.to_string_lossy().into() } else { plot.name.clone() };
@@ -51,6 +57,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
         hand: BindingBuilder::default(),
         laws: Laws::default(),
         inputs: Inputs::default(),
+        counts: HashSet::new(),
         clocks: Vec::new(),
         fired: vec![None; plot.rules.len()],
     };
@@ -86,6 +93,8 @@ struct Compiler<'a> {
     hand: BindingBuilder<'a>,
     laws: Laws,
     inputs: Inputs,
+    /// The texts of [`Net::counts`].
+    counts: HashSet<String>,
     /// The clock's kinds that still have a bit for another drawn time.
     clocks: Vec<Id<Kind>>,
     /// For each rule, the cell that counts its firings once something needs one.
@@ -107,7 +116,7 @@ impl Compiler<'_> {
         *self.fired[rule.index()].insert(cell)
     }
 
-    /// Those after the `written` ones are from [`outcomes::lower`].
+    /// Those after the `written` ones are from [`dice::lower`] and [`outcomes::lower`].
     fn containers(&mut self, written: usize) {
         for (index, container) in self.plot.containers.iter().enumerate() {
             let origin = origin(&container.name, &container.label);
@@ -198,7 +207,8 @@ impl Compiler<'_> {
 
     fn goal(&mut self, goal: &plot::Goal, what: &'static str) -> Goal {
         let tests = self.tests(&goal.tests, &mut Owner::certain(&goal.name.text, what));
-        Goal { origin: origin(&goal.name, &goal.label), tests, says: goal.says.clone() }
+        let says = goal.says.iter().map(|line| self.line(line)).collect();
+        Goal { origin: origin(&goal.name, &goal.label), tests, says }
     }
 
     fn finish_cells(&mut self) {

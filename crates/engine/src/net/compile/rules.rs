@@ -9,7 +9,7 @@ use petriplot_syntax::source::Problem;
 
 use super::tests::open_last;
 use super::{Compiler, Owner, origin};
-use crate::net::{Condition, Effect, Id, Rule, Site, Statement, Take, Test};
+use crate::net::{Condition, Id, Rule, Site, Statement, Take, Test};
 
 /// The most takes that may compete for tokens. Whether all can be met is tested over their subsets.
 const MAX_BUNDLE: usize = 12;
@@ -98,6 +98,7 @@ impl<'a> Compiler<'a> {
         self.hand.is_readable = true;
         rule.body = self.body(&written.body);
         self.bind(written, &mut rule);
+        self.check_requires(&rule);
         self.summarise(&mut rule);
         rule
     }
@@ -175,9 +176,7 @@ impl<'a> Compiler<'a> {
 
     fn statement(&mut self, statement: &plot::Statement) -> Option<Statement> {
         Some(match statement {
-            plot::Statement::Say(text) => {
-                Statement::Effect(self.net.effects.add(Effect { text: text.clone(), call: None }))
-            }
+            plot::Statement::Say(line) => Statement::Effect(self.line(line)),
             plot::Statement::When { test, then, otherwise } => Statement::When {
                 test: self.expression(test),
                 then: self.body(then),

@@ -1,7 +1,7 @@
 //! Finds tests of time or age that can never hold together: a window that closes before it opens.
 
 use petriplot_syntax::plot::Step;
-use petriplot_syntax::source::{Problem, Problems};
+use petriplot_syntax::source::{Problem, Problems, Slip};
 
 use crate::net::{Condition, Net, Pattern, Test};
 
@@ -47,8 +47,10 @@ fn check(net: &Net, tests: &[Test], warns: bool, problems: &mut Problems) {
             Some(start) if start.span == end.span => {
                 Problem::error(test.span, message(opens(start)))
             }
-            Some(start) if warns => Problem::warning(test.span, message(opens(start))),
-            None if warns && closes == 0 => Problem::warning(test.span, message(0)),
+            Some(start) if warns => {
+                Problem::slip(Slip::EmptyWindow, test.span, message(opens(start)))
+            }
+            None if warns && closes == 0 => Problem::slip(Slip::EmptyWindow, test.span, message(0)),
             _ => continue,
         };
         problems.add(problem.hint(match end.container {

@@ -7,7 +7,7 @@ use petriplot_syntax::plot::{Call, Condition, Manuscript, Name, Sort, World};
 use petriplot_syntax::source::Problem;
 
 use super::Compiler;
-use crate::net::{Effect, Id, Origin, Site, Will};
+use crate::net::{Id, Origin, Site, Will};
 
 /// The wills that stand for events and facts, by their names.
 pub type Inputs = HashMap<String, Id<Will>>;
@@ -93,12 +93,11 @@ impl Compiler<'_> {
             .hint("give both the same arguments, and join the cases with <any>"))
     }
 
-    pub(super) fn effect(&mut self, call: &Call) -> Option<Id<Effect>> {
-        self.vet(call, World::vet)?;
-        Some(self.net.effects.add(Effect { text: call.to_string(), call: Some(call.clone()) }))
-    }
-
-    fn vet(&mut self, call: &Call, vet: fn(&World, &Call) -> Result<(), Problem>) -> Option<()> {
+    pub(super) fn vet(
+        &mut self,
+        call: &Call,
+        vet: fn(&World, &Call) -> Result<(), Problem>,
+    ) -> Option<()> {
         self.problems.keep(match &self.net.world {
             Some(world) => vet(world, call),
             None => {

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use petriplot_syntax::plot::{Expression, Facts, Interval, Name, Operator, Statement};
+use petriplot_syntax::plot::{Expression, Facts, Interval, Line, Name, Operator, Statement};
 use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::parse::{MAX_NESTING, too_deep};
@@ -135,7 +135,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
                 self.parts += text.len() / 64;
                 if self.facts.is_some() {
                     self.kept += lines.len() + text.len() / 256;
-                    self.body.extend(lines.into_iter().map(Statement::Say));
+                    self.body.extend(lines.into_iter().map(Line::plain).map(Statement::Say));
                 }
             }
             Does::Move { thing, from, to } => {

@@ -13,7 +13,7 @@ use crate::export::program::{Guard, Label, Op, Reg, Value, compare};
 pub struct Round {
     /// Whether it has only one rule, whose certain puts can then simply come last.
     is_one_rule: bool,
-    /// For each kind that is taken or cleared as well as made, the most that is made. Such tokens
+    /// For each kind that is taken, cleared or counted as well as made, the most that is made. Such tokens
     /// wait in a register of their own. Other kinds can arrive early, since no rule could tell.
     held_back: BTreeMap<Cell, i64>,
     /// Those of these registers that were used.
@@ -25,10 +25,13 @@ pub struct Round {
 impl Lowering<'_> {
     pub fn round(&self, ids: &[Id<Rule>]) -> Round {
         let footprints: Vec<_> = ids.iter().map(|&id| self.net.rules[id].footprint()).collect();
-        let drained: BTreeSet<Cell> = footprints.iter().flat_map(|it| it.drained()).collect();
+        let mut noticed: BTreeSet<Cell> = footprints.iter().flat_map(|it| it.drained()).collect();
+        for expression in footprints.iter().flat_map(|it| it.expressions()) {
+            expression.each_variable(&mut |&cell| _ = noticed.insert(cell));
+        }
         let mut held_back = BTreeMap::new();
         for footprint in &footprints {
-            for kind in footprint.filled().into_iter().filter(|it| drained.contains(it)) {
+            for kind in footprint.filled().into_iter().filter(|it| noticed.contains(it)) {
                 *held_back.entry(kind).or_default() += footprint.most_arriving(|it| it == kind);
             }
         }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::{CALL, COMPARISON, Expression, NEGATIVE, NOT, Operator};
+use super::{CALL, COMPARISON, Expression, NEGATIVE, NOT, Operator, Term};
 use crate::plot::{Name, With};
 use crate::source::{Problem, Span};
 
 /// Parsing recurses once for each parenthesis or prefix, and evaluating once for each operator.
 const MAX_NESTING: usize = 64;
 const MAX_DEPTH: usize = 1000;
+
+const COUNTS: &str = "such as count(bag), count(bag, 'apple') or count(beds where water gt 0)";
 
 impl Operator {
     fn spelt(word: &str) -> Option<Self> {
@@ -59,6 +61,14 @@ impl With {
                 _ => return Err(parser.expected("an operator or `,`")),
             }
         }
+    }
+}
+
+impl Term {
+    pub(super) fn parse(text: &str, span: Span) -> Result<Self, Problem> {
+        let mut parser = Parser { text, span, word: 0..0 };
+        parser.advance();
+        parser.term(0)
     }
 }
 
@@ -151,6 +161,12 @@ impl<'a> Parser<'a> {
             {
                 let name = Name::new(word, self.here());
                 match self.text[self.word.end..].trim_start().starts_with('(') {
+                    true if Term::FUNCTIONS.contains(&word) => {
+                        let start = self.word.start;
+                        self.term(nesting + 1)?;
+                        self.word.start = start;
+                        (Expression::Variable(Name::new(self.word(), self.here())), 0)
+                    }
                     true => self.call(&name, nesting + 1)?,
                     false => (Expression::Variable(name), 0),
                 }
@@ -167,7 +183,7 @@ impl<'a> Parser<'a> {
         if operator.is_none() && function.text != "abs" {
             return Err(self
                 .error(format!("no function `{function}`"))
-                .hint("the functions are min(a, b), max(a, b) and abs(a); multiply with `*`"));
+                .hint("the functions are min, max, abs, count and uniform; multiply with `*`"));
         }
         self.advance();
         let (mut arguments, mut depth) = (Vec::new(), 0);
@@ -192,6 +208,52 @@ impl<'a> Parser<'a> {
                 .map_err(|_| Problem::error(function.span, "`abs` takes one value")),
         };
         Ok((call?, depth))
+    }
+
+    /// Reads from `count` or `uniform` up to its `)`.
+    fn term(&mut self, nesting: usize) -> Result<Term, Problem> {
+        let is_draw = self.word() == "uniform";
+        self.advance();
+        let term = if is_draw {
+            let mut bound = |before: &str| {
+                if self.word() != before {
+                    return Err(self.expected("`,`").hint("a draw looks like uniform(1, 20)"));
+                }
+                self.advance();
+                Ok(self.expression(0, nesting)?.0)
+            };
+            Term::Draw([bound("(")?, bound(",")?])
+        } else {
+            let (container, mut words) = (self.name_in_count("a container")?, Vec::new());
+            while self.word() == "," {
+                words.push(self.name_in_count("a token's name, state or colour")?);
+            }
+            let filter = (self.word() == "where").then(|| {
+                self.advance();
+                self.expression(0, nesting).map(|(filter, _)| filter)
+            });
+            Term::Count { container, words, filter: filter.transpose()? }
+        };
+        match self.word() {
+            ")" => Ok(term),
+            _ if is_draw => Err(self.expected("`)`").hint("a draw looks like uniform(1, 20)")),
+            _ => Err(self.expected("`,`, `where` or `)`").hint(COUNTS)),
+        }
+    }
+
+    /// Reads the name after this word, and goes on to the next. It may have a `-`, and quotes.
+    fn name_in_count(&mut self, what: &str) -> Result<Name, Problem> {
+        self.advance();
+        let rest = &self.text[self.word.start..];
+        if rest.starts_with(Name::allows) {
+            self.word.end = self.text.len() - rest.trim_start_matches(Name::allows).len();
+        }
+        let name = Name::new(self.word().trim_matches('\''), self.here());
+        if !name.text.starts_with(Name::allows) {
+            return Err(self.expected(what).hint(COUNTS));
+        }
+        self.advance();
+        Ok(name)
     }
 
     fn error(&self, message: impl Into<String>) -> Problem {

@@ -19,7 +19,7 @@ impl Reader<'_> {
         self.plot.wills.push(Will { name: name.clone(), label: label.clone() });
         let tests =
             vec![Test { span, condition: Condition::Will(Name::new(&name.text, name.span)) }];
-        let said = Some(element.prose()).filter(|text| !text.is_empty());
+        let said = Some(self.line(element)).filter(|line| !line.text.0.is_empty());
         let body = said.map(Statement::Say).into_iter().collect();
         let mut rule = Rule { name, span, label, times: Some(1), tests, body, ..Rule::default() };
         self.annotate(&mut rule, element);

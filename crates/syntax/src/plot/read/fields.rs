@@ -36,7 +36,7 @@ impl Reader<'_> {
             self.error(problem.hint(r#"such as values="road pub", or max="20""#));
         }
         if words.is_empty() {
-            let (min, max, initial) = self.range(element);
+            let (min, max, initial) = self.range(element, &[]);
             let max = if has("max") { max } else { initial };
             return Some(Field { name, label, words, min, max, initial });
         }

@@ -2,6 +2,7 @@
 
 mod drama;
 mod fields;
+mod lines;
 mod outcomes;
 mod players;
 mod rules;
@@ -21,7 +22,7 @@ use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Problems};
 
 /// The newest version of the format.
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 
 /// Removes from `root` what the format does not allow. Fails only if the format version is too new.
 pub fn check_grammar(root: &mut Element, problems: &mut Problems) -> Result<(), Problem> {
@@ -124,6 +125,7 @@ impl<'a> Reader<'a> {
             "world" | "clock" => {}
             "colour" => self.colour(element)?,
             "variable" => self.variable(element)?,
+            "value" => self.named_value(element)?,
             "will" => self.will(element)?,
             "container" => self.container(element)?,
             "conflict" => self.conflict(element)?,
@@ -180,7 +182,12 @@ impl<'a> Reader<'a> {
 
     fn variable(&mut self, element: &Element) -> Option<()> {
         let name = self.operand(element)?;
-        let (min, max, initial) = self.range(element);
+        let words = element.attribute("values").map(values::names).unwrap_or_default();
+        if element.attribute("max").is_none() && words.is_empty() {
+            let problem = Problem::error(element.tag, "<variable> needs `max`");
+            self.error(problem.hint(r#"add max="…""#));
+        }
+        let (min, max, initial) = self.range(element, &words);
         let values = self.get(element, "values", |attribute| {
             let names = values::names(attribute);
             names.iter().try_for_each(values::check_name)?;
@@ -215,15 +222,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A number's `min`, `max` and `initial`.
-    fn range(&mut self, element: &Element) -> (i64, i64, i64) {
+    /// A number's `min`, `max` and `initial`. The `words` name its values.
+    fn range(&mut self, element: &Element, words: &[Name]) -> (i64, i64, i64) {
         let min = self.get(element, "min", values::whole).unwrap_or(0);
         let max = self.get(element, "max", |attribute| match values::whole(attribute)? {
             max if max >= min => Ok(max),
             _ => Err(Problem::error(attribute.span, format!("`max` is below `min`, {min}"))),
         });
-        let max = max.unwrap_or(i64::MAX);
-        let initial = self.get(element, "initial", |attribute| match values::whole(attribute)? {
+        let last_named = words.len().checked_sub(1).map(|last| min.saturating_add(last as i64));
+        let max = max.or(last_named).unwrap_or(i64::MAX);
+        let named: Vec<(&str, i64)> = words.iter().map(|it| &*it.text).zip(min..=max).collect();
+        let value = |attribute: &Attribute| match values::whole(attribute) {
+            Err(_) if !named.is_empty() => values::one_of(&named)(attribute),
+            number => number,
+        };
+        let initial = self.get(element, "initial", |attribute| match value(attribute)? {
             initial if (min..=max).contains(&initial) => Ok(initial),
             _ => {
                 Err(Problem::error(attribute.span, format!("`initial` is not from {min} to {max}")))
@@ -318,7 +331,7 @@ impl<'a> Reader<'a> {
 
     fn goal(&mut self, element: &Element) -> Option<Goal> {
         let tests = self.tests(element);
-        let says = element.children("say").map(Element::prose).collect();
+        let says = element.children("say").map(|say| self.line(say)).collect();
         let name = self.declared(element)?;
         Some(Goal { name, span: element.tag, label: label(element), tests, says })
     }

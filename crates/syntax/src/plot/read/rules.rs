@@ -71,7 +71,7 @@ impl Reader<'_> {
                 Statement::Set { to: expression("to"), variable: mention(element, "variable")? }
             }
             "effect" => Statement::Effect(world::call(element)?),
-            "say" => Statement::Say(element.prose()),
+            "say" => Statement::Say(self.line(element)),
             "require" => Statement::Require { span, test: expression("test") },
             "stop" => Statement::Stop,
             "when" => Statement::When {
@@ -140,6 +140,12 @@ impl Reader<'_> {
             },
             "chance" => Condition::Chance(self.get(element, "p", values::probability)?),
             "if" => Condition::If(self.get(element, "test", values::expression)?),
+            // In a plot, each has been replaced by now.
+            "holds" => {
+                let problem = Problem::error(element.tag, "only a plot has named tests");
+                self.error(problem.hint("write the tests out here"));
+                return None;
+            }
             "all" => Condition::All(self.group(element)),
             "any" => Condition::Any(self.group(element)),
             "not" => {

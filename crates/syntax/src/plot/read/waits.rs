@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Reader, label, values};
 use crate::plot::{Length, Name, NamedWait, Timing, Wait};
 use crate::source::xml::{Attribute, Element};
-use crate::source::{Problem, nearest};
+use crate::source::{Problem, Slip, nearest};
 
 impl Reader<'_> {
     /// Reads every `<wait>`, before anything that could name one.
@@ -47,7 +47,8 @@ impl Reader<'_> {
         let redraw = self.get(element, "redraw", values::boolean).unwrap_or_default();
         let drawn = |name: &&str| element.value(name).is_some_and(|value| value.contains('('));
         if redraw && !attributes.iter().any(drawn) {
-            let problem = Problem::warning(element.tag, "there is nothing here to redraw");
+            let problem =
+                Problem::slip(Slip::NoEffect, element.tag, "there is nothing here to redraw");
             self.error(problem.hint("`redraw` goes with a distribution, such as uniform(5m, 10m)"));
         }
         attributes.map(|name| {

@@ -12,18 +12,20 @@ mod world;
 use std::collections::HashMap;
 
 use self::rules::Home;
+use super::grammar::INTENDED;
 use super::read::VERSION;
 use super::{
     Clock, Colour, Conflict, Container, Field, Fire, Firing, Goal, Length, Manuscript, Name,
-    NamedWait, Often, Player, Possible, Resolve, Rule, Variable, Want, Will,
+    NamedValue, NamedWait, Often, Player, Possible, Resolve, Rule, Variable, Want, Will,
 };
-use crate::source::Tag;
+use crate::source::{Slip, Tag};
 
 /// The plot as XML. A name that the format does not allow is changed to one that it does, and
 /// kept as the label.
 pub fn write(plot: &Manuscript) -> String {
     let mut plot = plot.clone();
     names::mend(&mut plot);
+    let answers = answers(&mut plot);
     let Manuscript {
         name,
         span: _,
@@ -37,6 +39,7 @@ pub fn write(plot: &Manuscript) -> String {
         taste,
         colours,
         variables,
+        values,
         waits,
         wills,
         containers,
@@ -49,6 +52,7 @@ pub fn write(plot: &Manuscript) -> String {
         players,
         episodes: _,
         retired,
+        intended: _,
     } = &plot;
     Tag::new("plot")
         .unless("name", name.as_str(), "")
@@ -62,6 +66,7 @@ pub fn write(plot: &Manuscript) -> String {
         .holding(Some(*clock).filter(|clock| *clock != Clock::default()).map(self::clock))
         .holding(colours.iter().map(colour))
         .holding(variables.iter().map(variable))
+        .holding(values.iter().map(named_value))
         .holding(waits.iter().map(named_wait))
         .holding(wills.iter().map(will))
         .holding(containers_and_actions(containers, rules, fires))
@@ -76,7 +81,27 @@ pub fn write(plot: &Manuscript) -> String {
                 .iter()
                 .map(|(kind, name)| Tag::new("retired").with_any(&kind.to_string(), &name.text)),
         )
+        .annotate(INTENDED, |element, name| {
+            let kind = if element == "value" { "variable" } else { element };
+            answers.get(&(kind.into(), name.into())).cloned()
+        })
         .document()
+}
+
+/// The `intended` of each declaration that has one, by its kind and its name.
+fn answers(plot: &mut Manuscript) -> HashMap<(String, String), String> {
+    let (intended, mut answers) = (std::mem::take(&mut plot.intended), HashMap::new());
+    plot.each_declaration(&mut |kind, name, _| {
+        let slips: Vec<&str> = intended.at(name.span).map(Slip::name).collect();
+        if !slips.is_empty() {
+            answers.insert((kind.to_string(), name.text.clone()), slips.join(" "));
+        }
+    });
+    answers
+}
+
+fn named_value(NamedValue { name, label, is }: &NamedValue) -> Tag {
+    Tag::new("value").with("name", name).with("is", is).maybe("label", label.as_ref())
 }
 
 fn clock(Clock { start, step }: Clock) -> Tag {
@@ -210,7 +235,7 @@ fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal
         .maybe("was", name.was.as_ref())
         .maybe("label", label.as_ref())
         .holding(Home(None).tests(tests))
-        .holding(says.iter().map(|text| Tag::new("say").text(text)))
+        .holding(says.iter().map(rules::say))
 }
 
 fn possible(Possible { name, label, tests, ending, reach }: &Possible) -> Tag {

@@ -1,8 +1,11 @@
 //! Writes rules, and the tests and patterns in them.
 
 use super::drama::point;
+use super::spaced;
 use super::world::call;
-use crate::plot::{Condition, Name, Onward, Rule, Statement, Take, Test, Tokens, Wait, Weight};
+use crate::plot::{
+    Condition, Line, Name, Onward, Rule, Setting, Statement, Take, Test, Tokens, Wait, Weight,
+};
 use crate::source::Tag;
 
 /// The container being written, which `in`, `from` and `into` default to.
@@ -145,7 +148,7 @@ pub fn statement(statement: &Statement) -> Tag {
             Tag::new("set").with("variable", variable).with("to", to)
         }
         Statement::Effect(effect) => call(effect),
-        Statement::Say(text) => Tag::new("say").text(text),
+        Statement::Say(line) => say(line),
         Statement::When { test, then, otherwise } => {
             block(Tag::new("when").with("test", test), then)
                 .holding((!otherwise.is_empty()).then(|| block(Tag::new("else"), otherwise)))
@@ -153,4 +156,12 @@ pub fn statement(statement: &Statement) -> Tag {
         Statement::Require { span: _, test } => Tag::new("require").with("test", test),
         Statement::Stop => Tag::new("stop"),
     }
+}
+
+pub fn say(Line { speaker, tags, at, text }: &Line) -> Tag {
+    Tag::new("say")
+        .maybe("speaker", speaker.as_ref())
+        .unless("tags", spaced(tags), String::new())
+        .maybe("at", at.as_ref())
+        .text(text.written(Setting::Line))
 }

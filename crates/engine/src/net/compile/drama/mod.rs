@@ -8,7 +8,7 @@ pub use self::lower::lower;
 use petriplot_syntax::plot::{
     self, Condition, FEATURES, Firing, Manuscript, Name, Rule, Statement, Test, Weight,
 };
-use petriplot_syntax::source::{Problem, Problems, Span};
+use petriplot_syntax::source::{Problem, Problems, Slip, Span};
 
 use super::origin;
 use crate::net::{Does, Drama, Id, Move, Order, Point, Will};
@@ -213,7 +213,8 @@ impl Linker<'_> {
             && !self.asked.contains_key(name.text.as_str())
         {
             let message = format!("`{name}` is not up to the player, so a hint does nothing");
-            self.problems.add(Problem::warning(name.span, message).hint("<cause> it instead"));
+            self.problems
+                .add(Problem::slip(Slip::NoEffect, name.span, message).hint("<cause> it instead"));
         }
     }
 

@@ -2,7 +2,7 @@
 //! one try, but the rule tries in every step that it can.
 
 use petriplot_syntax::plot::{NEVER, Step};
-use petriplot_syntax::source::Problem;
+use petriplot_syntax::source::{Problem, Slip};
 
 use crate::net::{Condition, Goal, Net, Pattern, Rule, Test};
 
@@ -38,7 +38,7 @@ pub fn retried(net: &Net, warn: &mut impl FnMut(Problem)) {
             let message = format!(
                 "this chance is tried again in every step: within {time} it comes to {percent}%"
             );
-            warn(Problem::warning(span, message).hint(
+            warn(Problem::slip(Slip::RetriedChance, span, message).hint(
                 "for one try, give the action an <outcome> with this `p`, and another for the rest",
             ));
         }

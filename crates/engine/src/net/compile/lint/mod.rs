@@ -1,12 +1,13 @@
 //! Lints: warnings of what is allowed, but is usually a mistake.
 
 mod chances;
+mod days;
 mod ranges;
 
 use std::collections::HashSet;
 
 use petriplot_syntax::plot::{self, Manuscript, Tokens};
-use petriplot_syntax::source::{Problem, Problems, list};
+use petriplot_syntax::source::{Problem, Problems, Slip, list};
 
 use crate::net::{Condition, Net, Pattern};
 
@@ -19,6 +20,7 @@ pub fn look_for_slips(plot: &Manuscript, net: &Net, problems: &mut Problems) {
     variables_never_set(net, &mut warn);
     nothing_tested(net, &mut warn);
     chances::retried(net, &mut warn);
+    days::first_day_only(plot, net, &mut warn);
     ranges::exceeded(plot, &mut warn);
 }
 
@@ -29,8 +31,11 @@ fn states_never_put(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Problem)
         for state in
             colour.states.iter().filter(|it| !put.contains(&(&colour.name.text, Some(&it.text))))
         {
-            let problem =
-                Problem::warning(state.span, format!("no token is ever `{}`", state.text));
+            let problem = Problem::slip(
+                Slip::Unused,
+                state.span,
+                format!("no token is ever `{}`", state.text),
+            );
             warn(problem.hint("no <token> or <put> has this state, and no <move> `becomes` it"));
         }
     }
@@ -40,7 +45,7 @@ fn containers_never_filled(net: &Net, warn: &mut impl FnMut(Problem)) {
     for container in net.containers.iter().filter(|container| container.kinds.is_empty()) {
         let message = format!("`{}` is never filled", container.origin.name);
         let hint = "give it a <token>, or have an action <put> or <move> one there";
-        warn(Problem::warning(container.origin.span, message).hint(hint));
+        warn(Problem::slip(Slip::NeverFilled, container.origin.span, message).hint(hint));
     }
 }
 
@@ -65,7 +70,7 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
         let Some(&container) = unmet.get(&place) else { return };
         let kinds = net.containers[container].kinds.iter().map(|&kind| &net.kinds[kind]);
         let message = format!("no such token is ever in `{}`", tokens.container.text);
-        let problem = Problem::warning(tokens.span, message);
+        let problem = Problem::slip(Slip::NoMatch, tokens.span, message);
         let mut looks: Vec<String> = kinds.clone().take(8).map(|kind| kind.to_string()).collect();
         looks.dedup();
         let problem = problem.hint(format!("its tokens can be {}", list(&looks, "or")));
@@ -97,8 +102,11 @@ fn wills_never_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
     });
     for (_, will) in net.wills.entries().filter(|(id, _)| !tested.contains(id)) {
         let name = &will.origin.name;
-        let problem =
-            Problem::warning(will.origin.span, format!("nothing tests the will `{name}`"));
+        let problem = Problem::slip(
+            Slip::Unused,
+            will.origin.span,
+            format!("nothing tests the will `{name}`"),
+        );
         warn(problem.hint(format!(r#"give some action <will name="{name}"/>"#)));
     }
 }
@@ -109,7 +117,10 @@ fn variables_never_set(net: &Net, warn: &mut impl FnMut(Problem)) {
     let blank = net.variables.iter().filter(|it| it.initial == 0 && it.values.is_empty());
     for variable in blank.filter(|it| !set.contains(&it.cell)) {
         let message = format!("nothing sets `{}`, so it is always 0", variable.origin.name);
-        warn(Problem::warning(variable.origin.span, message).hint("have some action set it"));
+        warn(
+            Problem::slip(Slip::NeverSet, variable.origin.span, message)
+                .hint("have some action set it"),
+        );
     }
 }
 
@@ -122,13 +133,13 @@ fn nothing_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
         {
             let message = format!("`{}` fires in every step, for ever", rule.origin.name);
             let hint = r#"give it a test, a <take> or times="1""#;
-            warn(Problem::warning(rule.origin.span, message).hint(hint));
+            warn(Problem::slip(Slip::NoTest, rule.origin.span, message).hint(hint));
         }
     }
     for goal in net.endings.iter().chain(net.nevers.iter()).filter(|goal| goal.tests.is_empty()) {
         let message = format!("`{}` has no test, so it holds from the start", goal.origin.name);
         warn(
-            Problem::warning(goal.origin.span, message)
+            Problem::slip(Slip::NoTest, goal.origin.span, message)
                 .hint("add a test, such as <has> or <fired>"),
         );
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use petriplot_syntax::plot::{
     Condition, Expression, Interval, Manuscript, Name, Statement, Test, Variable,
 };
-use petriplot_syntax::source::Problem;
+use petriplot_syntax::source::{Problem, Slip};
 
 pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
     let variables: HashMap<&str, &Variable> =
@@ -33,7 +33,7 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
                 };
                 let message = format!("{to} never fits in {}", range(variable));
                 let hint = format!("it is set to {value} instead; {limit}");
-                warn(Problem::warning(name.span, message).hint(hint));
+                warn(Problem::slip(Slip::OutOfRange, name.span, message).hint(hint));
             }
             Statement::Say(_)
             | Statement::Effect(_)
@@ -53,7 +53,10 @@ pub fn exceeded(plot: &Manuscript, warn: &mut impl FnMut(Problem)) {
             && bounds(condition).truth() == Some(false)
         {
             let message = format!("this never holds: {number} never fits in {}", range(variable));
-            warn(Problem::warning(test.span, message).hint("widen its range with `min` or `max`"));
+            warn(
+                Problem::slip(Slip::OutOfRange, test.span, message)
+                    .hint("widen its range with `min` or `max`"),
+            );
         }
     }
 }

@@ -1,0 +1,44 @@
+//! Warns of a window that looks daily and is not: opening hours that hold on the first day only.
+
+use petriplot_syntax::plot::{Condition, Length, Manuscript, Test, Timing, Wait};
+use petriplot_syntax::source::{Problem, Slip};
+
+use crate::net::Net;
+
+const DAY: i64 = 24 * 60 * 60 * 1000;
+
+pub fn first_day_only(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Problem)) {
+    let step = net.clock.step;
+    // What the plot waits for is the only sign of how long it lasts.
+    let waits = net.waits.iter().map(|wait| wait.law.shortest.saturating_mul(step));
+    let lasts_until = net.clock.start.saturating_add(waits.max().unwrap_or(0));
+    let repeatable = plot.rules.iter().filter(|rule| rule.times != Some(1));
+    let fires = plot.fires.iter().flat_map(|fire| &fire.tests);
+    for test in Test::all_in(repeatable.flat_map(|rule| &rule.tests).chain(fires)) {
+        let Condition::All(parts) = &test.condition else { continue };
+        let [
+            Test { condition: Condition::Reached(from), span },
+            Test { condition: Condition::Before(to), .. },
+        ] = &parts[..]
+        else {
+            continue;
+        };
+        // A window that is lowered from something else is not in a <time> of its own.
+        let text = net.sources.text(*span);
+        let Some((opens, closes)) = time_of_day(from).zip(time_of_day(to)) else { continue };
+        let names_no_day = text.contains("reached") && !text.contains("day");
+        if names_no_day && opens < DAY && closes <= DAY && lasts_until > opens + DAY {
+            let [opens, closes] = [from, to].map(|wait| net.sources.text(wait.span));
+            let message = format!("{opens} to {closes} holds on the first day only");
+            warn(Problem::slip(Slip::FirstDayOnly, *span, message).hint(format!(
+                r#"for every day, add daily="true"; for the first, write `day 1 {opens}`"#
+            )));
+        }
+    }
+}
+
+/// In milliseconds since midnight of the first day.
+fn time_of_day(wait: &Wait) -> Option<i64> {
+    let Timing::Exactly(Length::OnTheClock(time)) = wait.timing else { return None };
+    wait.name.is_none().then_some(time)
+}
