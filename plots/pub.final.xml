@@ -2,7 +2,7 @@
 <!-- Written by `petriplot convert`. Edit the draft or the bindings, and convert again. -->
 <!-- The pub plot and the catching plot, after the prose of Brom and Abonyi (2006), sections 3.3 and 4.
      The paper gives only "about 4 p.m." and "30 minutes"; the other times and the weights are ours. -->
-<plot name="pub" version="1" stage="final" draft="pub.xml">
+<plot name="pub" version="2" stage="final" draft="pub.xml">
   <world name="village">
     <type name="actor" values="player theatre villagers guards robbers"/>
     <type name="location" values="road pub square mill gate forest"/>
@@ -489,4 +489,4 @@
     <will name="douse" p="0.3"/>
   </player>
 </plot>
-<!-- petriplot seal 616101805663709 -->
+<!-- petriplot seal 616132368641454 -->

@@ -29,6 +29,7 @@ mod parameters;
 mod properties;
 mod reports;
 mod saves;
+mod shorthand;
 mod simulation;
 mod slips;
 mod story;

@@ -14,6 +14,7 @@ mod panics;
 mod random_drama;
 mod random_net;
 mod random_plot;
+mod random_shorthand;
 mod random_threads;
 mod runner;
 pub mod sagas;

@@ -3,6 +3,8 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::random_shorthand::with_shorthand;
+
 const CONTAINERS: [&str; 3] = ["hall", "yard", "attic"];
 const STATES: [&str; 2] = ["calm", "angry"];
 const WILLS: [&str; 3] = ["push", "pull", "sing"];
@@ -18,7 +20,8 @@ pub fn random_plot(seed: u64) -> String {
     let (rules, is_timed, is_scripted) =
         (rng.random_range(2..=6), rng.random_bool(0.7), rng.random_bool(0.3));
     let is_rich = seed % 4 == 3;
-    Writer { rng, rules, is_timed, is_rich, is_scripted }.plot()
+    let plot = Writer { rng, rules, is_timed, is_rich, is_scripted }.plot();
+    if seed % 4 == 1 { with_shorthand(&plot, seed) } else { plot }
 }
 
 struct Writer {

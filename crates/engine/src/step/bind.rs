@@ -156,11 +156,19 @@ fn choose_among_cases<'a>(
         let mut dictated = choices.dictated(state.now).iter();
         dictated.any(|it| (it.rule, it.round, it.take, it.kind) == wanted)
     };
-    let index = cases
-        .iter()
-        .position(|case| binding.bound.iter().all(|bound| is_dictated(&case.takes[bound.take])))
-        .unwrap_or_else(|| {
+    let dictated =
+        |case: &Case| binding.bound.iter().filter(|it| is_dictated(&case.takes[it.take])).count();
+    let most = cases.iter().map(dictated).max().unwrap_or(0);
+    if most > 0 {
+        // Luck decides only the takes that are not dictated.
+        let fitting = cases.into_iter().zip(ln_ways).filter(|(case, _)| dictated(case) == most);
+        (cases, ln_ways) = fitting.unzip();
+    }
+    let index = match most == binding.bound.len() {
+        true => 0,
+        false => {
             ways::pick_by_logarithm(&mut ln_ways, &mut |weights| choices.pick(net, id, weights))
-        });
+        }
+    };
     Ok(cases.swap_remove(index))
 }

@@ -115,7 +115,8 @@ impl Writer<'_> {
     ) -> Tag {
         let net = self.net;
         let line = |name| self.line(name, step).with("action", net.rules[rule].name());
-        match net.outcome_drawn(rule, kind) {
+        // Only a <takes> can be of the opening, which has no step.
+        match net.outcome_drawn(rule, kind).filter(|_| step.is_some()) {
             Some(outcome) => line("outcome").with("is", outcome).unless("round", round, 0),
             None => line("takes")
                 .unless("take", take + 1, 1)
