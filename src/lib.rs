@@ -33,6 +33,7 @@ mod ffi;
 mod fuzzing;
 
 pub use petriplot_engine::{
-    Adjustment, Arguments, Diagnostic, Director, Disk, Effect, Files, LoadError, Loader, Markers,
-    MemoryFiles, Notices, Part, Plot, Severity, Story, StoryError, Subject, Tokens,
+    Adjustment, Arguments, Choice, Diagnostic, Director, Disk, Effect, Files, LoadError, Loader,
+    Markers, MemoryFiles, Notices, Part, Plot, Severity, Story, StoryError, Subject, Tokens,
+    Whereabouts,
 };

@@ -27,5 +27,6 @@ pub use director::Director;
 pub use disk::Disk;
 pub use petriplot_syntax::source::{Diagnostic, Files, LoadError, Markers, MemoryFiles, Severity};
 pub use story::{
-    Adjustment, Arguments, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject, Tokens,
+    Adjustment, Arguments, Choice, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject,
+    Tokens, Whereabouts,
 };

@@ -3,5 +3,6 @@
 //! Its items change freely between releases. The `petriplot` crate has those that are kept.
 
 pub mod compose;
+pub mod lower;
 pub mod plot;
 pub mod source;

@@ -52,6 +52,7 @@ fn time_out_of(old: &Test, after: &Wait) -> Result<Test, Problem> {
         | Condition::Before(_)
         | Condition::Will(_)
         | Condition::World(_)
+        | Condition::Situation(_)
         | Condition::Fired { .. }
         | Condition::Chance(_)
         | Condition::If(_)
@@ -105,6 +106,7 @@ fn give_stand_ins(test: &mut Test, wanted: StandIn) {
             | Condition::Lacks(_)
             | Condition::Reached(_)
             | Condition::Before(_)
+            | Condition::Situation(_)
             | Condition::Will(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)

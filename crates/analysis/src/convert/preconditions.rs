@@ -63,6 +63,7 @@ pub fn describe(test: &Test) -> (String, String) {
         Condition::Chance(p) => ("chance".into(), p.to_string()),
         Condition::Fired { rule, times } => (format!("fired {rule}"), times.to_string()),
         Condition::If(expression) => (format!("if {expression}"), String::new()),
+        Condition::Situation(situation) => (situation.to_string(), String::new()),
         Condition::Will(_)
         | Condition::World(_)
         | Condition::All(_)
@@ -111,6 +112,7 @@ fn in_tests(owner: &str, tests: &mut [Test], replace: &mut Replace) {
             | Condition::Before(_)
             | Condition::Will(_)
             | Condition::World(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)
             | Condition::If(_) => {

@@ -98,6 +98,7 @@ impl<'a> Adviser<'a> {
                 | Condition::Before(_)
                 | Condition::Will(_)
                 | Condition::World(_)
+                | Condition::Situation(_)
                 | Condition::Fired { .. }
                 | Condition::Chance(_)
                 | Condition::If(_)

@@ -17,11 +17,11 @@ pub enum Node {
 
 impl Node {
     pub fn all(net: &Net) -> impl Iterator<Item = Self> {
-        (net.rules.ids().map(Self::Action))
+        (net.rules.ids().filter(|&it| !net.rules[it].origin.is_lowered()).map(Self::Action))
             .chain(net.wills.ids().map(Self::Will))
             .chain(net.endings.ids().map(Self::Ending))
             .chain(Self::containers(net).map(Self::Container))
-            .chain(net.variables.ids().map(Self::Variable))
+            .chain(Self::variables(net).map(Self::Variable))
             .chain(net.conflicts.ids().map(Self::Conflict))
             .chain(net.nevers.ids().map(Self::Never))
     }
@@ -30,7 +30,13 @@ impl Node {
     pub fn containers(net: &Net) -> impl Iterator<Item = Id<Container>> {
         let is_cue =
             |id| !net.drama.moves.is_empty() && net.containers[id].name() == "director.after";
-        net.containers.ids().filter(move |&id| net.drawer_from(id).is_none() && !is_cue(id))
+        let authored = net.containers.ids().filter(|&id| !net.containers[id].origin.is_lowered());
+        authored.filter(move |&id| net.drawer_from(id).is_none() && !is_cue(id))
+    }
+
+    /// Not those that only the lowering knows of.
+    pub fn variables(net: &Net) -> impl Iterator<Item = Id<Variable>> {
+        net.variables.ids().filter(|&id| !net.variables[id].origin.is_lowered())
     }
 
     pub fn origin(self, net: &Net) -> &Origin {

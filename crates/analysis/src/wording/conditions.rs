@@ -1,7 +1,7 @@
 //! Puts into words what a test asks for.
 
 use petriplot_engine::net::{Cell, Condition, Named, Net, Pattern, Test};
-use petriplot_engine::why::wanted_token;
+use petriplot_engine::why::{needed_company, needed_person, needed_window, wanted_token};
 use petriplot_syntax::plot::{Expression, NEVER, Step};
 
 use super::grouped;
@@ -11,11 +11,17 @@ const FEW: usize = 4;
 
 /// What it takes for `test` to come out as `wanted`.
 pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
+    if let Some(words) =
+        needed_window(net, test, wanted).or_else(|| needed_company(net, test, wanted))
+    {
+        return words;
+    }
     let group = |tests: &[Test], is_all: bool| {
         let parts = tests.iter().map(|test| needed(net, test, wanted)).collect();
         match (tests, is_all) {
             ([], true) => "nothing".into(),
             ([], false) => "a will that is ruled out, or the impossible".into(),
+            ([only], _) => needed(net, only, wanted),
             _ => format!("({})", joined(parts, if is_all { "and" } else { "or" })),
         }
     };
@@ -26,7 +32,12 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
         Condition::Chance(_) => "luck".into(),
         Condition::Fired { rule, times, .. } => {
             let times = if *times == 1 { String::new() } else { format!(" {times} times") };
-            format!("`{}` {not}to have fired{times}", net.rules[*rule].title())
+            match net.setting.beginning_of(*rule) {
+                Some(action) => {
+                    format!("`{}` {not}to have been done{times}", net.rules[action].title())
+                }
+                None => format!("`{}` {not}to have fired{times}", net.rules[*rule].title()),
+            }
         }
         Condition::If(Expression::Number(_)) => "the impossible".into(),
         Condition::If(condition) => {
@@ -39,6 +50,9 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
 }
 
 pub fn tokens(net: &Net, pattern: &Pattern, wanted: bool) -> String {
+    if let Some(words) = needed_person(net, pattern, wanted) {
+        return words;
+    }
     let law = pattern.age.map(|wait| &net.waits[wait].law);
     let steps: Step =
         law.map_or(0, |it| if wanted || it.longest == NEVER { it.shortest } else { it.longest });

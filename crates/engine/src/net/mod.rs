@@ -9,6 +9,7 @@ mod footprint;
 mod law;
 mod player;
 mod rule;
+mod setting;
 mod table;
 mod text;
 
@@ -22,6 +23,7 @@ pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
 pub use player::{Habits, Player, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
+pub use setting::{Person, Place, Setting, Whereabouts, age_of_cycle};
 pub use table::{Id, Table};
 pub use text::{Effect, Reading, Said, Speaker, TextPart, Told};
 
@@ -67,6 +69,7 @@ pub struct Net {
     /// The author's, after `idle` and `random`.
     pub players: Table<Player>,
     pub drama: Drama,
+    pub setting: Setting,
     pub waits: Table<Wait>,
     pub chances: Table<Chance>,
     /// The tokens that are there at the start, the clock's among them.
@@ -197,6 +200,8 @@ pub struct Will {
     pub call: Option<Call>,
     /// Whether it stands for one of the director's moves.
     pub is_directors: bool,
+    /// For a choice or a road: the number that it shares with its rivals.
+    pub choice_group: Option<usize>,
 }
 
 impl Will {

@@ -60,6 +60,21 @@ impl Guarded {
     }
 }
 
+impl Run {
+    /// The choices that the coming step would act on, in order.
+    pub fn choices_on_offer(&self, net: &Net) -> Vec<Id<Will>> {
+        let (view, mut draws) = (View { net, state: self.state() }, RunDraws(self));
+        let is_chosen =
+            |rule: &Rule| rule.spends.iter().any(|&it| net.wills[it].choice_group.is_some());
+        let chosen = net.rules.entries().filter(|(_, rule)| is_chosen(rule));
+        let due = Vec::from_iter(chosen.filter(|it| view.is_due(it.1, &mut draws)).map(|it| it.0));
+        let mut wills = Vec::new();
+        view.turns_on_offer(&due, &mut draws, &mut wills);
+        wills.retain(|&will| net.wills[will].choice_group.is_some());
+        wills
+    }
+}
+
 /// The next step in which some token may be old enough for `pattern` that is not now, or the reverse.
 fn next_change(net: &Net, run: &Run, pattern: &Pattern) -> Step {
     let (state, Some(id)) = (run.state(), pattern.age) else { return NEVER };

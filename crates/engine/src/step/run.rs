@@ -367,10 +367,8 @@ impl Run {
         self.luck.conclude(&self.scheduler.outcome);
         if self.luck.player == Wills::Live {
             for index in 0..self.outcome().fired.len() {
-                for &will in &net.rules[self.outcome().fired[index]].spends {
-                    if !net.wills[will].is_fact() {
-                        self.set_will(will, false);
-                    }
+                for will in net.wills_ended_by(self.outcome().fired[index]) {
+                    self.set_will(will, false);
                 }
             }
         }

@@ -68,7 +68,8 @@ fn normal(arguments: &[(&str, &str)]) -> Result<Arguments, StoryError> {
 }
 
 impl Story {
-    /// Turns a will on, until an action that names it fires or it is withdrawn.
+    /// Turns a will on, until an action that names it fires or it is withdrawn. Wanting a choice
+    /// withdraws its rivals.
     ///
     /// In a plot of turns this makes the turn at once, or is refused if nothing would fire.
     pub fn want(&mut self, will: &str) -> Result<(), StoryError> {
@@ -142,6 +143,11 @@ impl Story {
         let is_on = match input {
             Input::Will { on, .. } => {
                 self.events.retain(|&(called, ..)| Some(called) != target);
+                for rival in
+                    target.filter(|_| on).iter().flat_map(|&it| self.plot.net.rivals_of(it))
+                {
+                    self.run.set_will(rival, false);
+                }
                 on
             }
             Input::Call { name } => {

@@ -8,6 +8,7 @@ mod input;
 mod loader;
 mod manager;
 mod past;
+mod people;
 mod plot;
 #[cfg(test)]
 mod properties;
@@ -22,6 +23,7 @@ pub use error::StoryError;
 pub use guard::Notices;
 pub use loader::Loader;
 pub use manager::Story;
+pub use people::{Choice, Whereabouts};
 pub use plot::Plot;
 pub use questions::{Subject, Tokens};
 pub use save::{Adjustment, Part};

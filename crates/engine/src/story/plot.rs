@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use petriplot_syntax::lower::lower;
 use petriplot_syntax::plot::{Cast, Manuscript};
 use petriplot_syntax::source::{
     Diagnostic, FileId, Files, LoadError, MemoryFiles, Problems, Sources,
@@ -24,7 +25,7 @@ pub struct Plot {
     pub renames: Arc<Renames>,
     /// What the net was compiled from.
     pub(super) manuscript: Arc<Manuscript>,
-    /// The same as it was written, with the stand-ins of a final plot still in it.
+    /// The same as it was written: not lowered, and with the stand-ins of a final plot.
     #[doc(hidden)]
     pub written: Arc<Manuscript>,
     /// For a [variant](Self::variant), the plot as it was loaded.
@@ -82,6 +83,7 @@ impl Plot {
         mut problems: Problems,
     ) -> Result<Self, LoadError> {
         let mut manuscript = written.cast(cast).into_owned();
+        let is_lowered = lower(&mut manuscript, &mut problems);
         let renames = Renames::of(&mut manuscript, &mut problems).into();
         let net = compile(&manuscript, sources, &mut problems);
         let warnings = net.sources.judge(problems)?.into();
@@ -90,9 +92,9 @@ impl Plot {
             None => {
                 let guard_tables = GuardTables::new(&net).into();
                 let (net, manuscript) = (Arc::new(net), Arc::new(manuscript));
-                let written = match written.world {
-                    Some(_) => Arc::new(written.clone()),
-                    None => Arc::clone(&manuscript),
+                let written = match is_lowered || written.world.is_some() {
+                    true => Arc::new(written.clone()),
+                    false => Arc::clone(&manuscript),
                 };
                 let (original, outlines) = Default::default();
                 Ok(Self {

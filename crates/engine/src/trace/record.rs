@@ -265,10 +265,8 @@ impl Recorder<'_> {
                 self.drew(now, Luck::Takes(*taken));
             }
         }
-        for rule in outcome.fired.iter().map(|&rule| &net.rules[rule]) {
-            rule.spends
-                .iter()
-                .for_each(|&will| self.held[will.index()] &= net.wills[will].is_fact());
+        for will in outcome.fired.iter().flat_map(|&rule| net.wills_ended_by(rule)) {
+            self.held[will.index()] = false;
         }
         self.expect_firings(now, outcome);
     }

@@ -2,12 +2,16 @@
 //!
 //! An [`Asker`] only borrows the run, so asking cannot change it.
 
+mod calendar;
 mod outcomes;
+mod people;
 #[cfg(test)]
 mod properties;
 mod tokens;
 mod wording;
 
+pub use calendar::needed_window;
+pub use people::{needed_company, needed_person};
 pub use tokens::wanted_token;
 
 use petriplot_syntax::plot::{Resolve, Weight};
@@ -188,6 +192,12 @@ impl<'a> Asker<'a> {
                 parts.extend((name != rule.title()).then(|| Reason::new(false, span, text)));
                 continue;
             }
+            // The token that keeps choices apart is always there.
+            let home = bundle[0].pattern.container.map(|it| &self.net.containers[it]);
+            if home.is_some_and(|it| it.origin.is_lowered()) && !rule.is_instant && !rule.is_hidden
+            {
+                continue;
+            }
             let each: Vec<_> = bundle.iter().map(|take| self.has(&take.pattern, true)).collect();
             let together = self.at_worst_and_best(|draws| view.can_meet(bundle, draws));
             if together < all_of(&each) {
@@ -212,6 +222,9 @@ impl<'a> Asker<'a> {
         }
         parts.extend(self.requirement(rule));
         parts.sort_by_key(|part| part.span);
+        if !self.net.setting.people.is_empty() {
+            parts.dedup_by(|a, b| a.text == b.text && a.truth == b.truth);
+        }
         parts
     }
 

@@ -47,6 +47,11 @@ impl Asker<'_> {
     }
 
     pub(super) fn has(self, pattern: &Pattern, wanted: bool) -> Reason {
+        if let Some(reason) =
+            self.person(pattern, wanted).or_else(|| self.under_way(pattern, wanted))
+        {
+            return reason;
+        }
         let has = self.at_worst_and_best(|draws| self.view().has(pattern, draws));
         let truth = match has {
             Truth::Maybe => Truth::Maybe,

@@ -15,6 +15,9 @@ impl Asker<'_> {
 
     pub(super) fn test(self, test: &Test, wanted: bool) -> Reason {
         let (net, span) = (self.net, test.span);
+        if let Some(reason) = self.window(test, wanted).or_else(|| self.together(test, wanted)) {
+            return reason;
+        }
         match &test.condition {
             Condition::Has(pattern) => self.has(pattern, wanted),
             Condition::Will(will) => {
@@ -49,13 +52,18 @@ impl Asker<'_> {
     }
 
     fn fired(self, rule: Id<Rule>, cell: Cell, times: u32, wanted: bool, span: Span) -> Reason {
-        let (name, count) = (self.net.rules[rule].title(), self.run.state().cells[cell]);
+        let begun = self.net.setting.beginning_of(rule);
+        let (name, count) =
+            (self.net.rules[begun.unwrap_or(rule)].title(), self.run.state().cells[cell]);
+        let fired = if begun.is_some() { "been done" } else { "fired" };
         let text = match (count, times, wanted) {
-            (0, 1, _) => format!("`{name}` has not fired"),
-            (_, 1, true) => format!("`{name}` has fired"),
-            (_, 1, false) => format!("`{name}` has fired, and must not have"),
-            (_, _, true) => format!("`{name}` has fired {count} of the {times} times needed"),
-            (_, _, false) => format!("`{name}` has fired {count} times, needs fewer than {times}"),
+            (0, 1, _) => format!("`{name}` has not {fired}"),
+            (_, 1, true) => format!("`{name}` has {fired}"),
+            (_, 1, false) => format!("`{name}` has {fired}, and must not have"),
+            (_, _, true) => format!("`{name}` has {fired} {count} of the {times} times needed"),
+            (_, _, false) => {
+                format!("`{name}` has {fired} {count} times, needs fewer than {times}")
+            }
         };
         let gist = format!("{}after {name}", if wanted { "" } else { "not " });
         Reason::new((count >= times.into()) == wanted, span, text).in_short(gist)

@@ -265,6 +265,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                     wait(time)
                 ));
             }
+            Condition::Situation(situation) => self.note(format!("{or}{not}{situation}")),
             Condition::Chance(p) => {
                 self.note(format!("{or}chance {}", exact_percent(if truth { *p } else { 1.0 - p })))
             }

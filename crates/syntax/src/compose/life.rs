@@ -131,6 +131,7 @@ impl LifeCycle<'_> {
         let has_tests = |rule: &&mut Rule| rule.outcome_of.is_none() && rule.as_move().is_none();
         for rule in plot.rules.iter_mut().filter(has_tests) {
             rule.tests.insert(0, running.clone());
+            rule.lasting_mut().into_iter().for_each(|it| it.throughout.push(running.clone()));
         }
         plot.nevers.iter_mut().for_each(|never| never.tests.insert(0, running.clone()));
         plot.possibles.iter_mut().for_each(|claim| claim.tests.insert(0, running.clone()));
@@ -219,7 +220,7 @@ impl LifeCycle<'_> {
 
 /// Whether any of the tests looks at an age or the time.
 pub fn are_timed(tests: &[Test]) -> bool {
-    Test::all_in(tests).any(|test| test.condition.wait().is_some())
+    Test::all_in(tests).any(|test| test.condition.wait().is_some() || test.condition.is_window())
 }
 
 /// How many tests and clears an episode's stopping adds to it.
@@ -250,6 +251,7 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
             | Condition::Lacks(_)
             | Condition::Reached(_)
             | Condition::Before(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::If(_)
             | Condition::All(_)

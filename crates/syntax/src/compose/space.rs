@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::library::Budget;
 use super::shared::Link;
 use crate::plot::visit::Kind;
-use crate::plot::{Expression, Manuscript, Name, values};
+use crate::plot::{CALENDAR_NAMES, Expression, Manuscript, Name, values};
 use crate::source::{Problem, Problems};
 
 /// `seen` holds the names of the earlier episodes, spelt as in a variable's name.
@@ -47,13 +47,21 @@ pub fn enter(
     plot.each_declaration(&mut |kind, Name { text, .. }, _| {
         names.entry(kind).or_default().insert(text.clone(), within(kind, &episode.text, text));
     });
+    // A choice has a will of its own name.
+    for Name { text, .. } in plot.rules.iter().filter(|it| it.is_choice()).map(|it| &it.name) {
+        names
+            .entry(Kind::Will)
+            .or_default()
+            .insert(text.clone(), within(Kind::Will, &episode.text, text));
+    }
     for Link { kind, inner, outer, .. } in links {
         names.entry(*kind).or_default().insert(inner.clone(), outer.text.clone());
     }
     problems.keep(check_captures(plot, links))?;
-    let takes = plot.rules.iter().flat_map(|rule| &rule.takes);
-    let taken: HashSet<String> =
-        takes.filter_map(|it| Some(it.tokens.called.clone()?.text)).collect();
+    let mut taken = HashSet::new();
+    plot.each_name(&mut |kind, name| {
+        taken.extend((kind == Kind::Taken).then(|| name.text.clone()))
+    });
     let mut is_sound = true;
     plot.each_name(&mut |kind, name| {
         let known = names.entry(kind).or_default();
@@ -62,7 +70,7 @@ pub fn enter(
             (_, Some(outer)) => name.text.clone_from(outer),
             (Kind::State | Kind::Token | Kind::Taken, _) => {}
             (Kind::Colour, _) if name.text == "plain" => {}
-            (Kind::Variable, _) if is_field() => {}
+            (Kind::Variable, _) if is_field() || CALENDAR_NAMES.contains(&&*name.text) => {}
             _ => {
                 let known = known.keys().map(String::as_str).take_while(|_| !problems.is_full());
                 problems.add(undeclared(kind, name).suggest(&name.text, known));

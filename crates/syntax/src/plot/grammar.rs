@@ -1,6 +1,9 @@
 //! Which elements, attributes and text may stand where. The reader checks a file against this
 //! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
 
+mod setting;
+
+use self::setting::{ACTION, AT, BUSY, ORDERS, SETTING, WALKING, WITH};
 use super::{FEATURES, values};
 use crate::source::xml::{Element, MARKUP};
 use crate::source::{Problem, Problems, Slip, nearest};
@@ -23,68 +26,80 @@ pub const fn shape(name: &'static str, required: Names, optional: Names) -> Shap
 }
 
 pub static PLOT: Shape = Shape {
-    children: &[&[
-        &shape("clock", &[], &["start", "step", "label"]),
-        &shape("parameter", &["name"], &["default", "label"]),
-        &Shape { children: &[&[&call("item")]], ..shape("list", &["name"], &["items", "label"]) },
-        &Shape { children: &[&TESTS], ..shape("test", &["name"], &["label"]) },
-        &shape("value", &["name", "is"], &["label"]),
-        &WORLD,
-        &EPISODE,
-        &Shape {
-            children: &[&[&shape("state", &["name"], &["was"]), &FIELD]],
-            ..shape("colour", &["name"], &["states", "shared", "was", "label"])
-        },
-        &shape("wait", &["name", "lasts"], &["redraw", "shared", "was", "label"]),
-        &shape(
-            "variable",
-            &["name"],
-            &["min", "max", "initial", "values", "shared", "was", "label"],
-        ),
-        &Shape { has_text: true, ..shape("will", &["name"], &["shared", "was", "label"]) },
-        &CONTAINER,
-        &Shape {
-            children: RULE,
-            ..shape(
-                "action",
-                &["name"],
-                &["times", "weight", "priority", "instant", "hidden", "was", "label"],
-            )
-        },
-        &CONFLICT,
-        &Shape { children: &[&TESTS, &[&SAY]], ..shape("ending", &["name"], &["was", "label"]) },
-        &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
-        &POSSIBLE,
-        &PLAYER,
-        &Shape {
-            has_text: true,
-            ..shape(
-                "point",
-                &["name"],
-                &["after", "location", "subplot", "thoughts", "motivated-by", "was", "label"],
-            )
-        },
-        &DIRECTOR,
-        &shape(
-            "retired",
-            &[],
-            &[
-                "action",
-                "container",
+    children: &[
+        &SETTING,
+        &[
+            &shape("clock", &[], &["start", "step", "weekday", "label"]),
+            &shape("parameter", &["name"], &["default", "label"]),
+            &Shape {
+                children: &[&[&call("item")]],
+                ..shape("list", &["name"], &["items", "label"])
+            },
+            &Shape { children: &[&TESTS], ..shape("test", &["name"], &["label"]) },
+            &shape("value", &["name", "is"], &["label"]),
+            &WORLD,
+            &EPISODE,
+            &Shape {
+                children: &[&[&shape("state", &["name"], &["was"]), &FIELD]],
+                ..shape("colour", &["name"], &["states", "shared", "was", "label"])
+            },
+            &shape("wait", &["name", "lasts"], &["redraw", "shared", "was", "label"]),
+            &shape(
                 "variable",
-                "will",
-                "ending",
-                "episode",
-                "token",
-                "colour",
-                "state",
-                "field",
-                "event",
-                "fact",
-                "label",
-            ],
-        ),
-    ]],
+                &["name"],
+                &["min", "max", "initial", "values", "shared", "was", "label"],
+            ),
+            &Shape { has_text: true, ..shape("will", &["name"], &["shared", "was", "label"]) },
+            &CONTAINER,
+            &Shape {
+                children: ACTION,
+                ..shape(
+                    "action",
+                    &["name"],
+                    &[
+                        "who", "takes", "until", "times", "weight", "priority", "instant",
+                        "hidden", "was", "label",
+                    ],
+                )
+            },
+            &CONFLICT,
+            &Shape {
+                children: &[&TESTS, &[&SAY]],
+                ..shape("ending", &["name"], &["was", "label"])
+            },
+            &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
+            &POSSIBLE,
+            &PLAYER,
+            &Shape {
+                has_text: true,
+                ..shape(
+                    "point",
+                    &["name"],
+                    &["after", "location", "subplot", "thoughts", "motivated-by", "was", "label"],
+                )
+            },
+            &DIRECTOR,
+            &shape(
+                "retired",
+                &[],
+                &[
+                    "action",
+                    "container",
+                    "variable",
+                    "will",
+                    "ending",
+                    "episode",
+                    "token",
+                    "colour",
+                    "state",
+                    "field",
+                    "event",
+                    "fact",
+                    "label",
+                ],
+            ),
+        ],
+    ],
     ..shape("plot", &[], &["name", "version", "firing", "turns", "bare", "stage", "draft", "label"])
 };
 
@@ -100,7 +115,7 @@ static CONTAINER: Shape = Shape {
     children: &[&[
         &shape("token", &[], &["token", "colour", "state", "with", "count", "was"]),
         &Shape {
-            children: &[&TESTS, &PUTS, &[&OUTCOME, &POINT], &BODY],
+            children: &[&TESTS, &PUTS, &ORDERS, &[&OUTCOME, &POINT], &BODY],
             ..shape("generate", &[], TRIGGER)
         },
         &Shape { children: RULE, ..shape("consume", &[], TRIGGER) },
@@ -144,17 +159,21 @@ static PLAYER: Shape = Shape {
     ..shape("player", &["name"], &["aims", "label"])
 };
 
-static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &PUTS, &[&OUTCOME, &POINT], &BODY];
+static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &PUTS, &ORDERS, &[&OUTCOME, &POINT], &BODY];
 const TRIGGER: Names =
     &["name", "times", "weight", "priority", "instant", "hidden", "was", "label"];
 const PATTERN: Names = &["in", "token", "colour", "state", "where", "age", "redraw", "count"];
 
-pub static TESTS: [&Shape; 15] = [
+pub static TESTS: [&Shape; 19] = [
     &Shape { children: &[&[&STAND_IN]], ..call("event") },
     &Shape { children: &[&[&STAND_IN]], ..call("fact") },
     &shape("has", &[], PATTERN),
     &shape("lacks", &[], PATTERN),
-    &shape("time", &[], &["reached", "before", "redraw"]),
+    &shape("time", &[], &["reached", "before", "redraw", "daily", "days", "on", "every"]),
+    &AT,
+    &WITH,
+    &WALKING,
+    &BUSY,
     &shape("will", &["name"], &[]),
     &shape("fired", &["action"], &["times"]),
     &shape("running", &["episode"], &["age"]),
@@ -194,7 +213,7 @@ static PUTS: [&Shape; 3] = [
 ];
 
 static OUTCOME: Shape = Shape {
-    children: &[&[&CLEAR], &PUTS, &BODY],
+    children: &[&[&CLEAR], &PUTS, &ORDERS, &BODY],
     ..shape("outcome", &["name"], &["p", "weight", "was", "label"])
 };
 
@@ -244,7 +263,10 @@ pub static FOR: Shape = shape("for", &["each", "in"], &["except"]);
 pub const INTENDED: &str = "intended";
 
 /// Words that are mixed up although they look nothing alike.
-const ALIKE: [Names; 6] = [
+const ALIKE: [Names; 9] = [
+    &["who", "person", "people", "by"],
+    &["takes", "duration", "lasts", "for", "apart"],
+    &["place", "at", "location"],
     &["in", "from", "into", "container", "to"],
     &["test", "condition", "expression"],
     &["name", "id", "token", "action", "variable"],
@@ -327,10 +349,13 @@ impl Shape {
                 problem.hint("write the tests directly in the <possible>")
             }
             (_, "each" | "foreach" | "for-each") => {
-                problem.hint(r#"repeat with <for each="crop" in="wheat rye">"#)
+                problem.hint(r#"repeat with <for each="crop" in="wheat rye">; <every in="…"> deals with each token"#)
             }
             (_, "test") => problem.hint(r#"declare it in <plot>, and use it as <holds name="…"/>"#),
             ("say", "i" | "b" | "em" | "strong" | "p" | "br") => problem.hint(EMPHASIS),
+            ("when" | "else", "send" | "resume" | "interrupt" | "every") => {
+                problem.hint("put it in an action of its own, with an <if>")
+            }
             (_, "else") => problem.hint("it goes inside its <when>, at the end"),
             _ if name.contains(':') => problem.hint(UNDECLARED),
             _ if self.has_text && !declared => problem.hint(MARKUP),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::glossary::Glossary;
 use super::visit::Kind;
 use super::{
-    Call, Clock, Expression, Field, Length, Line, Query, Role, Taste, Timing, With, World,
+    Acting, Call, Clock, DONE, Expression, Field, Length, Line, Order, Query, Role, Situation,
+    StorySetting, Taste, Timing, With, World,
 };
 use crate::source::{Intended, Problem, Span};
 
@@ -30,6 +32,10 @@ pub struct Manuscript {
     pub clock: Clock,
     /// The weights by which stories are scored. Only a plot with a `<director>` has them.
     pub taste: Option<Taste>,
+    /// Its places and people. Empty once they are lowered.
+    pub setting: StorySetting,
+    /// Empty until the plot is lowered.
+    pub glossary: Glossary,
     pub colours: Vec<Colour>,
     pub variables: Vec<Variable>,
     pub values: Vec<NamedValue>,
@@ -192,6 +198,7 @@ pub enum Condition {
     Before(Wait),
     Will(Name),
     World(Box<Query>),
+    Situation(Box<Situation>),
     Fired { rule: Name, times: u32 },
     Chance(f64),
     If(Expression<Name>),
@@ -218,6 +225,8 @@ pub struct Rule {
     /// Bookkeeping, which games are not told of and reports leave out.
     pub is_hidden: bool,
     pub role: Option<Box<Role>>,
+    pub acting: Option<Box<Acting>>,
+    pub orders: Vec<Order>,
     pub tests: Vec<Test>,
     pub takes: Vec<Take>,
     pub clears: Vec<Tokens>,
@@ -229,7 +238,10 @@ impl Rule {
     /// Its name, and for an outcome only the part after its owner's.
     pub fn short_name(&self) -> &str {
         let name = self.name.text.as_str();
-        let after = |owner: &Name| name.strip_prefix(&owner.text)?.strip_prefix('.');
+        let after = |owner: &str| name.strip_prefix(owner)?.strip_prefix('.');
+        // An action that takes time draws its outcome at its end.
+        let after =
+            |owner: &Name| after(&owner.text).or_else(|| after(owner.text.strip_suffix(DONE)?));
         self.outcome_of.as_ref().and_then(after).unwrap_or(name)
     }
 }
@@ -365,10 +377,20 @@ impl Condition {
             | Self::Before(_)
             | Self::Will(_)
             | Self::World(_)
+            | Self::Situation(_)
             | Self::Fired { .. }
             | Self::Chance(_)
             | Self::If(_) => &[],
         }
+    }
+
+    pub fn situation(&self) -> Option<&Situation> {
+        if let Self::Situation(situation) = self { Some(situation) } else { None }
+    }
+
+    /// Whether it is a `<time>` that recurs.
+    pub fn is_window(&self) -> bool {
+        matches!(self.situation(), Some(Situation::Window(_)))
     }
 
     /// The age or the time that it tests, not counting its parts.
@@ -378,6 +400,7 @@ impl Condition {
             Self::Reached(time) | Self::Before(time) => Some(time),
             Self::Will(_)
             | Self::World(_)
+            | Self::Situation(_)
             | Self::Fired { .. }
             | Self::Chance(_)
             | Self::If(_)
@@ -414,6 +437,8 @@ impl Manuscript {
     /// Every test of the plot, the inner ones too.
     pub fn each_test(&self, visit: impl FnMut(&Test)) {
         let mut left: Vec<&Test> = self.rules.iter().flat_map(|rule| &rule.tests).collect();
+        left.extend(self.rules.iter().filter_map(Rule::lasting).flat_map(|it| &it.throughout));
+        left.extend(self.setting.roads.iter().flat_map(|road| &road.rule.tests));
         left.extend(self.fires.iter().flat_map(|fire| &fire.tests));
         left.extend(self.conflicts.iter().flat_map(|conflict| &conflict.tests));
         left.extend(self.endings.iter().chain(&self.nevers).flat_map(|goal| &goal.tests));
@@ -423,7 +448,8 @@ impl Manuscript {
     }
 
     /// Appends all the parts of `other`.
-    pub fn absorb(&mut self, other: Self) {
+    pub fn absorb(&mut self, mut other: Self) {
+        self.setting.absorb(std::mem::take(&mut other.setting));
         self.taste = self.taste.or(other.taste);
         other.intended.iter().for_each(|(slip, tag)| self.intended.add(slip, tag));
         macro_rules! append {
@@ -435,7 +461,8 @@ impl Manuscript {
         append!(
             colours, variables, values, waits, wills, containers, rules, fires, conflicts, endings, nevers,
             possibles, players, episodes, retired;
-            name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste, intended
+            name, span, firing, turns, bare_net, is_generated, world, draft, clock, taste, intended,
+            setting, glossary
         );
     }
 }

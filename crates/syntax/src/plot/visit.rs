@@ -1,6 +1,9 @@
 //! Visitors over a manuscript: its names, where they are declared and used, and its tests and
 //! waits.
 
+mod setting;
+
+use self::setting::{in_acting, in_order, in_setting, in_situation};
 use super::{
     Colour, Condition, Conflict, Container, Does, Expression, Fire, Goal, Manuscript, Move, Name,
     NamedValue, NamedWait, Onward, Player, Point, Possible, Role, Rule, Statement, Take, Term,
@@ -85,7 +88,8 @@ impl Manuscript {
 
     /// Changes every test, and then those that are in it.
     pub fn rewrite_tests(&mut self, change: &mut impl FnMut(&mut Test)) {
-        let mut lists: Vec<_> = self.rules.iter_mut().map(|rule| &mut rule.tests).collect();
+        let mut lists: Vec<_> = self.rules.iter_mut().flat_map(Rule::test_lists).collect();
+        lists.extend(self.setting.roads.iter_mut().map(|road| &mut road.rule.tests));
         lists.extend(self.fires.iter_mut().map(|fire| &mut fire.tests));
         lists.extend(self.conflicts.iter_mut().map(|conflict| &mut conflict.tests));
         lists.extend(self.endings.iter_mut().chain(&mut self.nevers).map(|goal| &mut goal.tests));
@@ -96,15 +100,16 @@ impl Manuscript {
 
     /// Every age and time that is tested.
     pub fn each_wait(&mut self, visit: &mut impl FnMut(&mut Wait)) {
-        for Rule { takes, clears, .. } in &mut self.rules {
-            let patterns = takes.iter_mut().map(|take| &mut take.tokens).chain(clears);
-            patterns.filter_map(|it| it.age.as_mut()).for_each(&mut *visit);
+        let roads = self.setting.roads.iter_mut().map(|road| &mut road.rule);
+        for rule in self.rules.iter_mut().chain(roads) {
+            rule.each_block(&mut |block| block.own_waits().for_each(&mut *visit));
         }
         self.rewrite_tests(&mut |test| match &mut test.condition {
             Condition::Has(it) | Condition::Lacks(it) => it.age.iter_mut().for_each(&mut *visit),
             Condition::Reached(time) | Condition::Before(time) => visit(time),
             Condition::Will(_)
             | Condition::World(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)
             | Condition::If(_)
@@ -128,6 +133,8 @@ impl Manuscript {
             draft: _,
             clock: _,
             taste: _,
+            setting,
+            glossary: _,
             colours,
             variables,
             values,
@@ -159,6 +166,7 @@ impl Manuscript {
             tokens.iter_mut().for_each(|tokens| in_tokens(tokens, visit));
         }
         rules.iter_mut().for_each(|rule| in_rule(rule, visit));
+        in_setting(setting, visit);
         for Fire { span: _, action, tests } in fires {
             visit(Kind::Rule, action);
             in_tests(tests, visit);
@@ -200,6 +208,7 @@ pub fn rewrite(tests: &mut [Test], change: &mut impl FnMut(&mut Test)) {
             | Condition::Reached(_)
             | Condition::Before(_)
             | Condition::Will(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)
             | Condition::If(_) => {}
@@ -221,6 +230,8 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         is_timed: _,
         is_hidden: _,
         role,
+        acting,
+        orders,
         tests,
         takes,
         clears,
@@ -239,6 +250,8 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
         }
         None => {}
     }
+    acting.iter_mut().for_each(|acting| in_acting(acting, visit));
+    orders.iter_mut().for_each(|order| in_order(order, visit));
     if let Weight::Varying(weight) = weight {
         in_expression(weight, visit);
     }
@@ -281,6 +294,7 @@ fn in_tests(tests: &mut [Test], visit: &mut Visit) {
         match condition {
             Condition::Has(tokens) | Condition::Lacks(tokens) => in_tokens(tokens, visit),
             Condition::World(query) => query.stand_in.iter_mut().for_each(|it| in_tests(it, visit)),
+            Condition::Situation(situation) => in_situation(situation, visit),
             Condition::Will(will) => visit(Kind::Will, will),
             Condition::Fired { rule, times: _ } => visit(Kind::Rule, rule),
             Condition::If(test) => in_expression(test, visit),

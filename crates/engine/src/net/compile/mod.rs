@@ -16,6 +16,7 @@ mod outcomes;
 mod players;
 mod possibilities;
 mod rules;
+mod setting;
 mod tests;
 mod text;
 mod titles;
@@ -66,6 +67,7 @@ pub fn compile(plot: &Manuscript, sources: Sources, problems: &mut Problems) -> 
     compiler.clocks();
     compiler.variables();
     compiler.wills();
+    compiler.setting();
     compiler.inputs();
     compiler.rules();
     compiler.conflicts();
@@ -145,7 +147,13 @@ impl Compiler<'_> {
         for will in &self.plot.wills {
             let site = Site::new(format!("will {}", will.name.text));
             let origin = origin(&will.name, &will.label);
-            self.net.wills.add(Will { origin, site, call: None, is_directors: false });
+            self.net.wills.add(Will {
+                origin,
+                site,
+                call: None,
+                is_directors: false,
+                choice_group: None,
+            });
         }
         self.net.drama.moves.iter().for_each(|it| self.net.wills[it.will].is_directors = true);
     }

@@ -59,6 +59,9 @@ impl Compiler<'_> {
                 self.problems.keep(owner.allow(span, "the world"));
                 Condition::Will(*self.inputs.get(&query.call.to_string())?)
             }
+            plot::Condition::Situation(_) => {
+                unreachable!("a plot is lowered before it is compiled")
+            }
             plot::Condition::Fired { rule, times } => {
                 let rule = self.names.rules.find(rule, self.problems)?;
                 Condition::Fired { rule, cell: self.fired_cell(rule), times: *times }

@@ -69,6 +69,7 @@ impl Compiler<'_> {
                         site,
                         call: Some(call.clone()),
                         is_directors: false,
+                        choice_group: None,
                     }),
                 );
             }

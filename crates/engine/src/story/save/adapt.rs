@@ -111,6 +111,7 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
                 | Condition::Lacks(_)
                 | Condition::Will(_)
                 | Condition::World(_)
+                | Condition::Situation(_)
                 | Condition::Fired { .. }
                 | Condition::Chance(_)
                 | Condition::If(_)

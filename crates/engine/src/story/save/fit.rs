@@ -31,6 +31,7 @@ pub fn fit(plot: &Plot, save: Save) -> Result<Story, StoryError> {
     let mut fitter = Fitter { net, manuscript, renames, save, episodes, adjustments };
     fitter.heading();
     fitter.rename();
+    fitter.lowered();
     fitter.episodes();
     let mut actions = fitter.actions();
     fitter.variables(&mut actions);

@@ -13,6 +13,7 @@ mod fit;
 mod heirs;
 mod inputs;
 mod looks;
+mod lowered;
 #[cfg(test)]
 mod properties;
 mod renames;

@@ -72,6 +72,14 @@ impl Term {
     }
 }
 
+/// The minutes since midnight, if `text` starts with a time such as `18:30`.
+fn time_of_day(text: &str) -> Option<i64> {
+    let number = |it: &str| it.parse::<u8>().ok().filter(|_| !it.starts_with('+')).map(i64::from);
+    let colon = text.bytes().take(3).position(|it| it == b':')?;
+    let (hours, minutes) = (number(&text[..colon])?, number(text.get(colon + 1..colon + 3)?)?);
+    (minutes < 60 && hours * 60 + minutes <= 24 * 60).then_some(hours * 60 + minutes)
+}
+
 struct Parser<'a> {
     text: &'a str,
     span: Span,
@@ -94,6 +102,7 @@ impl<'a> Parser<'a> {
         let rest = self.text[self.word.end..].trim_start();
         let in_word = |c| c != '-' && Name::allows(c);
         let length = match rest.chars().next() {
+            Some(_) if time_of_day(rest).is_some() => rest.find(':').unwrap_or(0) + 3,
             Some(c) if in_word(c) => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
             Some('\'') => rest[1..].find('\'').map_or(1, |length| length + 2),
             _ if ["==", "!=", "<=", ">=", "&&", "||"].iter().any(|two| rest.starts_with(two)) => 2,
@@ -149,6 +158,9 @@ impl<'a> Parser<'a> {
                 inside if self.word() == ")" => inside,
                 _ => return Err(self.expected("`)`")),
             },
+            _ if time_of_day(word).is_some() => {
+                (Expression::Number(time_of_day(word).unwrap_or(0)), 0)
+            }
             _ if word.starts_with(|c: char| c.is_ascii_digit()) => {
                 if !word.bytes().all(|c| c.is_ascii_digit()) {
                     return Err(self.error(format!("`{word}` is not a whole number")));

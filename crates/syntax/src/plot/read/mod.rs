@@ -1,11 +1,14 @@
 //! Reads a `<plot>` element. A part with an error is reported and left out, and reading goes on.
 
+mod acting;
+mod calendar;
 mod drama;
 mod fields;
 mod lines;
 mod outcomes;
 mod players;
 mod rules;
+mod setting;
 pub mod values;
 mod waits;
 pub mod world;
@@ -133,7 +136,11 @@ impl<'a> Reader<'a> {
             "director" => self.director(element),
             "player" => self.player(element)?,
             "retired" => self.retired(element),
-            "action" => {
+            "place" => self.place(element)?,
+            "places" => self.place_group(element)?,
+            "road" => self.road(element)?,
+            "person" => self.person(element)?,
+            "action" | "choice" => {
                 let name = self.declared(element)?;
                 self.rule(element, name);
             }
@@ -159,6 +166,8 @@ impl<'a> Reader<'a> {
             _ => Err(Problem::error(attribute.span, "`step` is a duration from 1ms to 20d")
                 .hint("such as 1m or 30s")),
         });
+        let weekday = self.get(element, "weekday", |it| calendar::weekday(&it.value, it.span));
+        self.plot.setting.first_weekday = weekday.unwrap_or_default();
         let clock = &mut self.plot.clock;
         *clock = Clock { start: start.unwrap_or(clock.start), step: step.unwrap_or(clock.step) };
     }

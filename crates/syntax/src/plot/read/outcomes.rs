@@ -16,7 +16,7 @@ impl Reader<'_> {
             let message = format!("a <{}> with outcomes needs a `name`", rule.name);
             self.error(Problem::error(rule.tag, message).hint("they are named after it"));
         }
-        if self.plot.rules.last().is_some_and(|rule| rule.is_instant) {
+        if self.plot.rules.last().is_some_and(|rule| rule.is_instant && rule.lasting().is_none()) {
             let problem = Problem::error(first.tag, "an instant action has no luck in it");
             self.error(problem.hint("remove `instant`, or choose with <when>"));
         }
@@ -38,7 +38,7 @@ impl Reader<'_> {
             rule.name = Name { text: format!("{owner}.{name}"), ..name };
             (rule.outcome_of, rule.trigger_of) = (Some(owner.clone()), home.clone());
             rule.weight = Weight::Fixed((p + weight * left).min(1.0));
-            refuse_requires(&rule.body, self.problems);
+            refuse_requires(&rule.body, "an outcome that is drawn always happens", self.problems);
             self.plot.rules.push(rule);
         }
     }
@@ -59,14 +59,14 @@ impl Reader<'_> {
     }
 }
 
-fn refuse_requires(statements: &[Statement], problems: &mut Problems) {
+pub(super) fn refuse_requires(statements: &[Statement], message: &str, problems: &mut Problems) {
     for statement in statements {
         if let Statement::Require { span, .. } = statement {
-            let problem = Problem::error(*span, "an outcome that is drawn always happens");
+            let problem = Problem::error(*span, message);
             problems.add(problem.hint("move the <require> out into the action, or use <when>"));
         } else if let Statement::When { then, otherwise, .. } = statement {
-            refuse_requires(then, problems);
-            refuse_requires(otherwise, problems);
+            refuse_requires(then, message, problems);
+            refuse_requires(otherwise, message, problems);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Rules, and the tests and patterns in them.
 
 use super::{Reader, label, mention, values, with_past, world};
-use crate::plot::{Condition, Expression, Name, Onward, Rule, Statement, Take, Test, Tokens, With};
+use crate::plot::{
+    Condition, Expression, Name, Onward, Rule, Situation, Statement, Take, Test, Tokens, With,
+};
 use crate::source::Problem;
 use crate::source::xml::Element;
 
@@ -18,6 +20,7 @@ impl Reader<'_> {
                 || self.get(element, "instant", values::boolean).unwrap_or_default(),
             is_timed,
             is_hidden: self.get(element, "hidden", values::boolean).unwrap_or_default(),
+            acting: self.acting(element),
             tests: self.tests(element),
             ..self.consequences(element)
         };
@@ -42,7 +45,7 @@ impl Reader<'_> {
                 "take" | "move" => rule.takes.extend(self.take(child)),
                 "put" => rule.puts.extend(self.tokens(child, "into")),
                 "clear" => rule.clears.extend(self.tokens(child, "in")),
-                _ => {}
+                _ => rule.orders.extend(self.order(child)),
             }
         }
         rule
@@ -131,6 +134,12 @@ impl Reader<'_> {
         Some(match element.name.as_str() {
             "has" => Condition::Has(self.tokens(element, "in")?.into()),
             "lacks" => Condition::Lacks(self.tokens(element, "in")?.into()),
+            "time" if self.recurs(element) => {
+                Condition::Situation(Situation::Window(self.window(element)).into())
+            }
+            "at" | "with" | "walking" | "busy" => {
+                Condition::Situation(self.situation(element).into())
+            }
             "time" => self.time(element)?,
             "event" | "fact" => self.query(element)?,
             "will" => Condition::Will(mention(element, "name")?),
@@ -161,7 +170,7 @@ impl Reader<'_> {
         })
     }
 
-    fn group(&mut self, element: &Element) -> Vec<Test> {
+    pub(super) fn group(&mut self, element: &Element) -> Vec<Test> {
         if element.children.is_empty() {
             let problem = Problem::error(element.tag, format!("this <{}> is empty", element.name));
             self.error(problem.hint("put a test in it, or remove it"));

@@ -108,6 +108,12 @@ pub fn names(attribute: &Attribute) -> Vec<Name> {
         .collect()
 }
 
+/// The items of a list that may have commas as well as spaces between them.
+pub(super) fn items(attribute: &Attribute) -> impl Iterator<Item = (&str, Span)> {
+    let items = attribute.value.split(|c: char| c == ',' || c.is_whitespace());
+    items.filter(|item| !item.is_empty()).map(|item| (item, span_of(attribute, item)))
+}
+
 pub fn check_name(Name { text, span, .. }: &Name) -> Result<(), Problem> {
     let problem = match text.chars().find(|&c| !Name::allows(c)) {
         Some(' ') => Problem::error(*span, "a name cannot have a space in it"),
@@ -146,7 +152,7 @@ fn length_in(
         .map_err(|cause| Problem::error(span_of(attribute, text), format!("`{text}` {cause}")))
 }
 
-fn span_of(attribute: &Attribute, part: &str) -> Span {
+pub(super) fn span_of(attribute: &Attribute, part: &str) -> Span {
     let at = part.as_ptr().addr() - attribute.value.as_ptr().addr();
     attribute.part(at..at + part.len())
 }

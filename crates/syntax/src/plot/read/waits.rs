@@ -57,7 +57,12 @@ impl Reader<'_> {
         })
     }
 
-    fn wait(&self, attribute: &Attribute, is_time: bool, redraw: bool) -> Result<Wait, Problem> {
+    pub(super) fn wait(
+        &self,
+        attribute: &Attribute,
+        is_time: bool,
+        redraw: bool,
+    ) -> Result<Wait, Problem> {
         let name = Name::new(&attribute.value, attribute.span);
         if let Some(wait) = self.named.get(&name.text) {
             return Ok(Wait { name: Some(name), ..wait.clone() });

@@ -22,7 +22,8 @@ pub(super) const UNITS: [(i64, &[&str]); 5] = [
     (SECOND, &["s", "sec", "secs", "second", "seconds"]),
     (1, &["ms"]),
 ];
-const DAY: i64 = UNITS[0].0;
+/// In milliseconds.
+pub const DAY: i64 = UNITS[0].0;
 
 /// A duration or a time as written, before the clock gives it a number of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

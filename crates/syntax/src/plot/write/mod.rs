@@ -6,6 +6,7 @@
 mod drama;
 pub mod names;
 mod rules;
+mod setting;
 mod values;
 mod world;
 
@@ -16,7 +17,7 @@ use super::grammar::INTENDED;
 use super::read::VERSION;
 use super::{
     Clock, Colour, Conflict, Container, Field, Fire, Firing, Goal, Length, Manuscript, Name,
-    NamedValue, NamedWait, Often, Player, Possible, Resolve, Rule, Variable, Want, Will,
+    NamedValue, NamedWait, Often, Player, Possible, Resolve, Rule, Variable, WEEKDAYS, Want, Will,
 };
 use crate::source::{Slip, Tag};
 
@@ -37,6 +38,8 @@ pub fn write(plot: &Manuscript) -> String {
         draft,
         clock,
         taste,
+        setting,
+        glossary: _,
         colours,
         variables,
         values,
@@ -63,7 +66,8 @@ pub fn write(plot: &Manuscript) -> String {
         .maybe("stage", world.as_ref().map(|_| "final"))
         .maybe("draft", draft.as_ref())
         .holding(world.iter().map(world::world))
-        .holding(Some(*clock).filter(|clock| *clock != Clock::default()).map(self::clock))
+        .holding(self::clock(*clock, setting.first_weekday))
+        .holding(setting::setting(setting))
         .holding(colours.iter().map(colour))
         .holding(variables.iter().map(variable))
         .holding(values.iter().map(named_value))
@@ -82,7 +86,11 @@ pub fn write(plot: &Manuscript) -> String {
                 .map(|(kind, name)| Tag::new("retired").with_any(&kind.to_string(), &name.text)),
         )
         .annotate(INTENDED, |element, name| {
-            let kind = if element == "value" { "variable" } else { element };
+            let kind = match element {
+                "value" => "variable",
+                "choice" => "action",
+                _ => element,
+            };
             answers.get(&(kind.into(), name.into())).cloned()
         })
         .document()
@@ -104,10 +112,12 @@ fn named_value(NamedValue { name, label, is }: &NamedValue) -> Tag {
     Tag::new("value").with("name", name).with("is", is).maybe("label", label.as_ref())
 }
 
-fn clock(Clock { start, step }: Clock) -> Tag {
-    Tag::new("clock")
+fn clock(clock @ Clock { start, step }: Clock, first_weekday: usize) -> Option<Tag> {
+    let tag = Tag::new("clock")
         .with("start", Length::OnTheClock(start))
         .with("step", Length::Milliseconds(step))
+        .unless("weekday", WEEKDAYS[first_weekday], WEEKDAYS[0]);
+    (clock != Clock::default() || first_weekday > 0).then_some(tag)
 }
 
 fn colour(Colour { name, label, states, fields }: &Colour) -> Tag {

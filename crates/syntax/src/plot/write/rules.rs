@@ -15,7 +15,7 @@ pub struct Home<'a>(pub Option<&'a Name>);
 impl Home<'_> {
     /// `rules` is the action and then its outcomes.
     pub fn action(self, rules: &[Rule]) -> Tag {
-        self.with_outcomes("action", rules)
+        self.with_outcomes(if rules[0].is_choice() { "choice" } else { "action" }, rules)
     }
 
     pub fn trigger(self, rules: &[Rule]) -> Tag {
@@ -41,15 +41,17 @@ impl Home<'_> {
             is_timed,
             is_hidden,
             role: _,
-            tests,
-            takes,
-            clears,
-            puts,
-            body,
+            acting,
+            orders: _,
+            tests: _,
+            takes: _,
+            clears: _,
+            puts: _,
+            body: _,
         } = rule;
         let weight =
             Some(weight).filter(|it| outcome_of.is_some() || !matches!(it, Weight::Fixed(1.0)));
-        Tag::new(element)
+        let tag = Tag::new(element)
             // A name with a `#` is a default, which is not written.
             .maybe("name", Some(rule.short_name()).filter(|name| !name.contains('#')))
             .maybe("was", name.was.as_ref())
@@ -59,22 +61,30 @@ impl Home<'_> {
             .maybe("instant", is_instant.then_some(if *is_timed { "timed" } else { "true" }))
             .unless("hidden", *is_hidden, false)
             .maybe("label", label.as_ref())
-            .holding(rule.as_point().map(point))
-            .holding(self.tests(tests))
+            .holding(rule.as_point().map(point));
+        acting.iter().fold(self.parts(tag, rule), |tag, acting| self.acting(tag, acting))
+    }
+
+    /// Puts the tests and the consequences of a rule into `tag`.
+    pub(super) fn parts(self, tag: Tag, rule: &Rule) -> Tag {
+        let Rule { tests, takes, clears, puts, orders, body, .. } = rule;
+        tag.holding(self.tests(tests))
             .holding(takes.iter().map(|take| self.take(take)))
             .holding(clears.iter().map(|tokens| self.tokens("clear", "in", tokens)))
             .holding(puts.iter().map(|tokens| self.tokens("put", "into", tokens)))
+            .holding(orders.iter().map(|order| self.order(order)))
             .holding(body.iter().map(statement))
     }
 
-    fn take(self, Take { tokens, onward }: &Take) -> Tag {
-        match onward {
-            None => self.tokens("take", "from", tokens),
-            Some(Onward { to, becomes }) => self
-                .tokens("move", "from", tokens)
-                .unless("to", &to.text, &tokens.container.text)
-                .maybe("becomes", becomes.as_ref()),
-        }
+    fn take(self, take: &Take) -> Tag {
+        let element = if take.onward.is_some() { "move" } else { "take" };
+        self.moved(self.tokens(element, "from", &take.tokens), take)
+    }
+
+    /// Adds where the tokens go, if they go on.
+    pub(super) fn moved(self, tag: Tag, Take { tokens, onward }: &Take) -> Tag {
+        let Some(Onward { to, becomes }) = onward else { return tag };
+        tag.unless("to", &to.text, &tokens.container.text).maybe("becomes", becomes.as_ref())
     }
 
     /// `place` is the attribute that names the container.
@@ -108,6 +118,7 @@ impl Home<'_> {
             Condition::World(query) => call(&query.call).holding(
                 query.stand_in.iter().map(|tests| Tag::new("stand-in").holding(self.tests(tests))),
             ),
+            Condition::Situation(situation) => super::setting::situation(situation),
             Condition::Will(name) => Tag::new("will").with("name", name),
             Condition::Fired { rule, times } => {
                 Tag::new("fired").with("action", rule).unless("times", *times, 1)

@@ -175,6 +175,7 @@ fn is_awaited(test: &Test) -> bool {
         Condition::Has(tokens) => tokens.age.is_some(),
         Condition::All(tests) | Condition::Any(tests) => tests.iter().any(is_awaited),
         Condition::Not(_)
+        | Condition::Situation(_)
         | Condition::Lacks(_)
         | Condition::Before(_)
         | Condition::Fired { .. }

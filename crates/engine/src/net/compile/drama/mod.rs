@@ -132,6 +132,7 @@ impl Linker<'_> {
             | Condition::Before(_)
             | Condition::Will(_)
             | Condition::World(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)
             | Condition::If(_)
@@ -150,6 +151,7 @@ impl Linker<'_> {
             | Condition::Reached(_)
             | Condition::Before(_)
             | Condition::World(_)
+            | Condition::Situation(_)
             | Condition::Fired { .. }
             | Condition::Chance(_)
             | Condition::If(_)
@@ -264,6 +266,9 @@ impl Linker<'_> {
                 trigger_of: _,
                 outcome_of: _,
                 is_timed: _,
+                // These have been lowered.
+                acting: _,
+                orders: _,
                 // These mean nothing to a play.
                 name: _,
                 span: _,

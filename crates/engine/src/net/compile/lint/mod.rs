@@ -6,6 +6,7 @@ mod ranges;
 
 use std::collections::HashSet;
 
+use petriplot_syntax::plot::glossary::HIDDEN;
 use petriplot_syntax::plot::{self, Manuscript, Tokens};
 use petriplot_syntax::source::{Problem, Problems, Slip, list};
 
@@ -42,7 +43,9 @@ fn states_never_put(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Problem)
 }
 
 fn containers_never_filled(net: &Net, warn: &mut impl FnMut(Problem)) {
-    for container in net.containers.iter().filter(|container| container.kinds.is_empty()) {
+    for container in
+        net.containers.iter().filter(|it| it.kinds.is_empty() && !it.origin.is_lowered())
+    {
         let message = format!("`{}` is never filled", container.origin.name);
         let hint = "give it a <token>, or have an action <put> or <move> one there";
         warn(Problem::slip(Slip::NeverFilled, container.origin.span, message).hint(hint));
@@ -68,6 +71,11 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
     let mut report = |tokens: &Tokens| {
         let place = (tokens.span, tokens.container.text.clone());
         let Some(&container) = unmet.get(&place) else { return };
+        if net.containers[container].origin.is_lowered()
+            || net.setting.person_in(container).is_some()
+        {
+            return;
+        }
         let kinds = net.containers[container].kinds.iter().map(|&kind| &net.kinds[kind]);
         let message = format!("no such token is ever in `{}`", tokens.container.text);
         let problem = Problem::slip(Slip::NoMatch, tokens.span, message);
@@ -84,7 +92,9 @@ fn patterns_never_met(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
             _ => warn(problem),
         }
     };
-    plot.rules.iter().flat_map(|rule| &rule.takes).for_each(|take| report(&take.tokens));
+    // An <every> has a rule for each look that a token could have.
+    let authored = plot.rules.iter().filter(|rule| !rule.name.text.contains(HIDDEN));
+    authored.flat_map(|rule| &rule.takes).for_each(|take| report(&take.tokens));
     plot.rules.iter().flat_map(|rule| &rule.clears).for_each(&mut report);
     plot.each_test(|test| {
         if let plot::Condition::Has(tokens) | plot::Condition::Lacks(tokens) = &test.condition {
