@@ -1,12 +1,13 @@
-//! The successor generator: it runs the scheduler once for each way that a step can go.
+//! The successor generator: the distinct outcomes of a step, each with the fewest wills.
 
-use petriplot_engine::net::{Chance, Id, Net, Rule, Will};
-use petriplot_engine::step::{Halt, Known, Outcome, Scheduler, State, View};
+use petriplot_engine::net::{Chance, Conflict, Id, Net, Rule, Will};
+use petriplot_engine::step::{Known, Outcome, State, View};
 use petriplot_syntax::plot::Firing;
 
 use super::expire_waits::expire_waits;
+use super::partial_step::Aim;
 use super::trail::Trail;
-use super::tries::{Aim, Tries, linked_to};
+use super::tries::{Attempt, Tries};
 use super::{Budget, Stop};
 
 /// One way that a step can go.
@@ -17,6 +18,7 @@ pub struct Successor<'a> {
     pub state: &'a mut State,
     pub wills: &'a [Id<Will>],
     pub chances: &'a [(Id<Chance>, bool)],
+    /// Enough for a script to repeat the step. It does not list the rules that were `ready`.
     pub outcome: &'a Outcome,
 }
 
@@ -26,36 +28,18 @@ pub struct Successor<'a> {
 pub struct Successors<'a> {
     net: &'a Net,
     expiries: Trail,
+    expired: State,
     due: Vec<Id<Rule>>,
     offered: Vec<Id<Will>>,
-    group: Vec<usize>,
     rivals: Vec<Id<Rule>>,
-    buffers: StepBuffers,
-}
-
-/// Buffers for trying a step from one state, whose waits have been expired.
-#[derive(Clone, Default)]
-struct StepBuffers {
-    expired: State,
-    next: State,
-    /// Whether `next` is still equal to `expired`.
-    is_untouched: bool,
-    tries: Tries,
-    scheduler: Scheduler,
+    conflicts: Vec<Id<Conflict>>,
+    tries: Tries<'a>,
 }
 
 impl<'a> Successors<'a> {
     pub fn new(net: &'a Net) -> Self {
-        let (due, offered, group, rivals) = Default::default();
-        Self {
-            net,
-            expiries: Trail::default(),
-            due,
-            offered,
-            group,
-            rivals,
-            buffers: StepBuffers::default(),
-        }
+        let (expiries, expired, due, offered, rivals, conflicts) = Default::default();
+        Self { net, expiries, expired, due, offered, rivals, conflicts, tries: Tries::new(net) }
     }
 
     /// The caller has made sure that no ending stops the step.
@@ -69,12 +53,11 @@ impl<'a> Successors<'a> {
         self.expiries.restart();
         loop {
             budget.tick()?;
-            self.buffers.expired.clone_from(state);
-            self.buffers.is_untouched = false;
-            expire_waits(net, &mut self.buffers.expired, |count, _| {
+            self.expired.clone_from(state);
+            expire_waits(net, &mut self.expired, |count, _| {
                 self.expiries.choose(count as usize + 1) as u32
             });
-            let view = View { net, state: &self.buffers.expired };
+            let view = View { net, state: &self.expired };
             self.due.clear();
             self.due
                 .extend(net.rules.ids().filter(|&rule| view.is_due(&net.rules[rule], &mut Known)));
@@ -98,66 +81,53 @@ impl<'a> Successors<'a> {
         budget: &mut Budget,
         visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let Self { net, due, group, rivals, buffers, .. } = self;
-        let mut try_for = |aim, due: &[Id<Rule>]| {
-            buffers.tries.restart(aim, turn);
-            buffers.run(net, due, budget, visit)
-        };
-        if net.firing == Firing::All || net.has_priorities {
+        let Self { net, expired, due, rivals, conflicts, tries, .. } = self;
+        let start = View { net, state: expired };
+        let mut try_for =
+            |aim, due: &[Id<Rule>]| tries.run(Attempt { start, aim, turn, due }, budget, visit);
+        if net.firing == Firing::All {
             return try_for(Aim::Anything, due);
         }
-        // Any ready rule can have the first turn, so only its conflicts can keep it from firing.
-        // That spares trying the subsets of all the other wills.
-        let conflicts = |index: usize| &net.rules[due[index]].conflicts;
-        for (index, &rule) in due.iter().enumerate() {
-            let others = if conflicts(index).is_empty() { 0 } else { due.len() };
-            linked_to(index, others, group, |a, b| {
-                conflicts(a).iter().any(|it| conflicts(b).contains(it))
-            });
-            rivals.clear();
-            rivals.extend(group.iter().map(|&index| due[index]));
+        let rules = || due.iter().map(|&rule| &net.rules[rule]);
+        let sure = rules().filter(|it| it.open_tests.is_empty() && it.conflicts.is_empty());
+        let least = sure.map(|it| it.priority).max().unwrap_or(i32::MIN);
+        for &rule in due.iter().filter(|&&rule| net.rules[rule].priority >= least) {
+            list_rivals(net, rule, due, rivals, conflicts);
             try_for(Aim::Fires(rule), rivals)?;
         }
-        if due.iter().all(|&rule| !net.rules[rule].open_tests.is_empty()) {
+        if rules().all(|rule| !rule.open_tests.is_empty()) {
             try_for(Aim::Idles, due)?;
         }
         Ok(())
     }
 }
 
-impl StepBuffers {
-    fn run(
-        &mut self,
-        net: &Net,
-        due: &[Id<Rule>],
-        budget: &mut Budget,
-        visit: &mut impl FnMut(Successor) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let Self { expired, next, is_untouched, tries, scheduler } = self;
-        loop {
-            budget.tick()?;
-            if !*is_untouched {
-                next.clone_from(expired);
-            }
-            let result = scheduler.step(net, next, due, tries);
-            *is_untouched = !tries.has_begun_turns;
-            match result {
-                Ok(()) => {
-                    let Tries { wills, chances, .. } = &*tries;
-                    visit(Successor {
-                        expired,
-                        state: next,
-                        wills,
-                        chances,
-                        outcome: &scheduler.outcome,
-                    })?;
-                }
-                Err(Halt::GivenUp) => {}
-                Err(halt) => return Err(Stop::Halted(halt)),
-            }
-            if !tries.advance() {
-                return Ok(());
+/// Lists in order `rule` and the `due` rules that have a say in whether it can have the first turn:
+/// those of a higher priority, and all that conflicts link to any of them.
+fn list_rivals(
+    net: &Net,
+    rule: Id<Rule>,
+    due: &[Id<Rule>],
+    rivals: &mut Vec<Id<Rule>>,
+    conflicts: &mut Vec<Id<Conflict>>,
+) {
+    rivals.clear();
+    conflicts.clear();
+    rivals.push(rule);
+    if net.has_priorities {
+        rivals.extend(due.iter().filter(|&&it| net.rules[it].priority > net.rules[rule].priority));
+    }
+    let mut done = 0;
+    while let Some(&rival) = rivals.get(done) {
+        for &conflict in &net.rules[rival].conflicts {
+            if !conflicts.contains(&conflict) {
+                conflicts.push(conflict);
+                let between = net.conflicts[conflict].between.iter();
+                rivals.extend(between.filter(|it| due.binary_search(it).is_ok()));
             }
         }
+        done += 1;
     }
+    rivals.sort_unstable();
+    rivals.dedup();
 }

@@ -8,7 +8,7 @@ use petriplot_syntax::plot::{Firing, Resolve, Step};
 
 use super::instants::Instants;
 use super::ways::{Taken, Ways};
-use super::{Choices, Contender, Halt, Known, State, View, bind, body};
+use super::{Choices, Contender, Draws, Halt, Known, State, View, bind, body};
 use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
 
 /// The most cohorts of young tokens in a state. Each takes 32 bytes.
@@ -124,6 +124,17 @@ impl Scheduler {
     ) -> Result<(), Halt> {
         self.line_up(View { net, state }, choices)?;
         self.consume(net, state, choices)?;
+        self.close(net, state, choices)
+    }
+
+    /// All that follows the last turn: clears, arrivals, instant rules and the clock.
+    #[inline]
+    pub fn close(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        choices: &mut impl Choices,
+    ) -> Result<(), Halt> {
         if !self.outcome.fired.is_empty() || net.has_timed_instants {
             self.sweep(net, state, 0, choices);
             self.generate(net, state, 0, choices)?;
@@ -236,10 +247,7 @@ impl Scheduler {
             let (rule, view) = (&net.rules[id], View { net, state });
             self.outcome.turns.push(id);
             let can_fire = self.outcome.fired.is_empty()
-                || (rule.still.iter().all(|test| view.value(test) != 0)
-                    && view.can_take(rule, choices)
-                    && view.can_bind(rule, choices)
-                    && (!rule.has_require || body::unmet_require(view, rule).is_none()));
+                || (view.can_take(rule, choices) && view.still_holds(rule, choices));
             if can_fire {
                 self.fire(net, state, id, choices)?;
                 if net.firing == Firing::One {
@@ -255,7 +263,8 @@ impl Scheduler {
         Ok(())
     }
 
-    fn fire(
+    /// The turn of a rule that can fire.
+    pub fn fire(
         &mut self,
         net: &Net,
         state: &mut State,
@@ -377,6 +386,16 @@ impl Scheduler {
             state.arrive(net, put, !C::BRANCHES);
         }
         Ok(())
+    }
+}
+
+impl View<'_> {
+    /// Whether a rule whose takes can be met passes the tests that are made again at its turn.
+    #[inline]
+    pub fn still_holds(self, rule: &Rule, draws: &mut impl Draws) -> bool {
+        rule.still.iter().all(|test| self.value(test) != 0)
+            && self.can_bind(rule, draws)
+            && (!rule.has_require || body::unmet_require(self, rule).is_none())
     }
 }
 
