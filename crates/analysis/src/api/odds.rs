@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::details::Details;
 use super::names::find;
-use super::{Error, Limit};
+use super::{Error, Limit, TrialClock};
 use crate::explore::Stop;
 use crate::host::Context;
-use crate::odds::{self as inner, ACCURACY, Odds};
+use crate::odds::{self as inner, AllOdds, Odds};
 
 /// What to ask of [`odds`].
 #[derive(Clone, Debug)]
@@ -36,6 +36,9 @@ pub struct OddsReport {
     /// Who plays. Left out at a limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub player: Option<String>,
+    /// It turns steps into times. Left out at a limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<TrialClock>,
     /// In the order of the file. Empty at a limit.
     pub endings: IndexMap<String, EndingOdds>,
     /// Of coming to no ending. Left out at a limit.
@@ -49,13 +52,17 @@ pub struct OddsReport {
     pub details: Details<Arc<Net>>,
 }
 
-/// The odds of one ending, from 0 to 1.
+/// The odds of one ending, from 0 to 1. They are 1 only if it is certain.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct EndingOdds {
     /// For the player who was named.
     pub probability: f64,
+    /// The mean number of steps, or turns, in those of that player's plays that end so. Left out
+    /// if there are none, or their odds are below 1e-290.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_steps: Option<f64>,
     /// The highest for any player who sees the whole state.
     pub best: f64,
     /// The lowest.
@@ -95,23 +102,32 @@ pub fn odds(plot: &Plot, options: &OddsOptions, context: &Context) -> Result<Odd
             "`{name}` remembers what it has done, so its odds are not worked out exactly; `petriplot simulate --player {name}` estimates them"
         )));
     }
-    let odds = match inner::odds(net, player, context) {
+    let AllOdds { endings, unfinished } = match inner::odds(net, player, context) {
         Ok(odds) => odds,
         Err(Stop::Halted(halt)) => return Err(halt.error(net).into()),
         Err(Stop::At(limit)) => {
             let (endings, limit) = (IndexMap::new(), Some(limit.into()));
-            return Ok(OddsReport { player: None, endings, unfinished: None, limit, details });
+            return Ok(OddsReport {
+                player: None,
+                clock: None,
+                endings,
+                unfinished: None,
+                limit,
+                details,
+            });
         }
     };
-    let rest = 1.0 - odds.iter().map(|it| it.probability).sum::<f64>();
-    let each = odds.into_iter().map(|Odds { probability, best, worst, worst_playing_on }| {
-        let worst_playing_on = net.turns.then_some(worst_playing_on);
-        EndingOdds { probability, best, worst, worst_playing_on }
-    });
+    let each = endings.into_iter().map(
+        |Odds { probability, mean_steps, best, worst, worst_playing_on }| {
+            let worst_playing_on = net.turns.then_some(worst_playing_on);
+            EndingOdds { probability, mean_steps, best, worst, worst_playing_on }
+        },
+    );
     Ok(OddsReport {
         player: Some(net.players[player].name().into()),
+        clock: Some(TrialClock { start_ms: net.clock.start, step_ms: net.clock.step }),
         endings: net.endings.names().map(String::from).zip(each).collect(),
-        unfinished: Some(UnfinishedOdds { probability: if rest < ACCURACY { 0.0 } else { rest } }),
+        unfinished: Some(UnfinishedOdds { probability: unfinished }),
         limit: None,
         details,
     })

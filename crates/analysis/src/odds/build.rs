@@ -1,18 +1,20 @@
 //! Builds the Markov decision process: visits every state, and records each decision with the
 //! distribution that follows it.
 
-use petriplot_engine::net::{Habits, Id, Net, Player, Rule, Test, Will, wills_asked};
+use foldhash::HashMap;
+use petriplot_engine::net::{Habits, Id, Net, Player, Rule, Will};
 use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
-use petriplot_syntax::plot::{Firing, Resolve};
 
-use super::game::{Game, Kind, LotteryBuilder, NodeId};
-use super::race::{Case, Race, Shares};
+use super::endings::EndingIndex;
+use super::game::{Game, Kind, LotteryBuilder, NodeId, both};
+use super::race::{Case, Race};
+use super::rivals::{Field, Sorter, StepWills};
 use super::weigher::Weigher;
 use crate::explore::{
     Budget, Canonicaliser, Limit, Openings, StateId, Stop, Store, Trail, expire_waits, openings,
 };
 
-/// A step is treated as a [`Race`] if at least `fewest_entrants` of its wills suit one.
+/// The subsets of rival wills are not tried if there are at least `fewest_entrants`.
 pub fn build(
     net: &Net,
     player: Id<Player>,
@@ -26,16 +28,17 @@ pub fn build(
         game: Game::default(),
         budget,
     };
-    let (start, mut luck) = (map.game.reserve(), LotteryBuilder::new(1.0));
+    let (start, mut luck) = (map.game.reserve(0), LotteryBuilder::new(1.0));
     let Openings { ways, stopped, .. } = openings(net, map.budget);
     stopped.map_or(Ok(()), Err)?;
     for mut way in ways {
         luck.add(map.node(&mut way.state)?, way.p);
     }
     map.game.define(start, Kind::Choice, vec![luck]);
-    let (habits, shares) = (habits(net, player), Shares::default());
+    let (habits, endings) = (habits(net, player), EndingIndex::new(net));
+    let sorter = Sorter::new(net, habits, fewest_entrants);
     let stepper = Stepper { weigher: Weigher::new(habits.likes.to_vec()), ..Stepper::default() };
-    let mut builder = GameBuilder { net, habits, fewest_entrants, map, stepper, shares };
+    let mut builder = GameBuilder { net, habits, endings, map, stepper, sorter };
     let (mut state, mut id) = (State::default(), 0);
     while let Some(&node) = builder.map.nodes.get(id) {
         builder.map.store.fetch(id as StateId, &mut state);
@@ -59,7 +62,7 @@ impl PartialGame<'_> {
         self.canon.apply(state);
         let id = self.store.insert(state, self.budget)? as usize;
         if id == self.nodes.len() {
-            self.nodes.push(self.game.reserve());
+            self.nodes.push(self.game.reserve(1));
         }
         self.spend(0).map(|()| self.nodes[id])
     }
@@ -72,10 +75,17 @@ impl PartialGame<'_> {
 }
 
 /// A state with the waits that run out in the step decided, and the probability of that.
-struct Expired {
+pub struct Expired {
     p: f64,
-    state: State,
-    due: Vec<Id<Rule>>,
+    pub state: State,
+    /// In order.
+    pub due: Vec<Id<Rule>>,
+}
+
+impl Expired {
+    pub fn has_due(&self, rule: Id<Rule>) -> bool {
+        self.due.binary_search(&rule).is_ok()
+    }
 }
 
 #[derive(Default)]
@@ -86,13 +96,14 @@ struct Stepper {
 }
 
 impl Stepper {
-    /// Tries each way that the step can go with the weigher's wills.
+    /// Tries each way that the step can go with the weigher's wills. `visit` returns the bytes that
+    /// it holds.
     fn each(
         &mut self,
         net: &Net,
         expired: &Expired,
         map: &mut PartialGame,
-        mut visit: impl FnMut(&Weigher, Option<Id<Rule>>, NodeId, &mut Game),
+        mut visit: impl FnMut(&Weigher, NodeId, &mut Game) -> usize,
     ) -> Result<(), Stop> {
         self.weigher.restart(expired.p);
         loop {
@@ -101,7 +112,8 @@ impl Stepper {
                 .step(net, &mut self.next, &expired.due, &mut self.weigher)
                 .map_err(Stop::Halted)?;
             let to = map.node(&mut self.next)?;
-            visit(&self.weigher, self.scheduler.outcome.turns.first().copied(), to, &mut map.game);
+            let bytes = visit(&self.weigher, to, &mut map.game);
+            map.budget.allow(map.store.len(), bytes)?;
             if !self.weigher.advance(expired.p) {
                 return Ok(());
             }
@@ -118,7 +130,7 @@ impl Stepper {
     ) -> Result<(), Stop> {
         let (mut asks, mut path) =
             (Vec::<(NodeId, Vec<LotteryBuilder>)>::new(), Vec::<usize>::new());
-        self.each(net, expired, map, |weigher, _, to, game| {
+        self.each(net, expired, map, |weigher, to, game| {
             let mut add = |asks: &mut Vec<(NodeId, Vec<LotteryBuilder>)>,
                            after: Option<(usize, usize)>,
                            to,
@@ -129,7 +141,7 @@ impl Stepper {
             let mut after = None;
             for (depth, ask) in weigher.asks.iter().enumerate() {
                 if ask.is_new {
-                    let node = game.reserve();
+                    let node = game.reserve(0);
                     add(&mut asks, after, node, ask.p);
                     path.splice(depth.., [asks.len()]);
                     asks.push((node, vec![LotteryBuilder::default(); ask.options]));
@@ -138,6 +150,7 @@ impl Stepper {
                 after = Some((path[depth], ask.answer));
             }
             add(&mut asks, after, to, weigher.p);
+            size_of_val(&*asks)
         })?;
         asks.into_iter().for_each(|(node, answers)| map.game.define(node, Kind::Choice, answers));
         Ok(())
@@ -147,17 +160,17 @@ impl Stepper {
 struct GameBuilder<'a> {
     net: &'a Net,
     habits: &'a Habits,
-    fewest_entrants: usize,
+    endings: EndingIndex,
     map: PartialGame<'a>,
     stepper: Stepper,
-    shares: Shares,
+    sorter: Sorter<'a>,
 }
 
 impl GameBuilder<'_> {
     fn expand(&mut self, node: NodeId, state: &State) -> Result<(), Stop> {
         let net = self.net;
         let view = View { net, state };
-        if let Some(ending) = view.ending() {
+        if let Some(ending) = self.endings.ending(view) {
             self.map.game.define(node, Kind::End(ending), Vec::new());
             return Ok(());
         }
@@ -165,31 +178,33 @@ impl GameBuilder<'_> {
         if net.turns {
             return self.turn(node, view, expiries);
         }
-        let mut due: Vec<Id<Rule>> =
-            expiries.iter().flat_map(|expired| &expired.due).copied().collect();
-        due.sort_unstable();
-        due.dedup();
-        let (mut entrants, mut others) = sort_wills(net, &due);
-        if entrants.len() < self.fewest_entrants {
-            others.append(&mut entrants);
-        }
+        let StepWills { menus, race, others } =
+            self.sorter.sort(view, &expiries, self.map.budget)?;
+        self.stepper.weigher.race.clone_from(&race);
         let (mut lotteries, mut races, mut subsets) = (Vec::new(), Vec::new(), Trail::default());
         loop {
             let (mut share, wills) = (1.0, &mut self.stepper.weigher.wills);
-            wills.clone_from(&entrants);
+            wills.clear();
+            wills.extend(race.iter().flat_map(|it| &it.entrants));
+            for menu in &menus {
+                let (chosen, p) = &menu[subsets.choose(menu.len())];
+                share = both(share, *p);
+                wills.extend(chosen);
+            }
             for &will in &others {
                 let (is_on, p) = (subsets.choose(2) == 1, self.habits.want(view, will));
-                share *= if is_on { p } else { 1.0 - p };
+                share = both(share, if is_on { p } else { 1.0 - p });
                 wills.extend(is_on.then_some(will));
             }
-            if entrants.is_empty() {
+            wills.sort_unstable();
+            if let Some(field) = &race {
+                races.push(self.race(view, &expiries, field, share, &mut lotteries)?);
+            } else {
                 let mut lottery = LotteryBuilder::new(share);
                 expiries.iter().try_for_each(|expired| {
                     self.stepper.fill(net, expired, &mut self.map, &mut lottery)
                 })?;
                 lotteries.push(lottery);
-            } else {
-                races.push(self.race(view, &expiries, &entrants, share, &mut lotteries)?);
             }
             self.map.spend(lotteries.len() * (expiries.len() + 8) * 16)?;
             if !subsets.advance() {
@@ -228,7 +243,7 @@ impl GameBuilder<'_> {
         let (net, is_certain) = (self.net, expiries.len() == 1);
         let (mut luck, mut offered) = (LotteryBuilder::new(1.0), Vec::new());
         for expired in &mut expiries {
-            let choice = if is_certain { node } else { self.map.game.reserve() };
+            let choice = if is_certain { node } else { self.map.game.reserve(0) };
             luck.add(choice, std::mem::replace(&mut expired.p, 1.0));
             View { net, state: &expired.state }.turns_on_offer(
                 &expired.due,
@@ -257,127 +272,53 @@ impl GameBuilder<'_> {
         &mut self,
         view: View,
         expiries: &[Expired],
-        entrants: &[Id<Will>],
+        field: &Field,
         share: f64,
         lotteries: &mut Vec<LotteryBuilder>,
     ) -> Result<Race, Stop> {
-        let (net, mut cases) = (self.net, Vec::<Case>::new());
-        let entrant =
-            |rule: Id<Rule>| entrants.iter().position(|will| net.rules[rule].spends.contains(will));
-        for expired in expiries {
-            let mut idle = Vec::new();
-            let is_sure_to_fire =
-                expired.due.iter().any(|&rule| net.rules[rule].open_tests.is_empty());
-            if !is_sure_to_fire {
-                let quiet = Expired { p: 1.0, state: expired.state.clone(), due: Vec::new() };
-                self.stepper
-                    .each(net, &quiet, &mut self.map, |it, _, to, _| idle.push((to, it.p)))?;
+        let (net, entrants) = (self.net, &field.entrants);
+        // Luck that leaves the same weights in the race makes one case.
+        let (mut cases, mut firsts, mut first) = (Vec::new(), HashMap::default(), 0);
+        let entrant = |rule: Id<Rule>| field.entrant(&net.rules[rule]);
+        let mut note = |Weigher { heat, p, .. }: &Weigher, to, _: &mut Game| {
+            if heat.is_new {
+                let mut case = Case {
+                    first: lotteries.len(),
+                    standing: 0.0,
+                    entrants: vec![0.0; entrants.len()],
+                };
+                for it in &heat.contenders {
+                    *entrant(it.rule)
+                        .map_or(&mut case.standing, |will| &mut case.entrants[will]) += it.weight;
+                }
+                let weights = case.entrants.iter().chain([&case.standing]).map(|it| it.to_bits());
+                first = *firsts.entry(Vec::from_iter(weights)).or_insert(case.first);
+                if first == case.first {
+                    let end = first + Case::ENTRANTS + entrants.len();
+                    lotteries.resize_with(end, LotteryBuilder::default);
+                    cases.push(case);
+                }
             }
-            self.stepper.each(
-                net,
-                expired,
-                &mut self.map,
-                |Weigher { field, p, .. }, fired, to, _| {
-                    if field.is_new {
-                        let mut case = Case {
-                            first: lotteries.len(),
-                            standing: 0.0,
-                            entrants: vec![0.0; entrants.len()],
-                        };
-                        for it in &field.contenders {
-                            *entrant(it.rule)
-                                .map_or(&mut case.standing, |will| &mut case.entrants[will]) +=
-                                it.weight;
-                        }
-                        lotteries.resize_with(
-                            case.first + Case::ENTRANTS + entrants.len(),
-                            LotteryBuilder::default,
-                        );
-                        if case.standing == 0.0 {
-                            let lottery = &mut lotteries[case.first + Case::IDLE];
-                            idle.iter().for_each(|&(to, p)| lottery.add(to, field.p * p));
-                        }
-                        cases.push(case);
-                    }
-                    if let (Some(rule), Some(case)) = (fired, cases.last()) {
-                        let total: f64 = field.contenders.iter().map(|it| it.weight).sum();
-                        let place =
-                            entrant(rule).map_or(Case::STANDING, |will| Case::ENTRANTS + will);
-                        lotteries[case.first + place].add(to, p * total);
-                    }
-                },
-            )?;
+            let (place, weight) = heat.winner.map_or((Case::IDLE, 1.0), |it| {
+                (entrant(it.rule).map_or(Case::STANDING, |will| Case::ENTRANTS + will), it.weight)
+            });
+            lotteries[first + place].add(to, p * weight);
+            lotteries.len() * size_of::<LotteryBuilder>()
+        };
+        for expired in expiries {
+            self.stepper.each(net, expired, &mut self.map, &mut note)?;
         }
         let wants: Vec<f64> = entrants.iter().map(|&will| self.habits.want(view, will)).collect();
         for case in &cases {
             self.map.spend(lotteries.len() * 128)?;
             for (lottery, part) in
-                lotteries[case.first..].iter_mut().zip(self.shares.of(case, &wants))
+                lotteries[case.first..].iter_mut().zip(self.sorter.shares.of(case, &wants))
             {
-                lottery.share = share * part;
+                lottery.share = both(share, *part);
             }
         }
         Ok(Race { cases })
     }
-}
-
-/// The wills that have a say among the `due` rules: those that suit a race, and the others.
-fn sort_wills(net: &Net, due: &[Id<Rule>]) -> (Vec<Id<Will>>, Vec<Id<Will>>) {
-    let (mut entrants, mut others, mut has_ask) = (Vec::new(), Vec::new(), false);
-    for rule in due.iter().map(|&rule| &net.rules[rule]) {
-        let Rule {
-            open_tests,
-            conflicts,
-            // Any two that differ rule out a race, below.
-            priority: _,
-            // The scheduler has weighed these, with no will, to find that the rule is due.
-            times: _,
-            fired: _,
-            weight: _,
-            is_instant: _,
-            needs: _,
-            state_tests: _,
-            takes: _,
-            binding: _,
-            has_require: _,
-            // These come into it after the race.
-            still: _,
-            clears: _,
-            puts: _,
-            body: _,
-            spends: _,
-            writes: _,
-            reads: _,
-            // These have no bearing on the odds.
-            origin: _,
-            site: _,
-            trigger_of: _,
-            is_hidden: _,
-        } = rule;
-        let conflicts = conflicts.iter().map(|&conflict| &net.conflicts[conflict]);
-        let contested: Vec<_> = conflicts
-            .filter(|it| it.between.iter().filter(|it| due.contains(it)).count() > 1)
-            .collect();
-        has_ask |= contested.iter().any(|conflict| conflict.resolve == Resolve::Ask);
-        others.extend(contested.iter().flat_map(|conflict| wills_asked(&conflict.tests)));
-        let is_plain_test = |test: &Test| test.will().is_some();
-        match wills_asked(open_tests)[..] {
-            [will] if contested.is_empty() && open_tests.iter().any(is_plain_test) => {
-                entrants.push(will)
-            }
-            ref wills => others.extend(wills),
-        }
-    }
-    // A player who answers an `ask` sees which rules are ready, so their wills are not independent.
-    if net.firing == Firing::All || net.has_priorities || has_ask {
-        others.append(&mut entrants);
-    }
-    for wills in [&mut entrants, &mut others] {
-        wills.sort_unstable();
-        wills.dedup();
-    }
-    entrants.retain(|will| !others.contains(will));
-    (entrants, others)
 }
 
 /// The probability that exactly `count` of `tokens` succeed, if each does with probability `each`.

@@ -122,6 +122,24 @@ impl Chain {
         Ok(x)
     }
 
+    /// Whether no node is left to iterate over.
+    pub fn is_eliminated(&self) -> bool {
+        self.core.is_empty()
+    }
+
+    /// Solves the transposed equations of an eliminated chain: from the probability of entering at
+    /// each node, the expected visits to each.
+    pub fn visits(&self, mut x: Vec<f64>) -> Vec<f64> {
+        for Eliminated { node, row, .. } in &self.eliminated {
+            x[*node] /= row.total().max(f64::MIN_POSITIVE);
+            row.edges.iter().for_each(|&(to, p)| x[to] += p * x[*node]);
+        }
+        for Eliminated { node, heirs, .. } in self.eliminated.iter().rev() {
+            x[*node] += heirs.iter().map(|&(heir, share)| share * x[heir]).sum::<f64>();
+        }
+        x
+    }
+
     /// Follows, for each node, what a sweep `wins`, how likely it `leaves` the loop, and how likely
     /// the play still `stays`. All that is yet to be won lies between the least and the greatest
     /// `wins / leaves`, so this stops on a proof, and not when the numbers merely stop moving.

@@ -6,13 +6,15 @@ use super::game::{Game, NodeId};
 pub struct Components {
     nodes: Vec<NodeId>,
     ends: Vec<usize>,
+    /// By node, its place in its component.
+    places: Vec<u32>,
 }
 
 impl Components {
     pub fn of(game: &Game) -> Self {
         const UNSEEN: usize = usize::MAX - 1;
         const DONE: usize = usize::MAX;
-        let mut found = Self { nodes: Vec::new(), ends: Vec::new() };
+        let mut found = Self { nodes: Vec::new(), ends: Vec::new(), places: Vec::new() };
         // For each node on `open`, the lowest place there that it is known to lead to.
         let (mut low, mut open) = (vec![UNSEEN; game.nodes.len()], Vec::new());
         let mut path = Vec::new();
@@ -42,13 +44,21 @@ impl Components {
                 }
             }
         }
-        found
+        let mut places = vec![0; game.nodes.len()];
+        for nodes in found.iter() {
+            nodes.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
+        }
+        Self { places, ..found }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[NodeId]> {
-        std::iter::once(&0)
-            .chain(&self.ends)
-            .zip(&self.ends)
-            .map(|(&start, &end)| &self.nodes[start..end])
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[NodeId]> {
+        let start = |at: usize| at.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (0..self.ends.len()).map(move |at| &self.nodes[start(at)..self.ends[at]])
+    }
+
+    /// Where `node` is in that component, if it is in it.
+    pub fn place(&self, node: NodeId, component: &[NodeId]) -> Option<usize> {
+        let place = self.places[node as usize] as usize;
+        (component.get(place) == Some(&node)).then_some(place)
     }
 }

@@ -31,6 +31,8 @@ pub struct Lottery {
 pub struct Node {
     pub lotteries: Range<usize>,
     pub kind: Kind,
+    /// The steps that it takes to go on: 1 from a state, and 0 from within a step.
+    pub steps: u8,
 }
 
 #[derive(Debug, Default)]
@@ -86,11 +88,11 @@ impl LotteryBuilder {
 }
 
 /// What solving needs for each node, with a few edges in a chain.
-const SOLVING_BYTES: usize = 96;
+const SOLVING_BYTES: usize = 160;
 
 impl Game {
-    pub fn reserve(&mut self) -> NodeId {
-        self.nodes.push(Node::default());
+    pub fn reserve(&mut self, steps: u8) -> NodeId {
+        self.nodes.push(Node { steps, ..Node::default() });
         self.nodes.len() as NodeId - 1
     }
 
@@ -105,13 +107,43 @@ impl Game {
         if let Kind::Races(races) = &kind {
             self.race_bytes += races.iter().map(Race::bytes).sum::<usize>();
         }
-        self.nodes[id as usize] = Node { lotteries: first..self.lotteries.len(), kind };
+        let node = &mut self.nodes[id as usize];
+        (node.lotteries, node.kind) = (first..self.lotteries.len(), kind);
     }
 
     pub fn bytes(&self) -> usize {
         let parts =
             size_of_val(&*self.nodes) + size_of_val(&*self.lotteries) + size_of_val(&*self.edges);
         parts + self.race_bytes + self.nodes.len() * SOLVING_BYTES
+    }
+
+    pub fn is_end(&self, node: NodeId, ending: Id<Goal>) -> bool {
+        matches!(self.nodes[node as usize].kind, Kind::End(end) if end == ending)
+    }
+
+    /// If not, every player does as the simulated one does.
+    pub fn has_choices(&self) -> bool {
+        self.nodes.iter().any(|node| node.lotteries.len() > 1)
+            || self.lotteries.iter().any(|lottery| lottery.share == 0.0)
+    }
+
+    /// Whether some decision leads only to nodes that are safe, and may lead to one that is wanted.
+    pub fn has_decision(
+        &self,
+        node: NodeId,
+        is_safe: impl Fn(NodeId) -> bool,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> bool {
+        let lotteries = self.lotteries(node);
+        let leads = |place: usize| self.edges(&lotteries[place]).iter().map(|edge| edge.to);
+        let is_safe = |place| leads(place).all(&is_safe);
+        let is_wanted = |place| leads(place).any(&is_wanted);
+        match &self.nodes[node as usize].kind {
+            Kind::Races(races) => races.iter().any(|race| race.has_decision(is_safe, is_wanted)),
+            Kind::Choice | Kind::End(_) => {
+                (0..lotteries.len()).any(|it| is_safe(it) && is_wanted(it))
+            }
+        }
     }
 
     pub fn lotteries(&self, node: NodeId) -> &[Lottery] {
@@ -168,6 +200,11 @@ impl Game {
         Ok(greatest(mixes, |mix| mix.iter().map(|&(place, share)| share * gains[place]).sum())
             .unwrap_or_default())
     }
+}
+
+/// The product of two probabilities. What is possible does not underflow to 0.
+pub fn both(a: f64, b: f64) -> f64 {
+    if a > 0.0 && b > 0.0 { (a * b).max(f64::MIN_POSITIVE) } else { 0.0 }
 }
 
 pub fn greatest<T>(options: impl IntoIterator<Item = T>, worth: impl Fn(&T) -> f64) -> Option<T> {

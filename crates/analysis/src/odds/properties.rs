@@ -1,21 +1,29 @@
 //! Holds exact odds to the sampler, and their short cuts to the long way.
 
 use petriplot_engine::Plot;
-use petriplot_engine::net::{Goal, Id};
-use petriplot_engine::step::{Progress, Run, Wills};
-use petriplot_testkit::{Case, for_each_case, for_random_plots};
+use petriplot_engine::net::{Goal, Id, Net, Player};
+use petriplot_engine::step::{Progress, Run, View, Wills};
+use petriplot_testkit::{
+    Case, for_each_case, for_each_seed, for_random_plots, random_plot, random_rivals,
+};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::build::build;
 use super::chain::{Chain, Equation};
+use super::endings::EndingIndex;
 use super::game::{Game, Kind, START};
-use super::{Odds, odds, odds_in};
-use crate::explore::Budget;
+use super::player::PlayersChain;
+use super::{Odds, odds_in};
+use crate::explore::{Budget, Stop};
 use crate::host::Context;
 
 fn limits() -> Context {
     Context::untimed(1 << 19)
+}
+
+fn odds(net: &Net, player: Id<Player>, limits: &Context) -> Result<Vec<Odds>, Stop> {
+    super::odds(net, player, limits).map(|all| all.endings)
 }
 
 fn all_three(odds: &Odds) -> [f64; 3] {
@@ -23,9 +31,9 @@ fn all_three(odds: &Odds) -> [f64; 3] {
 }
 
 #[test]
-fn sampled_runs_end_as_often_as_the_odds_say() {
+fn sampled_runs_end_as_often_and_as_late_as_the_odds_say() {
     const RUNS: u64 = 400;
-    let mut uncertain = 0;
+    let (mut uncertain, mut timed) = (0, 0);
     for_random_plots(400, |plot, _| {
         let (net, player) = (&plot.net, plot.net.players.find("random").unwrap());
         let Ok(odds) = odds(net, player, &limits()) else { return };
@@ -34,13 +42,18 @@ fn sampled_runs_end_as_often_as_the_odds_say() {
         }
         let (mut run, mut counts) =
             (Run::new(net, 0, Wills::Simulated(player)), vec![0.0; odds.len()]);
-        let mut cut_short = 0.0;
+        let (mut cut_short, mut lengths) = (0.0, vec![Vec::new(); odds.len()]);
+        let index = EndingIndex::new(net);
         for seed in 0..RUNS {
             run.restart(net, seed);
             match std::iter::repeat_with(|| run.advance(net, 200).unwrap())
                 .find(|it| *it != Progress::Fired)
             {
-                Some(Progress::Ended(ending)) => counts[ending.index()] += 1.0,
+                Some(Progress::Ended(ending)) => {
+                    counts[ending.index()] += 1.0;
+                    lengths[ending.index()].push(run.state().now as f64);
+                    assert_eq!(index.ending(View { net, state: run.state() }), Some(ending));
+                }
                 _ => cut_short += f64::from(run.next_wake(net).is_some()),
             }
         }
@@ -53,8 +66,17 @@ fn sampled_runs_end_as_often_as_the_odds_say() {
             );
             uncertain += usize::from((0.05..0.95).contains(&odds.probability));
         }
+        for (lengths, odds) in
+            lengths.iter().zip(&odds).filter(|it| it.0.len() > 100 && cut_short == 0.0)
+        {
+            let (runs, exact) = (lengths.len() as f64, odds.mean_steps.unwrap());
+            let mean = lengths.iter().sum::<f64>() / runs;
+            let squares: f64 = lengths.iter().map(|it| (it - mean) * (it - mean)).sum();
+            assert!((mean - exact).abs() < 5.0 * squares.sqrt() / runs + 0.1, "{mean}, {odds:?}");
+            timed += usize::from(squares > 0.0);
+        }
     });
-    assert!(uncertain > 20, "{uncertain}");
+    assert!(uncertain > 20 && timed > 20, "{uncertain}, {timed}");
 }
 
 #[test]
@@ -96,26 +118,69 @@ fn creeping(game: &Game, ending: Id<Goal>) -> [f64; 3] {
     values[START as usize]
 }
 
-#[test]
-fn races_and_policy_iteration_give_what_subsets_and_plain_iteration_do() {
-    let (mut races, mut budget) = (0, Budget::new(&Context::untimed(1 << 17)));
-    for_random_plots(600, |plot, _| {
+/// How often each short cut was taken.
+#[derive(Debug, Default)]
+struct Coverage {
+    races: usize,
+    /// States with a number of decisions that no set of wills has subsets.
+    menus: usize,
+    certainties: usize,
+}
+
+fn compare_with_subsets(plots: u64, write: fn(u64) -> String, memory: usize) -> Coverage {
+    let (mut coverage, mut budget) = (Coverage::default(), Budget::new(&Context::untimed(memory)));
+    for_each_seed(plots, write, |plot, _| {
         let (net, player) = (&plot.net, plot.net.players.find("random").unwrap());
         let [Ok(quick), Ok(plain)] =
             [1, usize::MAX].map(|fewest| build(net, player, fewest, &mut budget))
         else {
             return;
         };
-        races += quick.nodes.iter().filter(|node| matches!(node.kind, Kind::Races(_))).count();
-        for (ending, odds) in net.endings.ids().zip(odds_in(net, &quick, &mut budget).unwrap()) {
+        for node in quick.nodes.iter().filter(|node| node.steps == 1 && !net.turns) {
+            match node.kind {
+                Kind::Races(_) => coverage.races += 1,
+                Kind::Choice => {
+                    coverage.menus += usize::from(!node.lotteries.len().is_power_of_two())
+                }
+                Kind::End(_) => {}
+            }
+        }
+        let [all, long] = [&quick, &plain].map(|game| odds_in(net, game, &mut budget).unwrap());
+        let total = all.endings.iter().map(|it| it.probability).sum::<f64>() + all.unfinished;
+        assert!((total - 1.0).abs() < 1e-9, "{total}");
+        let chain = PlayersChain::new(&plain, net.endings.len(), &mut budget).unwrap();
+        assert!(chain.forward(&mut budget).unwrap().is_some());
+        for ((ending, odds), long) in net.endings.ids().zip(all.endings).zip(long.endings) {
             let (ours, theirs) = (all_three(&odds), creeping(&plain, ending));
             assert!(
                 ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-8),
                 "{ours:?}, {theirs:?}"
             );
+            // No luck in these plots is so rare that an ending can fail and yet come this close.
+            assert!(ours.iter().all(|&it| it == 1.0 || it < 1.0 - 1e-14), "{ours:?}");
+            assert_eq!(ours.map(|it| it == 1.0), all_three(&long).map(|it| it == 1.0));
+            coverage.certainties += ours.iter().filter(|&&it| it == 1.0).count();
+            let [p, steps] = chain.backward(ending.index(), &mut budget).unwrap();
+            assert_eq!(odds.mean_steps.is_some(), p > 0.0);
+            assert!(
+                odds.mean_steps.is_none_or(|it| (it - steps / p).abs() <= 1e-9 * it),
+                "{odds:?}"
+            );
         }
     });
-    assert!(races > 200, "{races}");
+    coverage
+}
+
+#[test]
+fn short_cuts_give_what_subsets_and_plain_iteration_do() {
+    let coverage = compare_with_subsets(600, random_plot, 1 << 17);
+    assert!(coverage.races > 100 && coverage.certainties > 100, "{coverage:?}");
+}
+
+#[test]
+fn rival_wills_have_the_odds_of_all_their_subsets() {
+    let coverage = compare_with_subsets(300, random_rivals, 1 << 18);
+    assert!(coverage.races > 200 && coverage.menus > 200, "{coverage:?}");
 }
 
 /// Nodes in a ring, each with two more edges. The first has an exit.
@@ -238,4 +303,73 @@ fn odds_too_small_for_a_number_are_not_called_impossible() {
         <ending name="late"><time reached="20"/></ending></plot>"#,
     );
     assert!(best > 0.0);
+}
+
+#[test]
+fn sixty_rivals_of_every_kind_cost_no_subsets() {
+    let names: Vec<String> = (0..60).map(|n| format!("a{n}")).collect();
+    let conflict = |how| format!(r#"<conflict between="{}" resolve="{how}"/>"#, names.join(" "));
+    let (token, flag) =
+        (r#"<take from="turn"/>"#, r#"<if test="x == 0"/><set variable="x" to="1"/>"#);
+    // In the one step, the first action wins if it goes before the others whose wills are on.
+    let as_one_of_many = (1.0 - libm::pow(0.9, 60.0)) / 60.0;
+    let contests = [
+        (token, 0, String::new(), as_one_of_many),
+        (flag, 0, String::new(), as_one_of_many),
+        (token, 1, String::new(), 0.1 * libm::pow(0.9, 59.0)),
+        ("", 0, conflict("first"), 0.1),
+        ("", 0, conflict("random"), as_one_of_many),
+        ("", 0, conflict("ask"), as_one_of_many),
+    ];
+    for (contest, rise, conflict, expected) in contests {
+        let action = |n: usize| {
+            format!(
+                r#"<will name="w{n}"/><action name="a{n}" priority="{}"><will name="w{n}"/>{contest}</action>"#,
+                n * rise
+            )
+        };
+        let [probability, best, worst] = odds_of(&format!(
+            r#"<plot version="1"><container name="turn"><token/></container><variable name="x" max="1"/>
+            {}{conflict}<ending name="first"><fired action="a0"/></ending>
+            <ending name="late"><time reached="1"/></ending></plot>"#,
+            (0..60).map(action).collect::<String>()
+        ));
+        assert!((probability - expected).abs() < 1e-13, "{contest}{conflict}: {probability}");
+        assert_eq!((best, worst), (1.0, 0.0));
+    }
+}
+
+#[test]
+fn what_can_fail_is_never_certain() {
+    let plot = |slip: &str| {
+        format!(
+            r#"<plot version="1"><container name="turn"><token/></container>{slip}
+            <action name="win"><chance p="0.3"/><take from="turn"/></action>
+            <will name="hum"/><action name="hum"><will name="hum"/></action>
+            <ending name="won"><fired action="win"/></ending></plot>"#
+        )
+    };
+    assert_eq!(odds_of(&plot("")), [1.0; 3]);
+    let slip = |test| {
+        format!(r#"<action name="slip">{test}<chance p="1e-30"/><take from="turn"/></action>"#)
+    };
+    assert!(odds_of(&plot(&slip(""))).iter().all(|it| (1.0 - 1e-9..1.0).contains(it)));
+    let [probability, best, worst] = odds_of(&plot(&slip(r#"<will name="hum"/>"#)));
+    assert!(probability < 1.0 && best == 1.0 && worst < 1.0, "{probability}, {best}, {worst}");
+}
+
+#[test]
+fn the_mean_time_of_a_fair_gamble_is_the_textbooks() {
+    // From k of n coins, a gambler who wins has played (n² − k²) / 3 rounds on average.
+    let xml = r#"<plot version="1" firing="one"><variable name="coins" max="10" initial="4"/>
+        <action name="up"><set variable="coins" to="coins + 1"/></action>
+        <action name="down"><set variable="coins" to="coins - 1"/></action>
+        <ending name="rich"><if test="coins == 10"/></ending>
+        <ending name="ruined"><if test="coins == 0"/></ending></plot>"#;
+    let net = Plot::parse("test.xml", xml).unwrap().net;
+    let odds = odds(&net, Player::idle(), &limits()).unwrap();
+    for (odds, (p, rounds)) in odds.iter().zip([(0.4, 84.0 / 3.0), (0.6, 64.0 / 3.0)]) {
+        assert!((odds.probability - p).abs() < 1e-12, "{odds:?}");
+        assert!((odds.mean_steps.unwrap() - rounds).abs() < 1e-10, "{odds:?}");
+    }
 }

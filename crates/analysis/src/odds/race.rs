@@ -1,21 +1,18 @@
-//! With `firing="one"`, finds the best set of wills for a step without trying every subset.
+//! Finds the best set of rival wills for a step without trying every subset.
 //!
-//! The ready rules *race* for the step's one firing, and each wins in proportion to its weight.
-//! Most wills do nothing but make some rules of their own ready. Such a will is an *entrant*.
+//! The ready rules of a contest *race*, and each wins in proportion to its weight. Entering more
+//! wills thus makes it less likely that a rule wins which is ready without them.
 
 use foldhash::HashMap;
 
-use super::game::{Mix, greatest};
+use super::game::{Mix, both, greatest};
 use crate::explore::{Budget, Limit};
-
-/// With fewer entrants, trying their subsets is quicker.
-pub const FEWEST_WILLS: usize = 2;
 
 /// One outcome of the waits and chances, which decides which rules can be ready. The player chooses
 /// the wills without knowing it.
 #[derive(Debug)]
 pub struct Case {
-    /// The index of its first lottery, in which nothing fires. Next comes that of the rules that
+    /// The index of its first lottery, in which none of the rules is ready. Next comes that of the rules that
     /// are ready with no entrant on, then one for each entrant. Their probabilities are multiplied
     /// by their weights.
     pub first: usize,
@@ -56,13 +53,33 @@ impl Race {
                 .sum()
         };
         let wills = match &self.cases[..] {
-            [case] => greatest(best_by_average(case, gains), worth).unwrap_or_default(),
+            [case] => best_by_average(case, gains),
             _ => self.best_by_class(gains, worth, budget)?,
         };
         let fields = self.cases.iter().map(|case| case.field(&wills));
         Ok(fields
             .flat_map(|(places, weight)| places.map(move |place| (place, 1.0 / weight)))
             .collect())
+    }
+
+    /// Whether some set of wills takes part only in lotteries that are safe, and in one that is
+    /// wanted. Entering every safe will takes part in the most, but for the idle ones.
+    pub fn has_decision(
+        &self,
+        is_safe: impl Fn(usize) -> bool,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> bool {
+        let is_safe_will =
+            |will: &usize| self.cases.iter().all(|it| is_safe(it.first + Case::ENTRANTS + will));
+        let safe: Vec<usize> = (0..self.cases[0].entrants.len()).filter(is_safe_will).collect();
+        let will_do = |wills: &[usize]| {
+            let places = || self.cases.iter().flat_map(|case| case.field(wills).0);
+            places().all(&is_safe) && places().any(&is_wanted)
+        };
+        let leaving_idle = |case: &Case| {
+            Vec::from_iter(safe.iter().copied().filter(|&will| case.entrants[will] == 0.0))
+        };
+        will_do(&safe) || self.cases.iter().any(|case| will_do(&leaving_idle(case)))
     }
 
     /// Wills with the same weights in every case form a class. Once it is fixed how many of each
@@ -118,12 +135,21 @@ impl Race {
 
 /// With one case the result is a weighted average, so the best set is a prefix of the wills sorted
 /// by their own averages.
-fn best_by_average(case: &Case, gains: &[f64]) -> impl Iterator<Item = Vec<usize>> {
+fn best_by_average(case: &Case, gains: &[f64]) -> Vec<usize> {
     let average = |will: usize| gains[case.first + Case::ENTRANTS + will] / case.entrants[will];
     let mut wills: Vec<usize> =
         (0..case.entrants.len()).filter(|&will| case.entrants[will] > 0.0).collect();
     wills.sort_by(|&a, &b| average(b).total_cmp(&average(a)));
-    (0..=wills.len()).map(move |count| wills[..count].to_vec())
+    let (mut gain, mut weight) = (gains[case.first + Case::STANDING], case.standing);
+    let alone = if weight == 0.0 { gains[case.first + Case::IDLE] } else { gain / weight };
+    let worths = wills.iter().map(|&will| {
+        gain += gains[case.first + Case::ENTRANTS + will];
+        weight += case.entrants[will];
+        gain / weight
+    });
+    let best = greatest([alone].into_iter().chain(worths).enumerate(), |&(_, worth)| worth);
+    wills.truncate(best.map_or(0, |(count, _)| count));
+    wills
 }
 
 /// The weights that a simulated player gives to a case's lotteries. Few cases differ, so they are
@@ -162,7 +188,7 @@ fn shares(case: &Case, wants: &[f64]) -> Vec<f64> {
     let entered = || case.entrants.iter().zip(wants);
     if case.standing == 0.0 {
         shares[Case::IDLE] =
-            entered().filter(|&(&weight, _)| weight > 0.0).map(|(_, p)| 1.0 - p).product();
+            entered().filter(|&(&weight, _)| weight > 0.0).map(|(_, p)| 1.0 - p).fold(1.0, both);
     }
     if total == 0.0 {
         return shares;

@@ -1,5 +1,5 @@
-//! Solves for the odds of one ending from every node, one strongly connected component at a time,
-//! from the last to the first.
+//! Solves for the best or worst odds of one ending from every node, one strongly connected
+//! component at a time, from the last to the first.
 //!
 //! Within a component it uses policy iteration: the decisions are fixed, their odds are solved for,
 //! and every decision that can be improved is changed, until none can.
@@ -23,14 +23,13 @@ const OUTSIDE: usize = usize::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Objective {
-    AsPlayer,
     Best,
     Worst,
 }
 
 pub struct Solver<'a> {
     game: &'a Game,
-    components: Components,
+    components: &'a Components,
     work: Work<'a>,
 }
 
@@ -44,9 +43,9 @@ struct Work<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(game: &'a Game) -> Self {
+    pub fn new(game: &'a Game, components: &'a Components) -> Self {
         let work = Work { game, values: Vec::new(), places: vec![OUTSIDE; game.nodes.len()] };
-        Self { game, components: Components::of(game), work }
+        Self { game, components, work }
     }
 
     pub fn solve(
@@ -85,22 +84,14 @@ impl Work<'_> {
 
     /// The value of a node that is a component by itself, perhaps with an edge to itself.
     fn value_alone(&self, node: NodeId, objective: Objective) -> f64 {
-        let lotteries = self.game.lotteries(node).iter().map(|lottery| {
+        let each = self.game.lotteries(node).iter().map(|lottery| {
             let away = self.game.edges(lottery).iter().filter(|edge| edge.to != node);
             let (won, left) = away.fold((0.0, 0.0), |(won, left), edge| {
                 (won + edge.p * self.value(edge.to), left + edge.p)
             });
-            (won, left, lottery.share)
+            if left > 0.0 { won / left } else { 0.0 }
         });
-        let ratio = |won: f64, left: f64| if left > 0.0 { won / left } else { 0.0 };
-        let each = lotteries.clone().map(|(won, left, _)| ratio(won, left));
         match objective {
-            Objective::AsPlayer => {
-                let (won, left) = lotteries.fold((0.0, 0.0), |sum, (won, left, share)| {
-                    (sum.0 + share * won, sum.1 + share * left)
-                });
-                ratio(won, left)
-            }
             Objective::Best => each.fold(0.0, f64::max),
             Objective::Worst => each.reduce(f64::min).unwrap_or(0.0),
         }
@@ -126,7 +117,6 @@ impl Work<'_> {
             nodes.to_vec()
         };
         let mut mixes: Vec<Mix> = match objective {
-            Objective::AsPlayer => nodes.iter().map(|&node| game.players_mix(node)).collect(),
             Objective::Worst => nodes
                 .iter()
                 .map(|&node| game.best_mix(node, |to| -self.value(to), budget))
@@ -137,10 +127,7 @@ impl Work<'_> {
         loop {
             self.evaluate(&nodes, &mixes, budget)?;
             let mut sweeps = 0;
-            while objective != Objective::AsPlayer
-                && sweeps < SWEEPS
-                && self.improve(&nodes, &mut mixes, sign, sweeps, budget)?
-            {
+            while sweeps < SWEEPS && self.improve(&nodes, &mut mixes, sign, sweeps, budget)? {
                 sweeps += 1;
             }
             if sweeps == 0 {

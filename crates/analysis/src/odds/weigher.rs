@@ -4,6 +4,7 @@ use petriplot_engine::net::{Chance, Conflict, Id, Net, Rule, Watch, Will};
 use petriplot_engine::step::{Choices, Cohort, Contender, Draws, Halt, Known, Outcome, State};
 use petriplot_syntax::plot::{Firing, Resolve, Step};
 
+use super::rivals::Field;
 use crate::explore::{Trail, linked_to};
 
 /// An `ask` that a try came to.
@@ -19,12 +20,16 @@ pub struct Ask {
     pub is_new: bool,
 }
 
-/// The rules that are ready once the conflicts are resolved, and how likely that is.
+/// How a try went in the race. Every winner is tried, and its chance of winning is not counted.
 #[derive(Clone, Default)]
-pub struct ReadyRules {
-    pub p: f64,
+pub struct Heat {
+    /// The race's rules that are ready.
     pub contenders: Vec<Contender>,
+    /// Whether this is the first try to come here.
     pub is_new: bool,
+    /// None as if no entrant were on, and so no rule ready.
+    pub winner: Option<Contender>,
+    is_decided: bool,
 }
 
 #[derive(Default)]
@@ -32,11 +37,13 @@ pub struct Weigher {
     /// See [`petriplot_engine::net::Habits::likes`].
     likes: Vec<f64>,
     trail: Trail,
+    /// Those that are on, in order.
     pub wills: Vec<Id<Will>>,
+    pub race: Option<Field>,
     /// The probability of the luck since the last `ask`.
     pub p: f64,
     pub asks: Vec<Ask>,
-    pub field: ReadyRules,
+    pub heat: Heat,
     /// Whether an `ask` is among the conflicts, and so may learn from their order.
     is_watched: bool,
     group: Vec<usize>,
@@ -59,8 +66,20 @@ impl Weigher {
     }
 
     fn begin(&mut self, p: f64) {
-        (self.p, self.is_watched) = (p, false);
+        (self.p, self.is_watched, self.heat.is_decided) = (p, false, false);
         self.asks.clear();
+    }
+
+    /// Tries each of the race's rules among those that are `ready` as its winner, and then none,
+    /// unless one of them needs no entrant.
+    fn decide_race(&mut self, net: &Net, ready: &[Contender]) {
+        let (Some(race), heat) = (&self.race, &mut self.heat) else { return };
+        (heat.is_new, heat.is_decided) = (self.trail.is_fresh(), true);
+        heat.contenders.clear();
+        heat.contenders.extend(ready.iter().filter(|it| race.has_rule(it.rule)));
+        let can_idle = heat.contenders.iter().all(|it| race.entrant(&net.rules[it.rule]).is_some());
+        let place = self.trail.choose(heat.contenders.len() + usize::from(can_idle));
+        heat.winner = heat.contenders.get(place).copied();
     }
 
     fn draw(&mut self, weights: impl ExactSizeIterator<Item = f64> + Clone) -> usize {
@@ -87,7 +106,7 @@ impl Weigher {
 
 impl Draws for Weigher {
     fn will(&mut self, _: &Net, will: Id<Will>, _: Step) -> bool {
-        self.wills.contains(&will)
+        self.wills.binary_search(&will).is_ok()
     }
 
     fn chance(&mut self, net: &Net, chance: Id<Chance>, _: Step) -> bool {
@@ -122,6 +141,12 @@ impl Choices for Weigher {
         rivals: &[Contender],
         _: Step,
     ) -> Option<usize> {
+        if self.race.as_ref().is_some_and(|race| race.conflict == Some(conflict)) {
+            self.decide_race(net, rivals);
+            // With no winner, the first goes when the rules line up.
+            let winner = self.heat.winner.map(|it| it.rule);
+            return Some(rivals.iter().position(|it| Some(it.rule) == winner).unwrap_or(0));
+        }
         if net.conflicts[conflict].resolve != Resolve::Ask {
             return Some(self.draw(rivals.iter().map(|rival| rival.weight)));
         }
@@ -139,9 +164,14 @@ impl Choices for Weigher {
         Some(answer)
     }
 
-    fn line_up(&mut self, _: &Net, waiting: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
-        (self.field.p, self.field.is_new) = (self.p, self.trail.is_fresh());
-        self.field.contenders.clone_from(waiting);
+    fn line_up(&mut self, net: &Net, waiting: &mut Vec<Contender>, _: Step) -> Result<(), Halt> {
+        if !self.heat.is_decided {
+            self.decide_race(net, waiting);
+        }
+        if let Some(race) = &self.race {
+            let winner = self.heat.winner.map(|it| it.rule);
+            waiting.retain(|it| Some(it.rule) == winner || !race.has_rule(it.rule));
+        }
         Ok(())
     }
 
