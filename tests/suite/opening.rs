@@ -41,7 +41,8 @@ fn each_way_has_its_odds_its_state_and_its_share_of_the_runs() {
     let (odds, runs) =
         (ask(&desk, "odds", &[]), ask(&desk, "simulate", &["--runs=1000", "--seed=1"]));
     for ending in ["butler", "maid"] {
-        assert_eq!(odds["endings"][ending], json!({"probability": 0.5, "best": 0.5, "worst": 0.5}));
+        let expected = json!({"probability": 0.5, "mean_steps": 0.0, "best": 0.5, "worst": 0.5});
+        assert_eq!(odds["endings"][ending], expected);
         assert!((430..570).contains(&runs["endings"][ending]["count"].as_u64().unwrap()), "{runs}");
     }
     assert_eq!(ask(&desk, "states", &[])["states"], 2);

@@ -12,6 +12,7 @@ fn odds_are_for_the_player_who_is_named() {
     let report = odds(&plot, &options, &Context::new(System::new())).unwrap();
     let aboard = &report.endings["aboard"];
     assert!(aboard.probability == 0.0 && (aboard.best - 1.0).abs() < 1e-9, "{aboard:?}");
+    assert_eq!(aboard.mean_steps, None);
     assert!(report.is_complete());
     assert_eq!(report.to_text(), petriplot(&["odds", "plots/first.xml", "--player", "idle"]).out);
 }

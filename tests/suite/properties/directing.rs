@@ -131,10 +131,10 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
         let Ok(odds) = petriplot_analysis::odds::odds(net, director.player, &limits) else {
             return;
         };
-        if odds.iter().map(|it| it.probability).sum::<f64>() < 0.999 {
+        if odds.unfinished > 0.001 {
             return;
         }
-        let mut counts = vec![0.0; odds.len()];
+        let mut counts = vec![0.0; odds.endings.len()];
         for seed in 0..RUNS {
             let mut environment = Played::start(&director);
             environment.play(None, !seed);
@@ -145,7 +145,7 @@ fn drawing_afresh_at_each_point_keeps_the_odds_of_a_timed_plot() {
                 .into_iter()
                 .for_each(|ending| counts[ending.index()] += 1.0);
         }
-        for (count, odds) in counts.iter().zip(&odds) {
+        for (count, odds) in counts.iter().zip(&odds.endings) {
             let expected = RUNS as f64 * odds.probability;
             let slack = 5.0 * (expected * (1.0 - odds.probability) + 1.0).sqrt();
             assert!((count - expected).abs() <= slack, "{counts:?}, {odds:?}");

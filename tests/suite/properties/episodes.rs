@@ -55,7 +55,8 @@ fn wrapped(alone: &Plot, seed: u64, folder: &Path) -> Plot {
 fn all_odds(plot: &Plot, memory: usize) -> Option<Vec<f64>> {
     let player = plot.net.players.find("random")?;
     let odds = odds(&plot.net, player, &Context::untimed(memory)).ok()?;
-    let each = odds.iter().flat_map(|it| [it.probability, it.best, it.worst, it.worst_playing_on]);
+    let each =
+        odds.endings.iter().flat_map(|it| [it.probability, it.best, it.worst, it.worst_playing_on]);
     Some(each.collect())
 }
 

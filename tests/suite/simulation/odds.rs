@@ -60,3 +60,30 @@ fn past_a_limit_it_points_to_simulate() {
     assert!(odds.status == 3 && odds.err.contains("petriplot simulate"), "{odds:?}");
     assert_eq!(odds.json()["limit"], "memory");
 }
+
+#[test]
+fn the_mean_time_is_given_on_the_clock() {
+    // The bell rings in the 20th step on average, and the story ends with the next.
+    let desk = Desk::with_plot(
+        r#"<clock start="16:00" step="2m"/><action name="ring"><chance p="5%"/></action>
+        <ending name="rung"><fired action="ring"/></ending>"#,
+    );
+    let odds = command(&desk, "odds story.xml --json").json();
+    assert!((number(&odds["endings"]["rung"]["mean_steps"]) - 20.0).abs() < 1e-9, "{odds}");
+    assert_eq!(odds["clock"]["step_ms"], 120_000);
+    let report = command(&desk, "odds story.xml").out;
+    assert!(report.contains("16:40") && report.contains("%  certain\n"), "{report}");
+}
+
+#[test]
+fn a_remote_chance_to_be_stuck_is_not_rounded_away() {
+    let desk = Desk::with_plot(
+        r#"<container name="turn"><token/></container>
+        <action name="win"><take from="turn"/></action>
+        <action name="slip"><chance p="1e-30"/><take from="turn"/></action>
+        <ending name="won"><fired action="win"/></ending>"#,
+    );
+    let report = command(&desk, "odds story.xml").out;
+    assert!(report.contains(">99.9999%  all but certain\n"), "{report}");
+    assert!(report.contains("(unfinished)    5.0e-29%"), "{report}");
+}

@@ -90,12 +90,13 @@ impl<'a> Tries<'a> {
         let mut depth = 0;
         loop {
             budget.tick()?;
-            match self.try_from(depth, attempt) {
-                Ok(Reached::Branch) => {
-                    depth += 1;
-                    self.branch(depth);
-                    continue;
-                }
+            let mut reached = self.try_from(depth, attempt);
+            while let Ok(Reached::Branch) = reached {
+                depth += 1;
+                self.branch(depth);
+                reached = self.try_from(depth, attempt);
+            }
+            match reached {
                 Ok(Reached::End) => visit(Successor {
                     expired: attempt.start.state,
                     state: &mut self.step.state,
@@ -107,7 +108,7 @@ impl<'a> Tries<'a> {
                     return Err(Stop::Halted(halt));
                 }
                 // No wills and luck lead to the turn that failed.
-                Ok(Reached::Nothing) | Err(_) => {}
+                Ok(_) | Err(_) => {}
             }
             while !self.branches[depth].trail.advance() {
                 let Some(above) = depth.checked_sub(1) else { return Ok(()) };
