@@ -1,5 +1,8 @@
 //! What `check` tells an author besides its verdicts.
 
+mod missable;
+mod walkthroughs;
+
 use crate::support::Desk;
 
 const MARKET: &str = r#"<clock start="17:00"/><will name="buy"/><will name="run"/>

@@ -16,7 +16,7 @@ use petriplot_render::report::text::stopped;
 
 use super::exit::Status;
 use super::output::{complain, print_json};
-use super::progress::shown;
+use super::progress::shown_with_notes;
 use super::signals::on_interrupt;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -74,9 +74,14 @@ impl Watchdog {
 
     /// Runs `search` within what is left, showing its progress. Ctrl-C stops it like a limit.
     pub fn search<T>(&self, search: impl FnOnce(&Context) -> T) -> T {
+        self.search_noting(|context, _| search(context))
+    }
+
+    /// The same, for a search that has lines to show above its progress.
+    pub fn search_noting<T>(&self, search: impl FnOnce(&Context, &dyn Fn(String)) -> T) -> T {
         let time = self.limits.time.saturating_sub(self.started.elapsed());
         on_interrupt(&self.interrupt);
-        shown(self.limits.clone().time_limit(time), search)
+        shown_with_notes(self.limits.clone().time_limit(time), search)
     }
 }
 

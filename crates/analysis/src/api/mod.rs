@@ -37,8 +37,9 @@ pub use audit::{
     AuditDetails, AuditOptions, AuditReport, AuditedPlay, Breach, LogFormat, audit, audit_with,
 };
 pub use check::{
-    Beat, CheckDetails, CheckOptions, CheckReport, DraftChange, Finding, Hang, Nearest, NoReturn,
-    Question, Reason, SinceDraft, Take, Verdict, Walkthrough, check, check_with,
+    Beat, CheckDetails, CheckOptions, CheckReport, DraftChange, Finding, Hang, LastMoment, Loss,
+    Missable, Nearest, NoReturn, Question, Reason, SinceDraft, Take, Verdict, Walkthrough, check,
+    check_with,
 };
 pub use compare::{
     Change, CompareOptions, CompareReport, CutOffRuns, PlayerComparison, compare, compare_with,

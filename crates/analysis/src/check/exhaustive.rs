@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use petriplot_engine::net::{Container, Goal, Id, Net, Possibility};
 use petriplot_engine::step::{Halt, Outcome, Script, State, Taken, View};
 
-use super::fatal::points_of_no_return;
+use super::fatal::{brinks, points_of_no_return};
 use super::model::{in_steps, step_cost};
 use super::retrace::retrace;
 use super::{Answer, Findings, Method, Question, Walkthrough};
@@ -32,7 +32,7 @@ const TIMES_THE_PROOF_OF_GROWTH: u64 = 64;
 const MANY_TOKENS: i64 = 16;
 
 /// A state to start in, and the luck of the opening that leads to it.
-type Root<'a> = (&'a State, &'a [Taken]);
+pub type Root<'a> = (&'a State, &'a [Taken]);
 
 /// A search that can be taken up again.
 pub struct Visit<'a> {
@@ -109,8 +109,9 @@ impl<'a> Visit<'a> {
             && matches!(findings.answers.get(&Question::DeadEnd), Some(Answer::Yes(_)))
         {
             let hopeful = self.sightings.hopeful(graph);
-            match points_of_no_return(graph, &hopeful, &mut self.budget.clone()) {
-                Ok(fatal) => findings.fatal = Some(fatal),
+            let brinks = brinks(graph, &hopeful);
+            match points_of_no_return(graph, None, &hopeful, &brinks, &mut self.budget.clone()) {
+                Ok(causes) => findings.fatal = Some(causes.into_keys().collect()),
                 Err(stop) => self.stopped = Some(stop),
             }
         }
@@ -156,6 +157,19 @@ pub fn is_dead_end(net: &Net, state: &State, budget: &mut Budget) -> bool {
     Graph::starting_at(net, state.clone(), budget)
         .is_ok_and(|mut graph| graph.expand(StateId::MAX, budget, &mut sightings).is_ok())
         && sightings.havens.iter().next().is_none()
+}
+
+/// In a plot with no endings, whether anything can fire after `state`. None at a limit.
+pub fn can_go_on(net: &Net, state: &State, budget: &mut Budget) -> Option<bool> {
+    let (mut graph, mut sightings) =
+        (Graph::starting_at(net, state.clone(), budget).ok()?, Sightings::new(net));
+    while sightings.havens.iter().next().is_none() {
+        if graph.frontier().is_empty() {
+            return Some(false);
+        }
+        graph.expand(2 * graph.expanded() + 1, budget, &mut sightings).ok()?;
+    }
+    Some(true)
 }
 
 /// How many states follow `start`, if none of them is a dead end.
@@ -319,7 +333,7 @@ fn read_answers(
     end.map(|()| ways.cost(graph.expanded().saturating_sub(1)).1.min(graph.expanded()))
 }
 
-fn along(graph: &mut Graph, starts: &[Root], path: Vec<StateId>) -> Option<Walkthrough> {
+pub fn along(graph: &mut Graph, starts: &[Root], path: Vec<StateId>) -> Option<Walkthrough> {
     let (start, luck) = starts[graph.place_of(path[0])];
     let mut path = path.into_iter().map(|id| graph.store.state(id));
     let (script, end) = retrace(graph.net, &graph.canon, start, &mut path)?;

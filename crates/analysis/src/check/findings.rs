@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Origin, Possibility, Rule};
-use petriplot_syntax::plot::Step;
 
-use super::{Explanation, Needs, Walkthrough};
+use super::{Explanation, Fatal, Missable, Needs, NoReturn, Walkthrough};
 use crate::explore::{Limit, Stop};
 
 /// What it costs to set a run up, in steps.
@@ -105,23 +104,6 @@ impl Method {
     }
 }
 
-/// The step after which the play to a dead end is first known to be in one.
-#[derive(Clone, Debug)]
-pub struct NoReturn {
-    pub step: Step,
-    pub fired: Vec<Id<Rule>>,
-    /// Whether it is known not to be in one before.
-    pub is_exact: bool,
-}
-
-/// The points of no return.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Fatal {
-    pub actions: Vec<Id<Rule>>,
-    /// Whether waiting alone can lead into a dead end.
-    pub wait: bool,
-}
-
 #[derive(Debug, Default)]
 pub struct Findings {
     /// For the questions that were asked.
@@ -134,6 +116,9 @@ pub struct Findings {
     pub settled: Vec<Question>,
     /// Whether a play to an ending was found from one step before the dead end.
     pub had_way_out: bool,
+    /// See [`Self::tidy`] and [`Self::find_missable`].
+    pub(super) no_returns: BTreeMap<Question, NoReturn>,
+    pub missable: BTreeMap<Question, Missable>,
     /// Known if there is a dead end and every state was visited.
     pub fatal: Option<Fatal>,
     /// See [`Self::explain`] and [`Self::find_needs`].
@@ -217,13 +202,17 @@ impl Findings {
         self.answers.iter().filter(|it| is_unsettled(it.1)).map(|it| *it.0).collect()
     }
 
-    /// None unless there is a dead end, and the story is not in it from the start.
-    pub fn no_return(&self) -> Option<NoReturn> {
-        let Answer::Yes(Some(way)) = self.answers.get(&Question::DeadEnd)? else { return None };
-        let step = Some(way.steps() - 1).filter(|&step| step >= 0)?;
-        let last = way.beats.last().filter(|beat| beat.step == step);
-        let fired = last.map(|beat| beat.fired.clone()).unwrap_or_default();
-        Some(NoReturn { step, fired, is_exact: way.is_shortest || self.had_way_out })
+    /// For a dead end or a claim that fails, unless that is so from the start.
+    pub fn no_return(&self, question: Question) -> Option<NoReturn> {
+        let way = self.walkthrough(question)?;
+        let at_its_end = || {
+            let (step, is_exact) =
+                (way.steps() - 1, question == Question::DeadEnd && way.is_shortest);
+            NoReturn { step, fired: way.fired_in(step).to_vec(), is_exact }
+        };
+        let is_loss = matches!(question, Question::DeadEnd | Question::Lost(_));
+        let found = self.no_returns.get(&question).cloned();
+        found.or_else(|| is_loss.then(at_its_end)).filter(|it| it.step >= 0)
     }
 
     pub fn walkthrough(&self, question: Question) -> Option<&Walkthrough> {

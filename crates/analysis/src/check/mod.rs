@@ -5,32 +5,46 @@
 //! from something simpler than the plot that has all its plays and more. `strategy` gives the
 //! techniques their turns.
 
+mod causes;
 mod counting;
 mod endless;
+mod episodes;
+mod evidence;
 mod exhaustive;
 mod explain;
 mod fatal;
 mod findings;
 mod guided;
+mod logic;
 mod lucky_start;
+mod missable;
 mod model;
 #[cfg(test)]
 mod properties;
+mod prospect;
 mod prover;
 mod pruned;
 mod relax;
+mod replay;
 mod retrace;
 mod run_down;
+mod shorten;
 mod slice;
 mod strategy;
 mod stubborn;
+mod tidy;
 mod walkthrough;
 mod without;
 
+pub use causes::{Causes, Firing, Luck};
 pub use endless::endless;
+pub use evidence::evidence;
 pub use explain::{Explanation, Extreme, Needs, Obstacle};
-pub use findings::{Answer, Fatal, Findings, Method, NoReturn, Question};
-pub use model::logic::cells_read;
+pub use fatal::{Cause, Fatal};
+pub use findings::{Answer, Findings, Method, Question};
+pub use logic::cells_read;
+pub use missable::{LastMoment, Missable};
+pub use prospect::{NoReturn, Prospector};
 pub use walkthrough::{Beat, Walkthrough};
 pub use without::{averted, without};
 
@@ -95,6 +109,7 @@ impl<'a> Inquiry<'a> {
         for (question, way) in &self.known {
             findings.settle(*question, Answer::Yes(way.clone()), Method::Scenario);
         }
+        (self.after_each_turn)(&findings);
         findings.steps_to_replay = Some((self.work / model::step_cost(self.net) as u64).max(1));
         let end = match self.start {
             Some(start) => strategy::decide(self, start, &mut findings, budget),

@@ -61,6 +61,11 @@ impl Walkthrough {
         self.beats.iter().find(|beat| !beat.wills.is_empty() || !beat.answers.is_empty())
     }
 
+    pub fn fired_in(&self, step: Step) -> &[Id<Rule>] {
+        let found = self.beats.binary_search_by_key(&step, |beat| beat.step);
+        found.map_or(&[], |at| &self.beats[at].fired)
+    }
+
     pub fn wills(&self) -> usize {
         self.beats.iter().map(|beat| beat.wills.len()).sum()
     }

@@ -2,7 +2,7 @@
 
 use petriplot_engine::net::{Goal, Id, Net, Rule, Test, Will};
 
-use super::model::logic::{conjuncts, not, unfired, with_wills_off};
+use super::logic::{conjuncts, not, unfired, with_wills_off};
 
 /// Every play of this is one of `net`, with the same ids, so a walkthrough holds for both.
 ///

@@ -1,6 +1,6 @@
 //! `petriplot test`.
 
-mod scenarios;
+pub mod scenarios;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -37,7 +37,6 @@ fn of_plot(path: &Path, options: &PlotOptions) -> Result<Vec<PathBuf>, Failure> 
         let folder = path.parent().filter(|it| *it != Path::new(""));
         search(folder.unwrap_or(Path::new(".")), &mut found)?;
     }
-    let plot_of = |file: &Path| TraceFile::load(&Disk, file).ok()?.plot().ok()?.canonicalize().ok();
     // One that cannot be read may be for this plot, so it is reported.
     found.retain(|file| plot_of(file).is_none_or(|it| Some(it) == plot));
     // A plot may load only with what its scenarios set. With none, it may be no plot at all.
@@ -45,6 +44,22 @@ fn of_plot(path: &Path, options: &PlotOptions) -> Result<Vec<PathBuf>, Failure> 
         options.set_on(Loader::new()).load(path)?;
     }
     Ok(found)
+}
+
+/// Those in the plot's own folder that name it.
+pub fn beside(plot: &Path) -> Vec<PathBuf> {
+    let Ok(plot) = plot.canonicalize() else { return Vec::new() };
+    let entries = plot.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
+    let files = entries.flatten().map(|entry| entry.path());
+    let mut found: Vec<_> = files
+        .filter(|it| is_named_so(it) && it.is_file() && plot_of(it).as_ref() == Some(&plot))
+        .collect();
+    found.sort();
+    found
+}
+
+fn plot_of(scenario: &Path) -> Option<PathBuf> {
+    TraceFile::load(&Disk, scenario).ok()?.plot().ok()?.canonicalize().ok()
 }
 
 fn is_named_so(path: &Path) -> bool {

@@ -10,6 +10,7 @@ mod playback;
 mod properties;
 mod read;
 mod record;
+mod script;
 mod verify;
 mod write;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use petriplot_syntax::plot::grammar::{Shape, shape};
+use petriplot_syntax::plot::grammar::{Shape, TESTS, shape};
 use petriplot_syntax::plot::values::{boolean, count, length, one_of, time, whole};
 use petriplot_syntax::plot::{Length, NEVER, Name, Step};
 use petriplot_syntax::source::xml::{self, Attribute, Element};
@@ -33,6 +33,15 @@ static LINES: [&Shape; 13] = [
     &shape("ends", &["ending"], &["at"]),
 ];
 
+/// What a scenario can expect of a state. Playing does not need them, so a [`Trace`] has none.
+static ASSERTIONS: [&Shape; 5] = [
+    &Shape { children: &[&TESTS], ..shape("holds", &[], &["at"]) },
+    &shape("breaks", &["never"], &["at"]),
+    &shape("lost", &["ending"], &["at"]),
+    &shape("possible", &["ending"], &["at"]),
+    &shape("dead-end", &[], &["at"]),
+];
+
 static TRACE: Shape = Shape {
     children: &[&LINES],
     ..shape(
@@ -43,7 +52,7 @@ static TRACE: Shape = Shape {
 };
 
 static SCENARIO: Shape = Shape {
-    children: &[&LINES],
+    children: &[&LINES, &ASSERTIONS],
     ..shape(
         "scenario",
         &["version"],
@@ -99,6 +108,15 @@ impl TraceFile {
     /// Whether it is a trace, and not a scenario.
     pub fn is_whole(&self) -> bool {
         self.root.name == TRACE.name
+    }
+
+    /// Whether this line of a scenario expects something of a state.
+    pub fn is_assertion(line: &Element) -> bool {
+        ASSERTIONS.iter().any(|shape| shape.name == line.name)
+    }
+
+    pub fn has_assertions(&self) -> bool {
+        self.root.children.iter().any(Self::is_assertion)
     }
 
     /// An error about the file as a whole.
@@ -262,6 +280,7 @@ impl Reader<'_> {
         }
         let rule = || find(&net.rules, line, "action");
         let event = match line.name.as_str() {
+            _ if TraceFile::is_assertion(line) => return Ok(()),
             "fires" => Event::Fires(rule()?),
             "never" => Event::NeverFires(rule()?),
             "ends" => Event::Ends(find(&net.endings, line, "ending")?),

@@ -7,7 +7,7 @@ use petriplot_engine::net::Net;
 use petriplot_syntax::source::Span;
 use serde::Serialize;
 
-use super::{Found, Take, Walkthrough};
+use super::{Found, Missable, Take, Walkthrough};
 use crate::api::names::names;
 use crate::check::{Answer, Question};
 use crate::wording::obstacles::reasons;
@@ -85,13 +85,17 @@ pub struct Finding {
     /// With those: the actions for which a limit left that open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub may_need: Option<Vec<String>>,
+    /// If that was asked for: what loses the ending.
+    #[serde(flatten)]
+    pub missable: Option<Missable>,
     /// Why it is unattainable. Each reason leads to the next.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub why: Vec<Reason>,
     /// The play that comes nearest to what is unattainable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearest: Option<Nearest>,
-    /// The step at which the walkthrough enters a dead end, unless the story starts in it.
+    /// The step at which the walkthrough enters a dead end or loses what was to stay possible, unless
+    /// that is so from the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub no_return: Option<NoReturn>,
     /// If every state was visited: all the actions that can lead into a dead end.
@@ -100,7 +104,7 @@ pub struct Finding {
     /// With those: whether waiting alone can.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fatal_wait: Option<bool>,
-    /// A play to the ending, the broken `never` or the dead end. It has been replayed.
+    /// A play to the ending, the broken claim or the dead end. It has been replayed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub walkthrough: Option<Walkthrough>,
 }
@@ -129,7 +133,7 @@ pub struct Nearest {
     pub walkthrough: Walkthrough,
 }
 
-/// The step after which a play is first known to be in a dead end.
+/// The step after which a play is first known to be in a dead end, or to have lost something.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -138,7 +142,7 @@ pub struct NoReturn {
     pub step: i64,
     /// The actions that fire in it.
     pub fired: Vec<String>,
-    /// Whether it is known that the play is in no dead end before.
+    /// Whether it is known that this is not so before.
     pub exact: bool,
 }
 
@@ -148,7 +152,7 @@ impl Finding {
         let (way, needs) = (findings.walkthrough(question), findings.needs.get(&question));
         let explanation = findings.explanations.get(&question);
         let is_dead_end = question == Question::DeadEnd;
-        let no_return = is_dead_end.then(|| findings.no_return()).flatten();
+        let no_return = findings.no_return(question);
         let fatal = findings.fatal.as_ref().filter(|_| is_dead_end);
         let why = explanation.into_iter().flat_map(|it| reasons(net, it));
         let opening = way.into_iter().flat_map(|way| &way.script.opening);
@@ -161,6 +165,7 @@ impl Finding {
             opening: opening.map(|taken| Take::new(net, taken)).collect(),
             needs: needs.map(|it| names(&net.rules, &it.proved)),
             may_need: needs.map(|it| names(&net.rules, &it.undecided)),
+            missable: findings.missable.get(&question).map(|it| Missable::new(found, question, it)),
             why: why.map(|(text, span)| Reason::new(net, text, span)).collect(),
             nearest: explanation.and_then(|it| it.nearest.as_ref()).map(|way| Nearest {
                 steps: way.steps(),

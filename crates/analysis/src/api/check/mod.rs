@@ -1,32 +1,42 @@
 //! `check`: which endings and actions are attainable, which `never`s hold, and any dead end.
 
 mod finding;
+mod missable;
 mod question;
 mod report;
 mod since;
 mod walkthrough;
 
 pub use finding::{Finding, Nearest, NoReturn, Reason, Verdict};
+pub use missable::{LastMoment, Loss, Missable};
 pub use question::Question;
 pub use report::{CheckDetails, CheckReport};
 pub use since::{DraftChange, Hang, SinceDraft};
 pub use walkthrough::{Beat, Take, Walkthrough};
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use petriplot_engine::Plot;
 use petriplot_engine::net::Net;
+use petriplot_engine::trace::{Trace, TraceFile};
 
 use super::Error;
 use super::names::find;
-use crate::check::{self as inner, Findings, Inquiry, Polish, endless, without};
+use crate::check::{self as inner, Findings, Inquiry, Polish, endless, evidence, without};
 use crate::convert::since_draft;
 use crate::explore::{Budget, unbounded_at_a_glance};
 use crate::host::Context;
 
-/// Of the time that the verdicts leave.
-const SHARE_FOR_EXPLAINING: f64 = 0.25;
+/// Each is of the time that is left when its turn comes.
+const SHARE_FOR_SCENARIOS: f64 = 0.1;
+const SHARE_FOR_VERDICTS: f64 = 0.95;
+const SHARE_FOR_VERDICTS_BEFORE_LOSSES: f64 = 0.5;
+const SHARE_FOR_EPISODES: f64 = 0.25;
+const SHARE_FOR_TIDYING: f64 = 0.5;
+const SHARE_FOR_EXPLAINING: f64 = 0.5;
 
 /// What to ask of [`check`]. The default asks every question.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +50,13 @@ pub struct CheckOptions {
     pub without_wills: Vec<String>,
     /// List, for each ending, the actions that every way to it needs.
     pub needs: bool,
+    /// Find, for each ending, what loses it and the last moment at which it can be saved.
+    pub missable: bool,
+    /// Scenarios or traces to play before any search, read from where the plot was. What they
+    /// expect does not count, and one that does not fit the plot is passed over.
+    pub scenarios: Vec<PathBuf>,
+    /// In the text, show every firing of a walkthrough, and not only what matters.
+    pub full: bool,
     /// Go on to the limits for the shortest walkthroughs and all points of no return.
     pub shortest: bool,
     /// Count an action that never fires, or a hang on an event, as a flaw.
@@ -63,7 +80,7 @@ pub fn check(plot: &Plot, options: &CheckOptions, context: &Context) -> Result<C
 /// As [`check`], and calls `on_verdict` on this thread once for each question that is settled.
 ///
 /// That verdict is final, unless the check ends in an error. The report may have a shorter
-/// walkthrough for it, and only the report has reasons, needs and points of no return.
+/// walkthrough for it, and only the report has reasons, needs, losses and points of no return.
 pub fn check_with(
     plot: &Plot,
     options: &CheckOptions,
@@ -83,18 +100,37 @@ fn run(
     let budget = Budget::new(context);
     let polish = if options.shortest { Polish::ToTheLimits } else { Polish::WhilePromising };
     let lists_all = options.hidden_actions && options.only.is_none() && options.without.is_empty();
-    let asides = inner::Question::hidden(&net).filter(|_| lists_all).collect();
-    let inquiry = Inquiry { questions, asides, polish, ..Inquiry::new(&net, None) };
+    let mut asides: Vec<_> = inner::Question::hidden(&net).filter(|_| lists_all).collect();
+    asides.extend(inner::Question::episodes(&net).filter(|_| options.asks_all()));
+    let scenarios = options.read_scenarios(plot, &net);
+    let known = evidence(&net, &scenarios, &questions, &budget.share(SHARE_FOR_SCENARIOS));
     let unbounded = unbounded_at_a_glance(&net, &budget);
-    let mut findings = match on_verdict {
-        Some(on_verdict) => run_and_tell(&net, inquiry, &budget, on_verdict),
-        None => inquiry.run(&budget),
+    let listener =
+        RefCell::new(on_verdict.map(|on_verdict| Listener { on_verdict, told: BTreeSet::new() }));
+    let tell = |findings: &Findings, of_episodes| {
+        listener.borrow_mut().iter_mut().for_each(|it| it.tell(&net, findings, of_episodes));
     };
+    let after_each_turn = &|findings: &Findings| tell(findings, false);
+    let inquiry =
+        Inquiry { questions, asides, known, polish, after_each_turn, ..Inquiry::new(&net, None) };
+    let seeks_more = options.missable || matches!(options.only, Some(Question::Episode(_)));
+    let share = if seeks_more { SHARE_FOR_VERDICTS_BEFORE_LOSSES } else { SHARE_FOR_VERDICTS };
+    let mut findings = inquiry.run(&budget.share(share));
     if let Some(error) = endless(&net, &findings) {
         return Err(error.into());
     }
     findings.unbounded = unbounded;
+    findings.judge_episodes(
+        &net,
+        &budget.share(if options.only.is_some() { SHARE_FOR_VERDICTS } else { SHARE_FOR_EPISODES }),
+    );
+    tell(&findings, true);
+    findings.tidy(&net, &budget.share(SHARE_FOR_TIDYING));
     findings.explain(&net, &budget.share(SHARE_FOR_EXPLAINING));
+    if options.missable {
+        let share = if options.needs { 0.5 } else { SHARE_FOR_VERDICTS };
+        findings.find_missable(&net, options.shortest, &budget.share(share));
+    }
     if options.needs {
         findings.find_needs(&net, &budget);
     }
@@ -105,25 +141,24 @@ fn run(
     Ok(CheckReport::new(plot, options, Found { net, findings }, since))
 }
 
-fn run_and_tell(
-    net: &Arc<Net>,
-    inquiry: Inquiry,
-    budget: &Budget,
-    on_verdict: &mut dyn FnMut(Question, Finding),
-) -> Findings {
-    let listener = RefCell::new((on_verdict, 0));
-    let tell_news = |findings: &Findings| {
-        let (on_verdict, told) = &mut *listener.borrow_mut();
-        for &question in &findings.settled[*told..] {
-            let mut alone = Findings::default();
-            alone.answers.insert(question, findings.answers[&question].clone());
-            alone.methods.insert(question, findings.methods[&question].clone());
-            let found = Arc::new(Found { net: Arc::clone(net), findings: alone });
-            on_verdict(Question::named(net, question), Finding::new(&found, question));
-            *told += 1;
+struct Listener<'a> {
+    on_verdict: &'a mut dyn FnMut(Question, Finding),
+    told: BTreeSet<inner::Question>,
+}
+
+impl Listener<'_> {
+    /// What the search says of an episode is not yet the verdict.
+    fn tell(&mut self, net: &Arc<Net>, findings: &Findings, of_episodes: bool) {
+        for &question in &findings.settled {
+            if (of_episodes || !question.is_episode(net)) && self.told.insert(question) {
+                let mut alone = Findings::default();
+                alone.answers.insert(question, findings.answers[&question].clone());
+                alone.methods.insert(question, findings.methods[&question].clone());
+                let found = Arc::new(Found { net: Arc::clone(net), findings: alone });
+                (self.on_verdict)(Question::named(net, question), Finding::new(&found, question));
+            }
         }
-    };
-    Inquiry { after_each_turn: &tell_news, ..inquiry }.run(budget)
+    }
 }
 
 /// The checker's own results, which a report and its walkthroughs share.
@@ -139,6 +174,13 @@ impl CheckOptions {
     #[doc(hidden)]
     pub fn asks_all(&self) -> bool {
         self.only.is_none() && self.without.is_empty() && self.without_wills.is_empty()
+    }
+
+    fn read_scenarios(&self, plot: &Plot, net: &Net) -> Vec<Trace> {
+        let files =
+            self.scenarios.iter().filter_map(|path| TraceFile::load(&*plot.files, path).ok());
+        let traces = files.map(|file| file.salvage(net).0);
+        traces.map(|trace| Trace { unmanaged_until: trace.last_step(), ..trace }).collect()
     }
 
     /// The net of the plays that are asked about.
@@ -161,6 +203,9 @@ impl CheckOptions {
         if !self.without.is_empty() {
             questions
                 .retain(|it| matches!(it, inner::Question::Ending(_) | inner::Question::Never(_)));
+        }
+        if self.missable && !self.without.is_empty() {
+            return Err(Error::Options("--missable cannot be combined with --without".into()));
         }
         match questions.is_empty() {
             true => Err(Error::Options("--without asks about an ending or a `never`".into())),

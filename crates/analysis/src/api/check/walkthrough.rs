@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::Found;
 use crate::api::names::names;
-use crate::check::Question;
+use crate::check::{Cause, Question};
 
 /// A play: each step in which a will is on or an action fires.
 //
@@ -19,6 +19,8 @@ use crate::check::Question;
 pub struct Walkthrough {
     found: Arc<Found>,
     question: Question,
+    /// Set for a play that loses the ending.
+    loss: Option<Cause>,
 }
 
 /// A step of a walkthrough.
@@ -55,14 +57,21 @@ pub struct Take {
 impl Walkthrough {
     /// The play that answers `question`, or else the nearest to it.
     pub(super) fn new(found: &Arc<Found>, question: Question) -> Self {
-        Self { found: Arc::clone(found), question }
+        Self { found: Arc::clone(found), question, loss: None }
+    }
+
+    pub(super) fn of_loss(found: &Arc<Found>, question: Question, cause: Cause) -> Self {
+        Self { loss: Some(cause), ..Self::new(found, question) }
     }
 
     /// Its steps, in order.
     pub fn beats(&self) -> impl ExactSizeIterator<Item = Beat> {
         let Found { net, findings } = &*self.found;
         let nearest = || findings.explanations.get(&self.question)?.nearest.as_ref();
-        let way = findings.walkthrough(self.question).or_else(nearest);
+        let way = match self.loss {
+            Some(cause) => findings.missable[&self.question].causes[&cause].as_ref(),
+            None => findings.walkthrough(self.question).or_else(nearest),
+        };
         way.expect("one is made only for a play that was found").beats.iter().map(|beat| Beat {
             step: beat.step,
             time: net.clock.time(beat.step),

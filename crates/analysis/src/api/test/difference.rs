@@ -4,6 +4,7 @@ use petriplot_engine::net::Net;
 use petriplot_engine::step::Halt;
 use petriplot_engine::trace::{self, Event, Trace, TraceFile};
 use petriplot_engine::why::{self, Asker, Truth};
+use petriplot_syntax::source::Span;
 use serde::Serialize;
 
 use crate::api::Reason;
@@ -51,6 +52,13 @@ impl Difference {
             is_open,
         }
     }
+
+    /// For a line of a scenario that is among the sources of `net`.
+    pub(super) fn at(net: &Net, step: i64, message: String, span: Span) -> Self {
+        let (file, line) = (net.sources.file(span.file).name.clone(), net.sources.line(span));
+        let (moment, why_not) = (net.moment(step), Vec::new());
+        Self { step, message, file: Some(file), line: Some(line), why_not, moment, is_open: false }
+    }
 }
 
 fn why_missed(net: &Net, trace: &Trace, difference: &trace::Difference) -> Option<why::Reason> {
@@ -68,7 +76,7 @@ fn why_missed(net: &Net, trace: &Trace, difference: &trace::Difference) -> Optio
 }
 
 /// The single tests that are false or, if none is, those that hang on luck.
-fn blame(net: &Net, reason: &why::Reason, causes: &mut Vec<Reason>) {
+pub(super) fn blame(net: &Net, reason: &why::Reason, causes: &mut Vec<Reason>) {
     if reason.truth == Truth::Yes {
         return;
     } else if reason.parts.is_empty() {

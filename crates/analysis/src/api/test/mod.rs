@@ -1,5 +1,6 @@
 //! `test`: plays scenarios, and finds where each first differs from what it expects.
 
+mod assertions;
 mod difference;
 mod overrides;
 mod report;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use petriplot_engine::trace::TraceFile;
 use petriplot_engine::{Files, LoadError};
 
+use self::assertions::Assertions;
 use crate::explore::Budget;
 use crate::host::Context;
 
@@ -53,7 +55,7 @@ pub fn test_with(
         if let Err(limit) = budget.look() {
             return TestReport::new(results, Some(limit.into()));
         }
-        let result = TestResult::new(path, first_difference(&files, path, options));
+        let result = TestResult::new(path, first_difference(&files, path, options, &budget));
         on_result(&result);
         results.push(result);
         context.add_runs(1);
@@ -65,15 +67,19 @@ fn first_difference(
     files: &Arc<dyn Files>,
     path: &Path,
     options: &TestOptions,
+    budget: &Budget,
 ) -> Result<Option<Difference>, LoadError> {
     let file = TraceFile::load(&**files, path)?;
     let loader = options.overrides.set_on(loader_for(&file)?).shared_files(Arc::clone(files));
     let plot = loader.load(file.plot()?)?;
     let (net, trace) = (&*plot.net, file.trace(&plot.net)?);
-    if trace.expected.is_empty() && !trace.is_whole {
-        let hint = "add a <fires>, <never> or <ends>";
+    let assertions = file.has_assertions().then(|| Assertions::read(&plot, &file)).transpose()?;
+    if trace.expected.is_empty() && !trace.is_whole && assertions.is_none() {
+        let hint = "add a <fires>, <never>, <ends> or <holds>";
         return Err(file.refuse("this scenario expects nothing", hint));
     }
     let difference = trace.first_difference(net).map_err(|halt| halt.error(net))?;
-    Ok(difference.map(|it| Difference::new(net, &file, &trace, it)))
+    let of_events = difference.map(|it| Difference::new(net, &file, &trace, it));
+    let of_states = assertions.map(|it| it.first_difference(&file, budget)).transpose()?.flatten();
+    Ok(of_events.into_iter().chain(of_states).min_by_key(|it| (it.is_open, it.step)))
 }

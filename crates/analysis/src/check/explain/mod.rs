@@ -35,6 +35,8 @@ pub struct Explanation {
     pub obstacles: Vec<(Question, Obstacle)>,
     /// A play that meets some of the tests of the last, but not the one in its way.
     pub nearest: Option<Walkthrough>,
+    /// The tests that it meets.
+    pub met: Vec<Test>,
 }
 
 /// What keeps an ending from holding, or an action from firing.
@@ -144,6 +146,7 @@ impl Explainer<'_> {
                 _ => None,
             };
             explanation.obstacles.push((question, obstacle));
+            explanation.met = met[..count].to_vec();
             explanation.nearest = match count.checked_sub(1).map(|last| together.swap_remove(last))
             {
                 Some(Answer::Yes(way)) => nearest.or(way),

@@ -31,7 +31,7 @@ fn a_state_is_hopeful_unless_a_visit_shows_it_to_be_a_dead_end() {
             return;
         }
         let states = 0..graph.expanded();
-        let mut prospects = Prospects::new(&mut graph, &[]);
+        let mut prospects = Prospects::new(&mut graph, None, &[]);
         for id in states {
             let mut state = prospects.state(id);
             let is_hopeful = prospects.is_hopeful(&mut state, &mut budget).unwrap();

@@ -1,6 +1,7 @@
-//! Whether a state is a dead end, also for one that no play reaches.
+//! Whether an ending can be reached from a state, also for one that no play reaches.
 
 use foldhash::HashMap;
+use petriplot_engine::net::{Goal, Id};
 use petriplot_engine::step::{State, View};
 
 use crate::explore::{Budget, Graph, StateId, Stop, Successors};
@@ -11,7 +12,9 @@ const BYTES_PER_STATE: usize = 96;
 pub struct Prospects<'g, 'a> {
     graph: &'g mut Graph<'a>,
     successors: Successors<'a>,
-    /// By state, whether it is no dead end.
+    /// None for any ending.
+    aim: Option<Id<Goal>>,
+    /// By state, whether that can be reached.
     known: Vec<Option<bool>>,
 }
 
@@ -24,20 +27,30 @@ struct Frame {
 }
 
 impl<'g, 'a> Prospects<'g, 'a> {
-    pub fn new(graph: &'g mut Graph<'a>, hopeful: &[bool]) -> Self {
+    pub fn new(graph: &'g mut Graph<'a>, aim: Option<Id<Goal>>, hopeful: &[bool]) -> Self {
         let known = hopeful.iter().copied().map(Some).collect();
-        Self { successors: Successors::new(graph.net), graph, known }
+        Self { successors: Successors::new(graph.net), graph, aim, known }
     }
 
     pub fn state(&mut self, id: StateId) -> State {
         self.graph.store.state(id)
     }
 
+    pub fn id(&mut self, state: &mut State, budget: &Budget) -> Result<StateId, Stop> {
+        self.graph.canon.apply(state);
+        Ok(self.graph.store.insert(state, budget)?)
+    }
+
+    /// Whether the story goes on, and cannot come to the aim.
+    pub fn is_lost(&mut self, state: &mut State, budget: &mut Budget) -> Result<bool, Stop> {
+        Ok(!self.is_hopeful(state, budget)?
+            && View { net: self.graph.net, state }.ending().is_none())
+    }
+
     /// Tarjan's search, which stops at the first hopeful state. Every state that is still open
     /// leads to that one, so none is ever entered twice.
     pub fn is_hopeful(&mut self, state: &mut State, budget: &mut Budget) -> Result<bool, Stop> {
-        self.graph.canon.apply(state);
-        let start = self.graph.store.insert(state, budget)?;
+        let start = self.id(state, budget)?;
         self.known.resize(self.graph.store.len(), None);
         if let Some(known) = self.known[start as usize] {
             return Ok(known);
@@ -81,8 +94,8 @@ impl<'g, 'a> Prospects<'g, 'a> {
     /// The states that follow. None if this one is plainly hopeful.
     fn onward(&mut self, id: StateId, budget: &mut Budget) -> Result<Option<Vec<StateId>>, Stop> {
         let (net, state, room) = (self.graph.net, self.state(id), budget.clone());
-        if (View { net, state: &state }).ending().is_some() {
-            return Ok(None);
+        if let Some(ending) = (View { net, state: &state }).ending() {
+            return Ok(self.aim.filter(|&aim| aim != ending).map(|_| Vec::new()));
         }
         let (mut onward, mut fires) = (Vec::new(), false);
         let listed = self.successors.each(&state, budget, |next| {

@@ -5,7 +5,7 @@
 
 mod changes;
 mod claim;
-pub mod logic;
+pub(super) use super::logic;
 mod movers;
 mod sums;
 mod target;

@@ -1,8 +1,10 @@
 //! The report of `petriplot check`.
 
+mod losses;
 mod methods;
 mod since;
 mod text;
+mod walkthrough;
 
 use petriplot_analysis::check::Question;
 use petriplot_engine::net::{Net, Origin};

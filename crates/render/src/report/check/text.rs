@@ -1,31 +1,26 @@
 //! Findings for a person.
 
 use petriplot_analysis::api::{CheckDetails, CheckOptions, CheckReport, Verdict};
-use petriplot_analysis::check::{
-    Answer, Explanation, Fatal, Findings, Needs, NoReturn, Question, Walkthrough,
-};
+use petriplot_analysis::check::{Answer, Explanation, Findings, Needs, Question};
 use petriplot_analysis::wording::obstacles;
-use petriplot_engine::net::{Id, Named, Net, Origin, Rule};
-use petriplot_engine::step::Taken;
-use petriplot_syntax::plot::Step;
+use petriplot_engine::net::{Id, Named, Net, Origin, Rule, Test};
 use petriplot_syntax::source::printable;
 
+use super::losses::{missable, what_is_lost};
 use super::since::since_text;
+use super::walkthrough::{Detail, walkthrough, when};
 use super::{heading, methods};
 use crate::report::ToText;
 use crate::report::states::growth;
 use crate::report::text::{
-    BAD, DOUBTFUL, FAINT, GOOD, HEADING, WILL, cause, counted, grouped, padded, say, styled, widest,
+    BAD, DOUBTFUL, FAINT, GOOD, HEADING, cause, counted, grouped, padded, say, styled, widest,
 };
-
-/// Beside other verdicts, a walkthrough shows only so many steps at each end.
-const BEATS_AT_EACH_END: usize = 15;
 
 impl ToText for CheckReport {
     fn to_styled_text(&self) -> String {
         let CheckDetails { options, found, since, .. } = &*self.details;
         let (net, findings) = (&*found.net, &found.findings);
-        let mut text = premise(options) + &verdicts(net, findings);
+        let mut text = premise(options) + &verdicts(net, findings, options);
         text.extend(since.as_ref().map(|since| since_text(net, findings, since)));
         text + &summary(net, findings, self)
     }
@@ -40,47 +35,71 @@ fn premise(options: &CheckOptions) -> String {
     }
 }
 
-fn verdicts(net: &Net, findings: &Findings) -> String {
+fn verdicts(net: &Net, findings: &Findings, options: &CheckOptions) -> String {
     let mut text = format!("{}: {}\n", styled(HEADING, &net.name), extent(findings));
     text += &growth(net, &findings.unbounded);
-    let (mut actions, is_alone) = (Vec::new(), findings.answers.len() == 1);
+    let is_alone = findings.answers.len() == 1;
+    let detail = match (options.full, is_alone) {
+        (true, _) => Detail::Everything,
+        (false, true) => Detail::AllThatMatters,
+        (false, false) => Detail::Brief,
+    };
+    let (mut actions, mut episodes) = (Vec::new(), Vec::new());
     for (&question, answer) in &findings.answers {
         if let (Question::Action(rule), false) = (question, is_alone) {
             actions.push((rule, answer));
             continue;
+        } else if question.is_episode(net) && !is_alone {
+            episodes.push(answer);
+            if !matches!(answer, Answer::Yes(_)) {
+                continue;
+            }
         }
         let mut title = heading(net, question, Origin::title);
         title[..1].make_ascii_uppercase();
         say!(text, "\n{}: {}", styled(HEADING, title), headline(net, question, answer));
         if let Some(method) = findings.methods.get(&question) {
-            say!(
-                text,
-                "  {}",
-                styled(FAINT, methods::how(net, answer, method, !findings.unbounded.is_empty()))
-            );
+            let how = methods::how(net, answer, method, !findings.unbounded.is_empty());
+            say!(text, "  {}", styled(FAINT, how));
         }
-        if let Answer::Yes(Some(walkthrough)) = answer {
-            text += &beats(net, walkthrough, is_alone);
+        if let Answer::Yes(Some(way)) = answer {
+            text += &walkthrough(net, way, goal(net, question), detail);
+            text += &what_is_lost(net, findings, question, way);
         }
         text.extend(findings.needs.get(&question).map(|it| needs(net, it)));
-        text.extend(findings.explanations.get(&question).map(|it| explanation(net, it, is_alone)));
-        if let (Question::DeadEnd, Answer::Yes(Some(way))) = (question, answer) {
-            text += &match (&findings.fatal, findings.no_return()) {
-                (fatal, None) if !way.script.opening.is_empty() => {
-                    let fatal = fatal.as_ref().filter(|&it| *it != Fatal::default());
-                    let later = fatal.map(|it| points_of_no_return(net, it)).unwrap_or_default();
-                    format!("  With that luck, the story is in it from the start.\n{later}")
-                }
-                (_, None) => "  The story is in it from the start.\n".into(),
-                (Some(fatal), _) => points_of_no_return(net, fatal),
-                (None, Some(step)) => point_of_no_return(net, &step),
-            };
-        }
+        text.extend(findings.missable.get(&question).map(|it| missable(net, it, detail)));
+        text.extend(findings.explanations.get(&question).map(|it| explanation(net, it, detail)));
     }
+    text += &episode_verdicts(&episodes);
     if !actions.is_empty() {
         text += &action_verdicts(net, findings, &actions);
     }
     text
+}
+
+/// The tests that a walkthrough for `question` comes to.
+fn goal(net: &Net, question: Question) -> Option<&[Test]> {
+    match question {
+        Question::Ending(ending) => Some(&net.endings[ending].tests),
+        Question::Never(never) => Some(&net.nevers[never].tests),
+        Question::Lost(_) | Question::DeadEnd | Question::Action(_) => None,
+    }
+}
+
+fn episode_verdicts(answers: &[&Answer]) -> String {
+    let sound = answers.iter().filter(|it| matches!(it, Answer::No)).count();
+    let unknown = answers.iter().filter(|it| matches!(it, Answer::Unknown)).count();
+    let line = match (sound, unknown) {
+        (0, 0) => return String::new(),
+        _ if sound == answers.len() => styled(GOOD, "each can always end"),
+        (_, 0) => format!("{} of {} can always end", grouped(sound), grouped(answers.len())),
+        _ => format!(
+            "{} of {} proved able to end always; --only episode:NAME looks harder",
+            grouped(sound),
+            grouped(answers.len())
+        ),
+    };
+    format!("\n{}: {line}\n", styled(HEADING, "Episodes"))
 }
 
 fn extent(findings: &Findings) -> String {
@@ -97,7 +116,11 @@ fn extent(findings: &Findings) -> String {
 }
 
 fn headline(net: &Net, question: Question, answer: &Answer) -> String {
-    let word = Verdict::of(question, answer);
+    let word = match (question.is_episode(net), answer) {
+        (true, Answer::Yes(_)) => "can be left with no way to end".into(),
+        (true, Answer::No) => "can always end".into(),
+        _ => Verdict::of(question, answer).to_string(),
+    };
     let is_good = matches!(answer, Answer::Yes(_))
         == matches!(question, Question::Ending(_) | Question::Action(_));
     let mut line = match answer {
@@ -115,51 +138,6 @@ fn headline(net: &Net, question: Question, answer: &Answer) -> String {
         Some(origin) => format!("{line}  {}", place(net, origin)),
         None => line,
     }
-}
-
-fn beats(net: &Net, walkthrough: &Walkthrough, in_full: bool) -> String {
-    let mut text = String::new();
-    let width = when(net, walkthrough.steps()).len();
-    let takes = walkthrough.script.opening.iter().map(|&Taken { rule, kind, count, .. }| {
-        let count = if count == 1 { String::new() } else { format!("{count} × ") };
-        format!("`{}` takes {count}`{}`", net.rules[rule].title(), net.kinds[kind])
-    });
-    let takes = takes.collect::<Vec<_>>().join(", ");
-    if !takes.is_empty() {
-        say!(text, "  {} {}", styled(FAINT, "at the start, by luck:"), printable(&takes));
-    }
-    let middle = BEATS_AT_EACH_END..walkthrough.beats.len().saturating_sub(BEATS_AT_EACH_END);
-    for (index, beat) in walkthrough.beats.iter().enumerate() {
-        if !in_full && middle.len() > BEATS_AT_EACH_END && middle.contains(&index) {
-            if index == middle.start {
-                let gap = format!("… {} more, which --only shows", grouped(middle.len()));
-                say!(text, "  {}", styled(FAINT, gap));
-            }
-            continue;
-        }
-        let wills = beat.wills.iter().map(|&will| match &net.wills[will].origin {
-            Origin { label: Some(label), .. } => format!("will “{label}”"),
-            Origin { name, .. } => format!("will {name}"),
-        });
-        let answers =
-            beat.answers.iter().map(|&(_, rule)| format!("answer {}", net.rules[rule].title()));
-        let choices = wills.chain(answers).collect::<Vec<_>>().join(", ");
-        let fired = beat.fired.iter().map(|&rule| &net.rules[rule]).filter(|rule| !rule.is_hidden);
-        let fired = fired.map(Named::title).collect::<Vec<_>>().join(", ");
-        let what = match (choices.is_empty(), fired.is_empty()) {
-            (true, true) => continue,
-            (true, _) => printable(&fired).into(),
-            (_, true) => styled(WILL, choices),
-            _ => format!("{} → {}", styled(WILL, choices), printable(&fired)),
-        };
-        say!(text, "  {}  {what}", styled(FAINT, padded(&when(net, beat.step), width)));
-    }
-    text
-}
-
-/// Turns are numbered.
-fn when(net: &Net, step: Step) -> String {
-    if net.turns { format!("{}.", step + 1) } else { net.clock.time(step) }
 }
 
 fn needs(net: &Net, needs: &Needs) -> String {
@@ -180,47 +158,18 @@ fn needs(net: &Net, needs: &Needs) -> String {
     text
 }
 
-fn explanation(net: &Net, explanation: &Explanation, in_full: bool) -> String {
+fn explanation(net: &Net, explanation: &Explanation, detail: Detail) -> String {
     let mut text = String::new();
     for (reason, span) in obstacles::reasons(net, explanation) {
         say!(text, "  {}  {}", printable(&reason), styled(FAINT, net.sources.place(span)));
     }
     if let Some(way) = explanation.nearest.as_ref().filter(|way| way.steps() > 0) {
         say!(text, "  The nearest play:");
-        text += &beats(net, way, in_full);
+        text += &walkthrough(net, way, Some(&explanation.met), detail);
         if let Some(blocker) = obstacles::blocker(net, explanation) {
             let time = styled(FAINT, when(net, way.steps()));
             say!(text, "  {time}  {}", styled(BAD, format!("but {blocker}")));
         }
-    }
-    text
-}
-
-fn point_of_no_return(net: &Net, NoReturn { step, fired, is_exact }: &NoReturn) -> String {
-    let (time, or_sooner) = (when(net, *step), if *is_exact { "" } else { " or sooner" });
-    let what = match (fired.is_empty(), is_exact) {
-        (true, true) => "waiting too long",
-        (true, false) => "nothing fires in that step",
-        (false, _) => "that step fires",
-    };
-    format!("  Point of no return ({time}{or_sooner}): {what}\n") + &placed(net, fired)
-}
-
-/// A line for each action, with where it is.
-fn placed(net: &Net, actions: &[Id<Rule>]) -> String {
-    let rules = actions.iter().map(|&rule| &net.rules[rule]);
-    let has_shown = rules.clone().any(|rule| !rule.is_hidden);
-    let origins = rules.filter(|rule| !(rule.is_hidden && has_shown)).map(|rule| &rule.origin);
-    let width = widest(origins.clone().map(|origin| origin.title()));
-    origins.map(|it| format!("    {}  {}\n", padded(it.title(), width), place(net, it))).collect()
-}
-
-fn points_of_no_return(net: &Net, fatal: &Fatal) -> String {
-    let mut text = String::new();
-    say!(text, "  Points of no return:");
-    text += &placed(net, &fatal.actions);
-    if fatal.wait {
-        say!(text, "    waiting too long");
     }
     text
 }
@@ -285,6 +234,6 @@ fn last_line(report: &CheckReport) -> String {
     if warnings > 0 { format!("{line} Also {warned}.") } else { line }
 }
 
-fn place(net: &Net, origin: &Origin) -> String {
+pub(super) fn place(net: &Net, origin: &Origin) -> String {
     styled(FAINT, net.sources.place(origin.span))
 }

@@ -20,6 +20,15 @@ pub fn read_tests(element: &Element, problems: &mut Problems) -> Vec<crate::plot
     Reader::new(problems).tests(element)
 }
 
+impl crate::plot::Manuscript {
+    /// The same, with times read by this plot's clock.
+    pub fn read_tests(&self, element: &Element, problems: &mut Problems) -> Vec<crate::plot::Test> {
+        let mut reader = Reader::new(problems);
+        reader.plot.clock = self.clock;
+        reader.tests(element)
+    }
+}
+
 /// An `<event>`, `<fact>` or `<effect>`. Every attribute but `name` is an argument.
 pub fn call(element: &Element) -> Option<Call> {
     let argument =

@@ -123,7 +123,7 @@ pub fn with_wills_off(tests: &[Test], wills: &[Id<Will>]) -> Test {
     })
 }
 
-/// What a rule needs to be ready. See [`super::Outline::is_exact`] for when that is all.
+/// What a rule needs to be ready.
 pub fn readiness(net: &Net, id: Id<Rule>) -> Vec<Test> {
     let rule = &net.rules[id];
     let mut tests: Vec<Test> = rule.takes.iter().map(|take| has(take.pattern.clone())).collect();

@@ -1,0 +1,66 @@
+//! What loses each attainable ending, and how long it can wait.
+//!
+//! Where every state can be visited, `exact` reads all of that off the graph. Otherwise `probing`
+//! proves as much of it as it comes across.
+
+mod exact;
+mod probing;
+#[cfg(test)]
+mod properties;
+
+use std::collections::BTreeMap;
+
+use petriplot_engine::net::{Goal, Id, Net};
+use petriplot_syntax::plot::Step;
+
+use super::fatal::Cause;
+use super::{Findings, Question, Walkthrough};
+use crate::explore::Budget;
+
+/// A visit of a plot that is not known to be small has so many ticks, and this share of the time.
+const WORK_FOR_A_VISIT: u64 = 4_000_000;
+const SHARE_FOR_A_VISIT: f64 = 0.3;
+
+/// The rest of the time is for probing.
+const SHARE_FOR_THE_GRAPH: f64 = 0.7;
+
+#[derive(Debug, Default)]
+pub struct Missable {
+    /// Each is proved, and most come with a play whose last step it is.
+    pub causes: BTreeMap<Cause, Option<Walkthrough>>,
+    /// Whether no other action loses it.
+    pub has_all_actions: bool,
+    /// Whether every state was visited, so that nothing at all is left out.
+    pub is_whole: bool,
+    /// Whether luck can rule it out before the first step.
+    pub by_opening: bool,
+    pub last_moment: Option<LastMoment>,
+}
+
+/// The last step in which a player who has done nothing so far can still set out for an ending.
+/// Of a whole result it is so with the best of luck, and otherwise in one play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LastMoment {
+    pub step: Step,
+    /// The first step that is proved too late.
+    pub too_late: Step,
+}
+
+impl Findings {
+    /// For each ending that is attainable. With `to_the_limits` the visit is not cut short.
+    pub fn find_missable(&mut self, net: &Net, to_the_limits: bool, budget: &Budget) {
+        let attainable = |&it: &Id<Goal>| self.walkthrough(Question::Ending(it)).is_some();
+        let endings: Vec<_> = net.endings.ids().filter(attainable).collect();
+        let exactly = budget.share(SHARE_FOR_THE_GRAPH);
+        let mut visiting = match self.visited_all || to_the_limits {
+            true => exactly.clone(),
+            false => budget.share(SHARE_FOR_A_VISIT).ration(WORK_FOR_A_VISIT, budget.memory()),
+        };
+        let mut found = exact::missable(net, &endings, &mut visiting, &exactly);
+        for (done, &ending) in endings.iter().enumerate().skip(found.len()) {
+            let share = budget.share(1.0 / (endings.len() - done) as f64);
+            found.push(probing::missable(net, ending, self, &share));
+        }
+        self.missable = endings.into_iter().map(Question::Ending).zip(found).collect();
+    }
+}
