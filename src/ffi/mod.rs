@@ -14,6 +14,7 @@ mod calls;
 mod effect;
 mod guard;
 mod handles;
+mod people;
 mod pointers;
 mod questions;
 mod status;

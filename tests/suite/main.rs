@@ -26,6 +26,7 @@ mod memory;
 mod nets;
 mod opening;
 mod parameters;
+mod people;
 mod properties;
 mod reports;
 mod saves;

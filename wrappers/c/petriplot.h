@@ -94,6 +94,19 @@ typedef struct {
   size_t length;
 } PetriplotFile;
 
+// Where a person is, and what they are doing.
+typedef struct {
+  // Where they are, or else where they are going.
+  PetriplotText place;
+  // The action that keeps them busy, or NULL.
+  PetriplotText doing;
+  // The step in which they leave, arrive or are done, if nothing else happens first. -1 if that
+  // is far off, or is up to luck or the player.
+  int64_t until;
+  // Whether they are still on the way.
+  bool walking;
+} PetriplotWhereabouts;
+
 // The tokens of one look in a container.
 typedef struct {
   // Their name, or NULL.
@@ -227,6 +240,18 @@ PetriplotStatus petriplot_restore(const PetriplotPlot *plot,
                                   size_t length,
                                   PetriplotList *misfits,
                                   PetriplotStory **story);
+
+// Where a person is before the next step. The texts last as long as a list does.
+PetriplotStatus petriplot_whereabouts(PetriplotStory *story,
+                                      PetriplotText person,
+                                      PetriplotWhereabouts *whereabouts);
+
+// The choices that apply in the next step: the name of each, and then what the player is shown.
+PetriplotStatus petriplot_choices(PetriplotStory *story, PetriplotList *choices);
+
+// Picks a choice for the next step, in place of any picked before. One that is not on offer is
+// refused.
+PetriplotStatus petriplot_choose(PetriplotStory *story, PetriplotText choice);
 
 // How far the game can advance before something may happen, if it tells the story nothing.
 // INFINITY if nothing ever will.

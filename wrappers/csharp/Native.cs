@@ -111,6 +111,14 @@ namespace Petriplot
         }
 
         [StructLayout(LayoutKind.Sequential)]
+        public struct Whereabouts
+        {
+            public IntPtr Place, Doing;
+            public long Until;
+            public byte Walking;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
         public struct Adjustment
         {
             public IntPtr Kind, Name, Message;
@@ -214,6 +222,13 @@ namespace Petriplot
             StoryHandle story, byte[] container, out IntPtr tokens, out UIntPtr length);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_available_wills(StoryHandle story, out IntPtr wills);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_choices(StoryHandle story, out IntPtr choices);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_choose(StoryHandle story, byte[] choice);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ErrorKind petriplot_whereabouts(
+            StoryHandle story, byte[] person, out Whereabouts whereabouts);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_why_not(
             StoryHandle story, byte[] subject, byte[] name, out IntPtr reasons);

@@ -84,6 +84,25 @@ namespace Petriplot
         /// <summary>The wills that could change the next step.</summary>
         public string[] AvailableWills() => Listed(petriplot_available_wills(story, out var wills), wills);
 
+        /// <summary>The choices that apply in the next step.</summary>
+        public Choice[] Choices()
+        {
+            var texts = Listed(petriplot_choices(story, out var list), list);
+            var choices = new Choice[texts.Length / 2];
+            for (int i = 0; i < choices.Length; i++) choices[i] = new Choice(texts[2 * i], texts[2 * i + 1]);
+            return choices;
+        }
+
+        /// <summary>Picks a choice for the next step. One that is not on offer is refused.</summary>
+        public void Choose(string choice) => Check(petriplot_choose(story, Utf8(choice)));
+
+        /// <summary>Where a person is before the next step.</summary>
+        public Whereabouts Whereabouts(string person)
+        {
+            Check(petriplot_whereabouts(story, Utf8(person), out var whereabouts));
+            return Copied(new Whereabouts(whereabouts));
+        }
+
         /// <summary>A line for each test that stands in the way. The wording is for people.</summary>
         public string[] WhyNot(Subject subject, string name)
         {

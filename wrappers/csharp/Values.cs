@@ -81,6 +81,41 @@ namespace Petriplot
         }
     }
 
+    /// <summary>A choice, or a road, that is on offer.</summary>
+    public sealed class Choice
+    {
+        /// <summary>What Choose takes.</summary>
+        public string Name { get; }
+        /// <summary>What the player is shown.</summary>
+        public string Text { get; }
+
+        internal Choice(string name, string text)
+        {
+            Name = name;
+            Text = text;
+        }
+    }
+
+    /// <summary>Where a person is, and what they are doing.</summary>
+    public sealed class Whereabouts
+    {
+        /// <summary>Where they are, or else where they are going.</summary>
+        public string Place { get; }
+        public bool Walking { get; }
+        /// <summary>The action that keeps them busy, or null.</summary>
+        public string Doing { get; }
+        /// <summary>The step in which they leave, arrive or are done, if that can be foreseen.</summary>
+        public uint? Until { get; }
+
+        internal Whereabouts(Native.Whereabouts whereabouts)
+        {
+            Place = Native.Text(whereabouts.Place);
+            Walking = whereabouts.Walking != 0;
+            Doing = Native.Text(whereabouts.Doing);
+            Until = whereabouts.Until < 0 ? (uint?)null : (uint)whereabouts.Until;
+        }
+    }
+
     /// <summary>One thing that was done to fit a save to a patched plot.</summary>
     public sealed class Adjustment
     {

@@ -260,6 +260,11 @@ class Story {
   variable(name) { return this.request({ call: "variable", name }); }
   tokens(container) { return this.request({ call: "tokens", container }); }
   availableWills() { return this.request({ call: "available_wills" }); }
+  /** @returns {{name: string, text: string}[]} */
+  choices() { return this.request({ call: "choices" }); }
+  choose(choice) { this.request({ call: "choose", choice }); }
+  /** @returns {{place: string, walking: boolean, doing: ?string, until: ?number}} */
+  whereabouts(person) { return this.request({ call: "whereabouts", person }); }
   /** @param {{action: string} | {will: string} | {ending: string}} subject */
   whyNot(subject) { return this.request({ call: "why_not", ...subject }); }
 

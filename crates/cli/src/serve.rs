@@ -21,8 +21,9 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
   printf '%s\n' '{"call":"advance","seconds":7200}' '{"call":"effects"}' | petriplot serve pub.xml
 
 Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
-available_wills, why_not, set_variable, legal, is_legal, try_event, event_id, notices, direct,
-save, restore, salvage, adjustments. A bad line gets an error, and the story goes on."#)]
+available_wills, choices, choose, whereabouts, why_not, set_variable, legal, is_legal, try_event,
+event_id, notices, direct, save, restore, salvage, adjustments. A bad line gets an error, and the
+story goes on."#)]
 pub struct Serve {
     #[command(flatten)]
     plot: PlotFile,

@@ -1,5 +1,6 @@
 //! Properties that span several crates.
 
+mod calendar;
 mod directing;
 mod episodes;
 mod expressions;

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use petriplot_engine::net::{Id, Net, Rule, Statement, Variable, compile};
+use petriplot_syntax::lower::lower;
 use petriplot_syntax::plot::{self, Expression, Manuscript, Name};
 use petriplot_syntax::source::{Problems, Span};
 
@@ -69,6 +70,7 @@ fn with_ending_for_stalls(manuscript: &Manuscript, net: &Net) -> Net {
     // No author's name has a space in it.
     let (name, span) = (Name::new("has stalled", manuscript.span), manuscript.span);
     let mut plot = manuscript.clone();
+    lower(&mut plot, &mut Problems::default());
     let tests = vec![plot::Test {
         span,
         condition: plot::Condition::If(Expression::Variable(name.clone())),

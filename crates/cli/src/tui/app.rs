@@ -107,7 +107,8 @@ impl App {
             prompt: Prompt { is_open: plot.net.turns, ..Prompt::default() },
             note: None,
             aim: None,
-            hides_idle_wills: plot.net.turns,
+            hides_idle_wills: plot.net.turns
+                || plot.net.wills.iter().any(|it| it.choice_group.is_some()),
             has_colour: true,
             errors: None,
             saving: None,

@@ -71,7 +71,7 @@ impl App {
             rows.extend(held.map(|&kind| (node, Some(kind))));
             empty.extend((rows.len() == before).then_some((node, None)));
         }
-        rows.extend(net.variables.ids().map(|id| (Node::Variable(id), None)).chain(empty));
+        rows.extend(Node::variables(net).map(|id| (Node::Variable(id), None)).chain(empty));
         rows
     }
 

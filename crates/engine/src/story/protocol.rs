@@ -49,6 +49,13 @@ enum Request {
         container: String,
     },
     AvailableWills {},
+    Choices {},
+    Choose {
+        choice: String,
+    },
+    Whereabouts {
+        person: String,
+    },
     WhyNot {
         action: Option<String>,
         will: Option<String>,
@@ -185,6 +192,9 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         Request::Variable { name } => story.variable(&name)?.into(),
         Request::Tokens { container } => value(story.tokens(&container)?),
         Request::AvailableWills {} => story.available_wills().into(),
+        Request::Choices {} => value(story.choices()),
+        Request::Choose { choice } => story.choose(&choice)?.into(),
+        Request::Whereabouts { person } => value(story.whereabouts(&person)?),
         Request::WhyNot { action, will, ending } => {
             let subject = match (&action, &will, &ending) {
                 (Some(name), None, None) => Subject::Action(name),

@@ -108,7 +108,7 @@ fn weekday_and_time(net: &Net, step: Step) -> String {
 }
 
 /// The time of `step`, with its day only if that is not the day of `since`.
-pub(super) fn time_after(net: &Net, step: Step, since: Step) -> String {
+pub fn time_after(net: &Net, step: Step, since: Step) -> String {
     if day_of(net, step) == day_of(net, since) {
         time_of_day(net, step)
     } else {

@@ -10,7 +10,7 @@ mod properties;
 mod tokens;
 mod wording;
 
-pub use calendar::needed_window;
+pub use calendar::{needed_window, time_after};
 pub use people::{needed_company, needed_person};
 pub use tokens::wanted_token;
 

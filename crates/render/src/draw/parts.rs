@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use petriplot_syntax::compose::{IS_RUNNING, TO_CANCEL, TO_START};
 use petriplot_syntax::plot::{
-    Condition, Goal, Manuscript, Rule, Statement, Take, Test, Tokens, Wait, Weight,
+    Acting, Condition, Goal, Lasting, Manuscript, Ordered, Rule, Statement, Take, Test, Tokens,
+    Wait, Weight,
 };
 
 use super::labels::Labels;
@@ -190,6 +191,37 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
         rule.times.into_iter().for_each(|times| self.note(format!("{times}×")));
         self.body(&rule.body, "");
+        rule.acting.iter().for_each(|acting| self.acting(acting));
+        for order in &rule.orders {
+            match &order.what {
+                Ordered::Every(each) => self.block("every token:", each),
+                Ordered::Send { .. } | Ordered::Resume | Ordered::Interrupt { .. } => {
+                    self.note(order.to_string())
+                }
+            }
+        }
+    }
+
+    fn acting(&mut self, Acting { is_choice, who, lasting }: &'a Acting) {
+        self.wills.extend(is_choice.then(|| Line::short(Tone::Will, "choice")));
+        who.iter().for_each(|doer| self.note(format!("by {doer}")));
+        let Some(Lasting { span: _, duration, first, throughout, interrupted }) = lasting else {
+            return;
+        };
+        self.note(duration.to_string());
+        throughout.iter().for_each(|test| self.test(test, true, false));
+        first.iter().for_each(|rule| self.block("first:", rule));
+        interrupted.iter().for_each(|rule| self.block("if interrupted:", rule));
+    }
+
+    /// Reads a part of a rule that has consequences of its own. Its notes come under the heading.
+    fn block(&mut self, heading: &str, rule: &'a Rule) {
+        if !rule.body.iter().all(Statement::is_output) || !rule.orders.is_empty() {
+            self.note(heading.into());
+        }
+        let is_lifecycle = self.part.is_lifecycle;
+        self.rule(rule, &[]);
+        self.part.is_lifecycle = is_lifecycle;
     }
 
     fn take(&mut self, Take { tokens, onward }: &'a Take) {

@@ -48,9 +48,9 @@ impl Lowerer<'_> {
         doers: Vec<(usize, Tokens)>,
         lasting: Lasting,
     ) {
-        let Lasting { span, duration, first, throughout, interrupted } = lasting;
+        let Lasting { span, duration, first, mut throughout, interrupted } = lasting;
         let parts = Parts(rule.span);
-        self.check_activity(rule, &throughout);
+        self.check_activity(rule, &mut throughout);
         let mut done = Rule {
             label: rule.label.as_ref().map(|label| format!("{label} (done)")),
             is_hidden: rule.is_hidden,
@@ -73,6 +73,12 @@ impl Lowerer<'_> {
         rule.takes.extend(takes);
 
         let mut reasons = self.requests_to_stop(&rule.name, &doers, parts);
+        let is_request = |it: &&Tokens| reasons.iter().any(|reason| is_test_of(reason, it));
+        if let Some(order) = rule.puts.iter().find(is_request) {
+            let problem =
+                Problem::error(order.span, "this would interrupt the action as it begins");
+            self.problems.add(problem.hint("take it out of <first>, so that it comes at the end"));
+        }
         let ends = self.occupy(rule, doers);
         let timer = self.timer(rule, &ends[0].tokens, &duration, span);
         reasons.extend(throughout.into_iter().map(|test| parts.not(test)));
@@ -142,7 +148,7 @@ impl Lowerer<'_> {
     }
 
     /// Refuses what has no meaning at the end of an action, or all the way through it.
-    fn check_activity(&mut self, rule: &mut Rule, throughout: &[Test]) {
+    fn check_activity(&mut self, rule: &mut Rule, throughout: &mut Vec<Test>) {
         let mut refuse = |span, what: &str, hint: &str| {
             let message = format!("an action that takes time cannot {what}");
             self.problems.add(Problem::error(span, message).hint(hint));
@@ -175,19 +181,14 @@ impl Lowerer<'_> {
                 statements.extend(then.iter().chain(otherwise));
             }
         }
-        for Test { span, condition } in Test::all_in(throughout) {
-            let is_drawn =
-                condition.wait().is_some_and(|it| !matches!(it.timing, Timing::Exactly(_)));
-            if is_drawn
-                || matches!(
-                    condition,
-                    Condition::Will(_) | Condition::World(_) | Condition::Chance(_)
-                )
-            {
-                let hint = "put that test in another action, and give that an <interrupt>";
-                refuse(*span, "have a will, the world or luck in its <while>", hint);
-            }
-        }
+        throughout.retain(|test| {
+            let hint = "put that test in another action, and give that an <interrupt>";
+            let what = "have a will, the world or luck in its <while>";
+            Test::all_in([test])
+                .find(|it| is_open(&it.condition))
+                .inspect(|it| refuse(it.span, what, hint))
+                .is_none()
+        });
     }
 
     /// An action's outcomes are drawn at its end. An `<interrupt>` names one that takes time.
@@ -216,5 +217,28 @@ impl Lowerer<'_> {
             self.problems.add(problem.suggest(&action.text, names));
         }
         is_found
+    }
+}
+
+fn is_test_of(test: &Test, tokens: &Tokens) -> bool {
+    matches!(&test.condition, Condition::Has(it) if it.container.text == tokens.container.text)
+}
+
+/// Whether the player, the world or luck has a say in it, leaving aside its parts.
+fn is_open(condition: &Condition) -> bool {
+    match condition {
+        Condition::Will(_) | Condition::World(_) | Condition::Chance(_) => true,
+        Condition::Has(_)
+        | Condition::Lacks(_)
+        | Condition::Reached(_)
+        | Condition::Before(_)
+        | Condition::Situation(_)
+        | Condition::Fired { .. }
+        | Condition::If(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => {
+            condition.wait().is_some_and(|it| !matches!(it.timing, Timing::Exactly(_)))
+        }
     }
 }

@@ -117,7 +117,6 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn resume(&mut self, block: &mut Rule, person: usize, span: Span) {
-        self.people[person].resumes = true;
         for container in [FOR_A_WHILE, STAYING, APPOINTMENTS, FOR_GOOD] {
             block.clears.push(Parts(span).token(&self.container_of(person, container)));
         }
@@ -138,14 +137,9 @@ impl Lowerer<'_> {
             return walked.for_each(|errand| self.played_errand(person, errand));
         }
         errands.iter().for_each(|errand| self.end_of(person, errand));
-        let comes_back = self.people[person].resumes || errands.iter().any(|it| it.rank() < 2);
-        let goes_round = self.people[person]
-            .timetable
-            .places()
-            .any(|it| Some(it) != self.people[person].timetable.start);
         for place in self.people[person].haunts.clone() {
             let span = self.people[person].name.span;
-            let routine = self.heads_for(person, place, span).filter(|_| comes_back || goes_round);
+            let routine = self.heads_for(person, place, span);
             self.departure(person, place, &errands, routine);
         }
     }
@@ -251,7 +245,7 @@ impl Lowerer<'_> {
         let parts = Parts(self.people[person].name.span);
         let ways = self.ways_to(person, place);
         let (mut reasons, mut unless) = (Vec::new(), Vec::new());
-        for errand in errands.iter().filter(|_| !ways.is_empty()) {
+        for errand in errands {
             let calls = self.calls(person, errand, &ways, place);
             match errand.place == place {
                 true => reasons.push(parts.all(unless.iter().cloned().chain([calls]))),
@@ -259,12 +253,15 @@ impl Lowerer<'_> {
             }
         }
         reasons.extend(routine.map(|routine| parts.all(unless.into_iter().chain([routine]))));
-        if reasons.is_empty() || ways.is_empty() {
+        if reasons.is_empty() {
             return;
         }
         let name =
             derived(&self.people[person].name, &format!("~heads-for~{}", self.map.name(place)));
-        let origins = Vec::from_iter(ways.iter().map(|way| way.0));
+        // A save may have them where they no longer go. From there they come at once.
+        let is_stray = |from: &usize| !self.people[person].haunts.contains(from);
+        let strays = (0..self.map.places.len()).filter(is_stray);
+        let origins = Vec::from_iter(ways.iter().map(|way| way.0).chain(strays));
         let token = self.person(person, Some(&origins), Status::Free, parts);
         let takes = vec![self.setting_out(person, token, &ways, place)];
         let tests = vec![parts.any(reasons)];

@@ -17,6 +17,7 @@ mod parts;
 mod people;
 mod routines;
 mod situations;
+mod titles;
 mod walks;
 
 use std::collections::{BTreeMap, HashSet};
@@ -69,6 +70,7 @@ pub fn lower(plot: &mut Manuscript, problems: &mut Problems) -> bool {
     lowerer.clock_names();
     lowerer.declare_people();
     lowerer.declare_cycles();
+    titles::give(lowerer.plot);
     true
 }
 

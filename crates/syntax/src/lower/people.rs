@@ -21,8 +21,6 @@ pub struct Person {
     pub is_played: bool,
     pub timetable: Timetable,
     pub errands: Vec<Errand>,
-    /// Whether something sends them back to their routine.
-    pub resumes: bool,
     /// Whether something interrupts whatever they are doing.
     pub is_interrupted: bool,
     /// The places that they can be at.
@@ -73,7 +71,6 @@ impl Lowerer<'_> {
             is_played: *is_played,
             timetable,
             errands: Vec::new(),
-            resumes: false,
             is_interrupted: false,
             haunts: BTreeSet::new(),
             trips: BTreeSet::new(),

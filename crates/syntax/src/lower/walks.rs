@@ -55,12 +55,15 @@ impl Lowerer<'_> {
         };
         let (mut open, mut walks) = (Vec::new(), Vec::new());
         let leading_here = self.map.roads.range((place, 0)..(place + 1, 0));
-        for (&(_, from), road) in leading_here.filter(|it| who.haunts.contains(&it.0.1)) {
+        for (&(_, from), road) in leading_here {
             let Some(rule) = road.written.map(|it| &roads[it].rule).filter(|it| !is_bare(it))
             else {
                 open.push((from, road.takes));
                 continue;
             };
+            if !who.haunts.contains(&from) {
+                continue;
+            }
             let origin = &self.map.places[from];
             let name = Name::new(&format!("{name}.from-{}", origin.name), rule.span);
             let label =
@@ -71,7 +74,8 @@ impl Lowerer<'_> {
             ));
         }
         let will = Will { name: parts.name(&name), label: Some(label) };
-        if !open.is_empty() {
+        // The others count too, since a save may have the person where they no longer go.
+        if open.iter().any(|way| who.haunts.contains(&way.0)) {
             let (name, label) = (will.name.clone(), will.label.clone());
             walks.insert(0, (Rule { name, label, span: parts.0, ..Rule::default() }, open));
         }

@@ -2,6 +2,7 @@
 
 use petriplot_analysis::debugger::{Node, Prospect, Status};
 use petriplot_engine::net::{Goal, Id, Kind, Named, Will};
+use petriplot_engine::why::time_after;
 use petriplot_render::report::text::{grouped, padded, widest};
 use petriplot_syntax::plot::Step;
 use ratatui::layout::Rect;
@@ -136,9 +137,15 @@ fn will(app: &App, id: Id<Will>, width: usize) -> Line<'static> {
     apart(line, fitted(span(format!(" {}", why.gist()), FAINT).into(), room), width)
 }
 
-/// How many tokens of the kind there are, and how old.
+/// How many tokens of the kind there are, and how old. For a person: where, and until when.
 pub fn tokens(app: &App, kind: Id<Kind>) -> (String, String) {
     let (net, session) = (app.net(), &app.session);
+    let person = net.kinds[kind].container.and_then(|it| net.setting.person_in(it));
+    if let Some((person, whereabouts)) = person.and_then(|it| Some((it, it.as_kind(kind)?))) {
+        let until = net.next_move(session.playback.run.state(), person, kind);
+        let until = until.map(|step| format!("to {}", time_after(net, step, session.now())));
+        return (net.whereabouts(whereabouts), until.unwrap_or_default());
+    }
     let name = Some(net.kinds[kind].to_string()).filter(|it| it != "plain").unwrap_or("•".into());
     let what = match session.playback.run.state().cells[kind.index()] {
         1 => name,

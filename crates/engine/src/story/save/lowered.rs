@@ -3,22 +3,60 @@
 
 use std::collections::HashSet;
 
-use petriplot_syntax::plot::DAY;
-use petriplot_syntax::plot::glossary::{HIDDEN, UNDER_WAY};
+use petriplot_syntax::plot::glossary::{DOING, HIDDEN, IDLE, TRIP, UNDER_WAY};
 use petriplot_syntax::plot::visit::Kind;
+use petriplot_syntax::plot::{DAY, DONE};
 
+use super::adjustment::{Harm, Part};
 use super::file::{Batch, TokenGroup};
 use super::fit::Fitter;
 use super::write::{look, looks};
 use crate::net::{Named, age_of_cycle};
 
 impl Fitter<'_> {
+    /// Follows an action that is renamed while somebody is doing it, and frees whoever is doing one
+    /// that is no longer theirs.
+    fn activities(&mut self) {
+        let Self { net, save, renames, adjustments, .. } = self;
+        for heap in save.tokens.iter_mut().filter(|it| it.look.colour.contains(HIDDEN)) {
+            let Some(person) = net.setting.people.find(&heap.look.container) else { continue };
+            let (person, is_held) = (&net.setting.people[person], heap.count() > 0);
+            let mut can_be = person.kinds.iter().map(|it| it.1);
+            if !can_be.clone().any(|it| it.is_walking) {
+                heap.look.fields.insert(TRIP.into(), "0".into());
+            }
+            let Some(doing) = heap.look.fields.get_mut(DOING).filter(|it| *it != IDLE) else {
+                continue;
+            };
+            *doing = renames.present(Kind::Rule, doing);
+            if !can_be.any(|it| it.doing.is_some_and(|it| net.rules[it].name() == doing)) {
+                let (action, who) = (std::mem::replace(doing, IDLE.into()), person.name());
+                let is_retired = renames.is_retired(Kind::Rule, &action);
+                let harm = if is_retired { Harm::Retired } else { Harm::Loss };
+                let message =
+                    format!("`{who}` is in the middle of `{action}`, and cannot finish it");
+                if is_held {
+                    adjustments.add(harm, Part::Action, &action, message);
+                }
+            }
+        }
+    }
+
     pub fn lowered(&mut self) {
+        self.activities();
         let Self { net, save, renames, .. } = self;
         let rules: HashSet<&str> = net.rules.names().collect();
+        let is_present = |name: &str| rules.contains(&*renames.present(Kind::Rule, name));
         save.actions.retain(|name, _| {
-            !name.contains(HIDDEN) || rules.contains(&*renames.present(Kind::Rule, name))
+            let is_part = name.contains(HIDDEN) || name.strip_suffix(DONE).is_some_and(is_present);
+            !is_part || is_present(name)
         });
+        // An action that now takes time was completed whenever it fired.
+        for &(action, end) in &net.setting.activities {
+            if let Some(counts) = save.actions.get(net.rules[action].name()).cloned() {
+                save.actions.entry(net.rules[end].name().into()).or_insert(counts);
+            }
+        }
         save.variables
             .retain(|name, _| !name.contains(HIDDEN) || net.variables.find(name).is_some());
         for variable in net.variables.iter().filter(|it| it.origin.is_lowered()) {

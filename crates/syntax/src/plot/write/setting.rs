@@ -137,6 +137,31 @@ impl Display for Situation {
     }
 }
 
+/// Likewise: `takes 30m`.
+impl Display for Duration {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Wait(takes) => write!(f, "takes {}", takes.timing),
+            Self::Computed(takes) => write!(f, "takes {}", takes.to_string().replace('\'', "")),
+            Self::Until(until) => write!(f, "until {}", moment(*until)),
+        }
+    }
+}
+
+/// Likewise: `sends ilse to kitchen`.
+impl Display for Order {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let who = if self.who.is_empty() { "the player".into() } else { spaced(&self.who) };
+        match &self.what {
+            Ordered::Send { to, .. } => write!(f, "sends {who} to {to}"),
+            Ordered::Resume => write!(f, "lets {who} go"),
+            Ordered::Interrupt { action: Some(action) } => write!(f, "interrupts {action}"),
+            Ordered::Interrupt { action: None } => write!(f, "interrupts {who}"),
+            Ordered::Every(rule) => write!(f, "every token in {}", rule.takes[0].tokens.container),
+        }
+    }
+}
+
 impl Home<'_> {
     pub(super) fn acting(self, tag: Tag, Acting { is_choice: _, who, lasting }: &Acting) -> Tag {
         let tag = listing(tag, "who", who);
