@@ -29,7 +29,7 @@ pub struct Useless<'a> {
 impl<'a> Useless<'a> {
     pub fn of(net: &'a Net, Win { useful, .. }: &Win, call: Call) -> Self {
         let variables = net.variables.iter().filter(|it| !useful.cells[it.cell]);
-        let containers = net.containers.iter();
+        let containers = net.containers.iter().filter(|it| !it.is_bag);
         let containers =
             containers.filter(|it| it.kinds.iter().all(|kind| !useful.cells[kind.index()]));
         // A door that never moves is of use if it can be unlocked.

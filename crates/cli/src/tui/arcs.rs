@@ -72,7 +72,7 @@ impl Arcs {
             self.0.extend(net.kinds[kind].container.map(|it| (node, Node::Container(it), word)));
         }
         let mut read =
-            |&cell: &Cell| self.0.extend(variable(net, cell).map(|it| (it, node, "reads")));
+            |&cell: &Cell| self.0.extend(holder(net, cell).map(|it| (it, node, "reads")));
         rule.reads.iter().for_each(&mut read);
         if let Weight::Varying(weight) = &rule.weight {
             weight.each_variable(&mut read);
@@ -94,7 +94,7 @@ impl Arcs {
                         self.0.push((Node::Action(rule), node, word("fired", "not fired")))
                     }
                     Condition::If(test) => test.each_variable(&mut |&cell| {
-                        self.0.extend(variable(net, cell).map(|it| (it, node, "reads")))
+                        self.0.extend(holder(net, cell).map(|it| (it, node, "reads")))
                     }),
                     Condition::Chance(_)
                     | Condition::All(_)
@@ -108,6 +108,13 @@ impl Arcs {
     fn tokens(&mut self, pattern: &Pattern, node: Node, word: &'static str) {
         self.0.extend(pattern.container.map(|it| (Node::Container(it), node, word)));
     }
+}
+
+/// The variable in that cell, or the container whose tokens it counts.
+fn holder(net: &Net, cell: Cell) -> Option<Node> {
+    net.kinds
+        .get(cell)
+        .map_or_else(|| variable(net, cell), |kind| kind.container.map(Node::Container))
 }
 
 fn variable(net: &Net, cell: Cell) -> Option<Node> {

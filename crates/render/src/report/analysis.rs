@@ -112,7 +112,7 @@ fn sets(out: &mut String, net: &Net, win: &Win) {
     let places = net.variables.iter().filter_map(object).count();
     set("Useless actions", &idle, all);
     set("Useless variables", &variables, net.variables.len() - places);
-    set("Useless containers", &containers, net.containers.len());
+    set("Useless containers", &containers, net.containers.iter().filter(|it| !it.is_bag).count());
     set("Useless objects", &objects, things);
     set("Winning set", &actions(net, &win.winning_set, true, Origin::title), all);
 }

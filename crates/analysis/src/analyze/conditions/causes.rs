@@ -154,11 +154,15 @@ impl<'a> Causes<'a> {
         });
     }
 
-    /// Whether the rule adds to the variable or takes from it, and whether it does nothing else to it.
+    /// Whether the rule adds to the variable or the count or takes from it, and whether it does
+    /// nothing else to it.
     fn ways(&self, rule: Id<Rule>, cell: Cell) -> (Vec<Operator>, bool) {
         let (mut ways, mut is_counter) = (Vec::new(), true);
-        let sets = self.net.rules[rule].footprint().sets;
-        for (_, to) in sets.into_iter().filter(|it| self.net.variables[it.0].cell == cell) {
+        let footprint = self.net.rules[rule].footprint();
+        ways.extend(footprint.filled().contains(&cell).then_some(Operator::Plus));
+        ways.extend(footprint.drained().contains(&cell).then_some(Operator::Minus));
+        for (_, to) in footprint.sets.into_iter().filter(|it| self.net.variables[it.0].cell == cell)
+        {
             match to.as_increment(|&it| it == cell) {
                 Some((way, by)) if by.as_number() >= Some(1) => ways.push(way),
                 _ => is_counter = false,
