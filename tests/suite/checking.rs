@@ -126,7 +126,7 @@ fn a_token_that_never_grows_old_enough_is_traced_to_what_takes_it() {
     let report = desk.petriplot(&["check", "story.xml", "--json"]).json();
     assert_eq!(
         report["endings"]["fed"]["why"][1]["text"],
-        "`bake` needs a token in `oven` aged 10m; `snatch` takes it or the story ends before it is that old."
+        "`bake` needs a token in `oven` aged 10m; `snatch` takes it or the story ends before it is that old. It lasts 9m at most."
     );
 }
 

@@ -39,7 +39,7 @@ mod without;
 pub use causes::{Causes, Firing, Luck};
 pub use endless::endless;
 pub use evidence::evidence;
-pub use explain::{Explanation, Extreme, Needs, Obstacle};
+pub use explain::{Explanation, Extreme, Needs, Obstacle, Soonest, bounded};
 pub use fatal::{Cause, Fatal};
 pub use findings::{Answer, Findings, Method, Question};
 pub use logic::cells_read;

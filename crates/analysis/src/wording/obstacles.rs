@@ -6,16 +6,60 @@ use petriplot_engine::why::{Asker, Truth};
 use petriplot_syntax::plot::Firing;
 use petriplot_syntax::source::Span;
 
-use super::conditions::{cell_name, few, joined, needed, tokens};
+use super::conditions::{few, joined, needed, tokens};
 use super::{counted, grouped};
-use crate::check::{Explanation, Extreme, Obstacle, Question, Walkthrough, averted};
+use crate::check::{
+    Explanation, Extreme, Obstacle, Question, Soonest, Walkthrough, averted, bounded,
+};
 
 /// Each is a sentence, and the place that it is about.
 pub fn reasons(net: &Net, explanation: &Explanation) -> Vec<(String, Span)> {
     let obstacles = explanation.obstacles.iter();
-    obstacles
-        .map(|(question, it)| reason(net, *question, it, explanation.nearest.as_ref()))
-        .collect()
+    let each = obstacles.flat_map(|(question, it)| {
+        let (sentence, span) = reason(net, *question, it, explanation.nearest.as_ref());
+        [Some((sentence, span)), critical_path(net, it)]
+    });
+    each.flatten().collect()
+}
+
+/// What the quickest play to something that comes too late waits for.
+fn critical_path(net: &Net, obstacle: &Obstacle) -> Option<(String, Span)> {
+    let (Obstacle::Late { soonest: Some(soonest), .. }
+    | Obstacle::OneAfterTheOther { soonest, .. }) = obstacle
+    else {
+        return None;
+    };
+    let [(first, rule), _, ..] = soonest.path[..] else { return None };
+    let mut parts = vec![format!("`{}` comes at {}", net.rules[rule].title(), net.moment(first))];
+    for pair in soonest.path.windows(2) {
+        let (title, gap) = (net.rules[pair[1].1].title(), pair[1].0 - pair[0].0);
+        parts.push(match gap {
+            0 => format!("`{title}` with it"),
+            1 => format!("then `{title}`"),
+            _ => format!("`{title}` {} later", net.clock.duration(gap)),
+        });
+    }
+    let found = if soonest.found == soonest.not_before { "" } else { " found" };
+    Some((
+        format!("In the quickest play{found}, {}.", parts.join(", ")),
+        net.rules[rule].origin.span,
+    ))
+}
+
+fn not_until(net: &Net, &Soonest { not_before, found, .. }: &Soonest) -> String {
+    let or_later = if found == not_before { "" } else { " or later" };
+    format!("that cannot be until {}{or_later}", net.clock.time(not_before))
+}
+
+/// How near a play comes to the number that `test` asks for.
+fn nearest_value(net: &Net, test: &Test, extreme: Option<Extreme>) -> String {
+    let measure = test.expression().and_then(bounded).map(|it| net.spell(it.0));
+    match (extreme, measure) {
+        (Some(Extreme::Most(most)), Some(name)) => format!("`{name}` is never above {most}"),
+        (Some(Extreme::Least(least)), Some(name)) => format!("`{name}` is never below {least}"),
+        (Some(Extreme::Most(most)), None) => format!("no play has more than {}", grouped(most)),
+        _ => "no play has that".into(),
+    }
 }
 
 fn reason(
@@ -38,21 +82,63 @@ fn reason(
             let how = joined(ends.into_iter().chain(stuck).collect(), "or");
             (format!("{}; the story always {how} before that", words(test)), test.span)
         }
-        Obstacle::Fleeting { test, takers } => {
+        Obstacle::Fleeting { test, takers, oldest } => {
             let taken = (!takers.is_empty()).then(|| format!("{} takes it", either(net, takers)));
             let ends = (!net.endings.is_empty()).then(|| "the story ends".into());
             let stuck = net.turns.then(|| "the story gets stuck".into());
             let how = joined([taken, ends, stuck].into_iter().flatten().collect(), "or");
-            (format!("{}; {how} before it is that old", words(test)), test.span)
+            let oldest = oldest.map(|it| format!(". It lasts {} at most", net.clock.duration(it)));
+            (
+                format!(
+                    "{}; {how} before it is that old{}",
+                    words(test),
+                    oldest.unwrap_or_default()
+                ),
+                test.span,
+            )
         }
-        Obstacle::Apart { test, from } => {
-            (format!("{} together with {}; no play has that", words(test), each(from)), test.span)
+        Obstacle::Apart { test, from, extreme } => {
+            let (with_that, near) = (
+                if extreme.is_some() { "with that, " } else { "" },
+                nearest_value(net, test, *extreme),
+            );
+            (format!("{} together with {}; {with_that}{near}", words(test), each(from)), test.span)
+        }
+        Obstacle::OneAfterTheOther { early, until, late, soonest } => {
+            let (until, soonest) = (net.clock.time(*until), not_until(net, soonest));
+            let text = format!(
+                "{}, and {soonest}. It also needs {}, which no play has after {until}",
+                words(late),
+                words(early)
+            );
+            (text, early.span)
+        }
+        Obstacle::RunsShort { test, once, extreme } => {
+            let near = nearest_value(net, test, *extreme);
+            let once = if let Condition::Fired { rule, times, .. } = once.condition {
+                format!("once `{}` has fired {}", net.rules[rule].title(), how_often(times))
+            } else {
+                format!("with {}", words(once))
+            };
+            (format!("{}; {once}, {near}", words(test)), test.span)
+        }
+        Obstacle::Sources { variable, gains } => {
+            let variable = &net.variables[*variable];
+            let gains = gains
+                .iter()
+                .map(|&(rule, gain)| format!("{gain} from `{}`", net.rules[rule].title()));
+            let gains = match joined(gains.collect(), "and") {
+                none if none.is_empty() => "nothing adds to it".into(),
+                gains => format!("gains only {gains}"),
+            };
+            return (
+                format!("`{}` starts at {}, and {gains}.", variable.title(), variable.initial),
+                variable.origin.span,
+            );
         }
         Obstacle::Late { test, others, before, soonest } => {
-            let why = match soonest {
-                Some(soonest) => format!("that cannot be until {}", net.clock.time(*soonest)),
-                None => "no play is so quick".into(),
-            };
+            let why =
+                soonest.as_ref().map_or("no play is so quick".into(), |it| not_until(net, it));
             (format!("{} before {}; {why}", each(others), net.clock.time(*before)), test.span)
         }
         Obstacle::Scarce { pattern, supply, is_exact } => {
@@ -95,16 +181,7 @@ fn unmet(
     by: Option<&[Vec<Id<Rule>>; 2]>,
     extreme: Option<Extreme>,
 ) -> String {
-    let mut variable = None;
-    if let Condition::If(condition) = &test.condition {
-        condition.each_variable(&mut |&cell| variable = cell_name(net, cell));
-    }
-    let lack = match (extreme, variable) {
-        (Some(Extreme::Most(most)), Some(name)) => format!("`{name}` is never above {most}"),
-        (Some(Extreme::Least(least)), Some(name)) => format!("`{name}` is never below {least}"),
-        (Some(Extreme::Most(most)), None) => format!("no play has more than {}", grouped(most)),
-        _ => "no play has that".into(),
-    };
+    let lack = nearest_value(net, test, extreme);
     match by.map(|[dead, others]| (&dead[..], others.len())) {
         _ if matches!(&test.condition, Condition::Has(it) if it.matches.is_empty()) => {
             "nothing ever puts that sort there".into()

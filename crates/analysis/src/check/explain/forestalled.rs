@@ -3,13 +3,13 @@
 use petriplot_engine::net::{Goal, Id, Test};
 
 use super::{Explainer, Obstacle};
-use crate::check::model::logic::{all, not};
+use crate::check::logic::{all, not};
 use crate::check::{Answer, Question, Walkthrough};
 
 impl Explainer<'_> {
     /// For a time that no play reaches. Every play is then finite, so a dead end is a standstill.
     pub(super) fn cut_short(&self, test: Test) -> Obstacle {
-        let net = self.model.net;
+        let net = self.net;
         let questions = net.endings.ids().map(Question::Ending);
         let questions = questions.chain(net.turns.then_some(Question::DeadEnd));
         let found = self.ask(net, questions.filter(|it| !self.known.answers.contains_key(it)));
@@ -28,7 +28,7 @@ impl Explainer<'_> {
         question: Question,
         needs: &[Test],
     ) -> Option<(Obstacle, Option<Walkthrough>)> {
-        let net = self.model.net;
+        let net = self.net;
         let is_earlier = |it: &Id<Goal>| !matches!(question, Question::Ending(own) if own <= *it);
         let rivals: Vec<_> = net.endings.ids().filter(is_earlier).collect();
         let holds = |&ending: &Id<Goal>| all(net.endings[ending].tests.iter().cloned());

@@ -3,31 +3,38 @@
 //! Its tests are put to the checker one by one, and then more and more of them together. A test
 //! that waits for an action that never fires leads on to that action's tests.
 
+mod bringers;
 mod forestalled;
 mod needs;
+mod probes;
 mod shortfall;
+mod timing;
 
 pub use needs::Needs;
-pub use shortfall::Extreme;
+pub use shortfall::{Extreme, bounded};
+pub use timing::Soonest;
+
+use std::cell::Cell;
 
 use petriplot_engine::net::{
-    Condition, Goal, Id, Law, Net, Origin, Pattern, Rule, Statement, Table, Take, Test, Wait,
+    Condition, Goal, Id, Net, Pattern, Rule, Statement, Take, Test, Variable,
 };
-use petriplot_engine::step::{State, View};
+use petriplot_engine::step::State;
 use petriplot_syntax::plot::{NEVER, Step};
 
-use super::model::logic::{self, conjuncts, obliged, rewritten};
-use super::model::{Claim, Model, Outline};
-use super::relax::Relaxation;
-use super::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
+use super::logic::{self, conjuncts, obliged};
+use super::{Answer, Findings, Question, Walkthrough};
 use crate::explore::{Budget, openings};
 
 const LONGEST_CHAIN: usize = 12;
 const MOST_TESTS: usize = 200;
 
-/// Each inquiry may have so many ticks, and so many times what the verdicts took.
+/// The ticks for each inquiry, and so many times that where one question is all that was asked.
 const WORK: u64 = 16_000_000;
-const TIMES_THE_VERDICTS: u64 = 8;
+const TIMES_FOR_ONE_QUESTION: u64 = 8;
+
+/// An explanation ends once so many inquiries have used up their ticks.
+const MOST_FAILURES: usize = 3;
 
 #[derive(Debug, Default)]
 pub struct Explanation {
@@ -53,12 +60,18 @@ pub enum Obstacle {
     Scarce { pattern: Pattern, supply: u64, is_exact: bool },
     /// Or no play meets this test of it `after` so many firings.
     RunsOut { test: Test, after: u32 },
+    /// Or none does `once` that test holds.
+    RunsShort { test: Test, once: Test, extreme: Option<Extreme> },
+    /// All that adds to a variable: so much at the start, and so much from each firing of these.
+    Sources { variable: Id<Variable>, gains: Vec<(Id<Rule>, i64)> },
     /// The tokens are there in some play, but these actions or an ending come before they are old enough.
-    Fleeting { test: Test, takers: Vec<Id<Rule>> },
-    /// No play meets this test and those at once.
-    Apart { test: Test, from: Vec<Test> },
-    /// The same, where it asks that it be `before` a step. None meets the others before `soonest`.
-    Late { test: Test, others: Vec<Test>, before: Step, soonest: Option<Step> },
+    Fleeting { test: Test, takers: Vec<Id<Rule>>, oldest: Option<Step> },
+    /// No play meets this test and those at once. With those, it comes no nearer than `extreme`.
+    Apart { test: Test, from: Vec<Test>, extreme: Option<Extreme> },
+    /// The same, where no play meets the `early` test after step `until`, nor the `late` one by then.
+    OneAfterTheOther { early: Test, until: Step, late: Test, soonest: Soonest },
+    /// The same, where it asks that it be `before` a step.
+    Late { test: Test, others: Vec<Test>, before: Step, soonest: Option<Soonest> },
     /// Wherever all its tests hold, so does one of these endings.
     Forestalled { endings: Vec<Id<Goal>> },
     /// Its tests of the state hold in the nearest play, and no ending does.
@@ -78,14 +91,24 @@ impl Findings {
         if questions.is_empty() || budget.look().is_err() {
             return;
         }
-        let (model, starts) = (Model::new(net), openings(net, &mut budget.clone()).states());
+        let starts = openings(net, &mut budget.clone()).states();
         if starts.is_empty() {
             return;
         }
-        let work = WORK.saturating_add(self.work.saturating_mul(TIMES_THE_VERDICTS));
-        for (question, place) in questions.into_iter().zip(4..) {
-            let work = work / (place / 4);
-            let explainer = Explainer { model: &model, starts: &starts, known: self, budget, work };
+        let work = WORK * if self.answers.len() == 1 { TIMES_FOR_ONE_QUESTION } else { 1 };
+        for (done, &question) in questions.iter().enumerate() {
+            let (work, budget) = (
+                work / (1 + done as u64 / 4),
+                &budget.share(2.0 / (questions.len() - done + 1) as f64),
+            );
+            let explainer = Explainer {
+                net,
+                starts: &starts,
+                known: self,
+                budget,
+                work,
+                failures: Cell::new(0),
+            };
             let explanation = explainer.explain(question);
             self.explanations
                 .extend((!explanation.obstacles.is_empty()).then_some((question, explanation)));
@@ -94,82 +117,124 @@ impl Findings {
 }
 
 struct Explainer<'a> {
-    model: &'a Model<'a>,
+    net: &'a Net,
     starts: &'a [State],
     known: &'a Findings,
     budget: &'a Budget,
     work: u64,
+    failures: Cell<usize>,
+}
+
+/// An obstacle, and a play that meets some of the other tests.
+struct Found {
+    obstacle: Obstacle,
+    nearest: Option<Walkthrough>,
+    met: Vec<Test>,
 }
 
 impl Explainer<'_> {
     fn explain(&self, mut question: Question) -> Explanation {
         let mut explanation = Explanation::default();
         while let Some(needs) = self.needs(question).filter(|_| self.budget.look().is_ok()) {
-            let alone = self.probe(needs.iter().map(std::slice::from_ref));
-            let unmet = alone.iter().position(|answer| matches!(answer, Answer::No));
-            let is_met = |&(_, answer): &(&Test, &Answer)| matches!(answer, Answer::Yes(_));
-            let mut met: Vec<Test> =
-                needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
-            let young = unmet.and_then(|unmet| self.met_too_young(&needs[unmet]));
-            let by = unmet.filter(|_| young.is_none()).and_then(|it| self.bringers(&needs[it]));
-            met.splice(..0, young.clone().map(logic::has));
             let is_new = |next: &Question| {
                 *next != question && explanation.obstacles.iter().all(|it| it.0 != *next)
             };
-            let next = (by.iter().flat_map(|[dead, _]| dead).map(|&it| Question::Action(it)))
-                .filter(|_| explanation.obstacles.len() < LONGEST_CHAIN)
-                .find(|next| is_new(next) && self.needs(*next).is_some());
-
-            let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
-            let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
-            let mut nearest = None;
-            let obstacle = match (unmet, together.get(count)) {
-                (Some(unmet), _) => match (needs[unmet].clone(), young) {
-                    (test, Some(it)) => {
-                        Obstacle::Fleeting { test, takers: self.takers(&it, question) }
-                    }
-                    (test, None) if is_time(&test) => self.cut_short(test),
-                    (test, None) => Obstacle::Unmet { extreme: self.extreme(&test), test, by },
-                },
-                (None, Some(Answer::No)) => self.clash(&met[count], &met[..count]),
-                (None, None) if met.len() == needs.len() => {
-                    let Some((obstacle, way)) = self.forestalled(question, &needs) else { break };
-                    nearest = way;
-                    obstacle
-                }
-                _ => break,
+            let next = |dead: &[Id<Rule>]| {
+                let actions = dead.iter().map(|&it| Question::Action(self.first_dead(it)));
+                actions.filter(|_| explanation.obstacles.len() < LONGEST_CHAIN).find(is_new)
             };
-            let shortfall = match &obstacle {
-                Obstacle::Unmet { test, extreme: Some(Extreme::Most(most)), .. } => {
-                    self.shortfall(test, *most)
+            // What waits for an action that is known never to fire takes no search.
+            let waiting = needs.iter().find_map(|test| {
+                let dead = self.awaited(test).filter(|it| it.iter().all(|&it| self.is_dead(it)))?;
+                Some((test.clone(), next(&dead)?, dead))
+            });
+            let (obstacle, next) = match waiting {
+                Some((test, next, dead)) => (
+                    Obstacle::Unmet { test, by: Some([dead, Vec::new()]), extreme: None },
+                    Some(next),
+                ),
+                None if matches!(question, Question::Action(it) if self.net.rules[it].is_instant) => {
+                    break;
                 }
-                _ => None,
+                None => {
+                    let Some(found) = self.search(question, &needs) else { break };
+                    let dead = match &found.obstacle {
+                        Obstacle::Unmet { by: Some([dead, _]), .. } => &dead[..],
+                        _ => &[],
+                    };
+                    let next = next(dead);
+                    if let Some(further) = self.shortfall(&found.obstacle) {
+                        explanation.obstacles.push((question, found.obstacle));
+                        explanation.obstacles.extend(further);
+                        return Explanation { nearest: None, ..explanation };
+                    }
+                    (explanation.nearest, explanation.met) = (found.nearest, found.met);
+                    (found.obstacle, next)
+                }
             };
             explanation.obstacles.push((question, obstacle));
-            explanation.met = met[..count].to_vec();
-            explanation.nearest = match count.checked_sub(1).map(|last| together.swap_remove(last))
-            {
-                Some(Answer::Yes(way)) => nearest.or(way),
-                _ => nearest,
-            };
-            if let Some((rule, obstacle)) = shortfall {
-                explanation.obstacles.push((Question::Action(rule), obstacle));
-                explanation.nearest = None;
-                break;
-            }
             let Some(next) = next else { break };
-            question = next;
+            (question, explanation.nearest) = (next, None);
         }
         explanation
     }
 
-    /// Its tests of the state, with the deadlines last. None for an instant action, which sees
-    /// states that no other test does.
+    /// Puts the `needs` of a question to the checker one by one, and then more and more together.
+    fn search(&self, question: Question, needs: &[Test]) -> Option<Found> {
+        let alone = self.probe(needs.iter().map(std::slice::from_ref));
+        let unmet =
+            alone.iter().position(|answer| matches!(answer, Answer::No)).map(|at| &needs[at]);
+        let is_met = |&(_, answer): &(&Test, &Answer)| matches!(answer, Answer::Yes(_));
+        let mut met: Vec<Test> =
+            needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
+        let young = unmet.and_then(|test| self.met_too_young(test));
+        met.splice(..0, young.clone().map(logic::has));
+
+        let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
+        let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
+        let clashes = matches!(together.get(count), Some(Answer::No));
+        let mut nearest = match count.checked_sub(1).map(|last| together.swap_remove(last)) {
+            Some(Answer::Yes(way)) => way.map(|way| self.shortened(way, &met[..count])),
+            _ => None,
+        };
+        let obstacle = match (unmet.cloned(), young) {
+            (Some(test), Some(young)) => {
+                let (takers, oldest) = (self.takers(&young, question), self.oldest(&test));
+                nearest = nearest.filter(|_| oldest.is_none());
+                Obstacle::Fleeting { test, takers, oldest }
+            }
+            (Some(test), None) if is_time(&test) => self.cut_short(test),
+            (Some(test), None) => Obstacle::Unmet {
+                extreme: self.extreme(&test, &[]),
+                by: self.bringers(&test),
+                test,
+            },
+            (None, _) if clashes => {
+                let mut obstacle = self.clash(&met[count], &met[..count]);
+                if let Obstacle::Late { others, soonest: Some(soonest), .. } = &mut obstacle {
+                    let (nearest, met) = (soonest.way.take(), others.clone());
+                    return Some(Found { obstacle, nearest, met });
+                }
+                obstacle
+            }
+            (None, _) if count == needs.len() => {
+                let (obstacle, way) = self.forestalled(question, needs)?;
+                nearest = way.or(nearest);
+                obstacle
+            }
+            (None, _) => return None,
+        };
+        met.truncate(count);
+        Some(Found { obstacle, nearest, met })
+    }
+
+    /// Its tests of the state, with the deadlines last. An instant action sees states that no
+    /// other test does, so its own cannot be put to the checker.
     fn needs(&self, question: Question) -> Option<Vec<Test>> {
-        let net = self.model.net;
+        let net = self.net;
         let tests = match question {
             Question::Ending(ending) => net.endings[ending].tests.clone(),
-            Question::Action(rule) if !net.rules[rule].is_instant => {
+            Question::Action(rule) => {
                 let statements = net.rules[rule].body.iter().filter(|it| !it.is_output());
                 let required = statements.map_while(|statement| {
                     let Statement::Require { span, test } = statement else { return None };
@@ -195,84 +260,28 @@ impl Explainer<'_> {
         matches!(self.probe_one(&[logic::has(young.clone())]), Answer::Yes(_)).then_some(young)
     }
 
-    /// The other actions that may take such tokens, if only to put them back young.
-    fn takers(&self, pattern: &Pattern, asked: Question) -> Vec<Id<Rule>> {
-        let takes = |&(rule, outline): &(Id<Rule>, &Outline)| {
-            let (changes, action) = (&outline.changes, Question::Action(rule));
-            let taken = changes.all_flows().filter_map(|flow| flow.from);
-            action != asked
-                && !matches!(self.known.answers.get(&action), Some(Answer::No))
-                && taken
-                    .chain(changes.clears.clone())
-                    .any(|cell| pattern.cells().any(|it| it == cell))
-        };
-        self.model.rules().filter(takes).map(|(rule, _)| rule).collect()
-    }
-
-    /// The actions that `test` waits for: those that never fire, and the others.
-    fn bringers(&self, test: &Test) -> Option<[Vec<Id<Rule>>; 2]> {
-        let (net, claim) = (self.model.net, Claim::of_test(&self.model.ranges, test));
-        let awaited = |state| self.model.movers.awaited(&claim, View { net, state });
-        let mut rules = self.starts.iter().map(awaited).collect::<Option<Vec<_>>>()?.concat();
-        rules.sort_unstable();
-        rules.dedup();
-        let questions = rules.iter().map(|&rule| Question::Action(rule));
-        let found = self.ask(net, questions.filter(|it| !self.known.answers.contains_key(it)));
-        let (dead, others) = rules.into_iter().partition(|&rule| {
-            let answers = [self.known, &found].map(|it| it.answers.get(&Question::Action(rule)));
-            answers.iter().any(|answer| matches!(answer, Some(Answer::No)))
-        });
-        Some([dead, others])
-    }
-
-    /// `test` cannot be met with all the `others`. Often one of them is enough.
+    /// `test` cannot be met with all the `others`. Often fewer of them are enough.
     fn clash(&self, test: &Test, others: &[Test]) -> Obstacle {
         let pairs: Vec<_> = others.iter().map(|other| [other.clone(), test.clone()]).collect();
         let answers = self.probe(pairs.iter().map(|pair| &pair[..]).filter(|_| others.len() > 1));
         let rival = answers.iter().position(|answer| matches!(answer, Answer::No));
-        let (test, others) = (test.clone(), rival.map_or(others, |at| &others[at..=at]).to_vec());
-        let Some(before) = deadline(self.model.net, &test) else {
-            return Obstacle::Apart { test, from: others };
-        };
-        let net = self.with_nevers(std::iter::once(&others[..]));
-        let relaxation = Relaxation::new(&Model::new(&net));
-        let mut compass = relaxation.compass(Question::Never(Id::new(0)));
-        let soonest = self.starts.iter().filter_map(|start| compass.soonest(start)).min();
-        Obstacle::Late { test, others, before, soonest: soonest.filter(|&step| step >= before) }
-    }
-
-    /// For each list of tests, whether some play can meet them all at once.
-    fn probe<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Vec<Answer> {
-        let net = self.with_nevers(lists);
-        self.ask(&net, net.nevers.ids().map(Question::Never)).answers.into_values().collect()
-    }
-
-    fn probe_one(&self, tests: &[Test]) -> Answer {
-        self.probe(std::iter::once(tests)).pop().unwrap_or_default()
-    }
-
-    fn ask(&self, net: &Net, questions: impl Iterator<Item = Question>) -> Findings {
-        let questions = questions.collect();
-        Inquiry { questions, polish: Polish::None, work: self.work, ..Inquiry::new(net, None) }
-            .run(self.budget)
-    }
-
-    /// A `never` has no luck, so a drawn wait that is to be over is taken at its shortest.
-    fn with_nevers<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Net {
-        let mut net = Net { nevers: Table::default(), ..self.model.net.clone() };
-        for tests in lists {
-            let test = rewritten(tests, &mut |leaf, helps| match leaf.pattern() {
-                Some(it @ Pattern { age: Some(wait), .. }) if helps => {
-                    let law = Law::exactly(net.waits[*wait].law.shortest);
-                    let wait =
-                        Wait { law, redraw: false, lapses: None, ..net.waits[*wait].clone() };
-                    logic::has(Pattern { age: Some(net.waits.add(wait)), ..it.clone() })
-                }
-                _ => leaf.clone(),
-            });
-            net.nevers.add(Goal { origin: Origin::default(), tests: vec![test], says: Vec::new() });
+        let (test, mut others) =
+            (test.clone(), rival.map_or(others, |at| &others[at..=at]).to_vec());
+        for at in (0..others.len()).rev() {
+            let fewer = [&others[..at], &others[at + 1..], std::slice::from_ref(&test)].concat();
+            if others.len() > 2 && matches!(self.probe_one(&fewer), Answer::No) {
+                others.remove(at);
+            }
         }
-        net
+        if let Some(before) = deadline(self.net, &test) {
+            return Obstacle::Late { soonest: self.soonest(&others, before), test, others, before };
+        }
+        let extreme = self.extreme(&test, &others);
+        let in_order = match &others[..] {
+            [other] if extreme.is_none() => self.one_after_the_other(&test, other),
+            _ => None,
+        };
+        in_order.unwrap_or(Obstacle::Apart { test, from: others, extreme })
     }
 }
 

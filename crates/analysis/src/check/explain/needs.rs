@@ -2,10 +2,8 @@
 
 use petriplot_engine::net::{Id, Net, Rule};
 
-use crate::check::model::Model;
-use crate::check::relax::Relaxation;
 use crate::check::{Answer, Findings, Inquiry, Polish, Question, Walkthrough, without};
-use crate::explore::{Budget, openings};
+use crate::explore::Budget;
 
 /// Both lists are in the order of the walkthrough. Some play does without any other action.
 #[derive(Debug, Default)]
@@ -17,8 +15,6 @@ pub struct Needs {
 impl Findings {
     /// For each ending that is attainable.
     pub fn find_needs(&mut self, net: &Net, budget: &Budget) {
-        let (model, starts) = (Model::new(net), openings(net, &mut budget.share(0.25)).states());
-        let relaxation = Relaxation::new(&model);
         let ways: Vec<_> =
             self.walkthroughs().filter(|it| matches!(it.0, Question::Ending(_))).collect();
         let mut all = Vec::new();
@@ -28,12 +24,7 @@ impl Findings {
                 all.push((question, Needs { proved: Vec::new(), undecided: suspects }));
                 continue;
             }
-            let mut compass = relaxation.compass(question);
-            let (mut proved, mut open): (Vec<_>, Vec<_>) = suspects.iter().partition(|&&rule| {
-                let is_needed =
-                    |start| budget.look().is_ok() && !compass.can_do_without(start, rule);
-                !starts.is_empty() && starts.iter().all(is_needed)
-            });
+            let (mut proved, mut open) = (Vec::new(), suspects.clone());
             let (budget, mut undecided) = (budget.share(1.0 / (ways.len() - done) as f64), vec![]);
             while let Some(rule) = open.pop() {
                 match way_round(net, question, rule, &budget.share(2.0 / (open.len() + 2) as f64)) {
