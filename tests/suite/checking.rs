@@ -1,6 +1,7 @@
 //! What `check` tells an author besides its verdicts.
 
 mod missable;
+mod reasons;
 mod walkthroughs;
 
 use crate::support::Desk;

@@ -209,6 +209,27 @@ fn the_outlook_gives_odds_a_hint_and_the_step_that_lost_an_ending() {
 }
 
 #[test]
+fn the_outlook_gives_the_last_moment_and_remarks_on_a_claim_that_fails() {
+    let mut debugger = play(
+        r#"<plot version="1"><will name="go"/><container name="road"/>
+        <action name="go" times="1"><will name="go"/><put into="road"/></action>
+        <ending name="aboard"><has in="road" age="10"/><time before="30"/></ending>
+        <ending name="night"><time reached="60"/></ending>
+        <possible name="ferry" ending="aboard"/></plot>"#,
+    );
+    let mut options = OutlookOptions::default();
+    options.aim = Some("aboard".into());
+    assert_eq!(debugger.outlook(&options, &context()).unwrap().hint.unwrap().last_moment, Some(19));
+    go(&mut debugger, Until::Step(25));
+    for _ in 0..2 {
+        debugger.outlook(&options, &context()).unwrap();
+    }
+    let remarks = debugger.log().filter(|it| it.text.contains("ferry"));
+    let remarks: Vec<_> = remarks.map(|it| (it.step, it.text)).collect();
+    assert_eq!(remarks, [(19, "the possible `ferry` is out of reach")]);
+}
+
+#[test]
 fn a_cancelled_outlook_returns_what_it_has() {
     let (mut debugger, cancel) = (play(STRANGER), Cancel::new());
     let (options, context) = (OutlookOptions::default(), context().cancelled_by(&cancel));

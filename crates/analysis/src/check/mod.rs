@@ -38,13 +38,15 @@ mod without;
 
 pub use causes::{Causes, Firing, Luck};
 pub use endless::endless;
+pub use episodes::without_endings;
 pub use evidence::evidence;
 pub use explain::{Explanation, Extreme, Needs, Obstacle, Soonest, bounded};
 pub use fatal::{Cause, Fatal};
 pub use findings::{Answer, Findings, Method, Question};
 pub use logic::cells_read;
-pub use missable::{LastMoment, Missable};
+pub use missable::{LastMoment, Missable, last_moment};
 pub use prospect::{NoReturn, Prospector};
+pub use tidy::shortened_from;
 pub use walkthrough::{Beat, Walkthrough};
 pub use without::{averted, without};
 

@@ -1,6 +1,6 @@
 //! Makes the plays that a search has found fit to be shown.
 
-use petriplot_engine::net::{Net, Possibility};
+use petriplot_engine::net::{Goal, Id, Net, Possibility};
 use petriplot_engine::step::{State, View};
 
 use super::episodes::without_endings;
@@ -48,6 +48,21 @@ impl Findings {
             self.no_returns.extend(no_return.map(|it| (question, it)));
         }
     }
+}
+
+/// For a play from `start` to `ending`.
+pub fn shortened_from(
+    net: &Net,
+    start: &State,
+    way: &Walkthrough,
+    ending: Id<Goal>,
+    budget: &Budget,
+) -> Walkthrough {
+    if way.is_shortest {
+        return way.clone();
+    }
+    let budget = &mut budget.ration(WORK_FOR_ONE, budget.memory());
+    shorten(&Replayer::starting_at(net, start), way, Destination::Ending(ending), budget)
 }
 
 pub fn shorten_from_beginning(

@@ -73,6 +73,9 @@ pub struct Hint {
     pub answer: Option<String>,
     /// Whether no way is shorter.
     pub is_shortest: bool,
+    /// The last step from which the ending can be reached, in one play with no more wills that
+    /// loses it.
+    pub last_moment: Option<u32>,
 }
 
 impl Outlook {
@@ -98,6 +101,7 @@ impl Outlook {
                 wills: names(&net.wills, &hint.wills),
                 answer: hint.answer.map(|rule| net.rules[rule].name().into()),
                 is_shortest: hint.is_shortest,
+                last_moment: aim.and_then(|aim| found.endings[aim].last_moment).map(|it| it as u32),
             }),
             _ => None,
         };

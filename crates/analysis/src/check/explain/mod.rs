@@ -153,7 +153,8 @@ impl Explainer<'_> {
                     Obstacle::Unmet { test, by: Some([dead, Vec::new()]), extreme: None },
                     Some(next),
                 ),
-                None if matches!(question, Question::Action(it) if self.net.rules[it].is_instant) => {
+                None if matches!(question, Question::Action(it) if self.net.rules[it].is_instant) =>
+                {
                     break;
                 }
                 None => {

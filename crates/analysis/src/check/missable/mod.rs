@@ -10,10 +10,14 @@ mod properties;
 
 use std::collections::BTreeMap;
 
-use petriplot_engine::net::{Goal, Id, Net};
+use petriplot_engine::net::{Aim, Goal, Id, Net};
+use petriplot_engine::step::{Script, State, earliest_cut};
 use petriplot_syntax::plot::Step;
 
 use super::fatal::Cause;
+use super::prospect::{Brink, Prospector};
+use super::replay::Replayer;
+use super::retrace::script_from;
 use super::{Findings, Question, Walkthrough};
 use crate::explore::Budget;
 
@@ -44,6 +48,19 @@ pub struct LastMoment {
     pub step: Step,
     /// The first step that is proved too late.
     pub too_late: Step,
+}
+
+/// The last step from which `ending` is proved within reach, in a play from `start` with no will
+/// and no more luck than it must have. None unless that play is proved to lose it.
+pub fn last_moment(net: &Net, start: &State, ending: Id<Goal>, budget: &Budget) -> Option<Step> {
+    let script = Script { until: start.now + earliest_cut(net), ..script_from(net, start) };
+    let replayer = Replayer::starting_at(net, start);
+    let idle = Some(script).filter(|_| !net.turns).and_then(|it| replayer.play(it, None))?;
+    let mut prospector = Prospector::new(net, Some(&Aim::Ending(ending)), budget);
+    (prospector.is_open(&idle.end) == Some(false)).then_some(())?;
+    prospector
+        .narrow(&replayer, &idle.way.script, Brink { open: None, lost: idle.way.steps() })
+        .open
 }
 
 impl Findings {

@@ -6,7 +6,7 @@
 mod odds;
 mod survey;
 
-use petriplot_engine::net::{Goal, Id, Named, Net, Player, Rule, Will};
+use petriplot_engine::net::{Goal, Id, Named, Net, Player, Possibility, Rule, Will};
 use petriplot_syntax::plot::Step;
 
 pub use self::survey::{Finding, Survey};
@@ -39,12 +39,21 @@ pub struct Chances {
     pub odds: [Option<f64>; 2],
     /// The last step known from which it could be reached.
     pub alive_at: Option<Step>,
+    /// For the ending that hints lead to: the last step that waiting may leave it within reach.
+    pub last_moment: Option<Step>,
 }
 
-/// An ending that is out of reach from that step on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lost {
+    Ending(Id<Goal>),
+    /// The aim of a `possible`, or the end of an episode.
+    Claim(Id<Possibility>),
+}
+
+/// Something that is out of reach from that step on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Loss {
-    pub ending: Id<Goal>,
+    pub of: Lost,
     pub step: Step,
     /// False if it may have been lost sooner.
     pub is_exact: bool,
@@ -56,6 +65,7 @@ pub struct Loss {
 #[derive(Clone)]
 pub struct Outlook {
     pub endings: Vec<Chances>,
+    broken: Vec<Id<Possibility>>,
     pub player: Id<Player>,
     /// The step that the prospects are for.
     pub as_of: Option<Step>,
@@ -63,7 +73,8 @@ pub struct Outlook {
 
 impl Outlook {
     pub fn new(net: &Net, player: Id<Player>) -> Self {
-        Self { endings: vec![Chances::default(); net.endings.len()], player, as_of: None }
+        let endings = vec![Chances::default(); net.endings.len()];
+        Self { endings, broken: Vec::new(), player, as_of: None }
     }
 
     /// The odds of the player before are forgotten.
@@ -79,6 +90,7 @@ impl Outlook {
             playback: session.playback.clone(),
             player: self.player,
             known: self.endings.clone(),
+            broken: self.broken.clone(),
             aim,
         }
     }
@@ -96,9 +108,16 @@ impl Outlook {
                 if matches!(prospect, Prospect::Attainable(_)) {
                     chances.alive_at = Some(step);
                 }
+                chances.last_moment = None;
                 (self.as_of, chances.prospect) = (Some(step), prospect);
             }
-            Finding::Loss(loss) => return Some(loss),
+            Finding::LastMoment(ending, step) => self.endings[ending.index()].last_moment = step,
+            Finding::Loss(loss) => {
+                if let Lost::Claim(claim) = loss.of {
+                    self.broken.push(claim);
+                }
+                return Some(loss);
+            }
         }
         None
     }
@@ -106,16 +125,23 @@ impl Outlook {
 
 impl Session {
     /// Writes a loss into the log where it happened, and returns the place of that line.
-    pub fn log_loss(&mut self, Loss { ending, step, is_exact, .. }: Loss) -> Option<usize> {
+    pub fn log_loss(&mut self, Loss { of, step, is_exact, .. }: Loss) -> Option<usize> {
         // That the story's ending rules out the others goes without saying.
         if matches!(self.status, Status::Ended(_)) && (step == self.now() || !is_exact) {
             return None;
         }
-        let name = self.net().endings[ending].title();
-        let text = match (step, is_exact) {
-            (0, _) => format!("no play reaches the ending `{name}`"),
-            (_, true) => format!("the ending `{name}` is lost"),
-            (_, false) => format!("by now, the ending `{name}` is lost"),
+        let (net, by_now) = (self.net(), if is_exact { "" } else { "by now, " });
+        let text = match of {
+            Lost::Ending(it) if step == 0 => {
+                format!("no play reaches the ending `{}`", net.endings[it].title())
+            }
+            Lost::Ending(it) => format!("{by_now}the ending `{}` is lost", net.endings[it].title()),
+            Lost::Claim(it) => match &net.possibilities[it] {
+                it if it.is_episode => {
+                    format!("{by_now}the episode `{}` has no way to end", it.title())
+                }
+                it => format!("{by_now}the possible `{}` is out of reach", it.title()),
+            },
         };
         let moves = self.playback.past().partition_point(|it| it.step < step);
         Some(self.log.remark((step - 1).max(0), moves, text))

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use petriplot_engine::Plot;
-use petriplot_engine::net::{Goal, Id, Player};
-use petriplot_engine::step::{Halt, State, Wills};
+use petriplot_engine::net::{Goal, Id, Player, Possibility};
+use petriplot_engine::step::{Halt, State, View, Wills};
 use petriplot_engine::trace::Playback;
 use petriplot_syntax::plot::Step;
 
-use super::{Chances, Hint, Loss, Prospect, odds};
-use crate::check::{Answer, Inquiry, Polish, Question};
+use super::{Chances, Hint, Loss, Lost, Prospect, odds};
+use crate::check::{
+    Answer, Inquiry, Polish, Prospector, Question, last_moment, shortened_from, without_endings,
+};
 use crate::explore::Budget;
 use crate::host::Context;
 
@@ -17,6 +19,8 @@ pub enum Finding {
     /// The column, and a share for each ending.
     Odds(usize, Option<Vec<f64>>),
     Prospect(Step, Id<Goal>, Prospect),
+    /// The last step in which one play with no more wills can still set out for that ending.
+    LastMoment(Id<Goal>, Option<Step>),
     Loss(Loss),
 }
 
@@ -28,6 +32,7 @@ pub struct Survey {
     pub(super) aim: Option<Id<Goal>>,
     /// From the surveys before.
     pub(super) known: Vec<Chances>,
+    pub(super) broken: Vec<Id<Possibility>>,
 }
 
 /// The limits of a whole survey, and the time for each of its searches.
@@ -74,7 +79,46 @@ impl Survey {
         {
             settle(ending, prospect);
         }
-        lost.into_iter().for_each(|ending| tell(Finding::Loss(self.date(allowance, ending))));
+        if let Some(aim) = self.aim.filter(|it| is_open(it) && !lost.contains(it)) {
+            let last = last_moment(net, &state, aim, &allowance.part(patience));
+            tell(Finding::LastMoment(aim, last));
+        }
+        for ending in lost {
+            let Chances { prospect, alive_at, .. } = &self.known[ending.index()];
+            let is_open =
+                |state: &State| match self.search(allowance, state, &[ending], Polish::None)[0] {
+                    Prospect::Lost => Some(false),
+                    Prospect::Attainable(_) => Some(true),
+                    Prospect::Pending | Prospect::Unknown => None,
+                };
+            let (step, is_exact) = self.date(allowance, *alive_at, is_open);
+            let is_news = *prospect != Prospect::Pending;
+            tell(Finding::Loss(Loss { of: Lost::Ending(ending), step, is_exact, is_news }));
+        }
+        self.try_claims(allowance, &state, tell);
+    }
+
+    /// Tells of each `possible` that fails here, and each episode that can no longer end.
+    fn try_claims(&self, allowance: &Allowance, state: &State, tell: &mut dyn FnMut(Finding)) {
+        let (net, budget, mut endless) =
+            (&*self.plot.net, allowance.part(allowance.patience), None);
+        let applies = |it: &(_, &Possibility)| {
+            !self.broken.contains(&it.0) && View { net, state }.is_under(it.1)
+        };
+        for (id, claim) in
+            net.possibilities.entries().filter(applies).take_while(|_| budget.look().is_ok())
+        {
+            let net = if claim.is_episode {
+                endless.get_or_insert_with(|| without_endings(net))
+            } else {
+                net
+            };
+            let mut prospector = Prospector::new(net, Some(&claim.aim), &budget);
+            if prospector.is_open(state) == Some(false) {
+                let (step, is_exact) = self.date(allowance, None, |it| prospector.is_open(it));
+                tell(Finding::Loss(Loss { of: Lost::Claim(id), step, is_exact, is_news: true }));
+            }
+        }
     }
 
     /// Tells the odds, and returns for each ending whether any play came to it.
@@ -107,7 +151,11 @@ impl Survey {
         let findings = inquiry.run(&allowance.part(allowance.patience));
         let prospect = |&ending: &Id<Goal>| match findings.answers.get(&Question::Ending(ending)) {
             Some(Answer::Yes(way)) => Prospect::Attainable(way.as_ref().map(|way| {
-                let first = way.hint().cloned().unwrap_or_default();
+                // The first move of a play that wanders would be no help.
+                let budget = &allowance.part(allowance.patience);
+                let short = (polish != Polish::None)
+                    .then(|| shortened_from(net, state, way, ending, budget));
+                let first = short.as_ref().unwrap_or(way).hint().cloned().unwrap_or_default();
                 let answer = first.answers.first().map(|&(_, rule)| rule);
                 Hint { step: first.step, wills: first.wills, answer, is_shortest: way.is_shortest }
             })),
@@ -117,21 +165,23 @@ impl Survey {
         endings.iter().map(prospect).collect()
     }
 
-    /// Finds the step by halving, since an ending once lost stays lost.
-    fn date(&self, allowance: &Allowance, ending: Id<Goal>) -> Loss {
-        let alive_at = self.known[ending.index()].alive_at;
+    /// Finds the step by halving, since what is once lost stays lost, and whether that is exact.
+    fn date(
+        &self,
+        allowance: &Allowance,
+        alive_at: Option<Step>,
+        mut is_open: impl FnMut(&State) -> Option<bool>,
+    ) -> (Step, bool) {
         let (mut alive, mut lost) = (alive_at.unwrap_or(-1), self.playback.now());
         while lost - alive > 1 {
             let step = alive.midpoint(lost);
-            let Ok(state) = self.state_at(&allowance.whole, step) else { break };
-            match self.search(allowance, &state, &[ending], Polish::None)[0] {
-                Prospect::Lost => lost = step,
-                Prospect::Attainable(_) => alive = step,
-                Prospect::Pending | Prospect::Unknown => break,
+            match self.state_at(&allowance.whole, step).ok().and_then(|state| is_open(&state)) {
+                Some(false) => lost = step,
+                Some(true) => alive = step,
+                None => break,
             }
         }
-        let is_news = self.known[ending.index()].prospect != Prospect::Pending;
-        Loss { ending, step: lost, is_exact: lost - alive <= 1, is_news }
+        (lost, lost - alive <= 1)
     }
 
     fn state_at(&self, budget: &Budget, step: Step) -> Result<State, Halt> {

@@ -121,7 +121,11 @@ fn a_lost_ending_is_told_at_the_step_that_lost_it() {
 fn the_hints_lead_to_their_ending() {
     let mut author = Author::of(STRANGER);
     author.types("hsaved⏎n").sees("Hint: “Open the door”, now").types("1.");
-    author.sees("Hint: “Hide him” is next").types("2n").sees("needs no more wills");
+    author
+        .sees("Hint: “Hide him” is next")
+        .sees("may lose it")
+        .types("2n")
+        .sees("needs no more wills");
     author.types("e").sees("The end: saved");
 }
 

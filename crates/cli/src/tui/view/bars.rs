@@ -185,7 +185,7 @@ fn hint(app: &App, aim: Id<Goal>) -> String {
     let pick = answer.map(|rule| format!("the answer `{}`", net.rules[rule].title()));
     let next = wills.chain(pick).collect::<Vec<_>>().join(" and ");
     let way = if *is_shortest { "a shortest way" } else { "a way" };
-    match step - now {
+    let text = match step - now {
         _ if next.is_empty() => {
             format!("`{name}` needs no more wills, only time and perhaps luck.")
         }
@@ -193,5 +193,9 @@ fn hint(app: &App, aim: Id<Goal>) -> String {
         _ => {
             format!("{next} is next on {way} to `{name}`, at {} if luck allows.", net.moment(*step))
         }
-    }
+    };
+    let last = chances.last_moment.filter(|_| !next.is_empty());
+    text + &last
+        .map(|it| format!(" Waiting past {} may lose it.", net.moment(it)))
+        .unwrap_or_default()
 }
