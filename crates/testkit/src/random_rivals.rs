@@ -12,7 +12,7 @@ const DECLARATIONS: &str = r#"<colour name="room" states="a b"/>
 <container name="fuse"><token/></container>"#;
 
 /// What the rules of one family compete by. The empty one leaves it to a conflict.
-const CONTESTS: [&[&str]; 6] = [
+const CONTESTS: [&[&str]; 7] = [
     &[r#"<move from="you" becomes="a"/>"#, r#"<move from="you" becomes="b"/>"#],
     &[r#"<take from="fuse"/>"#, r#"<move from="fuse"/>"#],
     &[r#"<take from="purse"/>"#, r#"<take from="purse" count="2"/>"#],
@@ -21,6 +21,11 @@ const CONTESTS: [&[&str]; 6] = [
         r#"<require test="busy == 0"/><set variable="busy" to="1"/>"#,
         r#"<if test="busy == 0"/><set variable="busy" to="1"/>"#,
         r#"<set variable="busy" to="0"/>"#,
+    ],
+    &[
+        r#"<if test="count(purse) == 2"/><take from="purse"/>"#,
+        r#"<if test="count(purse) != 1"/><move from="fuse"/>"#,
+        r#"<move from="purse"/>"#,
     ],
     &[""],
 ];

@@ -122,7 +122,7 @@ fn creeping(game: &Game, ending: Id<Goal>) -> [f64; 3] {
 #[derive(Debug, Default)]
 struct Coverage {
     races: usize,
-    /// States with a number of decisions that no set of wills has subsets.
+    /// States whose decisions are not a power of two in number, as all subsets would be.
     menus: usize,
     certainties: usize,
 }
