@@ -58,7 +58,9 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
         "shard" => {
             let files = MemoryFiles::from_iter([("input", bytes)]);
             match merge(&files, &["input"], &MergeOptions::default()) {
-                Ok(whole) => _ = (report::text(&whole, true), report::html(&whole.study, None)),
+                Ok(whole) => {
+                    _ = (report::text(&whole, true, true), report::html(&whole.study, None))
+                }
                 Err(Error::File(error)) => return Err(error),
                 Err(error) => panic!("{error}"),
             }

@@ -39,6 +39,7 @@ impl Merge {
         let plot = self.plot.as_deref().map(load).transpose()?;
         let mut options = MergeOptions::default();
         options.expect = self.reporting.expectations.clone();
+        options.variables = self.reporting.shows_variables();
         let report = shards.report(&options)?;
         // With no plot, the page is known as that of its first shard.
         let permit = Permit::named(&report.plot, self.reporting.force);

@@ -9,7 +9,7 @@ use petriplot_engine::{Loader, Plot};
 use petriplot_render::draw;
 
 use super::arguments::PlotFile;
-use super::destination::{Output, Permit, keep_apart};
+use super::destination::{Output, Permit, is_standard, keep_apart};
 use super::exit::{Exit, Failure, Status};
 use super::output::{complain, print, show_diagnostics};
 use super::saving::{Draft, save};
@@ -40,11 +40,14 @@ pub struct Simulate {
     sweeps: Vec<Sweep>,
     /// Play only the Kth of N parts of the runs, and print it for `petriplot merge`
     #[arg(long, value_name = "K/N", requires = "seed")]
-    #[arg(conflicts_with_all = ["precision", "expectations", "report", "actions"])]
+    #[arg(conflicts_with_all = ["precision", "expectations", "report", "actions", "variables"])]
     shard: Option<ShardPart>,
     /// Write a row for each run; with -, to standard output in place of the summary
     #[arg(long, value_name = "FILE.csv")]
     csv: Option<PathBuf>,
+    /// How often to read the variables, such as 1d [default: up to 32 times in a story]
+    #[arg(long, value_name = "DURATION")]
+    every: Option<String>,
     #[command(flatten)]
     traces: TraceFolder,
     #[command(flatten)]
@@ -124,6 +127,12 @@ impl Simulate {
         options.sweeps = self.sweeps.clone();
         options.expect = self.reporting.expectations.clone();
         options.shard = self.shard;
+        options.variables = self.reporting.shows_variables();
+        options.every = self.every.clone();
+        // The rows are all that is shown then, and they hold no verdict.
+        options.skips_verdicts = self.csv.as_deref().is_some_and(is_standard)
+            && self.reporting.report.is_none()
+            && options.expect.is_empty();
         options
     }
 }

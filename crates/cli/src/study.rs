@@ -57,6 +57,9 @@ pub struct ReportOptions {
     /// List every action too: in how many runs it fires, and when it first does
     #[arg(long)]
     actions: bool,
+    /// Show each variable over time too
+    #[arg(long)]
+    variables: bool,
     /// Write a page of charts; with -, to standard output in place of the summary
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
@@ -73,6 +76,10 @@ fn expectation(text: &str) -> Result<String, String> {
 }
 
 impl ReportOptions {
+    pub fn shows_variables(&self) -> bool {
+        self.variables || self.report.is_some()
+    }
+
     /// Where the page goes. Ask before the work is done.
     pub fn page(&self, permit: &Permit) -> Result<Option<Output>, Failure> {
         self.report.as_deref().map(|path| permit.result(path, Kind::Page)).transpose()
@@ -89,7 +96,7 @@ impl ReportOptions {
         match self.json {
             _ if is_quiet || self.report.as_deref().is_some_and(is_standard) => {}
             true => print_json(report)?,
-            false => print(&text(report, self.actions))?,
+            false => print(&text(report, self.actions, self.variables))?,
         }
         let page = page.map(|page| Draft::of(page, html(&report.study, drawing.as_deref())));
         save(rows.into_iter().chain(page).collect())?;

@@ -14,6 +14,8 @@ use crate::simulate::{self, Expectation, Shard, Trial, judge};
 pub struct MergeOptions {
     /// Bounds on shares, such as `ashes < 30%` or `stolen >= 50% for thief`.
     pub expect: Vec<String>,
+    /// Fills in [`TrialReport::variables`](super::TrialReport::variables).
+    pub variables: bool,
 }
 
 /// The very report that one big simulation would have given, as `petriplot merge` prints it.
@@ -49,7 +51,11 @@ impl MergedShards {
         let study = &self.whole.study;
         let expectations =
             Expectation::all(&options.expect, &study.trials).map_err(Error::Options)?;
-        Ok(SimulateReport::new(study.clone(), judge(&expectations, &study.trials)))
+        Ok(SimulateReport::new(
+            study.clone(),
+            judge(&expectations, &study.trials),
+            options.variables,
+        ))
     }
 
     /// Loads the plot as it was for the first trial, and makes sure that it is the one simulated.

@@ -62,8 +62,9 @@ pub use run::{
 };
 pub use simulate::{
     ActionRuns, EndingRuns, Estimate, ExpectationReport, ExpectationVerdict, Percentiles,
-    PreparedSimulation, Prospect, ShardPart, SimulateOptions, SimulateReport, StepHistogram, Sweep,
-    TrialClock, TrialReport, simulate, simulate_to_csv, simulate_with,
+    PreparedSimulation, Prospect, Reading, ShardPart, SimulateOptions, SimulateReport,
+    StepHistogram, Sweep, TrialClock, TrialReport, ValueBands, VariableReport, simulate,
+    simulate_to_csv, simulate_with,
 };
 pub use states::{StatesReport, states};
 pub use test::{

@@ -34,7 +34,7 @@ pub fn experiment(
     max_steps: Option<u32>,
 ) -> Experiment<'_> {
     let max_steps = max_steps.map_or(USUAL_MAX_STEPS, Into::into);
-    Experiment { net, player, seed, max_steps, given: Vec::new() }
+    Experiment { seed, max_steps, ..Experiment::new(net, player) }
 }
 
 pub fn validate_runs(runs: Option<u64>, most: u64) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use petriplot_syntax::plot::Step;
 use super::preconditions::conflict_name;
 use super::{Draft, Topic};
 use crate::host::Context;
-use crate::simulate::{Experiment, Extent, RunError, Times, USUAL_MAX_STEPS};
+use crate::simulate::{Experiment, Extent, RunError, Times};
 
 /// For each player. Enough for an order, which is all that is needed.
 const RUNS: u64 = 400;
@@ -68,8 +68,7 @@ pub fn agenda(draft: &Draft, context: &Context) -> Result<Vec<Item>, RunError> {
 fn first_firings(net: &Net, context: &Context) -> Result<Vec<Option<Step>>, RunError> {
     let mut firings = vec![Times::default(); net.rules.len()];
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {
-        let experiment =
-            Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
+        let experiment = Experiment::new(net, player);
         let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, context);
         context.expect_runs(Some(runs));
         let tally = experiment.tally(&Extent::Runs(0..runs), None, context)?;

@@ -156,14 +156,17 @@ impl<'a> Pairing<'a> {
         let workers = spread(runs, context, worker, |(pair, counts), batch| {
             for number in batch {
                 for (side, run) in pair.iter_mut().enumerate() {
-                    if !run.play(number, context).map_err(|error| (side, error))? {
+                    if !run
+                        .play(number, &|| context.is_cancelled())
+                        .map_err(|error| (side, error))?
+                    {
                         return Ok(());
                     }
                 }
                 for (side, run) in pair.iter().enumerate() {
                     let close = closes.places[side][run.close.index(run.net.endings.len())];
                     counts.closes[close].count(side, number);
-                    for rule in &run.fired.rules {
+                    for rule in &run.firings().rules {
                         counts.actions[actions.places[side][rule.index()]].count(side, number);
                     }
                 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use indexmap::IndexSet;
 use petriplot_engine::net::{Id, Named};
 
 use super::{Close, Playthrough, Study, Trial};
@@ -12,13 +13,30 @@ use super::{Close, Playthrough, Study, Trial};
 pub struct Csv<'a> {
     swept: &'a [String],
     actions: Vec<&'a str>,
+    variables: IndexSet<&'a str>,
+    /// When they are read.
+    moments: Vec<String>,
     /// Whether there is a last, empty column for a file's seal.
     is_sealed: bool,
 }
 
 impl<'a> Csv<'a> {
     pub fn new(study: &'a Study, is_sealed: bool) -> Self {
-        Self { swept: &study.swept, actions: study.actions(|it| &it.name), is_sealed }
+        let variables = study.trials.iter().flat_map(|trial| &trial.variables);
+        let variables = variables.map(|it| it.title.name.as_str()).collect();
+        let first = &study.trials[0];
+        let has_one_clock =
+            study.trials.iter().all(|it| (it.clock, it.turns) == (first.clock, first.turns));
+        let moment =
+            |&step| if has_one_clock { first.moment(step) } else { format!("step {step}") };
+        let moments = first.readings.iter().map(moment).chain(["end".into()]).collect();
+        Self {
+            swept: &study.swept,
+            actions: study.actions(|it| &it.name),
+            variables,
+            moments,
+            is_sealed,
+        }
     }
 
     pub fn header(&self) -> String {
@@ -26,8 +44,14 @@ impl<'a> Csv<'a> {
             self.swept.iter().map(|it| format!("{},", field(&format!("set:{it}")))).collect();
         let actions: String =
             self.actions.iter().map(|it| format!(",{}", field(&format!("first:{it}")))).collect();
+        let readings = self.variables.iter().flat_map(|name| {
+            self.moments
+                .iter()
+                .map(move |moment| format!(",{}", field(&format!("{name}@{moment}"))))
+        });
+        let readings: String = readings.collect();
         let seal = if self.is_sealed { ",seal" } else { "" };
-        format!("run,seed,player,{swept}outcome,ending,steps,time{actions}{seal}\n")
+        format!("run,seed,player,{swept}outcome,ending,steps,time{actions}{readings}{seal}\n")
     }
 
     /// What adds the row of one of that trial's runs.
@@ -38,6 +62,9 @@ impl<'a> Csv<'a> {
         let ids: HashMap<_, _> = trial.actions.iter().map(|it| it.name.as_str()).zip(0..).collect();
         let rules: Vec<_> =
             self.actions.iter().map(|it| ids.get(it).map(|&id| Id::new(id))).collect();
+        let place = |&name: &&str| trial.variables.iter().position(|it| it.title.name == name);
+        let places: Vec<_> = self.variables.iter().map(place).collect();
+        let (variables, readings) = (trial.variables.clone(), trial.readings.len());
         let end = if self.is_sealed { ",\n" } else { "\n" };
         move |run, out| {
             let (outcome, ending) = match run.close {
@@ -52,6 +79,22 @@ impl<'a> Csv<'a> {
                 out.push(',');
                 if let Some(step) = rule.and_then(|rule| run.first_firing(rule)) {
                     _ = write!(out, "{step}");
+                }
+            }
+            let (on_the_way, at_end) = run.values();
+            for &place in &places {
+                for reading in 0..=readings {
+                    out.push(',');
+                    let Some(place) = place else { continue };
+                    let value = match reading < readings {
+                        true => on_the_way.get(reading * variables.len() + place),
+                        false => at_end.get(place),
+                    };
+                    match (value, &variables[place]) {
+                        (Some(value), it) if it.values.is_empty() => _ = write!(out, "{value}"),
+                        (Some(&value), it) => out.push_str(&field(&it.show(value))),
+                        (None, _) => {}
+                    }
                 }
             }
             out.push_str(end);

@@ -16,6 +16,7 @@ mod subject;
 pub mod sweep;
 mod tally;
 mod times;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -29,24 +30,28 @@ pub use prospects::Prospect;
 pub use rounds::{Watcher, rounds};
 pub use shards::{Shard, ShardPart, merge};
 pub use stats::{Share, Z};
-pub use study::{Loading, Study, Title, Trial};
+pub use study::{Loading, ReadVariable, Study, Title, Trial};
 pub use subject::{Expectation, Filter, Judged, Judgement, Subject, judge, parse_share};
 pub use sweep::Sweep;
 pub use tally::Tally;
 pub use times::{Histogram, Times};
+pub use variables::{Readings, Values, horizon, reading_steps, shown_variables};
 
 use petriplot_engine::net::{Id, Net, Player};
 
 use crate::api::Error;
+use crate::explore::Budget;
 use crate::host::Context;
 pub use petriplot_engine::step::Close;
-use petriplot_engine::step::Halt;
+use petriplot_engine::step::{Halt, Midway};
 use petriplot_syntax::plot::{NEVER, Step};
 
 /// Run numbers stay exact in JSON.
 pub const MAX_RUNS: u64 = 1 << 53;
 /// No step is the last: a run is cut off only if it goes round and round.
 pub const USUAL_MAX_STEPS: Step = NEVER;
+/// See [`Experiment::pilot`].
+const PILOT: u64 = 200;
 const FEWEST_RUNS: u64 = 10;
 /// A run that is cut off tells little, so less is spent on such runs.
 const CUT_OFF_COST: u64 = 10;
@@ -66,6 +71,7 @@ pub enum Extent {
     Precision(f64),
 }
 
+#[derive(Clone)]
 pub struct Experiment<'a> {
     pub net: &'a Net,
     pub player: Id<Player>,
@@ -73,6 +79,9 @@ pub struct Experiment<'a> {
     pub max_steps: Step,
     /// Only the runs that meet all of these are counted.
     pub given: Vec<Filter>,
+    /// Where the runs start, if not at the beginning.
+    pub midway: Option<&'a Midway>,
+    pub readings: Readings,
 }
 
 /// Where a row for each counted run goes, in the order of their numbers.
@@ -97,10 +106,27 @@ impl RunError {
     }
 }
 
-impl Experiment<'_> {
+impl<'a> Experiment<'a> {
+    /// With seed 0, counting every run and reading no variable.
+    pub fn new(net: &'a Net, player: Id<Player>) -> Self {
+        let (max_steps, given, readings) = (USUAL_MAX_STEPS, Vec::new(), Readings::default());
+        Self { net, player, seed: 0, max_steps, given, midway: None, readings }
+    }
+
     /// The last step, if one is set.
     pub fn limit(&self) -> Option<Step> {
         Some(self.max_steps).filter(|&it| it != USUAL_MAX_STEPS)
+    }
+
+    pub fn blank_tally(&self) -> Tally {
+        let Readings { cells, steps } = &self.readings;
+        let values = vec![Values::default(); cells.len() * (steps.len() + 1)];
+        Tally { values, ..Tally::new(self.net) }
+    }
+
+    /// The first of so many runs in all, which tell every shard the same about the rest.
+    pub fn pilot(&self, runs: u64, context: &Context) -> Result<Tally, RunError> {
+        self.tally(&Extent::Runs(0..runs.min(PILOT)), None, &context.quiet())
     }
 
     /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
@@ -110,14 +136,30 @@ impl Experiment<'_> {
         // A run that cannot go on is reported when it is played in earnest.
         while played < FEWEST_RUNS.max(most / 100)
             && work < firings / 100
-            && run.play(played, context).is_ok_and(|is_over| is_over)
+            && run.play(played, &|| context.is_cancelled()).is_ok_and(|is_over| is_over)
         {
             played += 1;
-            work += run.work * if run.close == Close::OutOfSteps { CUT_OFF_COST } else { 1 };
+            work += run.work() * if run.close == Close::OutOfSteps { CUT_OFF_COST } else { 1 };
         }
         let Some(runs) = (firings * played).checked_div(work) else { return most };
         let runs = runs.max(FEWEST_RUNS);
         most.min(runs - runs % 10_u64.pow(runs.ilog10()))
+    }
+
+    /// Up to so many runs on this thread, until the budget is spent or one is cut off. One that
+    /// cannot go on is played and not counted.
+    pub fn tally_within(&self, runs: u64, budget: &Budget) -> Tally {
+        let (mut run, mut tally) = (Playthrough::new(self), self.blank_tally());
+        let is_spent = || budget.look().is_err();
+        while tally.played < runs && tally.cut_off() == 0 && !is_spent() {
+            match run.play(tally.played, &is_spent) {
+                Ok(true) => tally.count(&run),
+                Ok(false) => break,
+                Err(_) => {}
+            }
+            tally.played += 1;
+        }
+        tally
     }
 
     /// Each run has a seed of its own, so the threads have no say in the result.
@@ -138,7 +180,7 @@ impl Experiment<'_> {
         mut show: Option<&mut dyn FnMut(&Tally)>,
         context: &Context,
     ) -> Result<Tally, RunError> {
-        let mut tally = Tally::new(self.net);
+        let mut tally = self.blank_tally();
         let mut play = |runs, tally: &mut Tally| {
             for round in rounds(runs, u64::MAX, show.is_some(), context) {
                 self.play(round, tally, log.as_mut(), context)?;
@@ -175,11 +217,11 @@ impl Experiment<'_> {
         let row = log.as_ref().map(|log| log.row);
         let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
         let first = Playthrough::new(self);
-        let worker = || (first.clone(), Tally::new(self.net));
+        let worker = || (first.clone(), self.blank_tally());
         let workers = spread::spread(runs, context, worker, |(run, tally), batch| {
             let mut rows = String::new();
             for number in batch.clone() {
-                if !run.play(number, context)? {
+                if !run.play(number, &|| context.is_cancelled())? {
                     return Ok(());
                 }
                 tally.played += 1;

@@ -2,24 +2,22 @@
 
 use std::time::Duration;
 
-use petriplot_engine::net::{Condition, Habits, Id, Net, Pattern, Rule, Test, Want, Will};
+use petriplot_engine::net::{Condition, Goal, Habits, Id, Net, Pattern, Rule, Test, Want, Will};
 use petriplot_engine::step::habits;
 use petriplot_syntax::plot::Expression;
 use serde::{Deserialize, Serialize};
 
-use super::{Close, Experiment, Subject, Trial};
+use super::{Experiment, PILOT, RunError, Tally, Trial};
 use crate::check::{Answer, Inquiry, Polish, Question, Walkthrough};
 use crate::explore::Budget;
 use crate::host::Context;
 
-/// What the checker may spend on one ending, in ticks. A glance settles most, such as one that
-/// needs a will that the player never has.
-const GLANCE: u64 = 8_000;
-const WORK: u64 = 800_000;
-/// A sweep with more trials than this shares their work out, and so does a plot with more endings.
-const FULLY_WORKED: usize = 32;
-/// Those endings together get as much as so many would alone.
-const SHARES: u64 = 2;
+/// What the checker may spend on all the endings of a trial, in ticks.
+const WORK: u64 = 60_000;
+/// A study with more trials than this shares their work out, down to a glance at each. That settles
+/// most, such as an ending that needs a will that the player never has.
+const FULLY_WORKED: usize = 8;
+const GLANCE: u64 = 16_000;
 const MEMORY: usize = 64 << 20;
 
 /// Whether the player could come to an ending that no run came to.
@@ -36,54 +34,53 @@ pub enum Prospect {
 }
 
 impl Experiment<'_> {
-    /// Asks the checker about each ending that the trial has not seen. What it may spend on one
-    /// does not depend on the others, so every shard gets the same answer.
-    pub fn weigh_prospects(&self, trial: &mut Trial, trials: usize, context: &Context) {
-        let is_unseen =
-            |&it: &Id<_>| trial.tally.share(Subject::Close(Close::Ended(it))).count == 0;
-        let unseen: Vec<_> = self.net.endings.ids().filter(is_unseen).collect();
-        if unseen.is_empty() {
-            return;
+    /// Asks the checker about the endings that the trial has not seen. `whole` is the number of runs in
+    /// all shards, if the trial is one of those.
+    ///
+    /// The questions share their work, so each answer depends on which others are asked. Those are the
+    /// ones that the pilot has not seen, which are the same for every shard.
+    pub fn weigh_prospects(
+        &self,
+        trial: &mut Trial,
+        (trials, whole): (usize, Option<u64>),
+        context: &Context,
+    ) -> Result<(), RunError> {
+        let first_run = |tally: &Tally, ending: Id<Goal>| tally.closes[ending.index()].first_run;
+        if context.is_cancelled()
+            || self.net.endings.ids().all(|it| first_run(&trial.tally, it).is_some())
+        {
+            return Ok(());
         }
+        let pilot = whole.map(|runs| self.pilot(runs, context)).transpose()?;
+        let pilot = pilot.as_ref().unwrap_or(&trial.tally);
+        let unseen = self
+            .net
+            .endings
+            .ids()
+            .filter(|&it| first_run(pilot, it).is_none_or(|run| run >= PILOT));
+        let unseen: Vec<_> = unseen.collect();
         let habits = habits(self.net, self.player);
         let net = played_by(self.net, habits);
         // The checker knows no conditions, and may spend a turn on a will that the player does not
         // want just then. A play that it finds is then no proof.
         let is_exact = self.given.is_empty() && !(net.turns && habits.tests().next().is_some());
         let limits = context.quiet().time_limit(Duration::MAX).memory_limit(MEMORY);
-        let works = [GLANCE, WORK / trials.div_ceil(FULLY_WORKED) as u64];
-        // Each inquiry costs as much as the plot is long, so many endings share one.
-        let mut shared = (net.endings.len() > FULLY_WORKED).then(|| {
-            let (questions, work) =
-                (net.endings.ids().map(Question::Ending).collect(), works[1] * SHARES);
-            let inquiry =
-                Inquiry { questions, polish: Polish::None, work, ..Inquiry::new(&net, None) };
-            inquiry.run(&Budget::new(&limits)).answers
-        });
-        for ending in unseen.into_iter().take_while(|_| !context.is_cancelled()) {
-            let question = Question::Ending(ending);
-            let ask = |work| {
-                let inquiry =
-                    Inquiry { polish: Polish::None, work, ..Inquiry::new(&net, Some(question)) };
-                inquiry.run(&Budget::new(&limits)).answers.remove(&question)
+        let work = GLANCE.max(WORK / trials.div_ceil(FULLY_WORKED) as u64);
+        let questions = unseen.iter().copied().map(Question::Ending).collect();
+        let inquiry = Inquiry { questions, polish: Polish::None, work, ..Inquiry::new(&net, None) };
+        let mut answers = inquiry.run(&Budget::new(&limits)).answers;
+        for ending in unseen {
+            let is_playable = |way: &Walkthrough| {
+                is_exact && way.steps() <= self.max_steps && keeps_pace(&net, habits, way)
             };
-            let mut answers = works.into_iter().filter_map(ask);
-            let answer = match &mut shared {
-                Some(shared) => shared.remove(&question),
-                None => answers.find(|it| matches!(it, Answer::No | Answer::Yes(_))),
-            };
-            trial.prospects[ending.index()] = match answer.unwrap_or_default() {
-                Answer::No => Prospect::Impossible,
-                Answer::Yes(Some(way))
-                    if is_exact
-                        && way.steps() <= self.max_steps
-                        && keeps_pace(&net, habits, &way) =>
-                {
-                    Prospect::Rare
-                }
-                _ => Prospect::Unknown,
-            };
+            trial.prospects[ending.index()] =
+                match answers.remove(&Question::Ending(ending)).unwrap_or_default() {
+                    Answer::No => Prospect::Impossible,
+                    Answer::Yes(Some(way)) if is_playable(&way) => Prospect::Rare,
+                    _ => Prospect::Unknown,
+                };
         }
+        Ok(())
     }
 }
 

@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use petriplot_engine::net::{Net, Site};
-use petriplot_syntax::plot::Clock;
+use petriplot_syntax::plot::{Clock, MAX_STEPS};
 use petriplot_syntax::source::{FileId, LoadError, MapOptions, Problem, Sources, Span};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_RUNS, Study, Trial};
 
 const FORMAT: &str = "petriplot shard";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Which part of the runs a shard has. It parses from `2/8`, the second of eight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,12 +144,23 @@ impl Shard {
     }
 
     fn is_sound(&self) -> bool {
-        let is_sound = |Trial { clock, endings, actions, prospects, tally, .. }: &Trial| {
+        let is_sound = |Trial {
+                            clock,
+                            endings,
+                            actions,
+                            prospects,
+                            tally,
+                            variables,
+                            readings,
+                            ..
+                        }: &Trial| {
             let runs = self.part.runs(self.runs);
             (0..=Clock::LATEST_START).contains(&clock.start)
                 && (1..=Clock::LONGEST_STEP).contains(&clock.step)
                 && [prospects.len() + 2, tally.closes.len()] == [endings.len() + 2; 2]
                 && tally.actions.len() == actions.len()
+                && tally.values.len() == variables.len() * (readings.len() + 1)
+                && readings.iter().all(|step| (0..=MAX_STEPS).contains(step))
                 && tally.played == runs.end - runs.start
                 && tally.is_sound()
         };
@@ -167,7 +178,10 @@ impl Shard {
             ours.trials.iter().zip(&theirs.trials).any(|(a, b)| differ(a, b))
         };
         let differences = [
-            (self.release != other.release, "release of petriplot"),
+            (
+                (&self.release, self.version) != (&other.release, other.version),
+                "release of petriplot",
+            ),
             (ours.swept != theirs.swept, "--sweep"),
             (any(|a, b| a.player != b.player), "--player"),
             (any(|a, b| a.settings != b.settings), "--set or --sweep"),
@@ -179,6 +193,7 @@ impl Shard {
             (self.runs != other.runs, "--runs"),
             (ours.max_steps != theirs.max_steps, "--max-steps"),
             (ours.given != theirs.given, "--given"),
+            (any(|a, b| a.readings != b.readings || a.variables != b.variables), "--every"),
             (self.part.of != other.part.of, "number of shards"),
         ];
         differences.into_iter().find(|&(differ, _)| differ).map(|(_, what)| what)

@@ -1,13 +1,13 @@
 //! Results, with all the names that a report needs.
 
 use indexmap::IndexSet;
-use petriplot_engine::net::{Id, Named, Net, Origin, Player};
+use petriplot_engine::net::{Id, Named, Net, Origin, Player, Variable};
 use petriplot_engine::trace::moment;
 use petriplot_syntax::plot::{Clock, Step};
 use petriplot_syntax::source::{MapOptions, Sources};
 use serde::{Deserialize, Serialize};
 
-use super::{Close, Prospect, Share, Subject, Tally};
+use super::{Close, Prospect, Share, Subject, Tally, Values, shown_variables};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,6 +64,37 @@ pub struct Trial {
     /// By ending. It means something only for one that no run came to.
     pub prospects: Vec<Prospect>,
     pub tally: Tally,
+    /// Those that were read, and the steps before which they were.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<ReadVariable>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReadVariable {
+    pub title: Title,
+    pub min: i64,
+    /// The names of its values, if they have any.
+    pub values: Vec<String>,
+}
+
+impl ReadVariable {
+    pub fn all(net: &Net) -> Vec<Self> {
+        let read = |it: &Variable| Self {
+            title: Title::new(&it.origin, false),
+            min: it.min,
+            values: it.values.to_vec(),
+        };
+        shown_variables(net).map(read).collect()
+    }
+
+    /// The name of `value`, or else the number.
+    pub fn show(&self, value: i64) -> String {
+        let name = self.values.get(value.abs_diff(self.min) as usize);
+        name.cloned().unwrap_or_else(|| value.to_string())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,7 +138,20 @@ impl Trial {
             actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
             prospects: vec![Prospect::Unknown; net.endings.len()],
             tally: Tally::new(net),
+            variables: Vec::new(),
+            readings: Vec::new(),
         }
+    }
+
+    /// Of the variable with that index, each with its step.
+    pub fn readings_of(&self, variable: usize) -> impl Iterator<Item = (Step, &Values)> {
+        let values = self.tally.values[variable..].iter().step_by(self.variables.len());
+        self.readings.iter().copied().zip(values)
+    }
+
+    /// The same variable at the end of the runs.
+    pub fn end_of(&self, variable: usize) -> &Values {
+        &self.tally.values[self.readings.len() * self.variables.len() + variable]
     }
 
     /// As in the tally, but no run that was cut off could have come to an impossible ending.

@@ -3,7 +3,7 @@
 use petriplot_engine::net::Net;
 use serde::{Deserialize, Serialize};
 
-use super::{Close, Playthrough, Share, Subject, Times};
+use super::{Close, Playthrough, Share, Subject, Times, Values};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +19,9 @@ pub struct Tally {
     pub closes: Vec<Closes>,
     /// By rule, when it first fired in a run.
     pub actions: Vec<Times>,
+    /// Reading by reading and then at the end, and within each by variable.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<Values>,
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -44,19 +47,26 @@ impl Tally {
     pub(super) fn new(net: &Net) -> Self {
         let closes = vec![Closes::default(); net.endings.len() + 2];
         let actions = vec![Times::default(); net.rules.len()];
-        Self { played: 0, runs: 0, undecided: 0, firings: 0, closes, actions }
+        Self { played: 0, runs: 0, undecided: 0, firings: 0, closes, actions, values: Vec::new() }
     }
 
     #[inline]
     pub(super) fn count(&mut self, run: &Playthrough) {
         self.runs += 1;
-        self.firings += run.fired.firings;
+        self.firings += run.firings().count;
         let closes = &mut self.closes[run.close.index(run.net.endings.len())];
         closes.times.count(run.steps);
         closes.note_run(run.number);
-        for &rule in &run.fired.rules {
+        for &rule in &run.firings().rules {
             self.actions[rule.index()].count(run.first_firing(rule).unwrap_or(0));
         }
+        let (on_the_way, at_end) = run.values();
+        self.values.iter_mut().zip(on_the_way).for_each(|(values, &value)| values.count(value));
+        self.values
+            .iter_mut()
+            .rev()
+            .zip(at_end.iter().rev())
+            .for_each(|(it, &value)| it.count(value));
     }
 
     pub(super) fn add(&mut self, other: &Self) {
@@ -69,6 +79,7 @@ impl Tally {
             theirs.first_run.into_iter().for_each(|number| ours.note_run(number));
         }
         self.actions.iter_mut().zip(&other.actions).for_each(|(ours, theirs)| ours.add(theirs));
+        self.values.iter_mut().zip(&other.values).for_each(|(ours, theirs)| ours.add(theirs));
     }
 
     /// Of the runs that are counted, those that were cut off.
@@ -121,6 +132,7 @@ impl Tally {
         let closes = || self.closes.iter().map(|closes| &closes.times);
         self.runs.checked_add(self.undecided).is_some_and(|runs| runs <= self.played)
             && closes().chain(&self.actions).all(|times| times.is_sound(self.runs))
+            && self.values.iter().all(|values| values.total() <= self.runs)
             && closes().map(|times| u128::from(times.total())).sum::<u128>() == self.runs.into()
     }
 }

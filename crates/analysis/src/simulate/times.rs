@@ -98,6 +98,17 @@ impl Times {
         reached.map(|(step, _)| step)
     }
 
+    /// As exact as the percentiles.
+    pub fn mean(&self) -> Option<f64> {
+        let middle = |bucket: usize| {
+            let first = first_step(bucket).max(self.earliest.into());
+            first + (first_step(bucket + 1) - 1).min(self.latest.into())
+        };
+        let each = self.counts.iter().zip(bucket(self.earliest)..);
+        let twice: u128 = each.map(|(&count, it)| u128::from(count) * middle(it) as u128).sum();
+        (!self.counts.is_empty()).then(|| twice as f64 / 2.0 / self.total() as f64)
+    }
+
     /// Of at most so many `bins`, over a span that takes in its own.
     pub fn histogram(&self, [from, to]: [Step; 2], bins: Step) -> Histogram {
         let width = (to - from) / bins + 1;
@@ -135,7 +146,8 @@ mod tests {
             assert!((step - step / 1000..=step).contains(&found), "{step}: {found}");
             assert_eq!(of([step]).percentile(50), Some(step));
         }
-        assert_eq!(Times::default().percentile(50), None);
+        assert_eq!((early.mean(), of([1_000_003; 2]).mean()), (Some(100.5), Some(1_000_003.0)));
+        assert_eq!((Times::default().percentile(50), Times::default().mean()), (None, None));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::{Sampler, State};
 use crate::net::{Cell, Condition, Net, Statement};
 
 /// No run is cut off before it has tried so many steps without progress.
-pub const PATIENCE: u64 = 10_000;
+const PATIENCE: u64 = 10_000;
 /// Every run is cut off once it has tried so many. That is eight weeks of seconds.
 const MOST_TRIED: u64 = 5_000_000;
 /// A run without progress is also given this many times the longest wait that it goes through.
@@ -79,20 +79,25 @@ impl CutOff {
     /// To be called after each step.
     #[inline]
     pub fn count(&mut self, net: &Net, state: &State, luck: &mut Sampler) {
-        self.tried += 1;
-        if self.tried == self.next_look {
+        if self.is_due_after(state.now) {
             self.look(net, state, luck);
+        }
+    }
+
+    /// The same in two parts: this tells whether to [`Self::look`] at the state before that step.
+    #[inline]
+    pub fn is_due_after(&mut self, now: Step) -> bool {
+        self.tried += 1;
+        self.tried == self.next_look && {
+            self.next_look += STRIDE;
+            self.not_before.is_some_and(|step| now >= step)
         }
     }
 
     /// Checks for progress: a count or a variable outside the range that it has had, or a time that
     /// is still to come.
     #[cold]
-    fn look(&mut self, net: &Net, state: &State, luck: &mut Sampler) {
-        self.next_look += STRIDE;
-        if self.not_before.is_none_or(|step| state.now < step) {
-            return;
-        }
+    pub fn look(&mut self, net: &Net, state: &State, luck: &mut Sampler) {
         let measures = self.measures.get_or_insert_with(|| Measures::of(net, luck).into());
         let mut has_progressed = self.ranges.is_empty();
         self.ranges.resize(net.tested_cells, [i64::MAX, i64::MIN]);

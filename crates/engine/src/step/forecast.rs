@@ -105,7 +105,7 @@ impl Forecast<'_> {
 
     /// The step from which there are enough tokens old enough. Where the age is redrawn, the
     /// `soonest` step at which there may be, or else the one from which there must be.
-    fn holds_from(&mut self, pattern: &Pattern, soonest: bool) -> Step {
+    pub fn holds_from(&mut self, pattern: &Pattern, soonest: bool) -> Step {
         let View { net, state } = self.view;
         let mut spare = self.view.count_at_any_age(pattern) - i64::from(pattern.count);
         let Some(id) = pattern.age.filter(|_| spare >= 0) else {

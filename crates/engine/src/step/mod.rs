@@ -31,9 +31,8 @@ mod ways;
 
 pub use body::unmet_require;
 pub use choices::{Choices, Contender, Draws, Known, OnlyTokens, Picks};
-pub use cut_off::PATIENCE;
 pub use cut_off::earliest_cut;
-pub use fast_simulator::{Close, FastSimulator};
+pub use fast_simulator::{Close, FastSimulator, Firings, Midway};
 pub use halt::Halt;
 pub use holds::View;
 pub use legal::{Guarded, Legal};

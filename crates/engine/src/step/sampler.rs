@@ -6,6 +6,7 @@ use petriplot_syntax::plot::{NEVER, Resolve, Step};
 
 use super::explorer::{Looks, NOVELTY, Offer};
 use super::luck::{Key, Rate};
+use super::outline::OpenTest;
 use super::{
     Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken,
     View, habits,
@@ -149,6 +150,23 @@ impl Sampler {
         }
         self.picks = None;
         self.answers.clear();
+    }
+
+    /// The same, for a caller who keeps the counts itself.
+    #[inline]
+    pub(super) fn forget_picks(&mut self) {
+        self.picks = None;
+    }
+
+    /// How a will or a chance comes up, whatever a script may say.
+    #[inline]
+    pub(super) fn process(&self, net: &Net, test: OpenTest) -> (Rate, Key) {
+        match test {
+            OpenTest::Will(it) => (self.wills[it.index()], self.key.at(net.wills[it].site.key)),
+            OpenTest::Chance(it) => {
+                (self.chances[it.index()], self.key.at(net.chances[it].site.key))
+            }
+        }
     }
 
     fn cue(&self, now: Step) -> Option<&Cue> {

@@ -9,7 +9,7 @@ use petriplot_syntax::plot::{Firing, Resolve, Step};
 use super::instants::Instants;
 use super::ways::{Taken, Ways};
 use super::{Choices, Contender, Draws, Halt, Known, State, View, bind, body};
-use crate::net::{Conflict, Container, Effect, Id, Kind, Net, Put, Rule, Take};
+use crate::net::{Conflict, Container, Effect, Id, Kind, Match, Net, Pattern, Put, Rule, Take};
 
 /// The most cohorts of young tokens in a state. Each takes 32 bytes.
 pub(super) const MAX_YOUNG: usize = 1 << 22;
@@ -275,7 +275,7 @@ impl Scheduler {
         let case = bind::choose(net, state, (id, self.outcome.round), choices)?;
         for bundle in case.as_ref().map_or(&rule.takes, |case| &case.takes).chunk_by(Take::competes)
         {
-            self.ways.take(net, state, id, bundle, choices, &mut self.outcome)?;
+            self.take(net, state, id, bundle, choices)?;
         }
         if let Some(case) = &case {
             self.outcome.arrived.extend(case.made(state));
@@ -292,6 +292,18 @@ impl Scheduler {
         self.outcome.arrived.extend_from_slice(&rule.puts);
         self.outcome.fired.push(id);
         Ok(())
+    }
+
+    /// One part of [`Self::fire`].
+    pub(super) fn take(
+        &mut self,
+        net: &Net,
+        state: &mut State,
+        rule: Id<Rule>,
+        bundle: &[Take],
+        choices: &mut impl Choices,
+    ) -> Result<(), Halt> {
+        self.ways.take(net, state, rule, bundle, choices, &mut self.outcome)
     }
 
     pub(super) fn fire_instants(
@@ -342,20 +354,7 @@ impl Scheduler {
         for pattern in self.outcome.fired[first..].iter().flat_map(|&rule| &net.rules[rule].clears)
         {
             for &found in &pattern.matches {
-                let mut left = 0;
-                for index in state.young_range(found.kind) {
-                    match (View { net, state }).is_old_enough(
-                        pattern,
-                        found,
-                        &state.young[index],
-                        choices,
-                    ) {
-                        true => state.young[index].count = 0,
-                        false => left += i64::from(state.young[index].count),
-                    }
-                }
-                if std::mem::replace(&mut state.cells[found.kind.index()], left) != left {
-                    state.young.retain(|cohort| cohort.count > 0);
+                if clear(net, state, (pattern, found), choices) {
                     self.outcome.cleared.push(found.kind);
                 }
             }
@@ -370,22 +369,7 @@ impl Scheduler {
         first: usize,
         choices: &mut C,
     ) -> Result<(), Halt> {
-        for &put in &self.outcome.arrived[first..] {
-            let kind = &net.kinds[put.kind];
-            if let Some(arrivals) = kind.arrivals {
-                // Settle old tokens often enough to keep the list short, and seldom enough to cost
-                // nothing.
-                let period = state.young.len().next_power_of_two().max(16) as i64;
-                if (state.cells[arrivals] & (period - 1)) + i64::from(put.count) >= period {
-                    state.settle(net, put.kind, choices);
-                }
-            }
-            if let Some(container) = kind.container.filter(|_| overflows(net, state, put)) {
-                return Err(Halt::Overfull(container));
-            }
-            state.arrive(net, put, !C::BRANCHES);
-        }
-        Ok(())
+        self.outcome.arrived[first..].iter().try_for_each(|&put| arrive(net, state, put, choices))
     }
 }
 
@@ -397,6 +381,53 @@ impl View<'_> {
             && self.can_bind(rule, draws)
             && (!rule.has_require || body::unmet_require(self, rule).is_none())
     }
+}
+
+/// Removes the tokens of one kind that a `<clear>` matches, and tells whether there were any.
+#[inline]
+pub(super) fn clear(
+    net: &Net,
+    state: &mut State,
+    (pattern, found): (&Pattern, Match),
+    choices: &mut impl Choices,
+) -> bool {
+    let mut left = 0;
+    for index in state.young_range(found.kind) {
+        match (View { net, state }).is_old_enough(pattern, found, &state.young[index], choices) {
+            true => state.young[index].count = 0,
+            false => left += i64::from(state.young[index].count),
+        }
+    }
+    let has_lost = std::mem::replace(&mut state.cells[found.kind.index()], left) != left;
+    if has_lost {
+        state.young.retain(|cohort| cohort.count > 0);
+    }
+    has_lost
+}
+
+#[inline]
+pub(super) fn arrive<C: Choices>(
+    net: &Net,
+    state: &mut State,
+    put: Put,
+    choices: &mut C,
+) -> Result<(), Halt> {
+    if let Some(arrivals) = net.kinds[put.kind].arrivals {
+        // Settle old tokens often enough to keep the list short, and seldom enough to cost nothing.
+        let period = state.young.len().next_power_of_two().max(16) as i64;
+        if (state.cells[arrivals] & (period - 1)) + i64::from(put.count) >= period {
+            state.settle(net, put.kind, choices);
+        }
+    }
+    check_room(net, state, put)?;
+    state.arrive(net, put, !C::BRANCHES);
+    Ok(())
+}
+
+#[inline]
+pub(super) fn check_room(net: &Net, state: &State, put: Put) -> Result<(), Halt> {
+    let overfull = net.kinds[put.kind].container.filter(|_| overflows(net, state, put));
+    overfull.map_or(Ok(()), |container| Err(Halt::Overfull(container)))
 }
 
 #[inline]

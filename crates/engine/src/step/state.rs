@@ -35,7 +35,7 @@ impl Cohort {
         self.serial..self.serial + u64::from(self.count)
     }
 
-    fn singly(self) -> impl Iterator<Item = Self> {
+    pub(super) fn singly(self) -> impl Iterator<Item = Self> {
         self.serials().map(move |serial| Self { count: 1, serial, ..self })
     }
 }
@@ -101,6 +101,13 @@ impl State {
         let at = self.young.partition_point(|cohort| cohort.kind <= kind);
         if singly && count > 1 && net.kinds[kind].has_drawn_waits {
             self.young.splice(at..at, cohort.singly());
+        } else if let Some(last) = self.young[..at].last_mut()
+            && singly
+            && !net.kinds[kind].has_drawn_waits
+            && (last.kind, last.born, last.serials().end) == (kind, self.now, serial)
+        {
+            // So the draws that pick among them do not depend on how they came.
+            last.count += count;
         } else {
             self.young.insert(at, cohort);
         }

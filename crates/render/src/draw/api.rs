@@ -7,7 +7,7 @@ use petriplot_analysis::api::names::find;
 use petriplot_analysis::check::{check, endless};
 use petriplot_analysis::explore::Budget;
 use petriplot_analysis::host::Context;
-use petriplot_analysis::simulate::{Experiment, Extent, USUAL_MAX_STEPS};
+use petriplot_analysis::simulate::{Experiment, Extent};
 use petriplot_engine::Plot;
 use petriplot_engine::net::Net;
 use petriplot_syntax::plot::Name;
@@ -127,8 +127,7 @@ fn scope<'a>(plot: &'a Plot, options: &DrawOptions) -> Result<Scope<'a>, Error> 
 /// Returns whether all the runs were played.
 fn shade(net: &Net, name: &str, context: &Context, marks: &mut Marks) -> Result<bool, Error> {
     let player = find(&net.players, "player", name)?;
-    let experiment =
-        Experiment { net, player, seed: 0, max_steps: USUAL_MAX_STEPS, given: Vec::new() };
+    let experiment = Experiment::new(net, player);
     let runs = experiment.affordable_runs(RUNS, MAX_FIRINGS, context);
     context.expect_runs(Some(runs));
     let tally = experiment.tally(&Extent::Runs(0..runs), None, context);

@@ -3,6 +3,7 @@
 mod prepared;
 mod report;
 mod trial;
+mod variables;
 
 use std::io::Write;
 
@@ -13,6 +14,7 @@ pub use self::report::{ExpectationReport, ExpectationVerdict, SimulateReport};
 pub use self::trial::{
     ActionRuns, EndingRuns, Estimate, Percentiles, StepHistogram, TrialClock, TrialReport,
 };
+pub use self::variables::{Reading, ValueBands, VariableReport};
 use super::Error;
 use crate::host::Context;
 pub use crate::simulate::{Prospect, ShardPart, Sweep};
@@ -42,6 +44,12 @@ pub struct SimulateOptions {
     pub expect: Vec<String>,
     /// Plays only this part of the runs, and fills in [`SimulateReport::shard`].
     pub shard: Option<ShardPart>,
+    /// Fills in [`TrialReport::variables`]. Shards and CSV have the variables either way.
+    pub variables: bool,
+    /// How often the variables are read, such as `1d`. By default up to 32 times.
+    pub every: Option<String>,
+    /// Does not ask the checker about the endings that no run came to. They are then unknown.
+    pub skips_verdicts: bool,
 }
 
 /// Plays `plot` many times, as `petriplot simulate` does.

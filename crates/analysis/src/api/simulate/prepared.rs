@@ -6,14 +6,16 @@ use petriplot_engine::Plot;
 use petriplot_engine::net::{Id, Net, Player};
 use petriplot_engine::step::run_seed;
 use petriplot_engine::trace::Trace;
+use petriplot_syntax::plot::{Length, Step};
 
 use super::{SimulateOptions, SimulateReport};
 use crate::api::Error;
 use crate::api::players::{experiment, players, usual_runs, validate_runs};
 use crate::host::Context;
 use crate::simulate::{
-    Csv, Expectation, Experiment, Extent, Filter, Loading, Log, MAX_RUNS, PRECISIONS, Shard, Study,
-    Tally, Trial, Watcher, judge, sweep,
+    Csv, Expectation, Experiment, Extent, Filter, Loading, Log, MAX_RUNS, PRECISIONS, ReadVariable,
+    Readings, Shard, Study, Tally, Trial, Watcher, horizon, judge, reading_steps, shown_variables,
+    sweep,
 };
 
 /// A simulation whose options are sound. The program looks at its inputs before it plays.
@@ -27,6 +29,8 @@ pub struct PreparedSimulation<'a> {
     /// With no runs in it.
     study: Study,
     expectations: Vec<Expectation>,
+    /// The steps from one reading to the next, if that is given.
+    every: Option<Step>,
 }
 
 impl<'a> PreparedSimulation<'a> {
@@ -58,7 +62,9 @@ impl<'a> PreparedSimulation<'a> {
             trials,
             is_interrupted: false,
         };
-        Ok(Self { options, plots, setups, study, expectations })
+        let every =
+            options.every.as_deref().map(|text| interval(text, &plots[0].net)).transpose()?;
+        Ok(Self { options, plots, setups, study, expectations, every })
     }
 
     fn experiments(&self) -> impl Iterator<Item = Experiment<'_>> {
@@ -77,17 +83,30 @@ impl<'a> PreparedSimulation<'a> {
         partial: Option<&mut dyn FnMut(&SimulateReport)>,
     ) -> Result<SimulateReport, Error> {
         let SimulateOptions { runs, precision, shard, .. } = *self.options;
-        let experiments: Vec<_> = self.experiments().collect();
+        let mut experiments: Vec<_> = self.experiments().collect();
         let all_runs = match precision {
             Some(_) => 0,
             None => runs.unwrap_or_else(|| usual_runs(&experiments, context)),
         };
+        if self.options.variables || shard.is_some() || rows.is_some() {
+            self.plan_readings(
+                &mut experiments,
+                precision.map_or(all_runs, |_| u64::MAX),
+                context,
+            )?;
+        }
         let runs = shard.map_or(0..all_runs, |part| part.runs(all_runs));
         let total = (runs.end - runs.start).checked_mul(experiments.len() as u64);
         context.expect_runs(total.filter(|_| precision.is_none()));
         let extent = precision.map_or(Extent::Runs(runs), Extent::Precision);
 
-        let study = self.fill(&experiments, &extent, rows, Watcher::new(partial), context)?;
+        let study = self.fill(
+            &experiments,
+            (&extent, shard.map(|_| all_runs)),
+            rows,
+            Watcher::new(partial),
+            context,
+        )?;
         let nets = self.plots.iter().map(|it| &*it.net);
         let shard = shard.map(|part| Shard::new(study.clone(), part, all_runs, nets).text());
         let shortfall = precision
@@ -98,22 +117,52 @@ impl<'a> PreparedSimulation<'a> {
         Ok(report)
     }
 
-    /// Plays the trials in order. After a cancel no other is begun.
+    /// Has the variables read at the same steps in all trials, for as long as most runs last.
+    fn plan_readings(
+        &self,
+        experiments: &mut [Experiment],
+        runs: u64,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let mut last = None;
+        for it in experiments.iter().filter(|it| shown_variables(it.net).next().is_some()) {
+            let pilot = Experiment { given: Vec::new(), ..it.clone() }.pilot(runs, context);
+            last = last.max(Some(horizon(&pilot.map_err(|error| error.explained(it.net))?)));
+        }
+        let (Some(last), net) = (last, &self.plots[0].net) else { return Ok(()) };
+        let steps = reading_steps(last, self.every, (!net.turns).then_some(net.clock))
+            .map_err(Error::Options)?;
+        for it in experiments {
+            let cells = shown_variables(it.net).map(|variable| variable.cell).collect();
+            it.readings = Readings { cells, steps: steps.clone() };
+        }
+        Ok(())
+    }
+
+    /// Plays the trials in order. After a cancel no other is begun. `whole` is the number of runs in all
+    /// shards, if this is one.
     fn fill(
         &self,
         experiments: &[Experiment],
-        extent: &Extent,
+        (extent, whole): (&Extent, Option<u64>),
         rows: Option<(&mut (dyn Write + Send), bool)>,
         mut watcher: Watcher<SimulateReport>,
         context: &Context,
     ) -> Result<Study, Error> {
         let (mut out, is_sealed) = rows.unzip();
-        let csv = Csv::new(&self.study, is_sealed == Some(true));
+        let mut blank = self.study.clone();
+        for (trial, it) in
+            blank.trials.iter_mut().zip(experiments).filter(|it| !it.1.readings.steps.is_empty())
+        {
+            (trial.variables, trial.readings) =
+                (ReadVariable::all(it.net), it.readings.steps.clone());
+        }
+        let csv = Csv::new(&blank, is_sealed == Some(true));
         if let Some(out) = &mut out {
             out.write_all(csv.header().as_bytes()).map_err(|cause| Error::Rows(cause.into()))?;
         }
         let mut study = Study { trials: Vec::new(), ..self.study.clone() };
-        for (experiment, empty) in experiments.iter().zip(&self.study.trials) {
+        for (experiment, empty) in experiments.iter().zip(&blank.trials) {
             let row = &csv.rows(empty);
             let log = out.as_mut().map(|out| Log { row, out: &mut **out });
             let is_watched = watcher.is_watching();
@@ -128,7 +177,11 @@ impl<'a> PreparedSimulation<'a> {
             let tally = experiment.tally_with(extent, log, show, context);
             let tally = tally.map_err(|error| error.explained(experiment.net))?;
             let mut trial = Trial { tally, ..empty.clone() };
-            experiment.weigh_prospects(&mut trial, experiments.len(), context);
+            if !self.options.skips_verdicts {
+                let weighed =
+                    experiment.weigh_prospects(&mut trial, (experiments.len(), whole), context);
+                weighed.map_err(|error| error.explained(experiment.net))?;
+            }
             study.trials.push(trial);
             if context.is_cancelled() {
                 study.is_interrupted = true;
@@ -140,7 +193,7 @@ impl<'a> PreparedSimulation<'a> {
 
     fn report(&self, study: Study) -> SimulateReport {
         let judged = judge(&self.expectations, &study.trials);
-        SimulateReport::new(study, judged)
+        SimulateReport::new(study, judged, self.options.variables)
     }
 
     /// Of the first run that came to each ending, and of the first that was stuck, each with a name.
@@ -160,6 +213,14 @@ impl<'a> PreparedSimulation<'a> {
             })
         })
     }
+}
+
+/// In steps.
+fn interval(text: &str, net: &Net) -> Result<Step, Error> {
+    let steps =
+        Length::parse_duration(text).map(|it| net.clock.steps(it).filter(|&steps| steps > 0));
+    let cause = steps.and_then(|steps| steps.ok_or("expected a duration above 0, such as 1h"));
+    cause.map_err(|cause| Error::Options(format!("--every {text}: {cause}")))
 }
 
 fn validate(options: &SimulateOptions) -> Result<(), Error> {

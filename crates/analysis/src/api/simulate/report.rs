@@ -89,8 +89,8 @@ pub enum ExpectationVerdict {
 }
 
 impl SimulateReport {
-    pub(in crate::api) fn new(study: Study, judged: Vec<Judged>) -> Self {
-        let trial = |trial| TrialReport::new(trial, study.seed);
+    pub(in crate::api) fn new(study: Study, judged: Vec<Judged>, with_variables: bool) -> Self {
+        let trial = |trial| TrialReport::new(trial, study.seed, with_variables);
         let trials = match study.only_trial().filter(|_| study.swept.is_empty()) {
             Some(one) => Trials::One(trial(one).into()),
             None => Trials::Several {

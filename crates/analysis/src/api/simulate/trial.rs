@@ -5,6 +5,7 @@ use petriplot_engine::net::Id;
 use petriplot_engine::step::run_seed;
 use serde::Serialize;
 
+use super::variables::{VariableReport, variables};
 use crate::simulate::{Close, Histogram, Prospect, Share, Subject, Times, Trial};
 
 const BINS: i64 = 24;
@@ -38,6 +39,9 @@ pub struct TrialReport {
     pub out_of_steps: EndingRuns,
     /// Every action, in the order of the plot.
     pub actions: IndexMap<String, ActionRuns>,
+    /// Every variable over time, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variables: Option<IndexMap<String, VariableReport>>,
 }
 
 /// The plot's clock.
@@ -84,7 +88,10 @@ pub struct EndingRuns {
     /// How long they lasted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<Percentiles>,
-    /// The same, in up to 24 bins.
+    /// The mean of that, within a thousandth past step 2,047.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_steps: Option<f64>,
+    /// Their lengths, in up to 24 bins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub histogram: Option<StepHistogram>,
 }
@@ -137,7 +144,7 @@ pub struct StepHistogram {
 }
 
 impl TrialReport {
-    pub(super) fn new(trial: &Trial, seed: u64) -> Self {
+    pub(super) fn new(trial: &Trial, seed: u64, with_variables: bool) -> Self {
         let Trial { tally, clock, .. } = trial;
         let ended = |close| EndingRuns::new(trial, close, seed);
         let endings = trial.endings.iter().zip(Close::all(trial.endings.len()));
@@ -163,6 +170,7 @@ impl TrialReport {
             stuck: ended(Close::Stuck),
             out_of_steps: ended(Close::OutOfSteps),
             actions: actions.collect(),
+            variables: with_variables.then(|| variables(trial)),
         }
     }
 }
@@ -188,6 +196,7 @@ impl EndingRuns {
             verdict: trial.prospect(close),
             seed: closes.first_run.map(|run| run_seed(seed, run)),
             steps: Percentiles::new(&closes.times),
+            mean_steps: closes.times.mean(),
             histogram,
         }
     }

@@ -1,27 +1,39 @@
-//! A fast path for whole simulated runs, several times as fast as a [`super::Run`].
+//! Plays whole simulated runs of any plot, several times as fast as a [`super::Run`].
 //!
-//! It makes the same draws and reaches the same end, but does not track single tokens. It keeps
-//! only a count and one arrival step for each kind. Most stories need no more. It *gives up*, and
-//! the caller plays that seed with a `Run`, when:
-//!
-//! - tokens join older ones of a kind whose age is tested;
-//! - it matters which tokens a take gets, or whose wait runs out first;
-//! - the gates open of a rule that is not plain (see [`super::outline`]) or that clears.
+//! It makes the same draws and reaches the same end, but keeps no account of a step. The net is
+//! compiled into tables, tests into bit masks, and most tokens are only counted. What the tables
+//! cannot express goes to the scheduler's own code, for that one rule and its tokens.
 
 mod agenda;
+mod firing;
+mod firings;
+mod guards;
+mod marking;
+mod player;
 #[cfg(test)]
 mod properties;
+mod readiness;
 mod tables;
+mod upcoming;
 
 use std::sync::Arc;
 
-use petriplot_syntax::plot::{Firing, NEVER, Step};
+use petriplot_syntax::plot::{NEVER, Step};
 
-use self::agenda::BitAgenda;
-use self::tables::{AgeGuard, Arrival, CompiledRule, ExtraGuards, Guards, Tables};
-use super::outline::OpenTest;
-use super::{Known, Sampler, Scheduler, State, View, Wills, body};
-use crate::net::{Goal, Id, Kind, Net, Pattern, Player, Put, Rule};
+use self::agenda::{BitAgenda, Soonest};
+pub use self::firings::Firings;
+use self::guards::Subject;
+use self::marking::Marking;
+use self::tables::{Start, Tables};
+use super::agenda::Entry;
+use super::cut_off::CutOff;
+use super::explorer::{Looks, Offer};
+use super::luck::Rate;
+use super::{Halt, Opening, Sampler, Scheduler, Script, State, View, Wills};
+use crate::net::{Goal, Id, Net, Player, Put, Rule, Will};
+
+/// [`FastSimulator::advance`] returns after so many steps at most.
+const STRETCH: u32 = 20_000;
 
 /// How a run came to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,281 +63,210 @@ impl Close {
     }
 }
 
+/// A story under way, for runs that go on from there.
+#[derive(Clone)]
+pub struct Midway {
+    pub state: State,
+    /// The luck that is settled already.
+    pub script: Script,
+    /// The wills that stay on until they are spent, as a person's do.
+    pub held: Vec<Id<Will>>,
+    /// See [`Sampler::has_fired`].
+    pub has_fired: Vec<bool>,
+}
+
 #[derive(Clone)]
 pub struct FastSimulator<'a> {
     tables: Arc<Tables<'a>>,
-    runner: Runner<'a>,
-    agenda: BitAgenda,
-    scheduler: Scheduler,
-    /// The rules that are ready in this step, and later those that have fired in it.
-    rules: Vec<Id<Rule>>,
+    play: Play<'a>,
 }
 
-/// The state of a run. Each of its methods returns None to give up.
+/// The state of one run, and its buffers.
 #[derive(Clone)]
-struct Runner<'a> {
-    net: &'a Net,
-    /// It lists no young tokens, so it can answer only the tests that ask no age.
-    state: State,
-    /// By kind, the step in which its tokens arrived.
-    born: Vec<Step>,
-    luck: Sampler,
-    /// The tokens that are moved in this step, besides those in [`CompiledRule::puts`].
-    moving: Vec<Arrival>,
+struct Play<'a> {
+    marking: Marking<'a>,
+    agenda: BitAgenda,
+    scheduler: Scheduler,
+    bound: CutOff,
+    firings: Firings,
+    /// The step after the last firing.
+    quiet_from: Step,
+    /// The step in which the player must look at the state again, if nothing fires first.
+    next_look: Step,
+    looks: Option<Looks>,
+    /// The will that an exploring player picked last.
+    picked: Option<Id<Will>>,
+    offers: Vec<Offer>,
+    offered: Vec<Id<Will>>,
+    due: Vec<Entry>,
+    /// The rules that are ready in this step, and those that have fired in it.
+    ready: Vec<Id<Rule>>,
+    fired: Vec<Id<Rule>>,
+    /// The tokens that are to arrive in this step, besides those in the rules' own lists.
+    moving: Vec<Put>,
 }
 
 impl<'a> FastSimulator<'a> {
-    /// None if every run would be given up.
-    pub fn new(net: &'a Net, player: Id<Player>) -> Option<Self> {
+    /// Its runs start `midway`, or else at the beginning.
+    pub fn new(net: &'a Net, player: Id<Player>, midway: Option<&'a Midway>) -> Self {
+        let tables = Tables::new(net, player, midway);
         let mut luck = Sampler::new(net, 0, Wills::Simulated(player));
-        let tables = Tables::new(net, luck.habits.as_ref()?)?;
-        let state = tables.start.clone();
-        luck.consider(View { net, state: &state }, |_| {});
-        Some(Self {
-            runner: Runner { net, state, born: vec![0; net.kinds.len()], luck, moving: Vec::new() },
-            agenda: tables.agenda.clone(),
-            tables: tables.into(),
+        luck.script = midway.map(|it| it.script.clone().into());
+        luck.consider(View { net, state: &tables.start.state }, |_| {});
+        let play = Play {
+            marking: Marking::new(net, tables.start.state.clone(), luck),
+            agenda: tables.start.agenda.clone(),
             scheduler: Scheduler::default(),
-            rules: Vec::new(),
-        })
+            bound: CutOff::none(),
+            firings: Firings::new(net),
+            quiet_from: 0,
+            next_look: 0,
+            looks: None,
+            picked: None,
+            offers: Vec::new(),
+            offered: Vec::new(),
+            due: Vec::new(),
+            ready: Vec::new(),
+            fired: Vec::new(),
+            moving: Vec::new(),
+        };
+        Self { tables: tables.into(), play }
     }
 
-    /// How the run ends and in which step; for a stuck run, the step after its last firing. `tell`
-    /// hears of each firing. The result is None if the run is given up, which `tell` can also ask
-    /// for, and `tell` may have been called by then.
-    #[inline]
-    pub fn play(
-        &mut self,
-        seed: u64,
-        limit: Step,
-        mut tell: impl FnMut(Id<Rule>, Step) -> Option<()>,
-    ) -> Option<(Close, Step)> {
-        let Self { tables, runner, agenda, scheduler, rules } = self;
-        let (tables, net) = (&**tables, runner.net);
-        runner.restart(tables, seed);
-        agenda.copy(&tables.agenda);
-        loop {
-            if tables.wills_read_state {
-                let view = View { net, state: &runner.state };
-                let invalidate = |will: Id<_>| agenda.invalidate(&tables.of_will[will.index()]);
-                runner.luck.consider(view, invalidate);
-            }
-            let now = agenda.refresh(|entry| runner.forecast(tables.entries[entry].as_ref()?))?;
-            if now >= NEVER {
-                return Some((Close::Stuck, runner.state.now));
-            }
-            let first = agenda.first_due();
-            let rule = match first.checked_sub(net.endings.len()) {
-                None if now <= limit => return Some((Close::Ended(Id::new(first)), now)),
-                Some(rule) if now < limit => rule,
-                _ => return Some((Close::OutOfSteps, limit)),
-            };
-            runner.state.now = now;
-            if agenda.take_if_alone(first) {
-                runner.luck.times_ready[rule] += 1;
-                runner.fire(&tables.compiled_rules[rule])?;
-                runner.conclude(tables, &tables.compiled_rules[rule], agenda)?;
-                tell(Id::new(rule), now)?;
-            } else {
-                rules.clear();
-                agenda.take_due(|entry| rules.push(Id::new(entry - net.endings.len())));
-                runner.take_turns(tables, scheduler, rules)?;
-                for &rule in &*rules {
-                    runner.conclude(tables, &tables.compiled_rules[rule.index()], agenda)?;
-                    tell(rule, now)?;
-                }
-            }
-            runner.state.now += 1;
+    /// Has each run cut off once it makes no progress, though not before that step.
+    pub fn bound(&mut self, not_before: Step) {
+        self.play.bound.set(not_before);
+    }
+
+    /// Begins the run with that seed.
+    pub fn restart(&mut self, seed: u64) -> Result<(), Halt> {
+        let (tables, play) = (&*self.tables, &mut self.play);
+        if tables.opening.luck.is_empty() {
+            play.restart(tables, (&tables.opening, &tables.start), seed)
+        } else {
+            let opening = Opening::drawn(tables.net, seed, &[]);
+            play.restart(tables, (&opening, &Start::new(tables, &opening.state)), seed)
         }
+    }
+
+    /// Plays on, but does not start step `limit`. Gives how the run ends and in which step; for a
+    /// stuck run, the step after its last firing. One that is out of steps can go on to a later limit.
+    ///
+    /// None if it has only paused, so that the caller may break a long run off.
+    pub fn advance(&mut self, limit: Step) -> Result<Option<(Close, Step)>, Halt> {
+        match self.tables.net.turns {
+            true => self.play.take_turns(&self.tables, limit),
+            false => self.play.advance(&self.tables, limit),
+        }
+    }
+
+    #[inline]
+    pub fn firings(&self) -> &Firings {
+        &self.play.firings
+    }
+
+    /// See [`Net::cells`].
+    #[inline]
+    pub fn cells(&self) -> &[i64] {
+        &self.play.marking.state.cells[..self.tables.net.cells]
+    }
+
+    /// How many steps it has not jumped over.
+    pub fn steps_tried(&self) -> u64 {
+        self.play.bound.tried
     }
 }
 
-impl Runner<'_> {
-    fn restart(&mut self, tables: &Tables, seed: u64) {
-        self.state.now = 0;
-        self.state.cells.copy_from_slice(&tables.start.cells);
-        self.net.initial.iter().for_each(|put| self.born[put.kind.index()] = 0);
-        self.luck.restart(seed);
-        self.moving.clear();
-    }
-
-    fn view(&self) -> View<'_> {
-        View { net: self.net, state: &self.state }
-    }
-
-    /// The step in which an entry with open gates will hold, if nothing fires until then.
-    #[inline]
-    fn forecast(&self, guards: &Guards) -> Option<Step> {
-        let mut step = self.state.now;
-        for wait in &guards.waits {
-            step = step.max(self.end_of(wait)?);
-        }
-        let mut too_late = NEVER;
-        if let Some(extra) = &guards.extra {
-            let from;
-            (from, too_late) = self.window(extra)?;
-            step = step.max(from);
-        }
-        if step < too_late {
-            step = match guards.luck {
-                None => step,
-                Some(OpenTest::Will(will)) => self.luck.next_will(self.net, will, step),
-                Some(OpenTest::Chance(chance)) => self.luck.next_chance(self.net, chance, step),
-            };
-        }
-        Some(if step < too_late { step } else { NEVER })
-    }
-
-    /// The first step in which these conditions hold, and the step in which they stop holding.
-    #[inline(never)]
-    fn window(
-        &self,
-        ExtraGuards { gates, tests, from, until }: &ExtraGuards,
-    ) -> Option<(Step, Step)> {
-        let is_open = |&(cell, threshold, wanted): &(usize, i64, bool)| {
-            (self.state.cells[cell] >= threshold) == wanted
-        };
-        if !gates.iter().all(is_open) || !self.view().all_hold(tests, &mut Known) {
-            return Some((NEVER, NEVER));
-        }
-        Some((
-            from.iter().try_fold(0, |step, it| Some(self.holds_from(it)?.max(step)))?,
-            until.iter().try_fold(NEVER, |step, it| Some(self.holds_from(it)?.min(step)))?,
-        ))
-    }
-
-    /// The step in which a wait runs out, given that its tokens are there.
-    #[inline]
-    fn end_of(&self, wait: &AgeGuard) -> Option<Step> {
-        let length = wait.fixed.map(Step::from).or_else(|| self.longest_draw(wait))?;
-        Some(self.born[wait.kind.index()] + length)
-    }
-
-    #[inline(never)]
-    fn longest_draw(&self, &AgeGuard { id, kind, count, .. }: &AgeGuard) -> Option<Step> {
-        let (net, cells) = (self.net, &self.state.cells);
-        if cells[kind.index()] != i64::from(count) {
-            return None;
-        }
-        // Such tokens leave all together or not at all, so they are the last to have arrived.
-        let arrivals = cells[net.kinds[kind].arrivals?] as u64;
-        (arrivals - u64::from(count)..arrivals).map(|it| self.luck.draw(net, id, kind, it)).max()
-    }
-
-    fn holds_from(&self, pattern: &Pattern) -> Option<Step> {
-        match pattern.age {
-            _ if self.view().count_at_any_age(pattern) < i64::from(pattern.count) => Some(NEVER),
-            None => Some(0),
-            Some(id) => {
-                let kind = pattern.matches[self.only_match(pattern)?].kind;
-                self.end_of(&AgeGuard::new(self.net, id, kind, pattern.count))
-            }
-        }
-    }
-
-    /// Which of a pattern's kinds has tokens, if only one has.
-    fn only_match(&self, pattern: &Pattern) -> Option<usize> {
-        let mut held = pattern.cells().enumerate().filter(|&(_, cell)| self.state.cells[cell] > 0);
-        held.next().filter(|_| held.next().is_none()).map(|(index, _)| index)
-    }
-
-    /// Of several `rules` that are ready, fires those that can fire, and keeps only them.
-    #[inline(never)]
-    fn take_turns(
+impl Play<'_> {
+    fn restart(
         &mut self,
         tables: &Tables,
-        scheduler: &mut Scheduler,
-        rules: &mut Vec<Id<Rule>>,
-    ) -> Option<()> {
-        let view = View { net: self.net, state: &self.state };
-        let turns = scheduler.turns_of_ready(view, rules, &mut self.luck).ok()?;
-        rules.drain(..).for_each(|rule| self.luck.times_ready[rule.index()] += 1);
-        for id in turns {
-            let (compiled, view) = (&tables.compiled_rules[id.index()], self.view());
-            // They were old enough when the step began, and none has arrived since.
-            let has = |it: &Pattern| view.count_at_any_age(it) >= i64::from(it.count);
-            if compiled
-                .takes
-                .iter()
-                .all(|it| self.state.cells[it.kind.index()] >= i64::from(it.count))
-                && compiled.loose_takes.iter().all(|take| has(&take.pattern))
-                && compiled.rule.still.iter().all(|test| view.value(test) != 0)
-            {
-                self.fire(compiled)?;
-                rules.push(id);
-                if self.net.firing == Firing::One {
-                    break;
+        (opening, start): (&Opening, &Start),
+        seed: u64,
+    ) -> Result<(), Halt> {
+        self.marking.restart(start, seed);
+        self.agenda.copy(&start.agenda);
+        self.bound.restart();
+        self.firings.clear();
+        self.moving.clear();
+        opening.outcome.fired.iter().for_each(|&rule| self.firings.note(rule, 0));
+        let luck = &mut self.marking.luck;
+        if let Some(midway) = tables.midway {
+            luck.has_fired.copy_from_slice(&midway.has_fired);
+            midway.held.iter().for_each(|will| luck.wills[will.index()] = Rate::Always);
+            // A run that could not go on has left its step half done.
+            self.scheduler.clear();
+        }
+        (self.quiet_from, self.looks, self.picked) =
+            (start.state.now, luck.looks(tables.net), None);
+        self.next_look = tables.look_after_firing;
+        opening.halt.clone().map_or(Ok(()), Err)
+    }
+
+    fn advance(&mut self, tables: &Tables, limit: Step) -> Result<Option<(Close, Step)>, Halt> {
+        for _ in 0..STRETCH {
+            if self.marking.state.now >= self.next_look {
+                self.look(tables);
+            }
+            let Soonest { step, first, is_alone } =
+                self.agenda.refresh(|entry| self.marking.forecast(&tables.entries[entry]));
+            let (now, limit) = (step.min(self.next_look), limit.min(self.bound.last_step));
+            if now >= NEVER {
+                return Ok(Some((Close::Stuck, self.quiet_from)));
+            } else if now > limit {
+                return Ok(Some((Close::OutOfSteps, limit)));
+            }
+            self.marking.state.now = now;
+            if now == self.next_look {
+                continue;
+            }
+            let guards = &tables.entries[first];
+            match guards.subject {
+                Subject::Rule(rule) if is_alone && now < limit && guards.is_exact => {
+                    self.agenda.invalidate(&[first]);
+                    self.step_with_one(tables, rule)?;
+                }
+                Subject::Ending(ending) if guards.is_exact => {
+                    return Ok(Some((Close::Ended(ending), now)));
+                }
+                Subject::Rule(_) | Subject::Ending(_) => {
+                    if let Some(ending) = self.find_ready(tables) {
+                        return Ok(Some((Close::Ended(ending), now)));
+                    } else if now == limit {
+                        return Ok(Some((Close::OutOfSteps, limit)));
+                    }
+                    self.step(tables)?;
                 }
             }
+            self.pass_step();
         }
-        Some(())
+        Ok(None)
     }
 
-    #[inline(always)]
-    fn fire(&mut self, compiled: &CompiledRule) -> Option<()> {
-        for &Put { kind, count } in &compiled.takes {
-            self.remove(kind, count)?;
-        }
-        if let Some(cell) = compiled.fired {
-            self.state.cells[cell] += 1;
-        }
-        if compiled.has_more { self.fire_the_rest(compiled) } else { Some(()) }
-    }
-
+    /// Lists the rules that are ready in the coming step, unless an ending holds.
     #[inline(never)]
-    fn fire_the_rest(&mut self, compiled: &CompiledRule) -> Option<()> {
-        for take in &compiled.loose_takes {
-            let (index, count) = (self.only_match(&take.pattern)?, take.pattern.count);
-            self.remove(take.pattern.matches[index].kind, count)?;
-            let arrival = |&kind| Arrival::new(self.net, Put { kind, count });
-            self.moving.extend(take.onward.get(index).map(arrival));
-        }
-        body::perform(self.net, compiled.rule, &mut self.state, |_| {});
-        Some(())
-    }
-
-    /// Once all the rules of a step have fired: adds the tokens of one, and updates the agenda.
-    #[inline(always)]
-    fn conclude(
-        &mut self,
-        tables: &Tables,
-        compiled: &CompiledRule,
-        agenda: &mut BitAgenda,
-    ) -> Option<()> {
-        while let Some(arrival) = self.moving.pop() {
-            self.arrive(tables, arrival)?;
-        }
-        for &arrival in &compiled.puts {
-            self.arrive(tables, arrival)?;
-        }
-        for &gate in &compiled.gates {
-            agenda.set(&tables.gates[gate as usize], &self.state.cells);
-        }
-        Some(())
-    }
-
-    #[inline]
-    fn remove(&mut self, kind: Id<Kind>, count: u32) -> Option<()> {
-        let held = &mut self.state.cells[kind.index()];
-        *held -= i64::from(count);
-        (*held == 0 || !self.net.kinds[kind].has_drawn_waits).then_some(())
-    }
-
-    #[inline]
-    fn arrive(
-        &mut self,
-        tables: &Tables,
-        Arrival { kind, count, arrivals }: Arrival,
-    ) -> Option<()> {
-        let State { now, cells, .. } = &mut self.state;
-        let held = cells[kind.index()];
-        cells[kind.index()] += i64::from(count);
-        if let Some(arrivals) = arrivals {
-            cells[arrivals] += i64::from(count);
-            if std::mem::replace(&mut self.born[kind.index()], *now) != *now && held > 0 {
-                return None;
+    fn find_ready(&mut self, tables: &Tables) -> Option<Id<Goal>> {
+        self.due.clear();
+        self.ready.clear();
+        self.agenda.list_due(self.marking.state.now, &mut self.due);
+        self.agenda.invalidate(&self.due);
+        for guards in self.due.iter().map(|&entry| &tables.entries[entry]) {
+            match guards.subject {
+                _ if !guards.is_exact && !self.marking.is_ready(guards) => {}
+                Subject::Ending(ending) => return Some(ending),
+                Subject::Rule(rule) => self.ready.push(rule),
             }
         }
-        (held + i64::from(count) <= tables.most_tokens).then_some(())
+        None
+    }
+
+    #[inline]
+    fn pass_step(&mut self) {
+        self.marking.luck.forget_picks();
+        self.marking.state.now += 1;
+        if self.bound.is_due_after(self.marking.state.now) {
+            let state = self.marking.whole_state();
+            self.bound.look(self.marking.net, &state, &mut self.marking.luck);
+        }
     }
 }

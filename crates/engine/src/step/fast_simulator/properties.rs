@@ -1,69 +1,138 @@
 //! Holds a fast simulator to the run that it stands in for.
 
-use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::{MAX_STEPS, Step};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{Close, FastSimulator};
+use super::{Close, FastSimulator, Midway};
 use crate::Plot;
-use crate::net::Net;
-use crate::step::{Progress, Run, Wills};
+use crate::net::{Id, Net, Player};
+use crate::step::properties::paced;
+use crate::step::{Halt, Progress, Run, Script, Wills};
 use crate::testing::{for_each_seed, for_random_plots};
 
-/// Over all the players: the runs that were given up, and the firings in the others.
-fn agree(net: &Net, seeds: u64, limit: Step) -> [usize; 2] {
-    let (mut given_up, mut firings) = (0, 0);
-    for player in net.players.ids().filter(|&it| net.players[it].written.pace.is_none()) {
-        let Some(mut fast_simulator) = FastSimulator::new(net, player) else {
-            given_up += seeds as usize;
-            continue;
-        };
-        let mut run = Run::new(net, 0, Wills::Simulated(player));
-        for seed in 0..seeds {
-            let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-            let tell = |rule, step| {
-                ours.push((rule, step));
-                Some(())
-            };
-            let Some(end) = fast_simulator.play(seed, limit, tell) else {
-                given_up += 1;
-                continue;
-            };
-            run.restart(net, seed);
-            let expected = loop {
-                let (before, progress) = (run.state().now, run.advance(net, limit).unwrap());
-                let now = run.state().now;
-                match progress {
-                    Progress::Fired => {
-                        theirs.extend(run.outcome().fired.iter().map(|&rule| (rule, now - 1)))
-                    }
-                    Progress::Ended(ending) => break (Close::Ended(ending), now),
-                    Progress::Waited if run.next_wake(net).is_none() => {
-                        break (Close::Stuck, before);
-                    }
-                    Progress::Waited => break (Close::OutOfSteps, limit),
-                }
-            };
-            assert_eq!((&ours, end), (&theirs, expected), "seed {seed}, player {player:?}");
-            assert_eq!(fast_simulator.runner.state.cells, run.state().cells, "seed {seed}");
-            firings += ours.len();
+fn end_of(simulator: &mut FastSimulator, limit: Step) -> Result<(Close, Step), Halt> {
+    loop {
+        if let Some(end) = simulator.advance(limit)? {
+            return Ok(end);
         }
     }
-    [given_up, firings]
 }
 
-#[test]
-fn a_fast_simulator_that_is_not_given_up_is_the_run() {
+/// Stops the simulator after each step in which the run fires, and compares. Gives the firings.
+fn follow(net: &Net, simulator: &mut FastSimulator, run: &mut Run, limit: Step) -> u64 {
+    let mut firings = simulator.firings().count;
+    loop {
+        let (before, progress) = (run.state().now, run.advance(net, limit));
+        let now = run.state().now;
+        let end = end_of(simulator, if progress == Ok(Progress::Fired) { now } else { limit });
+        if progress == Ok(Progress::Fired) {
+            firings += run.outcome().fired.len() as u64;
+            let has_fired = |&rule: &_| simulator.firings().first(rule).is_some_and(|it| it < now);
+            assert!(run.outcome().fired.iter().all(has_fired), "step {now}");
+        }
+        if progress.is_ok() {
+            assert_eq!(
+                (simulator.cells(), simulator.firings().count),
+                (&run.state().cells[..], firings)
+            );
+        }
+        match progress {
+            Ok(Progress::Fired) => continue,
+            Ok(Progress::Ended(ending)) => assert_eq!(end, Ok((Close::Ended(ending), now))),
+            // Either may be the first to see that nothing more will happen.
+            Ok(Progress::Waited) if end == Ok((Close::Stuck, before)) => {
+                assert_eq!(run.advance(net, limit + 200), Ok(Progress::Waited))
+            }
+            Ok(Progress::Waited) => assert_eq!(end, Ok((Close::OutOfSteps, limit))),
+            Err(halt) => assert_eq!(end, Err(halt)),
+        }
+        return firings;
+    }
+}
+
+/// Over all the players.
+fn agree(net: &Net, seeds: u64, limit: Step) -> u64 {
     let mut firings = 0;
-    for_random_plots(1000, |plot, seed| firings += agree(&plot.net, 3, seed as Step % 40)[1]);
-    assert!(firings > 5000, "{firings}");
+    for player in net.players.ids() {
+        let mut simulator = FastSimulator::new(net, player, None);
+        for seed in 0..seeds {
+            let mut run = Run::new(net, seed, Wills::Simulated(player));
+            assert_eq!(simulator.restart(seed).err(), run.opening().halt);
+            if run.opening().halt.is_none() {
+                firings += follow(net, &mut simulator, &mut run, limit);
+            }
+        }
+    }
+    firings
 }
 
 #[test]
-fn no_run_of_the_pub_plot_is_given_up() {
-    let [given_up, firings] = agree(&Plot::load("../../plots/pub.xml").unwrap().net, 100, 170);
-    assert!(given_up == 0 && firings > 4000, "{given_up} {firings}");
+fn a_fast_simulator_is_the_run() {
+    let mut firings = [0; 6];
+    for_random_plots(1000, |plot, seed| {
+        let net = &paced(&plot.net, seed);
+        let any = |is: fn(&crate::net::Rule) -> bool| net.rules.iter().any(is);
+        let has = [
+            net.turns,
+            !net.instants.is_empty(),
+            net.has_bindings,
+            any(|it| !it.clears.is_empty()),
+            any(|it| it.has_require),
+            any(|it| it.bundles().any(|bundle| bundle.len() > 1)),
+        ];
+        let more = agree(net, 2, seed as Step % 40);
+        firings.iter_mut().zip(has).for_each(|(all, has)| *all += more * u64::from(has));
+    });
+    assert!(firings.iter().all(|&it| it > 1000), "{firings:?}");
+}
+
+#[test]
+fn it_goes_on_from_midway_as_a_run_does() {
+    let mut firings = 0;
+    for_random_plots(300, |plot, seed| {
+        let net = &paced(&plot.net, seed);
+        let mut past = Run::new(net, seed, Wills::Simulated(Player::random()));
+        if (0..3).any(|_| past.advance(net, 20).is_err()) {
+            return;
+        }
+        let (state, has_fired) = (past.state().clone(), past.luck.has_fired.clone());
+        let script = Script { until: state.now, ..Script::default() };
+        let midway = Midway { state, script, held: Vec::new(), has_fired };
+        let player = Id::new(seed as usize % net.players.len());
+        let mut run = Run::starting_at(net, midway.state.clone(), 7, Wills::Simulated(player));
+        run.follow(midway.script.clone());
+        run.luck.has_fired.clone_from(&midway.has_fired);
+        let mut simulator = FastSimulator::new(net, player, Some(&midway));
+        simulator.restart(7).unwrap();
+        firings += follow(net, &mut simulator, &mut run, 50);
+    });
+    assert!(firings > 1000, "{firings}");
+}
+
+#[test]
+fn the_example_plots_are_played_alike() {
+    for plot in
+        ["pub.xml", "pub.final.xml", "valley/valley.xml", "lighthouse.pnfg", "anchorhead.xml"]
+    {
+        let firings = agree(&Plot::load(format!("../../plots/{plot}")).unwrap().net, 10, 300);
+        assert!(firings > 100, "{plot}: {firings}");
+    }
+}
+
+#[test]
+fn a_run_that_goes_round_is_cut_off_in_the_same_step() {
+    let xml = "<plot><container name='a'><token/></container>
+        <action name='round'><move from='a' age='uniform(1, 9)'/></action></plot>";
+    let net = &*Plot::parse("round.xml", xml).unwrap().net;
+    let mut simulator = FastSimulator::new(net, Player::idle(), None);
+    let mut run = Run::new(net, 3, Wills::Simulated(Player::idle()));
+    simulator.bound(0);
+    run.bound(0);
+    simulator.restart(3).unwrap();
+    while run.advance(net, MAX_STEPS) == Ok(Progress::Fired) {}
+    assert_eq!(end_of(&mut simulator, MAX_STEPS), Ok((Close::OutOfSteps, run.last_step())));
 }
 
 /// Actors who each go from room to room: more than a block of rules, some with many gates.
@@ -101,10 +170,13 @@ fn crowd(seed: u64) -> String {
 #[test]
 fn blocks_and_spilt_gates_change_nothing() {
     let mut firings = 0;
-    for_each_seed(12, crowd, |plot, _| {
-        let [given_up, more] = agree(&plot.net, 3, 40);
-        assert_eq!(given_up, 0);
-        firings += more;
-    });
+    for_each_seed(12, crowd, |plot, _| firings += agree(&plot.net, 3, 40));
     assert!(firings > 2000, "{firings}");
+}
+
+#[test]
+fn a_plot_of_several_sections_is_played_alike() {
+    let rule = |it| format!("<action name='r{it}' times='2'><chance p='0.001'/></action>");
+    let xml = format!("<plot>{}</plot>", (0..4200).map(rule).collect::<String>());
+    assert!(agree(&Plot::parse("wide.xml", &xml).unwrap().net, 1, 30) > 200);
 }

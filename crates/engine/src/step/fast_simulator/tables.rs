@@ -1,250 +1,326 @@
 //! Compiles a net into the tables that the fast simulator runs on.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use petriplot_syntax::plot::Weight;
+use petriplot_syntax::plot::{NEVER, Step};
 
-use super::agenda::{BitAgenda, Gate, LAYERS, WIDTH};
-use crate::net::{self, Cell, Habits, Id, Kind, Net, Pattern, Put, Rule, Take, Test};
-use crate::step::State;
+use super::Midway;
+use super::agenda::{BitAgenda, EntrySet, Gate, WIDTH, set_of};
+use super::guards::{Compiled, Guards, Subject, Sums, aged_kinds};
+use super::marking::separate;
+use crate::net::{Cell, Habits, Id, Kind, Net, Player, Put, Rule, Take, Test, Will};
 use crate::step::agenda::Entry;
-use crate::step::outline::{OpenTest, Outlines, Plain, Watcher};
+use crate::step::outline::{OpenTest, Outlines};
 use crate::step::scheduler::MAX_YOUNG;
+use crate::step::{Opening, State, habits};
 
 pub struct Tables<'a> {
-    pub start: State,
-    pub agenda: BitAgenda,
-    /// By ending and then by rule. None for one that the fast simulator cannot deal with.
-    pub entries: Vec<Option<Guards>>,
-    /// By rule.
-    pub compiled_rules: Vec<CompiledRule<'a>>,
-    pub gates: Vec<Gate>,
-    pub of_will: Vec<Vec<Entry>>,
-    /// Whether the player's wills depend on the state.
-    pub wills_read_state: bool,
-    /// With no more than this of any kind, no container is overfull.
+    pub net: &'a Net,
+    pub midway: Option<&'a Midway>,
+    /// If it has luck in it, each run has its own, and its own start.
+    pub opening: Opening,
+    pub start: Start,
+    /// The endings, the rules that a step may wait for, and then the instant rules in their order.
+    pub entries: Vec<Guards>,
+    pub rules: Vec<CompiledRule<'a>>,
+    /// By cell, the sums' among them.
+    pub links: Vec<Links>,
+    live: EntrySet,
+    pub instants: EntrySet,
+    /// The entries that test an age: the instant rules, and the others.
+    pub timed_instants: EntrySet,
+    pub timed: EntrySet,
+    /// The rules that a player's will can fire.
+    pub willed: EntrySet,
+    /// By will: the entries that test it, and the exact ones among them.
+    pub of_will: Vec<[EntrySet; 2]>,
+    /// The tests of the player's habits that waiting can change, if it has any tests at all.
+    pub timed_wants: Option<Vec<&'a Test>>,
+    /// 0 if what the player does depends on the state, and else [`NEVER`].
+    pub look_after_firing: Step,
+    /// See [`Guards::aged_kinds`].
+    pub wants_aged_kinds: Vec<Id<Kind>>,
+    pub conflicts_aged_kinds: Vec<Id<Kind>>,
+}
+
+/// Where a run starts. See [`super::marking::Marking`] for the fields.
+#[derive(Default)]
+pub struct Start {
+    pub state: State,
+    /// For the kinds that have tokens.
+    pub born: Vec<(Cell, Step)>,
     pub most_tokens: i64,
+    pub agenda: BitAgenda,
 }
 
-/// What an entry asks besides the gates that are on the agenda.
-pub struct Guards {
-    pub waits: Vec<AgeGuard>,
-    pub luck: Option<OpenTest>,
-    pub extra: Option<Box<ExtraGuards>>,
-}
-
-/// An age that so many tokens of one kind must have.
-#[derive(Clone, Copy)]
-pub struct AgeGuard {
-    pub id: Id<net::Wait>,
-    pub kind: Id<Kind>,
-    pub count: u32,
-    /// Its length, unless that is drawn.
-    pub fixed: Option<u32>,
-}
-
-/// The conditions that few entries have. See [`Plain`].
-pub struct ExtraGuards {
-    /// A cell, a threshold, and whether that is to be reached.
-    pub gates: Vec<(Cell, i64, bool)>,
-    pub tests: Vec<Test>,
-    pub from: Vec<Pattern>,
-    pub until: Vec<Pattern>,
+/// What depends on a cell. Most have one gate and no more.
+#[derive(Default)]
+pub struct Links {
+    pub gate: Gate,
+    pub has_more: bool,
+    pub gates: Vec<Gate>,
+    /// The sums that it counts towards, each with its place in their list.
+    pub sums: Vec<(Cell, i64)>,
 }
 
 /// What a rule does when it fires.
 pub struct CompiledRule<'a> {
     pub rule: &'a Rule,
-    /// The takes that match one kind each, and then the others.
-    pub takes: Vec<Put>,
-    pub loose_takes: Vec<&'a Take>,
-    /// Its puts, and the tokens that `takes` move.
+    pub entry: Entry,
+    /// Whether the scheduler fires it. Then it has no takes or puts here.
+    pub is_general: bool,
+    pub takes: Vec<CompiledTake<'a>>,
+    /// The same takes, if each matches one kind and the rule does nothing else at its turn.
+    pub plain_takes: Option<Vec<Put>>,
+    /// Its puts, and the tokens that its takes of one kind move.
     pub puts: Vec<Arrival>,
+    pub has_clears: bool,
     /// See [`Rule::fired`].
     pub fired: Option<Cell>,
-    /// Whether it has loose takes or sets a variable.
-    pub has_more: bool,
-    /// The gates on every cell that it can change.
-    pub gates: Vec<u32>,
+    pub variables: Vec<Cell>,
+}
+
+#[derive(Clone, Copy)]
+pub struct CompiledTake<'a> {
+    pub take: &'a Take,
+    /// The cell that counts the tokens that it matches.
+    pub cell: Cell,
+    /// Whether it matches a kind whose age is tested anywhere.
+    pub has_ages: bool,
 }
 
 /// A put, with its [`Kind::arrivals`] at hand.
 #[derive(Clone, Copy)]
 pub struct Arrival {
-    pub kind: Id<Kind>,
-    pub count: u32,
+    pub put: Put,
     pub arrivals: Option<Cell>,
 }
 
 impl Arrival {
-    pub fn new(net: &Net, Put { kind, count }: Put) -> Self {
-        Self { kind, count, arrivals: net.kinds[kind].arrivals }
+    pub fn new(net: &Net, put: Put) -> Self {
+        Self { put, arrivals: net.kinds[put.kind].arrivals }
     }
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(net: &'a Net, habits: &Habits) -> Option<Self> {
-        let mut tests = habits.tests().chain(net.conflicts.iter().flat_map(|it| &it.tests));
-        let start = State { young: Vec::new(), ..State::declared(net) };
-        let most_tokens = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
-        let is_crowded = start.cells[..net.kinds.len()].iter().any(|&held| held > most_tokens);
-        if habits.pace.is_some()
-            || net.turns
-            || !net.instants.is_empty()
-            || is_crowded
-            || tests.any(Test::is_timed)
-        {
-            return None;
+    pub fn new(net: &'a Net, player: Id<Player>, midway: Option<&'a Midway>) -> Self {
+        let (habits, mut sums) = (habits(net, player), Sums::new(net));
+        let mut outlines = Outlines::new(net);
+        if midway.is_some() {
+            // A forecast is not exact under a script.
+            outlines.entries.fill_with(|| None);
         }
-        let Outlines { entries, of_cell, of_will, counters, .. } = Outlines::new(net);
-        let is_live = |plain: &Option<Plain>| match plain.as_ref().and_then(|it| it.luck) {
-            Some(OpenTest::Will(will)) => {
-                habits.wants[will.index()].iter().any(|want| want.p > 0.0)
-            }
-            _ => true,
+        let (compiled, entry_of) = entries(net, &mut outlines, &mut sums);
+        let rule =
+            |(rule, &entry)| CompiledRule::new(net, rule, entry, midway.is_some(), &mut sums);
+        let rules = net.rules.iter().zip(&entry_of[net.endings.len()..]).map(rule).collect();
+        let links = links(&compiled, &sums);
+        let entries: Vec<_> = compiled.into_iter().map(|it| it.guards).collect();
+
+        let awaited = 0..entries.len() - net.instants.len();
+        let instants = awaited.end..entries.len();
+        let will_of = |entry: Entry| match entries[entry].luck {
+            Some((OpenTest::Will(will), _)) => Some(will),
+            Some((OpenTest::Chance(_), _)) | None => None,
         };
-        let mut agenda = BitAgenda::new(&entries.iter().map(is_live).collect::<Vec<_>>())?;
-
-        let (mut gates, mut spilt) = (Vec::new(), vec![Vec::new(); entries.len()]);
-        let lay = |(cell, watchers): (Cell, &Vec<Watcher>)| {
-            let first = gates.len() as u32;
-            gates.extend(gates_on(cell, watchers, &mut spilt));
-            first..gates.len() as u32
-        };
-        let gates_of_cell: Vec<_> = of_cell.iter().enumerate().map(lay).collect();
-        gates.iter().for_each(|gate| agenda.set(gate, &start.cells));
-
-        let guards = |(plain, gates): (Option<_>, _)| Some(Guards::new(net, plain?, gates));
-        let mut entries: Vec<_> = entries.into_iter().zip(spilt).map(guards).collect();
-        for (entry, rule) in entries[net.endings.len()..].iter_mut().zip(&*net.rules) {
-            entry.take_if(|_| !can_fire(rule));
-        }
-        let rules = net.rules.iter().zip(&counters);
-        let compiled_rules =
-            rules.map(|(rule, it)| CompiledRule::new(net, rule, it, &gates_of_cell)).collect();
-        let wills_read_state = habits.tests().next().is_some();
-        Some(Self {
-            start,
-            agenda,
-            entries,
-            compiled_rules,
-            gates,
-            of_will,
-            wills_read_state,
-            most_tokens,
-        })
-    }
-}
-
-/// Whether a fast simulator can fire the rule. If not, it leaves the story to the scheduler.
-fn can_fire(rule: &Rule) -> bool {
-    let Rule {
-        clears,
-        binding,
-        has_require,
-        is_instant,
-        weight,
-        // `Outlines` sorts these into gates and guards.
-        times: _,
-        state_tests: _,
-        open_tests: _,
-        // `CompiledRule` has these.
-        takes: _,
-        puts: _,
-        fired: _,
-        body: _,
-        // These matter only where several rules are ready in one step.
-        still: _,
-        conflicts: _,
-        priority: _,
-        site: _,
-        writes: _,
-        reads: _,
-        // These follow from the rest, or mean nothing to a simulation.
-        needs: _,
-        spends: _,
-        origin: _,
-        trigger_of: _,
-        is_hidden: _,
-    } = rule;
-    clears.is_empty()
-        && binding.is_none()
-        && !has_require
-        && !is_instant
-        && matches!(weight, Weight::Fixed(_))
-}
-
-/// The gates on one cell. Those beyond an entry's first [`LAYERS`] go to its list in `spilt`.
-fn gates_on(
-    cell: Cell,
-    watchers: &[Watcher],
-    spilt: &mut [Vec<(Cell, i64, bool)>],
-) -> impl Iterator<Item = Gate> + use<> {
-    let mut gates = BTreeMap::new();
-    for watcher in watchers {
-        // An entry that only reads the cell joins the commonest gate.
-        let (entry, threshold) = (watcher.entry as Entry, i64::from(watcher.threshold.max(1)));
-        let (block, bit, wanted) = (entry / WIDTH, 1 << (entry % WIDTH), watcher.opens_below == 0);
-        let blank = Gate { cell, threshold, block, ..Gate::default() };
-        let gate = gates.entry((block, threshold)).or_insert(blank);
-        gate.readers |= bit;
-        match watcher.bit.checked_ilog2().map(|layer| layer as usize) {
-            Some(layer @ ..LAYERS) => gate.shuts[usize::from(!wanted)][layer] |= bit,
-            Some(_) => spilt[entry].push((cell, threshold, wanted)),
-            None => {}
-        }
-    }
-    gates.into_values()
-}
-
-impl Guards {
-    fn new(net: &Net, plain: Plain, gates: Vec<(Cell, i64, bool)>) -> Self {
-        let Plain { timeless: tests, mut from, until, luck } = plain;
-        let mut waits = Vec::new();
-        // If no gate was spilt, the agenda has already checked that the tokens of a single kind are
-        // there.
-        from.retain(|pattern| match (&pattern.matches[..], pattern.age) {
-            ([found], Some(id)) if gates.is_empty() => {
-                waits.push(AgeGuard::new(net, id, found.kind, pattern.count));
-                false
+        let is_live =
+            |&entry: &Entry| will_of(entry).is_none_or(|will| may_be_on(net, habits, will));
+        let is_timed = |&entry: &Entry| is_timed(net, entries[entry].subject);
+        let is_willed = |&entry: &Entry| match entries[entry].subject {
+            Subject::Rule(rule) => {
+                net.rules[rule].spends.iter().any(|&it| net.wills[it].is_players())
             }
-            _ => true,
+            Subject::Ending(_) => false,
+        };
+        let of_will = outlines.of_will.iter().map(|outlines| {
+            let entries = outlines.iter().map(|&outline| entry_of[outline]);
+            [set_of(entries.clone()), set_of(entries.filter(|&it| will_of(it).is_some()))]
         });
-        let is_usual = gates.is_empty() && tests.is_empty() && from.is_empty() && until.is_empty();
-        Self {
-            waits,
-            luck,
-            extra: (!is_usual).then(|| ExtraGuards { gates, tests, from, until }.into()),
+        let opening = match midway {
+            Some(midway) => Opening { state: midway.state.clone(), ..Opening::default() },
+            None => Opening::of(net),
+        };
+        let timed_wants = || habits.tests().filter(|test| test.is_timed()).collect();
+        let mut tables = Self {
+            net,
+            midway,
+            opening,
+            start: Start::default(),
+            live: set_of(awaited.clone().filter(is_live)),
+            instants: set_of(instants.clone()),
+            timed_instants: set_of(instants.filter(is_timed)),
+            timed: set_of(awaited.clone().filter(is_timed)),
+            willed: set_of(awaited.filter(is_willed)),
+            of_will: of_will.collect(),
+            timed_wants: habits.tests().next().is_some().then(timed_wants),
+            look_after_firing: if habits.reads_state() { 0 } else { NEVER },
+            wants_aged_kinds: aged_kinds(net, habits.tests(), []),
+            conflicts_aged_kinds: aged_kinds(
+                net,
+                net.conflicts.iter().flat_map(|it| &it.tests),
+                [],
+            ),
+            entries,
+            rules,
+            links,
+        };
+        tables.start = Start::new(&tables, &tables.opening.state);
+        tables
+    }
+}
+
+/// See [`Tables::entries`]. Also gives the entry of each outline.
+fn entries(net: &Net, outlines: &mut Outlines, sums: &mut Sums) -> (Vec<Compiled>, Vec<Entry>) {
+    let mut watched = vec![(Vec::new(), Vec::new()); outlines.entries.len()];
+    for (cell, watchers) in outlines.of_cell.iter().enumerate() {
+        for watcher in watchers {
+            let (gates, reads) = &mut watched[watcher.entry as usize];
+            let gate = (cell, watcher.threshold.into(), watcher.opens_below == 0);
+            gates.extend((watcher.bit != 0).then_some(gate));
+            reads.push(cell);
+        }
+    }
+    let is_awaited = |&it: &Id<Rule>| !net.rules[it].is_instant || net.rules[it].is_timed_instant();
+    let rules = net.rules.ids().filter(is_awaited).chain(net.instants.iter().copied());
+    let subjects = net.endings.ids().map(Subject::Ending).chain(rules.map(Subject::Rule));
+    let mut entry_of = vec![0; watched.len()];
+    let compile = |(entry, subject)| {
+        let outline = match subject {
+            Subject::Ending(ending) => ending.index(),
+            Subject::Rule(rule) => net.endings.len() + rule.index(),
+        };
+        entry_of[outline] = entry;
+        let (gates, reads) = watched[outline].clone();
+        Compiled::new(net, subject, (gates, reads, outlines.entries[outline].take()), sums)
+    };
+    (subjects.enumerate().map(compile).collect(), entry_of)
+}
+
+/// Whether the will may be on, before an exploring player has picked it.
+fn may_be_on(net: &Net, habits: &Habits, will: Id<Will>) -> bool {
+    let is_picked = habits.pace.is_some() && net.wills[will].is_players();
+    net.turns || (!is_picked && habits.wants[will.index()].iter().any(|want| want.p > 0.0))
+}
+
+fn is_timed(net: &Net, subject: Subject) -> bool {
+    match subject {
+        Subject::Ending(ending) => net.endings[ending].tests.iter().any(Test::is_timed),
+        Subject::Rule(rule) => {
+            let rule = &net.rules[rule];
+            rule.tests().any(Test::is_timed) || rule.takes.iter().any(|it| it.pattern.age.is_some())
         }
     }
 }
 
-impl AgeGuard {
-    pub fn new(net: &Net, id: Id<net::Wait>, kind: Id<Kind>, count: u32) -> Self {
-        let law = &net.waits[id].law;
-        Self { id, kind, count, fixed: law.longest.try_into().ok().filter(|_| !law.is_drawn()) }
+/// By cell.
+fn links(entries: &[Compiled], sums: &Sums) -> Vec<Links> {
+    let mut gates = BTreeMap::new();
+    for (entry, compiled) in entries.iter().enumerate() {
+        let (block, bit) = (entry / WIDTH, 1 << (entry % WIDTH));
+        for (layer, &(cell, threshold, wanted)) in compiled.gates.iter().enumerate() {
+            let blank = Gate { threshold, block, ..Gate::default() };
+            let gate = gates.entry((cell, block, threshold)).or_insert(blank);
+            gate.shuts[usize::from(!wanted)][layer] |= bit;
+        }
+    }
+    for (entry, compiled) in entries.iter().enumerate() {
+        let (block, bit) = (entry / WIDTH, 1 << (entry % WIDTH));
+        for &cell in &compiled.reads {
+            // Any of the block's gates on that cell will do.
+            let known = gates.range((cell, block, i64::MIN)..=(cell, block, i64::MAX)).next();
+            let key = known.map_or((cell, block, 0), |(&key, _)| key);
+            gates.entry(key).or_insert(Gate { block, ..Gate::default() }).readers |= bit;
+        }
+    }
+    let mut links: Vec<Links> = std::iter::repeat_with(Links::default).take(sums.end()).collect();
+    gates.into_iter().for_each(|((cell, ..), gate)| links[cell].gates.push(gate));
+    for (kinds, &sum) in &sums.cells {
+        kinds.iter().zip(0..).for_each(|(&kind, place)| links[kind].sums.push((sum, place)));
+    }
+    for it in &mut links {
+        it.gate = it.gates.pop().unwrap_or_default();
+        it.sums.sort_unstable();
+        it.has_more = !it.gates.is_empty() || !it.sums.is_empty();
+    }
+    links
+}
+
+impl Start {
+    pub fn new(tables: &Tables, state: &State) -> Self {
+        let net = tables.net;
+        let (mut state, born) = separate(net, state.clone().singly(net));
+        state.cells.resize(tables.links.len(), 0);
+        for (kind, links) in tables.links[..net.kinds.len()].iter().enumerate() {
+            for &(sum, place) in &links.sums {
+                state.cells[sum] += state.cells[kind];
+                state.cells[sum + 1] += state.cells[kind] * place;
+            }
+        }
+        let mut agenda = BitAgenda::new(tables.entries.len(), &tables.live);
+        for (links, &value) in tables.links.iter().zip(&state.cells) {
+            links.gates.iter().chain([&links.gate]).for_each(|gate| agenda.set(gate, value));
+        }
+        let most = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
+        let is_crowded = state.cells[..net.kinds.len()].iter().any(|&held| held > most);
+        Self { state, born, most_tokens: if is_crowded { 0 } else { most }, agenda }
     }
 }
 
 impl<'a> CompiledRule<'a> {
-    fn new(net: &Net, rule: &'a Rule, counters: &[Cell], gates_of_cell: &[Range<u32>]) -> Self {
-        let (mut takes, mut loose_takes, mut puts) = (Vec::new(), Vec::new(), rule.puts.clone());
-
-        for take in &rule.takes {
-            let count = take.pattern.count;
-
-            if let [found] = take.pattern.matches[..] {
-                takes.push(Put { kind: found.kind, count });
-                puts.extend(take.onward.iter().map(|&kind| Put { kind, count }));
-            } else {
-                loose_takes.push(take);
-            }
+    fn new(net: &Net, rule: &'a Rule, entry: Entry, is_scripted: bool, sums: &mut Sums) -> Self {
+        let Rule {
+            takes,
+            puts,
+            clears,
+            binding,
+            fired,
+            // `firing` reads these from the rule.
+            body: _,
+            still: _,
+            spends: _,
+            // `Outlines` sorts these into gates and guards.
+            times: _,
+            state_tests: _,
+            open_tests: _,
+            has_require: _,
+            is_instant: _,
+            // The scheduler orders the rules that are ready in one step.
+            weight: _,
+            conflicts: _,
+            priority: _,
+            site: _,
+            // These follow from the rest, or mean nothing to a simulation.
+            writes: _,
+            reads: _,
+            needs: _,
+            origin: _,
+            trigger_of: _,
+            is_hidden: _,
+        } = rule;
+        let mut variables = rule.footprint().counters(net);
+        variables.retain(|&cell| Some(cell) != *fired);
+        let is_general = is_scripted || binding.is_some() || rule.bundles().any(|it| it.len() > 1);
+        let (takes, puts) = if is_general { (&[][..], &[][..]) } else { (&takes[..], &puts[..]) };
+        let of_one_kind = || takes.iter().filter(|take| take.pattern.matches.len() == 1);
+        let taken =
+            |take: &Take| Put { kind: take.pattern.matches[0].kind, count: take.pattern.count };
+        let moved =
+            of_one_kind().filter_map(|it| Some(Put { kind: *it.onward.first()?, ..taken(it) }));
+        let is_plain = !is_general && variables.is_empty() && of_one_kind().count() == takes.len();
+        let compile = |take: &'a Take| {
+            let has_ages = !aged_kinds(net, [], [&take.pattern]).is_empty();
+            CompiledTake { take, cell: sums.cell(&take.pattern), has_ages }
+        };
+        Self {
+            rule,
+            entry,
+            is_general,
+            takes: takes.iter().map(compile).collect(),
+            plain_takes: is_plain.then(|| takes.iter().map(taken).collect()),
+            puts: moved.chain(puts.iter().copied()).map(|put| Arrival::new(net, put)).collect(),
+            has_clears: !clears.is_empty(),
+            fired: *fired,
+            variables,
         }
-        let cells = rule.footprint().changes(net);
-        let gates = cells.iter().flat_map(|&cell| gates_of_cell[cell].clone()).collect();
-        let has_more = !loose_takes.is_empty() || counters.iter().any(|&it| Some(it) != rule.fired);
-        let puts = puts.into_iter().map(|put| Arrival::new(net, put)).collect();
-        Self { rule, takes, loose_takes, puts, fired: rule.fired, has_more, gates }
     }
 }

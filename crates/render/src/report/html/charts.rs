@@ -21,7 +21,7 @@ impl Colour {
         Self(PALETTE[index % PALETTE.len()])
     }
 
-    fn html(self) -> Html {
+    pub(super) fn html(self) -> Html {
         text(self.0)
     }
 }
@@ -37,14 +37,14 @@ fn svg(width: f64, height: f64, shapes: Html) -> Html {
     markup!(r#"<svg width="{}" height="{}">{}</svg>"#, width, height, shapes)
 }
 
-fn rect([x, y, width, height]: [f64; 4], colour: Colour, tip: &str) -> Html {
+pub(super) fn rect([x, y, width, height]: [f64; 4], colour: Colour, tip: &str) -> Html {
     let tip =
         if tip.is_empty() { Html::default() } else { markup!("<title>{}</title>", text(tip)) };
     let shape = markup!(r#"x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}""#, x, y, width, height);
     markup!(r#"<rect {} fill="{}">{}</rect>"#, shape, colour.html(), tip)
 }
 
-fn label([x, y]: [f64; 2], anchor: &str, words: &str) -> Html {
+pub(super) fn label([x, y]: [f64; 2], anchor: &str, words: &str) -> Html {
     markup!(
         r#"<text x="{:.1}" y="{:.1}" text-anchor="{}">{}</text>"#,
         x,
@@ -54,7 +54,7 @@ fn label([x, y]: [f64; 2], anchor: &str, words: &str) -> Html {
     )
 }
 
-fn rule([x1, y1, x2, y2]: [f64; 4]) -> Html {
+pub(super) fn rule([x1, y1, x2, y2]: [f64; 4]) -> Html {
     markup!(r#"<path class="rule" d="M{:.1} {:.1}L{:.1} {:.1}"/>"#, x1, y1, x2, y2)
 }
 

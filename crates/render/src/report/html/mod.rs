@@ -3,6 +3,7 @@
 //! Text becomes [`Html`] only by being escaped, so nothing that a plot says is ever markup.
 
 pub mod charts;
+pub mod time_charts;
 
 use std::fmt::{self, Display};
 

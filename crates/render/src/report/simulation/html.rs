@@ -5,7 +5,7 @@ use petriplot_syntax::plot::Step;
 
 use super::{
     End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
-    marks, replay, span,
+    marks, mean, replay, span, variables,
 };
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, faint, fold, markup, page, section, table, text, warning};
@@ -19,7 +19,8 @@ const MOST_DETAILED: usize = 24;
 pub fn html(study: &Study, drawing: Option<&str>) -> String {
     let report = Report { study, names: end_names(study), trials: by_player(study) };
     let caveats = caveats(study).into_iter().map(|it| markup!("<p>{}</p>\n", warning(it)));
-    let sections = [report.sweep(), report.endings(), report.times(), report.actions()];
+    let sections =
+        [report.sweep(), report.endings(), report.times(), report.variables(), report.actions()];
     let sections = sections.into_iter().chain(drawing.map(plot));
     page(&study.plot, &circumstances(study), caveats.chain(sections).collect())
 }
@@ -136,12 +137,13 @@ impl Report<'_> {
                 Some(
                     start
                         .into_iter()
+                        .chain([text(mean(trial, end.times))])
                         .chain(marks(trial, end.times).map(text))
                         .chain([seed])
                         .collect(),
                 )
             });
-            let heading = ["5% by", "half by", "95% by", "seed"].map(text);
+            let heading = ["mean", "5% by", "half by", "95% by", "seed"].map(text);
             let heading = [text("ending"), axis(trial, whole)].into_iter().chain(heading).collect();
             markup!(
                 "{}<p class=\"faint\">To see a run: <code>{}</code></p>\n",
@@ -154,6 +156,14 @@ impl Report<'_> {
             "Each histogram has a scale of its own.",
             self.each_trial(part),
         )
+    }
+
+    fn variables(&self) -> Html {
+        if self.trials.iter().all(|trial| trial.variables.is_empty()) {
+            return Html::default();
+        }
+        let charts = self.each_trial(|trial| variables::charts(self.study, trial));
+        section("Variables over time", variables::EXPLANATION, charts)
     }
 
     fn actions(&self) -> Html {

@@ -2,6 +2,7 @@
 
 mod html;
 mod text;
+mod variables;
 
 use std::collections::HashSet;
 
@@ -93,6 +94,11 @@ fn span<'a>(times: impl IntoIterator<Item = &'a Times>) -> Option<[Step; 2]> {
 
 fn marks(trial: &Trial, times: &Times) -> [String; 3] {
     MARKS.map(|mark| times.percentile(mark).map(|it| trial.moment(it)).unwrap_or_default())
+}
+
+/// To the nearest step.
+fn mean(trial: &Trial, times: &Times) -> String {
+    times.mean().map(|steps| trial.moment(steps.round() as Step)).unwrap_or_default()
 }
 
 fn prospect(prospect: Prospect) -> &'static str {

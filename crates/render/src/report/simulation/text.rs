@@ -6,8 +6,8 @@ use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::list;
 
 use super::{
-    End, actions, by_player, caveats, circumstances, end_names, ends, interval, marks, prospect,
-    replay, span,
+    End, actions, by_player, caveats, circumstances, end_names, ends, interval, marks, mean,
+    prospect, replay, span, variables,
 };
 use crate::report::ToText;
 use crate::report::columns::{Entry, columns, left, right};
@@ -22,11 +22,11 @@ const MOST_NAMED: usize = 8;
 
 impl ToText for SimulateReport {
     fn to_styled_text(&self) -> String {
-        text(self, false)
+        text(self, false, self.results()[0].variables.is_some())
     }
 }
 
-pub fn text(report: &SimulateReport, with_actions: bool) -> String {
+pub fn text(report: &SimulateReport, with_actions: bool, with_variables: bool) -> String {
     let SimulateReport { study, judged, .. } = report;
     let mut text = format!(
         "{}: {}\n",
@@ -34,12 +34,17 @@ pub fn text(report: &SimulateReport, with_actions: bool) -> String {
         styled(Default::default(), circumstances(study))
     );
     caveats(study).iter().for_each(|caveat| say!(text, "{}", styled(DOUBTFUL, caveat)));
-    let parts = match study.only_trial() {
-        Some(one) if with_actions => vec![odds(study, one), times(study, one), firsts(one)],
-        Some(one) => vec![odds(study, one), times(study, one), never_fired(study)],
-        _ if with_actions => vec![side_by_side(study), coverage(study)],
-        _ => vec![side_by_side(study), never_fired(study)],
+    let mut parts = match study.only_trial() {
+        Some(one) => vec![odds(study, one), times(study, one)],
+        None => vec![side_by_side(study), mean_times(study)],
     };
+    let with_variables = by_player(study).into_iter().filter(|_| with_variables);
+    parts.extend(with_variables.map(|trial| variables::table(study, trial)));
+    parts.push(match study.only_trial() {
+        _ if !with_actions => never_fired(study),
+        Some(one) => firsts(one),
+        None => coverage(study),
+    });
     for part in parts.into_iter().chain([expectations(study, judged)]).filter(|it| !it.is_empty()) {
         text += &format!("\n{part}");
     }
@@ -83,11 +88,12 @@ fn times(study: &Study, trial: &Trial) -> String {
         } else {
             String::new()
         };
-        let marks = marks(trial, end.times).map(right);
+        let marks = [mean(trial, end.times)].into_iter().chain(marks(trial, end.times)).map(right);
         Some([left(end.title)].into_iter().chain(marks).chain([left(shape), seed]).collect())
     });
     let [from, to] = whole.map(|step| trial.moment(step));
-    let mut heading = vec![left("when"), right("5% by"), right("half by"), right("95% by")];
+    let mut heading =
+        vec![left("when"), right("mean"), right("5% by"), right("half by"), right("95% by")];
     heading.extend([left(format!("{from} to {to}")), right("seed")]);
     let hint = styled(FAINT, format!("To see a run: {}", replay(study, trial)));
     format!("{}\n{hint}\n", columns(heading, rows))
@@ -117,16 +123,42 @@ fn side_by_side(study: &Study) -> String {
         let runs = right(grouped(trial.tally.runs)).styled(FAINT);
         names.iter().map(entry).chain([margin, runs]).collect::<Vec<_>>()
     };
-    let names = || names.iter().copied().chain(["95% margin", "runs"]);
+    let names: Vec<_> = names.iter().copied().chain(["95% margin", "runs"]).collect();
+    of_each_trial(study, ["ending", "player"], &names, shares)
+}
+
+fn mean_times(study: &Study) -> String {
+    let of = |trial: &Trial, name: &str| {
+        let end = ends(study, trial).into_iter().find(|end| end.title == name);
+        end.map(|end| mean(trial, end.times)).unwrap_or_default()
+    };
+    let mut names = end_names(study);
+    names.retain(|name| study.trials.iter().any(|trial| !of(trial, name).is_empty()));
+    let times = |trial: &Trial| names.iter().map(|name| right(of(trial, name))).collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        of_each_trial(study, ["mean time"; 2], &names, times)
+    }
+}
+
+/// A table of some entries for each trial. The first corner is for players, and the second for a sweep.
+fn of_each_trial(
+    study: &Study,
+    corners: [&str; 2],
+    names: &[&str],
+    entries: impl Fn(&Trial) -> Vec<Entry>,
+) -> String {
+    let names = || names.iter().copied();
     if study.swept.is_empty() {
-        return by_trial(study, "ending", names(), study.trials.iter().map(shares).collect());
+        return by_trial(study, corners[0], names(), study.trials.iter().map(entries).collect());
     }
     let rows = by_player(study).into_iter().map(|trial| {
         let values = study.swept.iter().map(|name| right(trial.value(name)));
-        [left(&trial.player)].into_iter().chain(values).chain(shares(trial)).collect()
+        [left(&trial.player)].into_iter().chain(values).chain(entries(trial)).collect()
     });
     let heading = study.swept.iter().map(String::as_str).chain(names()).map(right);
-    columns([left("player")].into_iter().chain(heading).collect(), rows)
+    columns([left(corners[1])].into_iter().chain(heading).collect(), rows)
 }
 
 /// A row for each name, from a column for each trial.
