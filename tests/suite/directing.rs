@@ -220,8 +220,8 @@ fn a_policy_outlasts_a_patch_and_a_bad_one_is_refused_with_its_line() {
 
     let policy = desk.read("p");
     let damaged = [
-        (policy.replace("\"output\": [", "\"output\": [true, "), "p:3:"),
-        (policy.replace("policy\": 1", "policy\": 2"), "format 2"),
+        (policy.replace("\"output\": [", "\"output\": [true, "), "p:4:"),
+        (policy.replace("policy\": 2", "policy\": 3"), "format 3"),
         (policy.replace("house", "barn"), "is for `barn`"),
         (policy[..policy.len() / 2].to_owned(), "damaged"),
     ];
@@ -246,9 +246,77 @@ fn a_policy_of_format_1_still_makes_its_move() {
     let plot = Plot::parse("house.xml", HOUSE).unwrap();
     let policy = std::fs::read("tests/fixtures/house-1.policy").unwrap();
     let director = Director::new(&plot).with_policy("house.policy", &policy).unwrap();
-    assert_eq!(director.policy().unwrap().as_bytes(), policy);
+    let [old, new] = [&policy[..], director.policy().unwrap().as_bytes()]
+        .map(|text| serde_json::from_slice::<Value>(text).unwrap());
+    assert!(old["rows"].as_object().unwrap().iter().all(|(name, row)| new["rows"][name] == *row));
     let mut story = Story::new(&plot, 0);
     story.direct(&director).unwrap();
     story.want("enter").unwrap();
     assert_eq!(effects(&mut story)[1], "(draught)");
+}
+
+/// The player goes left or right, which the director can see to. Left makes the better story.
+const FORK: &str = r#"<plot name="fork" version="1" turns="true">
+  <point name="wake" location="hall"/>
+  <point name="left" after="wake" location="hall"/><point name="right" after="wake"/>
+  <ending name="home"><fired action="left"/></ending><ending name="away"><fired action="right"/></ending>
+  <director choices="0">
+    <cause name="nudge-left" point="left" cost="0.1"/><cause name="nudge-right" point="right" cost="0.1"/>
+  </director></plot>"#;
+
+#[test]
+fn best_keeps_to_the_wanted_mix_of_endings() {
+    let away = |share: &str, options: &str| {
+        let desk = desk_with(&FORK.replace(r#"name="away""#, &format!(r#"name="away" {share}"#)));
+        let report =
+            direct(&desk, &format!("--rehearsals=2000 --simulations=20 --runs=1000{options}"));
+        let got = report["managed"]["endings"]["away"]["count"].as_f64().unwrap() / 1000.0;
+        (got, report["wanted_mix"]["away"].as_f64())
+    };
+    for (share, right) in [("", 0.5), (r#"share="20%""#, 0.2), (r#"share="0.9""#, 0.9)] {
+        let (got, wanted) = away(share, "");
+        assert!((got - right).abs() < 0.05 && (wanted.unwrap() - right).abs() < 0.02, "{got}");
+    }
+    assert_eq!(away("", " --any-mix"), (0.0, None));
+}
+
+#[test]
+fn a_mix_that_cannot_be_had_is_told_of() {
+    let wanted = FORK.replace(r#"name="away""#, r#"name="away" share="90%""#);
+    let desk = desk_with(&wanted.replace(r#"point="right""#, r#"point="left""#));
+    let text = desk.petriplot(&["direct", "story.xml", "--seed=1", "--rehearsals=500"]).out;
+    assert!(text.contains("not the 90.00% that is wanted"), "{text}");
+    let error =
+        Plot::parse("a.xml", wanted.replace(r#"name="home""#, r#"name="home" share="30%""#));
+    assert!(error.unwrap_err().to_string().contains("shares add up to 120%"));
+}
+
+#[test]
+fn a_policy_of_format_2_still_keeps_its_mix_in_a_game() {
+    let plot = Plot::parse("fork.xml", FORK).unwrap();
+    let policy = std::fs::read_to_string("tests/fixtures/fork-2.policy").unwrap();
+    let director = Director::new(&plot).with_policy("fork.policy", &policy).unwrap();
+    let is_away = |&seed: &u64| {
+        let mut story = Story::new(&plot, seed);
+        story.direct(&director).unwrap();
+        story.want("wake").unwrap();
+        story.ending() == Some("away")
+    };
+    assert!((80..=120).contains(&(0..200).filter(is_away).count()));
+}
+
+#[test]
+fn a_point_counts_by_its_importance() {
+    let desk = desk_with(
+        r#"<plot version="1" turns="true">
+        <point name="a" location="x" motivated-by="c" importance="5"/>
+        <point name="b" after="a" location="x"/><point name="c" after="b" motivated-by="a"/>
+        <ending name="over"><fired action="c"/></ending></plot>"#,
+    );
+    let features = &direct(&desk, "--manager=none")["managed"]["features"];
+    for (feature, right) in
+        [("location-flow", 3.0 / 4.0), ("motivation", 1.0 / 6.0), ("choices", 1.0)]
+    {
+        assert!((features[feature]["mean"].as_f64().unwrap() - right).abs() < 1e-9, "{features}");
+    }
 }

@@ -92,8 +92,7 @@ impl Experiment {
             let (asked, nth) = (context.host.now(), environment.history().points.len() as u64);
             let is_late =
                 || self.decision_time.is_some_and(|time| context.host.now() - asked >= time);
-            let decision = director
-                .decide(&environment, run_seed(!seed, nth), &|| is_late() || is_interrupted());
+            let decision = director.decide(&environment, seed, &|| is_late() || is_interrupted());
             environment.heed_hints(self.heeds_hints);
             environment.play(decision.choice, run_seed(seed, nth));
             environment.heed_hints(true);

@@ -13,7 +13,7 @@ use super::progress::shown;
 
 const HEADING: &str = "The director";
 pub const STALE_POLICY: &str =
-    "the policy was learnt on other plot points or moves; a new one will do better";
+    "the policy was learnt on other plot points, moves or shares; a new one will do better";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum ManagerName {
@@ -44,12 +44,15 @@ pub struct ManagerOptions {
     /// Have `best` go by this policy, and learn nothing
     #[arg(long, value_name = "FILE", conflicts_with = "rehearsals", help_heading = HEADING)]
     policy: Option<PathBuf>,
+    /// Have `best` mind only the score, and not the mix of endings
+    #[arg(long, conflicts_with = "policy", help_heading = HEADING)]
+    any_mix: bool,
 }
 
 impl ManagerOptions {
     pub fn is_asked_for(&self) -> bool {
         let efforts = self.simulations.or(self.rehearsals);
-        self.manager.is_some() || self.policy.is_some() || efforts.is_some()
+        self.manager.is_some() || self.policy.is_some() || efforts.is_some() || self.any_mix
     }
 
     /// With all else at its default.
@@ -65,6 +68,7 @@ impl ManagerOptions {
         options.simulations = self.simulations;
         options.rehearsals = self.rehearsals;
         options.policy = self.policy.clone();
+        options.any_mix = self.any_mix;
         options.player = player.into();
         options
     }

@@ -174,7 +174,7 @@ fn best_gains_nearly_all_that_exact_does() {
     for_directors(10, |mut director, _| {
         let (unmanaged, exact) = (mean_under(&director), director.solve().unwrap());
         director.manager = Manager::None;
-        let best = mean_under(&director.learn(2000).simulations(500));
+        let best = mean_under(&director.any_mix().learn(2000).simulations(500));
         assert!((unmanaged - 1e-9..exact + 1e-6).contains(&best), "{unmanaged} {best} {exact}");
         (gained, possible) = (gained + best - unmanaged, possible + exact - unmanaged);
         least = least.min(if exact > unmanaged + 1e-6 {

@@ -7,6 +7,7 @@ mod output;
 mod players;
 mod shards;
 mod tuning;
+mod variables;
 
 use serde_json::Value;
 

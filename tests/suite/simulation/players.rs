@@ -79,6 +79,17 @@ fn the_explorer_has_the_same_odds_whatever_the_step() {
 }
 
 #[test]
+fn a_player_with_a_pace_explores_at_that_pace() {
+    let players = r#"<player name="slow" pace="15m"/>
+        <player name="shy" pace="1s"><will name="knock" p="0"><time before="20m"/></will></player>"#;
+    let desk = inn("1s", players);
+    let shy = &simulate(&desk, "--runs 200 --player shy")["endings"]["in"];
+    assert_eq!([&shy["count"], &shy["steps"]["p50"]], [200, 1201]);
+    // It has one or two looks in time, which are as likely.
+    assert_share(&simulate(&desk, "--runs 4000 --player slow"), "shut", 11.0 / 441.0);
+}
+
+#[test]
 fn a_plot_may_have_an_explorer_of_its_own() {
     let desk = inn("1m", r#"<player name="explorer"><will name="knock" p="0.05"/></player>"#);
     assert_odds(&desk, "explorer", "shut", libm::pow(0.95, 30.0));
@@ -107,6 +118,8 @@ fn a_slip_in_a_player_is_an_error_at_its_line() {
         (r#"><will name="knock"/>"#, "needs `p` or `rate`"),
         (r#"><will name="knock" p="1"/><will name="knock" p="0"/>"#, "has `knock` twice"),
         (r#"><will name="knock" p="1"><chance p="0.5"/></will>"#, "a player"),
+        (r#" pace="0">"#, "a duration above 0"),
+        (r#" pace="5s" aims="in">"#, "has no `aims`"),
         (r#" aims="shutt">"#, "did you mean `shut`?"),
     ] {
         let desk = inn("1m", &format!("\n<player name=\"p\"{player}</player>"));

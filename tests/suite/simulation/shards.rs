@@ -65,7 +65,7 @@ fn shards_that_make_no_whole_are_refused() {
     let first = desk.read("1.json");
     for (damaged, cause) in [
         (first[..first.len() / 2].to_owned(), "no shard, or a damaged one"),
-        (first.replace(r#""version":1"#, r#""version":2"#), "update petriplot"),
+        (first.replace(r#""version":2"#, r#""version":3"#), "update petriplot"),
         (first.replace(r#""played":10"#, r#""played":11"#), "do not add up"),
         (first.replace(r#""name":"won""#, r#""name":"""#), "does not match its checksum"),
     ] {

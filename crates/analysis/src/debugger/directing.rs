@@ -7,7 +7,7 @@ use petriplot_engine::trace::Act;
 use petriplot_engine::{Director, Plot};
 use petriplot_syntax::plot::Step;
 
-use super::Session;
+use super::{Session, Status, Target};
 
 #[derive(Clone)]
 pub struct Direction {
@@ -56,30 +56,63 @@ impl Direction {
 }
 
 impl Session {
-    /// Asks the director, if a plot point has just happened and its answer is not known.
-    pub(super) fn consult(&mut self) {
-        let (net, now, run) = (&*self.plot.net, self.now(), &self.playback.run);
-        let Direction { director, from, history, asked_in, expects } = &mut self.direction;
-        if *asked_in != Some(now)
-            || now < *from
-            || net.drama.moves.is_empty()
-            || self.playback.is_directors_move(net)
-            || (View { net, state: run.state() }).ending().is_some()
-        {
-            return;
+    /// Whether a plot point has just happened, and the director's answer is not known.
+    fn is_director_asked(&self) -> bool {
+        let (net, now) = (self.net(), self.now());
+        self.direction.asked_in == Some(now)
+            && now >= self.direction.from
+            && matches!(self.status, Status::Going)
+            && !net.drama.moves.is_empty()
+            && !self.playback.is_directors_move(net)
+            && (View { net, state: self.playback.run.state() }).ending().is_none()
+    }
+
+    /// Whether nothing can happen until [`Self::abide_by`] is called.
+    pub fn awaits_decision(&self) -> bool {
+        self.defers_decisions
+            && !matches!(self.direction.director.manager, Manager::None)
+            && self.is_director_asked()
+    }
+
+    /// The work of making the decision that is awaited, for the caller to run where it likes.
+    pub fn consultation(&self) -> Option<impl FnOnce() -> Decision + Send + use<>> {
+        self.awaits_decision().then(|| {
+            let Direction { director, history, .. } = self.direction.clone();
+            let (run, seed) = (self.playback.run.clone(), self.playback.seed());
+            move || director.consult(&run, &history, seed)
+        })
+    }
+
+    /// Takes the result of the [`Self::consultation`].
+    pub fn abide_by(&mut self, decision: Decision) {
+        self.adopt(decision);
+        self.settle();
+        if self.target.is_none() && self.is_directors_turn() {
+            self.target = Some(Target::Until(self.now() + 1));
         }
-        let decision = director.consult(run, history, self.playback.seed());
+    }
+
+    /// Has the director decide here and now, if it is asked.
+    pub(super) fn consult(&mut self) {
+        if self.is_director_asked() {
+            let Direction { director, history, .. } = &self.direction;
+            self.adopt(director.consult(&self.playback.run, history, self.playback.seed()));
+        }
+    }
+
+    fn adopt(&mut self, decision: Decision) {
+        let (drama, Direction { history, asked_in, expects, .. }) =
+            (&self.plot.net.drama, &mut self.direction);
         (*asked_in, *expects) = (None, decision.expects);
         match decision.choice {
-            Some(made) => self.playback.interpose(Act::Want(net.drama.moves[made].will)),
-            None => history.decide(&net.drama, None),
+            Some(made) => self.playback.interpose(Act::Want(drama.moves[made].will)),
+            None => history.decide(drama, None),
         }
     }
 
     /// In a plot of turns the director's move is a turn, which waits for no key.
     pub(super) fn is_directors_turn(&self) -> bool {
-        let is_live =
-            self.now() >= self.direction.from && matches!(self.status, super::Status::Going);
+        let is_live = self.now() >= self.direction.from && matches!(self.status, Status::Going);
         is_live && self.net().turns && self.playback.is_directors_move(self.net())
     }
 }

@@ -1,5 +1,7 @@
 //! One play: its run, its log, and how far it is to go on.
 
+use std::collections::VecDeque;
+
 use petriplot_engine::net::{Conflict, Goal, Id, Named, Net, Rule};
 use petriplot_engine::step::Halt;
 use petriplot_engine::trace::{Act, Beat, Luck, Playback, Trace};
@@ -54,6 +56,10 @@ pub struct Session {
     pub(super) changes: u64,
     /// Where the trace ends that the play is following. The author's first move leaves it.
     pub trace_end: Option<Step>,
+    /// Whether the caller has the director's decisions made: see [`Self::consultation`].
+    pub defers_decisions: bool,
+    /// The author's moves that came while a decision was awaited.
+    pub(super) postponed: VecDeque<Act>,
     pub(super) direction: Direction,
     pub(super) reload: Option<Reload>,
 }
@@ -79,6 +85,8 @@ impl Session {
             target: None,
             changes: 0,
             trace_end: None,
+            defers_decisions: false,
+            postponed: VecDeque::new(),
             reload: None,
             log,
             plot,
@@ -107,7 +115,8 @@ impl Session {
 
     /// Whether [`work`](Self::work) has something to do.
     pub fn is_busy(&self) -> bool {
-        self.target.is_some() && matches!(self.status, Status::Going)
+        (self.target.is_some() || !self.postponed.is_empty())
+            && matches!(self.status, Status::Going)
     }
 
     /// In a plot of turns, time passes only by a command or along a trace.
@@ -121,6 +130,28 @@ impl Session {
 
     /// A move of the author's. Whatever a trace had in store is forgotten.
     pub fn make(&mut self, act: Act) {
+        let must_wait = self.awaits_decision() || !self.postponed.is_empty();
+        match act {
+            Act::Want(_) | Act::Withdraw(_) | Act::Force(_) if must_wait => {
+                self.postponed.push_back(act)
+            }
+            _ => self.make_now(act),
+        }
+    }
+
+    /// Makes the moves that were postponed, as far as their time has come. Gives the target then.
+    fn catch_up(&mut self) -> Option<Target> {
+        while !self.awaits_decision()
+            && matches!(self.status, Status::Going)
+            && !(self.net().turns && self.target.is_some())
+            && let Some(act) = self.postponed.pop_front()
+        {
+            self.make_now(act);
+        }
+        self.target
+    }
+
+    fn make_now(&mut self, act: Act) {
         let was_asking = matches!(self.status, Status::Asking(..));
         self.playback.make(&self.plot.net, act);
         self.status = Status::Going;
@@ -148,8 +179,8 @@ impl Session {
     /// Goes on towards the target, until it is there or the time of the context is up.
     pub fn work(&mut self, context: &Context) -> Option<Note> {
         let budget = Budget::new(context);
-        while let Some(target) = self.target {
-            if matches!(self.status, Status::Asking(..)) {
+        while let Some(target) = self.catch_up() {
+            if matches!(self.status, Status::Asking(..)) || self.awaits_decision() {
                 return None;
             }
             if let Err(note) = self.advance_target(target) {
@@ -218,13 +249,13 @@ impl Session {
     }
 
     /// Makes the moves that are due, and sees whether the story has ended. No time passes.
-    fn settle(&mut self) {
+    pub(super) fn settle(&mut self) {
         while let Some(Beat::Moved(_) | Beat::Refused(_)) = self.beat(self.now()) {}
     }
 
-    /// None if the story cannot go on.
+    /// None if the story cannot go on, or not yet.
     fn beat(&mut self, limit: Step) -> Option<Beat> {
-        if !matches!(self.status, Status::Going) {
+        if !matches!(self.status, Status::Going) || self.awaits_decision() {
             return None;
         }
         self.consult();

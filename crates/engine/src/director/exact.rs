@@ -6,7 +6,7 @@ use super::environment::Environment;
 use super::history::{Choice, FeatureCounts, History};
 use super::judge::{Judge, window};
 use super::search::Spent;
-use crate::net::Drama;
+use crate::net::{Drama, Id, Point};
 
 /// A position takes about 200 bytes.
 pub const MAX_POSITIONS: usize = 2_000_000;
@@ -80,16 +80,28 @@ fn position(drama: &Drama, history: &History, is_whole: bool) -> Box<[u32]> {
     if is_whole {
         add(&mut history.moves.iter().map(|it| it.0), true);
     }
-    let subplots = history.points.iter().map(|&it| drama.points[it].subplot.map_or(0, |it| it + 1));
+    // Mixing and homing tell points apart only by their subplot and importance.
+    let sort = |point: &Point| (point.subplot, point.subplot.map(|_| point.importance));
+    let first_alike =
+        |&id: &Id<Point>| drama.points.iter().position(|it| sort(it) == sort(&drama.points[id]));
+    let subplots = history.points.iter().filter_map(first_alike);
     add(&mut subplots.clone().take(window(drama)), false);
     add(&mut subplots.rev().take(window(drama)).chain(points.rev().take(1)), true);
     for hint in &history.hints {
         let multiplier = (hint.multiplier as f32).to_bits() as usize;
         add(&mut [hint.point.index(), multiplier, hint.left as usize].into_iter(), true);
     }
-    let FeatureCounts { same_location, same_thought, motivated, freedom, with_motives: _, cost: _ } =
-        history.tally;
-    let tallies = [same_location, same_thought, motivated, freedom * 1e7];
+    let FeatureCounts {
+        pairs,
+        points: _,
+        same_location,
+        same_thought,
+        motivated,
+        freedom,
+        with_motives: _,
+        cost: _,
+    } = history.tally;
+    let tallies = [pairs, same_location, same_thought, motivated, freedom].map(|it| it * 1e7);
     add(&mut tallies.into_iter().map(|it| (it + 0.5) as usize), true);
     numbers.into()
 }

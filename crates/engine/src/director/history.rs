@@ -37,9 +37,12 @@ pub struct Hint {
     pub left: u32,
 }
 
-/// Running totals from which the features are scored.
+/// Running totals from which the features are scored. A point counts by its importance, and two in a
+/// row by the mean of theirs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FeatureCounts {
+    pub points: f64,
+    pub pairs: f64,
     pub same_location: f64,
     pub same_thought: f64,
     pub with_motives: f64,
@@ -181,12 +184,16 @@ impl History {
         let (mut tally, point) = (self.tally, &drama.points[point]);
         if let Some(last) = self.points.last().map(|&last| &drama.points[last]) {
             let is_near = point.location.is_some() && point.location == last.location;
-            tally.same_location += f64::from(is_near);
+            let pair = (point.importance + last.importance) / 2.0;
+            tally.pairs += pair;
+            tally.same_location += pair * f64::from(is_near);
             tally.same_thought +=
-                f64::from(point.thoughts.iter().any(|it| last.thoughts.contains(it)));
+                pair * f64::from(point.thoughts.iter().any(|it| last.thoughts.contains(it)));
         }
-        tally.with_motives += f64::from(!point.motives.is_empty());
-        tally.motivated += f64::from(point.motives.iter().any(|&it| self.has_happened(it)));
+        tally.points += point.importance;
+        tally.with_motives += point.importance * f64::from(!point.motives.is_empty());
+        tally.motivated +=
+            point.importance * f64::from(point.motives.iter().any(|&it| self.has_happened(it)));
         tally
     }
 
@@ -217,7 +224,8 @@ impl History {
     pub fn happen(&mut self, drama: &Drama, id: Id<Point>) {
         let left = if self.caused(drama) == Some(id) { 1 } else { self.allowed().count().max(1) };
         self.tally = self.tally_with(drama, id);
-        self.tally.freedom += left as f64 / self.open.len().max(1) as f64;
+        self.tally.freedom +=
+            drama.points[id].importance * left as f64 / self.open.len().max(1) as f64;
         self.points.push(id);
         self.marks[id.index()].times += 1;
         self.is_asking = true;

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use petriplot_syntax::plot::{FEATURES, Taste};
 
 use super::history::{FeatureCounts, History};
-use crate::net::{Drama, Id, Point};
+use crate::net::{Drama, Goal, Id, Point};
+
+/// How much of its score a story is worth to a director that has missed its aim.
+const MISSED: f64 = 0.5;
 
 /// A feature that a game has added.
 #[derive(Clone)]
@@ -18,9 +21,15 @@ pub struct Feature {
 #[derive(Clone, Default)]
 pub struct Judge {
     pub added: Vec<Feature>,
+    /// See [`super::mix`].
+    pub aim: Option<Id<Goal>>,
 }
 
 impl Judge {
+    pub fn aiming(&self, aim: Option<Id<Goal>>) -> Self {
+        Self { added: self.added.clone(), aim }
+    }
+
     /// The weights of the built-in features and then the added ones. They add up to 1.
     pub fn weights(&self, drama: &Drama) -> impl Iterator<Item = f64> {
         let weights = drama.taste.into_iter().chain(self.added.iter().map(|it| it.weight));
@@ -40,8 +49,11 @@ impl Judge {
         built_in(drama, history).into_iter().chain(added).map(move |value| value * has_ended)
     }
 
+    /// With an aim, it is less for a story that has another ending.
     pub fn score(&self, drama: &Drama, history: &History) -> f64 {
-        self.features(drama, history).zip(self.weights(drama)).map(|(value, it)| value * it).sum()
+        let weighed = self.features(drama, history).zip(self.weights(drama));
+        let is_missed = self.aim.is_some() && self.aim != history.ending;
+        weighed.map(|(value, it)| value * it).sum::<f64>() * if is_missed { MISSED } else { 1.0 }
     }
 }
 
@@ -51,10 +63,18 @@ pub fn window(drama: &Drama) -> usize {
 }
 
 fn built_in(drama: &Drama, history: &History) -> Taste {
-    let FeatureCounts { same_location, same_thought, with_motives, motivated, freedom, cost } =
-        history.tally;
+    let FeatureCounts {
+        points: length,
+        pairs,
+        same_location,
+        same_thought,
+        with_motives,
+        motivated,
+        freedom,
+        cost,
+    } = history.tally;
     let (points, window) = (&history.points[..], window(drama).min(history.points.len()));
-    let (length, pairs) = (points.len().max(1) as f64, points.len().max(2) as f64 - 1.0);
+    let (length, pairs) = (length.max(f64::MIN_POSITIVE), pairs.max(f64::MIN_POSITIVE));
     [
         same_location / pairs,
         same_thought / pairs,
@@ -66,13 +86,14 @@ fn built_in(drama: &Drama, history: &History) -> Taste {
     ]
 }
 
-/// Each subplot's share of those of `points` that are in one.
+/// Each subplot's share of those of `points` that are in one, by importance.
 fn shares(drama: &Drama, points: &[Id<Point>]) -> impl Iterator<Item = f64> {
-    let subplots = points.iter().filter_map(|&point| drama.points[point].subplot);
-    let all = subplots.clone().count() as f64;
-    let counts =
-        (0..drama.subplots.len()).map(move |it| subplots.clone().filter(|&of| of == it).count());
-    counts.filter(|&count| count > 0).map(move |count| count as f64 / all)
+    let points = points.iter().map(|&it| &drama.points[it]).filter(|it| it.subplot.is_some());
+    let all: f64 = points.clone().map(|it| it.importance).sum();
+    let part = move |subplot| {
+        points.clone().filter(|it| it.subplot == Some(subplot)).map(|it| it.importance).sum::<f64>()
+    };
+    (0..drama.subplots.len()).map(part).filter(|&part| part > 0.0).map(move |part| part / all)
 }
 
 pub fn mixing(drama: &Drama, opening: &[Id<Point>]) -> f64 {

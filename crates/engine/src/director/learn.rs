@@ -3,11 +3,18 @@
 
 use super::environment::Environment;
 use super::judge::Judge;
+use super::mix::{Mix, Outcomes, calibrate};
 use super::policy::{Candidate, Evaluator, Layout, Policy, UNITS, add};
+use crate::net::Id;
 use crate::step::{Key, run_seed};
 
 /// How many unmanaged stories are played to find the mean and the deviation of the score.
 const BASELINE_STORIES: u64 = 2000;
+
+/// The odds of the aims are first set after one in so many rehearsals, and again at the end.
+const FIRST_PART: u64 = 3;
+/// The share of the later rehearsals that try any aim, whatever its odds.
+const CURIOSITY: f64 = 0.4;
 
 /// The first learning rate, and the first probability of a random choice. Both then decay.
 const LEARNING_RATE: f64 = 0.004;
@@ -21,15 +28,28 @@ const SPREAD: f32 = 0.3;
 pub fn learn<S: Environment>(
     start: &S,
     judge: &Judge,
-    rehearsals: u64,
+    (rehearsals, keeps_mix): (u64, bool),
     goes_on: &dyn Fn() -> bool,
 ) -> Policy {
     let mut policy = initial_policy(start, judge);
+    let endings = start.drama().shares.len();
+    let keeps_mix = keeps_mix && endings > 1;
+    if keeps_mix {
+        let unmanaged = Outcomes::of(start, judge, 5 * BASELINE_STORIES, S::unmanaged);
+        policy.mix = Mix::new(start.drama(), &unmanaged);
+    }
+    let stage = rehearsals / FIRST_PART;
+    let aiming: Vec<_> = (0..endings).map(|it| judge.aiming(Some(Id::new(it)))).collect();
     let (mut environment, mut evaluator) = (start.clone(), Evaluator::new(judge));
     let (mut experiences, mut inputs) = (Vec::<Experience>::new(), Vec::new());
     for rehearsal in (0..rehearsals).take_while(|_| goes_on()) {
         let left = 1.0 - rehearsal as f64 / rehearsals as f64;
         let (seed, exploration) = (run_seed(1, rehearsal), EXPLORATION * (0.3 + left));
+        if keeps_mix && rehearsal == stage {
+            calibrate(start, judge, &mut policy, 0);
+        }
+        let aim = policy.mix.rehearsed_aim(seed, if rehearsal < stage { 1.0 } else { CURIOSITY });
+        evaluator.judge = aim.map_or(judge, |it| &aiming[it.index()]);
         environment.clone_from(start);
         environment.play(None, seed);
         environment.play_out(seed, |environment| {
@@ -44,7 +64,7 @@ pub fn learn<S: Environment>(
             experiences.push(Experience { chosen, best, from });
             chosen.choice
         });
-        let mut outcome = judge.score(start.drama(), environment.history());
+        let mut outcome = evaluator.judge.score(start.drama(), environment.history());
         while let Some(Experience { chosen, best, from }) = experiences.pop() {
             if let Some(computed) = chosen.computed {
                 let rest = (outcome - computed) / policy.deviation;
@@ -61,6 +81,9 @@ pub fn learn<S: Environment>(
             let trust = if chosen.choice == best.choice { LAMBDA } else { 0.0 };
             outcome = trust * outcome + (1.0 - trust) * best.score;
         }
+    }
+    if keeps_mix && goes_on() {
+        calibrate(start, judge, &mut policy, rehearsals);
     }
     policy
 }
@@ -81,8 +104,7 @@ fn initial_policy<S: Environment>(start: &S, judge: &Judge) -> Policy {
         environment.play_out(seed, S::unmanaged);
         let (history, score) =
             (environment.history(), judge.score(start.drama(), environment.history()));
-        let figures =
-            [history.points.len() as f64, history.tally.with_motives, score, score * score];
+        let figures = [history.tally.points, history.tally.with_motives, score, score * score];
         sums.iter_mut().zip(figures).for_each(|(sum, it)| *sum += it / BASELINE_STORIES as f64);
     }
     let [length, motives, mean, square] = sums;
@@ -97,6 +119,7 @@ fn initial_policy<S: Environment>(start: &S, judge: &Judge) -> Policy {
         motives: motives.max(1.0),
         mean,
         deviation: (square - mean * mean).max(1e-4).sqrt(),
+        mix: Mix::default(),
     }
 }
 

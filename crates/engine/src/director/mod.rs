@@ -9,6 +9,7 @@ mod exact;
 mod history;
 mod judge;
 mod learn;
+mod mix;
 mod played;
 mod policy;
 mod policy_file;
@@ -28,8 +29,8 @@ use self::exact::Exact;
 use self::judge::Judge;
 use self::policy::{Evaluator, Policy, PolicyEstimator};
 use self::sampling::Sampling;
-use self::search::{Effort, Spent, weigh};
-use crate::net::{Does, Id, Net, Player};
+use self::search::{Effort, Spent, best_of, weigh};
+use crate::net::{Does, Goal, Id, Net, Player};
 use crate::step::{Run, habits, run_seed};
 
 pub const USUAL_SIMULATIONS: u64 = 10_000;
@@ -77,7 +78,10 @@ pub struct Director {
     pub simulations: u64,
     /// How many steps a [`Played`] waits for the next point. It depends on the player.
     #[doc(hidden)]
-    pub patience: OnceLock<usize>,
+    pub patience: Arc<OnceLock<usize>>,
+    /// Whether it learns to keep the mix of endings.
+    #[doc(hidden)]
+    pub keeps_mix: bool,
 }
 
 pub struct Decision {
@@ -121,7 +125,8 @@ impl Director {
             judge: Judge::default(),
             player: Player::random(),
             simulations: USUAL_SIMULATIONS,
-            patience: OnceLock::new(),
+            patience: Arc::default(),
+            keeps_mix: true,
         }
     }
 
@@ -146,8 +151,12 @@ impl Director {
     /// Becomes the manager `best`. `goes_on` is asked before each rehearsal.
     #[doc(hidden)]
     pub fn rehearse(&mut self, rehearsals: u64, goes_on: &dyn Fn() -> bool) {
-        let policy =
-            on_environment!(self, |start| learn::learn(&start, &self.judge, rehearsals, goes_on));
+        let policy = on_environment!(self, |start| learn::learn(
+            &start,
+            &self.judge,
+            (rehearsals, self.keeps_mix),
+            goes_on
+        ));
         self.manager = Manager::Best(policy.into());
     }
 
@@ -176,10 +185,22 @@ impl Director {
         mean.map_err(|Spent| Unsolved::TooLarge)
     }
 
+    /// By ending, the shares that it has learnt to keep. Empty if it minds only the score.
+    #[doc(hidden)]
+    pub fn wanted_mix(&self) -> &[f64] {
+        if let Manager::Best(policy) = &self.manager { &policy.mix.wanted } else { &[] }
+    }
+
+    /// The ending that it steers the story with that seed towards, if any.
+    #[doc(hidden)]
+    pub fn aim(&self, seed: u64) -> Option<Id<Goal>> {
+        if let Manager::Best(policy) = &self.manager { policy.mix.aim(seed) } else { None }
+    }
+
     /// The decision in a live play. It depends on the seed and the story so far, and nothing else.
     #[doc(hidden)]
     pub fn consult(&self, run: &Run, history: &History, seed: u64) -> Decision {
-        let (seed, never) = (run_seed(!seed, history.points.len() as u64), &|| false);
+        let never = &|| false;
         if let Manager::None = self.manager {
             return Decision { choice: history.ending_move(&self.net.drama), expects: None };
         }
@@ -198,6 +219,7 @@ impl Director {
         }
     }
 
+    /// `seed` is the story's.
     #[doc(hidden)]
     pub fn decide(
         &self,
@@ -205,7 +227,8 @@ impl Director {
         seed: u64,
         is_out_of_time: &dyn Fn() -> bool,
     ) -> Decision {
-        let (judge, unmanaged) = (&self.judge, environment.unmanaged());
+        let (judge, unmanaged) = (&self.judge.aiming(self.aim(seed)), environment.unmanaged());
+        let seed = run_seed(!seed, environment.history().points.len() as u64);
         let effort = Effort { simulations: self.simulations, is_out_of_time };
         let weighed = match &self.manager {
             _ if environment.choices().nth(1).is_none() => Vec::new(),
@@ -228,12 +251,7 @@ impl Director {
                 exact.weigh(environment, judge).unwrap_or_default()
             }
         };
-        let Some(&usual) = weighed.iter().find(|it| it.0 == unmanaged) else {
-            return Decision { choice: unmanaged, expects: None };
-        };
-        let best =
-            weighed.into_iter().fold(usual, |best, it| if it.1 > best.1 { it } else { best });
-        Decision { choice: best.0, expects: Some([best.1, usual.1]) }
+        best_of(weighed, unmanaged)
     }
 }
 

@@ -8,8 +8,9 @@
 use super::environment::Environment;
 use super::history::{Choice, FeatureCounts, History};
 use super::judge::{Judge, homing, mixing, window};
+use super::mix::Mix;
 use super::search::Estimator;
-use crate::net::{Does, Drama, Id, Point};
+use crate::net::{Does, Drama, Goal, Id, Point};
 
 pub const UNITS: usize = 32;
 pub type Row = [f32; UNITS];
@@ -26,6 +27,9 @@ const NEXT: usize = 11;
 /// The subplots of this many of the last points are inputs too.
 pub const RECENT: usize = 8;
 
+/// The inputs for the story's aim. They are large, and so learnt quickly.
+const AIM: f32 = 2.0;
+
 /// How many choices a search tries for the present decision, and for each later one.
 const WIDTHS: [usize; 2] = [6, 2];
 
@@ -40,6 +44,7 @@ pub struct Policy {
     pub motives: f64,
     pub mean: f64,
     pub deviation: f64,
+    pub mix: Mix,
 }
 
 /// Where each input's row is.
@@ -48,6 +53,8 @@ pub struct Layout {
     pub points: usize,
     pub moves: usize,
     pub subplots: usize,
+    pub aims: usize,
+    of_aim: usize,
     pub rows: usize,
 }
 
@@ -56,7 +63,13 @@ impl Layout {
         let points = OF_STORY.len();
         let moves = points + OF_POINT.len() * drama.points.len();
         let subplots = moves + OF_MOVE.len() * drama.moves.len();
-        Self { points, moves, subplots, rows: subplots + RECENT * drama.subplots.len() }
+        let (aims, of_aim) = (subplots + RECENT * drama.subplots.len(), drama.moves.len() + 2);
+        Self { points, moves, subplots, aims, rows: aims + drama.shares.len() * of_aim, of_aim }
+    }
+
+    /// The row for having that aim. Those for each choice with that aim come after it.
+    fn aim(self, aim: Id<Goal>) -> usize {
+        self.aims + self.of_aim * aim.index()
     }
 
     fn chosen(self, choice: Choice) -> usize {
@@ -73,7 +86,7 @@ pub struct Candidate {
     /// exact.
     pub computed: Option<f64>,
     /// Its own inputs, each a row and a value.
-    pub inputs: [(usize, f32); 2],
+    pub inputs: [(usize, f32); 3],
 }
 
 /// Evaluates a policy, and keeps its buffers from one position to the next.
@@ -130,29 +143,34 @@ impl<'a> Evaluator<'a> {
         self.next.clear();
         self.next.extend(history.open.iter().map(earns));
         let passing = Next::among(&self.next);
-        let base = policy.mean + so_far - rates.freedom * history.points.len() as f64;
+        let base = policy.mean + so_far - rates.freedom * history.tally.points;
         self.candidates.clear();
         for choice in environment.choices() {
             let (does, cost) =
                 choice.map(|it| (drama.moves[it].does, drama.moves[it].cost)).unzip();
             let next = does.map_or(passing, |does| passing.after(does, &self.next));
-            let candidate =
-                if matches!(does, Some(Does::End(_))) || (next.count == 0.0 && drama.is_plain) {
-                    self.ended.clone_from(history);
-                    self.ended.decide(drama, choice);
-                    let score = self.judge.score(drama, &self.ended);
-                    Candidate { choice, score, computed: None, inputs: Default::default() }
-                } else {
-                    let lost = 1.0 - next.count / history.open.len().max(1) as f64;
-                    let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
-                    let computed =
-                        base + earns - rates.freedom * lost - rates.cost * cost.unwrap_or(0.0);
-                    let inputs =
-                        [(layout.chosen(choice), 1.0), (NEXT, (earns / policy.deviation) as f32)];
-                    let rest = policy.rest(&policy.hidden(hidden, &inputs));
-                    let score = computed + f64::from(rest) * policy.deviation;
-                    Candidate { choice, score, computed: Some(computed), inputs }
-                };
+            let candidate = if matches!(does, Some(Does::End(_)))
+                || (next.count == 0.0 && drama.is_plain)
+            {
+                self.ended.clone_from(history);
+                self.ended.decide(drama, choice);
+                let score = self.judge.score(drama, &self.ended);
+                Candidate { choice, score, computed: None, inputs: Default::default() }
+            } else {
+                let lost = 1.0 - next.count / history.open.len().max(1) as f64;
+                let earns = if next.weight > 0.0 { next.earns / next.weight } else { 0.0 };
+                let computed =
+                    base + earns - rates.freedom * lost - rates.cost * cost.unwrap_or(0.0);
+                let with_aim = |aim| (layout.aim(aim) + choice.map_or(1, |it| it.index() + 2), AIM);
+                let inputs = [
+                    (layout.chosen(choice), 1.0),
+                    (NEXT, (earns / policy.deviation) as f32),
+                    self.judge.aim.map_or((PASS, 0.0), with_aim),
+                ];
+                let rest = policy.rest(&policy.hidden(hidden, &inputs));
+                let score = computed + f64::from(rest) * policy.deviation;
+                Candidate { choice, score, computed: Some(computed), inputs }
+            };
             self.candidates.push(candidate);
         }
         let better =
@@ -162,7 +180,7 @@ impl<'a> Evaluator<'a> {
 
     fn show(&mut self, policy: &Policy, layout: Layout, drama: &Drama, history: &History) {
         let (points, tally, window) = (&history.points[..], history.tally, window(drama));
-        let (told, part) = (points.len() as f64, window.min(points.len()));
+        let (told, part) = (tally.points, window.min(points.len()));
         let of_story = [
             1.0,
             0.0,
@@ -179,6 +197,7 @@ impl<'a> Evaluator<'a> {
         let inputs = &mut self.inputs;
         inputs.clear();
         inputs.extend(of_story.into_iter().map(|it| it.min(4.0) as f32).enumerate());
+        inputs.extend(self.judge.aim.map(|aim| (layout.aim(aim), AIM)));
         let row =
             |point: Id<Point>, nth: usize| layout.points + OF_POINT.len() * point.index() + nth;
         for point in drama.points.ids() {

@@ -1,6 +1,7 @@
 //! Expectimax with iterative deepening, until the effort is spent. The managers differ in their
 //! [`Estimator`]: which moves they try, and how they value a story that is not over.
 
+use super::Decision;
 use super::environment::Environment;
 use super::history::Choice;
 use super::judge::Judge;
@@ -70,6 +71,15 @@ pub fn weigh<S: Environment, O: Estimator<S>>(
         }
     }
     weighed
+}
+
+/// In a tie, what is done with no manager.
+pub fn best_of(weighed: Vec<(Choice, f64)>, unmanaged: Choice) -> Decision {
+    let Some(&usual) = weighed.iter().find(|it| it.0 == unmanaged) else {
+        return Decision { choice: unmanaged, expects: None };
+    };
+    let best = weighed.into_iter().fold(usual, |best, it| if it.1 > best.1 { it } else { best });
+    Decision { choice: best.0, expects: Some([best.1, usual.1]) }
 }
 
 struct Search<'a, O> {

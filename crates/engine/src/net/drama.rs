@@ -11,6 +11,8 @@ pub struct Drama {
     /// The moves that end the story.
     pub ends: Vec<Id<Move>>,
     pub taste: Taste,
+    /// By ending, the share of the stories that the author wants it to have.
+    pub shares: Vec<Option<f64>>,
     pub subplots: Vec<String>,
     /// By rule, and empty if there is no point.
     pub point_of: Vec<Option<Id<Point>>>,
@@ -33,6 +35,8 @@ pub struct Point {
     pub subplot: Option<usize>,
     pub thoughts: Vec<usize>,
     pub motives: Vec<Id<Point>>,
+    /// Scaled so that the points' mean is 1.
+    pub importance: f64,
     /// The player's wills for it, which a hint makes likelier.
     pub wills: Vec<Id<Will>>,
 }

@@ -1,6 +1,6 @@
 //! Setting up a director, and letting it steer a story.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::{LoadError, Sources};
@@ -22,7 +22,7 @@ impl Director {
     pub fn player(self, name: &str) -> Result<Self, StoryError> {
         Ok(Self {
             player: find(&self.net.players, "player", name)?,
-            patience: OnceLock::new(),
+            patience: Arc::default(),
             ..self
         })
     }
@@ -44,6 +44,12 @@ impl Director {
         let weight = if weight > 0.0 { weight.min(1e6) } else { 0.0 };
         self.judge.added.push(Feature { name: name.into(), weight, measure });
         self
+    }
+
+    /// Has it [`learn`](Self::learn) only to raise the score, whatever endings that leads to.
+    #[must_use]
+    pub fn any_mix(self) -> Self {
+        Self { keeps_mix: false, ..self }
     }
 
     /// Learns to manage the plot by rehearsing so many stories, for the player and the features

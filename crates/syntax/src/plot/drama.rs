@@ -29,6 +29,7 @@ pub struct Point {
     pub subplot: Option<Name>,
     pub thoughts: Vec<Name>,
     pub motivated_by: Vec<Name>,
+    pub importance: Option<f64>,
 }
 
 #[derive(Clone, Debug)]

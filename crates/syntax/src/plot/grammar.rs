@@ -65,7 +65,7 @@ pub static PLOT: Shape = Shape {
             &CONFLICT,
             &Shape {
                 children: &[&TESTS, &[&SAY]],
-                ..shape("ending", &["name"], &["was", "label"])
+                ..shape("ending", &["name"], &["share", "was", "label"])
             },
             &Shape { children: &[&TESTS], ..shape("never", &["name"], &["label"]) },
             &POSSIBLE,
@@ -75,7 +75,16 @@ pub static PLOT: Shape = Shape {
                 ..shape(
                     "point",
                     &["name"],
-                    &["after", "location", "subplot", "thoughts", "motivated-by", "was", "label"],
+                    &[
+                        "after",
+                        "location",
+                        "subplot",
+                        "thoughts",
+                        "motivated-by",
+                        "importance",
+                        "was",
+                        "label",
+                    ],
                 )
             },
             &DIRECTOR,
@@ -133,8 +142,11 @@ static POSSIBLE: Shape = Shape {
     ..shape("possible", &[], &["name", "ending", "label"])
 };
 
-static POINT: Shape =
-    shape("point", &[], &["after", "location", "subplot", "thoughts", "motivated-by"]);
+static POINT: Shape = shape(
+    "point",
+    &[],
+    &["after", "location", "subplot", "thoughts", "motivated-by", "importance"],
+);
 
 static DIRECTOR: Shape = Shape {
     children: &[&[
@@ -156,7 +168,7 @@ const fn director_move(name: &'static str, required: Names) -> Shape {
 
 static PLAYER: Shape = Shape {
     children: &[&[&Shape { children: &[&TESTS], ..shape("will", &["name"], &["p", "rate"]) }]],
-    ..shape("player", &["name"], &["aims", "label"])
+    ..shape("player", &["name"], &["aims", "pace", "label"])
 };
 
 static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &PUTS, &ORDERS, &[&OUTCOME, &POINT], &BODY];

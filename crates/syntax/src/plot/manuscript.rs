@@ -317,6 +317,8 @@ pub struct Goal {
     pub label: Option<String>,
     pub tests: Vec<Test>,
     pub says: Vec<Line>,
+    /// For an ending, in how many of its stories the director is to bring it about, from 0 to 1.
+    pub share: Option<f64>,
 }
 
 /// A `<possible>`: the claim that its aim can still be reached wherever its tests hold.
@@ -336,6 +338,8 @@ pub struct Player {
     pub label: Option<String>,
     /// The ending that it practises for.
     pub aims: Option<Name>,
+    /// It explores, and acts this often.
+    pub pace: Option<Length>,
     pub wants: Vec<Want>,
 }
 

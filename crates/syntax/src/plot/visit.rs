@@ -175,7 +175,9 @@ impl Manuscript {
             between.iter_mut().for_each(|rule| visit(Kind::Rule, rule));
             in_tests(tests, visit);
         }
-        for Goal { name: _, span: _, label: _, tests, says } in endings.iter_mut().chain(nevers) {
+        for Goal { name: _, span: _, label: _, tests, says, share: _ } in
+            endings.iter_mut().chain(nevers)
+        {
             in_tests(tests, visit);
             for line in says {
                 line.text.each_expression(&mut |it| in_expression(it, visit));
@@ -186,7 +188,7 @@ impl Manuscript {
             in_tests(tests, visit);
             in_tests(reach, visit);
         }
-        for Player { name: _, label: _, aims, wants } in players {
+        for Player { name: _, label: _, aims, pace: _, wants } in players {
             aims.iter_mut().for_each(|ending| visit(Kind::Ending, ending));
             for Want { will, often: _, tests } in wants {
                 visit(Kind::Will, will);
@@ -241,7 +243,13 @@ fn in_rule(rule: &mut Rule, visit: &mut Visit) {
     trigger_of.iter_mut().for_each(|home| visit(Kind::Container, home));
     outcome_of.iter_mut().for_each(|owner| visit(Kind::Rule, owner));
     match role.as_deref_mut() {
-        Some(Role::Point(Point { location: _, subplot: _, thoughts: _, motivated_by })) => {
+        Some(Role::Point(Point {
+            location: _,
+            subplot: _,
+            thoughts: _,
+            motivated_by,
+            importance: _,
+        })) => {
             motivated_by.iter_mut().for_each(|point| visit(Kind::Rule, point));
         }
         Some(Role::Move(Move { does, target, must_follow, must_follow_location: _, cost: _ })) => {

@@ -43,18 +43,22 @@ impl Manager {
 }
 
 impl DirectOptions {
-    /// The director, and whether its policy was learnt on other plot points or moves. If the work
+    /// The director, and whether its policy was learnt on other plot points, moves or shares. If the work
     /// is cancelled, it has learnt less.
     #[doc(hidden)]
     pub fn director(&self, plot: &Plot, context: &Context) -> Result<(Director, bool), Error> {
         let player = find(&plot.net.players, "player", &self.player)?;
         let usual = if self.decision_time.is_some() { u64::MAX } else { USUAL_SIMULATIONS };
         let simulations = self.simulations.unwrap_or(usual);
-        let mut director = Director { player, simulations, ..Director::new(plot) };
+        let mut director =
+            Director { player, simulations, keeps_mix: !self.any_mix, ..Director::new(plot) };
         let mut is_stale = false;
         match (self.manager, &self.policy) {
             (Manager::Best, Some(_)) if self.rehearsals.is_some() => {
                 return Err(Error::Options("give a policy or rehearsals, not both".into()));
+            }
+            (Manager::Best, Some(_)) if self.any_mix => {
+                return Err(Error::Options("a policy has the mix that it was learnt with".into()));
             }
             (Manager::Best, Some(path)) => {
                 let mut sources = Sources::default();

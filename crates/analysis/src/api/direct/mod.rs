@@ -33,6 +33,8 @@ pub struct DirectOptions {
     /// Has [`Manager::Best`] go by this policy, and learn nothing. It is read from the same files
     /// as the plot.
     pub policy: Option<PathBuf>,
+    /// Has [`Manager::Best`] learn only to raise the score, whatever endings that leads to.
+    pub any_mix: bool,
     /// How many managed stories to play. By default 100.
     pub runs: u64,
     /// How many to play with no manager. By default 10,000.
@@ -57,6 +59,7 @@ impl Default for DirectOptions {
             simulations: None,
             rehearsals: None,
             policy: None,
+            any_mix: false,
             runs: 100,
             unmanaged_runs: 10_000,
             seed: 0,

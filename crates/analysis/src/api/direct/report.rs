@@ -34,11 +34,14 @@ pub struct DirectReport {
     pub mean_percentile_interval: [f64; 2],
     /// How many in a hundred score below the median managed one.
     pub median_percentile: f64,
+    /// Each ending's wanted share of the stories that end, if the manager keeps to a mix.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub wanted_mix: IndexMap<String, f64>,
     /// The stories with no manager.
     pub unmanaged: Stories,
     /// Those with the manager.
     pub managed: Stories,
-    /// Whether the policy that was given was learnt on other plot points or moves.
+    /// Whether the policy that was given was learnt on other plot points, moves or shares.
     #[serde(skip)]
     pub is_policy_stale: bool,
     #[doc(hidden)]
@@ -121,6 +124,13 @@ impl DirectReport {
             mean_percentile: unmanaged.percentile(managed.mean()),
             mean_percentile_interval: unmanaged.widened(interval, 100.0),
             median_percentile: unmanaged.percentile(managed.median()),
+            wanted_mix: director
+                .net
+                .endings
+                .names()
+                .map(Into::into)
+                .zip(director.wanted_mix().iter().copied())
+                .collect(),
             unmanaged: Stories::new(director, unmanaged),
             managed: Stories::new(director, managed),
             is_policy_stale,

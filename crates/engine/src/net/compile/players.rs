@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use petriplot_syntax::plot::{self, Often};
+use petriplot_syntax::plot::{self, Clock, Often};
 use petriplot_syntax::source::Problem;
 
 use super::{Compiler, Owner, origin};
@@ -15,7 +15,8 @@ const OUTWEIGHING: f64 = 1e30;
 
 impl Compiler<'_> {
     pub(super) fn players(&mut self) {
-        let random = vec![Want { tests: Vec::new(), p: Habits::USUAL_WANT }];
+        let usual = Want { tests: Vec::new(), p: Habits::USUAL_WANT };
+        let random = vec![usual.clone()];
         let mut built_in = vec![("idle", Vec::new(), None), ("random", random.clone(), None)];
         if self.plot.players.iter().all(|it| it.name.text != Player::EXPLORER) {
             built_in.push((Player::EXPLORER, random, Some(EXPLORER_PACE)));
@@ -25,10 +26,16 @@ impl Compiler<'_> {
             self.add_player(origin, vec![wants; self.net.wills.len()], None, pace);
         }
         for player in &self.plot.players {
-            let wants = self.wants(player);
+            let mut wants = self.wants(player);
+            let pace = player.pace.map(|it| {
+                (self.net.clock.ticks(it) / 1000).clamp(1, Clock::LONGEST_STEP.into()) as i64
+            });
+            if pace.is_some() {
+                wants.iter_mut().for_each(|wants| wants.push(usual.clone()));
+            }
             let aims =
                 player.aims.as_ref().and_then(|it| self.names.endings.find(it, self.problems));
-            self.add_player(origin(&player.name, &player.label), wants, aims, None);
+            self.add_player(origin(&player.name, &player.label), wants, aims, pace);
         }
     }
 

@@ -6,8 +6,12 @@ mod text;
 pub use self::html::html;
 use petriplot_analysis::api::DirectReport;
 use petriplot_analysis::direct::{BINS, Sample};
+use petriplot_analysis::simulate::Share;
 
-use crate::report::text::{counted, grouped};
+use crate::report::text::{counted, grouped, percent};
+
+/// A share that is within this of the wanted one goes without a remark.
+const MIX_SLACK: f64 = 0.03;
 
 /// The tables and sentences that the text and the page share.
 struct Direction<'a> {
@@ -48,8 +52,25 @@ impl Direction<'_> {
         let [mean, median] = [self.report.mean_percentile, self.report.median_percentile];
         format!(
             "The mean managed story is at percentile {mean:.1} of the unmanaged \
-             (95%: {low:.1} to {high:.1}), the median at {median:.1}.{caveat}"
+             (95%: {low:.1} to {high:.1}), the median at {median:.1}.{caveat}{}",
+            self.misses()
         )
+    }
+
+    /// A sentence on each ending that is further from its wanted share than noise explains.
+    fn misses(&self) -> String {
+        let ([_, managed], net) = (self.samples(), &self.report.director.net);
+        let endings =
+            net.endings.titles().zip(&managed.endings).zip(self.report.wanted_mix.values());
+        let miss = |((name, &count), &wanted): ((&str, &u64), &f64)| {
+            let share = Share::new(count, managed.endings.iter().sum());
+            let [low, high] = share.interval();
+            (wanted < low - MIX_SLACK || wanted > high + MIX_SLACK).then(|| {
+                let [share, wanted] = [share.value(), wanted].map(percent);
+                format!(" The director's moves bring `{name}` to {share} of the endings, not the {wanted} that is wanted.")
+            })
+        };
+        endings.filter_map(miss).collect()
     }
 
     /// Each feature's mean, with its share of the managed score.

@@ -36,7 +36,12 @@ fn text(direction: &Direction) -> String {
     let with_share = [heading("feature"), vec![right("its share of the score")]].concat();
     say!(text, "{}", columns(with_share, direction.features().map(feature)));
     let shares = |(name, [a, b]): Line| vec![left(name), right(percent(a)), right(percent(b))];
-    say!(text, "{}", columns(heading("ending"), direction.endings().map(shares)));
+    let mut wanted = direction.report.wanted_mix.values().map(|&share| right(percent(share)));
+    let with_wanted =
+        heading("ending").into_iter().chain((wanted.len() > 0).then(|| right("wanted")));
+    let endings =
+        direction.endings().map(|line| shares(line).into_iter().chain(wanted.next()).collect());
+    say!(text, "{}", columns(with_wanted.collect(), endings));
     let moves = direction.moves();
     if !moves.is_empty() {
         let rest = moves.len().saturating_sub(MOVES_SHOWN);

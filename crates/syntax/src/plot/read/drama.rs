@@ -45,6 +45,7 @@ impl Reader<'_> {
             subplot: self.word(element, "subplot"),
             thoughts: self.words(element, "thoughts"),
             motivated_by: listed(element, "motivated-by"),
+            importance: self.get(element, "importance", number(0.001, 1000.0)),
         };
         rule.role = Some(Role::Point(point).into());
     }

@@ -342,7 +342,8 @@ impl<'a> Reader<'a> {
         let tests = self.tests(element);
         let says = element.children("say").map(|say| self.line(say)).collect();
         let name = self.declared(element)?;
-        Some(Goal { name, span: element.tag, label: label(element), tests, says })
+        let share = self.get(element, "share", values::probability);
+        Some(Goal { name, span: element.tag, label: label(element), tests, says, share })
     }
 
     fn possible(&mut self, element: &Element) -> Option<()> {

@@ -9,7 +9,23 @@ impl Reader<'_> {
     pub(super) fn player(&mut self, element: &Element) -> Option<()> {
         let wants = element.children("will").filter_map(|child| self.want(child)).collect();
         let (name, aims) = (self.declared(element)?, mention(element, "aims"));
-        self.plot.players.push(Player { name, label: label(element), aims, wants });
+        let pace = self.get(element, "pace", pace);
+        let rates = element.children("will").filter_map(|child| child.attribute("rate"));
+        for (other, word) in element
+            .attribute("aims")
+            .map(|it| (it, "aims"))
+            .into_iter()
+            .chain(rates.map(|it| (it, "rate")))
+        {
+            if pace.is_some() {
+                let problem = Problem::error(
+                    other.name_span,
+                    format!("a player with a `pace` explores, and has no `{word}`"),
+                );
+                self.error(problem.hint("remove one of the two"));
+            }
+        }
+        self.plot.players.push(Player { name, label: label(element), aims, pace, wants });
         Some(())
     }
 
@@ -26,6 +42,13 @@ impl Reader<'_> {
                 .hint(r#"add p="0.1" (in each step) or rate="2/h" (twice an hour)"#)),
         };
         Some(Want { often: self.problems.keep(often)?, will: mention(element, "name")?, tests })
+    }
+}
+
+fn pace(attribute: &Attribute) -> Result<Length, Problem> {
+    match values::length(attribute)? {
+        pace @ (Length::Steps(1..) | Length::Milliseconds(1..)) => Ok(pace),
+        _ => Err(values::not_a(attribute, "a duration above 0").hint("such as 10s or 1h")),
     }
 }
 

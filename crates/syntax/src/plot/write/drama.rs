@@ -6,12 +6,13 @@ use crate::plot::{Does, FEATURES, Move, Point, Rule, Taste};
 use crate::source::Tag;
 
 /// A point's `after` is written with its action's tests.
-pub fn point(Point { location, subplot, thoughts, motivated_by }: &Point) -> Tag {
+pub fn point(Point { location, subplot, thoughts, motivated_by, importance }: &Point) -> Tag {
     Tag::new("point")
         .maybe("location", location.as_ref())
         .maybe("subplot", subplot.as_ref())
         .unless("thoughts", spaced(thoughts), String::new())
         .unless("motivated-by", spaced(motivated_by), String::new())
+        .maybe("importance", *importance)
 }
 
 pub fn director(taste: Option<Taste>, rules: &[Rule]) -> Option<Tag> {

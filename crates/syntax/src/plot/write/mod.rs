@@ -239,11 +239,12 @@ fn conflict(Conflict { span: _, label, between, resolve, tests }: &Conflict) -> 
         .holding(Home(None).tests(tests))
 }
 
-fn goal(element: &'static str, Goal { name, span: _, label, tests, says }: &Goal) -> Tag {
+fn goal(element: &'static str, Goal { name, span: _, label, tests, says, share }: &Goal) -> Tag {
     Tag::new(element)
         .with("name", name)
         .maybe("was", name.was.as_ref())
         .maybe("label", label.as_ref())
+        .maybe("share", *share)
         .holding(Home(None).tests(tests))
         .holding(says.iter().map(rules::say))
 }
@@ -257,7 +258,7 @@ fn possible(Possible { name, label, tests, ending, reach }: &Possible) -> Tag {
         .holding(ending.is_none().then(|| Tag::new("reach").holding(Home(None).tests(reach))))
 }
 
-fn player(Player { name, label, aims, wants }: &Player) -> Tag {
+fn player(Player { name, label, aims, pace, wants }: &Player) -> Tag {
     let want = |Want { will, often, tests }: &Want| {
         let tag = Tag::new("will").with("name", will);
         let tag = match often {
@@ -266,7 +267,8 @@ fn player(Player { name, label, aims, wants }: &Player) -> Tag {
         };
         tag.holding(Home(None).tests(tests))
     };
-    let tag = Tag::new("player").with("name", name).maybe("aims", aims.as_ref());
+    let tag =
+        Tag::new("player").with("name", name).maybe("aims", aims.as_ref()).maybe("pace", *pace);
     tag.maybe("label", label.as_ref()).holding(wants.iter().map(want))
 }
 

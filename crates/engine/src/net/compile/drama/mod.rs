@@ -17,6 +17,15 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
     let points = plot.rules.iter().filter(|rule| rule.as_point().is_some());
     let moves = plot.rules.iter().filter(|rule| rule.as_move().is_some());
     if points.clone().chain(moves.clone()).next().is_none() {
+        for ending in plot.endings.iter().filter(|it| it.share.is_some()) {
+            let problem = Problem::slip(
+                Slip::NoEffect,
+                ending.span,
+                "a `share` is for the director, and this plot has no plot points",
+            );
+            problems
+                .add(problem.hint("it changes no odds; to bound those, use `simulate --expect`"));
+        }
         return Drama::default();
     }
     let denials = moves.clone().enumerate();
@@ -40,6 +49,7 @@ pub fn drama(plot: &Manuscript, problems: &mut Problems) -> Drama {
     };
     linker.points();
     linker.moves();
+    linker.shares();
     linker.plainness();
     // With a part left out, the rest would point at the wrong things.
     if linker.problems.has_errors() { Drama::default() } else { linker.drama }
@@ -100,6 +110,7 @@ impl Linker<'_> {
                 subplot: it.subplot.as_ref().map(|word| number(&mut subplots, word)),
                 thoughts: it.thoughts.iter().map(|word| number(&mut thoughts, word)).collect(),
                 motives: it.motivated_by.iter().filter_map(|name| self.point(name)).collect(),
+                importance: it.importance.unwrap_or(1.0),
                 wills: self.wills_in(&rule.tests),
             });
             let id = point.map(|point| self.drama.points.add(point));
@@ -107,7 +118,10 @@ impl Linker<'_> {
         }
         self.drama.subplots = vec![String::new(); subplots.len()];
         subplots.into_iter().for_each(|(name, nth)| self.drama.subplots[nth] = name.into());
+        let points = &self.drama.points;
+        let mean = points.iter().map(|it| it.importance).sum::<f64>() / points.len() as f64;
         for id in self.drama.points.ids() {
+            self.drama.points[id].importance /= mean;
             if let Some(location) = self.drama.points[id].location {
                 self.points_at.entry(location).or_default().push(id);
             }
@@ -115,6 +129,24 @@ impl Linker<'_> {
                 self.drama.points[before].followers.push(id);
             }
         }
+    }
+
+    fn shares(&mut self) {
+        // Three thirds may be written as 33% each.
+        const SLACK: f64 = 0.011;
+        let endings = &self.plot.endings;
+        let total: f64 = endings.iter().filter_map(|it| it.share).sum();
+        let is_whole = total > 1.0 || endings.iter().all(|it| it.share.is_some());
+        if let Some(last) = endings.iter().rfind(|it| it.share.is_some())
+            && is_whole
+            && (total - 1.0).abs() > SLACK
+        {
+            let message = format!("the endings' shares add up to {:.0}%", total * 100.0);
+            let hint = "make that 100%, or stay below it and leave an ending without a `share`";
+            self.problems.add(Problem::error(last.span, message).hint(hint));
+        }
+        let scale = if is_whole { total } else { 1.0 };
+        self.drama.shares = endings.iter().map(|it| it.share.map(|share| share / scale)).collect();
     }
 
     /// The test as an [`Order`], if it only asks which points have happened.
