@@ -34,6 +34,6 @@ mod fuzzing;
 
 pub use petriplot_engine::{
     Adjustment, Arguments, Choice, Diagnostic, Director, Disk, Effect, Files, LoadError, Loader,
-    Markers, MemoryFiles, Notices, Part, Plot, Severity, Story, StoryError, Subject, Tokens,
-    Whereabouts,
+    Markers, MemoryFiles, Notices, Part, Plot, Said, Severity, Story, StoryError, Subject,
+    TextPart, Tokens, Whereabouts,
 };

@@ -13,7 +13,7 @@ use super::status::{Status, place};
 pub enum EffectKind {
     /// The action or trigger named in `text` fired. What it says and does comes next.
     Fired = 0,
-    /// `text` is for the reader.
+    /// `text` is for the reader. A blank line parts its paragraphs.
     Say = 1,
     /// The game is to perform the effect named in `text`, with the arguments in `details`.
     Do = 2,
@@ -39,6 +39,18 @@ pub struct Effect {
     pub text: Text,
     /// Empty if its kind has none.
     pub details: List,
+    /// Who says a line, and their label. Each is NULL if there is none.
+    pub speaker: Text,
+    pub speaker_label: Text,
+    /// A line's tags.
+    pub tags: List,
+    /// Where a line is said, if only those who are there hear it, or else NULL.
+    pub place: Text,
+    /// The people who hear such a line.
+    pub present: List,
+    /// A line's `text` again, in stretches: each one's style, and then its words. The style is
+    /// "plain", "italic", "bold" or "bold italic". Empty if the line has no emphasis.
+    pub parts: List,
 }
 
 impl Effect {
@@ -63,7 +75,38 @@ impl Effect {
             _ => unreachable!("{effect:?} has no kind in C"),
         };
         let (time, text) = (loans.text(&plot.time(step)), loans.text(text));
-        (Self { kind, step, time, text, details }, loans)
+        let (none, empty) = (Text::default, loans.pairs([]));
+        let (speaker, speaker_label, place) = (none(), none(), none());
+        let (tags, present, parts) = (empty, empty, empty);
+        let mut it = Self {
+            kind,
+            step,
+            time,
+            text,
+            details,
+            speaker,
+            speaker_label,
+            tags,
+            place,
+            present,
+            parts,
+        };
+        if let Say { speaker, speaker_label, tags, place, present, parts, .. } = effect {
+            [it.speaker, it.speaker_label, it.place] =
+                [speaker, speaker_label, place].map(|text| loans.maybe(text.as_deref()));
+            [it.tags, it.present] = [tags, present].map(|list| loans.list(list));
+            it.parts = loans.list(parts.iter().flat_map(|part| [style(part), &part.text]));
+        }
+        (it, loans)
+    }
+}
+
+fn style(part: &crate::TextPart) -> &str {
+    match (part.bold, part.italic) {
+        (false, false) => "plain",
+        (false, true) => "italic",
+        (true, false) => "bold",
+        (true, true) => "bold italic",
     }
 }
 

@@ -34,6 +34,7 @@ mod shorthand;
 mod simulation;
 mod slips;
 mod story;
+mod text;
 mod tokens;
 mod traces;
 mod troubles;

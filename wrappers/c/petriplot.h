@@ -20,7 +20,7 @@
 typedef enum {
   // The action or trigger named in `text` fired. What it says and does comes next.
   PETRIPLOT_EFFECT_KIND_FIRED = 0,
-  // `text` is for the reader.
+  // `text` is for the reader. A blank line parts its paragraphs.
   PETRIPLOT_EFFECT_KIND_SAY = 1,
   // The game is to perform the effect named in `text`, with the arguments in `details`.
   PETRIPLOT_EFFECT_KIND_DO = 2,
@@ -84,6 +84,18 @@ typedef struct {
   PetriplotText text;
   // Empty if its kind has none.
   PetriplotList details;
+  // Who says a line, and their label. Each is NULL if there is none.
+  PetriplotText speaker;
+  PetriplotText speaker_label;
+  // A line's tags.
+  PetriplotList tags;
+  // Where a line is said, if only those who are there hear it, or else NULL.
+  PetriplotText place;
+  // The people who hear such a line.
+  PetriplotList present;
+  // A line's `text` again, in stretches: each one's style, and then its words. The style is
+  // "plain", "italic", "bold" or "bold italic". Empty if the line has no emphasis.
+  PetriplotList parts;
 } PetriplotEffect;
 
 // A file in memory.

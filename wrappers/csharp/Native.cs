@@ -93,7 +93,7 @@ namespace Petriplot
         {
             public EffectKind Kind;
             public uint Step;
-            public IntPtr Time, Text, Details;
+            public IntPtr Time, Text, Details, Speaker, SpeakerLabel, Tags, Place, Present, Parts;
         }
 
         [StructLayout(LayoutKind.Sequential)]

@@ -23,7 +23,7 @@ namespace Petriplot
     {
         /// <summary>The action named in Text fired. What it says and does comes next.</summary>
         Fired,
-        /// <summary>Text is for the reader.</summary>
+        /// <summary>Text is for the reader. A blank line parts its paragraphs.</summary>
         Say,
         /// <summary>The game is to perform the effect named in Text, with its Arguments.</summary>
         Do,
@@ -47,6 +47,17 @@ namespace Petriplot
         public string Text { get; }
         public IReadOnlyDictionary<string, string> Arguments { get; }
         public IReadOnlyList<string> Actions { get; }
+        /// <summary>Who says a line, or null.</summary>
+        public string Speaker { get; }
+        /// <summary>Null unless the speaker is a person or a container with a label.</summary>
+        public string SpeakerLabel { get; }
+        public IReadOnlyList<string> Tags { get; }
+        /// <summary>Where a line is said, if only those who are there hear it, or else null.</summary>
+        public string Place { get; }
+        /// <summary>The people who hear such a line.</summary>
+        public IReadOnlyList<string> Present { get; }
+        /// <summary>Text again, in stretches of one style. Empty if it has no emphasis.</summary>
+        public IReadOnlyList<TextPart> Parts { get; }
 
         internal Effect(Native.Effect effect)
         {
@@ -57,6 +68,30 @@ namespace Petriplot
             Text = Native.Text(effect.Text);
             Arguments = Native.Named(Kind == EffectKind.Ask ? none : details);
             Actions = Kind == EffectKind.Ask ? details : none;
+            Speaker = Native.Text(effect.Speaker);
+            SpeakerLabel = Native.Text(effect.SpeakerLabel);
+            Tags = Native.Texts(effect.Tags);
+            Place = Native.Text(effect.Place);
+            Present = Native.Texts(effect.Present);
+            string[] styled = Native.Texts(effect.Parts);
+            var parts = new TextPart[styled.Length / 2];
+            for (int i = 0; i < parts.Length; i++) parts[i] = new TextPart(styled[2 * i], styled[2 * i + 1]);
+            Parts = parts;
+        }
+    }
+
+    /// <summary>A stretch of a line that is all in one style.</summary>
+    public sealed class TextPart
+    {
+        public string Text { get; }
+        public bool Italic { get; }
+        public bool Bold { get; }
+
+        internal TextPart(string style, string text)
+        {
+            Text = text;
+            Italic = style.Contains("italic");
+            Bold = style.Contains("bold");
         }
     }
 

@@ -244,7 +244,10 @@ class Story {
   /** @param {string} policy The text of a policy. A save holds none. */
   direct(policy) { this.request({ call: "direct", policy }); }
 
-  /** All that the game has not had yet, oldest first. */
+  /**
+   * All that the game has not had yet, oldest first. Besides its `text`, a "say" may have
+   * `speaker`, `speaker_label`, `tags`, `place`, `present` and `parts`.
+   */
   takeEffects() { return this.request({ call: "effects" }); }
 
   /** Seconds until something may happen, or Infinity. */

@@ -25,6 +25,7 @@ pub mod why;
 pub use director::Director;
 #[cfg(feature = "disk")]
 pub use disk::Disk;
+pub use net::{Said, TextPart};
 pub use petriplot_syntax::source::{Diagnostic, Files, LoadError, Markers, MemoryFiles, Severity};
 pub use story::{
     Adjustment, Arguments, Choice, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject,

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use petriplot_engine::net::{Goal, Id, Named, Net, Rule, Will};
+use petriplot_engine::net::{Goal, Id, Named, Net, Rule, Said, TextPart, Told, Will};
 use petriplot_engine::step::{Outcome, Run, State};
 use petriplot_engine::trace::Act;
 use petriplot_syntax::plot::{Resolve, Step};
 
 use super::Node;
-use crate::wording::{forced, refusal, told};
+use crate::wording::{forced, refusal};
 
 /// Older lines are let go, so that a story that fires for ever fills no memory.
 const MAX_ENTRIES: usize = 20_000;
@@ -31,6 +31,10 @@ pub struct Entry {
     pub moves: usize,
     pub voice: Voice,
     pub text: String,
+    /// The text again, in stretches of one style. Empty if it has no emphasis.
+    pub parts: Vec<TextPart>,
+    /// The `<say>`s that it is made of.
+    pub said: Vec<Said>,
 }
 
 #[derive(Clone, Default)]
@@ -42,17 +46,31 @@ pub struct Log {
 
 impl Log {
     pub(super) fn add(&mut self, step: Step, moves: usize, voice: Voice, text: String) {
+        self.push(Entry::new(step, moves, voice, text));
+    }
+
+    fn add_told(&mut self, step: Step, moves: usize, voice: Voice, told: Vec<Told>, joiner: &str) {
+        let mut parts = Told::passage(&told, joiner);
+        let text = parts.iter().map(|part| part.text.as_str()).collect();
+        if !parts.iter().any(TextPart::has_emphasis) {
+            parts.clear();
+        }
+        let said = told.into_iter().filter_map(Told::into_line).collect();
+        self.push(Entry { step, moves, voice, text, parts, said });
+    }
+
+    fn push(&mut self, entry: Entry) {
         if self.entries.len() >= MAX_ENTRIES {
             let oldest = self.entries.pop_front();
             self.forgotten += usize::from(oldest.is_some_and(|it| it.voice != Voice::Remark));
         }
-        self.entries.push_back(Entry { step, moves, voice, text });
+        self.entries.push_back(entry);
     }
 
     /// Puts a remark after the lines of that step, and returns its place.
     pub(super) fn remark(&mut self, step: Step, moves: usize, text: String) -> usize {
         let at = self.entries.partition_point(|it| it.step <= step);
-        self.entries.insert(at, Entry { step, moves, voice: Voice::Remark, text });
+        self.entries.insert(at, Entry::new(step, moves, Voice::Remark, text));
         at
     }
 
@@ -81,33 +99,31 @@ impl Log {
                 self.add(step, moves, Voice::Player, text);
             }
         }
-        for (place, &rule) in outcome.fired.iter().enumerate() {
-            let effects = || outcome.effects_of(place).map(|it| &net.effects[it]);
-            let said: Vec<String> = effects().map(told).collect();
-            let is_prose = !net.turns && effects().all(|it| it.call.is_none());
+        for (&rule, told) in outcome.fired.iter().zip(outcome.told(net, step)) {
+            let is_prose = !net.turns && told.iter().all(|it| matches!(it, Told::Line(_)));
             // A move of the director's has its line already.
             let is_told = net.rules[rule].is_hidden || net.drama.move_of(rule).is_some();
-            if !is_told || !said.is_empty() {
-                self.add(
-                    step,
-                    moves,
-                    Voice::Action(rule),
-                    said.join(if is_prose { " " } else { "\n" }),
-                );
+            if !is_told || !told.is_empty() {
+                let joiner = if is_prose { " " } else { "\n" };
+                self.add_told(step, moves, Voice::Action(rule), told, joiner);
             }
         }
     }
 
-    pub(super) fn ended(&mut self, net: &Net, step: Step, moves: usize, ending: Id<Goal>) {
-        let ending = &net.endings[ending];
-        let last = format!("The end: {}", ending.origin.title());
-        for text in ending.says.iter().map(|&it| net.effects[it].text.clone()).chain([last]) {
-            self.add(step, moves, Voice::Ending, text);
+    pub(super) fn ended(&mut self, net: &Net, state: &State, moves: usize, ending: Id<Goal>) {
+        for said in net.epilogue(ending, state.now, &state.cells) {
+            self.add_told(state.now, moves, Voice::Ending, vec![Told::Line(said)], "");
         }
+        let last = format!("The end: {}", net.endings[ending].origin.title());
+        self.add(state.now, moves, Voice::Ending, last);
     }
 }
 
 impl Entry {
+    pub(super) fn new(step: Step, moves: usize, voice: Voice, text: String) -> Self {
+        Self { step, moves, voice, text, parts: Vec::new(), said: Vec::new() }
+    }
+
     pub fn node(&self) -> Option<Node> {
         let Voice::Action(rule) = self.voice else { return None };
         Some(Node::Action(rule))

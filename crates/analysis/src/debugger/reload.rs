@@ -117,7 +117,7 @@ impl Session {
             None => (self.log.entries.len(), now, self.playback.past().len()),
         };
         let text = "the story differs from here on".into();
-        self.log.entries.insert(at, Entry { step, moves, voice: Voice::Remark, text });
+        self.log.entries.insert(at, Entry::new(step, moves, Voice::Remark, text));
         Some(Note::Urgent(format!("Reloaded. First difference{scope}: {change}.{losses}")))
     }
 }

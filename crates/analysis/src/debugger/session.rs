@@ -281,7 +281,7 @@ impl Session {
                 self.status = Status::Asking(*conflict, rivals.clone())
             }
             &Beat::Ended(ending) => {
-                self.log.ended(net, now, moves, ending);
+                self.log.ended(net, self.playback.run.state(), moves, ending);
                 self.status = Status::Ended(ending);
             }
             Beat::Idle | Beat::Waited | Beat::Stuck => return Some(beat),

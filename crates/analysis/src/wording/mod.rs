@@ -6,7 +6,7 @@ pub mod obstacles;
 
 use std::fmt::Display;
 
-use petriplot_engine::net::{Effect, Id, Named, Net, Will};
+use petriplot_engine::net::{Id, Named, Net, Will};
 use petriplot_engine::step::{Drawn, Run, State, Taken};
 use petriplot_engine::trace::{Luck, owner};
 use petriplot_engine::why::Asker;
@@ -61,9 +61,4 @@ pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
 pub fn refusal(net: &Net, will: Id<Will>, run: &Run) -> String {
     let (title, why) = (net.wills[will].origin.title(), Asker::new(net, run).will(will));
     format!("You cannot “{title}” now: {}.", why.cause().text)
-}
-
-/// What the game is told to do stands apart from what is said.
-pub fn told(effect: &Effect) -> String {
-    format!("{}{}", if effect.call.is_some() { "→ " } else { "" }, effect.text)
 }

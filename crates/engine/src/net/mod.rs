@@ -12,6 +12,7 @@ mod rule;
 mod setting;
 mod table;
 mod text;
+mod told;
 
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ pub use player::{Habits, Player, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use setting::{Person, Place, Setting, Whereabouts, age_of_cycle};
 pub use table::{Id, Table};
-pub use text::{Effect, Reading, Said, Speaker, TextPart, Told};
+pub use text::{Earshot, Effect, Performance, Reading, Speaker};
+pub use told::{Said, TextPart, Told};
 
 use petriplot_syntax::plot::{Call, Clock, Firing, Interval, Resolve, Sort, Step, World};
 use petriplot_syntax::source::{Sources, Span};

@@ -1,12 +1,11 @@
 //! What a plot tells its game, as compiled, and how the values of a moment are filled into it.
 
-use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use petriplot_syntax::plot::{Call, Expression, Name, Piece, Step, Text};
-use serde::{Deserialize, Serialize};
 
-use super::{Cell, Goal, Id, Net};
+use super::{Cell, Goal, Id, Named, Net, Person, Place, Said, TextPart, Told};
+use crate::step::Taken;
 
 /// A `<say>` or an `<effect>`.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +16,8 @@ pub struct Effect {
     pub call: Option<Call>,
     pub speaker: Option<Speaker>,
     pub tags: Vec<String>,
+    /// None if it is heard everywhere.
+    pub earshot: Option<Earshot>,
     /// That of a `<say>`, or one for each argument. Their variables are indices of `reads`.
     pub texts: Vec<Text<usize>>,
     pub reads: Vec<Reading>,
@@ -26,6 +27,23 @@ pub struct Effect {
 pub struct Speaker {
     pub name: String,
     pub label: Option<String>,
+}
+
+/// Where a line is heard.
+#[derive(Clone, Copy, Debug)]
+pub enum Earshot {
+    At(Id<Place>),
+    With(Id<Person>),
+}
+
+/// All that an effect depends on, as it was when the effect was performed.
+#[derive(Clone, Debug)]
+pub struct Performance {
+    pub effect: Id<Effect>,
+    /// One for each of [`Effect::reads`].
+    values: Vec<i64>,
+    /// Where each person was, if that matters.
+    places: Vec<Option<Id<Place>>>,
 }
 
 /// A cell that a text reads.
@@ -44,89 +62,75 @@ impl Reading {
     }
 }
 
-/// A stretch of a line that is all in one style.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct TextPart {
-    /// Its words.
-    pub text: String,
-    /// It was written `*so*`.
-    pub italic: bool,
-    /// It was written `**so**`.
-    pub bold: bool,
-}
-
-/// An effect with its values filled in.
-pub enum Told<'a> {
-    Line(Said<'a>),
-    Call(Call),
-}
-
-pub struct Said<'a> {
-    pub speaker: Option<&'a Speaker>,
-    pub tags: &'a [String],
-    pub parts: Vec<TextPart>,
-}
-
-impl Said<'_> {
-    /// With no emphasis, and a blank line between paragraphs.
-    pub fn text(&self) -> String {
-        self.parts.iter().map(|part| part.text.as_str()).collect()
-    }
-
-    /// The parts, if any of them has emphasis.
-    pub fn styled_parts(&self) -> &[TextPart] {
-        if self.parts.iter().any(|part| part.italic || part.bold) { &self.parts } else { &[] }
-    }
-
-    /// What goes before the text where it is printed: `Ilse: `.
-    pub fn attribution(&self) -> String {
-        let title = self.speaker.map(|it| it.label.as_ref().unwrap_or(&it.name));
-        title.map(|title| format!("{title}: ")).unwrap_or_default()
-    }
-}
-
-impl Display for Told<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line(said) => write!(f, "{}{}", said.attribution(), said.text()),
-            Self::Call(call) => call.fmt(f),
+impl Performance {
+    /// `taken` has the tokens that have gone in this step.
+    pub fn new(net: &Net, effect: Id<Effect>, cells: &[i64], taken: &[Taken]) -> Self {
+        let Effect { reads, earshot, .. } = &net.effects[effect];
+        let people = earshot.iter().flat_map(|_| net.setting.people.ids());
+        Self {
+            effect,
+            values: reads.iter().map(|read| cells[read.cell]).collect(),
+            places: people.map(|person| net.setting.place_of(person, cells, taken)).collect(),
         }
     }
-}
 
-impl Effect {
-    /// What `cells` hold of all that it reads.
-    pub fn values<'a>(&'a self, cells: &'a [i64]) -> impl Iterator<Item = i64> {
-        self.reads.iter().map(|read| cells[read.cell])
-    }
-
-    /// `values` are those that [`Self::values`] gave when it was performed in `step`.
-    pub fn tell(&self, net: &Net, step: Step, values: &[i64]) -> Told<'_> {
-        let mut texts = self.texts.iter().map(|text| {
-            let mut filler = Filler { net, step, effect: self, values, parts: vec![], gap: false };
+    /// None for a line that the player does not hear.
+    pub fn told(&self, net: &Net, step: Step) -> Option<Told> {
+        let (effect, values) = (&net.effects[self.effect], &self.values[..]);
+        let mut texts = effect.texts.iter().map(|text| {
+            let mut filler = Filler { net, step, effect, values, parts: Vec::new(), gap: false };
             filler.text(text, 0);
             filler.finish()
         });
-        let Some(call) = &self.call else {
-            let parts = texts.next().unwrap_or_default();
-            return Told::Line(Said { speaker: self.speaker.as_ref(), tags: &self.tags, parts });
+        let Some(call) = &effect.call else {
+            return self.said(net, texts.next()?).map(Told::Line);
         };
         let mut call = call.clone();
         for ((_, value), parts) in call.arguments.iter_mut().zip(texts) {
             let text = parts.into_iter().map(|part| part.text).collect();
             *value = Name { text, ..value.clone() };
         }
-        Told::Call(call)
+        Some(Told::Call(call))
+    }
+
+    fn said(&self, net: &Net, mut parts: Vec<TextPart>) -> Option<Said> {
+        let (Effect { speaker, tags, earshot, .. }, setting) =
+            (&net.effects[self.effect], &net.setting);
+        let (place, companion) = match *earshot {
+            None => (None, None),
+            Some(Earshot::At(place)) => (Some(place), None),
+            Some(Earshot::With(person)) => (self.places[person.index()], Some(person)),
+        };
+        let hears = |&person: &Id<Person>| {
+            companion == Some(person) || (place.is_some() && self.places[person.index()] == place)
+        };
+        let present =
+            Vec::from_iter(setting.people.ids().filter(hears).map(|it| &setting.people[it]));
+        if earshot.is_some() && setting.played().is_some() && !present.iter().any(|it| it.is_played)
+        {
+            return None;
+        }
+        let text = parts.iter().map(|part| part.text.as_str()).collect();
+        if !parts.iter().any(TextPart::has_emphasis) {
+            parts.clear();
+        }
+        Some(Said {
+            text,
+            speaker: speaker.as_ref().map(|it| it.name.clone()),
+            speaker_label: speaker.as_ref().and_then(|it| it.label.clone()),
+            tags: tags.clone(),
+            place: place.map(|place| setting.places[place].name().into()),
+            present: present.iter().map(|person| person.name().into()).collect(),
+            parts,
+        })
     }
 }
 
 impl Net {
     /// What an ending says when it comes in `step`, with these cells.
-    pub fn epilogue(&self, ending: Id<Goal>, step: Step, cells: &[i64]) -> Vec<Told<'_>> {
-        let says = self.endings[ending].says.iter().map(|&id| &self.effects[id]);
-        says.map(|say| say.tell(self, step, &Vec::from_iter(say.values(cells)))).collect()
+    pub fn epilogue(&self, ending: Id<Goal>, step: Step, cells: &[i64]) -> Vec<Said> {
+        let told = |&say| Performance::new(self, say, cells, &[]).told(self, step)?.into_line();
+        self.endings[ending].says.iter().filter_map(told).collect()
     }
 }
 

@@ -15,7 +15,8 @@ trait Machine {
     fn effect(&mut self, effect: Id<Effect>);
 }
 
-pub fn perform(net: &Net, rule: &Rule, state: &mut State, effect: impl FnMut(Id<Effect>)) {
+/// `effect` is given the cells as they are when each is performed.
+pub fn perform(net: &Net, rule: &Rule, state: &mut State, effect: impl FnMut(Id<Effect>, &[i64])) {
     _ = act(net, &rule.body, &mut Execution { cells: &mut state.cells, effect });
 }
 
@@ -58,7 +59,7 @@ struct Execution<'a, F> {
     effect: F,
 }
 
-impl<F: FnMut(Id<Effect>)> Machine for Execution<'_, F> {
+impl<F: FnMut(Id<Effect>, &[i64])> Machine for Execution<'_, F> {
     fn get(&self, cell: Cell) -> i64 {
         self.cells[cell]
     }
@@ -68,7 +69,7 @@ impl<F: FnMut(Id<Effect>)> Machine for Execution<'_, F> {
     }
 
     fn effect(&mut self, effect: Id<Effect>) {
-        (self.effect)(effect);
+        (self.effect)(effect, self.cells);
     }
 }
 

@@ -9,7 +9,9 @@ use petriplot_syntax::plot::{Firing, Resolve, Step};
 use super::instants::Instants;
 use super::ways::{Taken, Ways};
 use super::{Choices, Contender, Draws, Halt, Known, State, View, bind, body};
-use crate::net::{Conflict, Container, Effect, Id, Kind, Match, Net, Pattern, Put, Rule, Take};
+use crate::net::{
+    Conflict, Container, Id, Kind, Match, Net, Pattern, Performance, Put, Rule, Take, Told,
+};
 
 /// The most cohorts of young tokens in a state. Each takes 32 bytes.
 pub(super) const MAX_YOUNG: usize = 1 << 22;
@@ -28,8 +30,8 @@ pub struct Outcome {
     pub turns: Vec<Id<Rule>>,
     /// In order, and the instant ones last.
     pub fired: Vec<Id<Rule>>,
-    /// Each with the place in `fired` of the firing that performed it.
-    pub effects: Vec<(usize, Id<Effect>)>,
+    /// Each with the place in `fired` of the firing that performed it. A search keeps none.
+    pub effects: Vec<(usize, Performance)>,
     pub taken: Vec<Taken>,
     /// The kinds that lost tokens to a `<clear>`.
     pub cleared: Vec<Id<Kind>>,
@@ -39,13 +41,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// What the firing at that place in `fired` performed.
-    pub fn effects_of(&self, place: usize) -> impl Iterator<Item = Id<Effect>> {
-        let from = self.effects.partition_point(|&(at, _)| at < place);
-        self.effects[from..]
-            .iter()
-            .take_while(move |&&(at, _)| at == place)
-            .map(|&(_, effect)| effect)
+    /// What each of `fired` has told the game, given that this is `step`.
+    pub fn told(&self, net: &Net, step: Step) -> Vec<Vec<Told>> {
+        let mut told = vec![Vec::new(); self.fired.len()];
+        self.effects.iter().for_each(|(place, it)| told[*place].extend(it.told(net, step)));
+        told
     }
 }
 
@@ -264,12 +264,12 @@ impl Scheduler {
     }
 
     /// The turn of a rule that can fire.
-    pub fn fire(
+    pub fn fire<C: Choices>(
         &mut self,
         net: &Net,
         state: &mut State,
         id: Id<Rule>,
-        choices: &mut impl Choices,
+        choices: &mut C,
     ) -> Result<(), Halt> {
         let rule = &net.rules[id];
         let case = bind::choose(net, state, (id, self.outcome.round), choices)?;
@@ -281,8 +281,12 @@ impl Scheduler {
             self.outcome.arrived.extend(case.made(state));
             case.show(state);
         }
-        let Outcome { fired, effects, .. } = &mut self.outcome;
-        body::perform(net, rule, state, |effect| effects.push((fired.len(), effect)));
+        let Outcome { fired, effects, taken, .. } = &mut self.outcome;
+        body::perform(net, rule, state, |effect, cells| {
+            if !C::BRANCHES {
+                effects.push((fired.len(), Performance::new(net, effect, cells, taken)));
+            }
+        });
         if let Some(case) = &case {
             case.hide(state);
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use petriplot_syntax::plot::{Call, Step};
 use serde::{Deserialize, Serialize};
 
-use crate::net::{Goal, Id, Named, Net};
-use crate::step::Outcome;
+use crate::net::{Goal, Id, Named, Net, Said, TextPart, Told};
+use crate::step::{Outcome, State};
 
 /// The named arguments of an event, a fact or an effect.
 pub type Arguments = BTreeMap<String, String>;
@@ -30,8 +30,26 @@ pub enum Effect {
     Say {
         /// When.
         step: u32,
-        /// For the reader.
+        /// For the reader, with no markup and no speaker. A blank line parts its paragraphs.
         text: String,
+        /// Who says it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        speaker: Option<String>,
+        /// The speaker's label, if that is a person or a container with one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        speaker_label: Option<String>,
+        /// As the plot gives them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<String>,
+        /// Where it is said, if only those who are there hear it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        place: Option<String>,
+        /// The people who hear such a line.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        present: Vec<String>,
+        /// The text again, in stretches of one style. Empty if it has no emphasis.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        parts: Vec<TextPart>,
     },
     /// An `<effect>`, for the game to perform.
     #[non_exhaustive]
@@ -40,7 +58,7 @@ pub enum Effect {
         step: u32,
         /// `create`, `plan`, `drive`, `detail`, or one that the world declares.
         name: String,
-        /// As the plot gives them.
+        /// As the plot gives them, with the values in their braces filled in.
         arguments: Arguments,
     },
     /// The story waits for an [`answer`](super::Story::answer).
@@ -96,28 +114,34 @@ impl Effect {
     }
 
     pub(super) fn of_step(net: &Net, step: Step, outcome: &Outcome) -> impl Iterator<Item = Self> {
-        let step = step as u32;
-        outcome.fired.iter().enumerate().flat_map(move |(place, &rule)| {
+        let (told, step) = (outcome.told(net, step), step as u32);
+        outcome.fired.iter().zip(told).flat_map(move |(&rule, told)| {
             let is_move = net.drama.move_of(rule).is_some();
             let rule = Some(&net.rules[rule]).filter(|rule| !rule.is_hidden && !is_move);
             let fired = rule.map(|rule| Self::Fired { step, action: rule.name().into() });
-            let performed = outcome.effects_of(place).map(move |id| match &net.effects[id].call {
-                Some(call) => {
-                    Self::Do { step, name: call.name.text.clone(), arguments: arguments(call) }
+            let performed = told.into_iter().map(move |told| match told {
+                Told::Call(call) => {
+                    Self::Do { step, arguments: arguments(&call), name: call.name.text }
                 }
-                None => Self::Say { step, text: net.effects[id].text.clone() },
+                Told::Line(said) => Self::of_line(step, said),
             });
             fired.into_iter().chain(performed)
         })
     }
 
-    pub(super) fn of_ending(net: &Net, step: Step, ending: Id<Goal>) -> impl Iterator<Item = Self> {
-        let (ending, step) = (&net.endings[ending], step as u32);
-        let said = ending
-            .says
-            .iter()
-            .map(move |&it| Self::Say { step, text: net.effects[it].text.clone() });
-        std::iter::once(Self::End { step, ending: ending.name().into() }).chain(said)
+    pub(super) fn of_ending(
+        net: &Net,
+        state: &State,
+        ending: Id<Goal>,
+    ) -> impl Iterator<Item = Self> + use<> {
+        let (said, step) = (net.epilogue(ending, state.now, &state.cells), state.now as u32);
+        let end = Self::End { step, ending: net.endings[ending].name().into() };
+        std::iter::once(end).chain(said.into_iter().map(move |said| Self::of_line(step, said)))
+    }
+
+    fn of_line(step: u32, said: Said) -> Self {
+        let Said { text, speaker, speaker_label, tags, place, present, parts } = said;
+        Self::Say { step, text, speaker, speaker_label, tags, place, present, parts }
     }
 }
 

@@ -205,7 +205,7 @@ impl Story {
             }
             // An ending waits for its step's time, like all else.
             Ok(Progress::Ended(ending)) if turns || self.now() < limit => {
-                self.effects.extend(Effect::of_ending(net, self.now(), ending));
+                self.effects.extend(Effect::of_ending(net, self.run.state(), ending));
                 self.status = Status::Ended(ending);
                 self.events.clear();
                 self.held_back.clear();

@@ -14,7 +14,7 @@ fn assert_same(
     outcome: &Outcome,
     (position, said): &(Position, Vec<String>),
 ) {
-    let heard: Vec<_> = outcome.effects.iter().map(|it| net.effects[it.1].text.clone()).collect();
+    let heard: Vec<_> = outcome.told(net, 0).iter().flatten().map(ToString::to_string).collect();
     assert_eq!(&heard, said);
     assert_eq!(&Position::of(net, run.state()), position);
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use petriplot_syntax::compose::{IS_RUNNING, TO_CANCEL, TO_START};
 use petriplot_syntax::plot::{
-    Acting, Condition, Goal, Lasting, Manuscript, Ordered, Rule, Statement, Take, Test, Tokens,
-    Wait, Weight,
+    Acting, Condition, Expression, Goal, Lasting, Manuscript, Name, Ordered, Rule, Statement, Take,
+    Term, Test, Tokens, Wait, Weight,
 };
 
 use super::labels::Labels;
@@ -92,7 +92,7 @@ pub fn of<'a>(
     let rules = plot.rules.iter().map(|rule| {
         let name = rule.name.text.as_str();
         let shape = if rule.trigger_of.is_some() { Shape::Trigger } else { Shape::Action };
-        let mut reader = Reader::new(name, shape, labels, local);
+        let mut reader = Reader::new(plot, name, shape, labels, local);
         // An episode's rules test that none of its endings holds. That is hidden too.
         let is_shown = |test: &&Test| {
             !(matches!(test.condition, Condition::Not(_)) && lifecycle.contains(&test.span))
@@ -111,7 +111,7 @@ pub fn of<'a>(
         part
     });
     let endings = plot.endings.iter().map(|Goal { name, tests, .. }| {
-        let mut reader = Reader::new(&name.text, Shape::Ending, labels, local);
+        let mut reader = Reader::new(plot, &name.text, Shape::Ending, labels, local);
         tests.iter().for_each(|test| reader.test(test, true, false));
         let mut part = reader.finish(Line::new(Tone::Strong, local(labels.ending(&name.text))));
         marks.endings.get(&name.text).inspect(|mark| mark.put_on(&mut part.node));
@@ -122,6 +122,7 @@ pub fn of<'a>(
 
 struct Reader<'a, 'l> {
     part: Part<'a>,
+    plot: &'a Manuscript,
     wills: Vec<Line>,
     labels: &'l Labels<'l>,
     local: &'l dyn Fn(&str) -> String,
@@ -129,6 +130,7 @@ struct Reader<'a, 'l> {
 
 impl<'a, 'l> Reader<'a, 'l> {
     fn new(
+        plot: &'a Manuscript,
         name: &'a str,
         shape: Shape,
         labels: &'l Labels<'l>,
@@ -138,6 +140,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         let node = Node::new(shape, Vec::new());
         Self {
             part: Part { name, node, inputs, outputs, causes, depth: 0, is_lifecycle: false },
+            plot,
             wills,
             labels,
             local,
@@ -248,6 +251,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         for statement in statements {
             match statement {
                 Statement::Set { variable, to, .. } => {
+                    self.counts(to);
                     self.note(format!("{prefix}{variable} = {}", signs(to)))
                 }
                 Statement::Require { test, .. } => {
@@ -302,6 +306,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 self.note(format!("{or}chance {}", exact_percent(if truth { *p } else { 1.0 - p })))
             }
             Condition::If(test) => {
+                self.counts(test);
                 self.note(format!("{or}{} {}", if truth { "if" } else { "unless" }, signs(test)))
             }
             Condition::All(tests) | Condition::Any(tests) => {
@@ -310,6 +315,25 @@ impl<'a, 'l> Reader<'a, 'l> {
                 tests.iter().for_each(|test| self.test(test, truth, is_choice || is_any));
             }
             Condition::Not(test) => self.test(test, !truth, is_choice),
+        }
+    }
+
+    /// Links the containers that `expression` counts, by itself or through named values.
+    fn counts(&mut self, expression: &Expression<Name>) {
+        let (plot, mut left, mut seen) = (self.plot, vec![expression], BTreeSet::new());
+        while let Some(next) = left.pop() {
+            next.each_variable(&mut |name| {
+                let value = plot.values.iter().find(|it| it.name.text == name.text);
+                left.extend(value.filter(|it| seen.insert(&it.name.text)).map(|it| &it.is));
+                let Some(Term::Count { container, .. }) = name.term() else { return };
+                let counted = plot.containers.iter().find(|it| it.name.text == container.text);
+                let is_new = |end: &&str| self.part.inputs.iter().all(|link| link.end != *end);
+                let end = counted.map(|it| it.name.text.as_str()).filter(is_new);
+                let (stroke, label) = (Stroke::Test, vec![Line::new(Tone::Faint, "count")]);
+                let link =
+                    end.map(|end| Link { end, state: None, stroke, label, is_needed: false });
+                self.part.inputs.extend(link);
+            });
         }
     }
 

@@ -1,12 +1,12 @@
 //! One play, told line by line with clock times or turns.
 
+use anstyle::Style;
 use petriplot_analysis::api::{PreparedRun, RunOutcome, RunReport};
-use petriplot_analysis::wording::{forced, refusal, told};
-use petriplot_engine::net::{Named, Net};
+use petriplot_analysis::wording::{forced, refusal};
+use petriplot_engine::net::{Named, Net, TextPart, Told};
 use petriplot_engine::step::Outcome;
 use petriplot_engine::trace::{Act, Beat, Playback};
 use petriplot_syntax::plot::Step;
-use petriplot_syntax::source::printable;
 
 use super::ToText;
 use super::text::{BAD, DOUBTFUL, FAINT, HEADING, INTERRUPTED, WILL, padded, styled};
@@ -35,15 +35,23 @@ pub fn beat(net: &Net, playback: &Playback, beat: Option<&Beat>) -> String {
 
 fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     let mut text = String::new();
-    for (place, &rule) in outcome.fired.iter().enumerate() {
-        let said: Vec<_> = outcome.effects_of(place).map(|it| told(&net.effects[it])).collect();
-        if net.rules[rule].is_hidden && said.is_empty() {
+    for (&rule, told) in outcome.fired.iter().zip(outcome.told(net, step)) {
+        if net.rules[rule].is_hidden && told.is_empty() {
             continue;
         }
         let name = styled(FAINT, format!("[{}]", net.rules[rule].title()));
-        text += &line(net, step, format!("{} {name}", printable(&said.join(" "))).trim_start());
+        text += &line(net, step, format!("{} {name}", passage(&told)).trim_start());
     }
     text
+}
+
+fn passage(told: &[Told]) -> String {
+    let styled_part = |TextPart { text, italic, bold, .. }: &TextPart| {
+        let style = if *italic { Style::new().italic() } else { Style::new() };
+        let style = if *bold { style.bold() } else { style };
+        text.split('\n').map(|line| styled(style, line)).collect::<Vec<_>>().join("\n")
+    };
+    Told::passage(told, " ").iter().map(styled_part).collect()
 }
 
 /// How it came to stop, and where a replay departs from its file.
@@ -54,11 +62,8 @@ pub fn conclusion(net: &Net, report: &RunReport) -> String {
         match (report.ending.as_ref().and_then(|it| net.endings.find(it)), report.outcome) {
             (Some(ending), _) => {
                 let ending = &net.endings[ending];
-                let said: String = ending
-                    .says
-                    .iter()
-                    .map(|&it| line(net, step, &printable(&net.effects[it].text)))
-                    .collect();
+                let epilogue = report.epilogue.iter().cloned().map(Told::Line);
+                let said: String = epilogue.map(|it| line(net, step, &passage(&[it]))).collect();
                 said + &line(
                     net,
                     step,
@@ -84,5 +89,7 @@ pub fn conclusion(net: &Net, report: &RunReport) -> String {
 
 fn line(net: &Net, step: Step, what: &str) -> String {
     let width = if net.turns { "turn 10".len() } else { 0 };
-    format!("{}  {what}\n", styled(FAINT, padded(&net.moment(step), width)))
+    let moment = padded(&net.moment(step), width);
+    let what = what.replace('\n', &format!("\n{}  ", " ".repeat(moment.len())));
+    format!("{}  {what}\n", styled(FAINT, moment))
 }

@@ -1,7 +1,7 @@
 //! What can be read of a play. None of it changes anything.
 
 use petriplot_engine::Subject;
-use petriplot_engine::net::{Named, Net};
+use petriplot_engine::net::{Named, Net, Said};
 use petriplot_engine::why::{Reason, Truth};
 
 use super::Debugger;
@@ -20,6 +20,8 @@ pub struct Line<'a> {
     pub voice: Voice<'a>,
     /// Empty for an action that says nothing.
     pub text: &'a str,
+    /// The `<say>`s in that text, as data.
+    pub said: &'a [Said],
 }
 
 /// Who or what a [`Line`] comes from.
@@ -130,7 +132,7 @@ impl Debugger {
                 inner::Voice::Ending => Voice::Ending,
                 inner::Voice::Remark => Voice::Remark,
             };
-            Line { step: entry.step as u32, voice, text: &entry.text }
+            Line { step: entry.step as u32, voice, text: &entry.text, said: &entry.said }
         })
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use petriplot_engine::Plot;
-use petriplot_engine::net::{Id, Net, Rule};
+use petriplot_engine::net::{Id, Net, Rule, Said, Told};
 use petriplot_engine::step::Halt;
 use petriplot_engine::trace::{Act, Beat, Playback};
 use petriplot_syntax::plot::Step;
@@ -24,6 +24,10 @@ pub struct RunStep {
     pub fired: Vec<String>,
     /// What they said, and what they told the game to do.
     pub said: Vec<String>,
+    /// What they said, as data.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, schemars(with = "Vec<schema::Said>"))]
+    pub lines: Vec<Said>,
 }
 
 impl RunStep {
@@ -34,11 +38,13 @@ impl RunStep {
             Some(Beat::Fired) => (playback.now() - 1, playback.run.outcome()),
             Some(_) => return None,
         };
+        let told = outcome.told(net, step).concat();
         (!outcome.fired.is_empty()).then(|| Self {
             step,
             time: net.clock.time(step),
             fired: names(&net.rules, &outcome.fired),
-            said: outcome.effects.iter().map(|&(_, it)| net.effects[it].text.clone()).collect(),
+            said: told.iter().map(Told::to_string).collect(),
+            lines: told.into_iter().filter_map(Told::into_line).collect(),
         })
     }
 }
@@ -99,5 +105,46 @@ impl Serialize for RunLog {
 impl fmt::Debug for RunLog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// The engine's types as they are in JSON. The engine itself has no schemas.
+#[cfg(test)]
+#[expect(dead_code)]
+pub(super) mod schema {
+    /// What a `<say>` has said.
+    #[derive(schemars::JsonSchema)]
+    pub struct Said {
+        /// For the reader, with no markup and no speaker. A blank line parts its paragraphs.
+        text: String,
+        /// Who says it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        speaker: Option<String>,
+        /// The speaker's label, if that is a person or a container with one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        speaker_label: Option<String>,
+        /// As the plot gives them.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<String>,
+        /// Where it is said, if only those who are there hear it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        place: Option<String>,
+        /// The people who hear such a line.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        present: Vec<String>,
+        /// The text again, in stretches of one style, if it has emphasis.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        parts: Vec<TextPart>,
+    }
+
+    /// A stretch of a line that is all in one style.
+    #[derive(schemars::JsonSchema)]
+    pub struct TextPart {
+        /// Its words.
+        text: String,
+        /// It was written `*so*`.
+        italic: bool,
+        /// It was written `**so**`.
+        bold: bool,
     }
 }

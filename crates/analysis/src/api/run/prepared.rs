@@ -114,6 +114,9 @@ impl PreparedRun {
             player: self.player_name.clone(),
             outcome,
             ending: ending.map(|it| net.endings[it].name().into()),
+            epilogue: ending.map_or_else(Vec::new, |it| {
+                net.epilogue(it, steps, &play.playback.run.state().cells)
+            }),
             steps,
             log: RunLog { start: self.start.clone(), beats },
             refused,

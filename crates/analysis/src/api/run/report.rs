@@ -1,6 +1,6 @@
 //! The result of one playthrough.
 
-use petriplot_engine::net::{Id, Player};
+use petriplot_engine::net::{Id, Player, Said};
 use petriplot_engine::trace::Trace;
 use petriplot_syntax::plot::Step;
 use serde::Serialize;
@@ -23,6 +23,10 @@ pub struct RunReport {
     pub outcome: RunOutcome,
     /// The ending that it came to.
     pub ending: Option<String>,
+    /// What that ending said.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, schemars(with = "Vec<super::log::schema::Said>"))]
+    pub epilogue: Vec<Said>,
     /// How many steps it took.
     pub steps: i64,
     /// Each step in which something fired.

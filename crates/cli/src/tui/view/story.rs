@@ -1,7 +1,8 @@
 //! The log, with its last line at the bottom unless an earlier one is selected.
 
 use petriplot_analysis::debugger::{Entry, Voice};
-use petriplot_engine::net::Net;
+use petriplot_engine::net::{Net, TextPart};
+use petriplot_syntax::source::printable;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
@@ -57,6 +58,7 @@ fn lines(net: &Net, entry: &Entry, width: usize, is_selected: bool) -> Vec<Line<
     let margin = span(time, FAINT);
     let indent = margin.width();
     let mut lines = hanging(margin, &format!("{sign}{}", entry.text), style, width);
+    emphasise(&mut lines, &entry.parts);
     if let (Some(name), Some(last)) = (name, lines.last_mut()) {
         let name = span(if entry.text.is_empty() { name } else { format!(" {name}") }, FAINT);
         if entry.text.is_empty() || last.width() + name.width() <= width {
@@ -66,4 +68,51 @@ fn lines(net: &Net, entry: &Entry, width: usize, is_selected: bool) -> Vec<Line<
         }
     }
     lines
+}
+
+/// Styles the `parts` in the `lines` that they were wrapped to, which differ only in spaces.
+fn emphasise(lines: &mut [Line<'static>], parts: &[TextPart]) {
+    let each_letter = parts.iter().flat_map(|part| {
+        let letters = |line| printable(line).chars().filter(|c| !c.is_whitespace()).count();
+        std::iter::repeat_n(part, part.text.lines().map(letters).sum())
+    });
+    let mut each_letter = each_letter.peekable();
+    for line in lines {
+        let Some(whole) = line.spans.pop_if(|_| each_letter.peek().is_some()) else { return };
+        let (mut style, first) = (whole.style, line.spans.len());
+        for c in whole.content.chars() {
+            if let Some(part) = each_letter.next_if(|_| !c.is_whitespace()) {
+                style = if part.italic { whole.style.italic() } else { whole.style };
+                style = if part.bold { style.bold() } else { style };
+            }
+            match line.spans[first..].last_mut() {
+                Some(last) if last.style == style => last.content.to_mut().push(c),
+                _ => line.push_span(span(c.to_string(), style)),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn emphasis_follows_its_words_over_a_line_break() {
+        let part = |(text, italic): (&str, bool)| {
+            let mut part = TextPart::default();
+            (part.text, part.italic) = (text.into(), italic);
+            part
+        };
+        let parts = [("Go\nnow, ", false), ("not later", true), (".", false)].map(part);
+        let mut lines = hanging(span("> ", FAINT), "Go\nnow, not later.", PLAIN, 11);
+        emphasise(&mut lines, &parts);
+        let spans = lines.iter().flat_map(|line| &line.spans);
+        let italic = spans.filter(|it| it.style == PLAIN.italic()).map(|it| &*it.content);
+        assert_eq!(Vec::from_iter(italic), ["not", "later"]);
+        assert_eq!(
+            Vec::from_iter(lines.iter().map(Line::to_string)),
+            ["> Go", "  now, not", "  later."]
+        );
+    }
 }

@@ -1,32 +1,45 @@
 //! Compiles `<say>` and `<effect>`.
 
 use petriplot_syntax::plot::{Call, Expression, Interval, Line, Name, Piece, Text, Use, World};
+use petriplot_syntax::source::Problem;
 
 use super::Compiler;
-use crate::net::{Effect, Id, Reading, Speaker};
+use crate::net::{Earshot, Effect, Id, Reading, Speaker};
 
 /// An argument is held to its type in at most so many of the forms that it can take.
 const MAX_FORMS: usize = 256;
 
 impl Compiler<'_> {
     pub(super) fn line(&mut self, line: &Line) -> Id<Effect> {
-        let Line { speaker, tags, at: _, text } = line;
+        let Line { speaker, tags, at, text } = line;
         let mut reads = Vec::new();
         let effect = Effect {
             text: text.to_string(),
             call: None,
             speaker: speaker.as_ref().map(|name| self.speaker(name)),
             tags: tags.iter().map(|tag| tag.text.clone()).collect(),
+            earshot: at.as_ref().and_then(|name| self.earshot(name)),
             texts: vec![self.text(text, &mut reads)],
             reads,
         };
         self.net.effects.add(effect)
     }
 
-    /// Anyone may speak. One who is a container has its label.
+    /// Anyone may speak. A container has its label, and a person is a container.
     fn speaker(&self, name: &Name) -> Speaker {
-        let container = self.names.containers.get(name).map(|id| &self.net.containers[id]);
-        Speaker { name: name.text.clone(), label: container.and_then(|it| it.origin.label.clone()) }
+        let container = self.names.containers.get(name).map(|id| &self.net.containers[id].origin);
+        Speaker { name: name.text.clone(), label: container.and_then(|it| it.label.clone()) }
+    }
+
+    fn earshot(&mut self, name: &Name) -> Option<Earshot> {
+        let (places, people) = (&self.net.setting.places, &self.net.setting.people);
+        let found = places.find(&name.text).map(Earshot::At);
+        let found = found.or_else(|| people.find(&name.text).map(Earshot::With));
+        self.problems.keep(found.ok_or_else(|| {
+            Problem::error(name.span, format!("no place or person `{name}`"))
+                .hint(format!(r#"declare it: <place name="{name}"/>"#))
+                .suggest(&name.text, places.names().chain(people.names()))
+        }))
     }
 
     pub(super) fn effect(&mut self, written: &Call) -> Option<Id<Effect>> {

@@ -181,7 +181,7 @@ impl Play<'_> {
             self.scheduler.fire(tables.net, &mut marking.state, id, &mut marking.luck)?;
             self.catch_up(tables, true);
         } else if !rule.variables.is_empty() {
-            body::perform(tables.net, rule.rule, &mut marking.state, |_| {});
+            body::perform(tables.net, rule.rule, &mut marking.state, |_, _| {});
         }
         rule.variables.iter().for_each(|&cell| self.announce(tables, cell, 0));
         Ok(())

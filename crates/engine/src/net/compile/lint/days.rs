@@ -1,20 +1,22 @@
 //! Warns of a window that looks daily and is not: opening hours that hold on the first day only.
 
-use petriplot_syntax::plot::{Condition, Length, Manuscript, Test, Timing, Wait};
+use petriplot_syntax::plot::{
+    Condition, Length, Manuscript, NEVER, Rule, Step, Test, Timing, Wait,
+};
 use petriplot_syntax::source::{Problem, Slip};
 
-use crate::net::Net;
+use crate::net::{self, Net};
 
 const DAY: i64 = 24 * 60 * 60 * 1000;
 
 pub fn first_day_only(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Problem)) {
-    let step = net.clock.step;
-    // What the plot waits for is the only sign of how long it lasts.
-    let waits = net.waits.iter().map(|wait| wait.law.shortest.saturating_mul(step));
-    let lasts_until = net.clock.start.saturating_add(waits.max().unwrap_or(0));
-    let repeatable = plot.rules.iter().filter(|rule| rule.times != Some(1));
+    let lasts_until = net.clock.start.saturating_add(length(net).saturating_mul(net.clock.step));
+    let is_wanted = |test: &Test| matches!(test.condition, Condition::Will(_));
+    let is_open = |rule: &&Rule| rule.times != Some(1) || rule.tests.iter().any(is_wanted);
     let fires = plot.fires.iter().flat_map(|fire| &fire.tests);
-    for test in Test::all_in(repeatable.flat_map(|rule| &rule.tests).chain(fires)) {
+    for test in
+        Test::all_in(plot.rules.iter().filter(is_open).flat_map(|rule| &rule.tests).chain(fires))
+    {
         let Condition::All(parts) = &test.condition else { continue };
         let [
             Test { condition: Condition::Reached(from), span },
@@ -35,6 +37,18 @@ pub fn first_day_only(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
             )));
         }
     }
+}
+
+/// How many steps the story is written to last, as far as its tests show.
+fn length(net: &Net) -> Step {
+    let curfews = net.endings.iter().filter_map(|ending| {
+        let [only] = &ending.tests[..] else { return None };
+        let time = net::Test::pattern(only).filter(|it| it.container.is_none())?;
+        Some(net.waits[time.age?].law.longest)
+    });
+    let has_calendar = !net.setting.cycles.is_empty();
+    let longest_wait = net.waits.iter().map(|wait| wait.law.shortest).max().unwrap_or(0);
+    curfews.min().unwrap_or(if has_calendar { NEVER } else { longest_wait })
 }
 
 /// In milliseconds since midnight of the first day.
