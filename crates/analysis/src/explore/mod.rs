@@ -13,6 +13,7 @@ mod growth;
 mod inputs;
 mod linked;
 mod masks;
+mod move_log;
 mod openings;
 mod packing;
 mod partial_step;

@@ -6,7 +6,8 @@ use petriplot_engine::net::{Conflict, Id, Net, Put, Rule, Will};
 use petriplot_engine::step::{Halt, OnlyTokens, State, View};
 
 use super::inputs::Constraints;
-use super::partial_step::{Aim, Log, Mark, Move, PartialStep, Scratch};
+use super::move_log::{Log, Mark};
+use super::partial_step::{Aim, Move, PartialStep, Scratch};
 use super::{Budget, Stop, Successor, TakeMemo, Trail};
 
 /// Partial steps are kept only to save time, so they can be done without to save memory.
