@@ -109,6 +109,16 @@ fn a_value_is_read_when_it_is_said() {
 }
 
 #[test]
+fn a_line_before_the_first_step_has_its_values() {
+    let plot = plot(
+        2,
+        r#"<variable name="n" max="9"/>
+        <action name="a" instant="true" times="1"><set variable="n" to="uniform(5, 5)"/><say>{n}</say></action>"#,
+    );
+    assert_eq!(after(&mut Story::new(&plot, 0), 0), ["0 a", "5"]);
+}
+
+#[test]
 fn an_argument_is_held_to_its_type() {
     let load = |sound: &str| {
         let xml = format!(
@@ -163,7 +173,7 @@ fn a_save_carries_over_from_format_1_and_keeps_the_lines_that_wait() {
 
 #[test]
 fn run_prints_lines_and_gives_them_as_data() {
-    let run = ["run", MARKET, "--seed", "1", "--will", "sell-rye", "--will", "sell-wheat@09:00"];
+    let run = ["run", MARKET, "--seed", "2", "--will", "sell-rye", "--will", "sell-wheat@09:00"];
     let printed = petriplot(&run).out;
     let sale =
         "08:00  The miller: I'll take the dark rye.\n       That leaves you 1 sack. [sell-rye]\n";

@@ -28,6 +28,9 @@ pub trait Choices: Draws {
     /// together, and it pays to drop rules that can no longer fire before the next turn is chosen.
     const BRANCHES: bool;
 
+    /// Whether the outcome keeps what is said and done. A search has no use for it.
+    const IS_HEARD: bool = !Self::BRANCHES;
+
     /// Is told whether a rule is ready, and may abandon the step because of that.
     fn judged(&mut self, _rule: Id<Rule>, _is_ready: bool) -> Result<(), Halt> {
         Ok(())
@@ -120,6 +123,7 @@ impl<P> Draws for OnlyTokens<P> {
 
 impl<P: Picks> Choices for OnlyTokens<P> {
     const BRANCHES: bool = true;
+    const IS_HEARD: bool = true;
 
     fn next_conflict(&mut self, _: &Net, _: &[Id<Conflict>], _: Step) -> usize {
         0

@@ -283,7 +283,7 @@ impl Scheduler {
         }
         let Outcome { fired, effects, taken, .. } = &mut self.outcome;
         body::perform(net, rule, state, |effect, cells| {
-            if !C::BRANCHES {
+            if C::IS_HEARD {
                 effects.push((fired.len(), Performance::new(net, effect, cells, taken)));
             }
         });
