@@ -31,11 +31,6 @@ pub trait Choices: Draws {
     /// Whether the outcome keeps what is said and done. A search has no use for it.
     const IS_HEARD: bool = !Self::BRANCHES;
 
-    /// Is told whether a rule is ready, and may abandon the step because of that.
-    fn judged(&mut self, _rule: Id<Rule>, _is_ready: bool) -> Result<(), Halt> {
-        Ok(())
-    }
-
     fn next_conflict(&mut self, net: &Net, open: &[Id<Conflict>], now: Step) -> usize;
 
     /// None if the player is yet to answer.

@@ -71,7 +71,7 @@ impl Scheduler {
         choices: &mut C,
     ) -> Result<(), Halt> {
         self.clear();
-        self.find_ready(View { net, state }, due, choices)?;
+        self.find_ready(View { net, state }, due, choices);
         self.finish(net, state, choices)
     }
 
@@ -159,21 +159,12 @@ impl Scheduler {
         self.waiting.clear();
     }
 
-    fn find_ready(
-        &mut self,
-        view: View,
-        due: &[Id<Rule>],
-        choices: &mut impl Choices,
-    ) -> Result<(), Halt> {
+    fn find_ready(&mut self, view: View, due: &[Id<Rule>], choices: &mut impl Choices) {
         for &id in due {
-            let rule = &view.net.rules[id];
-            let is_ready = view.all_hold(&rule.open_tests, choices);
-            choices.judged(id, is_ready)?;
-            if is_ready {
+            if view.all_hold(&view.net.rules[id].open_tests, choices) {
                 self.admit(view, id);
             }
         }
-        Ok(())
     }
 
     #[inline]
