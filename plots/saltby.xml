@@ -38,7 +38,7 @@
   <person name="ilse" label="Ilse">
     <routine stops="07:00 inn, 12:00 kitchen, 13:00 inn, 22:30 upstairs"/>
   </person>
-  <person name="crake" label="Reeve Crake">
+  <person name="crake" label="Reeve Crake" at="cottages">
     <routine on="friday saturday" stops="10:00 hall, 17:00 inn, 20:00 cottages"/>
     <routine on="sunday" stops="10:00 chapel, 12:00 cottages, 16:30 quay"/>
   </person>

@@ -69,7 +69,7 @@ fn coins(story: &Story) -> i64 {
 fn the_player_is_offered_each_road_that_is_open_and_walks_it() {
     let mut story =
         begun(r#"<road between="square mill" takes="5m"><if test="hour ge 9"/></road>"#);
-    assert_eq!(offered(&story), ["go-square", "go-kitchen"]);
+    assert_eq!(offered(&story), ["go-kitchen", "go-square"]);
     story.choose("go-square").unwrap();
     assert_day(&mut story, "you", &[("08:01", "to square"), ("08:09", "to square")]);
     assert!(story.choices().is_empty());
@@ -127,7 +127,7 @@ fn an_action_that_takes_time_keeps_its_doer_and_ends_with_its_consequences() {
     story.choose("sweep").unwrap();
     assert_eq!((place_at(&mut story, "08:29", "you"), coins(&story)), ("inn, sweep".into(), 1));
     assert_eq!((place_at(&mut story, "08:30", "you"), coins(&story)), ("inn".into(), 11));
-    assert_eq!(offered(&story), ["go-square", "go-kitchen"]);
+    assert_eq!(offered(&story), ["go-kitchen", "go-square"]);
 }
 
 #[test]
@@ -304,7 +304,7 @@ fn an_action_that_has_fired_stays_done_once_it_takes_time() {
     story.choose("sweep").unwrap();
     until(&mut story, "08:10");
     let story = Story::restore(&plot(&format!("{SWEEP}{boast}")), story.save().unwrap()).unwrap();
-    assert_eq!(offered(&story), ["boast", "go-square", "go-kitchen"]);
+    assert_eq!(offered(&story), ["boast", "go-kitchen", "go-square"]);
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Small random plots that use every construct of the format, and have finitely many states.
 
+mod town;
+
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use self::town::with_town;
 use crate::random_shorthand::with_shorthand;
 
 const CONTAINERS: [&str; 3] = ["hall", "yard", "attic"];
@@ -21,7 +24,11 @@ pub fn random_plot(seed: u64) -> String {
         (rng.random_range(2..=6), rng.random_bool(0.7), rng.random_bool(0.3));
     let is_rich = seed % 4 == 3;
     let plot = Writer { rng, rules, is_timed, is_rich, is_scripted }.plot();
-    if seed % 4 == 1 { with_shorthand(&plot, seed) } else { plot }
+    match seed % 8 {
+        1 | 5 => with_shorthand(&plot, seed),
+        6 => with_town(&plot, seed),
+        _ => plot,
+    }
 }
 
 struct Writer {

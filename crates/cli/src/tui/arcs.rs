@@ -42,6 +42,8 @@ impl Arcs {
             }
             drawer(*to).is_none() && (*word != "outcome" || from != to)
         });
+        arcs.0
+            .retain(|(from, to, _)| !from.origin(net).is_lowered() && !to.origin(net).is_lowered());
         arcs.0.sort_unstable();
         arcs.0.dedup();
         arcs

@@ -146,6 +146,7 @@ impl Story {
                 for rival in
                     target.filter(|_| on).iter().flat_map(|&it| self.plot.net.rivals_of(it))
                 {
+                    self.events.retain(|&(called, ..)| called != rival);
                     self.run.set_will(rival, false);
                 }
                 on

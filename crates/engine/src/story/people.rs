@@ -40,7 +40,7 @@ impl Plot {
         self.net.setting.people.names()
     }
 
-    /// The names of the places, in the order of the file.
+    /// The names of the places.
     pub fn places(&self) -> impl Iterator<Item = &str> {
         self.net.setting.places.names()
     }

@@ -9,9 +9,7 @@ use rand::{RngExt, SeedableRng};
 use super::{Effect, Plot, Story, StoryError};
 use crate::net::{Id, Named};
 use crate::step::{Progress, Run, Wills};
-use crate::testing::{for_random_plots, text_of};
-
-const MINUTE: Duration = Duration::from_secs(60);
+use crate::testing::{for_random_plots, scaled, text_of};
 
 /// How a game goes about it. None of this may change the story.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +36,10 @@ fn play(plot: &Plot, seed: u64, manner: Manner) -> (Vec<Effect>, String) {
                 let answer = story.question().map(|it| it[pick % it.len()].to_owned());
                 answer.into_iter().for_each(|answer| story.answer(&answer).unwrap());
             }
-            _ => pass(&mut story, Duration::from_secs(rng.random_range(0..200)), manner),
+            _ => {
+                let time = scaled(&story, rng.random_range(0..200));
+                pass(&mut story, time, manner)
+            }
         }
         if manner == Manner::Saving {
             story = Story::restore(plot, story.save().unwrap()).unwrap();
@@ -69,7 +70,7 @@ fn pass(story: &mut Story, mut time: Duration, manner: Manner) {
     loop {
         let wake = story.next_wake();
         let slice = match manner {
-            Manner::Frames => time.min(Duration::from_secs(7)),
+            Manner::Frames => time.min(scaled(story, 7)),
             Manner::Sleepy => wake.unwrap_or(time).min(time),
             _ => time,
         };
@@ -118,7 +119,7 @@ fn a_story_fires_what_a_run_does() {
         while run.advance(net, 21) == Ok(Progress::Fired) {
             fired.extend(Effect::of_step(net, run.state().now - 1, run.outcome()));
         }
-        story.advance(20 * MINUTE).unwrap();
+        story.advance(scaled(&story, 20 * 60)).unwrap();
         let is_a_stop = |it: &Effect| matches!(it, Effect::End { .. } | Effect::Ask { .. });
         assert_eq!(
             Vec::from_iter(story.effects.into_iter().take_while(|it| !is_a_stop(it))),
@@ -143,11 +144,11 @@ fn a_save_goes_on_alike_after_actions_are_added_and_reordered() {
         let patched = Plot::parse("random.xml", reordered(text_of(plot))).unwrap();
         let mut old = Story::new(plot, seed);
         tell(&mut old, 0, true);
-        old.advance(2 * MINUTE).unwrap();
+        old.advance(scaled(&old, 2 * 60)).unwrap();
         let new = Story::restore(&patched, old.save().unwrap()).unwrap();
         let [old, new] = [old, new].map(|mut story| {
             tell(&mut story, 1, true);
-            story.advance(20 * MINUTE).unwrap();
+            story.advance(scaled(&story, 20 * 60)).unwrap();
             story.effects
         });
         assert_eq!(new, old);

@@ -1,6 +1,6 @@
 //! The places, the roads between them, and the shortest ways (Floyd and Warshall's algorithm).
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::plot::{self, Clock, Length, MAX_STEPS, Name, Place, PlaceGroup, Step};
 use crate::source::{Problem, Problems, Span};
@@ -9,7 +9,7 @@ use crate::source::{Problem, Problems, Span};
 const MAX_PLACES: usize = 256;
 
 pub struct Map {
-    /// In the order of the file. A place goes by its index here.
+    /// Those with a `<place>` first. A place goes by its index here.
     pub places: Vec<Place>,
     by_name: HashMap<String, usize>,
     /// By where each leads to, and then where from.
@@ -126,21 +126,14 @@ impl Map {
     }
 }
 
-fn declared(places: Vec<Place>, groups: &[PlaceGroup], problems: &mut Problems) -> Vec<Place> {
-    let mut by_name = HashMap::new();
-    for place in places {
-        let name = place.name.clone();
-        if by_name.insert(name.text.clone(), place).is_some() {
-            problems
-                .add(Problem::error(name.span, format!("the place `{name}` is declared twice")));
-        }
+fn declared(mut places: Vec<Place>, groups: &[PlaceGroup], problems: &mut Problems) -> Vec<Place> {
+    let mut seen = HashSet::new();
+    for Place { name, .. } in places.extract_if(.., |it| !seen.insert(it.name.text.clone())) {
+        problems.add(Problem::error(name.span, format!("the place `{name}` is declared twice")));
     }
-    for name in groups.iter().flat_map(|group| &group.names) {
-        let place = || Place { name: name.clone(), ..Place::default() };
-        by_name.entry(name.text.clone()).or_insert_with(place);
-    }
-    let mut places = Vec::from_iter(by_name.into_values());
-    places.sort_by(|a, b| (a.name.span, &a.name.text).cmp(&(b.name.span, &b.name.text)));
+    let grouped = groups.iter().flat_map(|group| &group.names);
+    let others = grouped.filter(|name| seen.insert(name.text.clone()));
+    places.extend(others.map(|name| Place { name: name.clone(), ..Place::default() }));
     if let Some(extra) = places.get(MAX_PLACES) {
         let message = format!("a story has at most {MAX_PLACES} places");
         problems.add(Problem::limit(extra.name.span, message));

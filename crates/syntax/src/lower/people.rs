@@ -27,6 +27,8 @@ pub struct Person {
     pub haunts: BTreeSet<usize>,
     /// How long their walks take.
     pub trips: BTreeSet<Step>,
+    /// The places that those lead to.
+    pub destinations: BTreeSet<usize>,
     /// The actions that keep them busy.
     pub activities: Vec<String>,
     /// The hidden containers that they have so far.
@@ -74,6 +76,7 @@ impl Lowerer<'_> {
             is_interrupted: false,
             haunts: BTreeSet::new(),
             trips: BTreeSet::new(),
+            destinations: BTreeSet::new(),
             activities: Vec::new(),
             containers: BTreeSet::new(),
         });

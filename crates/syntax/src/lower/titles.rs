@@ -20,7 +20,7 @@ pub fn give(plot: &mut Manuscript) {
         let place = parts.last().and_then(|&it| places.get(it));
         match (people.get(parts[0]), parts[1], place) {
             (Some(who), "heads-for", Some(place)) => format!("{who}, setting out for {place}"),
-            (Some(who), "arrives-at" | "is-moved-to", Some(place)) => {
+            (Some(who), "is-moved-to", Some(place)) => {
                 format!("{who}, reaching {place}")
             }
             (Some(who), "arrives", _) => format!("{who}, arriving"),

@@ -6,7 +6,9 @@ use super::parts::{Parts, binary, derived, joined};
 use super::people::{Status, changed};
 use super::{Lowerer, Stage};
 use crate::plot::glossary::{PLACE, TRIP};
-use crate::plot::{Condition, Expression, Name, Operator, Road, Rule, Step, Take, Tokens, Will};
+use crate::plot::{
+    Condition, Expression, Name, Operator, Place, Road, Rule, Step, Take, Tokens, Will,
+};
 
 impl Lowerer<'_> {
     /// Sends the person's `token` off to a place, by whichever of the `ways` starts where they are.
@@ -20,12 +22,13 @@ impl Lowerer<'_> {
         let (parts, is_played) = (Parts(token.span), self.people[person].is_played);
         let mut by_trip = BTreeMap::<Step, Vec<usize>>::new();
         for &(from, way) in ways {
-            // A walk of one step is over by the next. Only a place's lines need it to be a walk.
+            // A walk of one step is over by the next. It is a walk only if its end is told of.
             let is_walked = way > 1 || (is_played && from != place);
             by_trip.entry(if is_walked { way.max(1) } else { 0 }).or_default().push(from);
         }
         by_trip.remove(&0);
         self.people[person].trips.extend(by_trip.keys());
+        self.people[person].destinations.extend((!by_trip.is_empty()).then_some(place));
         let trip = |(&trip, origins): (&Step, &Vec<usize>)| {
             binary(self.is_among(origins, parts), Operator::Times, Expression::Number(trip))
         };
@@ -94,14 +97,15 @@ impl Lowerer<'_> {
     /// Adds the rules that end a person's walks. Call it once all of those are known.
     pub(super) fn arrivals(&mut self, person: usize) {
         let who = &self.people[person];
-        let has_lines = |&place: &usize| who.is_played && !self.map.places[place].body.is_empty();
-        let places = who.haunts.iter().copied().filter(has_lines).map(Some);
+        let places = who.destinations.iter().copied().filter(|_| who.is_played).map(Some);
         for place in places.chain([None]).filter(|_| !who.trips.is_empty()) {
-            let (name, span, body) = match place.map(|place| &self.map.places[place]) {
-                Some(it) => (format!("~arrives-at~{}", it.name), it.name.span, it.body.clone()),
-                None => ("~arrives".into(), who.name.span, Vec::new()),
+            let arrival = match place.map(|place| &self.map.places[place]) {
+                Some(it) => self.reaching(person, it),
+                None => {
+                    Parts(who.name.span).instant(derived(&who.name, "~arrives"), Stage::Arrival)
+                }
             };
-            let (parts, places) = (Parts(span), place.as_ref().map(std::slice::from_ref));
+            let (parts, places) = (Parts(arrival.span), place.as_ref().map(std::slice::from_ref));
             let walker = self.person(person, places, Status::Walking, parts);
             // The ranges leave no gap, since a save may hold a walk of a length that is gone.
             let (mut shorter, longest) = (0, who.trips.last().copied());
@@ -116,9 +120,20 @@ impl Lowerer<'_> {
             });
             let tests = vec![parts.any(is_over)];
             let takes = vec![changed(walker, [(TRIP, Expression::Number(0))])];
-            let rule = parts.instant(derived(&who.name, &name), Stage::Arrival);
-            self.plot.rules.push(Rule { tests, takes, body, ..rule });
+            self.plot.rules.push(Rule { tests, takes, ..arrival });
         }
+    }
+
+    /// A played person's arrival is an action that everybody hears of.
+    fn reaching(&self, person: usize, place: &Place) -> Rule {
+        let (who, title) = (&self.people[person], place.label.as_ref().unwrap_or(&place.name.text));
+        let label = match self.played() == Some(person) {
+            true => format!("Reach {title}"),
+            false => format!("{}: reach {title}", who.title()),
+        };
+        let name = derived(&who.name, &format!(".reaches.{}", place.name));
+        let rule = Parts(place.name.span).instant(name, Stage::Arrival);
+        Rule { label: Some(label), is_hidden: false, body: place.body.clone(), ..rule }
     }
 }
 

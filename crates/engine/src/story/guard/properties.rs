@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::net::{Chance, Condition, Id, Named, Net, Watch, Will};
 use crate::step::{Cohort, Draws, Script, View};
-use crate::testing::for_random_plots;
+use crate::testing::{for_random_plots, scaled};
 use crate::{Plot, Story, StoryError};
 
 /// The story's own waits and world, with one will on and the chances laid down.
@@ -88,7 +88,7 @@ fn meddle(story: &mut Story, rng: &mut Xoshiro256PlusPlus) {
             let variable = &net.variables[Id::new(pick % net.variables.len())];
             story.set_variable(variable.name(), rng.random_range(-1..4))
         }
-        _ => story.advance(Duration::from_secs(rng.random_range(0..150))),
+        _ => story.advance(scaled(story, rng.random_range(0..150))),
     };
     assert!(matches!(done, Ok(()) | Err(StoryError::Refused(_))), "{done:?}");
 }
@@ -162,7 +162,8 @@ fn passing_over_the_rules_of_other_wills_changes_no_turn() {
 #[test]
 fn the_legal_events_stay_as_they_are_until_the_next_notice() {
     for_random_plots(300, |plot, seed| {
-        let (mut story, second) = (Story::new(plot, seed), Duration::from_secs(1));
+        let mut story = Story::new(plot, seed);
+        let second = scaled(&story, 1);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         for _ in 0..10 {
             meddle(&mut story, &mut rng);

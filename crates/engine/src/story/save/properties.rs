@@ -1,7 +1,6 @@
 //! Save, apply a random patch, restore.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use petriplot_testkit::{Case, Xml, for_each_case, random_plot};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -10,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::{Adjustment, Part};
 use crate::net::Named;
-use crate::testing::{for_random_plots, text_of};
+use crate::testing::{for_random_plots, scaled, text_of};
 use crate::{Effect, Loader, MemoryFiles, Plot, Story, StoryError};
 
 /// Pieces of a random plot's text, and what to put in their place.
@@ -100,7 +99,7 @@ fn play(story: &mut Story, moves: &[Move], prefix: &str) -> Vec<Effect> {
         }
         // In a plot of turns it may be refused.
         _ = story.want(&format!("{prefix}{will}"));
-        story.advance(Duration::from_secs(seconds)).unwrap();
+        story.advance(scaled(story, seconds)).unwrap();
     }
     std::iter::from_fn(|| story.next_effect()).collect()
 }
