@@ -38,7 +38,8 @@ fn wrapper(alone: &Plot, seed: u64, file: &str) -> String {
     let ending =
         |name| format!(r#"<ending name="{name}"><ended episode="it" ending="{name}"/></ending>"#);
     let endings: String = alone.endings().map(ending).collect();
-    format!(r#"{head}<episode name="it" file="{file}" {start}{endings}</plot>"#)
+    let clock = text_of(alone).lines().find(|line| line.starts_with("<clock")).unwrap_or_default();
+    format!(r#"{head}{clock}<episode name="it" file="{file}" {start}{endings}</plot>"#)
 }
 
 /// Every other one is two episodes deep.

@@ -95,7 +95,7 @@ pub fn leaves(net: &Net, facts: &Facts, call: Call) -> Vec<String> {
         .collect()
 }
 
-/// None for a count of firings.
+/// None for a count of firings, and for what only the lowering knows of.
 fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> {
     let Interval { low, high } = values.bounds();
     let Some(index) = cell.checked_sub(net.kinds.len()) else {
@@ -106,11 +106,22 @@ fn phrase(net: &Net, cell: Cell, values: &Values, call: Call) -> Option<String> 
             (_, i64::MAX) => format!("{low} or more tokens"),
             _ => format!("{low} to {high} tokens"),
         };
-        let container = &net.containers[kind.container?];
+        let container =
+            Some(&net.containers[kind.container?]).filter(|it| !it.origin.is_lowered())?;
+        let person = net.setting.person_in(kind.container?);
+        if let Some(whereabouts) = person.and_then(|it| it.as_kind(Id::new(cell))) {
+            let not = if high == 0 { "not " } else { "" };
+            return Some(format!(
+                "{} {not}{}",
+                call(&container.origin),
+                net.whereabouts(whereabouts)
+            ));
+        }
         let which = if container.kinds.len() > 1 { format!(" ({kind})") } else { String::new() };
         return Some(format!("{} has {count}{which}", call(&container.origin)));
     };
-    let variable @ &Variable { min, max, .. } = net.variables.get(index)?;
+    let variable @ &Variable { min, max, .. } =
+        net.variables.get(index).filter(|it| !it.origin.is_lowered())?;
     let name = call(&variable.origin);
     if !variable.values.is_empty() {
         let is_allowed = |value: &i64| values.stretches().iter().any(|it| it.contains(*value));

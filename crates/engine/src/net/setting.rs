@@ -102,6 +102,11 @@ impl Setting {
         self.cycles.iter().find(|it| it.0 == container).map(|it| it.1)
     }
 
+    /// Whether the container is a person's or the calendar's.
+    pub fn holds_one_token(&self, container: Id<Container>) -> bool {
+        self.person_in(container).is_some() || self.period_of(container).is_some()
+    }
+
     /// The action that this rule completes.
     pub fn beginning_of(&self, rule: Id<Rule>) -> Option<Id<Rule>> {
         self.activities.iter().find(|it| it.1 == rule).map(|it| it.0)

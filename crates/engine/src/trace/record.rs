@@ -277,6 +277,9 @@ impl Recorder<'_> {
 fn has_several_ways(net: &Net, rule: &Rule, place: usize, state: Option<&State>) -> bool {
     let is_its = |bundle: &&[Take]| bundle.iter().any(|take| take.place == place);
     let Some([Take { pattern, .. }]) = rule.bundles().find(is_its) else { return true };
+    if pattern.container.is_some_and(|it| net.setting.holds_one_token(it)) {
+        return false;
+    }
     let mut present = (pattern.matches.iter().map(|found| found.kind))
         .filter(|kind| state.is_none_or(|state| state.cells[kind.index()] > 0));
     let differ = present.clone().count() > 1 || present.any(|it| net.kinds[it].arrivals.is_some());
