@@ -40,6 +40,7 @@ compile examples/engines/main.c main
 compile tests/engines/misuse.c misuse
 compile tests/engines/files.c files
 mcs -warnaserror wrappers/csharp/*.cs tests/engines/Files.cs -out:"$SCRATCH/Files.exe"
+mcs -warnaserror wrappers/csharp/*.cs tests/engines/Lines.cs -out:"$SCRATCH/Lines.exe"
 mcs -warnaserror wrappers/csharp/*.cs examples/engines/Main.cs -out:"$SCRATCH/Main.exe"
 
 cd "$SCRATCH"
@@ -71,6 +72,7 @@ node "$root/tests/engines/misuse.mjs" "$wasm"
 
 "${valgrind[@]}" ./files
 mono Files.exe
+mono Lines.exe
 node "$root/tests/engines/files.mjs" "$wasm"
 
 # The village reaches every ending, and plays the same with no time-out left in its plot.
