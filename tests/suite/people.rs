@@ -323,6 +323,22 @@ fn an_episode_uses_the_people_and_the_calendar_of_its_story() {
 }
 
 #[test]
+fn the_end_of_an_action_or_a_walk_tells_the_time_at_which_it_is_over() {
+    let mut story = begun(
+        r#"<choice name="nap" until="09:00"><first><say>{time}</say></first><say>{time}, {hour}</say>
+          <outcome name="only"><say>{time}</say></outcome><send to="barn"/></choice>
+        <place name="barn" from="inn" takes="5m"><say>{time}</say></place>"#,
+    );
+    story.choose("nap").unwrap();
+    until(&mut story, "10:00");
+    let said = std::iter::from_fn(|| story.next_effect()).filter_map(|effect| {
+        let Effect::Say { text, .. } = effect else { return None };
+        Some(text)
+    });
+    assert_eq!(Vec::from_iter(said), ["08:00", "09:00, 9", "09:00", "09:04"]);
+}
+
+#[test]
 fn games_are_told_of_the_authors_actions_alone() {
     let mut story = begun(SWEEP);
     story.choose("sweep").unwrap();

@@ -21,6 +21,8 @@ pub struct Effect {
     /// That of a `<say>`, or one for each argument. Their variables are indices of `reads`.
     pub texts: Vec<Text<usize>>,
     pub reads: Vec<Reading>,
+    /// It comes at the end of an action or a walk, so its `{time}` is that of the coming step.
+    pub concludes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -151,7 +153,10 @@ impl Filler<'_> {
             match piece {
                 Piece::Words(words) => self.add(words, stars),
                 Piece::Paragraph => self.add("\n\n", stars),
-                Piece::Time => self.add(&self.net.clock.time(self.step), stars),
+                Piece::Time => self.add(
+                    &self.net.clock.time(self.step + Step::from(self.effect.concludes)),
+                    stars,
+                ),
                 Piece::Value(value) => {
                     let words = match value.as_variable() {
                         Some(&read) => self.effect.reads[read].show(self.values[read]),

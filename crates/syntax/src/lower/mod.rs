@@ -70,8 +70,18 @@ pub fn lower(plot: &mut Manuscript, problems: &mut Problems) -> bool {
     lowerer.clock_names();
     lowerer.declare_people();
     lowerer.declare_cycles();
-    titles::give(lowerer.plot);
+    titles::give(plot);
+    note_conclusions(plot);
     true
+}
+
+fn note_conclusions(Manuscript { rules, glossary, .. }: &mut Manuscript) {
+    let stages = [Stage::Completion, Stage::Interruption, Stage::Arrival].map(Stage::priority);
+    let ends = rules.iter().filter(|rule| rule.is_timed && stages.contains(&rule.priority));
+    let ends: HashSet<&str> = ends.map(|rule| rule.name.text.as_str()).collect();
+    let all =
+        rules.iter().filter(|it| ends.contains(&*it.outcome_of.as_ref().unwrap_or(&it.name).text));
+    glossary.conclusions = all.map(|rule| rule.name.text.clone()).collect();
 }
 
 fn has_work(plot: &mut Manuscript) -> bool {
@@ -122,6 +132,12 @@ enum Stage {
     Arrival,
     Stay,
     Departure,
+}
+
+impl Stage {
+    fn priority(self) -> i32 {
+        i32::MAX - self as i32
+    }
 }
 
 impl Lowerer<'_> {

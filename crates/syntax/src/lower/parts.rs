@@ -77,7 +77,7 @@ impl Parts {
         Rule {
             name: Name { span: self.0, ..name },
             span: self.0,
-            priority: i32::MAX - stage as i32,
+            priority: stage.priority(),
             is_instant: true,
             is_timed: true,
             is_hidden: true,

@@ -1,6 +1,8 @@
 //! What [`crate::lower`] has made of the calendar, people, choices and actions that take time. It
 //! lets later stages speak of them as the author does.
 
+use std::collections::BTreeSet;
+
 use super::{Name, Step};
 
 /// A name with this in it is made by the lowering. No author can write one.
@@ -32,4 +34,6 @@ pub struct Glossary {
     pub choices: Vec<Vec<Name>>,
     /// Each action that takes time, and the rule that completes it.
     pub activities: Vec<(Name, Name)>,
+    /// The rules that end an action or a walk, and their outcomes.
+    pub conclusions: BTreeSet<String>,
 }

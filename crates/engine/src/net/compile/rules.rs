@@ -96,7 +96,12 @@ impl<'a> Compiler<'a> {
             reads: Vec::new(),
         };
         self.hand.is_readable = true;
+        let first_effect = self.net.effects.len();
         rule.body = self.body(&written.body);
+        for effect in (first_effect..self.net.effects.len()).map(Id::new) {
+            self.net.effects[effect].concludes =
+                self.plot.glossary.conclusions.contains(&written.name.text);
+        }
         self.bind(written, &mut rule);
         self.check_requires(&rule);
         self.summarise(&mut rule);

@@ -21,6 +21,7 @@ impl Compiler<'_> {
             earshot: at.as_ref().and_then(|name| self.earshot(name)),
             texts: vec![self.text(text, &mut reads)],
             reads,
+            concludes: false,
         };
         self.net.effects.add(effect)
     }
