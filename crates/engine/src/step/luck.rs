@@ -7,8 +7,6 @@ use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 use rand::TryRng;
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-/// A 1 in each byte.
-const ONES: u64 = u64::MAX / 0xff;
 
 /// A splittable key: it gives draws, and further keys. The arithmetic is SplitMix64's.
 #[derive(Clone, Copy, Debug)]
@@ -130,29 +128,6 @@ impl Rate {
         }
     }
 
-    /// A bit for each of the 64 steps from `start`, a multiple of 8, in which it comes up. None unless
-    /// it comes up often.
-    #[inline]
-    pub fn sixty_four(self, key: Key, start: Step) -> Option<u64> {
-        let Self::Often { level, rest } = self else { return None };
-        let (first, mut steps, mut ties) = (start as u64 / 8, 0, 0);
-        for block in 0..8 {
-            // A lane keeps its top bit unless its seven bits are above the level.
-            let spare = ONES * u64::from(level | 0x80) - (key.at(first + block).0 & (ONES * 0x7f));
-            let [at_most, below] = [spare, spare - ONES].map(|it| (it >> 7) & ONES);
-            // The product gathers the low bit of each lane in its top byte.
-            steps |= (below.wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * block);
-            ties |= (at_most ^ below) << block;
-        }
-        while ties != 0 {
-            let [lane, block] =
-                [ties.trailing_zeros() / 8, ties.trailing_zeros() % 8].map(u64::from);
-            steps |= u64::from(key.at(first + block).at(lane).0 < rest) << (8 * block + lane);
-            ties &= ties - 1;
-        }
-        Some(steps)
-    }
-
     /// The first step from `from` on in which it comes up.
     #[inline]
     pub fn next(self, key: Key, from: Step) -> Step {
@@ -169,6 +144,7 @@ impl Rate {
 
 #[inline]
 fn next_often(key: Key, from: Step, level: u8, rest: u64) -> Step {
+    const ONES: u64 = u64::MAX / 0xff;
     let (mut block, mut lanes) = (from as u64 / 8, (ONES * 0x80) << (from as u64 % 8 * 8));
     loop {
         let draws = key.at(block);
@@ -214,10 +190,6 @@ mod tests {
             let jumps =
                 std::iter::successors(Some(rate.next(key, 0)), |at| Some(rate.next(key, at + 1)));
             assert_eq!(jumps.take_while(|&at| at < steps).collect::<Vec<_>>(), asked);
-            for start in (0..4000).step_by(40) {
-                let bits = (0..64).map(|at| u64::from(rate.comes_up(key, start + at)) << at).sum();
-                assert_eq!(rate.sixty_four(key, start), (p > 0.01).then_some(bits));
-            }
             let expected = steps as f64 * p;
             assert!(
                 (asked.len() as f64 - expected).abs() < 4.0 * (expected * (1.0 - p)).sqrt(),

@@ -7,7 +7,7 @@ use petriplot_syntax::plot::{NEVER, Step};
 
 use crate::step::agenda::Entry;
 
-/// The number of entries in a block, and of blocks in a section.
+/// The number of entries in a block, and the most sections.
 pub const WIDTH: usize = u64::BITS as usize;
 /// How many of an entry's gates the queue tracks.
 pub const LAYERS: usize = 4;
@@ -47,41 +47,97 @@ struct Block {
     live: u64,
     /// The live ones that were open at the last refresh.
     open: u64,
-    /// Those that have a step, which is the soonest for those that are `due`.
+    /// Those that have a step.
     pending: u64,
-    due: u64,
-    soonest: Step,
+    soonest: Least,
+    /// Some of them that have kept their steps for a while, and the least of those. A timetable is
+    /// thus not read again after each firing.
+    kept: u64,
+    soonest_kept: Least,
     /// Those that are to be worked out again, once they are open.
     stale: u64,
 }
 
+/// The least of some steps, and a bit for each place that has it.
+type Least = (Step, u64);
+
 impl Block {
+    /// Keeping the least of the older steps pays only where there are many.
+    #[inline(always)]
+    fn refresh<const KEEPS: bool>(
+        &mut self,
+        steps: &mut [Step; WIDTH],
+        mut forecast: impl FnMut(usize) -> Step,
+    ) {
+        let open = self.open_among(self.live);
+        let stale = open & (self.stale | !self.open);
+        let mut pending = self.pending & open & !stale;
+        let least =
+            |entries, least| ones(entries).fold(least, |it, bit| lesser(it, bit, steps[bit]));
+        let mut soonest = if KEEPS {
+            self.kept &= pending;
+            self.soonest_kept.1 &= pending;
+            if self.soonest_kept.1 == 0 {
+                (self.kept, self.soonest_kept) = (pending, least(pending, (NEVER, 0)));
+            }
+            least(pending & !self.kept, self.soonest_kept)
+        } else {
+            least(pending, (NEVER, 0))
+        };
+        for bit in ones(stale) {
+            let step = forecast(bit);
+            steps[bit] = step;
+            pending |= u64::from(step < NEVER) << bit;
+            soonest = lesser(soonest, bit, step);
+        }
+        (self.open, self.pending, self.stale, self.soonest) =
+            (open, pending, self.stale & !open, soonest);
+    }
+
     #[inline]
     fn open_among(&self, entries: u64) -> u64 {
         self.shut.iter().fold(entries, |open, shut| open & !shut)
     }
 }
 
-/// Each word has a bit for each block.
+/// The soonest step of all, the first entry that has it, and whether others have.
 #[derive(Clone, Copy)]
-struct Section {
-    stale: u64,
-    due: u64,
-    soonest: Step,
-}
-
-/// The soonest step of all, the first entry that has it, and whether no other has.
 pub struct Soonest {
     pub step: Step,
     pub first: Entry,
-    pub is_alone: bool,
+    /// 0 if there is none.
+    pub others: u64,
+}
+
+impl Soonest {
+    #[inline(always)]
+    fn of(index: usize, &Block { soonest: (step, due), .. }: &Block) -> Self {
+        Self {
+            step,
+            first: index * WIDTH + due.trailing_zeros() as usize,
+            others: due & due.wrapping_sub(1),
+        }
+    }
+
+    const NONE: Self = Self { step: NEVER, first: 0, others: 0 };
+
+    /// With that of some later entries.
+    #[inline(always)]
+    fn and(self, later: Self) -> Self {
+        let ours = Self { others: self.others | u64::from(self.step == later.step), ..self };
+        select_unpredictable(later.step < self.step, later, ours)
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct BitAgenda {
     blocks: Vec<Block>,
-    sections: Vec<Section>,
     steps: Vec<[Step; WIDTH]>,
+    /// A section is one block, or in a large plot two to the power of `span`.
+    sections: Vec<Soonest>,
+    span: u32,
+    /// A bit for each section in which something may have changed.
+    stale: u64,
 }
 
 impl BitAgenda {
@@ -90,34 +146,39 @@ impl BitAgenda {
         let count = entries.div_ceil(WIDTH).max(1);
         let mut blocks = vec![Block { stale: u64::MAX, ..Block::default() }; count];
         live.iter().for_each(|&(block, bits)| blocks[block].live = bits);
-        let section = |it: &[Block]| Section {
-            stale: u64::MAX >> (WIDTH - it.len()),
-            due: 0,
-            soonest: NEVER,
-        };
-        let sections = blocks.chunks(WIDTH).map(section).collect();
-        Self { blocks, sections, steps: vec![[NEVER; WIDTH]; count] }
+        let span = count.div_ceil(WIDTH).next_power_of_two().ilog2();
+        let sections = vec![Soonest::NONE; count.div_ceil(1 << span)];
+        let stale = u64::MAX >> (WIDTH - sections.len());
+        Self { blocks, steps: vec![[NEVER; WIDTH]; count], sections, span, stale }
     }
 
     /// Resets it to `other`, a queue for the same plot that was never refreshed.
     pub fn copy(&mut self, other: &Self) {
         self.blocks.copy_from_slice(&other.blocks);
-        self.sections.copy_from_slice(&other.sections);
+        self.stale = other.stale;
     }
 
     /// To be called when the gate's cell may have been touched.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, gate: &Gate, value: i64) {
         let is_reached = value >= gate.threshold;
-        let [shuts, opens] = [is_reached, !is_reached].map(|it| &gate.shuts[usize::from(it)]);
+        self.apply(gate, is_reached);
+    }
+
+    #[inline(always)]
+    pub fn apply(&mut self, gate: &Gate, is_reached: bool) {
+        let (shuts, opens) =
+            (gate.shuts[usize::from(is_reached)], gate.shuts[usize::from(!is_reached)]);
         let block = self.touch(gate.block);
-        block.shut = std::array::from_fn(|layer| block.shut[layer] & !opens[layer] | shuts[layer]);
+        for (layer, shut) in block.shut.iter_mut().enumerate() {
+            *shut = *shut & !opens[layer] | shuts[layer];
+        }
         block.stale |= gate.readers;
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, block: usize) -> &mut Block {
-        self.sections[block / WIDTH].stale |= 1 << (block % WIDTH);
+        self.stale |= 1 << (block >> self.span);
         &mut self.blocks[block]
     }
 
@@ -140,48 +201,46 @@ impl BitAgenda {
     }
 
     /// Works out the entries that are stale or have opened.
-    #[inline]
-    pub fn refresh(&mut self, mut forecast: impl FnMut(Entry) -> Step) -> Soonest {
-        let mut found = Soonest { step: NEVER, first: 0, is_alone: false };
-        for (at, section) in self.sections.iter_mut().enumerate() {
-            let (base, end) = (at * WIDTH, self.blocks.len().min((at + 1) * WIDTH));
-            if section.stale != 0 {
-                for index in ones(std::mem::take(&mut section.stale)).map(|bit| base + bit) {
-                    let (block, steps) = (&mut self.blocks[index], &mut self.steps[index]);
-                    let open = block.open_among(block.live);
-                    let stale = open & (block.stale | !block.open);
-                    let mut pending = block.pending & open & !stale;
-                    for bit in ones(stale) {
-                        steps[bit] = forecast(index * WIDTH + bit);
-                        pending |= u64::from(steps[bit] < NEVER) << bit;
-                    }
-                    (block.open, block.pending, block.stale) = (open, pending, block.stale & !open);
-                    (block.soonest, block.due) = least(ones(pending).map(|bit| (bit, steps[bit])));
-                }
-                let blocks = self.blocks[base..end].iter();
-                (section.soonest, section.due) = least(blocks.map(|it| it.soonest).enumerate());
+    #[inline(always)]
+    pub fn refresh(&mut self, forecast: impl FnMut(Entry) -> Step) -> Soonest {
+        let ([block], [steps]) = (&mut self.blocks[..], &mut self.steps[..]) else {
+            return self.refresh_sections(forecast);
+        };
+        block.refresh::<false>(steps, forecast);
+        self.sections[0].step = block.soonest.0;
+        Soonest::of(0, block)
+    }
+
+    #[inline(never)]
+    fn refresh_sections(&mut self, mut forecast: impl FnMut(Entry) -> Step) -> Soonest {
+        for section in ones(std::mem::take(&mut self.stale)) {
+            let mut found = Soonest::NONE;
+            for index in self.blocks_of(section) {
+                let block = &mut self.blocks[index];
+                block.refresh::<true>(
+                    &mut self.steps[index],
+                    #[inline(always)]
+                    |bit| forecast(index * WIDTH + bit),
+                );
+                found = found.and(Soonest::of(index, block));
             }
-            if section.soonest < found.step {
-                let index = base + section.due.trailing_zeros() as usize;
-                let due = self.blocks[index].due;
-                found = Soonest {
-                    step: section.soonest,
-                    first: index * WIDTH + due.trailing_zeros() as usize,
-                    is_alone: section.due & (section.due - 1) | due & (due - 1) == 0,
-                };
-            } else if section.soonest == found.step {
-                found.is_alone = false;
-            }
+            self.sections[section] = found;
         }
-        found
+        self.sections[1..].iter().fold(self.sections[0], |found, &later| found.and(later))
+    }
+
+    #[inline(always)]
+    fn blocks_of(&self, section: usize) -> std::ops::Range<usize> {
+        section << self.span..self.blocks.len().min((section + 1) << self.span)
     }
 
     /// Adds in order the entries that have that step, if none has a sooner one.
     #[inline]
     pub fn list_due(&self, step: Step, entries: &mut Vec<Entry>) {
-        for (at, section) in self.sections.iter().enumerate().filter(|it| it.1.soonest == step) {
-            for index in ones(section.due).map(|bit| at * WIDTH + bit) {
-                entries.extend(ones(self.blocks[index].due).map(|bit| index * WIDTH + bit));
+        for section in (0..self.sections.len()).filter(|&it| self.sections[it].step == step) {
+            for index in self.blocks_of(section).filter(|&it| self.blocks[it].soonest.0 == step) {
+                ones(self.blocks[index].soonest.1)
+                    .for_each(|bit| entries.push(index * WIDTH + bit));
             }
         }
     }
@@ -215,13 +274,10 @@ impl BitAgenda {
     }
 }
 
-/// The least of some steps, and a bit for each place that has it.
-#[inline]
-fn least(steps: impl Iterator<Item = (usize, Step)>) -> (Step, u64) {
-    steps.fold((NEVER, 0), |(least, places), (place, step)| {
-        let places = select_unpredictable(step < least, 0, places);
-        (least.min(step), places | u64::from(step <= least) << place)
-    })
+#[inline(always)]
+fn lesser((least, places): Least, place: usize, step: Step) -> Least {
+    let places = select_unpredictable(step < least, 0, places);
+    (least.min(step), places | u64::from(step <= least) << place)
 }
 
 #[inline]

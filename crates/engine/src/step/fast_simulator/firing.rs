@@ -6,7 +6,8 @@ use petriplot_syntax::plot::Firing;
 use super::Play;
 use super::guards::Subject;
 use super::marking::LISTED;
-use super::tables::{Arrival, CompiledRule, CompiledTake, Links, Tables};
+use super::rules::{Arrival, Assignment, CompiledRule, CompiledTake};
+use super::tables::{Links, Tables};
 use crate::net::{Cell, Id, Put, Rule, Take};
 use crate::step::luck::Rate;
 use crate::step::scheduler::{MAX_ROUNDS, arrive, check_room, clear};
@@ -17,9 +18,9 @@ impl Play<'_> {
     #[inline(always)]
     pub(super) fn step_with_one(&mut self, tables: &Tables, id: Id<Rule>) -> Result<(), Halt> {
         let rule = &tables.rules[id.index()];
-        self.fire(tables, id, rule)?;
-        self.sweep(tables, rule);
-        self.generate(tables, rule)?;
+        if !self.fire_as_usual(tables, rule) {
+            self.fire_alone(tables, id, rule)?;
+        }
         self.marking.luck.times_ready[id.index()] += 1;
         self.note_firing(tables, id);
         if !tables.instants.is_empty() {
@@ -28,6 +29,35 @@ impl Play<'_> {
             self.fire_instants(tables)?;
         }
         Ok(())
+    }
+
+    /// As [`Self::fire_alone`], if this is a usual firing.
+    #[inline(always)]
+    fn fire_as_usual(&mut self, tables: &Tables, rule: &CompiledRule) -> bool {
+        let (Some(usual), marking) = (&rule.usual, &mut self.marking) else { return false };
+        let cells = &mut marking.state.cells[..];
+        let is_usual = marking.state.young.len() == tables.clocks
+            && usual.most_tokens <= marking.most_tokens
+            && usual.before.iter().all(|&(cell, value)| cells[cell] == value);
+        if is_usual {
+            usual.changes.iter().for_each(|&(cell, by)| cells[cell] += by);
+            usual.born.iter().for_each(|&kind| marking.born[kind] = marking.state.now);
+            usual.gates.iter().for_each(|gate| self.agenda.apply(gate, true));
+        }
+        is_usual
+    }
+
+    /// The turn, the clears and the arrivals of a rule that has no other firing beside it.
+    #[inline(never)]
+    fn fire_alone(
+        &mut self,
+        tables: &Tables,
+        id: Id<Rule>,
+        rule: &CompiledRule,
+    ) -> Result<(), Halt> {
+        self.fire(tables, id, rule)?;
+        self.sweep(tables, rule);
+        self.generate(tables, rule)
     }
 
     /// A step with the rules in `self.ready`.
@@ -125,9 +155,9 @@ impl Play<'_> {
                 return Err(Halt::endless(&self.fired));
             }
             self.scheduler.outcome.round = round + 1;
-            self.fire(tables, id, rule)?;
-            self.sweep(tables, rule);
-            self.generate(tables, rule)?;
+            if !self.fire_as_usual(tables, rule) {
+                self.fire_alone(tables, id, rule)?;
+            }
             self.note_firing(tables, id);
             self.fired.push(id);
         }
@@ -180,7 +210,17 @@ impl Play<'_> {
             marking.list(tables.entries[rule.entry].aged_kinds.iter().copied());
             self.scheduler.fire(tables.net, &mut marking.state, id, &mut marking.luck)?;
             self.catch_up(tables, true);
-        } else if !rule.variables.is_empty() {
+        } else if let Some(assignments) = &rule.assignments {
+            for &Assignment { cell, is_added, number, min, max } in assignments {
+                let old = self.marking.state.cells[cell];
+                let new = number.saturating_add(if is_added { old } else { 0 }).clamp(min, max);
+                if new != old {
+                    self.marking.state.cells[cell] = new;
+                    self.announce(tables, cell, new.checked_sub(old).unwrap_or(0));
+                }
+            }
+            return Ok(());
+        } else {
             body::perform(tables.net, rule.rule, &mut marking.state, |_, _| {});
         }
         rule.variables.iter().for_each(|&cell| self.announce(tables, cell, 0));
@@ -229,6 +269,13 @@ impl Play<'_> {
     #[inline(never)]
     fn take_apart(&mut self, tables: &Tables, rule: Id<Rule>, take: &Take) -> Result<(), Halt> {
         let (marking, bundle) = (&mut self.marking, std::slice::from_ref(take));
+        if let [found] = take.pattern.matches[..]
+            && marking.state.cells[found.kind.index()] == i64::from(take.pattern.count)
+        {
+            marking.state.young.drain(marking.state.young_range(found.kind));
+            self.change(tables, found.kind.index(), -i64::from(take.pattern.count));
+            return Ok(());
+        }
         marking.list(take.pattern.matches.iter().map(|found| found.kind));
         self.scheduler.take(tables.net, &mut marking.state, rule, bundle, &mut marking.luck)?;
         // What a take of one kind moves is among the rule's puts.
@@ -323,7 +370,8 @@ impl Play<'_> {
         self.announce(tables, cell, by);
     }
 
-    /// Updates the gates and the sums of a cell that has changed.
+    /// Updates the gates and the sums of a cell that has changed `by` so much. 0 stands for any change
+    /// of a variable.
     #[inline(always)]
     fn announce(&mut self, tables: &Tables, cell: Cell, by: i64) {
         let (links, value) = (&tables.links[cell], self.marking.state.cells[cell]);
@@ -335,7 +383,12 @@ impl Play<'_> {
 
     #[inline(never)]
     fn announce_further(&mut self, tables: &Tables, links: &Links, value: i64, by: i64) {
-        links.gates.iter().for_each(|gate| self.agenda.set(gate, value));
+        for gate in &links.gates {
+            let is_crossed = (value - by >= gate.threshold) != (value >= gate.threshold);
+            if is_crossed || by == 0 || gate.readers != 0 {
+                self.agenda.set(gate, value);
+            }
+        }
         for &(sum, place) in &links.sums {
             let (cells, links) = (&mut self.marking.state.cells, &tables.links[sum]);
             cells[sum] += by;

@@ -8,12 +8,13 @@
 use petriplot_syntax::plot::Step;
 
 use super::tables::Start;
-use super::upcoming::Upcoming;
 use crate::net::{Cell, Id, Kind, Net};
 use crate::step::{Cohort, Sampler, State, View};
 
 /// In place of the step in which a kind's tokens arrived.
 pub const LISTED: Step = Step::MIN;
+/// See [`Marking::upcoming`].
+pub const UNDRAWN: (Step, Step) = (0, -1);
 
 #[derive(Clone)]
 pub struct Marking<'a> {
@@ -25,14 +26,14 @@ pub struct Marking<'a> {
     /// While no kind has had more tokens than this, no container is overfull. Otherwise 0.
     pub most_tokens: i64,
     pub luck: Sampler,
-    /// By will and then by chance.
-    pub upcoming: Vec<Upcoming>,
+    /// By will and then by chance: from which step it was last drawn, and when it then comes up.
+    pub upcoming: Vec<(Step, Step)>,
     pub deadlines: Vec<(Step, u32)>,
 }
 
 impl<'a> Marking<'a> {
     pub fn new(net: &'a Net, state: State, luck: Sampler) -> Self {
-        let upcoming = vec![Upcoming::UNKNOWN; net.wills.len() + net.chances.len()];
+        let upcoming = vec![UNDRAWN; net.wills.len() + net.chances.len()];
         let born = vec![0; net.kinds.len()];
         Self { net, state, born, most_tokens: 0, luck, upcoming, deadlines: Vec::new() }
     }
@@ -42,7 +43,7 @@ impl<'a> Marking<'a> {
         start.born.iter().for_each(|&(kind, step)| self.born[kind] = step);
         self.most_tokens = start.most_tokens;
         self.luck.restart(seed);
-        self.upcoming.fill(Upcoming::UNKNOWN);
+        self.upcoming.fill(UNDRAWN);
     }
 
     #[inline]

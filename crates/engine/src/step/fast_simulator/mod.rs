@@ -13,8 +13,8 @@ mod player;
 #[cfg(test)]
 mod properties;
 mod readiness;
+mod rules;
 mod tables;
-mod upcoming;
 
 use std::sync::Arc;
 
@@ -208,8 +208,10 @@ impl Play<'_> {
             if self.marking.state.now >= self.next_look {
                 self.look(tables);
             }
-            let Soonest { step, first, is_alone } =
-                self.agenda.refresh(|entry| self.marking.forecast(&tables.entries[entry]));
+            let Soonest { step, first, others } = self.agenda.refresh(
+                #[inline(always)]
+                |entry| self.marking.forecast(&tables.entries[entry]),
+            );
             let (now, limit) = (step.min(self.next_look), limit.min(self.bound.last_step));
             if now >= NEVER {
                 return Ok(Some((Close::Stuck, self.quiet_from)));
@@ -222,7 +224,7 @@ impl Play<'_> {
             }
             let guards = &tables.entries[first];
             match guards.subject {
-                Subject::Rule(rule) if is_alone && now < limit && guards.is_exact => {
+                Subject::Rule(rule) if others == 0 && now < limit && guards.is_exact => {
                     self.agenda.invalidate(&[first]);
                     self.step_with_one(tables, rule)?;
                 }

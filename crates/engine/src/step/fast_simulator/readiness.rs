@@ -6,7 +6,6 @@ use super::guards::{AgeGuard, ExtraGuards, Guards, Subject};
 use super::marking::{LISTED, Marking};
 use crate::net::{Cell, Id, Kind};
 use crate::step::forecast::Forecast;
-use crate::step::outline::OpenTest;
 use crate::step::{Known, View};
 
 impl Marking<'_> {
@@ -21,15 +20,14 @@ impl Marking<'_> {
         if let Some((luck, place)) = guards.luck
             && step < too_late
         {
-            step = self.upcoming[place].next(step).unwrap_or_else(|| self.draw(luck, place, step));
+            let (from, next) = &mut self.upcoming[place];
+            if (step < *from) | (step > *next) {
+                let (rate, key) = self.luck.process(self.net, luck);
+                (*from, *next) = (step, rate.next(key, step));
+            }
+            step = *next;
         }
         if step < too_late { step } else { NEVER }
-    }
-
-    #[inline(never)]
-    fn draw(&mut self, luck: OpenTest, place: usize, from: Step) -> Step {
-        let (rate, key) = self.luck.process(self.net, luck);
-        self.upcoming[place].draw(rate, key, from)
     }
 
     /// Leaving its will or chance aside: the first step in which an exact entry holds, and the step
@@ -157,6 +155,20 @@ fn holds(test: &Expression<Cell>, cells: &[i64]) -> bool {
         Logic::Joined { is_and: false, sides } => {
             holds(&sides[0], cells) || holds(&sides[1], cells)
         }
-        Logic::Atom => test.value(&|&cell| cells[cell]) != 0,
+        Logic::Atom => value(test, cells) != 0,
+    }
+}
+
+/// Spares the calls for what most tests are: a variable, or two that are compared.
+#[inline(always)]
+fn value(test: &Expression<Cell>, cells: &[i64]) -> i64 {
+    let side = |it: &Expression<Cell>| match it.as_variable() {
+        Some(&cell) => cells[cell],
+        None => it.as_number().unwrap_or_else(|| it.value(&|&cell| cells[cell])),
+    };
+    if let Expression::Binary(operator, sides) = test {
+        operator.apply(side(&sides[0]), side(&sides[1]))
+    } else {
+        side(test)
     }
 }

@@ -8,7 +8,8 @@ use super::Midway;
 use super::agenda::{BitAgenda, EntrySet, Gate, WIDTH, set_of};
 use super::guards::{Compiled, Guards, Subject, Sums, aged_kinds};
 use super::marking::separate;
-use crate::net::{Cell, Habits, Id, Kind, Net, Player, Put, Rule, Take, Test, Will};
+use super::rules::CompiledRule;
+use crate::net::{Cell, Habits, Id, Kind, Net, Player, Rule, Test, Will};
 use crate::step::agenda::Entry;
 use crate::step::outline::{OpenTest, Outlines};
 use crate::step::scheduler::MAX_YOUNG;
@@ -25,6 +26,8 @@ pub struct Tables<'a> {
     pub rules: Vec<CompiledRule<'a>>,
     /// By cell, the sums' among them.
     pub links: Vec<Links>,
+    /// The kinds in no container, whose cohorts are always listed.
+    pub clocks: usize,
     live: EntrySet,
     pub instants: EntrySet,
     /// The entries that test an age: the instant rules, and the others.
@@ -63,45 +66,6 @@ pub struct Links {
     pub sums: Vec<(Cell, i64)>,
 }
 
-/// What a rule does when it fires.
-pub struct CompiledRule<'a> {
-    pub rule: &'a Rule,
-    pub entry: Entry,
-    /// Whether the scheduler fires it. Then it has no takes or puts here.
-    pub is_general: bool,
-    pub takes: Vec<CompiledTake<'a>>,
-    /// The same takes, if each matches one kind and the rule does nothing else at its turn.
-    pub plain_takes: Option<Vec<Put>>,
-    /// Its puts, and the tokens that its takes of one kind move.
-    pub puts: Vec<Arrival>,
-    pub has_clears: bool,
-    /// See [`Rule::fired`].
-    pub fired: Option<Cell>,
-    pub variables: Vec<Cell>,
-}
-
-#[derive(Clone, Copy)]
-pub struct CompiledTake<'a> {
-    pub take: &'a Take,
-    /// The cell that counts the tokens that it matches.
-    pub cell: Cell,
-    /// Whether it matches a kind whose age is tested anywhere.
-    pub has_ages: bool,
-}
-
-/// A put, with its [`Kind::arrivals`] at hand.
-#[derive(Clone, Copy)]
-pub struct Arrival {
-    pub put: Put,
-    pub arrivals: Option<Cell>,
-}
-
-impl Arrival {
-    pub fn new(net: &Net, put: Put) -> Self {
-        Self { put, arrivals: net.kinds[put.kind].arrivals }
-    }
-}
-
 impl<'a> Tables<'a> {
     pub fn new(net: &'a Net, player: Id<Player>, midway: Option<&'a Midway>) -> Self {
         let (habits, mut sums) = (habits(net, player), Sums::new(net));
@@ -113,8 +77,10 @@ impl<'a> Tables<'a> {
         let (compiled, entry_of) = entries(net, &mut outlines, &mut sums);
         let rule =
             |(rule, &entry)| CompiledRule::new(net, rule, entry, midway.is_some(), &mut sums);
-        let rules = net.rules.iter().zip(&entry_of[net.endings.len()..]).map(rule).collect();
+        let mut rules: Vec<_> =
+            net.rules.iter().zip(&entry_of[net.endings.len()..]).map(rule).collect();
         let links = links(&compiled, &sums);
+        rules.iter_mut().for_each(|rule| rule.usual = rule.usual_firing(&links));
         let entries: Vec<_> = compiled.into_iter().map(|it| it.guards).collect();
 
         let awaited = 0..entries.len() - net.instants.len();
@@ -146,6 +112,11 @@ impl<'a> Tables<'a> {
             midway,
             opening,
             start: Start::default(),
+            clocks: net
+                .kinds
+                .iter()
+                .filter(|it| it.container.is_none() && it.arrivals.is_some())
+                .count(),
             live: set_of(awaited.clone().filter(is_live)),
             instants: set_of(instants.clone()),
             timed_instants: set_of(instants.filter(is_timed)),
@@ -263,64 +234,5 @@ impl Start {
         let most = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
         let is_crowded = state.cells[..net.kinds.len()].iter().any(|&held| held > most);
         Self { state, born, most_tokens: if is_crowded { 0 } else { most }, agenda }
-    }
-}
-
-impl<'a> CompiledRule<'a> {
-    fn new(net: &Net, rule: &'a Rule, entry: Entry, is_scripted: bool, sums: &mut Sums) -> Self {
-        let Rule {
-            takes,
-            puts,
-            clears,
-            binding,
-            fired,
-            // `firing` reads these from the rule.
-            body: _,
-            still: _,
-            spends: _,
-            // `Outlines` sorts these into gates and guards.
-            times: _,
-            state_tests: _,
-            open_tests: _,
-            has_require: _,
-            is_instant: _,
-            // The scheduler orders the rules that are ready in one step.
-            weight: _,
-            conflicts: _,
-            priority: _,
-            site: _,
-            // These follow from the rest, or mean nothing to a simulation.
-            writes: _,
-            reads: _,
-            needs: _,
-            origin: _,
-            trigger_of: _,
-            is_hidden: _,
-        } = rule;
-        let mut variables = rule.footprint().counters(net);
-        variables.retain(|&cell| Some(cell) != *fired);
-        let is_general = is_scripted || binding.is_some() || rule.bundles().any(|it| it.len() > 1);
-        let (takes, puts) = if is_general { (&[][..], &[][..]) } else { (&takes[..], &puts[..]) };
-        let of_one_kind = || takes.iter().filter(|take| take.pattern.matches.len() == 1);
-        let taken =
-            |take: &Take| Put { kind: take.pattern.matches[0].kind, count: take.pattern.count };
-        let moved =
-            of_one_kind().filter_map(|it| Some(Put { kind: *it.onward.first()?, ..taken(it) }));
-        let is_plain = !is_general && variables.is_empty() && of_one_kind().count() == takes.len();
-        let compile = |take: &'a Take| {
-            let has_ages = !aged_kinds(net, [], [&take.pattern]).is_empty();
-            CompiledTake { take, cell: sums.cell(&take.pattern), has_ages }
-        };
-        Self {
-            rule,
-            entry,
-            is_general,
-            takes: takes.iter().map(compile).collect(),
-            plain_takes: is_plain.then(|| takes.iter().map(taken).collect()),
-            puts: moved.chain(puts.iter().copied()).map(|put| Arrival::new(net, put)).collect(),
-            has_clears: !clears.is_empty(),
-            fired: *fired,
-            variables,
-        }
     }
 }

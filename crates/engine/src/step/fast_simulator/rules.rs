@@ -1,0 +1,200 @@
+//! Compiles what a rule does when it fires.
+
+use std::collections::BTreeMap;
+
+use petriplot_syntax::plot::Operator;
+
+use super::agenda::{Gate, LAYERS};
+use super::guards::{Sums, aged_kinds};
+use super::tables::Links;
+use crate::net::{Cell, Net, Put, Rule, Statement, Take};
+use crate::step::agenda::Entry;
+
+pub struct CompiledRule<'a> {
+    pub rule: &'a Rule,
+    pub entry: Entry,
+    /// Whether the scheduler fires it. Then it has no takes or puts here.
+    pub is_general: bool,
+    pub takes: Vec<CompiledTake<'a>>,
+    /// The same takes, if each matches one kind and the rule does nothing else at its turn.
+    pub plain_takes: Option<Vec<Put>>,
+    /// Its puts, and the tokens that its takes of one kind move.
+    pub puts: Vec<Arrival>,
+    pub has_clears: bool,
+    /// See [`Rule::fired`].
+    pub fired: Option<Cell>,
+    pub variables: Vec<Cell>,
+    /// Its body, if that does no more.
+    pub assignments: Option<Vec<Assignment>>,
+    pub usual: Option<UsualFiring>,
+}
+
+/// Sets a variable to a number, or adds one to it.
+pub struct Assignment {
+    pub cell: Cell,
+    pub is_added: bool,
+    pub number: i64,
+    pub min: i64,
+    pub max: i64,
+}
+
+/// A firing that takes all the tokens of some kinds and fills some empty ones, as most do. What it
+/// does to the gates is then known in advance.
+pub struct UsualFiring {
+    /// What the cells must hold.
+    pub before: Vec<(Cell, i64)>,
+    pub changes: Vec<(Cell, i64)>,
+    /// The kinds with ages that it fills.
+    pub born: Vec<Cell>,
+    /// All in one for each block, as if its threshold were reached.
+    pub gates: Vec<Gate>,
+    /// The most tokens that it leaves of a kind.
+    pub most_tokens: i64,
+}
+
+#[derive(Clone, Copy)]
+pub struct CompiledTake<'a> {
+    pub take: &'a Take,
+    /// The cell that counts the tokens that it matches.
+    pub cell: Cell,
+    /// Whether it matches a kind whose age is tested anywhere.
+    pub has_ages: bool,
+}
+
+/// A put, with its [`crate::net::Kind::arrivals`] at hand.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub put: Put,
+    pub arrivals: Option<Cell>,
+}
+
+impl Arrival {
+    pub fn new(net: &Net, put: Put) -> Self {
+        Self { put, arrivals: net.kinds[put.kind].arrivals }
+    }
+}
+
+impl<'a> CompiledRule<'a> {
+    pub fn new(
+        net: &Net,
+        rule: &'a Rule,
+        entry: Entry,
+        is_scripted: bool,
+        sums: &mut Sums,
+    ) -> Self {
+        let Rule {
+            takes,
+            puts,
+            clears,
+            binding,
+            fired,
+            body,
+            // `firing` reads these from the rule.
+            still: _,
+            spends: _,
+            // `Outlines` sorts these into gates and guards.
+            times: _,
+            state_tests: _,
+            open_tests: _,
+            has_require: _,
+            is_instant: _,
+            // The scheduler orders the rules that are ready in one step.
+            weight: _,
+            conflicts: _,
+            priority: _,
+            site: _,
+            // These follow from the rest, or mean nothing to a simulation.
+            writes: _,
+            reads: _,
+            needs: _,
+            origin: _,
+            trigger_of: _,
+            is_hidden: _,
+        } = rule;
+        let mut variables = rule.footprint().counters(net);
+        variables.retain(|&cell| Some(cell) != *fired);
+        let is_general = is_scripted || binding.is_some() || rule.bundles().any(|it| it.len() > 1);
+        let (takes, puts) = if is_general { (&[][..], &[][..]) } else { (&takes[..], &puts[..]) };
+        let of_one_kind = || takes.iter().filter(|take| take.pattern.matches.len() == 1);
+        let taken =
+            |take: &Take| Put { kind: take.pattern.matches[0].kind, count: take.pattern.count };
+        let moved =
+            of_one_kind().filter_map(|it| Some(Put { kind: *it.onward.first()?, ..taken(it) }));
+        let is_plain = !is_general && variables.is_empty() && of_one_kind().count() == takes.len();
+        let compile = |take: &'a Take| {
+            let has_ages = !aged_kinds(net, [], [&take.pattern]).is_empty();
+            CompiledTake { take, cell: sums.cell(&take.pattern), has_ages }
+        };
+        Self {
+            rule,
+            entry,
+            is_general,
+            takes: takes.iter().map(compile).collect(),
+            plain_takes: is_plain.then(|| takes.iter().map(taken).collect()),
+            puts: moved.chain(puts.iter().copied()).map(|put| Arrival::new(net, put)).collect(),
+            has_clears: !clears.is_empty(),
+            fired: *fired,
+            variables,
+            assignments: body
+                .iter()
+                .filter(|it| !it.is_output())
+                .map(|it| assignment(net, it))
+                .collect(),
+            usual: None,
+        }
+    }
+
+    pub fn usual_firing(&self, links: &[Links]) -> Option<UsualFiring> {
+        let mut cells: BTreeMap<Cell, [i64; 2]> =
+            self.fired.map(|cell| (cell, [0, 1])).into_iter().collect();
+        for take in self.plain_takes.as_ref().filter(|_| !self.has_clears)? {
+            cells.entry(take.kind.index()).or_default()[0] += i64::from(take.count);
+        }
+        let (mut changes, mut born) = (Vec::new(), Vec::new());
+        for &Arrival { put, arrivals } in &self.puts {
+            cells.entry(put.kind.index()).or_default()[1] += i64::from(put.count);
+            changes.extend(arrivals.map(|cell| (cell, put.count.into())));
+            born.extend(arrivals.map(|_| put.kind.index()));
+        }
+        let mut gates = BTreeMap::new();
+        for (&cell, &[before, after]) in &cells {
+            let Links { gate, gates: others, sums, .. } = &links[cell];
+            if !sums.is_empty() {
+                return None;
+            }
+            changes.push((cell, after - before));
+            for gate in others
+                .iter()
+                .chain([gate])
+                .filter(|it| it.readers != 0 || it.shuts != [[0; LAYERS]; 2])
+            {
+                let all = gates
+                    .entry(gate.block)
+                    .or_insert(Gate { block: gate.block, ..Gate::default() });
+                all.readers |= gate.readers;
+                for (side, all) in all.shuts.iter_mut().enumerate() {
+                    let theirs = gate.shuts[side ^ usize::from(after < gate.threshold)];
+                    all.iter_mut().zip(theirs).for_each(|(all, theirs)| *all |= theirs);
+                }
+            }
+        }
+        Some(UsualFiring {
+            before: cells.iter().map(|(&cell, it)| (cell, it[0])).collect(),
+            changes,
+            born,
+            gates: gates.into_values().collect(),
+            most_tokens: cells.values().map(|it| it[1]).max().unwrap_or(0),
+        })
+    }
+}
+
+fn assignment(net: &Net, statement: &Statement) -> Option<Assignment> {
+    let Statement::Set { variable, to } = statement else { return None };
+    let variable = &net.variables[*variable];
+    let (is_added, number) = match to.as_increment(|&cell| cell == variable.cell) {
+        Some((sign, by)) if sign == Operator::Plus => (true, by.as_constant()?),
+        Some((_, by)) => (true, by.as_constant()?.checked_neg()?),
+        None => (false, to.as_constant()?),
+    };
+    Some(Assignment { cell: variable.cell, is_added, number, min: variable.min, max: variable.max })
+}
