@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Times `petriplot simulate` beside the pub plot compiled by hand to C, and `petriplot odds`.
 
-    cargo build --release && benches/simulate.py [PETRIPLOT]
+    cargo build --release && benches/simulate.py [PETRIPLOT [PLOT ...]]
+
+Each PLOT is timed beside the pub: what a firing costs, and how long ten runs take.
 
 The sides of a ratio take turns, and each counts with its best round. All of a process is timed:
 loading the plot, and asking the checker about endings that no run came to, are in the figures.
@@ -89,9 +91,38 @@ def size_of_plot(scratch: Path) -> None:
     longs = side_by_side(*commands)
     whole = [it.cpu / it.firings() for it in longs]
     # What a short simulation takes too is loading and checking, not firing.
-    further = [(a.cpu - b.cpu) / (a.firings() - b.firings()) for a, b in zip(longs, shorts)]
+    further = list(map(further_firing, shorts, longs))
     for what, (small, large) in (("each further firing", further), ("a firing, with loading and checking", whole)):
         print(f"{what}: {small * 1e9:.0f} ns in saga 2 1, {large * 1e9:.0f} ns in 10 10: {large / small:.2f} times")
+
+
+def further_firing(few: Timing, many: Timing) -> float:
+    return (many.cpu - few.cpu) / (many.firings() - few.firings())
+
+
+def stories(plots: Sequence[Path]) -> None:
+    for plot in plots:
+        for player in ("random", "explorer"):
+            commands = []
+            for it in (PUB, plot):
+                # Past the first 200 runs, more do not change what the checker is asked.
+                runs = 200 + 200 * FIRINGS // 3 // max(measure(simulate(it, 200, player)).firings(), 1)
+                commands += [simulate(it, 200, player), simulate(it, runs + 1, player)]
+            *both, ten = side_by_side(*commands, simulate(plot, 10, player))
+            pub, ours = further_firing(*both[:2]), further_firing(*both[2:])
+            print(
+                f"{plot.stem}, {player}: {ours * 1e9:.0f} ns a firing, {ours / pub:.1f} times the pub's;"
+                f" ten runs in {ten.cpu:.2f} s"
+            )
+
+
+def length_of_step(scratch: Path) -> None:
+    fine = scratch / "pub-1s.xml"
+    fine.write_text(PUB.read_text().replace('step="1m"', 'step="1s"'))
+    for player in ("idle", "explorer"):
+        a, b = (json.loads(measure(simulate(plot, RUNS // 2, player)).output)["endings"] for plot in (PUB, fine))
+        most = max(abs(a[name]["share"] - b[name]["share"]) for name in a)
+        print(f"pub, {player}: shares at steps of 1m and 1s differ by at most {most * 100:.2f} points")
 
 
 def memory() -> None:
@@ -109,5 +140,7 @@ if __name__ == "__main__":
         beside_c(Path(folder))
         threads()
         size_of_plot(Path(folder))
+        length_of_step(Path(folder))
+    stories([Path(it) for it in sys.argv[2:]] or [PUB.parent / "valley" / "valley.xml"])
     memory()
     odds()

@@ -18,6 +18,7 @@ use petriplot_syntax::plot::Step;
 use petriplot_syntax::source::LoadError;
 
 use super::arcs::Arcs;
+use super::decider::Decider;
 use super::dialog::Dialog;
 use super::handover::Handover;
 use super::pace::Pace;
@@ -48,6 +49,7 @@ pub struct App {
     pub(super) slice: Context,
     pub(super) outlook: Outlook,
     pub(super) surveyor: Surveyor,
+    decider: Decider,
     pub(super) digest: Digest,
     pub(super) arcs: Arcs,
 
@@ -97,6 +99,7 @@ impl App {
             pace: Pace::new(plot.net.clock),
             outlook: Outlook::new(&plot.net, player),
             surveyor: Surveyor::new(),
+            decider: Decider::default(),
             slice: Context::new(System::new()).time_limit(SLICE),
             digest: Digest::default(),
             arcs: Arcs::of(&plot.net),
@@ -153,7 +156,7 @@ impl App {
 
     /// Whether there is work that should not wait for a key.
     pub(super) fn is_busy(&self) -> bool {
-        self.session.is_busy()
+        self.session.is_busy() || self.session.awaits_decision()
     }
 
     /// Lets `elapsed` pass on the wall.
@@ -177,6 +180,7 @@ impl App {
     /// A slice of the session's work, and all that follows from it.
     pub(super) fn work(&mut self) {
         let was_going = matches!(self.session.status, Status::Going);
+        self.decider.update(&mut self.session);
         if let Some(note) = self.session.work(&self.slice) {
             self.tell(note);
         }
@@ -221,6 +225,7 @@ impl App {
     /// Goes on with another play, which is no continuation of this one. Returns this one.
     pub(super) fn switch_to(&mut self, session: Session) -> Session {
         self.surveyor.start_over();
+        self.decider = Decider::default();
         self.outlook = Outlook::new(session.net(), self.outlook.player);
         self.digest.of = None;
         std::mem::replace(&mut self.session, session)

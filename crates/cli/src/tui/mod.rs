@@ -8,6 +8,7 @@
 mod app;
 mod arcs;
 mod control;
+mod decider;
 mod dialog;
 mod handover;
 mod keys;

@@ -18,6 +18,8 @@ use super::view::{self, Targets};
 /// How long a frame waits for a key while the screen is changing by itself, and otherwise.
 const LIVELY: Duration = Duration::from_millis(30);
 const QUIET: Duration = Duration::from_millis(120);
+/// The same while the director decides, which mostly takes some milliseconds.
+const DECIDING: Duration = Duration::from_millis(5);
 
 /// The exit status that Rust gives a panic.
 const PANICKED: i32 = 101;
@@ -74,6 +76,7 @@ fn play(app: &mut App, is_signalled: &AtomicBool) -> io::Result<()> {
         app.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
         terminal.draw(|frame| targets = view::draw(app, frame))?;
         let mut patience = match app.pace.is_running || app.surveyor.is_busy() {
+            _ if app.session.awaits_decision() => DECIDING,
             _ if app.is_busy() => Duration::ZERO,
             true => LIVELY,
             false => QUIET,

@@ -1,5 +1,9 @@
 //! Plots that are not drafts in time: adventure games, and final plots.
 
+use std::sync::{Arc, Mutex};
+
+use petriplot_engine::Director;
+use petriplot_engine::director::Manager;
 use petriplot_engine::trace::TraceFile;
 
 use super::Author;
@@ -85,6 +89,26 @@ fn a_director_moves_says_why_and_is_kept_by_traces_rewinds_and_edits() {
     let mut unmanaged = Author::of(house);
     unmanaged.types("enter⏎").misses("director:").app.follow(&trace);
     assert_eq!(unmanaged.types("e").story(), story);
+}
+
+#[test]
+fn keys_work_while_the_director_decides_and_commands_wait_their_turn() {
+    let house = r#"<plot version="1" turns="true">
+        <point name="enter"/><point name="read"/><point name="dig"/><ending name="heir"/>
+        <director><end name="curtain" ending="heir" must-follow="dig"/>
+          <deny name="bolt" point="read"/></director></plot>"#;
+    let door = Arc::new(Mutex::new(()));
+    let held_up = |director: Director| {
+        let door = Arc::clone(&door);
+        let measure = move |points: &[&str]| door.lock().map_or(0.0, |_| points.len() as f64 / 3.0);
+        Director { manager: Manager::Sas, ..director.feature("length", 9.0, measure) }
+    };
+    let (mut author, shut) = (Author::directed(house, held_up), door.lock());
+    "enter⏎read⏎dig⏎".chars().for_each(|key| author.press(key));
+    author.sees("the director decides");
+    assert_eq!(author.app.session.now(), 1);
+    drop(shut);
+    author.wait().sees("> read").sees("The end: heir");
 }
 
 #[test]

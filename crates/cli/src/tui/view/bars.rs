@@ -25,6 +25,7 @@ impl Canvas<'_> {
             Status::Going if app.pace.is_running => {
                 span(format!("▶ {}", app.pace.show(net.clock)), GOOD)
             }
+            Status::Going if app.session.awaits_decision() => span("the director decides", GOOD),
             Status::Going if app.is_busy() => span("▶▶ Esc stops", GOOD),
             Status::Going if net.turns => span("", PLAIN),
             Status::Going => span(format!("paused ({})", app.pace.show(net.clock)), DOUBTFUL),

@@ -15,6 +15,8 @@ mod properties;
 mod readiness;
 mod rules;
 mod tables;
+mod tokens;
+mod usual;
 
 use std::sync::Arc;
 

@@ -50,6 +50,9 @@ pub struct UsualFiring {
     pub gates: Vec<Gate>,
     /// The most tokens that it leaves of a kind.
     pub most_tokens: i64,
+    /// A bit for each of its cells, modulo 64. Firings with no bit in common may go in any order. All
+    /// the bits if its turn depends on more.
+    pub signature: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -178,7 +181,12 @@ impl<'a> CompiledRule<'a> {
                 }
             }
         }
+        let Rule { still, has_require, conflicts, .. } = self.rule;
+        let is_independent = still.is_empty() && !has_require && conflicts.is_empty();
+        let signature =
+            cells.keys().fold(u64::from(cells.is_empty()), |bits, cell| bits | 1 << (cell % 64));
         Some(UsualFiring {
+            signature: if is_independent { signature } else { u64::MAX },
             before: cells.iter().map(|(&cell, it)| (cell, it[0])).collect(),
             changes,
             born,
