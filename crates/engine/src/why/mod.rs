@@ -17,7 +17,7 @@ pub use tokens::wanted_token;
 use petriplot_syntax::plot::{Resolve, Weight};
 use petriplot_syntax::source::{Span, list};
 
-use crate::net::{Condition, Conflict, Goal, Id, Named, Net, Rule, Statement, Test, Will};
+use crate::net::{Condition, Conflict, Goal, Id, Named, Net, Rule, Statement, Take, Test, Will};
 use crate::step::{Run, View, unmet_require};
 
 /// Three-valued logic, ordered so that "all" is the minimum and "any" the maximum.
@@ -230,7 +230,14 @@ impl<'a> Asker<'a> {
 
     /// The `<if>`s that read the tokens taken. They mean nothing while there are none to take.
     fn binding(self, rule: &Rule) -> Option<Reason> {
-        let (view, &(span, _)) = (self.view(), rule.binding.as_ref()?.tests.first()?);
+        // The bounds of a drawn number are such tests too, and some number always passes them.
+        let is_drawn =
+            |take: &Take| take.pattern.container.is_some_and(|it| self.net.containers[it].is_bag);
+        let binding = rule
+            .binding
+            .as_ref()
+            .filter(|it| !it.bound.iter().all(|it| is_drawn(&rule.takes[it.take])));
+        let (view, &(span, _)) = (self.view(), binding?.tests.first()?);
         let can_take =
             self.at_worst_and_best(|it| rule.bundles().all(|takes| view.can_meet(takes, it)));
         let truth = self.at_worst_and_best(|draws| view.can_bind(rule, draws));
