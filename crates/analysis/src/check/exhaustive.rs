@@ -6,7 +6,7 @@ use petriplot_engine::net::{Container, Goal, Id, Net, Possibility};
 use petriplot_engine::step::{Halt, Outcome, Script, State, Taken, View};
 
 use super::fatal::{brinks, points_of_no_return};
-use super::model::{in_steps, step_cost};
+use super::model::step_cost;
 use super::retrace::retrace;
 use super::{Answer, Findings, Method, Question, Walkthrough};
 use crate::explore::{
@@ -22,8 +22,11 @@ const WIDEST: usize = 12;
 const MOST_WORK: u64 = 100_000_000;
 const MOST_STATES: f64 = 50e6;
 
+/// Where it is only polishing a timed plot, it is given up at this part of those figures.
+const SHARE_FOR_POLISHING: u64 = 20;
+
 /// Before it has had so many ticks, how many states it needs is anybody's guess.
-const WORK_BEFORE_GUESSING: u64 = 1_500_000;
+const WORK_BEFORE_GUESSING: u64 = 400_000;
 
 /// A visit that is only polishing has so many ticks for each that goes to proving it endless.
 const TIMES_THE_PROOF_OF_GROWTH: u64 = 64;
@@ -119,6 +122,10 @@ impl<'a> Visit<'a> {
 
     /// Whether it may well come to an end while the author waits. This is only a guess.
     pub fn is_promising(&self, findings: &Findings) -> bool {
+        self.looks_set_to_end(findings, 1)
+    }
+
+    fn looks_set_to_end(&self, findings: &Findings, share: u64) -> bool {
         let Some(graph) = &self.graph else { return false };
         let steps = findings.answers.values().filter_map(|answer| match answer {
             Answer::Yes(Some(it)) => Some(it.steps() - self.starts[0].0.now),
@@ -129,13 +136,15 @@ impl<'a> Visit<'a> {
         let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
         self.work < WORK_BEFORE_GUESSING
-            || (self.work < MOST_WORK && is_narrow && states < MOST_STATES)
+            || (self.work < MOST_WORK / share && is_narrow && states < MOST_STATES / share as f64)
     }
 
     /// Whether to go on only for shorter walkthroughs. Where the states have no end, a dead end's
     /// can never be proved the shortest, and the others get a brief chance.
     pub fn is_worth_polishing(&self, findings: &Findings) -> bool {
-        let Some(graph) = self.graph.as_ref().filter(|_| self.is_promising(findings)) else {
+        let Some(graph) = self.graph.as_ref().filter(|it| {
+            self.looks_set_to_end(findings, if it.net.turns { 1 } else { SHARE_FOR_POLISHING })
+        }) else {
             return false;
         };
         if self.work < WORK_BEFORE_GUESSING && findings.unsettled() != [Question::DeadEnd] {
@@ -170,17 +179,6 @@ pub fn can_go_on(net: &Net, state: &State, budget: &mut Budget) -> Option<bool> 
         graph.expand(2 * graph.expanded() + 1, budget, &mut sightings).ok()?;
     }
     Some(true)
-}
-
-/// How many states follow `start`, if none of them is a dead end.
-pub fn always_ends(net: &Net, start: &State, budget: &mut Budget) -> Result<Option<usize>, Limit> {
-    let (mut graph, mut sightings) =
-        (Graph::starting_at(net, start.clone(), budget)?, Sightings::new(net));
-    match in_steps(net, budget, |budget| graph.expand(StateId::MAX, budget, &mut sightings)) {
-        Ok(()) => Ok((!sightings.hopeful(&graph).contains(&false)).then_some(graph.store.len())),
-        Err(Stop::At(limit)) => Err(limit),
-        Err(Stop::Halted(_)) => Ok(None),
-    }
 }
 
 /// What was seen in the states that were expanded.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petriplot_engine::net::{Cell, Container, Goal, Id, Net, Origin, Possibility, Rule};
+use petriplot_engine::net::{Aim, Cell, Container, Goal, Id, Net, Origin, Possibility, Rule, Test};
 
-use super::{Explanation, Fatal, Missable, Needs, NoReturn, Walkthrough};
+use super::{Explanation, Fatal, Missable, Needs, NoReturn, Tracked, Walkthrough};
 use crate::explore::{Limit, Stop};
 
 /// What it costs to set a run up, in steps.
@@ -41,6 +41,21 @@ impl Question {
         }
     }
 
+    pub fn action(self) -> Option<Id<Rule>> {
+        if let Self::Action(rule) = self { Some(rule) } else { None }
+    }
+
+    /// Whether its yes is a state from which something can no longer be reached.
+    pub(super) fn is_trap(self) -> bool {
+        matches!(self, Self::DeadEnd | Self::Lost(_))
+    }
+
+    /// The tests that are to stay possible, if they are no ending's.
+    pub(super) fn aim_tests(self, net: &Net) -> Option<&[Test]> {
+        let Self::Lost(claim) = self else { return None };
+        if let Aim::Tests(tests) = &net.possibilities[claim].aim { Some(tests) } else { None }
+    }
+
     pub fn hidden(net: &Net) -> impl Iterator<Item = Self> {
         net.rules.ids().filter(|&rule| net.rules[rule].is_hidden).map(Self::Action)
     }
@@ -64,22 +79,20 @@ pub enum Method {
     Visit,
     /// The same, without what is useless: so many rules were left, and so many states found.
     Pruned { rules: usize, states: usize },
+    /// A random walk came to it.
+    Simulation,
     /// A play that was steered towards it.
     Guided,
     /// It is out of reach, or comes too late, even if nothing is ever used up.
     Relaxation,
     /// No numbers of firings add up to it. These cells are what does not add up.
     Counting(Vec<Cell>),
-    /// A slice with so many of the rules, and all else going either way, has no play to it.
-    Slice { rules: usize, states: usize },
+    /// An abstraction that tracks only these things has no play to it.
+    Abstraction(Tracked),
+    /// On such an abstraction, the player and luck can bring the aim about from every state.
+    Game(Tracked),
     /// So many states were visited, with independent actions in just one order.
     Stubborn { states: usize },
-    /// The clock alone brings this ending about, if no other comes first.
-    Curfew(Id<Goal>),
-    /// Each part of this ending can always be brought about, and then stays so.
-    Threads(Id<Goal>),
-    /// Every play can be run down to a standstill, and some ending holds in every standstill.
-    RunDown,
     /// One of the others, for each of so many ways that the opening can go.
     EachOpening(usize),
 }
@@ -91,14 +104,13 @@ impl Method {
             Self::Scenario => "scenario",
             Self::Visit => "visit",
             Self::Pruned { .. } => "pruned",
+            Self::Simulation => "simulation",
             Self::Guided => "guided",
             Self::Relaxation => "relaxation",
             Self::Counting(_) => "counting",
-            Self::Slice { .. } => "slice",
+            Self::Abstraction(_) => "abstraction",
+            Self::Game(_) => "game",
             Self::Stubborn { .. } => "stubborn",
-            Self::Curfew(_) => "curfew",
-            Self::Threads(_) => "threads",
-            Self::RunDown => "run-down",
             Self::EachOpening(_) => "each-opening",
         }
     }
@@ -114,8 +126,6 @@ pub struct Findings {
     pub methods: BTreeMap<Question, Method>,
     /// Those that are answered, in the order in which they were.
     pub settled: Vec<Question>,
-    /// Whether a play to an ending was found from one step before the dead end.
-    pub had_way_out: bool,
     /// See [`Self::tidy`] and [`Self::find_missable`].
     pub(super) no_returns: BTreeMap<Question, NoReturn>,
     pub missable: BTreeMap<Question, Missable>,
@@ -184,7 +194,6 @@ impl Findings {
             self.settled.extend(matches!(known, Answer::Unknown).then_some(question));
             *known = answer;
             self.methods.insert(question, method);
-            self.had_way_out &= question != Question::DeadEnd;
         }
     }
 

@@ -5,8 +5,10 @@
 //! from something simpler than the plot that has all its plays and more. `strategy` gives the
 //! techniques their turns.
 
+mod abstraction;
 mod causes;
 mod counting;
+mod deadlock;
 mod endless;
 mod episodes;
 mod evidence;
@@ -14,7 +16,6 @@ mod exhaustive;
 mod explain;
 mod fatal;
 mod findings;
-mod guided;
 mod logic;
 mod lucky_start;
 mod missable;
@@ -22,20 +23,21 @@ mod model;
 #[cfg(test)]
 mod properties;
 mod prospect;
-mod prover;
 mod pruned;
 mod relax;
 mod replay;
 mod retrace;
-mod run_down;
+mod search;
 mod shorten;
-mod slice;
 mod strategy;
 mod stubborn;
+mod suspects;
+mod techniques;
 mod tidy;
 mod walkthrough;
 mod without;
 
+pub use abstraction::Tracked;
 pub use causes::{Causes, Firing, Luck};
 pub use endless::endless;
 pub use episodes::without_endings;

@@ -8,62 +8,102 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use petriplot_engine::net::{Cell, Id, Rule};
+use petriplot_engine::net::{Cell, Id, Net, Rule};
 use petriplot_engine::step::{Known, OnlyTokens, Scheduler, State, View};
 use petriplot_syntax::plot::{Firing, Interval};
 
-use super::model::logic::{conjuncts, obliged};
-use super::model::{Claim, Model, Movers, Target};
-use super::prover::{Proof, Prover};
-use super::slice::{Kept, Search, Slice, cost_of_cutting};
-use super::{Method, Want};
+use super::abstraction::Verdict;
+use super::logic::{self, conjuncts, rewritten, surely};
+use super::model::{Claim, Model, Movers};
+use super::search::{Plays, Timetable};
+use super::{Findings, Method, Question, Want};
 use crate::explore::{Budget, Canonicaliser, Limit, StateId, Store, Trail};
 
 /// Besides the store: the way back, and a place in the queue.
 const BYTES_PER_STATE: usize = 64;
 
-impl Prover<'_, '_> {
-    pub(super) fn by_stubborn_sets(&mut self, target: &Target, budget: &mut Budget) -> Proof {
-        let (net, mut kept) = (self.model.net, Kept::nothing(self.model));
-        if net.firing != Firing::One {
-            return Ok(None);
-        }
-        kept.add(0..net.tested_cells, net.rules.ids());
-        if kept.is_fine {
-            return Ok(None);
-        }
-        budget.spend(2 * cost_of_cutting(self.model, &kept))?;
-        let mut loose = Slice::cut(self.model, self.start, &kept, target);
-        loose.net.instants.clear();
-        for id in loose.net.rules.ids() {
-            let rule = &mut loose.net.rules[id];
-            rule.state_tests.extend(conjuncts(obliged(&std::mem::take(&mut rule.open_tests))));
-        }
-        match search(&loose, target.fires, budget)? {
-            Some(Search::Nowhere { states }) => return Ok(Some(Method::Stubborn { states })),
-            Some(Search::Play(mut steps)) => {
-                steps.extend(target.fires.map(|rule| vec![rule.into()]));
-                self.plays.follow(&steps, true, self.findings, budget)?;
-            }
-            None => {}
-        }
-        Ok(None)
-    }
+enum Search {
+    Nowhere { states: usize },
+    Play(Vec<Want>),
 }
 
-/// Goes on from the state with the fewest parts of the target unmet, and of those from the newest.
+/// Tries to show that no play comes to `claim`, which is the goal of the question if there is one.
+pub fn refute(
+    model: &Model,
+    plays: &mut Plays,
+    (question, claim): (Option<Question>, &Claim),
+    findings: &mut Findings,
+    budget: &mut Budget,
+) -> Verdict {
+    let (net, start) = (model.net, plays.start());
+    if net.firing != Firing::One
+        || net.rules.iter().flat_map(|it| &it.clears).any(|it| it.age.is_some())
+    {
+        return Verdict::Hopeless;
+    }
+    let mut attempt = || -> Result<Verdict, Limit> {
+        budget.spend(2 * net.cells + 16 * net.rules.len())?;
+        let state = State { young: Vec::new(), ..start.state.clone() };
+        Ok(match search(&untimed(net), state, &claim.ageless(), budget)? {
+            Some(Search::Nowhere { states }) => Verdict::Proved(Method::Stubborn { states }),
+            Some(Search::Play(mut wants)) => {
+                wants.extend(question.and_then(Question::action).map(Want::from));
+                wants.retain(|it| !net.rules[it.rule].is_instant);
+                let steps: Vec<_> =
+                    (start.state.now..).zip(wants.into_iter().map(|it| vec![it])).collect();
+                let timetable = Timetable { until: start.state.now + steps.len() as i64, steps };
+                plays.method = Method::Guided;
+                let budget = &mut budget.ration(u64::MAX, budget.memory());
+                let end = plays.follow(
+                    (&start, &timetable),
+                    question,
+                    &mut |_, _| {},
+                    findings,
+                    budget,
+                )?;
+                end.map_or(Verdict::Hopeless, Verdict::Refuted)
+            }
+            None => Verdict::Hopeless,
+        })
+    };
+    attempt().unwrap_or(Verdict::Open)
+}
+
+/// The plot with ages, wills and chances as they suit, and its instant rules like any other.
+fn untimed(net: &Net) -> Net {
+    let mut net = net.clone();
+    (net.instants, net.has_timed_instants) = (Vec::new(), false);
+    for id in net.rules.ids() {
+        let rule = &mut net.rules[id];
+        rule.state_tests.append(&mut rule.open_tests);
+        rule.state_tests =
+            conjuncts(rewritten(&rule.state_tests, &mut |leaf, helps| match leaf.pattern() {
+                Some(pattern) if pattern.age.is_some() && helps => logic::at_any_age(pattern),
+                _ if leaf.is_open() || leaf.is_timed() => surely(helps),
+                _ => leaf.clone(),
+            }));
+        rule.takes.iter_mut().for_each(|take| take.pattern.age = None);
+    }
+    for id in net.kinds.ids() {
+        let kind = &mut net.kinds[id];
+        (kind.arrivals, kind.tested_age, kind.has_drawn_waits) = (None, 0, false);
+        kind.watches.clear();
+    }
+    net
+}
+
+/// Goes on from the state with the fewest parts of the goal unmet, and of those from the newest.
 /// None if some step cannot be made.
 fn search(
-    loose: &Slice,
-    fires: Option<Id<Rule>>,
+    net: &Net,
+    start: State,
+    goal: &Claim,
     budget: &mut Budget,
 ) -> Result<Option<Search>, Limit> {
-    let (net, model) = (&loose.net, Model::new(&loose.net));
-    let tests = net.nevers[Id::new(0)].tests.clone();
-    let goal = Target { tests, context: Vec::new(), fires }.claim(&model);
+    let model = Model::new(net);
     let (sets, canon, mut store) =
         (Sets::new(&model), Canonicaliser::for_verdicts(net), Store::new(net));
-    let (mut state, mut next) = (loose.start.clone(), State::default());
+    let (mut state, mut next) = (start, State::default());
     canon.apply(&mut state);
     let mut open = BinaryHeap::from([(Reverse(0), store.insert(&state, budget)?)]);
     let mut ways: Vec<(StateId, Option<Want>)> = vec![(0, None)];
@@ -73,9 +113,9 @@ fn search(
         budget.spend(2 * cost)?;
         store.fetch(id, &mut state);
         let view = View { net, state: &state };
-        let Some(awaited) = model.movers.awaited(&goal, view) else {
+        let Some(awaited) = model.movers.awaited(goal, view) else {
             let back = std::iter::successors(Some(id), |&it| Some(ways[it as usize].0));
-            let mut steps: Vec<_> = back.map_while(|it| Some(vec![ways[it as usize].1?])).collect();
+            let mut steps: Vec<_> = back.map_while(|it| ways[it as usize].1).collect();
             steps.reverse();
             return Ok(Some(Search::Play(steps)));
         };
@@ -94,7 +134,14 @@ fn search(
                     let view = View { net, state: &next };
                     let unmet = goal.conjuncts().iter().filter(|part| !part.holds(view)).count();
                     open.push((Reverse(unmet), to));
-                    ways.push((id, loose.wants(&scheduler.outcome).pop()));
+                    let mut taken = scheduler.outcome.taken.iter();
+                    let picked = taken.find(|it| {
+                        net.rules[rule]
+                            .takes
+                            .iter()
+                            .any(|take| take.place == it.take && take.pattern.matches.len() > 1)
+                    });
+                    ways.push((id, Some(Want { rule, kind: picked.map(|it| it.kind) })));
                     budget.allow(store.len(), store.bytes() + store.len() * BYTES_PER_STATE)?;
                 }
                 if !picks.advance() {

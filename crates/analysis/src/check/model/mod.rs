@@ -1,31 +1,28 @@
 //! A plot as the proofs read it: what each rule needs, and what it changes.
 //!
-//! Only this module and `slice::cut` look inside a rule. Both take it apart field by field, so a
+//! Only this module and `abstraction::firing` look inside a rule. Both take it apart field by field, so a
 //! new construct does not compile until they account for it.
 
 mod changes;
 mod claim;
-pub(super) use super::logic;
 mod movers;
 mod sums;
-mod target;
 
 pub use changes::{Changes, Flow, Gate, Set};
 pub use claim::{Bound, Claim};
 pub use movers::Movers;
 pub use sums::{Ranges, Sum, is_small, tidy};
-pub use target::Target;
 
-use petriplot_engine::net::{Id, Net, Rule, Table};
+use petriplot_engine::net::{Aim, Id, Net, Rule};
 use petriplot_syntax::plot::Weight;
 
 use super::Question;
-use crate::explore::Budget;
+
+/// An ending is known not to hold with any of so many before it. More would cost their square.
+const RIVAL_ENDINGS: usize = 32;
 
 pub struct Model<'a> {
     pub net: &'a Net,
-    /// The plot without its rules and goals, which every slice starts from.
-    pub bare: Net,
     pub ranges: Ranges,
     pub movers: Movers,
     /// For each cell, the rules that have it among their [`Changes::cells`].
@@ -52,18 +49,7 @@ impl<'a> Model<'a> {
             changes.cells().for_each(|cell| touchers[cell].push(id));
         }
         touchers.iter_mut().for_each(Vec::dedup);
-        let bare = Net {
-            rules: Table::default(),
-            conflicts: Table::default(),
-            endings: Table::default(),
-            nevers: Table::default(),
-            possibilities: Table::default(),
-            players: Table::default(),
-            effects: Table::default(),
-            world: None,
-            ..net.clone()
-        };
-        Self { net, bare, ranges, movers, touchers, rules }
+        Self { net, ranges, movers, touchers, rules }
     }
 
     pub fn rule(&self, rule: Id<Rule>) -> &Outline {
@@ -79,15 +65,29 @@ impl<'a> Model<'a> {
         self.net.endings.iter().map(|ending| Claim::of_tests(&self.ranges, &ending.tests))
     }
 
-    /// Holds at some point of every play that answers `question` with yes. For a dead end it is
-    /// the reverse: some play from every state that is none comes to this.
+    /// Holds at some point of every play that answers `question` with yes. For a dead end or a lost
+    /// aim it is the reverse: it holds at some point of every way out.
     pub fn goal(&self, question: Question) -> Claim {
-        match Target::of(self.net, question) {
-            Some(target) => target.claim(self),
-            None if self.net.endings.is_empty() => {
+        let (net, of_tests) = (self.net, |tests| Claim::of_tests(&self.ranges, tests));
+        match question {
+            Question::Ending(ending) => {
+                let earlier = self.endings().take(ending.index().min(RIVAL_ENDINGS));
+                Claim::all(
+                    [of_tests(&net.endings[ending].tests)]
+                        .into_iter()
+                        .chain(earlier.map(Claim::denied)),
+                )
+            }
+            Question::Never(never) => of_tests(&net.nevers[never].tests),
+            Question::Action(rule) => self.rule(rule).ready.clone(),
+            Question::Lost(claim) => match &net.possibilities[claim].aim {
+                Aim::Ending(ending) => self.goal(Question::Ending(*ending)),
+                Aim::Tests(tests) => of_tests(tests),
+            },
+            Question::DeadEnd if net.endings.is_empty() => {
                 Claim::any(self.rules.iter().map(|rule| rule.ready.clone()))
             }
-            None => Claim::any(self.endings()),
+            Question::DeadEnd => Claim::any(self.endings()),
         }
     }
 
@@ -99,15 +99,6 @@ impl<'a> Model<'a> {
 
 pub fn step_cost(net: &Net) -> usize {
     1 + (net.cells + net.rules.len() + net.endings.len()) / 100
-}
-
-/// Runs a search of `net` that spends one tick on each step, and charges what they are worth.
-pub fn in_steps<T>(net: &Net, budget: &mut Budget, search: impl FnOnce(&mut Budget) -> T) -> T {
-    let cost = step_cost(net) as u64;
-    budget.set_work(budget.work() / cost);
-    let end = search(budget);
-    budget.set_work(budget.work() * cost);
-    end
 }
 
 impl Outline {

@@ -33,10 +33,6 @@ impl Movers {
         sides.into_iter().filter(|side| side.1).flat_map(|side| side.0).copied()
     }
 
-    pub fn can_raise(&self, cell: Cell) -> bool {
-        !self.up[cell].is_empty()
-    }
-
     /// Whether the claim, once it holds, is known to hold for good.
     pub fn cannot_undo(&self, claim: &Claim) -> bool {
         match claim {

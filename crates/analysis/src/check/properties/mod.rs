@@ -3,6 +3,7 @@
 mod sagas;
 mod techniques;
 
+pub use self::techniques::{any_plot, start_for};
 use petriplot_engine::net::Net;
 use petriplot_engine::step::{Opening, Progress, Run, View, Wills};
 use petriplot_testkit::for_random_plots;

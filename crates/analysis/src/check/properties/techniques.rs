@@ -6,13 +6,13 @@ use foldhash::HashSet;
 use petriplot_engine::Plot;
 use petriplot_engine::net::{Goal, Id, Net, Rule};
 use petriplot_engine::step::{Opening, Progress, Run, State, View, Wills};
-use petriplot_testkit::{for_each_seed, random_counter_net, random_plot, random_threads, text_of};
+use petriplot_testkit::{
+    for_each_seed, random_counter_net, random_plot, random_rivals, random_threads, text_of,
+};
 
 use crate::check::exhaustive::Visit;
-use crate::check::guided::Plays;
 use crate::check::model::Model;
-use crate::check::prover::{Prover, Technique};
-use crate::check::relax::Relaxation;
+use crate::check::techniques::{Proof, Techniques};
 use crate::check::{Answer, Findings, Method, Obstacle, Question, check, without};
 use crate::explore::{Budget, Canonicaliser, Successors};
 use crate::host::Context;
@@ -23,9 +23,9 @@ fn limits() -> Context {
     Context::untimed(4 << 20)
 }
 
-/// The two generators take turns.
-fn any_plot(seed: u64) -> String {
-    if seed.is_multiple_of(2) { random_plot(seed / 2) } else { random_threads(seed / 2) }
+/// The generators take turns.
+pub fn any_plot(seed: u64) -> String {
+    [random_plot, random_threads, random_plot, random_rivals][seed as usize % 4](seed / 2)
 }
 
 fn asking_all(net: &Net) -> Findings {
@@ -40,7 +40,7 @@ fn visited(net: &Net, start: &State) -> Findings {
 }
 
 /// For one plot in three, some way into a play.
-fn start_for(net: &Net, seed: u64) -> State {
+pub fn start_for(net: &Net, seed: u64) -> State {
     let mut run = Run::new(net, seed, Wills::Simulated(net.players.ids().last().unwrap()));
     let limit = if seed.is_multiple_of(3) { 1 + seed as i64 % 4 } else { 0 };
     while run.advance(net, limit) == Ok(Progress::Fired) {}
@@ -61,7 +61,11 @@ impl Tally {
             }
             let name: String =
                 format!("{method:?}").chars().take_while(char::is_ascii_alphabetic).collect();
-            let about = if *question == Question::DeadEnd { " dead end" } else { "" };
+            let about = match question {
+                Question::DeadEnd => " dead end",
+                Question::Lost(_) => " claim",
+                _ => "",
+            };
             *self.0.entry(name + about).or_default() += 1;
         }
     }
@@ -75,62 +79,46 @@ impl Tally {
 
 fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
     let (truth, model) = (visited(net, start), Model::new(net));
-    let (relaxation, budget) = (Relaxation::new(&model), Budget::new(&limits()));
-    let mut plays = Plays::new(&model, &relaxation, start);
-
+    let budget = |work| Budget::new(&limits()).ration(work, 4 << 20);
     let mut found = asking_all(net);
-    relaxation.rule_out(start, &mut found, &budget);
-    for question in Question::all(net) {
-        plays.seek(question, &mut found, &budget, WORK / 20);
-    }
+    let mut techniques = Techniques::new(&model, start, &found, &|_| {});
+    techniques.rule_out(&mut found, &budget(WORK));
+    _ = techniques.walk(&mut found, &mut budget(WORK / 40));
+    Question::all(net)
+        .for_each(|question| techniques.seek(question, &mut found, &budget(WORK / 10)));
     tally.compare(&found, &truth);
 
-    let soonest = &relaxation.soonest_firings(start);
-    for technique in Technique::ALL {
-        let mut found = asking_all(net);
+    for proof in Proof::ALL {
+        let mut techniques = Techniques::new(&model, start, &found, &|_| {});
+        techniques.rule_out(&mut Findings::default(), &budget(WORK));
         for question in Question::all(net) {
             // A play that an earlier question turned up must not spare this one the attempt.
-            let findings = &mut Findings::new(&[question]);
-            let mut prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
-            let ration = budget.ration(WORK / 4, budget.memory());
-            if let Ok(Some(method)) = prover.refute(question, &[technique], &ration) {
-                found.settle(question, Answer::No, method);
+            let mut found = Findings::new(&[question]);
+            techniques.prove(question, proof, &mut found, &budget(WORK / 2));
+            if question.is_trap() {
+                techniques.seek(question, &mut found, &budget(WORK / 4));
             }
-            tally.compare(findings, &truth);
+            tally.compare(&found, &truth);
         }
-        tally.compare(&found, &truth);
-    }
-
-    // The other proofs would mostly come before this one.
-    for ending in net.endings.ids() {
-        let (mut found, findings) = (asking_all(net), &mut Findings::default());
-        let prover = Prover { model: &model, start, soonest, plays: &mut plays, findings };
-        if let Ok(Some(method)) =
-            prover.by_threads(ending, &mut budget.ration(WORK, budget.memory()))
-        {
-            found.settle(Question::DeadEnd, Answer::No, method);
-        }
-        tally.compare(&found, &truth);
     }
 }
 
 #[test]
 fn no_technique_contradicts_the_visit() {
     let mut tally = Tally::default();
-    for_each_seed(500, any_plot, |plot, seed| {
+    for_each_seed(2000, any_plot, |plot, seed| {
         try_techniques(&plot.net, &start_for(&plot.net, seed), &mut tally);
     });
     tally.has_at_least(&[
+        ("Simulation", 1000),
+        ("Simulation dead end", 100),
         ("Guided", 1000),
         ("Guided dead end", 100),
         ("Relaxation", 300),
         ("Counting", 300),
-        ("Slice", 300),
+        ("Abstraction", 300),
         ("Stubborn", 100),
-        ("RunDown dead end", 30),
-        ("Slice dead end", 1),
-        ("Threads dead end", 20),
-        ("Curfew dead end", 1),
+        ("Game dead end", 200),
     ]);
 }
 
@@ -141,7 +129,7 @@ fn nor_does_any_on_nets_of_counters() {
     for_each_seed(40, small, |plot, _| {
         try_techniques(&plot.net, &Opening::of(&plot.net).state, &mut tally);
     });
-    tally.has_at_least(&[("Counting", 10), ("Slice", 10), ("Stubborn", 10)]);
+    tally.has_at_least(&[("Counting", 10), ("Abstraction", 10), ("Stubborn", 10)]);
 }
 
 /// The endings of the plays in which `action` never fires, if those have few states.

@@ -19,21 +19,34 @@ impl<'a> Relaxation<'a> {
             actions: Vec::new(),
         };
         let fired = model.rules().map(|(id, outline)| builder.rule(id, outline)).collect();
+        let averted =
+            model.rules().map(|(id, _)| Some(builder.claim(&averting(model, id)?))).collect();
         let goals = net.endings.ids().map(Question::Ending);
-        let goals = goals.chain(net.nevers.ids().map(Question::Never)).chain([Question::DeadEnd]);
+        let goals = goals.chain(net.nevers.ids().map(Question::Never));
+        let goals =
+            goals.chain(net.possibilities.ids().map(Question::Lost)).chain([Question::DeadEnd]);
         let goals = goals.map(|question| {
             let claim = model.goal(question);
             let node = builder.claim(&claim);
             (question, claim, node)
         });
-        let goals = goals.collect();
+        let mut goals: Vec<_> = goals.collect();
+        goals.sort_by_key(|it| it.0);
         for (node, action) in std::mem::take(&mut builder.actions) {
             builder.achieve(node, action);
         }
         let curfew =
             |ending: Claim| ending.conjuncts().iter().map(|it| it.time(true).cloned()).collect();
         let curfews = model.endings().filter_map(curfew).collect();
-        Self { net, nodes: builder.nodes, fired, goals, curfews }
+        Self {
+            net,
+            nodes: builder.nodes,
+            fired,
+            averted,
+            goals,
+            curfews,
+            is_dead: vec![false; net.rules.len()],
+        }
     }
 }
 
@@ -173,6 +186,16 @@ impl<'a> Builder<'a> {
             }
         }
     }
+}
+
+/// None unless the rule is a matter of time, and has a test that can be made to fail.
+fn averting(model: &Model, id: Id<Rule>) -> Option<Claim> {
+    let (rule, ready) = (&model.net.rules[id], &model.rule(id).ready);
+    let is_timed = ready.conjuncts().iter().any(|it| matches!(it, Claim::Aged(_, true)));
+    let tests =
+        rule.state_tests.iter().filter(|it| !it.is_timed() && is_timed && !ready.is_avoidable());
+    let denied: Vec<_> = tests.map(|it| Claim::of_test(&model.ranges, it).denied()).collect();
+    (!denied.is_empty()).then(|| Claim::any(denied))
 }
 
 fn plain(node: NodeId) -> Link {

@@ -1,12 +1,17 @@
-//! The plot with nothing ever used up: whatever has held once holds for ever.
+//! The delete relaxation: the plot with nothing ever used up, so that whatever has held once holds
+//! for ever.
 //!
 //! Every play is a play of that too, so what it cannot reach no play can, and no play is sooner.
-//! Its way to a goal is also a good guess at what to do next.
+//! Its way to a goal, the relaxed plan, is also a good guess at what to do next.
 
 mod build;
-mod compass;
+mod heuristic;
+mod plan;
+mod situation;
 
-pub use compass::{Compass, Estimate, Plan, sure_in};
+pub use heuristic::Heuristic;
+pub use plan::Estimate;
+pub use situation::{Situation, sure_in};
 
 use petriplot_engine::net::{Cell, Net, Pattern};
 use petriplot_syntax::plot::{Expression, Step};
@@ -22,10 +27,14 @@ pub struct Relaxation<'a> {
     nodes: Vec<Node>,
     /// For each rule, the node for its having fired.
     fired: Vec<NodeId>,
+    /// For a rule that fires by itself when its time comes, the node for what keeps it from that.
+    averted: Vec<Option<NodeId>>,
     /// For each question in order, [`super::model::Model::goal`] and its node. An action has none.
     goals: Vec<(Question, Claim, NodeId)>,
     /// For each ending that the clock alone brings about, the times that it waits for.
     curfews: Vec<Vec<Pattern>>,
+    /// By rule, whether it is proved to fire in no play.
+    pub is_dead: Vec<bool>,
 }
 
 struct Node {
@@ -78,8 +87,8 @@ enum Push {
 }
 
 impl Push {
-    /// How much of `gap` it can close, where the cells are as given.
-    fn towards(self, gap: i64, cells: &[i64]) -> i64 {
+    /// How much of `gap` it can close.
+    fn towards(self, gap: i64, from: &impl Situation) -> i64 {
         match self {
             Self::Enough => i64::MAX,
             Self::By { up, down } | Self::Around { up, down } => {
@@ -89,9 +98,9 @@ impl Push {
                     down
                 }
             }
-            Self::To { cell, factor, value } => {
-                value.saturating_sub(cells[cell]).saturating_mul(factor * gap.signum())
-            }
+            Self::To { cell, factor, value } => from.value(cell).map_or(i64::MAX, |was| {
+                value.saturating_sub(was).saturating_mul(factor * gap.signum())
+            }),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use petriplot_analysis::check::{Answer, Method};
+use petriplot_analysis::check::{Answer, Method, Tracked};
 use petriplot_analysis::wording::conditions::{cell_name, few};
-use petriplot_engine::net::{Named, Net};
+use petriplot_engine::net::{Cell, Net};
 
 use crate::report::text::counted;
 
@@ -28,14 +28,13 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
             )
         }
         Method::Scenario => "Found in a scenario.".into(),
+        Method::Simulation => "Found by a simulated player.".into(),
         Method::Guided => "Found by guided play.".into(),
         Method::Relaxation => {
             "Proved by relaxation: it is out of reach even if nothing is ever used up.".into()
         }
         Method::Counting(cells) => {
-            let mut names: Vec<_> = cells.iter().filter_map(|&cell| cell_name(net, cell)).collect();
-            let mut seen = HashSet::new();
-            names.retain(|name| seen.insert(*name));
+            let names = names(net, cells);
             match names.is_empty() {
                 true => "Proved by counting: no number of firings adds up to it.".into(),
                 false => {
@@ -43,34 +42,33 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
                 }
             }
         }
-        Method::Slice { rules, states } => format!(
-            "Proved on a slice of {} and {}, whatever the rest does.",
-            counted(rules, "action"),
-            counted(states, "state")
-        ),
+        Method::Abstraction(it) => format!("Proved by abstraction: {}.", tracking(net, it)),
+        Method::Game(it) if it.cells.is_empty() => {
+            "Proved by a game: waiting always brings it about.".into()
+        }
+        Method::Game(it) => {
+            format!("Proved by a game: there is a way on from each of {}.", tracking(net, it))
+        }
         Method::Stubborn { states } => format!(
             "Proved by stubborn sets: {}, with unrelated actions in one order.",
             counted(states, "state")
         ),
-        Method::Curfew(ending) => {
-            let title = net.endings[*ending].title();
-            match net.endings.len() {
-                1 => format!("Proved by curfew: waiting always brings `{title}`."),
-                _ => format!(
-                    "Proved by curfew: waiting always brings an ending, `{title}` at the latest."
-                ),
-            }
-        }
-        Method::Threads(ending) => format!(
-            "Proved thread by thread: each part of `{}` can always be brought about{}.",
-            net.endings[*ending].title(),
-            if net.endings.len() > 1 { ", unless the story ends sooner" } else { "" }
-        ),
-        Method::RunDown if net.endings.is_empty() => {
-            "Proved by running down: no play comes to a standstill.".into()
-        }
-        Method::RunDown => {
-            "Proved by running down: an ending holds wherever play comes to a standstill.".into()
-        }
     }
+}
+
+fn tracking(net: &Net, Tracked { cells, is_timed, states }: &Tracked) -> String {
+    let mut names = names(net, cells);
+    names.splice(..0, is_timed.then_some("the time"));
+    let things =
+        if names.is_empty() { String::new() } else { format!(" of {}", few(names, "and")) };
+    format!("{}{things}, whatever the rest does", counted(states, "state"))
+}
+
+fn names<'a>(net: &'a Net, cells: &[Cell]) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    cells
+        .iter()
+        .filter_map(|&cell| cell_name(net, cell))
+        .filter(|name| seen.insert(*name))
+        .collect()
 }

@@ -1,51 +1,32 @@
-//! How far one goal is from a state, and which way it lies.
+//! The h-max heuristic with time: the first step in which each node of the relaxation can hold.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use petriplot_engine::net::{Id, Pattern, Rule};
-use petriplot_engine::step::{Known, State, View};
+use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::Step;
 
-use super::{Link, NodeId, Push, Relaxation, Role};
+use super::plan::Tactics;
+use super::{NodeId, Push, Relaxation, Role, Situation};
 use crate::check::model::Claim;
-use crate::check::{Answer, Findings, Method, Question, Want};
+use crate::check::{Answer, Findings, Method, Question};
 use crate::explore::Budget;
 
-const UNREACHED: Step = Step::MAX;
+pub(super) const UNREACHED: Step = Step::MAX;
 
 /// How many more inputs a node needs that is to be left out.
 const LEFT_OUT: u32 = u32::MAX;
 
-/// The cost of each firing that a plan needs beyond those that the plot has left. It is more than 1,
-/// so that wasting a firing makes the estimate worse.
-const SHORTAGE: u64 = 8;
-
 /// So many links are followed in the time of one tick of a budget.
 const LINKS_PER_TICK: usize = 24;
-
-/// The less, the nearer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Estimate {
-    pub actions: u64,
-    pub steps: Step,
-}
-
-/// A way to the goal, if nothing were used up.
-pub struct Plan {
-    pub estimate: Estimate,
-    /// Each with whether it can be done in the coming step.
-    pub wants: Vec<(Want, bool)>,
-    /// Those that it takes more than once, with how many times more.
-    pub repeats: Vec<(Want, u64)>,
-}
 
 /// A node, and the input that reaches it.
 type Arrival = (NodeId, Option<NodeId>);
 
-pub struct Compass<'a> {
-    graph: &'a Relaxation<'a>,
-    goal: NodeId,
+pub struct Heuristic<'a> {
+    pub(super) graph: &'a Relaxation<'a>,
+    pub(super) goal: NodeId,
     /// For each node, how many inputs it needs.
     needs: Vec<u32>,
     /// The nodes that can hold with no input.
@@ -54,24 +35,39 @@ pub struct Compass<'a> {
     pub cost: usize,
     /// The rules that plans do without.
     pub shunned: Vec<Id<Rule>>,
+    pub(super) tactics: Tactics,
+    /// The rules that plans avert if they can, and how often each rule has put the goal out of reach.
+    pub(super) threats: Vec<Id<Rule>>,
+    pub blamed: BTreeMap<Id<Rule>, u32>,
     // The last reading.
     missing: Vec<u32>,
-    times: Vec<Step>,
-    gaps: Vec<i64>,
+    pub(super) times: Vec<Step>,
+    pub(super) gaps: Vec<i64>,
     /// The input that made each node hold.
-    causes: Vec<Option<NodeId>>,
+    pub(super) causes: Vec<Option<NodeId>>,
     now: VecDeque<Arrival>,
     later: BinaryHeap<Reverse<(Step, usize, Arrival)>>,
 }
 
 impl<'a> Relaxation<'a> {
     /// Points to what answers `question` with yes. For a dead end it points away, to any ending.
-    pub fn compass(&'a self, question: Question) -> Compass<'a> {
+    pub fn heuristic(&'a self, question: Question) -> Heuristic<'a> {
+        self.wary_heuristic(question, &[])
+    }
+
+    /// The same, with plans that avert these threats too.
+    pub fn wary_heuristic(&'a self, question: Question, threats: &[Id<Rule>]) -> Heuristic<'a> {
+        let more =
+            threats.iter().flat_map(|it| [Some(self.fired[it.index()]), self.averted[it.index()]]);
+        let with = |goal, out: &[NodeId]| {
+            let plain = Heuristic::new(self, goal, more.flatten().chain([goal]), out);
+            Heuristic { threats: threats.to_vec(), ..plain }
+        };
         let Some((_, claim, goal)) = self.goal(question) else {
             let Question::Action(rule) = question else {
                 unreachable!("only actions have no goal")
             };
-            return Compass::new(self, self.fired[rule.index()], [self.fired[rule.index()]], &[]);
+            return with(self.fired[rule.index()], &[]);
         };
         // A firing count never falls, so a rule that must not have fired is of no use.
         let is_ruled_out = |rule: &Rule| {
@@ -84,7 +80,7 @@ impl<'a> Relaxation<'a> {
         let rules = self.net.rules.iter().zip(&self.fired);
         let out: Vec<_> =
             rules.filter(|it| is_one_goal && is_ruled_out(it.0)).map(|it| *it.1).collect();
-        Compass::new(self, *goal, [*goal], &out)
+        with(*goal, &out)
     }
 
     fn goal(&self, question: Question) -> Option<&(Question, Claim, NodeId)> {
@@ -95,20 +91,17 @@ impl<'a> Relaxation<'a> {
     pub fn rule_out(&self, start: &State, findings: &mut Findings, budget: &Budget) {
         // One reading serves every goal that rules no firing out.
         let roots = self.fired.iter().copied().chain(self.goals.iter().map(|it| it.2));
-        let mut shared = Compass::new(self, 0, roots, &[]);
-        shared.spread(start, false);
+        let mut shared = Heuristic::new(self, 0, roots, &[]);
+        shared.spread(&View { net: self.net, state: start }, false);
         let has_ceiling = |part: &Claim| matches!(part, Claim::Within(it) if it.range.high <= 0);
         for question in findings.open() {
-            if let Question::Lost(_) = question {
-                continue;
-            }
             let plain = self.goal(question).filter(|it| !it.1.conjuncts().iter().any(has_ceiling));
             let soonest = match question {
                 Question::Lost(_) | Question::DeadEnd => continue,
                 Question::Action(rule) => shared.time(self.fired[rule.index()]),
                 _ if plain.is_some() => plain.and_then(|it| shared.time(it.2)),
                 _ if budget.look().is_err() => continue,
-                Question::Ending(_) | Question::Never(_) => self.compass(question).soonest(start),
+                Question::Ending(_) | Question::Never(_) => self.heuristic(question).soonest(start),
             };
             if soonest.is_none() {
                 findings.settle(question, Answer::No, Method::Relaxation);
@@ -116,15 +109,34 @@ impl<'a> Relaxation<'a> {
         }
     }
 
+    /// Those of the `open` questions that no other open action stands in the way of.
+    pub fn frontier(&self, start: &State, open: &[Question]) -> Vec<Question> {
+        let node = |question: Question| match question {
+            Question::Action(rule) => Some(self.fired[rule.index()]),
+            _ => self.goal(question).map(|it| it.2),
+        };
+        let mut shared = Heuristic::new(self, 0, open.iter().filter_map(|&it| node(it)), &[]);
+        shared.shunned.extend(open.iter().filter_map(|it| it.action()));
+        shared.spread(&View { net: self.net, state: start }, true);
+        let is_next = |question: &Question| match (question, node(*question)) {
+            (Question::Action(_), Some(id)) => {
+                self.nodes[id].inputs.iter().all(|it| shared.time(it.node).is_some())
+            }
+            (Question::Ending(_) | Question::Never(_), Some(id)) => shared.time(id).is_some(),
+            _ => true,
+        };
+        open.iter().copied().filter(is_next).collect()
+    }
+
     /// For each rule, the fewest steps after which it can have fired, if it can.
     pub fn soonest_firings(&self, state: &State) -> Vec<Option<Step>> {
-        let mut compass = Compass::new(self, 0, self.fired.iter().copied(), &[]);
-        compass.spread(state, false);
-        self.fired.iter().map(|&node| compass.time(node)).collect()
+        let mut heuristic = Heuristic::new(self, 0, self.fired.iter().copied(), &[]);
+        heuristic.spread(&View { net: self.net, state }, false);
+        self.fired.iter().map(|&node| heuristic.time(node)).collect()
     }
 }
 
-impl<'a> Compass<'a> {
+impl<'a> Heuristic<'a> {
     fn new(
         graph: &'a Relaxation<'a>,
         goal: NodeId,
@@ -134,9 +146,12 @@ impl<'a> Compass<'a> {
         let count = graph.nodes.len();
         let (mut needs, mut sources, mut links) = (vec![LEFT_OUT; count], Vec::new(), count / 4);
         let mut open: Vec<NodeId> = roots.into_iter().collect();
+        let mut is_left_out = vec![false; count];
+        graph.fired.iter().zip(&graph.is_dead).for_each(|(&id, &is)| is_left_out[id] = is);
+        left_out.iter().for_each(|&id| is_left_out[id] = true);
         while let Some(id) = open.pop() {
             let node = &graph.nodes[id];
-            if needs[id] != LEFT_OUT || left_out.contains(&id) {
+            if needs[id] != LEFT_OUT || is_left_out[id] {
                 continue;
             }
             needs[id] = if let Role::All(_) = node.role { node.inputs.len() as u32 } else { 1 };
@@ -155,6 +170,9 @@ impl<'a> Compass<'a> {
             sources,
             cost: 1 + links / LINKS_PER_TICK,
             shunned: Vec::new(),
+            tactics: Tactics::default(),
+            threats: Vec::new(),
+            blamed: BTreeMap::new(),
             times: vec![UNREACHED; count],
             gaps: vec![0; count],
             causes: vec![None; count],
@@ -163,102 +181,25 @@ impl<'a> Compass<'a> {
         }
     }
 
-    /// Whether the goal can gain by `rule` firing.
-    pub fn is_relevant(&self, rule: Id<Rule>) -> bool {
-        self.needs[self.graph.fired[rule.index()]] != LEFT_OUT
-    }
-
     /// No play from `state` comes to the goal in fewer steps. None if no play does at all.
     pub fn soonest(&mut self, state: &State) -> Option<Step> {
-        self.spread(state, false);
+        self.soonest_from(&View { net: self.graph.net, state })
+    }
+
+    pub fn soonest_from(&mut self, from: &impl Situation) -> Option<Step> {
+        self.spread(from, false);
         self.time(self.goal)
     }
 
-    /// If not, no play from `state` comes to the goal unless `rule` fires.
-    pub fn can_do_without(&mut self, state: &State, rule: Id<Rule>) -> bool {
-        let node = self.graph.fired[rule.index()];
-        let needs = std::mem::replace(&mut self.needs[node], LEFT_OUT);
-        let soonest = self.soonest(state);
-        self.needs[node] = needs;
-        soonest.is_some()
-    }
-
-    /// A guess. None if the goal seems out of reach, which proves nothing.
-    pub fn plan(&mut self, state: &State) -> Option<Plan> {
-        self.spread(state, true);
-        let estimate = Estimate { actions: 0, steps: self.time(self.goal)? };
-        let mut plan = Plan { estimate, wants: Vec::new(), repeats: Vec::new() };
-        // Each node with whether it is an action that is wanted for its own sake.
-        let mut open = vec![(self.goal, true)];
-        let (mut is_seen, mut is_wanted) =
-            (vec![false; self.times.len()], vec![false; self.times.len()]);
-        while let Some((id, counts)) = open.pop() {
-            let node = &self.graph.nodes[id];
-            if let Some(want) = node.action.filter(|_| counts && !is_wanted[id]) {
-                is_wanted[id] = true;
-                plan.estimate.actions += 1;
-                plan.wants.push((want, self.times[id] <= 1));
-            }
-            if std::mem::replace(&mut is_seen[id], true) {
-                continue;
-            }
-            match (&node.role, self.causes[id]) {
-                (Role::All(_), _) => open.extend(node.inputs.iter().map(|link| (link.node, false))),
-                (Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
-                (_, Some(cause)) => {
-                    if let Some((action, short)) = self.close_gap(id, cause, state, &mut open) {
-                        plan.repeats.extend(self.graph.nodes[action].action.zip(Some(short)));
-                        plan.estimate.actions =
-                            plan.estimate.actions.saturating_add(short.saturating_mul(SHORTAGE));
-                    }
-                }
-                (_, None) => {}
-            }
-        }
-        Some(plan)
-    }
-
-    /// Lists the soonest actions that together make the leaf true, each done once. If those do not
-    /// suffice, returns the soonest and how many more times it would take.
-    fn close_gap(
-        &self,
-        leaf: NodeId,
-        cause: NodeId,
-        state: &State,
-        open: &mut Vec<(NodeId, bool)>,
-    ) -> Option<(NodeId, u64)> {
-        let (inputs, gap) = (&self.graph.nodes[leaf].inputs, self.gaps[leaf]);
-        let push = |link: &Link| link.push.towards(gap, &state.cells);
-        let mut left = gap.saturating_abs();
-        let mut actions: Vec<&Link> = inputs
-            .iter()
-            .filter(|link| self.times[link.node] < UNREACHED && push(link) > 0)
-            .collect();
-        if actions.is_empty() || actions.iter().any(|link| link.node == cause && push(link) >= left)
-        {
-            open.push((cause, true));
-            return None;
-        }
-        actions.sort_by_key(|link| self.times[link.node]);
-        for link in &actions {
-            open.push((link.node, true));
-            left = left.saturating_sub(push(link));
-            if left <= 0 {
-                return None;
-            }
-        }
-        Some((actions[0].node, (left as u64).div_ceil(push(actions[0]) as u64)))
-    }
-
-    fn time(&self, node: NodeId) -> Option<Step> {
+    pub(super) fn time(&self, node: NodeId) -> Option<Step> {
         Some(self.times[node]).filter(|&time| time < UNREACHED)
     }
 
     /// Works out every node's time, soonest first.
-    fn spread(&mut self, state: &State, is_guess: bool) {
-        let (graph, view) = (self.graph, View { net: self.graph.net, state });
+    pub(super) fn spread(&mut self, from: &impl Situation, is_guess: bool) {
+        let graph = self.graph;
         let over_in =
-            |times: &Vec<Pattern>| times.iter().map(|it| sure_in(view, it)).fold(0, Step::max);
+            |times: &Vec<Pattern>| times.iter().map(|it| from.sure_in(it)).fold(0, Step::max);
         let curfew = graph.curfews.iter().map(over_in).min().unwrap_or(UNREACHED - 1);
         self.missing.copy_from_slice(&self.needs);
         self.times.fill(UNREACHED);
@@ -267,7 +208,7 @@ impl<'a> Compass<'a> {
         }
         let mut order = 0;
         for &id in &self.sources {
-            let (time, gap) = unaided(view, &graph.nodes[id].role);
+            let (time, gap) = unaided(from, &graph.nodes[id].role);
             self.gaps[id] = gap;
             match time {
                 Some(0) => self.now.push_back((id, None)),
@@ -284,7 +225,7 @@ impl<'a> Compass<'a> {
                     self.missing[id] -= u32::from(self.missing[id] != LEFT_OUT);
                     continue;
                 }
-                let is_late = |times: &[Pattern]| times.iter().any(|it| sure_in(view, it) <= time);
+                let is_late = |times: &[Pattern]| times.iter().any(|it| from.sure_in(it) <= time);
                 if self.times[id] < UNREACHED || matches!(&node.role, Role::All(it) if is_late(it))
                 {
                     continue;
@@ -296,7 +237,7 @@ impl<'a> Compass<'a> {
                         continue;
                     }
                     let helps = matches!(link.push, Push::Enough | Push::Around { .. })
-                        || link.push.towards(self.gaps[to], &state.cells) > 0;
+                        || link.push.towards(self.gaps[to], from) > 0;
                     match link.delay + Step::from(is_guess && link.is_condition) {
                         _ if !helps => {}
                         0 => self.now.push_back((to, Some(id))),
@@ -326,41 +267,14 @@ impl<'a> Compass<'a> {
 }
 
 /// When a leaf can hold with nothing firing, and how far its sum is from that.
-fn unaided(view: View, role: &Role) -> (Option<Step>, i64) {
+fn unaided(from: &impl Situation, role: &Role) -> (Option<Step>, i64) {
     match role {
         Role::All(_) | Role::Any => (Some(0), 0),
         Role::Within(bound) => {
-            let gap = bound.gap(view.state);
+            let gap = from.gap(bound);
             ((gap == 0).then_some(0), gap)
         }
-        Role::Opaque(test, holds) => (((view.value(test) != 0) == *holds).then_some(0), 1),
-        Role::Aged(pattern, false) => ((!view.has(pattern, &mut Known)).then_some(0), -1),
-        Role::Aged(pattern, true) => {
-            match i64::from(pattern.count) - view.count_at_any_age(pattern) {
-                gap @ 1.. => (None, gap),
-                gap => (Some(old_enough_in(view, pattern, -gap)), 1),
-            }
-        }
+        Role::Opaque(test, holds) => (from.may_be(test, *holds).then_some(0), 1),
+        Role::Aged(pattern, holds) => from.aged(pattern, *holds),
     }
-}
-
-/// The fewest steps until all but `spare` of the tokens that match can be old enough.
-fn old_enough_in(view: View, pattern: &Pattern, mut spare: i64) -> Step {
-    let shortest = pattern.age.map_or(0, |wait| view.net.waits[wait].law.shortest);
-    let young = pattern.matches.iter().flat_map(|found| view.state.young_of(found.kind));
-    let mut young: Vec<(Step, u32)> = young.map(|it| (it.born, it.count)).collect();
-    young.sort_unstable();
-    let last = young.into_iter().rfind(|&(_, count)| {
-        spare -= i64::from(count);
-        spare < 0
-    });
-    last.map_or(0, |(born, _)| (born + shortest - view.state.now).max(0))
-}
-
-/// The steps until the oldest token that matches is sure to be old enough.
-pub fn sure_in(view: View, pattern: &Pattern) -> Step {
-    let longest = pattern.age.map_or(0, |wait| view.net.waits[wait].law.longest);
-    let young = pattern.matches.iter().flat_map(|found| view.state.young_of(found.kind));
-    let oldest = young.map(|cohort| cohort.born).min();
-    oldest.map_or(0, |born| (longest - (view.state.now - born)).max(0))
 }

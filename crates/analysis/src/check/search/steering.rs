@@ -15,20 +15,32 @@ pub struct Steering<'a> {
     pub bias: Bias,
     pub wants: &'a [Want],
     pub taken: Vec<Taken>,
-    pub rng: &'a mut Xoshiro256PlusPlus,
+    pub rng: Xoshiro256PlusPlus,
+    /// Set when the wants leave a choice open that may matter.
+    pub was_random: bool,
 }
 
-/// Tokens of the kind that `want` names, for the first take that has a choice.
-pub fn tokens_for(view: View, Want { rule, kind }: Want) -> Option<Taken> {
-    let (take, found) = view.net.rules[rule].takes.iter().find_map(|take| {
+/// An instant rule is given the tokens that are wanted for it in so many rounds of a step.
+const STEERED_ROUNDS: u32 = 8;
+
+/// Tokens of the kind that `want` names, for the first take that can have them.
+pub fn tokens_for(view: View, Want { rule, kind }: Want) -> impl Iterator<Item = Taken> + use<> {
+    let mut takes = view.net.rules[rule].takes.iter().filter(|_| kind.is_some());
+    let found = takes.find_map(|take| {
         Some((take, *take.pattern.matches.iter().find(|it| Some(it.kind) == kind)?))
-    })?;
-    let (kind, count, young) = (found.kind, take.pattern.count, view.state.young_of(found.kind));
-    let settled =
-        view.state.cells[kind.index()] - young.iter().map(|it| i64::from(it.count)).sum::<i64>();
-    let is_fit = |it: &&Cohort| view.is_old_enough(&take.pattern, found, it, &mut Known);
-    let serial = young.iter().find(is_fit).filter(|_| settled < count.into()).map(|it| it.serial);
-    Some(Taken { rule, round: 0, take: take.place, kind, serial, count })
+    });
+    let taken = found.map(|(take, found)| {
+        let (kind, count, young) =
+            (found.kind, take.pattern.count, view.state.young_of(found.kind));
+        let settled = view.state.cells[kind.index()]
+            - young.iter().map(|it| i64::from(it.count)).sum::<i64>();
+        let is_fit = |it: &&Cohort| view.is_old_enough(&take.pattern, found, it, &mut Known);
+        let serial =
+            young.iter().find(is_fit).filter(|_| settled < count.into()).map(|it| it.serial);
+        Taken { rule, round: 0, take: take.place, kind, serial, count }
+    });
+    let rounds = if view.net.rules[rule].is_instant { 1..=STEERED_ROUNDS } else { 0..=0 };
+    rounds.filter_map(move |round| Some(Taken { round, ..taken? }))
 }
 
 impl Steering<'_> {
@@ -80,6 +92,7 @@ impl Choices for Steering<'_> {
     }
 
     fn pick(&mut self, _: &Net, _: Id<Rule>, weights: &[f64]) -> usize {
+        self.was_random = true;
         self.rng.random_range(0..weights.len())
     }
 }

@@ -158,7 +158,7 @@ impl Draws for Bias {
 }
 
 /// All that can come up does.
-struct Lucky;
+pub struct Lucky;
 
 impl Draws for Lucky {
     fn will(&mut self, _: &Net, _: Id<Will>, _: Step) -> bool {

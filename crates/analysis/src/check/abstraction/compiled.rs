@@ -1,0 +1,257 @@
+//! An abstraction, laid out for a search: how each cell is tracked, and which rules matter.
+
+use petriplot_engine::net::{Cell, Id, Rule, Take};
+use petriplot_syntax::plot::{Firing, Interval, NEVER};
+
+use super::groups::{Groups, Sort};
+use super::precision::{Part, Precision};
+use super::zone::Clock;
+use crate::check::model::{Claim, Sum};
+
+/// How one cell is tracked. One with both bounds is *exact*: states that differ in it are never
+/// compared.
+#[derive(Clone, Copy, Default)]
+pub struct Track {
+    pub has_most: bool,
+    pub has_least: bool,
+    /// The values from this on are lumped together.
+    pub top: i64,
+    /// Whether a bound that grows round a cycle is pushed to the end of its range.
+    pub is_accelerated: bool,
+    pub clock: Option<Clock>,
+}
+
+impl Track {
+    pub fn is_on(self) -> bool {
+        self.has_most || self.has_least
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.has_most && self.has_least
+    }
+}
+
+pub struct Abstraction<'a> {
+    pub groups: std::rc::Rc<Groups<'a>>,
+    /// By cell. The tracked sums come after the plot's cells, as cells of their own.
+    pub tracks: Vec<Track>,
+    pub ranges: Vec<Interval>,
+    pub sums: Vec<Sum>,
+    /// The tracked cells: the exact ones, and those with one bound.
+    pub exact: Vec<Cell>,
+    pub bounded: Vec<Cell>,
+    /// The rules that take turns and that matter. No other touches a tracked cell, or is in a
+    /// conflict with one of these.
+    pub rules: Vec<Relevant>,
+    pub instants: Vec<Id<Rule>>,
+    pub is_relevant: Vec<bool>,
+    /// With `firing="one"`, the highest priority of any other rule that could have the turn.
+    pub rival_priority: Option<i32>,
+    /// The story's clock, if it is tracked.
+    pub clock: Option<Cell>,
+}
+
+pub struct Relevant {
+    pub id: Id<Rule>,
+    /// The tracked groups that its turn changes, and those that it reads.
+    pub writes: Vec<usize>,
+    pub reads: Vec<usize>,
+}
+
+/// What an abstraction is for, besides its precision.
+pub struct Purpose<'p> {
+    /// What it is asked about.
+    pub claims: &'p [&'p Claim],
+    /// Rules that matter whatever they touch.
+    pub rules: &'p [Id<Rule>],
+    /// By rule, whether it is proved to fire in no play.
+    pub is_dead: &'p [bool],
+}
+
+impl<'a> Abstraction<'a> {
+    pub fn new(groups: &std::rc::Rc<Groups<'a>>, precision: &Precision, purpose: &Purpose) -> Self {
+        let (net, ranges) = (groups.model.net, groups.ranges.0.clone());
+        let (sums, exact, bounded, rules, instants) = Default::default();
+        let mut it = Self {
+            groups: groups.clone(),
+            tracks: vec![Track { top: i64::MAX, ..Track::default() }; ranges.len()],
+            ranges,
+            sums,
+            exact,
+            bounded,
+            rules,
+            instants,
+            is_relevant: vec![false; net.rules.len()],
+            rival_priority: None,
+            clock: None,
+        };
+        precision.0.iter().for_each(|(part, &fineness)| it.track(part, fineness, precision));
+        it.gather_rules(purpose);
+        // Where only presence is tracked, any number can be there.
+        for (track, range) in it.tracks.iter().zip(&mut it.ranges).take(net.kinds.len()) {
+            range.high = if track.top <= 1 && !track.has_least { i64::MAX } else { range.high };
+        }
+        it.set_clocks(precision, purpose);
+        for (cell, track) in it.tracks.iter().enumerate().filter(|it| it.1.is_on()) {
+            if track.is_exact() { &mut it.exact } else { &mut it.bounded }.push(cell);
+        }
+        let tracked = |cells: &[Cell]| {
+            let cells = cells.iter().filter(|&&cell| it.bears_on(cell));
+            let mut tracked: Vec<_> = cells.map(|&cell| groups.of[cell]).collect();
+            tracked.dedup();
+            tracked
+        };
+        let (relevant, others): (Vec<_>, Vec<_>) = (net.rules.entries())
+            .filter(|(_, rule)| !rule.is_instant)
+            .partition(|(id, _)| it.is_relevant[id.index()]);
+        let describe = |(id, rule): (_, &Rule)| Relevant {
+            id,
+            writes: tracked(&rule.writes),
+            reads: tracked(&rule.reads),
+        };
+        it.rules = relevant.into_iter().map(describe).collect();
+        it.instants =
+            net.instants.iter().copied().filter(|id| it.is_relevant[id.index()]).collect();
+        let rivals = others.iter().filter(|(id, _)| !purpose.is_dead[id.index()]);
+        it.rival_priority =
+            rivals.map(|it| it.1.priority).max().filter(|_| net.firing == Firing::One);
+        it
+    }
+
+    /// Whether a change of the cell shows in a state.
+    pub fn bears_on(&self, cell: Cell) -> bool {
+        self.tracks[cell].is_on() || self.sums.iter().flatten().any(|term| term.0 == cell)
+    }
+
+    fn track(&mut self, part: &Part, fineness: u8, precision: &Precision) {
+        let groups = self.groups.clone();
+        let (group, is_most) = match *part {
+            Part::Most(group) | Part::Age(group) | Part::Urgency(group) => (group, true),
+            Part::Least(group) => (group, false),
+            Part::Sum(ref sum, is_most) => {
+                let cell = groups.of.len()
+                    + self.sums.iter().position(|it| it == sum).unwrap_or(self.sums.len());
+                if cell == self.tracks.len() {
+                    self.sums.push(sum.clone());
+                    self.ranges.push(groups.ranges.of_sum(sum));
+                    self.tracks.push(Track {
+                        top: i64::MAX,
+                        is_accelerated: fineness == 0,
+                        ..Track::default()
+                    });
+                }
+                let track = &mut self.tracks[cell];
+                *if is_most { &mut track.has_most } else { &mut track.has_least } = true;
+                return;
+            }
+        };
+        let both = [Part::Most(group), Part::Least(group)];
+        let fineness = both.iter().filter_map(|it| precision.0.get(it).copied()).max().unwrap_or(0);
+        let is_exact = both.iter().all(|it| precision.has(it));
+        let sort = groups.all[group].sort;
+        for &cell in &groups.all[group].cells {
+            let (track, tested) = (&mut self.tracks[cell], groups.tested[cell]);
+            let is_whole = matches!(sort, Sort::Clock | Sort::FewTokens | Sort::Bag);
+            track.has_most |= is_most || is_whole;
+            track.has_least |= !is_most || is_whole;
+            track.is_accelerated = sort == Sort::Variable && fineness == 0;
+            track.top = match sort {
+                Sort::Tokens { is_wide: true, .. }
+                    if fineness == 0 && !is_exact && !precision.has(&Part::Age(group)) =>
+                {
+                    1
+                }
+                Sort::Tokens { is_conserved: false, .. } => {
+                    let seen = tested.min(u32::MAX.into()).max(groups.start.cells[cell]);
+                    (seen.max(1) + 1) << (2 * fineness)
+                }
+                Sort::Firings(_) => tested,
+                Sort::Variable if fineness == 0 && !groups.can_fall[cell] => tested,
+                _ => i64::MAX,
+            };
+        }
+    }
+
+    fn gather_rules(&mut self, purpose: &Purpose) {
+        let groups = self.groups.clone();
+        let (model, net) = (groups.model, groups.model.net);
+        let tracked = (0..net.tested_cells).filter(|&cell| self.bears_on(cell));
+        let mut open: Vec<_> =
+            tracked.flat_map(|cell| &model.touchers[cell]).chain(purpose.rules).copied().collect();
+        while let Some(id) = open.pop() {
+            let rule = &net.rules[id];
+            // One that never fires can still win a conflict.
+            let is_idle = purpose.is_dead[id.index()] && rule.conflicts.is_empty();
+            if is_idle || std::mem::replace(&mut self.is_relevant[id.index()], true) {
+                continue;
+            }
+            open.extend(rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].between));
+            // An outcome has to know that it was drawn, and a drawn number which it is.
+            // A token that is only ever borrowed adds no state, and keeps its borrowers apart.
+            let is_borrowed = |it: &&Take| {
+                let [only] = it.pattern.matches[..] else { return false };
+                let (kind, group) = (only.kind.index(), &groups.all[groups.of[only.kind.index()]]);
+                it.onward == [only.kind]
+                    && group.cells.len() == 1
+                    && group.most == 1
+                    && groups.start.cells[kind] == 1
+                    && model.touchers[kind].len() > 1
+            };
+            let taken = rule.takes.iter().flat_map(|take| take.pattern.cells());
+            let draws = rule.is_instant || rule.binding.is_some();
+            let drawn = taken.filter(|&cell| draws && groups.sort(cell) == Sort::Bag);
+            for cell in
+                drawn.chain(rule.takes.iter().filter(is_borrowed).flat_map(|it| it.pattern.cells()))
+            {
+                if !self.tracks[cell].is_on() {
+                    self.track(&Part::Most(groups.of[cell]), 0, &Precision::default());
+                    open.extend(
+                        groups.all[groups.of[cell]]
+                            .cells
+                            .iter()
+                            .flat_map(|&it| &model.touchers[it]),
+                    );
+                }
+            }
+        }
+    }
+
+    fn set_clocks(&mut self, precision: &Precision, purpose: &Purpose) {
+        let groups = self.groups.clone();
+        let (model, net) = (groups.model, groups.model.net);
+        let relevant = || model.rules().filter(|(id, _)| self.is_relevant[id.index()]);
+        let mut tracks = self.tracks.clone();
+        let is_row = |ready: &Claim| {
+            !ready.is_avoidable() && ready.conjuncts().iter().any(|it| it.time(true).is_some())
+        };
+        let rows =
+            relevant().filter(|(id, it)| net.rules[*id].times.is_some() && is_row(&it.ready));
+        let rows: Vec<Cell> = rows.filter_map(|(id, _)| net.rules[id].fired).collect();
+        // Without the clock, the rows of a timetable could fire in any order, which makes for more states.
+        let is_timed = |cell: Cell| {
+            precision.has(&Part::Age(groups.of[cell]))
+                || (rows.len() > 2 && groups.sort(cell) == Sort::Clock)
+        };
+        let mut note = |leaf: &Claim| {
+            let Claim::Aged(pattern, _) = leaf else { return };
+            let Some(law) = pattern.age.map(|wait| &net.waits[wait].law) else { return };
+            for cell in pattern.cells().filter(|&cell| is_timed(cell)) {
+                let is_urgent =
+                    pattern.container.is_none() || precision.has(&Part::Urgency(groups.of[cell]));
+                let horizon =
+                    if is_urgent && law.longest < NEVER { law.longest } else { law.shortest };
+                let clock = tracks[cell].clock.get_or_insert(Clock { horizon, is_urgent });
+                clock.horizon = clock.horizon.max(horizon);
+            }
+        };
+        relevant().for_each(|(_, rule)| rule.ready.each_leaf(&mut note));
+        purpose.claims.iter().for_each(|claim| claim.each_leaf(&mut note));
+        let clock = (0..net.kinds.len())
+            .find(|&it| groups.sort(it) == Sort::Clock && tracks[it].clock.is_some());
+        // Which rows are past follows from the clock, and so costs nothing.
+        for cell in clock.into_iter().flat_map(|clock| rows.iter().copied().chain([clock])) {
+            tracks[cell] = Track { has_most: true, has_least: true, ..tracks[cell] };
+        }
+        (self.tracks, self.clock) = (tracks, clock);
+    }
+}

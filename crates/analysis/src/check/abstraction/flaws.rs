@@ -1,0 +1,140 @@
+//! Why a play of an abstraction is no play of the plot, as the things that it would have to track.
+
+use std::collections::BTreeSet;
+
+use petriplot_engine::net::{Id, Pattern, Rule};
+use petriplot_engine::step::View;
+
+use super::compiled::Abstraction;
+use super::groups::{Groups, Sort};
+use super::precision::{Part, Precision};
+use super::reach::Way;
+use crate::check::model::Claim;
+use crate::check::search::Mishap;
+
+/// Collects them while the play is tried.
+pub struct Flaws<'f, 'a> {
+    of: &'f Abstraction<'a>,
+    precision: &'f Precision,
+    /// What the play was to come to.
+    goal: &'f Claim,
+    /// Each of these would rule the play out. The later lists are for when the earlier are empty.
+    lists: [Vec<Precision>; 3],
+    has_failed: bool,
+    told: BTreeSet<(Id<Rule>, u8)>,
+}
+
+impl<'f, 'a> Flaws<'f, 'a> {
+    pub fn new(of: &'f Abstraction<'a>, precision: &'f Precision, goal: &'f Claim) -> Self {
+        Self {
+            of,
+            precision,
+            goal,
+            lists: Default::default(),
+            has_failed: false,
+            told: BTreeSet::new(),
+        }
+    }
+
+    fn groups(&self) -> &'f Groups<'a> {
+        &self.of.groups
+    }
+
+    pub fn note(&mut self, mishap: Mishap, view: View) {
+        let (groups, model) = (self.groups(), self.groups().model);
+        match mishap {
+            Mishap::Refused(want) => {
+                let ready = &model.rule(want.rule).ready;
+                // A wait of one step is seldom what a proof turns on.
+                let is_brief = |it: &Pattern| {
+                    it.age.is_some_and(|wait| model.net.waits[wait].law.shortest <= 1)
+                };
+                let patient = ready.replace(&|leaf| match leaf {
+                    Claim::Aged(pattern, true) if is_brief(pattern) => leaf.ageless(),
+                    _ => leaf.clone(),
+                });
+                self.failed(&patient, view);
+                groups.refutations(ready, view).into_iter().for_each(|it| self.add(1, it));
+                if ready.holds(view) && self.told.insert((want.rule, 0)) {
+                    self.add(0, groups.to_perform(want.rule));
+                }
+            }
+            Mishap::Early(rule) | Mishap::Unasked(rule) => {
+                let list = u8::from(matches!(mishap, Mishap::Early(_)));
+                if self.of.is_relevant[rule.index()] && self.told.insert((rule, 1 + list)) {
+                    self.confirm(list.into(), &model.rule(rule).ready);
+                    self.add(2, groups.to_perform(rule));
+                }
+            }
+            Mishap::Ended(ending) => {
+                let tests = Claim::of_tests(&model.ranges, &model.net.endings[ending].tests);
+                let parts = groups.refutations(&tests.denied(), view);
+                parts.into_iter().for_each(|it| self.add(0, it));
+            }
+            Mishap::Missed => self.failed(self.goal, view),
+        }
+    }
+
+    fn confirm(&mut self, list: usize, claim: &Claim) {
+        let [counts, ages] = [false, true].map(|ages| self.groups().to_confirm(claim, ages));
+        let is_timed = counts != ages;
+        self.add(list, ages);
+        self.add(if is_timed { 2 } else { list }, counts);
+    }
+
+    fn failed(&mut self, claim: &Claim, view: View) {
+        for parts in self.groups().refutations(claim, view) {
+            // After the first failure, what is tracked goes wrong as a matter of course.
+            if self.precision.includes(&parts) {
+                self.add(
+                    if self.has_failed { 2 } else { 1 },
+                    self.precision.finer(&parts, self.groups()),
+                );
+            }
+            self.add(0, parts);
+        }
+        self.has_failed = true;
+    }
+
+    fn add(&mut self, list: usize, parts: Precision) {
+        if !self.precision.includes(&parts) && !self.lists[list].contains(&parts) {
+            self.lists[list].push(parts);
+        }
+    }
+
+    /// Empty if nothing more could be tracked.
+    pub fn finish(mut self, way: &Way) -> Vec<Precision> {
+        let (of, groups) = (self.of, self.groups());
+        for &cell in &way.accelerated {
+            let is_most = of.tracks[cell].has_most;
+            let part = match groups.of.get(cell) {
+                Some(&group) if is_most => Part::Most(group),
+                Some(&group) => Part::Least(group),
+                None => Part::Sum(of.sums[cell - groups.of.len()].clone(), is_most),
+            };
+            self.add(0, Precision([(part, 1)].into()));
+        }
+        let fired: BTreeSet<_> =
+            way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
+        for &rule in &fired {
+            self.add(1, groups.to_perform(rule));
+        }
+        if self.lists.iter().all(Vec::is_empty) {
+            for rule in groups.model.net.rules.ids().filter(|it| of.is_relevant[it.index()]) {
+                let ready = &groups.model.rule(rule).ready;
+                self.add(2, groups.to_refute(ready, true).with(&groups.to_perform(rule)));
+                self.confirm(2, ready);
+            }
+            self.add(2, self.precision.finer(self.precision, groups));
+        }
+        self.lists.into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+    }
+}
+
+/// The tokens whose tracking may keep these rules, which change the same thing, from firing in
+/// every combination.
+pub fn crowding(groups: &Groups, rules: &[Id<Rule>]) -> Precision {
+    let cells = rules.iter().flat_map(|&rule| groups.model.rule(rule).ready.cells());
+    let is_narrow = |cell: usize| !matches!(groups.sort(cell), Sort::Tokens { is_wide: true, .. });
+    groups.exactly(cells.filter(|&cell| groups.is_kind(cell) && is_narrow(cell)))
+}

@@ -1,0 +1,262 @@
+//! Counterexample-guided abstraction refinement, to prove that no play comes to a goal.
+//!
+//! Which abstraction is small and yet tracks enough cannot be told beforehand, so two take turns.
+//! The *eager* one tracks everything that a false play failed on. The *frugal* one tracks a hitting
+//! set: a few things that between them rule out all the false plays so far. When that grows too
+//! large to search, it tries another.
+
+use std::rc::Rc;
+
+use super::compiled::{Abstraction, Purpose};
+use super::flaws::{Flaws, crowding};
+use super::groups::Groups;
+use super::hitting_set::HittingSet;
+use super::precision::Precision;
+use super::reach::{Found, Goal, Reach};
+use super::step::Stop;
+use super::{Tracked, Verdict};
+use crate::check::model::Claim;
+use crate::check::relax::Relaxation;
+use crate::check::search::{Plays, Position};
+use crate::check::{Findings, Method, Question};
+use crate::explore::{Budget, Limit};
+
+/// The least work, in ticks, that a frugal abstraction is given before it starts over.
+const LEAST_PATIENCE: u64 = 20_000;
+
+pub struct Refinement<'a> {
+    groups: Rc<Groups<'a>>,
+    from: Position,
+    /// The question whose goal is to be ruled out, if it is one's. For a dead end or a lost aim,
+    /// that is the way out.
+    question: Option<Question>,
+    /// Holds wherever the goal is reached.
+    claim: Claim,
+    goal: Goal,
+    stops: Vec<Stop>,
+    /// The eager one and the frugal one. None once it has nothing more to track.
+    lanes: [Option<Lane<'a>>; 2],
+    /// What it takes to tell the goal, and to keep steps from being crowded.
+    base: Precision,
+    /// For each false play, the things of which each rules it out.
+    flaws: HittingSet,
+    /// The work that the frugal one has had.
+    spent: u64,
+}
+
+#[derive(Default)]
+struct Lane<'a> {
+    precision: Precision,
+    search: Option<(Abstraction<'a>, Reach)>,
+    /// The work that this search has had.
+    spent: u64,
+}
+
+impl<'a> Refinement<'a> {
+    pub fn new(
+        groups: Rc<Groups<'a>>,
+        from: Position,
+        question: Option<Question>,
+        claim: Claim,
+    ) -> Self {
+        let model = groups.model;
+        let goal = question
+            .and_then(Question::action)
+            .map_or_else(|| Goal::State(claim.clone()), Goal::Firing);
+        let stops = model.endings().map(|claim| (claim, false)).collect();
+        let lanes = [(); 2].map(|()| Some(Lane::default()));
+        Self {
+            groups,
+            from,
+            question,
+            claim,
+            goal,
+            stops,
+            lanes,
+            base: Precision::default(),
+            flaws: HittingSet::default(),
+            spent: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lanes.iter().flatten().filter_map(|it| it.search.as_ref()).map(|it| it.1.bytes).sum()
+    }
+
+    /// Goes on from where it last stopped. A real play that it comes across is noted in `findings`.
+    pub fn go_on(
+        &mut self,
+        (plays, relaxation): (&mut Plays, &Relaxation),
+        findings: &mut Findings,
+        budget: &Budget,
+    ) -> Verdict {
+        plays.method = Method::Guided;
+        for index in [1, 0] {
+            let is_copy = |it: &Lane| {
+                self.lanes[1 - index]
+                    .as_ref()
+                    .is_some_and(|other| other.precision == it.precision && other.spent > it.spent)
+            };
+            let share = if self.lanes.iter().all(Option::is_some) { 2 } else { 1 };
+            let mut budget = budget.ration(budget.work() / share, budget.memory() / share as usize);
+            // Two that have come to the same would only do the same work.
+            let index =
+                if self.lanes[index].as_ref().is_some_and(is_copy) { 1 - index } else { index };
+            let Some(mut lane) = self.lanes[index].take() else { continue };
+            let end = loop {
+                match self.round(&mut lane, index == 0, (plays, relaxation), findings, &mut budget)
+                {
+                    Ok(None) => {}
+                    Ok(Some(verdict)) => break Ok(verdict),
+                    Err(limit) => break Err(limit),
+                }
+            };
+            match end {
+                Ok(Verdict::Hopeless) => {}
+                Ok(verdict) => return verdict,
+                Err(Limit::Memory) if index == 0 => {}
+                Err(Limit::Memory) => self.lanes[index] = Some(self.fresh_lane()),
+                Err(_) => self.lanes[index] = Some(lane),
+            }
+        }
+        if self.lanes.iter().all(Option::is_none) { Verdict::Hopeless } else { Verdict::Open }
+    }
+
+    /// Searches one abstraction, and refines it. None if that is to be done again.
+    fn round(
+        &mut self,
+        lane: &mut Lane<'a>,
+        is_eager: bool,
+        (plays, relaxation): (&mut Plays, &Relaxation),
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<Option<Verdict>, Limit> {
+        let (groups, model) = (self.groups.clone(), self.groups.model);
+        let claim = self.claim.clone();
+        if lane.search.is_none() {
+            budget.spend(20 + model.net.rules.len() + model.net.tested_cells / 2)?;
+        }
+        let (of, reach) = lane.search.get_or_insert_with(|| {
+            let claims: Vec<&Claim> = self.stops.iter().map(|it| &it.0).chain([&claim]).collect();
+            let rule = self.goal.rule();
+            let purpose =
+                Purpose { claims: &claims, rules: rule.as_slice(), is_dead: &relaxation.is_dead };
+            (Abstraction::new(&groups, &lane.precision, &purpose), Reach::default())
+        });
+        let patience = if is_eager { u64::MAX } else { LEAST_PATIENCE.max(self.spent / 2) };
+        let work = budget.work().min(patience.saturating_sub(lane.spent));
+        let (mut ration, mut bound) = (
+            budget.ration(work, budget.memory()),
+            self.question.map(|it| relaxation.heuristic(it)),
+        );
+        let found = reach.run((of, &self.stops), &self.goal, bound.as_mut(), &mut ration);
+        let used = if matches!(found, Err(Limit::Work)) { work } else { work - ration.work() };
+        budget.set_work(budget.work() - used);
+        lane.spent += used;
+        self.spent += if is_eager { 0 } else { used };
+        if std::env::var_os("PP_TRACE").is_some() {
+            let what = match &found {
+                Ok(Found::Nothing) => "PROOF",
+                Ok(Found::Way(_)) => "way",
+                Ok(Found::Crowd(_)) => "crowd",
+                Err(_) => "limit",
+            };
+            eprintln!(
+                "  {} {:?} {what} states {} spent {} {}",
+                if is_eager { "eager" } else { "frugal" },
+                self.question,
+                reach.states(),
+                lane.spent,
+                super::debug(&groups, &lane.precision)
+            );
+        }
+        let more = match found {
+            Ok(Found::Nothing) => {
+                return Ok(Some(Verdict::Proved(Method::Abstraction(Tracked::of(
+                    of,
+                    reach.states(),
+                )))));
+            }
+            Ok(Found::Crowd(rules)) => {
+                let more = crowding(&groups, &rules);
+                reach.bears_crowds = true;
+                self.base.add(&more);
+                if lane.precision.includes(&more) {
+                    return Ok(None);
+                }
+                more
+            }
+            Ok(Found::Way(way)) => {
+                let mut flaws = Flaws::new(of, &lane.precision, &claim);
+                // The trial is not cut short, or the search would be for nothing.
+                let mut trial = budget.ration(
+                    budget.work().max(4 * LEAST_PATIENCE).max(4 * lane.spent),
+                    budget.memory(),
+                );
+                let (before, tell) =
+                    (trial.work(), &mut |mishap, view: petriplot_engine::step::View| {
+                        flaws.note(mishap, view)
+                    });
+                let end = plays.follow(
+                    (&self.from, &way.timetable),
+                    self.question,
+                    tell,
+                    findings,
+                    &mut trial,
+                );
+                let used = 2 * (before - trial.work());
+                budget.set_work(budget.work().saturating_sub(used));
+                self.spent += if is_eager { 0 } else { used };
+                let is_real = |end: &Position| {
+                    self.question.is_some()
+                        || claim.holds(petriplot_engine::step::View {
+                            net: model.net,
+                            state: &end.state,
+                        })
+                };
+                if let Some(end) = end?.filter(is_real) {
+                    return Ok(Some(Verdict::Refuted(end)));
+                }
+                let mut flaws = flaws.finish(&way);
+                let punctual: Vec<_> = flaws
+                    .iter()
+                    .map(|it| groups.punctual(it.clone()))
+                    .filter(|it| !flaws.contains(it))
+                    .collect();
+                flaws.extend(punctual);
+                let Some(more) = self.all_but_dear(&flaws, &lane.precision) else {
+                    return Ok(Some(Verdict::Hopeless));
+                };
+                self.flaws.add(flaws, |it| groups.cost(it, &Precision::default()));
+                if !is_eager {
+                    let is_based = lane.precision.includes(&self.base);
+                    lane.precision =
+                        if is_based { self.base.clone() } else { Precision::default() };
+                }
+                if is_eager { more } else { self.flaws.chosen(lane.spent > patience / 8) }
+            }
+            Err(Limit::Work) if lane.spent >= patience => {
+                *lane = self.fresh_lane();
+                return Ok(None);
+            }
+            Err(limit) => return Err(limit),
+        };
+        *lane =
+            Lane { precision: std::mem::take(&mut lane.precision).with(&more), ..Lane::default() };
+        Ok(None)
+    }
+
+    fn all_but_dear(&self, flaws: &[Precision], known: &Precision) -> Option<Precision> {
+        let least = flaws.iter().map(|it| self.groups.cost(it, known)).min()?;
+        let cheap = flaws.iter().filter(|it| self.groups.cost(it, known) <= least + 8);
+        Some(
+            self.groups
+                .with_routine(cheap.fold(known.clone(), Precision::with), |it| it.is_instant),
+        )
+    }
+
+    fn fresh_lane(&mut self) -> Lane<'a> {
+        let base = if self.flaws.start_over() { self.base.clone() } else { Precision::default() };
+        Lane { precision: base.with(&self.flaws.chosen(true)), ..Lane::default() }
+    }
+}

@@ -1,0 +1,509 @@
+//! The abstract step. Whatever a real step does from one of a set of states, some branch does too.
+//!
+//! Rules that share no tracked cell have their turns apart. Within such a component the step picks
+//! which rule fires next, and at the end assumes that the others were not ready or were stopped. So
+//! rivals for a token cost in proportion to their number.
+
+use foldhash::HashSet;
+use petriplot_engine::net::{Conflict, Id, Net, Rule};
+use petriplot_syntax::plot::{Firing, Interval, NEVER, Resolve, Step};
+
+use super::branch::{Branch, Ease};
+use super::compiled::{Abstraction, Relevant};
+use super::groups::{leader, unite};
+use super::guard::{Guard, Stance};
+use super::timing::Entry;
+use super::valuation::{Valuation, plus};
+use super::zone::Zone;
+use crate::check::model::Claim;
+use crate::explore::{Budget, Limit};
+
+/// After so many instant firings in a row, the state is stored, in case they go round in a circle.
+const LONG_CHAIN: usize = 64;
+
+const LARGE_COMPONENT: usize = 5;
+
+/// What the player and luck do until something tracked happens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Policy {
+    /// Its wills are on and no others, and it has all the luck that it needs.
+    pub favourite: Option<Id<Rule>>,
+    /// See [`Branch::pick`].
+    pub pick: usize,
+}
+
+/// How a branch ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// At the start of the next step.
+    Step,
+    /// Between two instant firings.
+    Instant,
+    /// This one of the stops, which is feared, may hold.
+    Stopped(usize),
+}
+
+/// What ends the story, with whether a branch is to tell when it may.
+pub type Stop = (Claim, bool);
+
+struct Candidate<'v> {
+    rule: &'v Relevant,
+    guard: Guard,
+    /// The first candidate of its component.
+    component: usize,
+    /// Whether what is not tracked may stop it once it is ready.
+    is_fragile: bool,
+    /// Its conflicts whose tests are sure to hold.
+    conflicts: Vec<Id<Conflict>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Status {
+    has_fired: bool,
+    /// It may have had its turn, and been stopped.
+    is_excused: bool,
+    /// One of a lower priority has fired.
+    is_passed: bool,
+}
+
+pub struct Successors<'v, 'a> {
+    pub branch: Branch<'v, 'a>,
+    net: &'a Net,
+    stops: &'v [Stop],
+    /// A rule whose firing matters even if it changes nothing.
+    pub watched: Option<Id<Rule>>,
+    policy: Option<Policy>,
+    /// By component, and then by falling priority.
+    candidates: Vec<Candidate<'v>>,
+    pub stop_guards: Vec<(usize, Guard)>,
+    timed_instants: Vec<Guard>,
+    statuses: Vec<Status>,
+    seen: HashSet<Vec<i64>>,
+}
+
+impl<'v, 'a> Successors<'v, 'a> {
+    pub fn new(of: &'v Abstraction<'a>, stops: &'v [Stop]) -> Self {
+        let (candidates, stop_guards, timed_instants, statuses, seen) = Default::default();
+        let (branch, net) = (Branch::new(Valuation::at_start(of)), of.groups.model.net);
+        Self {
+            branch,
+            net,
+            stops,
+            watched: None,
+            policy: None,
+            candidates,
+            stop_guards,
+            timed_instants,
+            statuses,
+            seen,
+        }
+    }
+
+    /// The rules that may be ready, each with whether it surely is.
+    pub fn candidates(&self) -> impl Iterator<Item = (Id<Rule>, bool)> {
+        self.candidates
+            .iter()
+            .map(|it| (it.rule.id, self.branch.ease(&it.guard, false) == Ease::Impossible))
+    }
+
+    /// The candidates of the components that are large enough to crowd a step.
+    pub fn crowd(&self) -> Vec<Id<Rule>> {
+        let components = self.candidates.chunk_by(|a, b| a.component == b.component);
+        components.filter(|it| it.len() >= LARGE_COMPONENT).flatten().map(|it| it.rule.id).collect()
+    }
+
+    pub fn is_feared(&self, stop: usize) -> bool {
+        self.stops[stop].1
+    }
+
+    fn stance(&self, rule: Option<Id<Rule>>) -> Option<Stance<'a>> {
+        let favourite = self.policy?.favourite;
+        let wills = favourite.map_or(&[][..], |it| &self.net.rules[it].spends);
+        // Where a rule is not exact, luck can stand for a test of fields.
+        let exact = rule.filter(|&it| self.branch.at.of.groups.model.rule(it).is_exact);
+        let wills = if self.net.turns { &wills[..wills.len().min(1)] } else { wills };
+        Some(Stance { wills, is_lucky: exact.map(|it| Some(it) == favourite) })
+    }
+
+    /// None if it cannot be ready.
+    fn guard_of(&mut self, id: Id<Rule>) -> Option<Guard> {
+        let (rule, outline) = (&self.net.rules[id], self.branch.at.of.groups.model.rule(id));
+        rule.needs.iter().all(|&cell| self.branch.at.cells[cell].high > 0).then_some(())?;
+        match self.branch.at.guard(&outline.ready, self.stance(Some(id))) {
+            Guard::Known(false) => None,
+            guard if outline.is_exact || self.branch.is_sure(rule) => Some(guard),
+            guard => Some(Guard::joined(true, [guard, Guard::Unknown])),
+        }
+    }
+
+    /// Reads the guards in the state that the branch has been given. Returns the ticks that it took.
+    pub fn prepare(&mut self, policy: Option<Policy>) -> usize {
+        let (net, of) = (self.net, self.branch.at.of);
+        self.branch.begin();
+        (self.policy, self.branch.pick, self.branch.picks) = (policy, policy.map(|it| it.pick), 0);
+        let stops = self.stops.iter().map(|it| self.branch.at.guard(&it.0, self.stance(None)));
+        self.stop_guards =
+            stops.enumerate().filter(|it| !matches!(it.1, Guard::Known(false))).collect();
+        self.timed_instants.clear();
+        for &id in of
+            .instants
+            .iter()
+            .filter(|&&it| net.has_timed_instants && net.rules[it].is_timed_instant())
+        {
+            let guard = self.guard_of(id);
+            self.timed_instants.extend(guard);
+        }
+        self.candidates.clear();
+        for relevant in &of.rules {
+            let Some(guard) = self.guard_of(relevant.id) else { continue };
+            let rule = &net.rules[relevant.id];
+            let is_fragile = !rule.conflicts.is_empty() && !self.branch.is_sure(rule);
+            let holds = |it: &Id<Conflict>| {
+                let claim = Claim::of_tests(&of.groups.model.ranges, &net.conflicts[*it].tests);
+                matches!(self.branch.at.guard(&claim, self.stance(None)), Guard::Known(true))
+            };
+            let conflicts = rule.conflicts.iter().copied().filter(holds).collect();
+            self.candidates.push(Candidate {
+                rule: relevant,
+                guard,
+                component: 0,
+                is_fragile,
+                conflicts,
+            });
+        }
+        let mut wills = Vec::new();
+        self.candidates.iter().for_each(|it| it.guard.each_will(&mut |will| wills.push(will)));
+        wills.sort_unstable();
+        wills
+            .chunk_by(|a, b| a == b)
+            .for_each(|it| self.branch.is_shared[it[0].index()] = it.len() > 1);
+        self.find_components();
+        4 + (of.rules.len() + self.stops.len()) / 8 + self.candidates.len()
+    }
+
+    fn find_components(&mut self) {
+        let net = self.net;
+        let mut leaders: Vec<usize> = (0..self.candidates.len())
+            .map(|it| if net.firing == Firing::One { 0 } else { it })
+            .collect();
+        let mut writers: Vec<(usize, usize)> = Vec::new();
+        let each = || self.candidates.iter().zip(0..);
+        writers.extend(
+            each().flat_map(|(it, at)| it.rule.writes.iter().map(move |&group| (group, at))),
+        );
+        writers.sort_unstable();
+        for (it, at) in each() {
+            for &group in it.rule.writes.iter().chain(&it.rule.reads) {
+                let first = writers
+                    .get(writers.partition_point(|it| it.0 < group))
+                    .filter(|it| it.0 == group);
+                first.into_iter().for_each(|it| unite(&mut leaders, (it.1, at)));
+            }
+        }
+        (self.candidates.iter_mut().zip(0..))
+            .for_each(|(it, at)| it.component = leader(&mut leaders, at));
+        self.candidates
+            .sort_by_key(|it| (it.component, std::cmp::Reverse(net.rules[it.rule.id].priority)));
+    }
+
+    /// Adds the states that waiting leads to, if those make one zone. That only saves work: a branch
+    /// in which nothing fires comes to them too. Returns the limits of the waiting.
+    pub fn elapse(&mut self) -> Option<Vec<(usize, Step)>> {
+        let mut limits = Vec::new();
+        let candidates = self.candidates.iter().filter(|it| !self.is_outranked(it.rule.id));
+        for guard in self.stop_guards.iter().map(|it| &it.1).chain(candidates.map(|it| &it.guard)) {
+            self.branch.limits(guard, 0, &mut limits)?;
+        }
+        for guard in &self.timed_instants {
+            self.branch.limits(guard, 1, &mut limits)?;
+        }
+        self.branch.at.zone.elapse(&limits)?;
+        Some(limits)
+    }
+
+    /// Whether a rule that is left out can have the step's one firing in its place.
+    fn is_outranked(&self, id: Id<Rule>) -> bool {
+        let (own, rival) = (Some(self.net.rules[id].priority), self.branch.at.of.rival_priority);
+        rival > own || (rival == own && self.policy.is_none())
+    }
+
+    /// Runs `body` once for each sequence of choices, from the state that was prepared, until it
+    /// returns something.
+    pub fn each_branch<T>(
+        &mut self,
+        budget: &mut Budget,
+        mut body: impl FnMut(&mut Self, &mut Budget) -> Result<Option<T>, Limit>,
+    ) -> Result<Option<T>, Limit> {
+        let zone: Zone = self.branch.at.zone.clone();
+        self.branch.choices.restart();
+        if !self.seen.is_empty() {
+            self.seen = HashSet::default();
+        }
+        let cost = 3
+            + (self.candidates.len()
+                + self.branch.at.of.instants.len() / 2
+                + zone.bounds.len() / 4)
+                / 3;
+        loop {
+            budget.spend(cost)?;
+            let found = body(self, budget)?;
+            if found.is_some() {
+                return Ok(found);
+            }
+            budget.spend(2 * self.branch.fired.len())?;
+            self.branch.begin();
+            self.branch.at.zone.clone_from(&zone);
+            if !self.branch.choices.advance() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// One branch of the step. None if it is no way for the step to go.
+    pub fn step(&mut self) -> Option<End> {
+        for (stop, guard) in &self.stop_guards {
+            if self.stops[*stop].1 && self.branch.ease(guard, true) > Ease::Impossible {
+                return Some(End::Stopped(*stop));
+            }
+            self.branch.assume(guard, false)?;
+        }
+        self.statuses.clear();
+        for at in 0..self.candidates.len() {
+            let is_excused = self.is_outranked(self.candidates[at].rule.id);
+            self.statuses.push(Status { is_excused, ..Status::default() });
+        }
+        let mut first = 0;
+        while let Some(component) = self.candidates.get(first).map(|it| it.component) {
+            let end = first
+                + self.candidates[first..]
+                    .iter()
+                    .take_while(|it| it.component == component)
+                    .count();
+            self.take_turns(first..end)?;
+            first = end;
+        }
+        for (at, it) in self.candidates.iter().enumerate() {
+            if !self.net.rules[it.rule.id].conflicts.is_empty() && !self.may_have_lost(at) {
+                self.branch.assume(&it.guard, false)?;
+            }
+        }
+        if self.branch.fired.is_empty() {
+            self.wait()?;
+        }
+        self.branch.log_firings(0);
+        self.branch.sweep(0);
+        self.branch.at.zone.tick();
+        self.branch.note(Entry::Tick);
+        self.branch.land()?;
+        self.fire_instants()
+    }
+
+    /// Lets more steps pass in which nothing fires, for as long as the same reasons keep it so.
+    fn wait(&mut self) -> Option<()> {
+        for guard in &self.timed_instants {
+            self.branch.assume(guard, false)?;
+        }
+        let branch = &mut self.branch;
+        let bounded = branch.young.iter().filter(|it| it.1 < NEVER);
+        let limits: Vec<_> =
+            bounded.filter_map(|&(kind, most)| Some((branch.at.zone.clock(kind)?, most))).collect();
+        branch.log_wait(&limits);
+        branch.at.zone.elapse(&limits)
+    }
+
+    fn take_turns(&mut self, component: std::ops::Range<usize>) -> Option<()> {
+        let net = self.net;
+        let priority = |it: &Candidate| net.rules[it.rule.id].priority;
+        let is_free = |it: &Candidate| self.branch.ease(&it.guard, false) == Ease::Free;
+        let are_optional = self.policy.is_none()
+            && net.firing == Firing::All
+            && self.candidates[component.clone()].iter().all(is_free);
+        for turn in 0..if net.firing == Firing::One { 1 } else { usize::MAX } {
+            let options = component.clone().filter(|&at| self.may_fire(at)).count();
+            let Some(nth) = self.branch.choose(options + 1)?.checked_sub(1) else { break };
+            let at = component.clone().filter(|&at| self.may_fire(at)).nth(nth)?;
+            self.assume_winner(at)?;
+            let (it, marks) = (&self.candidates[at], self.branch.marks());
+            let rule = &net.rules[it.rule.id];
+            self.branch.fire(it.rule.id)?;
+            // Leaving it out covers all that follows from firing it.
+            let is_needless = are_optional
+                && rule.conflicts.is_empty()
+                && rule.clears.is_empty()
+                && self.watched != Some(it.rule.id);
+            if is_needless && self.branch.has_gained_nothing(marks) {
+                return None;
+            }
+            self.statuses[at].has_fired = true;
+            for other in component.clone().filter(|&other| other != at) {
+                let (status, other) = (&mut self.statuses[other], &self.candidates[other]);
+                let is_favourite =
+                    self.policy.is_some_and(|policy| policy.favourite == Some(other.rule.id));
+                status.is_passed |= priority(other) > priority(it);
+                let comes_later = priority(other) < priority(it)
+                    || (priority(other) == priority(it) && !is_favourite);
+                if comes_later && !status.is_excused && !status.has_fired {
+                    status.is_excused = are_optional
+                        || net.firing == Firing::One
+                        || !self.branch.is_sure(&net.rules[other.rule.id]);
+                }
+            }
+            // Many orders come to the same. Going on from each only once takes 2^n tries, not n!.
+            if turn > 0 && self.branch.choices.is_fresh() && !self.seen.insert(self.partial_step())
+            {
+                return None;
+            }
+        }
+        for at in component {
+            let (it, status) = (&self.candidates[at], self.statuses[at]);
+            if !status.has_fired && !status.is_excused && net.rules[it.rule.id].conflicts.is_empty()
+            {
+                self.branch.assume(&it.guard, false)?;
+            }
+        }
+        Some(())
+    }
+
+    fn may_fire(&self, at: usize) -> bool {
+        let (it, status) = (&self.candidates[at], self.statuses[at]);
+        let is_held = |kind: usize| self.branch.at.cells[kind].high > 0;
+        let mut fired = self.candidates.iter().zip(&self.statuses).filter(|it| it.1.has_fired);
+        !status.has_fired
+            && !status.is_passed
+            && self.branch.ease(&it.guard, true) > Ease::Impossible
+            && (self.branch.drained.is_empty()
+                || self.net.rules[it.rule.id]
+                    .takes
+                    .iter()
+                    .all(|take| take.pattern.cells().any(is_held)))
+            && (it.conflicts.is_empty()
+                || !fired
+                    .any(|(other, _)| other.conflicts.iter().any(|id| it.conflicts.contains(id))))
+    }
+
+    /// Assumes that the candidate is ready, and that none is which would surely win against it.
+    fn assume_winner(&mut self, at: usize) -> Option<()> {
+        let (net, it) = (self.net, &self.candidates[at]);
+        self.branch.assume(&it.guard, true)?;
+        for conflict in it
+            .conflicts
+            .iter()
+            .map(|&id| &net.conflicts[id])
+            .filter(|it| it.resolve == Resolve::First)
+        {
+            for &before in conflict.between.iter().take_while(|&&rule| rule != it.rule.id) {
+                let other = self.candidates.iter().find(|it| it.rule.id == before);
+                if let Some(other) = other.filter(|_| net.rules[before].conflicts.len() == 1) {
+                    self.branch.assume(&other.guard, false)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Whether a candidate with conflicts needs no other reason not to have fired, or has fired.
+    fn may_have_lost(&self, at: usize) -> bool {
+        let (net, id) = (self.net, self.candidates[at].rule.id);
+        let is_favourite = self.policy.is_some_and(|policy| policy.favourite == Some(id));
+        let may_win = |rival: &Id<Rule>| {
+            let found =
+                self.candidates.iter().zip(&self.statuses).find(|it| it.0.rule.id == *rival);
+            found.is_some_and(|(it, status)| {
+                status.has_fired
+                    || status.is_excused
+                    || it.is_fragile
+                    || net.rules[*rival].conflicts.len() > 1
+            })
+        };
+        let may_lose = |conflict: &Conflict| match conflict.resolve {
+            Resolve::First => conflict.between.iter().take_while(|&&it| it != id).any(may_win),
+            Resolve::Random | Resolve::Ask => {
+                !is_favourite && conflict.between.iter().filter(|&&it| it != id).any(may_win)
+            }
+        };
+        self.statuses[at].has_fired
+            || self.statuses[at].is_excused
+            || self.branch.ease(&self.candidates[at].guard, false) == Ease::Free
+            || net.rules[id].conflicts.iter().any(|&it| may_lose(&net.conflicts[it]))
+    }
+
+    /// All that the rest of the step depends on.
+    fn partial_step(&self) -> Vec<i64> {
+        let branch = &self.branch;
+        let with = |cell: usize, it: Interval, list: i64| [list, cell as i64, it.low, it.high];
+        let mut parts: Vec<_> =
+            branch.at.trail.iter().map(|it| with(it.0, branch.at.cells[it.0], 0)).collect();
+        parts.extend(branch.drained.iter().map(|&kind| with(kind, Interval::ANY, 1)));
+        parts.extend(branch.young.iter().map(|it| with(it.0, Interval::just(it.1), 2)));
+        parts.extend(
+            branch.wills.iter().map(|it| with(it.0.index(), Interval::just(it.1.into()), 3)),
+        );
+        parts.sort_unstable();
+        parts.dedup();
+        let arriving = parts.len();
+        parts.extend(branch.arriving.iter().map(|it| with(it.0, it.1, 4)));
+        parts[arriving..].sort_unstable();
+        let statuses = self.statuses.iter().map(|it| match it.has_fired {
+            true => 4,
+            false => i64::from(it.is_excused) + 2 * i64::from(it.is_passed),
+        });
+        statuses
+            .chain(branch.at.zone.bounds.iter().copied())
+            .chain(parts.into_iter().flatten())
+            .collect()
+    }
+
+    /// One branch of the instant firings, as far as the first that was a matter of choice.
+    pub fn fire_instants(&mut self) -> Option<End> {
+        let instants = &self.branch.at.of.instants;
+        for _ in 0..LONG_CHAIN {
+            let (chosen, fired) = (self.branch.chosen, self.branch.fired.len());
+            let mut next = None;
+            for &id in instants {
+                let Some(guard) = self.guard_of(id) else { continue };
+                let [can_fire, can_pass] =
+                    [true, false].map(|it| self.branch.ease(&guard, it) > Ease::Impossible);
+                let fires = can_fire && (!can_pass || self.branch.choose(2)? == 1);
+                self.branch.assume(&guard, fires)?;
+                if fires {
+                    next = Some(id);
+                    break;
+                }
+            }
+            let Some(id) = next else { return Some(End::Step) };
+            self.branch.fire(id)?;
+            self.branch.log_firings(fired);
+            self.branch.sweep(fired);
+            self.branch.land()?;
+            if self.branch.chosen > chosen {
+                break;
+            }
+        }
+        Some(End::Instant)
+    }
+}
+
+impl Branch<'_, '_> {
+    fn marks(&self) -> [usize; 3] {
+        [self.at.trail.len(), self.drained.len(), self.arriving.len()]
+    }
+
+    /// Whether the states now are among those at the marks.
+    fn has_gained_nothing(&self, [changes, drained, arriving]: [usize; 3]) -> bool {
+        let (at, of) = (&self.at, self.at.of);
+        let (changed, coming) = (&at.trail[changes..], &self.arriving[arriving..]);
+        let is_within = |cell: usize| {
+            let was = changed.iter().find(|it| it.0 == cell).map_or(at.cells[cell], |it| it.1);
+            let mut coming = coming.iter().filter(|it| it.0 == cell).peekable();
+            let is_seen = coming.peek().is_some()
+                && (of.groups.is_watched[cell] || of.tracks[cell].clock.is_some());
+            let Interval { low, high } = coming.fold(at.cells[cell], |all, it| plus(all, it.1));
+            // No take lowers an upper bound that is no bound.
+            let is_full = !of.tracks[cell].has_least && was.high == i64::MAX && was.low <= low;
+            !of.tracks[cell].is_on()
+                || (!is_seen && (is_full || was.includes(Interval { low, high })))
+        };
+        changed.iter().chain(coming).all(|it| is_within(it.0))
+            && self.drained[drained..].iter().all(|&kind| of.tracks[kind].clock.is_none())
+    }
+}

@@ -1,0 +1,358 @@
+//! One round of every technique but the visit: cheap evidence first, then for each open question a
+//! search for a play and the proofs that there is none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use petriplot_engine::net::{Id, Rule};
+use petriplot_engine::step::{Known, State, View};
+use petriplot_syntax::plot::Step;
+
+use super::abstraction::{Groups, Liveness, Refinement, Verdict};
+use super::deadlock::deadlock;
+use super::model::{Claim, Model};
+use super::relax::Relaxation;
+use super::search::{Plays, Walks};
+use super::suspects::Suspects;
+use super::{Answer, Findings, Question, counting, stubborn};
+use crate::explore::{Budget, Limit};
+
+/// A walk has at most one move for so many ticks of its round, and may always have so many moves.
+const TICKS_PER_MOVE_OF_A_WALK: u64 = 1000;
+const SHORTEST_WALK: usize = 200;
+
+/// A question that another open one stands in the way of has this part of the work for proofs.
+const SHARE_BEHIND_ANOTHER: u64 = 12;
+
+/// For each question in each round, each in another manner.
+const SEARCHES: u64 = 3;
+
+pub struct Techniques<'a> {
+    model: &'a Model<'a>,
+    start: &'a State,
+    relaxation: Relaxation<'a>,
+    plays: Plays<'a>,
+    walks: Walks,
+    /// Whether the last round found plays that walks can go on from.
+    do_walks_pay: bool,
+    /// None where no proof applies.
+    groups: Option<Rc<Groups<'a>>>,
+    /// For each rule, the fewest steps after which it can have fired.
+    soonest: Vec<Option<Step>>,
+    efforts: BTreeMap<Question, Effort<'a>>,
+    after_each_turn: &'a dyn Fn(&Findings),
+}
+
+/// The work on one question that is kept from round to round.
+#[derive(Default)]
+struct Effort<'a> {
+    searches: usize,
+    /// See [`super::relax::Heuristic::blamed`].
+    blamed: BTreeMap<Id<Rule>, u32>,
+    refinement: Option<Refinement<'a>>,
+    liveness: Option<Liveness<'a>>,
+    suspects: Suspects<'a>,
+    /// The proofs that no more work would help.
+    hopeless: BTreeSet<Proof>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    StateEquation,
+    Abstraction,
+    StubbornSets,
+}
+
+impl Proof {
+    /// The cheapest first.
+    pub const ALL: [Self; 3] = [Self::StateEquation, Self::Abstraction, Self::StubbornSets];
+}
+
+impl<'a> Techniques<'a> {
+    pub fn new(
+        model: &'a Model<'a>,
+        start: &'a State,
+        findings: &Findings,
+        after_each_turn: &'a dyn Fn(&Findings),
+    ) -> Self {
+        let (net, relaxation) = (model.net, Relaxation::new(model));
+        // A game that has just set a variable can leave an instant rule ready, as no play does.
+        let view = View { net, state: start };
+        let is_settled =
+            !net.instants.iter().any(|&rule| view.is_due(&net.rules[rule], &mut Known));
+        Self {
+            model,
+            start,
+            plays: Plays::new(model, start, findings),
+            walks: Walks::new(model, start),
+            groups: is_settled.then(|| Groups::new(model, start).into()),
+            soonest: Vec::new(),
+            do_walks_pay: true,
+            relaxation,
+            efforts: BTreeMap::new(),
+            after_each_turn,
+        }
+    }
+
+    /// Each open question has about so much `work` for each technique. Returns about how much came
+    /// to nothing.
+    pub fn take_turns(&mut self, findings: &mut Findings, budget: &Budget, work: u64) -> u64 {
+        self.rule_out(findings, budget);
+        let start = self.plays.start();
+        self.plays.notice(&start, findings);
+        let (before, is_first) = (findings.settled.len(), self.efforts.is_empty());
+        let timer = Timer::new(budget, "walks", work);
+        let walking = if self.do_walks_pay { work / 2 } else { work / 6 };
+        _ = self.walk(findings, &mut budget.ration(walking, budget.memory() / 8));
+        drop(timer);
+        self.do_walks_pay = findings.settled.len() > before && is_first;
+        let before = findings.settled.len();
+        let seeking =
+            self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
+                let work = if is_next { work } else { work / 3 };
+                let _timer = Timer::new(budget, &format!("seek {question:?}"), work);
+                it.seek(question, findings, &budget.ration(work, budget.memory() / 4));
+            });
+        self.do_walks_pay |= findings.settled.len() > before;
+        let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
+        let proving =
+            self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
+                let work = if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
+                for proof in Proof::ALL {
+                    let _timer = Timer::new(budget, &format!("{proof:?} {question:?}"), work);
+                    it.prove(question, proof, findings, &budget.ration(work, share));
+                }
+                it.rule_out(findings, budget);
+                it.make_room(budget.memory() / 2);
+            });
+        self.efforts.retain(|&question, _| findings.is_open(question));
+        seeking + proving
+    }
+
+    /// Asks the relaxation again whenever an action has been proved never to fire.
+    pub fn rule_out(&mut self, findings: &mut Findings, budget: &Budget) {
+        let mut has_news = self.soonest.is_empty();
+        for (question, _) in findings.answers.iter().filter(|it| matches!(it.1, Answer::No)) {
+            let is_dead = question.action().map(|rule| &mut self.relaxation.is_dead[rule.index()]);
+            has_news |= is_dead.is_some_and(|it| !std::mem::replace(it, true));
+        }
+        if has_news {
+            self.relaxation.rule_out(self.start, findings, budget);
+            self.soonest = self.relaxation.soonest_firings(self.start);
+            (self.relaxation.is_dead.iter_mut().zip(&self.soonest))
+                .for_each(|(is_dead, it)| *is_dead |= it.is_none());
+            (self.after_each_turn)(findings);
+        }
+    }
+
+    pub fn walk(&mut self, findings: &mut Findings, budget: &mut Budget) -> Result<(), Limit> {
+        let moves =
+            SHORTEST_WALK.max((budget.work() / TICKS_PER_MOVE_OF_A_WALK).min(1 << 20) as usize);
+        let traps: Vec<_> = findings.open().into_iter().filter(|it| it.is_trap()).collect();
+        let mut heuristics: Vec<_> =
+            traps.iter().map(|&it| self.relaxation.heuristic(it)).collect();
+        let mut walk = || -> Result<(), Limit> {
+            let mut told = None;
+            while told.replace(findings.settled.len()) == Some(findings.settled.len())
+                || !findings.open().is_empty()
+            {
+                budget.tick()?;
+                findings.may_replay()?;
+                for (trap, at) in
+                    self.walks.walk(&mut self.plays, (&traps, moves), findings, budget)?
+                {
+                    let heuristic = &mut heuristics[traps.partition_point(|&it| it < trap)];
+                    if findings.is_open(trap) {
+                        budget.spend(heuristic.cost)?;
+                        match heuristic.soonest(&at.state) {
+                            None => self.plays.report(&at, trap, findings),
+                            Some(_) => self.efforts.entry(trap).or_default().suspects.add(at),
+                        }
+                    }
+                }
+                self.plays.report_actions(findings);
+                (self.after_each_turn)(findings);
+            }
+            Ok(())
+        };
+        let end = walk();
+        self.plays.report_actions(findings);
+        end
+    }
+
+    pub fn seek(&mut self, question: Question, findings: &mut Findings, budget: &Budget) {
+        let effort = self.efforts.entry(question).or_default();
+        if question.is_trap() {
+            let tools = (self.model, &mut self.plays, &self.relaxation);
+            _ = effort.suspects.examine(question, tools, findings, &mut budget.clone());
+        } else {
+            for _ in 0..SEARCHES {
+                let mut threats: Vec<_> = effort.blamed.keys().copied().collect();
+                threats.sort_by_key(|it| std::cmp::Reverse(effort.blamed[it]));
+                threats.truncate([4, 1, 0][effort.searches % 3]);
+                let mut heuristic = self.relaxation.wary_heuristic(question, &threats);
+                let mut ration = budget.ration(budget.work() / SEARCHES, budget.memory());
+                let end = self.plays.seek(
+                    (None, question),
+                    &mut heuristic,
+                    effort.searches,
+                    findings,
+                    &mut ration,
+                );
+                effort.searches += 1;
+                heuristic
+                    .blamed
+                    .iter()
+                    .for_each(|(&rule, count)| *effort.blamed.entry(rule).or_default() += count);
+                if matches!(end, Ok(Some(_))) || budget.look().is_err() {
+                    break;
+                }
+            }
+        }
+        self.plays.report_actions(findings);
+    }
+
+    pub fn prove(
+        &mut self,
+        question: Question,
+        proof: Proof,
+        findings: &mut Findings,
+        budget: &Budget,
+    ) {
+        let (model, effort) = (self.model, self.efforts.entry(question).or_default());
+        let Some(groups) = self.groups.clone() else { return };
+        if !findings.is_open(question) || effort.hopeless.contains(&proof) || budget.look().is_err()
+        {
+            return;
+        }
+        let is_deadlock = question == Question::DeadEnd && model.net.endings.is_empty();
+        let claim = || if is_deadlock { deadlock(model) } else { model.goal(question) };
+        let tools = (&mut self.plays, &self.relaxation);
+        let verdict = match proof {
+            Proof::Abstraction if question.is_trap() && !is_deadlock => {
+                let new = || Liveness::new(groups, question, &likely_endings(findings, model));
+                effort.liveness.get_or_insert_with(new).go_on(tools, findings, budget)
+            }
+            _ if question.is_trap() && !is_deadlock => Verdict::Hopeless,
+            Proof::Abstraction => {
+                let new = || {
+                    Refinement::new(
+                        groups,
+                        tools.0.start(),
+                        (!is_deadlock).then_some(question),
+                        claim(),
+                    )
+                };
+                effort.refinement.get_or_insert_with(new).go_on(tools, findings, budget)
+            }
+            Proof::StateEquation => {
+                let (claim, mut ration) =
+                    (claim(), budget.ration(budget.work() / 2, budget.memory()));
+                let in_time = counting::in_time(model, self.start, &self.soonest, &claim);
+                match counting::refute(
+                    model,
+                    self.start,
+                    &Claim::all([claim, in_time]),
+                    &mut ration,
+                ) {
+                    Ok(method) => method.map_or(Verdict::Hopeless, Verdict::Proved),
+                    Err(_) => Verdict::Open,
+                }
+            }
+            Proof::StubbornSets => {
+                let asked = (!is_deadlock).then_some(question);
+                stubborn::refute(model, tools.0, (asked, &claim()), findings, &mut budget.clone())
+            }
+        };
+        match verdict {
+            Verdict::Proved(method) => findings.settle(question, Answer::No, method),
+            Verdict::Refuted(at) if question.is_trap() => {
+                effort.suspects.add_likely(at);
+                effort.hopeless.extend(is_deadlock.then_some(proof));
+            }
+            Verdict::Refuted(_) | Verdict::Hopeless => _ = effort.hopeless.insert(proof),
+            Verdict::Open => {}
+        }
+        self.plays.report_actions(findings);
+    }
+
+    /// Drops the largest searches until those that are kept fit.
+    fn make_room(&mut self, memory: usize) {
+        let bytes = |it: &Effort| {
+            it.refinement.as_ref().map_or(0, Refinement::bytes)
+                + it.liveness.as_ref().map_or(0, Liveness::bytes)
+        };
+        while self.efforts.values().map(bytes).sum::<usize>() > memory {
+            if let Some(largest) = self.efforts.values_mut().max_by_key(|it| bytes(it)) {
+                (largest.refinement, largest.liveness) = (None, None);
+            }
+        }
+    }
+
+    /// Lets `technique` try each open question. Failures shrink the ration, so that many hard
+    /// questions cost little more than one, while any number of easy ones are all answered.
+    fn each_open(
+        &mut self,
+        findings: &mut Findings,
+        budget: &Budget,
+        work: u64,
+        mut technique: impl FnMut(&mut Self, Question, &mut Findings, u64, bool),
+    ) -> u64 {
+        let mut open = findings.open();
+        let frontier: BTreeSet<_> =
+            self.relaxation.frontier(self.start, &open).into_iter().collect();
+        // The play for a late action shows the early ones on its way.
+        open.sort_by_key(|it| {
+            it.action()
+                .map(|rule| (!frontier.contains(it), std::cmp::Reverse(self.soonest[rule.index()])))
+        });
+        let (mut failures, mut wasted) = (0, 0);
+        for question in open {
+            if findings.is_open(question) && budget.look().and(findings.may_replay()).is_ok() {
+                let work = work / (1 + failures / 2);
+                let is_next = frontier.contains(&question);
+                technique(self, question, findings, work, is_next);
+                (self.after_each_turn)(findings);
+                if findings.is_open(question) {
+                    // Actions are many, and most are answered on the way to something else.
+                    failures += u64::from(is_next || question.action().is_some());
+                    wasted += if is_next { work } else { 0 };
+                }
+            }
+        }
+        wasted
+    }
+}
+
+/// The endings that are not ruled out, those first that took the fewest wills.
+fn likely_endings(findings: &Findings, model: &Model) -> Vec<usize> {
+    let is_clock = |claim: Claim| claim.conjuncts().iter().all(|it| it.time(true).is_some());
+    let ranked = model.net.endings.ids().zip(model.endings()).filter_map(|(id, claim)| {
+        let wills = match findings.answers.get(&Question::Ending(id)) {
+            Some(Answer::No) => return is_clock(claim).then_some((0, 0, id.index())),
+            Some(Answer::Yes(Some(way))) => way.wills(),
+            _ => usize::MAX,
+        };
+        Some((if is_clock(claim.clone()) { 0 } else { claim.conjuncts().len() }, wills, id.index()))
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort_unstable_by_key(|&(tests, wills, id)| {
+        (tests > 0, wills, tests, std::cmp::Reverse(id))
+    });
+    ranked.into_iter().map(|it| it.2).collect()
+}
+
+struct Timer<'b>(&'b Budget, String, std::time::Duration);
+impl<'b> Timer<'b> {
+    fn new(b: &'b Budget, s: &str, work: u64) -> Self {
+        Self(b, format!("{s} {work}"), b.host().now())
+    }
+}
+impl Drop for Timer<'_> {
+    fn drop(&mut self) {
+        let t = self.0.host().now() - self.2;
+        if std::env::var_os("PP_TIME").is_some() && t.as_micros() > 300 {
+            eprintln!("{:7.1} ms {}", t.as_secs_f64() * 1e3, self.1);
+        }
+    }
+}
