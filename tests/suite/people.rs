@@ -339,6 +339,26 @@ fn the_end_of_an_action_or_a_walk_tells_the_time_at_which_it_is_over() {
 }
 
 #[test]
+fn a_town_past_the_limits_is_refused() {
+    for (repeated, limit) in [
+        (r#"<place name="p$n" from="inn" takes="1m"/>"#, "256 places"),
+        (r#"<person name="p$n" at="inn"/>"#, "1000 people"),
+        (
+            r#"<action name="a$n" times="1"><send who="ilse" to="mill" for="1m"/></action>"#,
+            "256 ways",
+        ),
+    ] {
+        let error = Plot::parse(
+            "town.xml",
+            text(&format!(r#"<for each="n" in="1..1000">{repeated}</for>"#)),
+        );
+        let error = error.unwrap_err();
+        let first = error.diagnostics().iter().find(|it| it.message().contains(limit));
+        assert_eq!(first.map(|it| it.severity()), Some(petriplot::Severity::Limit), "{limit}");
+    }
+}
+
+#[test]
 fn games_are_told_of_the_authors_actions_alone() {
     let mut story = begun(SWEEP);
     story.choose("sweep").unwrap();

@@ -14,6 +14,8 @@ use crate::plot::{
 
 /// With more combinations than this, one rule serves them all.
 const MAX_RULES: u128 = 512;
+/// Nor is any split once the lowering has made so many rules.
+const MAX_RULES_IN_ALL: usize = 20_000;
 
 impl Lowerer<'_> {
     /// `rule` deals with one token, and `block` holds the `<every>`.
@@ -49,6 +51,7 @@ impl Lowerer<'_> {
     fn add_for_each_look(&mut self, name: &Name, rule: Rule, colour: Option<&Name>) {
         let Rule { span, tests, takes, clears, puts, body, .. } = rule;
         let (parts, pattern) = (Parts(span), &takes[0].tokens);
+        let colour = colour.filter(|_| self.plot.rules.len() < MAX_RULES_IN_ALL);
         let mut looks =
             self.colour(colour).and_then(|colour| looks(pattern, colour)).unwrap_or_default();
         // This one has what is left: tokens of other colours, and errors in the pattern.

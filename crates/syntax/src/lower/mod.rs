@@ -49,7 +49,11 @@ pub fn lower(plot: &mut Manuscript, problems: &mut Problems) -> bool {
         interruptions: Vec::new(),
         order_names: HashSet::new(),
     };
-    people.iter().for_each(|person| lowerer.add_person(person));
+    if !lowerer.add_people(&people) {
+        // Further errors would only follow from that one.
+        *plot = Manuscript { span: plot.span, ..Manuscript::default() };
+        return true;
+    }
     for rule in &mut rules {
         lowerer.orders(&rule.name.clone(), rule);
     }

@@ -14,6 +14,9 @@ use crate::plot::{
 use crate::source::{Problem, Span};
 
 const COLOUR: &str = "person~";
+/// Each person has rules for each place that they come to, and a played one for each road.
+const MAX_PEOPLE: usize = 1000;
+const MAX_PLAYED: usize = 16;
 
 pub struct Person {
     pub name: Name,
@@ -56,7 +59,23 @@ pub enum Status<'a> {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn add_person(&mut self, person: &plot::Person) {
+    /// False if there are too many.
+    pub(super) fn add_people(&mut self, people: &[plot::Person]) -> bool {
+        let extra =
+            people.get(MAX_PEOPLE).or(people.iter().filter(|it| it.is_played).nth(MAX_PLAYED));
+        match extra {
+            Some(extra) => {
+                let message = format!(
+                    "a story has at most {MAX_PEOPLE} people, of whom {MAX_PLAYED} are played"
+                );
+                self.problems.add(Problem::limit(extra.name.span, message));
+            }
+            None => people.iter().for_each(|person| self.add_person(person)),
+        }
+        extra.is_none()
+    }
+
+    fn add_person(&mut self, person: &plot::Person) {
         let plot::Person { name, label, at, is_played, routines } = person;
         if self.people.iter().any(|it| it.name.text == name.text) {
             let message = format!("the person `{name}` is declared twice");
@@ -190,7 +209,7 @@ impl Lowerer<'_> {
             .collect();
         let Some(parts) = self.people.first().map(|it| Parts(it.name.span)) else { return };
         let field = |name, words: Vec<Name>| {
-            let max = if words.is_empty() { MAX_STEPS } else { words.len() as i64 - 1 };
+            let max = if name == TRIP { MAX_STEPS } else { words.len().saturating_sub(1) as i64 };
             Field { name: parts.name(name), label: None, words, min: 0, max, initial: 0 }
         };
         let activities: BTreeSet<&str> =
