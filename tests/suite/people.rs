@@ -385,3 +385,9 @@ fn the_stories_load_cleanly_and_tell_the_same_once_flattened() {
         assert_eq!(run(flat.to_str().unwrap()), told);
     }
 }
+
+#[test]
+fn the_stories_come_to_the_endings_of_their_scenarios() {
+    let tested = petriplot(&["test", "tests/stories"]);
+    assert!(tested.status == 0 && tested.out.contains("9 passed"), "{tested:?}");
+}

@@ -1,0 +1,25 @@
+<scenario version="1" plot="lantern.xml" seed="2" label="the ring without the pendant">
+  <want at="06:00" will="go-hall"/>
+  <want at="10:00" will="ask-orsk"/>
+  <want at="10:05" will="go-inn"/>
+  <want at="14:05" will="confide"/>
+  <want at="14:10" will="go-tavern"/>
+  <want at="14:20" will="sweep-yard"/>
+  <want at="14:50" will="sweep-yard"/>
+  <want at="15:20" will="sweep-yard"/>
+  <want at="16:00" will="go-kitchen"/>
+  <want at="23:30" will="kitchen-meeting"/>
+  <want at="23:35" will="go-square"/>
+  <want at="23:45" will="post-reply"/>
+  <want at="23:50" will="go-laundry"/>
+  <want at="day 2 15:05" will="slip-inside"/>
+  <want at="day 2 15:15" will="tobin-explains"/>
+  <want at="day 2 16:00" will="go-laundry"/>
+  <want at="day 2 16:05" will="go-inn"/>
+  <want at="day 2 16:25" will="go-pawn"/>
+  <want at="day 3 13:00" will="buy-map"/>
+  <want at="day 3 13:05" will="go-gate"/>
+  <want at="day 3 13:25" will="go-canyon"/>
+  <want at="day 3 19:00" will="raid-hideout"/>
+  <ends ending="empty-room"/>
+</scenario>
