@@ -45,11 +45,11 @@ pub fn table(study: &Study, trial: &Trial) -> String {
     format!("{}{}\n", columns(heading, rows), styled(FAINT, note))
 }
 
-/// A chart for each variable that ever changes. The trials of a study share their scales.
+/// A chart for each variable whose bands are more than a flat line. The trials of a study share their scales.
 pub fn charts(study: &Study, trial: &Trial) -> Html {
     let is_constant = |&(index, _): &(usize, &ReadVariable)| {
         let all = trial.readings_of(index).map(|(_, values)| values).chain([trial.end_of(index)]);
-        let mut seen = all.flat_map(Values::each).map(|(value, _)| value);
+        let mut seen = all.flat_map(|values| MARKS.map(|mark| values.percentile(mark))).flatten();
         seen.next().is_none_or(|first| seen.all(|it| it == first))
     };
     let (constant, changing): (Vec<_>, Vec<_>) =
@@ -64,7 +64,7 @@ pub fn charts(study: &Study, trial: &Trial) -> Html {
     let note = if constant.is_empty() {
         constant
     } else {
-        format!("The same at every reading: {constant}.")
+        format!("The same at every reading, in nine runs of ten: {constant}.")
     };
     markup!("<div class=\"grid\">{}</div>\n<p>{}</p>\n", charts, faint(note))
 }
