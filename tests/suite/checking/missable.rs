@@ -40,6 +40,22 @@ fn an_ending_behind_a_catch_all_is_lost_by_an_action_and_by_waiting() {
 }
 
 #[test]
+fn in_a_plot_too_large_to_visit_what_is_proved_is_not_called_all() {
+    let heap = r#"<will name="dig"/><container name="heap"/>
+        <action name="dig"><will name="dig"/><put into="heap"/></action>
+        <action name="rot"><take from="heap" age="uniform(5, 50)"/></action>"#;
+    let desk = Desk::with_plot(&format!("{LOCKOUT}{heap}"));
+    let options = ["--only=ending:guild", "--missable", "--memory-limit=8M", "--json"];
+    let report = desk.petriplot(&[&["check", "story.xml"], &options[..]].concat()).json();
+    let guild = &report["endings"]["guild"];
+    assert!(guild["lost_by"].is_null() && guild["lost_by_waiting"] == true, "{guild}");
+    assert!(
+        guild["losses"][1]["action"] == "sell-letter" && guild["last_moment"]["step"] == 59,
+        "{guild}"
+    );
+}
+
+#[test]
 fn the_last_moment_allows_for_the_way_there() {
     let desk = Desk::with_plot(
         r#"<will name="go"/><container name="road"/>

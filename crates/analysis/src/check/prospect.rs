@@ -25,6 +25,8 @@ pub struct Prospector<'a> {
     budget: Budget,
     /// The ticks for each question.
     pub work: u64,
+    /// It gives up for good once so many more questions are left unknown.
+    pub failures: usize,
     /// How many states it has been asked about.
     pub asked: usize,
 }
@@ -58,7 +60,7 @@ impl<'a> Prospector<'a> {
     pub fn new(net: &'a Net, aim: Option<&Aim>, budget: &Budget) -> Self {
         let mut net = Cow::Borrowed(net);
         let questions = match aim {
-            // An ending that catches all the others stands last.
+            // One by one, since each has its own deadline. One that catches all others stands last.
             None => net.endings.ids().rev().map(Question::Ending).collect(),
             Some(Aim::Ending(ending)) => vec![Question::Ending(*ending)],
             Some(Aim::Tests(tests)) => {
@@ -66,7 +68,7 @@ impl<'a> Prospector<'a> {
                 vec![Question::Never(net.to_mut().nevers.add(goal))]
             }
         };
-        Self { net, questions, budget: budget.clone(), work: WORK, asked: 0 }
+        Self { net, questions, budget: budget.clone(), work: WORK, failures: usize::MAX, asked: 0 }
     }
 
     /// None if that could not be decided.
@@ -74,27 +76,25 @@ impl<'a> Prospector<'a> {
         let net = &*self.net;
         self.asked += 1;
         self.budget.look().ok()?;
-        if self.questions.is_empty() {
+        let Some(&first) = self.questions.first() else {
             let mut ration = self.budget.ration(self.work / TICKS_PER_STEP, self.budget.memory());
             return can_go_on(net, state, &mut ration);
-        }
-        if let (Some(ending), Question::Ending(_)) =
-            (View { net, state }.ending(), self.questions[0])
-        {
+        };
+        if let (Some(ending), Question::Ending(_)) = (View { net, state }.ending(), first) {
             return Some(self.questions.contains(&Question::Ending(ending)));
         }
         let mut is_open = Some(false);
         for place in 0..self.questions.len() {
             let (question, start, polish) = (self.questions[place], Some(state), Polish::None);
-            let inquiry =
-                Inquiry { start, polish, work: self.work, ..Inquiry::new(net, Some(question)) };
+            let (work, left) = (self.work, self.failures.checked_sub(1)?);
+            let inquiry = Inquiry { start, polish, work, ..Inquiry::new(net, Some(question)) };
             match inquiry.run(&self.budget).answers[&question] {
                 Answer::Yes(_) => {
                     self.questions[..=place].rotate_right(1);
                     return Some(true);
                 }
                 Answer::No => {}
-                Answer::Unknown => is_open = None,
+                Answer::Unknown => (is_open, self.failures) = (None, left),
             }
         }
         is_open

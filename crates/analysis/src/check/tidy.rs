@@ -4,6 +4,7 @@ use petriplot_engine::net::{Goal, Id, Net, Possibility};
 use petriplot_engine::step::{State, View};
 
 use super::episodes::without_endings;
+use super::logic::surely;
 use super::prospect::{Brink, NoReturn, Prospector};
 use super::replay::{Played, Replayer, up_to};
 use super::shorten::{Destination, shorten};
@@ -11,18 +12,37 @@ use super::{Answer, Findings, Question, Walkthrough};
 use crate::explore::{Budget, Canonicaliser};
 
 /// The steps that may be replayed for one walkthrough, and for all of them together.
-const WORK_FOR_ONE: u64 = 600_000;
-const WORK_FOR_ALL: u64 = 3_000_000;
+const WORK_FOR_ONE: u64 = 400_000;
+const WORK_FOR_ALL: u64 = 1_500_000;
 
 /// So many other states are tried in place of the one that a play was found to be lost in.
-const MOST_PROOFS: usize = 40;
+const MOST_PROOFS: usize = 24;
+
+/// Once so many are left unknown, no more are tried.
+const MOST_FAILURES: usize = 3;
 
 impl Findings {
+    /// The same plays, with what is proved never to happen plain to see, so that a further inquiry
+    /// need not prove that again.
+    pub(super) fn without_the_impossible(&self, net: &Net) -> Net {
+        let mut net = net.clone();
+        for (question, _) in self.answers.iter().filter(|it| matches!(it.1, Answer::No)) {
+            match *question {
+                Question::Action(rule) => net.rules[rule].state_tests.push(surely(false)),
+                Question::Ending(ending) => net.endings[ending].tests.push(surely(false)),
+                Question::Never(_) | Question::Lost(_) | Question::DeadEnd => {}
+            }
+        }
+        net
+    }
+
     /// Shortens each walkthrough from the beginning of the story, and finds the points of no return.
     pub fn tidy(&mut self, net: &Net, budget: &Budget) {
         let questions: Vec<_> = self.walkthroughs().map(|it| it.0).collect();
         let long = self.walkthroughs().filter(|it| !it.1.is_shortest).count() as u64;
         let work = WORK_FOR_ONE.min(WORK_FOR_ALL / long.max(1));
+        let plain = self.walkthrough(Question::DeadEnd).filter(|it| !it.is_shortest);
+        let plain = plain.map(|_| self.without_the_impossible(net));
         for (done, &question) in questions.iter().enumerate() {
             let Some(Answer::Yes(Some(way))) = self.answers.get_mut(&question) else { continue };
             let share = budget.share(1.0 / (questions.len() - done) as f64);
@@ -42,7 +62,7 @@ impl Findings {
                     tidy_loss(net, Some(&net.possibilities[claim]), way, budget)
                 }
                 Question::DeadEnd if way.is_shortest => None,
-                Question::DeadEnd => tidy_loss(net, None, way, budget),
+                Question::DeadEnd => tidy_loss(plain.as_ref().unwrap_or(net), None, way, budget),
                 Question::Action(_) => None,
             };
             self.no_returns.extend(no_return.map(|it| (question, it)));
@@ -87,6 +107,7 @@ fn tidy_loss(
     let endless = claim.filter(|it| it.is_episode).map(|_| without_endings(net));
     let prospector =
         &mut Prospector::new(endless.as_ref().unwrap_or(net), claim.map(|it| &it.aim), budget);
+    prospector.failures = MOST_FAILURES;
     let replayer = &Replayer::opening_as(net, &way.script);
     let is_spoken_of = |state: &State| claim.is_none_or(|it| View { net, state }.is_under(it));
     let move_back = |way: &mut Walkthrough, prospector: &mut Prospector| {
@@ -97,10 +118,14 @@ fn tidy_loss(
         shorter.into_iter().for_each(|it| *way = it.way);
         brink
     };
+    if !way.is_shortest {
+        // What takes no proof comes first, in case the proofs use up the time.
+        shorten_loss(replayer, way, None, &is_spoken_of, budget);
+    }
     let mut brink = move_back(way, prospector);
     if !way.is_shortest {
         let before = (way.wills(), way.steps());
-        shorten_loss(replayer, way, prospector, &is_spoken_of, budget);
+        shorten_loss(replayer, way, Some(prospector), &is_spoken_of, budget);
         if (way.wills(), way.steps()) != before {
             brink = move_back(way, prospector);
         }
@@ -109,12 +134,12 @@ fn tidy_loss(
     Some(NoReturn { step, fired: way.fired_in(step).to_vec(), is_exact: brink.is_exact() })
 }
 
-/// Shortens a play after which the aim of `prospector` is lost, to another that ends in the same
-/// state or in one that `fits` and is proved lost too.
-pub fn shorten_loss(
+/// Shortens a play after which an aim is lost, to another that ends in the same
+/// state or in one that `fits` and that the `prospector` proves lost too.
+fn shorten_loss(
     replayer: &Replayer,
     way: &mut Walkthrough,
-    prospector: &mut Prospector,
+    mut prospector: Option<&mut Prospector>,
     fits: &dyn Fn(&State) -> bool,
     budget: &mut Budget,
 ) {
@@ -125,7 +150,10 @@ pub fn shorten_loss(
     };
     let mut known = foldhash::HashMap::default();
     known.insert(canonical(replayer.state_at(&way.script, way.steps())), true);
-    let (last, most) = (way.fired_in(way.steps() - 1).to_vec(), prospector.asked + MOST_PROOFS);
+    let (last, most) = (
+        way.fired_in(way.steps() - 1).to_vec(),
+        prospector.as_ref().map_or(0, |it| it.asked + MOST_PROOFS),
+    );
     let mut is_lost = |Played { way, end, ending, .. }: &Played| {
         // A proof is worth trying only where the step that did the harm is still there.
         let fired = way.fired_in(way.steps() - 1);
@@ -134,7 +162,9 @@ pub fn shorten_loss(
             && ending.is_none()
             && fits(end)
             && *known.entry(canonical(end.clone())).or_insert_with(|| {
-                prospector.asked < most && prospector.is_open(end) == Some(false)
+                prospector
+                    .as_mut()
+                    .is_some_and(|it| it.asked < most && it.is_open(end) == Some(false))
             })
     };
     *way = shorten(replayer, way, Destination::Approved(&mut is_lost), budget);

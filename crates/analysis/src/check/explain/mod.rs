@@ -14,12 +14,12 @@ pub use needs::Needs;
 pub use shortfall::{Extreme, bounded};
 pub use timing::Soonest;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use petriplot_engine::net::{
     Condition, Goal, Id, Net, Pattern, Rule, Statement, Take, Test, Variable,
 };
-use petriplot_engine::step::State;
+use petriplot_engine::step::{Script, State};
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::logic::{self, conjuncts, obliged};
@@ -29,12 +29,15 @@ use crate::explore::{Budget, openings};
 const LONGEST_CHAIN: usize = 12;
 const MOST_TESTS: usize = 200;
 
-/// The ticks for each inquiry, and so many times that where one question is all that was asked.
-const WORK: u64 = 16_000_000;
-const TIMES_FOR_ONE_QUESTION: u64 = 8;
+/// Each inquiry has so many times the ticks that the visit had, which grow with all the work on the
+/// verdicts, within these bounds. Where one question is all that was asked it has the most.
+const TIMES_THE_VISIT: u64 = 8;
+const LEAST_WORK: u64 = 1_000_000;
+const MOST_WORK: u64 = 100_000_000;
 
 /// An explanation ends once so many inquiries have used up their ticks.
-const MOST_FAILURES: usize = 3;
+const MOST_FAILURES: usize = 2;
+const MOST_FAILURES_FOR_ONE_QUESTION: usize = 6;
 
 #[derive(Debug, Default)]
 pub struct Explanation {
@@ -42,6 +45,8 @@ pub struct Explanation {
     pub obstacles: Vec<(Question, Obstacle)>,
     /// A play that meets some of the tests of the last, but not the one in its way.
     pub nearest: Option<Walkthrough>,
+    /// The action at which the work ran out.
+    pub unexplained: Option<Question>,
     /// The tests that it meets.
     pub met: Vec<Test>,
 }
@@ -95,11 +100,23 @@ impl Findings {
         if starts.is_empty() {
             return;
         }
-        let work = WORK * if self.answers.len() == 1 { TIMES_FOR_ONE_QUESTION } else { 1 };
+        let (work, failures) = match self.answers.len() {
+            1 => (MOST_WORK, MOST_FAILURES_FOR_ONE_QUESTION),
+            _ => (
+                self.work.saturating_mul(TIMES_THE_VISIT).clamp(LEAST_WORK, MOST_WORK),
+                MOST_FAILURES,
+            ),
+        };
         for (done, &question) in questions.iter().enumerate() {
             let (work, budget) = (
                 work / (1 + done as u64 / 4),
                 &budget.share(2.0 / (questions.len() - done + 1) as f64),
+            );
+            let plays = RefCell::new(
+                self.walkthroughs()
+                    .map(|it| it.1.script.clone())
+                    .take(probes::MOST_PLAYS / 2)
+                    .collect(),
             );
             let explainer = Explainer {
                 net,
@@ -107,7 +124,8 @@ impl Findings {
                 known: self,
                 budget,
                 work,
-                failures: Cell::new(0),
+                failures: Cell::new(failures),
+                plays,
             };
             let explanation = explainer.explain(question);
             self.explanations
@@ -122,7 +140,10 @@ struct Explainer<'a> {
     known: &'a Findings,
     budget: &'a Budget,
     work: u64,
+    /// How many more inquiries may fail.
     failures: Cell<usize>,
+    /// Those found so far, each of which may answer a later probe.
+    plays: RefCell<Vec<Script>>,
 }
 
 /// An obstacle, and a play that meets some of the other tests.
@@ -158,7 +179,10 @@ impl Explainer<'_> {
                     break;
                 }
                 None => {
-                    let Some(found) = self.search(question, &needs) else { break };
+                    let Some(found) = self.search(question, &needs) else {
+                        explanation.unexplained = Some(question).filter(|it| it.action().is_some());
+                        break;
+                    };
                     let dead = match &found.obstacle {
                         Obstacle::Unmet { by: Some([dead, _]), .. } => &dead[..],
                         _ => &[],
@@ -185,7 +209,7 @@ impl Explainer<'_> {
         let alone = self.probe(needs.iter().map(std::slice::from_ref));
         let unmet =
             alone.iter().position(|answer| matches!(answer, Answer::No)).map(|at| &needs[at]);
-        let is_met = |&(_, answer): &(&Test, &Answer)| matches!(answer, Answer::Yes(_));
+        let is_met = |&(_, answer): &(&Test, &Answer)| !matches!(answer, Answer::No);
         let mut met: Vec<Test> =
             needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
         let young = unmet.and_then(|test| self.met_too_young(test));
@@ -193,7 +217,7 @@ impl Explainer<'_> {
 
         let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
         let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
-        let clashes = matches!(together.get(count), Some(Answer::No));
+        let clash = together.iter().position(|it| matches!(it, Answer::No));
         let mut nearest = match count.checked_sub(1).map(|last| together.swap_remove(last)) {
             Some(Answer::Yes(way)) => way.map(|way| self.shortened(way, &met[..count])),
             _ => None,
@@ -210,8 +234,8 @@ impl Explainer<'_> {
                 by: self.bringers(&test),
                 test,
             },
-            (None, _) if clashes => {
-                let mut obstacle = self.clash(&met[count], &met[..count]);
+            (None, _) if clash.is_some() => {
+                let mut obstacle = self.clash(&met[clash?], &met[..clash?]);
                 if let Obstacle::Late { others, soonest: Some(soonest), .. } = &mut obstacle {
                     let (nearest, met) = (soonest.way.take(), others.clone());
                     return Some(Found { obstacle, nearest, met });

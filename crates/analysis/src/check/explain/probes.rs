@@ -1,13 +1,18 @@
 //! Puts tests of the explanation's own to the checker, as `never`s of a copy of the plot.
 
 use petriplot_engine::net::{Goal, Law, Match, Net, Origin, Pattern, Site, Table, Test, Wait};
+use petriplot_engine::step::View;
 use petriplot_syntax::plot::Step;
 
-use super::{Explainer, MOST_FAILURES};
+use super::Explainer;
 use crate::check::logic::{self, rewritten};
+use crate::check::replay::Replayer;
 use crate::check::shorten::Destination;
 use crate::check::tidy::shorten_from_beginning;
 use crate::check::{Answer, Findings, Inquiry, Polish, Question, Walkthrough};
+
+/// So many plays are kept to be tried before a search.
+pub const MOST_PLAYS: usize = 24;
 
 /// The steps that may be replayed to shorten one play.
 const WORK_FOR_SHORTENING: u64 = 300_000;
@@ -15,7 +20,7 @@ const WORK_FOR_SHORTENING: u64 = 300_000;
 impl Explainer<'_> {
     /// For each list of tests, whether some play can meet them all at once.
     pub(super) fn probe<'t>(&self, lists: impl Iterator<Item = &'t [Test]>) -> Vec<Answer> {
-        self.probe_on(self.net.clone(), lists)
+        self.probe_on(self.known.without_the_impossible(self.net), lists)
     }
 
     pub(super) fn probe_one(&self, tests: &[Test]) -> Answer {
@@ -31,7 +36,7 @@ impl Explainer<'_> {
         age: Step,
         is_older: bool,
     ) -> Answer {
-        let mut net = self.net.clone();
+        let mut net = self.known.without_the_impossible(self.net);
         let aged = aged(&mut net, pattern, age);
         let tests = [tests, &[if is_older { aged } else { logic::not(aged) }]].concat();
         self.probe_on(net, std::iter::once(&tests[..])).pop().unwrap_or_default()
@@ -43,21 +48,36 @@ impl Explainer<'_> {
             let tests = vec![without_luck(&mut net, tests)];
             net.nevers.add(Goal { origin: Origin::default(), tests, says: Vec::new() });
         }
-        self.ask(&net, net.nevers.ids().map(Question::Never)).answers.into_values().collect()
+        let known: Vec<_> = net.nevers.iter().map(|never| self.known_play(&net, never)).collect();
+        let open = net.nevers.ids().filter(|it| known[it.index()].is_none());
+        let found = self.ask(&net, open.map(Question::Never));
+        let mut plays = self.plays.borrow_mut();
+        plays.splice(..0, found.walkthroughs().map(|it| it.1.script.clone()));
+        plays.truncate(MOST_PLAYS);
+        let mut found = found.answers.into_values();
+        let answer = |way: Option<_>| {
+            way.map_or_else(|| found.next().unwrap_or_default(), |it| Answer::Yes(Some(it)))
+        };
+        known.into_iter().map(answer).collect()
+    }
+
+    fn known_play(&self, net: &Net, goal: &Goal) -> Option<Walkthrough> {
+        self.plays.borrow().iter().take_while(|_| self.budget.look().is_ok()).find_map(|script| {
+            let played =
+                Replayer::opening_as(net, script).play(script.clone(), Some(&goal.tests))?;
+            View { net, state: &played.end }.meets(goal).then_some(played.way)
+        })
     }
 
     pub(super) fn ask(&self, net: &Net, questions: impl Iterator<Item = Question>) -> Findings {
         let questions: Vec<_> = questions.collect();
-        if questions.is_empty()
-            || self.failures.get() >= MOST_FAILURES
-            || self.budget.look().is_err()
-        {
+        if questions.is_empty() || self.failures.get() == 0 || self.budget.look().is_err() {
             return Findings::new(&questions);
         }
         let inquiry =
             Inquiry { questions, polish: Polish::None, work: self.work, ..Inquiry::new(net, None) };
         let found = inquiry.run(self.budget);
-        self.failures.set(self.failures.get() + usize::from(found.unknowns() > 0));
+        self.failures.set(self.failures.get() - usize::from(found.unknowns() > 0));
         found
     }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use petriplot_engine::net::{Aim, Goal, Id, Net, Origin, Possibility, Rule, Will};
 use petriplot_engine::step::{Progress, Script, State, View};
 use petriplot_engine::trace::Trace;
-use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::{NEVER, Step};
 
 use super::{LastMoment, Missable};
 use crate::check::prospect::{Brink, Prospector};
@@ -23,13 +23,15 @@ const MOST_STATES: usize = 250;
 /// For the question whether the ending is ever lost.
 const WORK: u64 = 4_000_000;
 
-/// Doing nothing is followed for so many times as long as the longest walkthrough.
+/// Doing nothing is followed for so many times as long as the longest walkthrough or wait.
 const TIMES_THE_LONGEST: Step = 4;
 
 pub fn missable(net: &Net, ending: Id<Goal>, known: &Findings, budget: &Budget) -> Missable {
     let prospector = Prospector::new(net, Some(&Aim::Ending(ending)), budget);
     let mut prober = Prober { net, ending, prospector, budget, found: Missable::default() };
     let longest = known.walkthroughs().map(|it| it.1.steps()).max().unwrap_or(0);
+    let times = net.waits.iter().map(|it| it.law.longest).filter(|&it| it < NEVER);
+    let longest = times.fold(longest, Step::max);
     if !net.turns && budget.look().is_ok() {
         prober.do_nothing(TIMES_THE_LONGEST * (longest + 1));
     }

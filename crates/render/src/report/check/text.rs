@@ -163,6 +163,9 @@ fn explanation(net: &Net, explanation: &Explanation, detail: Detail) -> String {
     for (reason, span) in obstacles::reasons(net, explanation) {
         say!(text, "  {}  {}", printable(&reason), styled(FAINT, net.sources.place(span)));
     }
+    if let Some(origin) = explanation.unexplained.and_then(|it| it.origin(net)) {
+        say!(text, "  {}", styled(FAINT, format!("--only action:{} looks further.", origin.name)));
+    }
     if let Some(way) = explanation.nearest.as_ref().filter(|way| way.steps() > 0) {
         say!(text, "  The nearest play:");
         text += &walkthrough(net, way, Some(&explanation.met), detail);
