@@ -23,7 +23,7 @@ const MOST_WORK: u64 = 100_000_000;
 const MOST_STATES: f64 = 50e6;
 
 /// Where it is only polishing a timed plot, it is given up at this part of those figures.
-const SHARE_FOR_POLISHING: u64 = 20;
+const SHARE_FOR_POLISHING: u64 = 50;
 
 /// Before it has had so many ticks, how many states it needs is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 400_000;

@@ -19,6 +19,9 @@ pub const FIRST_ROUND: u64 = 100_000;
 pub const GROWTH: u64 = 3;
 const WORK_FOR_ASIDES: u64 = 300_000;
 
+/// Where ages are tested, a tick of a visit takes so many times as long, and seldom pays.
+const COST_OF_TIME: u64 = 6;
+
 /// All the rounds up to one are about so many times that one's work.
 pub const TURNS_IN_ALL: u64 = 8;
 
@@ -39,14 +42,22 @@ pub fn decide(
     }
     let quarter = budget.memory() / 4;
     let most_work = most_work(inquiry, budget);
+    let cost =
+        if inquiry.net.kinds.iter().any(|it| it.arrivals.is_some()) { COST_OF_TIME } else { 1 };
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
-    visit.go_on(findings, FIRST_ROUND.min(most_work));
+    {
+        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
+        visit.go_on(findings, FIRST_ROUND.min(most_work));
+    }
     (inquiry.after_each_turn)(findings);
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
-    prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work));
+    {
+        let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
+        prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work) / cost);
+    }
     (inquiry.after_each_turn)(findings);
     let mut end = budget.look().map_err(Stop::At);
     if end.is_ok() && !findings.open().is_empty() {
@@ -57,12 +68,18 @@ pub fn decide(
             let wasted =
                 techniques.take_turns(findings, &budget.ration(u64::MAX, 2 * quarter), work);
             if !findings.open().is_empty() {
-                visit.go_on(findings, (wasted / 16).max(work / 8));
+                {
+                    let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
+                    visit.go_on(findings, (wasted / 16).max(work / 8) / cost);
+                }
                 (inquiry.after_each_turn)(findings);
-                let mut bonus = wasted.max(work) / 4;
+                let mut bonus = wasted.max(work) / 4 / cost;
                 while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
                     let more = visit.work.max(work).min(bonus);
-                    visit.go_on(findings, more);
+                    {
+                        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
+                        visit.go_on(findings, more);
+                    }
                     (inquiry.after_each_turn)(findings);
                     bonus -= more;
                 }
@@ -70,22 +87,36 @@ pub fn decide(
             }
             if work >= most_work && end.is_ok() && !findings.open().is_empty() {
                 if inquiry.work == u64::MAX {
-                    visit.go_on(findings, u64::MAX);
+                    {
+                        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
+                        visit.go_on(findings, u64::MAX);
+                    }
                 }
                 end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
             }
             work = work.saturating_mul(GROWTH).min(most_work);
             if end.is_ok() && !findings.open().is_empty() {
-                prunings.take_turns(findings, &spare, work);
+                {
+                    let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
+                    prunings.take_turns(findings, &spare, work / cost / cost);
+                }
                 (inquiry.after_each_turn)(findings);
             }
         }
     }
-    if end.is_ok() && inquiry.polish != Polish::None && !is_error(&visit) {
-        prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
+    let is_wanted =
+        inquiry.polish == Polish::ToTheLimits || (inquiry.polish != Polish::None && cost == 1);
+    if end.is_ok() && is_wanted && !is_error(&visit) {
+        {
+            let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
+            prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
+        }
     }
     if end.is_ok() {
-        polish(inquiry.polish, &mut visit, findings);
+        {
+            let _timer = super::techniques::Timer::new(budget, "polish(in", 0);
+            polish(inquiry.polish, &mut visit, findings);
+        }
     }
     if !is_error(&visit) && budget.look().is_ok() {
         glance_at_asides(inquiry.net, start, findings, &spare);

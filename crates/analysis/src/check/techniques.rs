@@ -27,6 +27,9 @@ const SHARE_BEHIND_ANOTHER: u64 = 12;
 /// For each question in each round, each in another manner.
 const SEARCHES: u64 = 3;
 
+/// Of more endings than this only the last are ranked, since one that catches all stands last.
+const ENDINGS_RANKED: usize = 64;
+
 pub struct Techniques<'a> {
     model: &'a Model<'a>,
     start: &'a State,
@@ -47,6 +50,10 @@ pub struct Techniques<'a> {
 #[derive(Default)]
 struct Effort<'a> {
     searches: usize,
+    /// For how many rounds no search has come nearer than those before, and how near that was, in
+    /// thousandths of the way.
+    stalls: usize,
+    nearest: Option<u64>,
     /// See [`super::relax::Heuristic::blamed`].
     blamed: BTreeMap<Id<Rule>, u32>,
     refinement: Option<Refinement<'a>>,
@@ -102,14 +109,20 @@ impl<'a> Techniques<'a> {
         self.plays.notice(&start, findings);
         let (before, is_first) = (findings.settled.len(), self.efforts.is_empty());
         let timer = Timer::new(budget, "walks", work);
-        let walking = if self.do_walks_pay { work / 2 } else { work / 6 };
+        let walking = if self.do_walks_pay {
+            work / 2
+        } else {
+            work / if findings.is_open(Question::DeadEnd) { 4 } else { 16 }
+        };
         _ = self.walk(findings, &mut budget.ration(walking, budget.memory() / 8));
         drop(timer);
         self.do_walks_pay = findings.settled.len() > before && is_first;
         let before = findings.settled.len();
         let seeking =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
-                let work = if is_next { work } else { work / 3 };
+                // One that gets no nearer from round to round is unlikely to get there.
+                let stalls = it.efforts.get(&question).map_or(0, |it| it.stalls);
+                let work = work / if is_next { 1 } else { 3 } / [1, 2, 4][stalls.min(2)];
                 let _timer = Timer::new(budget, &format!("seek {question:?}"), work);
                 it.seek(question, findings, &budget.ration(work, budget.memory() / 4));
             });
@@ -117,7 +130,7 @@ impl<'a> Techniques<'a> {
         let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
         let proving =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
-                let work = if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
+                let work = 2 * if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
                 for proof in Proof::ALL {
                     let _timer = Timer::new(budget, &format!("{proof:?} {question:?}"), work);
                     it.prove(question, proof, findings, &budget.ration(work, share));
@@ -186,6 +199,7 @@ impl<'a> Techniques<'a> {
             let tools = (self.model, &mut self.plays, &self.relaxation);
             _ = effort.suspects.examine(question, tools, findings, &mut budget.clone());
         } else {
+            effort.stalls += 1;
             for _ in 0..SEARCHES {
                 let mut threats: Vec<_> = effort.blamed.keys().copied().collect();
                 threats.sort_by_key(|it| std::cmp::Reverse(effort.blamed[it]));
@@ -200,6 +214,9 @@ impl<'a> Techniques<'a> {
                     &mut ration,
                 );
                 effort.searches += 1;
+                if effort.nearest.is_none_or(|it| self.plays.nearest + 20 < it) {
+                    (effort.stalls, effort.nearest) = (0, Some(self.plays.nearest));
+                }
                 heuristic
                     .blamed
                     .iter()
@@ -207,6 +224,12 @@ impl<'a> Techniques<'a> {
                 if matches!(end, Ok(Some(_))) || budget.look().is_err() {
                     break;
                 }
+            }
+            // The first round is too short for a beam.
+            if findings.is_open(question) && effort.searches > SEARCHES as usize {
+                let (mut heuristic, mut ration) =
+                    (self.relaxation.heuristic(question), budget.clone());
+                _ = self.plays.sweep(question, &mut heuristic, findings, &mut ration);
             }
         }
         self.plays.report_actions(findings);
@@ -230,7 +253,13 @@ impl<'a> Techniques<'a> {
         let tools = (&mut self.plays, &self.relaxation);
         let verdict = match proof {
             Proof::Abstraction if question.is_trap() && !is_deadlock => {
-                let new = || Liveness::new(groups, question, &likely_endings(findings, model));
+                let new = || {
+                    Liveness::new(
+                        groups,
+                        question,
+                        &likely_endings(findings, (model, self.start), tools.1),
+                    )
+                };
                 effort.liveness.get_or_insert_with(new).go_on(tools, findings, budget)
             }
             _ if question.is_trap() && !is_deadlock => Verdict::Hopeless,
@@ -247,7 +276,7 @@ impl<'a> Techniques<'a> {
             }
             Proof::StateEquation => {
                 let (claim, mut ration) =
-                    (claim(), budget.ration(budget.work() / 2, budget.memory()));
+                    (claim(), budget.ration(budget.work() / 4, budget.memory()));
                 let in_time = counting::in_time(model, self.start, &self.soonest, &claim);
                 match counting::refute(
                     model,
@@ -324,27 +353,37 @@ impl<'a> Techniques<'a> {
     }
 }
 
-/// The endings that are not ruled out, those first that took the fewest wills.
-fn likely_endings(findings: &Findings, model: &Model) -> Vec<usize> {
-    let is_clock = |claim: Claim| claim.conjuncts().iter().all(|it| it.time(true).is_some());
-    let ranked = model.net.endings.ids().zip(model.endings()).filter_map(|(id, claim)| {
-        let wills = match findings.answers.get(&Question::Ending(id)) {
-            Some(Answer::No) => return is_clock(claim).then_some((0, 0, id.index())),
-            Some(Answer::Yes(Some(way))) => way.wills(),
-            _ => usize::MAX,
-        };
-        Some((if is_clock(claim.clone()) { 0 } else { claim.conjuncts().len() }, wills, id.index()))
-    });
+/// The endings that may be attainable, the easiest first: by the clock, by idling, by few actions.
+fn likely_endings(
+    findings: &Findings,
+    (model, start): (&Model, &State),
+    relaxation: &Relaxation,
+) -> Vec<usize> {
+    let ranked = model
+        .net
+        .endings
+        .ids()
+        .zip(model.endings())
+        .skip(model.net.endings.len().saturating_sub(ENDINGS_RANKED))
+        .filter_map(|(id, claim)| {
+            let question = Question::Ending(id);
+            if claim.conjuncts().iter().all(|it| it.time(true).is_some()) {
+                return Some((0, 0, id.index()));
+            }
+            let is_idle = findings.walkthrough(question).is_some_and(|it| it.wills() == 0);
+            let plan = relaxation.heuristic(question).plan(start)?;
+            let wills = plan.wants.iter().filter(|it| !model.net.rules[it.rule].spends.is_empty());
+            let is_out = matches!(findings.answers.get(&question), Some(Answer::No));
+            (!is_out).then(|| (2 - u8::from(is_idle), wills.count(), id.index()))
+        });
     let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_unstable_by_key(|&(tests, wills, id)| {
-        (tests > 0, wills, tests, std::cmp::Reverse(id))
-    });
+    ranked.sort_unstable_by_key(|&(sort, wills, id)| (sort, wills, std::cmp::Reverse(id)));
     ranked.into_iter().map(|it| it.2).collect()
 }
 
-struct Timer<'b>(&'b Budget, String, std::time::Duration);
+pub struct Timer<'b>(&'b Budget, String, std::time::Duration);
 impl<'b> Timer<'b> {
-    fn new(b: &'b Budget, s: &str, work: u64) -> Self {
+    pub fn new(b: &'b Budget, s: &str, work: u64) -> Self {
         Self(b, format!("{s} {work}"), b.host().now())
     }
 }

@@ -1,6 +1,6 @@
 //! An abstraction, laid out for a search: how each cell is tracked, and which rules matter.
 
-use petriplot_engine::net::{Cell, Id, Rule, Take};
+use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_syntax::plot::{Firing, Interval, NEVER};
 
 use super::groups::{Groups, Sort};
@@ -40,10 +40,12 @@ pub struct Abstraction<'a> {
     /// The tracked cells: the exact ones, and those with one bound.
     pub exact: Vec<Cell>,
     pub bounded: Vec<Cell>,
-    /// The rules that take turns and that matter. No other touches a tracked cell, or is in a
+    /// The rules that take turns and that matter. No other changes a tracked cell, or is in a
     /// conflict with one of these.
     pub rules: Vec<Relevant>,
     pub instants: Vec<Id<Rule>>,
+    /// By cell, the places in `instants` of those whose being ready depends on it.
+    pub readers: Vec<Vec<usize>>,
     pub is_relevant: Vec<bool>,
     /// With `firing="one"`, the highest priority of any other rule that could have the turn.
     pub rival_priority: Option<i32>,
@@ -56,6 +58,8 @@ pub struct Relevant {
     /// The tracked groups that its turn changes, and those that it reads.
     pub writes: Vec<usize>,
     pub reads: Vec<usize>,
+    /// Whether a rule that is left out may borrow one of its tokens first.
+    pub may_be_robbed: bool,
 }
 
 /// What an abstraction is for, besides its precision.
@@ -66,6 +70,14 @@ pub struct Purpose<'p> {
     pub rules: &'p [Id<Rule>],
     /// By rule, whether it is proved to fire in no play.
     pub is_dead: &'p [bool],
+    /// Whether it has to tell what is sure to fire when the player wants it.
+    pub is_for_a_game: bool,
+}
+
+/// Whether the rules that only borrow this token are left out.
+fn is_lent(groups: &Groups, precision: &Precision, purpose: &Purpose, cell: Cell) -> bool {
+    let group = groups.of[cell];
+    groups.all[group].is_borrowed && !purpose.is_for_a_game && !precision.has(&Part::Age(group))
 }
 
 impl<'a> Abstraction<'a> {
@@ -82,11 +94,12 @@ impl<'a> Abstraction<'a> {
             rules,
             instants,
             is_relevant: vec![false; net.rules.len()],
+            readers: vec![Vec::new(); net.tested_cells],
             rival_priority: None,
             clock: None,
         };
         precision.0.iter().for_each(|(part, &fineness)| it.track(part, fineness, precision));
-        it.gather_rules(purpose);
+        it.gather_rules(precision, purpose);
         // Where only presence is tracked, any number can be there.
         for (track, range) in it.tracks.iter().zip(&mut it.ranges).take(net.kinds.len()) {
             range.high = if track.top <= 1 && !track.has_least { i64::MAX } else { range.high };
@@ -108,10 +121,24 @@ impl<'a> Abstraction<'a> {
             id,
             writes: tracked(&rule.writes),
             reads: tracked(&rule.reads),
+            may_be_robbed: rule
+                .writes
+                .iter()
+                .any(|&cell| is_lent(groups, precision, purpose, cell)),
         };
         it.rules = relevant.into_iter().map(describe).collect();
         it.instants =
             net.instants.iter().copied().filter(|id| it.is_relevant[id.index()]).collect();
+        for (place, &id) in it.instants.iter().enumerate() {
+            let cells = groups
+                .model
+                .rule(id)
+                .ready
+                .cells()
+                .into_iter()
+                .chain(net.rules[id].reads.iter().copied());
+            cells.for_each(|cell| it.readers[cell].push(place));
+        }
         let rivals = others.iter().filter(|(id, _)| !purpose.is_dead[id.index()]);
         it.rival_priority =
             rivals.map(|it| it.1.priority).max().filter(|_| net.firing == Firing::One);
@@ -172,10 +199,11 @@ impl<'a> Abstraction<'a> {
         }
     }
 
-    fn gather_rules(&mut self, purpose: &Purpose) {
+    fn gather_rules(&mut self, precision: &Precision, purpose: &Purpose) {
         let groups = self.groups.clone();
         let (model, net) = (groups.model, groups.model.net);
-        let tracked = (0..net.tested_cells).filter(|&cell| self.bears_on(cell));
+        let is_lent = |cell: Cell| is_lent(&groups, precision, purpose, cell);
+        let tracked = (0..net.tested_cells).filter(|&cell| self.bears_on(cell) && !is_lent(cell));
         let mut open: Vec<_> =
             tracked.flat_map(|cell| &model.touchers[cell]).chain(purpose.rules).copied().collect();
         while let Some(id) = open.pop() {
@@ -187,28 +215,20 @@ impl<'a> Abstraction<'a> {
             }
             open.extend(rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].between));
             // An outcome has to know that it was drawn, and a drawn number which it is.
-            // A token that is only ever borrowed adds no state, and keeps its borrowers apart.
-            let is_borrowed = |it: &&Take| {
-                let [only] = it.pattern.matches[..] else { return false };
-                let (kind, group) = (only.kind.index(), &groups.all[groups.of[only.kind.index()]]);
-                it.onward == [only.kind]
-                    && group.cells.len() == 1
-                    && group.most == 1
-                    && groups.start.cells[kind] == 1
-                    && model.touchers[kind].len() > 1
-            };
             let taken = rule.takes.iter().flat_map(|take| take.pattern.cells());
             let draws = rule.is_instant || rule.binding.is_some();
-            let drawn = taken.filter(|&cell| draws && groups.sort(cell) == Sort::Bag);
-            for cell in
-                drawn.chain(rule.takes.iter().filter(is_borrowed).flat_map(|it| it.pattern.cells()))
-            {
+            // A token that is only borrowed adds no state, and keeps its borrowers apart.
+            let is_free = |&cell: &Cell| {
+                groups.all[groups.of[cell]].is_borrowed || (draws && groups.sort(cell) == Sort::Bag)
+            };
+            for cell in taken.filter(is_free) {
                 if !self.tracks[cell].is_on() {
                     self.track(&Part::Most(groups.of[cell]), 0, &Precision::default());
                     open.extend(
                         groups.all[groups.of[cell]]
                             .cells
                             .iter()
+                            .filter(|&&it| !is_lent(it))
                             .flat_map(|&it| &model.touchers[it]),
                     );
                 }

@@ -6,7 +6,7 @@ use petriplot_engine::net::{Id, Pattern, Rule};
 use petriplot_engine::step::View;
 
 use super::compiled::Abstraction;
-use super::groups::{Groups, Sort};
+use super::groups::{Groups, MANY_KINDS};
 use super::precision::{Part, Precision};
 use super::reach::Way;
 use crate::check::model::Claim;
@@ -45,20 +45,24 @@ impl<'f, 'a> Flaws<'f, 'a> {
         match mishap {
             Mishap::Refused(want) => {
                 let ready = &model.rule(want.rule).ready;
-                // A wait of one step is seldom what a proof turns on.
-                let is_brief = |it: &Pattern| {
-                    it.age.is_some_and(|wait| model.net.waits[wait].law.shortest <= 1)
-                };
-                let patient = ready.replace(&|leaf| match leaf {
-                    Claim::Aged(pattern, true) if is_brief(pattern) => leaf.ageless(),
-                    _ => leaf.clone(),
-                });
-                self.failed(&patient, view);
-                groups.refutations(ready, view).into_iter().for_each(|it| self.add(1, it));
+                self.failed(ready, view);
                 if ready.holds(view) && self.told.insert((want.rule, 0)) {
                     self.add(0, groups.to_perform(want.rule));
                 }
             }
+            Mishap::Delayed(rule) if self.told.insert((rule, 3)) => {
+                // Where nothing is known to come too late, waiting longer rules no play out. Nor
+                // does a wait of one step, as a rule.
+                let is_urgent =
+                    self.of.tracks.iter().any(|it| it.clock.is_some_and(|it| it.is_urgent));
+                model.rule(rule).ready.each_leaf(&mut |leaf| {
+                    if let Claim::Aged(Pattern { age: Some(wait), .. }, true) = leaf {
+                        let matters = is_urgent && model.net.waits[*wait].law.shortest > 1;
+                        self.add(usize::from(!matters), groups.to_refute(leaf, true));
+                    }
+                });
+            }
+            Mishap::Delayed(_) => {}
             Mishap::Early(rule) | Mishap::Unasked(rule) => {
                 let list = u8::from(matches!(mishap, Mishap::Early(_)));
                 if self.of.is_relevant[rule.index()] && self.told.insert((rule, 1 + list)) {
@@ -135,6 +139,6 @@ impl<'f, 'a> Flaws<'f, 'a> {
 /// every combination.
 pub fn crowding(groups: &Groups, rules: &[Id<Rule>]) -> Precision {
     let cells = rules.iter().flat_map(|&rule| groups.model.rule(rule).ready.cells());
-    let is_narrow = |cell: usize| !matches!(groups.sort(cell), Sort::Tokens { is_wide: true, .. });
+    let is_narrow = |cell: usize| groups.all[groups.of[cell]].cells.len() <= MANY_KINDS;
     groups.exactly(cells.filter(|&cell| groups.is_kind(cell) && is_narrow(cell)))
 }

@@ -36,6 +36,7 @@ pub struct Node {
 pub struct Move {
     pub edges: Vec<Edge>,
     pub may_win: bool,
+    pub is_idle: bool,
 }
 
 pub struct Edge {
@@ -187,7 +188,11 @@ impl Game {
             budget.spend(6 + of.exact.len() / 32).map(|()| None)
         })?;
         mark_finite(node, &mut edges);
-        Ok(refused.is_none().then_some(Move { edges, may_win }))
+        Ok(refused.is_none().then_some(Move {
+            edges,
+            may_win,
+            is_idle: policy.favourite.is_none(),
+        }))
     }
 
     /// Marks the nodes from which the aim can be forced. Where only a cycle is in the way, a node is

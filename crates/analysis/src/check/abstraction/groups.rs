@@ -11,7 +11,7 @@ use crate::check::model::{Claim, Model, Ranges};
 const FEW_TOKENS: i64 = 2;
 
 /// Of a group with more kinds than this, it is first tracked only which can be there at all.
-const MANY_KINDS: usize = 8;
+pub const MANY_KINDS: usize = 8;
 
 /// Each pass over the rules can tighten the bounds on their firings, and any leaves them true.
 const PASSES: usize = 16;
@@ -40,6 +40,8 @@ pub struct Group {
     pub most: i64,
     /// Whether it is one token that no will moves, and whose waits are not drawn.
     pub is_clockwork: bool,
+    /// Whether it is one token that is always put back as it was, by rules that need not fire.
+    pub is_borrowed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,12 +118,13 @@ impl<'a> Groups<'a> {
                         sort: sorts[cell],
                         most: i64::MAX,
                         is_clockwork: false,
+                        is_borrowed: false,
                     });
                 }
             }
             all[of[cell]].cells.push(cell);
         }
-        for Group { cells, sort, most, is_clockwork } in
+        for Group { cells, sort, most, is_clockwork, is_borrowed } in
             all.iter_mut().filter(|it| it.cells[0] < net.kinds.len())
         {
             let tokens = cells
@@ -130,6 +133,16 @@ impl<'a> Groups<'a> {
                 .fold(0, i64::saturating_add);
             let is_conserved = cells.iter().all(|&cell| made[cell] == 0);
             *most = tokens;
+            let borrows = |&rule: &Id<Rule>| {
+                let mut flows =
+                    model.rule(rule).changes.all_flows().filter(|it| it.from == Some(cells[0]));
+                model.rule(rule).ready.is_avoidable() && flows.all(|it| it.to == it.from)
+            };
+            *is_borrowed = cells.len() == 1
+                && tokens == 1
+                && is_conserved
+                && !is_watched[cells[0]]
+                && model.touchers[cells[0]].iter().all(borrows);
             let kinds = || cells.iter().map(|&cell| &net.kinds[Id::new(cell)]);
             let mut rules = cells.iter().flat_map(|&cell| &model.touchers[cell]);
             *is_clockwork = tokens == 1

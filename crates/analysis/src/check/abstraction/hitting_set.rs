@@ -71,19 +71,17 @@ impl HittingSet {
         })
     }
 
-    /// Gives up a choice that was too large. Returns the toss of a coin, for the caller to vary by.
-    pub fn start_over(&mut self) -> bool {
+    /// Gives up a choice that was too large.
+    pub fn start_over(&mut self) {
         for (flaw, later) in std::mem::take(&mut self.chosen).into_iter().rev().zip(0..) {
             let cost = &mut self.flaws[flaw].cost;
             *cost += *cost / if later == 0 { 2 } else { 8 };
         }
         self.hits.fill(0);
-        self.rng.random_bool(0.5)
     }
 
-    /// Adds greedily to the last choice until every set is hit, and if it is to be `lean`, drops
-    /// what that makes needless.
-    pub fn chosen(&mut self, lean: bool) -> Precision {
+    /// Adds greedily to the last choice until every set is hit, and drops what that makes needless.
+    pub fn chosen(&mut self) -> Precision {
         let unhit = |it: &Self| {
             (0..it.sets.len())
                 .filter(|&set| it.hits[set] == 0)
@@ -102,7 +100,7 @@ impl HittingSet {
         }
         self.chosen.retain(|&flaw| {
             let sets = &self.flaws[flaw].sets;
-            let is_needed = !lean || sets.iter().any(|&set| self.hits[set] == 1);
+            let is_needed = sets.iter().any(|&set| self.hits[set] == 1);
             sets.iter().for_each(|&set| self.hits[set] -= u32::from(!is_needed));
             is_needed
         });

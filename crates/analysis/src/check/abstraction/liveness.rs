@@ -3,7 +3,8 @@
 //! One search finds all the states of an abstraction, and a game shows that the aim can be forced
 //! from each. Where it cannot, the abstraction is refined along a way that might have led there.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::rc::Rc;
 
 use petriplot_engine::net::{Aim, Id, Rule};
@@ -24,6 +25,8 @@ use crate::explore::{Budget, Limit};
 
 /// Attempts are made for at most so many endings, besides the one for all of them.
 const MOST_ENDINGS: usize = 8;
+
+const COST_OF_A_WILL: u64 = 1000;
 
 pub struct Liveness<'a> {
     groups: Rc<Groups<'a>>,
@@ -110,6 +113,11 @@ impl<'a> Liveness<'a> {
                     (endings.len() > 1)
                         .then(|| vec![attempt(model.goal(question), endings.clone())]),
                 );
+                // Those that start alike would only do the same work.
+                let mut seen = BTreeSet::new();
+                attempts.retain(|parts| {
+                    seen.insert(parts.iter().map(|it| it.precision.clone()).collect::<Vec<_>>())
+                });
                 Claim::surely(true)
             }
         };
@@ -135,7 +143,7 @@ impl<'a> Liveness<'a> {
         let (count, mut place) = (attempts.len(), 0);
         attempts.retain_mut(|parts| {
             place += 1;
-            let share = if count == 1 { 1 } else { 2 * place.min(count as u64 - 1) };
+            let share = if count == 1 { 1 } else { (place * place + 1).min(2 * count as u64) };
             let mut budget = budget.ration(budget.work() / share, budget.memory() / count);
             while let Some(attempt) = parts.last_mut().filter(|_| !is_proved) {
                 match self.round(attempt, (plays, relaxation), findings, &mut budget) {
@@ -149,7 +157,19 @@ impl<'a> Liveness<'a> {
                         return false;
                     }
                     Ok(Some(_)) | Err(Limit::Memory) => return false,
-                    Err(_) => return true,
+                    Err(_) => {
+                        if std::env::var_os("PP_TRACE").is_some() {
+                            if let Some(s) = &attempt.search {
+                                eprintln!(
+                                    "  game limit states {} nodes {} {}",
+                                    s.reach.states(),
+                                    s.game.nodes.len(),
+                                    super::debug(&self.groups, &attempt.precision)
+                                );
+                            }
+                        }
+                        return true;
+                    }
                 }
             }
             is_proved = true;
@@ -179,7 +199,12 @@ impl<'a> Liveness<'a> {
         }
         let Search { of, reach, game, roots, rooted } = search.get_or_insert_with(|| {
             let claims: Vec<&Claim> = stops.iter().map(|it| &it.0).chain([&self.during]).collect();
-            let purpose = Purpose { claims: &claims, rules: passes, is_dead: &relaxation.is_dead };
+            let purpose = Purpose {
+                claims: &claims,
+                rules: passes,
+                is_dead: &relaxation.is_dead,
+                is_for_a_game: true,
+            };
             let (reach, game, roots, rooted) = Default::default();
             Search { of: Abstraction::new(groups, precision, &purpose), reach, game, roots, rooted }
         });
@@ -271,24 +296,29 @@ impl<'a> Liveness<'a> {
         of: &Abstraction,
     ) -> (Vec<Precision>, bool) {
         let (groups, model) = (&self.groups, self.groups.model);
-        let (mut came_by, mut open, mut last) =
-            (vec![None; game.nodes.len()], VecDeque::from([root]), None);
-        'search: while let Some(node) = open.pop_front() {
-            for (at, it) in game.nodes[node].moves.iter().enumerate() {
-                let edges = || it.edges.iter().filter_map(|edge| edge.to.ok().zip(Some(edge)));
-                let winning = edges().find(|it| game.nodes[it.0].is_won).map(|it| it.1);
-                if winning.is_some() || it.may_win {
-                    last = Some((node, at, winning));
-                    break 'search;
-                }
-                for (to, edge) in edges().filter(|it| it.0 != root) {
-                    if came_by[to].is_none() {
-                        came_by[to] = Some((node, at, Some(edge)));
-                        open.push_back(to);
+        // The way with the fewest wills, by Dijkstra's algorithm. Its end is one more node.
+        let end = game.nodes.len();
+        let (mut came_by, mut costs) = (vec![None; end + 1], vec![u64::MAX; end + 1]);
+        let mut open = BinaryHeap::from([Reverse((0, root))]);
+        costs[root] = 0;
+        while let Some(Reverse((cost, node))) = open.pop().filter(|it| it.0.1 != end) {
+            let moves = if cost == costs[node] { &game.nodes[node].moves[..] } else { &[] };
+            for (at, it) in moves.iter().enumerate() {
+                let cost = cost + if it.is_idle { 1 } else { COST_OF_A_WILL };
+                let edges = it.edges.iter().filter_map(|edge| {
+                    edge.to
+                        .ok()
+                        .map(|to| (if game.nodes[to].is_won { end } else { to }, Some(edge)))
+                });
+                for (to, edge) in it.may_win.then_some((end, None)).into_iter().chain(edges) {
+                    if cost < costs[to] {
+                        (costs[to], came_by[to]) = (cost, Some((node, at, edge)));
+                        open.push(Reverse((cost, to)));
                     }
                 }
             }
         }
+        let last = came_by[end];
         let way: Vec<_> = std::iter::successors(last, |it| came_by[it.0]).collect();
         let is_lost = |edge: &&Edge| !edge.to.is_ok_and(|to| game.nodes[to].is_won);
         let aside =

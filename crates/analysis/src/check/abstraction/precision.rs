@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use petriplot_engine::net::{Cell, Id, Pattern, Rule};
 use petriplot_engine::step::View;
 
-use super::groups::{Groups, Sort};
+use super::groups::{Groups, MANY_KINDS, Sort};
 use crate::check::model::{Bound, Claim, Sum};
 
 /// Past this, tracking more finely is not tried.
@@ -42,7 +42,17 @@ impl Precision {
         self.0.contains_key(part)
     }
 
-    fn groups(&self) -> impl Iterator<Item = usize> {
+    /// Whether it tracks anything of one of these groups.
+    pub fn touches(&self, groups: &BTreeSet<usize>) -> bool {
+        self.0.keys().any(|part| match part {
+            Part::Most(it) | Part::Least(it) | Part::Age(it) | Part::Urgency(it) => {
+                groups.contains(it)
+            }
+            Part::Sum(..) => false,
+        })
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = usize> {
         self.0.keys().filter_map(|part| {
             if let Part::Most(it) | Part::Least(it) = *part { Some(it) } else { None }
         })
@@ -257,10 +267,9 @@ impl Groups<'_> {
                 if (is_routine(rule_of) || draws) && seen.insert(rule) {
                     let cells = model.rule(rule).ready.cells();
                     let is_plain = |&cell: &Cell| {
-                        !matches!(
-                            self.sort(cell),
-                            Sort::Variable | Sort::Tokens { is_wide: true, .. }
-                        )
+                        let group = &self.all[self.of[cell]];
+                        group.sort != Sort::Variable
+                            && (group.cells.len() <= MANY_KINDS || group.is_clockwork)
                     };
                     let more = self.exactly(cells.iter().copied().filter(is_plain));
                     open.extend(more.groups().filter(|&it| !precision.has(&Part::Least(it))));

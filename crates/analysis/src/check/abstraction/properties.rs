@@ -44,8 +44,12 @@ fn every_state_of_a_real_play_is_in_the_abstraction() {
         let groups = Rc::new(Groups::new(&model, &start));
         let stops: Vec<_> = model.endings().map(|it| (it, false)).collect();
         let claims: Vec<_> = stops.iter().map(|it| &it.0).collect();
-        let purpose =
-            Purpose { claims: &claims, rules: &[], is_dead: &vec![false; net.rules.len()] };
+        let purpose = Purpose {
+            claims: &claims,
+            rules: &[],
+            is_dead: &vec![false; net.rules.len()],
+            is_for_a_game: seed % 5 == 0,
+        };
         let of = Abstraction::new(&groups, &random_precision(&groups, &mut rng), &purpose);
         let (mut reach, nowhere) = (Reach::default(), Goal::State(Claim::surely(false)));
         reach.bears_crowds = true;

@@ -1,20 +1,21 @@
 //! Forward search of an abstraction's zone graph, earliest first, with subsumption.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use petriplot_engine::net::{Cell, Id, Rule};
-use petriplot_syntax::plot::{NEVER, Step};
+use petriplot_syntax::plot::{Interval, NEVER, Step};
 
 use super::branch::Branch;
 use super::compiled::Abstraction;
 use super::cover::Cover;
+use super::groups::{Group, Sort};
 use super::guard::Guard;
 use super::step::{End, Stop, Successors};
 use super::timing::timetable;
-use super::valuation::Encoded;
+use super::valuation::{Encoded, Valuation};
 use crate::check::model::Claim;
 use crate::check::relax::Heuristic;
 use crate::check::search::Timetable;
@@ -29,6 +30,9 @@ const LONGEST_CYCLE: usize = 24;
 /// The relaxation is asked about each state until it has let so many in a row pass, and then ever
 /// more seldom.
 const PATIENCE: u32 = 64;
+
+const SAMPLE: usize = 64;
+const MANY_VALUES: usize = 3;
 
 const ROWS_PER_TICK: usize = 48;
 
@@ -92,6 +96,29 @@ impl Reach {
         self.nodes.len()
     }
 
+    /// The tracked groups that take many values in a sample of the states, and not with the time alone.
+    pub fn varied_groups(&self, of: &Abstraction) -> Vec<usize> {
+        let (mut at, mut seen) =
+            (Valuation::at_start(of), BTreeMap::<usize, BTreeSet<Vec<Interval>>>::new());
+        let tracked = of.exact.iter().chain(&of.bounded).filter_map(|&cell| of.groups.of.get(cell));
+        let is_free = |it: &Group| it.is_clockwork || matches!(it.sort, Sort::Clock | Sort::Bag);
+        seen.extend(
+            tracked.filter(|&&it| !is_free(&of.groups.all[it])).map(|&it| (it, BTreeSet::new())),
+        );
+        let waiting = self.waiting.iter().map(|it| (&self.keys[it.4 as usize][..], &it.5[..]));
+        let nodes =
+            (0..self.states()).step_by(1 + self.states() / SAMPLE).map(|node| self.state(node));
+        for (key, row) in nodes.chain(waiting.take(SAMPLE)) {
+            at.decode(key, row);
+            for (&group, values) in seen.iter_mut().filter(|it| it.1.len() < MANY_VALUES) {
+                values.insert(
+                    of.groups.all[group].cells.iter().map(|&cell| at.cells[cell]).collect(),
+                );
+            }
+        }
+        seen.into_iter().filter(|it| it.1.len() >= MANY_VALUES).map(|it| it.0).collect()
+    }
+
     pub fn state(&self, node: usize) -> (&[i64], &[i64]) {
         let Node { key, row, .. } = self.nodes[node];
         (&self.keys[key as usize], self.covers[key as usize].row(row as usize))
@@ -100,7 +127,7 @@ impl Reach {
     /// Whether some node includes that state, as far as its cells and the ages of its young tokens go.
     #[cfg(test)]
     pub fn includes(&self, of: &Abstraction, state: &petriplot_engine::step::State) -> bool {
-        let mut at = super::valuation::Valuation::at_start(of);
+        let mut at = Valuation::at_start(of);
         (0..self.states()).any(|node| {
             let (key, row) = self.state(node);
             let is_at_a_step = at.decode(key, row) == AT_A_STEP;

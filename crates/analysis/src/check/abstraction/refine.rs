@@ -1,10 +1,11 @@
 //! Counterexample-guided abstraction refinement, to prove that no play comes to a goal.
 //!
 //! Which abstraction is small and yet tracks enough cannot be told beforehand, so two take turns.
-//! The *eager* one tracks everything that a false play failed on. The *frugal* one tracks a hitting
-//! set: a few things that between them rule out all the false plays so far. When that grows too
-//! large to search, it tries another.
+//! The *eager* one tracks everything that a false play failed on. The *frugal* one shuns whatever has
+//! made a search large. Where a false play failed on nothing else, it tracks a hitting set of those
+//! things: a few that between them rule out all such plays so far.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::compiled::{Abstraction, Purpose};
@@ -24,6 +25,8 @@ use crate::explore::{Budget, Limit};
 /// The least work, in ticks, that a frugal abstraction is given before it starts over.
 const LEAST_PATIENCE: u64 = 20_000;
 
+const MOST_PARKED: usize = 4;
+
 pub struct Refinement<'a> {
     groups: Rc<Groups<'a>>,
     from: Position,
@@ -36,9 +39,10 @@ pub struct Refinement<'a> {
     stops: Vec<Stop>,
     /// The eager one and the frugal one. None once it has nothing more to track.
     lanes: [Option<Lane<'a>>; 2],
-    /// What it takes to tell the goal, and to keep steps from being crowded.
-    base: Precision,
-    /// For each false play, the things of which each rules it out.
+    /// Searches that the frugal one gave up, in case it comes back to them.
+    parked: Vec<Lane<'a>>,
+    /// The groups that the frugal one shuns, and the false plays that only those rule out.
+    shunned: BTreeSet<usize>,
     flaws: HittingSet,
     /// The work that the frugal one has had.
     spent: u64,
@@ -73,14 +77,21 @@ impl<'a> Refinement<'a> {
             goal,
             stops,
             lanes,
-            base: Precision::default(),
+            shunned: BTreeSet::new(),
+            parked: Vec::new(),
             flaws: HittingSet::default(),
             spent: 0,
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.lanes.iter().flatten().filter_map(|it| it.search.as_ref()).map(|it| it.1.bytes).sum()
+        self.lanes
+            .iter()
+            .flatten()
+            .chain(&self.parked)
+            .filter_map(|it| it.search.as_ref())
+            .map(|it| it.1.bytes)
+            .sum()
     }
 
     /// Goes on from where it last stopped. A real play that it comes across is noted in `findings`.
@@ -133,17 +144,26 @@ impl<'a> Refinement<'a> {
     ) -> Result<Option<Verdict>, Limit> {
         let (groups, model) = (self.groups.clone(), self.groups.model);
         let claim = self.claim.clone();
+        if let Some(at) =
+            self.parked.iter().position(|it| !is_eager && it.precision == lane.precision)
+        {
+            *lane = Lane { spent: 0, ..self.parked.remove(at) };
+        }
         if lane.search.is_none() {
             budget.spend(20 + model.net.rules.len() + model.net.tested_cells / 2)?;
         }
         let (of, reach) = lane.search.get_or_insert_with(|| {
             let claims: Vec<&Claim> = self.stops.iter().map(|it| &it.0).chain([&claim]).collect();
             let rule = self.goal.rule();
-            let purpose =
-                Purpose { claims: &claims, rules: rule.as_slice(), is_dead: &relaxation.is_dead };
+            let purpose = Purpose {
+                claims: &claims,
+                rules: rule.as_slice(),
+                is_dead: &relaxation.is_dead,
+                is_for_a_game: false,
+            };
             (Abstraction::new(&groups, &lane.precision, &purpose), Reach::default())
         });
-        let patience = if is_eager { u64::MAX } else { LEAST_PATIENCE.max(self.spent / 2) };
+        let patience = if is_eager { u64::MAX } else { LEAST_PATIENCE.max(self.spent / 3) };
         let work = budget.work().min(patience.saturating_sub(lane.spent));
         let (mut ration, mut bound) = (
             budget.ration(work, budget.memory()),
@@ -180,7 +200,6 @@ impl<'a> Refinement<'a> {
             Ok(Found::Crowd(rules)) => {
                 let more = crowding(&groups, &rules);
                 reach.bears_crowds = true;
-                self.base.add(&more);
                 if lane.precision.includes(&more) {
                     return Ok(None);
                 }
@@ -217,26 +236,28 @@ impl<'a> Refinement<'a> {
                 if let Some(end) = end?.filter(is_real) {
                     return Ok(Some(Verdict::Refuted(end)));
                 }
-                let mut flaws = flaws.finish(&way);
-                let punctual: Vec<_> = flaws
-                    .iter()
-                    .map(|it| groups.punctual(it.clone()))
-                    .filter(|it| !flaws.contains(it))
-                    .collect();
-                flaws.extend(punctual);
-                let Some(more) = self.all_but_dear(&flaws, &lane.precision) else {
-                    return Ok(Some(Verdict::Hopeless));
-                };
-                self.flaws.add(flaws, |it| groups.cost(it, &Precision::default()));
-                if !is_eager {
-                    let is_based = lane.precision.includes(&self.base);
-                    lane.precision =
-                        if is_based { self.base.clone() } else { Precision::default() };
+                let flaws: Vec<_> =
+                    flaws.finish(&way).into_iter().map(|it| groups.punctual(it)).collect();
+                let is_allowed = |it: &Precision| is_eager || !it.touches(&self.shunned);
+                let (allowed, shunned): (Vec<_>, Vec<_>) = flaws.into_iter().partition(is_allowed);
+                match self.all_but_dear(&allowed, &lane.precision) {
+                    Some(more) if is_eager => groups.with_routine(more, |it| it.spends.is_empty()),
+                    Some(more) => more,
+                    None if shunned.is_empty() => return Ok(Some(Verdict::Hopeless)),
+                    None => {
+                        self.flaws.add(shunned, |it| groups.cost(it, &Precision::default()));
+                        lane.precision.0.retain(|part, _| {
+                            !Precision::from_iter([part.clone()]).touches(&self.shunned)
+                        });
+                        self.flaws.chosen()
+                    }
                 }
-                if is_eager { more } else { self.flaws.chosen(lane.spent > patience / 8) }
             }
             Err(Limit::Work) if lane.spent >= patience => {
-                *lane = self.fresh_lane();
+                self.shunned.extend(reach.varied_groups(of));
+                let parked = std::mem::replace(lane, self.fresh_lane());
+                self.parked.insert(0, parked);
+                self.parked.truncate(MOST_PARKED);
                 return Ok(None);
             }
             Err(limit) => return Err(limit),
@@ -249,14 +270,11 @@ impl<'a> Refinement<'a> {
     fn all_but_dear(&self, flaws: &[Precision], known: &Precision) -> Option<Precision> {
         let least = flaws.iter().map(|it| self.groups.cost(it, known)).min()?;
         let cheap = flaws.iter().filter(|it| self.groups.cost(it, known) <= least + 8);
-        Some(
-            self.groups
-                .with_routine(cheap.fold(known.clone(), Precision::with), |it| it.is_instant),
-        )
+        Some(cheap.fold(known.clone(), Precision::with))
     }
 
     fn fresh_lane(&mut self) -> Lane<'a> {
-        let base = if self.flaws.start_over() { self.base.clone() } else { Precision::default() };
-        Lane { precision: base.with(&self.flaws.chosen(true)), ..Lane::default() }
+        self.flaws.start_over();
+        Lane { precision: self.flaws.chosen(), ..Lane::default() }
     }
 }

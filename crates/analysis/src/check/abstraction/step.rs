@@ -77,6 +77,10 @@ pub struct Successors<'v, 'a> {
     candidates: Vec<Candidate<'v>>,
     pub stop_guards: Vec<(usize, Guard)>,
     timed_instants: Vec<Guard>,
+    /// The places of the instant rules that the cells do not rule out, and a buffer for those that
+    /// a branch has to ask.
+    live_instants: Vec<usize>,
+    asked: Vec<usize>,
     statuses: Vec<Status>,
     seen: HashSet<Vec<i64>>,
 }
@@ -94,6 +98,8 @@ impl<'v, 'a> Successors<'v, 'a> {
             candidates,
             stop_guards,
             timed_instants,
+            live_instants: Vec::new(),
+            asked: Vec::new(),
             statuses,
             seen,
         }
@@ -145,13 +151,11 @@ impl<'v, 'a> Successors<'v, 'a> {
         self.stop_guards =
             stops.enumerate().filter(|it| !matches!(it.1, Guard::Known(false))).collect();
         self.timed_instants.clear();
-        for &id in of
-            .instants
-            .iter()
-            .filter(|&&it| net.has_timed_instants && net.rules[it].is_timed_instant())
-        {
-            let guard = self.guard_of(id);
-            self.timed_instants.extend(guard);
+        self.live_instants.clear();
+        for (place, &id) in of.instants.iter().enumerate() {
+            let Some(guard) = self.guard_of(id) else { continue };
+            self.live_instants.push(place);
+            self.timed_instants.extend(net.rules[id].is_timed_instant().then_some(guard));
         }
         self.candidates.clear();
         for relevant in &of.rules {
@@ -178,7 +182,7 @@ impl<'v, 'a> Successors<'v, 'a> {
             .chunk_by(|a, b| a == b)
             .for_each(|it| self.branch.is_shared[it[0].index()] = it.len() > 1);
         self.find_components();
-        4 + (of.rules.len() + self.stops.len()) / 8 + self.candidates.len()
+        4 + (of.rules.len() + of.instants.len() + self.stops.len()) / 8 + self.candidates.len()
     }
 
     fn find_components(&mut self) {
@@ -239,11 +243,8 @@ impl<'v, 'a> Successors<'v, 'a> {
         if !self.seen.is_empty() {
             self.seen = HashSet::default();
         }
-        let cost = 3
-            + (self.candidates.len()
-                + self.branch.at.of.instants.len() / 2
-                + zone.bounds.len() / 4)
-                / 3;
+        let cost =
+            3 + (self.candidates.len() + self.live_instants.len() + zone.bounds.len() / 4) / 3;
         loop {
             budget.spend(cost)?;
             let found = body(self, budget)?;
@@ -269,7 +270,8 @@ impl<'v, 'a> Successors<'v, 'a> {
         }
         self.statuses.clear();
         for at in 0..self.candidates.len() {
-            let is_excused = self.is_outranked(self.candidates[at].rule.id);
+            let is_excused = self.is_outranked(self.candidates[at].rule.id)
+                || self.candidates[at].rule.may_be_robbed;
             self.statuses.push(Status { is_excused, ..Status::default() });
         }
         let mut first = 0;
@@ -455,12 +457,24 @@ impl<'v, 'a> Successors<'v, 'a> {
 
     /// One branch of the instant firings, as far as the first that was a matter of choice.
     pub fn fire_instants(&mut self) -> Option<End> {
-        let instants = &self.branch.at.of.instants;
+        let (of, mut noted) = (self.branch.at.of, 0);
+        self.asked.clone_from(&self.live_instants);
         for _ in 0..LONG_CHAIN {
             let (chosen, fired) = (self.branch.chosen, self.branch.fired.len());
             let mut next = None;
-            for &id in instants {
-                let Some(guard) = self.guard_of(id) else { continue };
+            let changed =
+                self.branch.at.trail[noted..].iter().filter_map(|it| of.readers.get(it.0));
+            self.asked.extend(changed.flatten());
+            noted = self.branch.at.trail.len();
+            self.asked.sort_unstable();
+            self.asked.dedup();
+            let mut at = 0;
+            while let Some(id) = self.asked.get(at).map(|&place| of.instants[place]) {
+                let Some(guard) = self.guard_of(id) else {
+                    self.asked.remove(at);
+                    continue;
+                };
+                at += 1;
                 let [can_fire, can_pass] =
                     [true, false].map(|it| self.branch.ease(&guard, it) > Ease::Impossible);
                 let fires = can_fire && (!can_pass || self.branch.choose(2)? == 1);

@@ -21,6 +21,15 @@ const LEFT_OUT: u32 = u32::MAX;
 /// So many links are followed in the time of one tick of a budget.
 const LINKS_PER_TICK: usize = 24;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Proof,
+    /// Leaves out the rules that are shunned.
+    Guess,
+    /// The same, and counts firings in place of steps.
+    Layers,
+}
+
 /// A node, and the input that reaches it.
 type Arrival = (NodeId, Option<NodeId>);
 
@@ -92,7 +101,7 @@ impl<'a> Relaxation<'a> {
         // One reading serves every goal that rules no firing out.
         let roots = self.fired.iter().copied().chain(self.goals.iter().map(|it| it.2));
         let mut shared = Heuristic::new(self, 0, roots, &[]);
-        shared.spread(&View { net: self.net, state: start }, false);
+        shared.spread(&View { net: self.net, state: start }, Reading::Proof);
         let has_ceiling = |part: &Claim| matches!(part, Claim::Within(it) if it.range.high <= 0);
         for question in findings.open() {
             let plain = self.goal(question).filter(|it| !it.1.conjuncts().iter().any(has_ceiling));
@@ -117,7 +126,7 @@ impl<'a> Relaxation<'a> {
         };
         let mut shared = Heuristic::new(self, 0, open.iter().filter_map(|&it| node(it)), &[]);
         shared.shunned.extend(open.iter().filter_map(|it| it.action()));
-        shared.spread(&View { net: self.net, state: start }, true);
+        shared.spread(&View { net: self.net, state: start }, Reading::Guess);
         let is_next = |question: &Question| match (question, node(*question)) {
             (Question::Action(_), Some(id)) => {
                 self.nodes[id].inputs.iter().all(|it| shared.time(it.node).is_some())
@@ -131,7 +140,7 @@ impl<'a> Relaxation<'a> {
     /// For each rule, the fewest steps after which it can have fired, if it can.
     pub fn soonest_firings(&self, state: &State) -> Vec<Option<Step>> {
         let mut heuristic = Heuristic::new(self, 0, self.fired.iter().copied(), &[]);
-        heuristic.spread(&View { net: self.net, state }, false);
+        heuristic.spread(&View { net: self.net, state }, Reading::Proof);
         self.fired.iter().map(|&node| heuristic.time(node)).collect()
     }
 }
@@ -187,7 +196,7 @@ impl<'a> Heuristic<'a> {
     }
 
     pub fn soonest_from(&mut self, from: &impl Situation) -> Option<Step> {
-        self.spread(from, false);
+        self.spread(from, Reading::Proof);
         self.time(self.goal)
     }
 
@@ -196,11 +205,13 @@ impl<'a> Heuristic<'a> {
     }
 
     /// Works out every node's time, soonest first.
-    pub(super) fn spread(&mut self, from: &impl Situation, is_guess: bool) {
-        let graph = self.graph;
+    pub(super) fn spread(&mut self, from: &impl Situation, reading: Reading) {
+        let (graph, is_guess, is_timed) =
+            (self.graph, reading != Reading::Proof, reading != Reading::Layers);
         let over_in =
             |times: &Vec<Pattern>| times.iter().map(|it| from.sure_in(it)).fold(0, Step::max);
-        let curfew = graph.curfews.iter().map(over_in).min().unwrap_or(UNREACHED - 1);
+        let curfew =
+            graph.curfews.iter().map(over_in).min().filter(|_| is_timed).unwrap_or(UNREACHED - 1);
         self.missing.copy_from_slice(&self.needs);
         self.times.fill(UNREACHED);
         for rule in self.shunned.iter().filter(|_| is_guess) {
@@ -210,7 +221,7 @@ impl<'a> Heuristic<'a> {
         for &id in &self.sources {
             let (time, gap) = unaided(from, &graph.nodes[id].role);
             self.gaps[id] = gap;
-            match time {
+            match time.map(|it| if is_timed { it } else { 0 }) {
                 Some(0) => self.now.push_back((id, None)),
                 Some(time) => self.later.push(Reverse((time, 0, (id, None)))),
                 None => {}
@@ -225,7 +236,9 @@ impl<'a> Heuristic<'a> {
                     self.missing[id] -= u32::from(self.missing[id] != LEFT_OUT);
                     continue;
                 }
-                let is_late = |times: &[Pattern]| times.iter().any(|it| from.sure_in(it) <= time);
+                let is_late = |times: &[Pattern]| {
+                    times.iter().any(|it| from.sure_in(it) <= if is_timed { time } else { 0 })
+                };
                 if self.times[id] < UNREACHED || matches!(&node.role, Role::All(it) if is_late(it))
                 {
                     continue;
@@ -238,7 +251,12 @@ impl<'a> Heuristic<'a> {
                     }
                     let helps = matches!(link.push, Push::Enough | Push::Around { .. })
                         || link.push.towards(self.gaps[to], from) > 0;
-                    match link.delay + Step::from(is_guess && link.is_condition) {
+                    let delay = if is_timed {
+                        link.delay
+                    } else {
+                        Step::from(graph.nodes[to].action.is_some())
+                    };
+                    match delay + Step::from(is_guess && link.is_condition) {
                         _ if !helps => {}
                         0 => self.now.push_back((to, Some(id))),
                         delay => {

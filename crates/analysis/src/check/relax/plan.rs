@@ -4,12 +4,16 @@ use petriplot_engine::net::{Id, Rule};
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::Step;
 
-use super::heuristic::UNREACHED;
-use super::{Heuristic, Link, NodeId};
+use super::heuristic::{Reading, UNREACHED};
+use super::{Heuristic, Link, NodeId, Role};
 use crate::check::Want;
+use crate::check::model::Bound;
 
 /// What one firing costs. A part of the way to a number costs less.
 const FIRING: u64 = 16;
+
+/// What one costs that comes by itself.
+const ROUTINE: u64 = 6;
 
 /// The less, the nearer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +26,8 @@ pub struct Estimate {
 pub struct Plan {
     pub estimate: Estimate,
     pub wants: Vec<Want>,
+    /// Those that take several firings to reach.
+    pub numbers: Vec<Bound>,
 }
 
 /// How a plan deals with a number that takes several firings. No one way suits every plot.
@@ -31,12 +37,18 @@ pub(super) struct Tactics {
     is_ambitious: bool,
     /// Whether progress towards the number outweighs the rest of the plan.
     is_greedy: bool,
+    /// Whether it takes the way with the fewest firings, or else the quickest.
+    is_thrifty: bool,
 }
 
 impl Heuristic<'_> {
     /// Changes its tactics for another attempt.
     pub fn vary(&mut self, attempt: usize) {
-        self.tactics = Tactics { is_ambitious: attempt % 5 >= 3, is_greedy: attempt % 4 < 2 };
+        self.tactics = Tactics {
+            is_ambitious: attempt % 5 >= 3,
+            is_greedy: attempt % 4 < 2,
+            is_thrifty: attempt.is_multiple_of(2),
+        };
     }
 
     /// Notes that the goal went out of reach in a step in which the rule fired.
@@ -49,9 +61,12 @@ impl Heuristic<'_> {
     /// A guess. None if the goal seems out of reach, which proves nothing.
     pub fn plan(&mut self, state: &State) -> Option<Plan> {
         let view = View { net: self.graph.net, state };
-        self.spread(&view, true);
+        self.spread(&view, Reading::Guess);
         let estimate = Estimate { cost: 0, steps: self.time(self.goal)? };
-        let mut plan = Plan { estimate, wants: Vec::new() };
+        if self.tactics.is_thrifty {
+            self.spread(&view, Reading::Layers);
+        }
+        let mut plan = Plan { estimate, wants: Vec::new(), numbers: Vec::new() };
         // Each node with whether it is an action that is wanted for its own sake.
         let mut open = vec![(self.goal, true)];
         let looming =
@@ -68,20 +83,42 @@ impl Heuristic<'_> {
             let node = &self.graph.nodes[id];
             if let Some(want) = node.action.filter(|_| counts && !is_wanted[id]) {
                 is_wanted[id] = true;
-                plan.estimate.cost = plan.estimate.cost.saturating_add(FIRING);
+                let is_willed = !view.net.rules[want.rule].open_tests.is_empty();
+                let cost = if is_willed { FIRING } else { ROUTINE };
+                plan.estimate.cost = plan.estimate.cost.saturating_add(cost);
                 plan.wants.push(want);
+            }
+            // A take that is given a token of one kind needs no other.
+            if let (Some(Want { kind: Some(kind), rule }), Role::All(_)) = (node.action, &node.role)
+            {
+                let ready = self.graph.nodes[self.graph.fired[rule.index()]]
+                    .inputs
+                    .iter()
+                    .map(|it| it.node);
+                let parts = ready.flat_map(|it| {
+                    self.graph.nodes[it].inputs.iter().map(|it| it.node).chain([it])
+                });
+                let is_its = |&part: &NodeId| match &self.graph.nodes[part].role {
+                    Role::Within(bound) => bound.sum.len() > 1 && bound.factor(kind.index()) > 0,
+                    Role::Aged(pattern, true) => {
+                        pattern.matches.len() > 1 && pattern.cells().any(|it| it == kind.index())
+                    }
+                    _ => false,
+                };
+                parts.filter(is_its).for_each(|part| is_seen[part] = true);
             }
             if std::mem::replace(&mut is_seen[id], true) {
                 continue;
             }
             match (&node.role, self.causes[id]) {
-                (super::Role::All(_), _) => {
-                    open.extend(node.inputs.iter().map(|it| (it.node, false)))
-                }
-                (super::Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
+                (Role::All(_), _) => open.extend(node.inputs.iter().map(|it| (it.node, false))),
+                (Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
                 (_, Some(cause)) => {
                     let more = self.close_gap(id, cause, view, &mut open);
                     plan.estimate.cost = plan.estimate.cost.saturating_add(more);
+                    if let (Role::Within(bound), 1..) = (&node.role, more) {
+                        plan.numbers.push(bound.clone());
+                    }
                 }
                 (_, None) => {}
             }

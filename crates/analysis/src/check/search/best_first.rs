@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
-use petriplot_engine::step::State;
+use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::Step;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
@@ -23,7 +23,7 @@ use crate::check::{Findings, Method, Question, Want};
 use crate::explore::{Budget, Limit};
 
 /// After progress, the preferred moves have so many turns to themselves.
-const BOOST: u32 = 24;
+const BOOST: u32 = 100;
 
 /// A move whose outcome is left to luck is tried so many times.
 const TRIES: u8 = 4;
@@ -31,7 +31,8 @@ const TRIES: u8 = 4;
 /// The values up to this are each new in their own right.
 const SMALL: u64 = 2;
 
-const MILESTONES: usize = 8;
+/// A climb hands so many of its best states on to the next.
+const RECORDS: usize = 8;
 
 /// In the units of an estimate: the cost of being at the brink of another ending, and that of having
 /// all the waiting still to do.
@@ -92,6 +93,8 @@ struct Search<'s, 'a> {
     /// Preferred moves, other moves, and the nodes that were put off.
     queues: [Queue; 3],
     seen: HashSet<u64>,
+    cells_hash: u64,
+    earliest: HashMap<u64, Step>,
     /// By estimate, cell and class of value: the earliest step with it.
     novelty: HashMap<((u64, u64), u32, i8), Step>,
     /// By stage, the fewest steps that an estimate has had.
@@ -123,9 +126,16 @@ impl Plays<'_> {
         // Every third climb starts afresh, in case the others have gone wrong.
         let kept = self.climbs.remove(&question).unwrap_or_default();
         let trail = if climbs && !attempt.is_multiple_of(ORDERS.len()) { &kept[..] } else { &[] };
-        let milestones = if from.is_none() && attempt % 3 != 2 { MILESTONES } else { 0 };
+        let milestones = if from.is_none() && attempt % 3 != 2 {
+            (budget.work() / 16 / (heuristic.cost + self.cost) as u64).min(1 << 10) as usize
+        } else {
+            0
+        };
         let (start, margins) = (self.start(), margins(self.model, question));
-        let from = from.unwrap_or(&start);
+        let halfway = self.halfway(question).filter(|_| from.is_none() && attempt % 3 == 1);
+        let (milestones, trail) =
+            if halfway.is_some() { (0, &[][..]) } else { (milestones, trail) };
+        let from = from.or(halfway.as_ref()).unwrap_or(&start);
         if self.has_arrived(from, question, &[]) {
             return Ok(Some(from.clone()));
         }
@@ -147,6 +157,8 @@ impl Plays<'_> {
             canonical,
             margins,
             longest: 0,
+            cells_hash: 0,
+            earliest: HashMap::default(),
             nearest: HashMap::default(),
         };
         let end = search.run((from, milestones, trail), heuristic, findings, budget);
@@ -165,6 +177,8 @@ impl Plays<'_> {
                 best.map(|it| (it.0.now, it.1.estimate))
             );
         }
+        let first = search.nodes.first().map_or(0, |it| it.1.estimate.cost);
+        search.plays.nearest = search.best.min(first).saturating_mul(1000) / first.max(1);
         // The states that were the best in their time.
         let mut least = u64::MAX;
         let records = search
@@ -172,11 +186,8 @@ impl Plays<'_> {
             .into_iter()
             .filter(|it| it.1.best < least && std::mem::replace(&mut least, it.1.best) > 0);
         let records: Vec<_> = records.map(|it| it.0).collect();
-        let kept = if climbs {
-            records[records.len().saturating_sub(MILESTONES)..].to_vec()
-        } else {
-            kept
-        };
+        let kept =
+            if climbs { records[records.len().saturating_sub(RECORDS)..].to_vec() } else { kept };
         self.climbs.insert(question, kept);
         end
     }
@@ -196,6 +207,10 @@ fn margins(model: &Model, question: Question) -> Vec<(Bound, u64)> {
         Some((bound, width))
     };
     spoilers.filter_map(margin).take(8).collect()
+}
+
+pub(super) fn hash(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
+    words.fold(seed, |hash, it| super::walks::mix(hash ^ it).wrapping_add(it))
 }
 
 impl Search<'_, '_> {
@@ -252,8 +267,9 @@ impl Search<'_, '_> {
                 continue;
             }
             let is_novel = self.is_novel(estimate, &before, &at.state);
+            let is_new = is_preferred && self.is_unseen_at_any_age(&at.state);
             if is_novel || is_preferred {
-                if !self.expand((&at, estimate.best, !is_novel), heuristic, budget)? {
+                if !self.expand((&at, estimate.best, !is_novel && !is_new), heuristic, budget)? {
                     self.plays.stepper.fired().iter().for_each(|&rule| heuristic.blame(rule));
                 }
             } else {
@@ -266,7 +282,7 @@ impl Search<'_, '_> {
     }
 
     fn pop(&mut self, turn: u64) -> Option<Entry> {
-        let first = if self.boost > 0 { 0 } else { [0, 1, 1, 0, 1, 1, 1, 2][(turn % 8) as usize] };
+        let first = if self.boost > 0 { 0 } else { [0, 1, 0, 1, 0, 1, 0, 2][(turn % 8) as usize] };
         self.boost = self.boost.saturating_sub(1);
         let Reverse((_, index)) =
             [first, 0, 1, 2].into_iter().find_map(|it| self.queues[it].pop())?;
@@ -305,11 +321,18 @@ impl Search<'_, '_> {
         self.plays.canon.apply(&mut self.canonical);
         let State { cells, young, .. } = &self.canonical;
         let ages = young.iter().flat_map(|it| [it.kind.index() as u64, it.born as u64, it.run_out]);
-        let held =
-            cells.iter().zip(0..).filter(|it| *it.0 != 0).flat_map(|it| [*it.0 as u64, it.1]);
-        self.seen.insert(
-            held.chain(ages).fold(1, |hash, it| super::walks::mix(hash ^ it).wrapping_add(it)),
-        )
+        self.cells_hash = hash(
+            1,
+            cells.iter().zip(0..).filter(|it| *it.0 != 0).flat_map(|it| [*it.0 as u64, it.1]),
+        );
+        self.seen.insert(hash(self.cells_hash, ages))
+    }
+
+    /// Of the state that was last found unseen: whether no preferred move has come to its cells
+    /// as early.
+    fn is_unseen_at_any_age(&mut self, state: &State) -> bool {
+        let earliest = self.earliest.entry(self.cells_hash).or_insert(Step::MAX);
+        std::mem::replace(earliest, state.now.min(*earliest)) > state.now
     }
 
     fn is_novel(&mut self, rating: Rating, before: &State, state: &State) -> bool {
@@ -344,7 +367,7 @@ impl Search<'_, '_> {
         heuristic: &mut Heuristic,
         budget: &mut Budget,
     ) -> Result<bool, Limit> {
-        budget.spend(heuristic.cost + self.plays.cost)?;
+        budget.spend(3 * heuristic.cost / 2 + self.plays.cost)?;
         let Some(plan) = heuristic.plan(&at.state) else { return Ok(false) };
         let Estimate { cost, steps } = plan.estimate;
         if plan.estimate.cost < self.best {
@@ -364,18 +387,6 @@ impl Search<'_, '_> {
             danger: danger.sum(),
         };
         let node = self.store(at, rating);
-        if std::env::var_os("PP_NODES").is_some() {
-            eprintln!(
-                "N t{} cost {cost} best {best} dull {is_dull} {:?}",
-                at.state.now,
-                self.plays
-                    .stepper
-                    .fired()
-                    .iter()
-                    .map(|it| &self.plays.net.rules[*it].origin.name)
-                    .collect::<Vec<_>>()
-            );
-        }
         // A move that shows nothing new is put off, unless it brings the goal nearer than ever.
         let stage = self.stage(rating);
         let nearest = self.nearest.entry(stage).or_insert(Step::MAX);
@@ -403,8 +414,28 @@ impl Search<'_, '_> {
 }
 
 impl Plays<'_> {
+    /// A milestone at which some tokens or firings are as the goal wants them, and at the start are not.
+    fn halfway(&mut self, question: Question) -> Option<Position> {
+        let (goal, mut at) = (self.model.goal(question), self.start());
+        let is_number = |part: &Claim| {
+            part.cells().iter().any(|&cell| self.net.variables.iter().any(|it| it.cell == cell))
+        };
+        let unmet = goal.conjuncts().iter().filter(|part| {
+            matches!(part, Claim::Within(_)) && !is_number(part) && !part.holds(self.view(&at))
+        });
+        let unmet: Vec<_> = unmet.collect();
+        let mut order: Vec<_> =
+            self.milestones.iter().rev().take(if unmet.is_empty() { 0 } else { 256 }).collect();
+        order.shuffle(&mut self.rng);
+        order.into_iter().find(|it| {
+            it.restore(&mut at);
+            unmet.iter().any(|part| part.holds(View { net: self.net, state: &at.state }))
+        })?;
+        Some(at)
+    }
+
     /// The moves that the schedule offers, each with whether the relaxed plan prefers it.
-    fn moves(&mut self, state: &State, plan: &[Want]) -> Vec<(bool, Move)> {
+    pub(super) fn moves(&mut self, state: &State, plan: &[Want]) -> Vec<(bool, Move)> {
         let (net, mut events) = (self.net, self.schedule.events.clone());
         events.shuffle(&mut self.rng);
         let is_held = |want: &&Want| want.kind.is_none_or(|kind| state.cells[kind.index()] > 0);

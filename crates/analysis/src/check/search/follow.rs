@@ -4,6 +4,7 @@ use petriplot_engine::net::{Goal, Id, Rule};
 use petriplot_engine::step::View;
 use petriplot_syntax::plot::Step;
 
+use super::schedule::first_chance;
 use super::stepper::{Manner, Move};
 use super::{Plays, Position};
 use crate::check::{Findings, Question, Want};
@@ -21,6 +22,8 @@ pub struct Timetable {
 pub enum Mishap {
     /// The rule did not fire when it was to.
     Refused(Want),
+    /// It had to wait for a token to grow old, and all that follows is put off.
+    Delayed(Id<Rule>),
     /// It fired before it was to.
     Early(Id<Rule>),
     /// It fired more often than it was to.
@@ -52,13 +55,26 @@ impl Plays<'_> {
         if question.is_some_and(|it| self.has_arrived(&at, it, &[])) {
             return Ok(Some(at));
         }
-        while steps.peek().is_some() || at.state.now < timetable.until {
+        // A token that is renewed again and again would put a rule off for ever.
+        let (mut delay, mut delays_left) = (0, 2 * timetable.steps.len());
+        while steps.peek().is_some() || at.state.now < timetable.until + delay {
             if let Some(ending) = self.view(&at).ending().filter(|_| !has_ended) {
                 tell(Mishap::Ended(ending), self.view(&at));
                 (has_ended, is_real) = (true, false);
             }
             self.look_ahead(&at, question);
-            let due = steps.peek().map_or(timetable.until, |it| it.0).max(at.state.now);
+            let mut due =
+                (steps.peek().map_or(timetable.until, |it| it.0) + delay).max(at.state.now);
+            let wanted = steps.peek().into_iter().flat_map(|it| &it.1).map(|it| it.rule);
+            for rule in wanted
+                .filter(|&it| !net.turns && !net.rules[it].is_instant && ahead[it.index()] == 0)
+            {
+                let chance = first_chance(self.view(&at), &net.rules[rule], due);
+                if let Some(chance) = chance.filter(|&it| it > due && delays_left > 0) {
+                    tell(Mishap::Delayed(rule), self.view(&at));
+                    (delay, due, delays_left) = (delay + chance - due, chance, delays_left - 1);
+                }
+            }
             let is_sooner = |it: &Move| match it.manner {
                 Manner::Waiting => it.at <= due && !has_ended,
                 Manner::Plain | Manner::Restraining => it.at < due,

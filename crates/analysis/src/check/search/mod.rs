@@ -3,6 +3,7 @@
 //!
 //! Nothing here has to be complete or even right: an answer is given only by replaying a play.
 
+mod beam;
 mod best_first;
 mod bias;
 mod follow;
@@ -51,6 +52,8 @@ pub struct Plays<'a> {
     milestones: Vec<Stored>,
     /// For each question, the best states of the last search that climbed.
     climbs: BTreeMap<Question, Vec<Stored>>,
+    /// How much of the way the last search left, in thousandths.
+    pub nearest: u64,
     /// What one move is worth, in ticks.
     cost: usize,
 }
@@ -62,6 +65,7 @@ impl<'a> Plays<'a> {
             model,
             milestones: Vec::new(),
             climbs: BTreeMap::new(),
+            nearest: 0,
             net,
             start,
             canon: Canonicaliser::for_verdicts(net),

@@ -57,6 +57,12 @@ impl Schedule {
     }
 }
 
+/// The first step from `from` on in which wills and luck can make the rule ready, if nothing fires.
+pub fn first_chance(view: View, rule: &Rule, from: Step) -> Option<Step> {
+    Some(Timer { view, is_eager: true }.ready(rule, from))
+        .filter(|&it| it < NEVER && view.is_in_play(rule))
+}
+
 fn before(step: Step) -> Step {
     if step >= NEVER { NEVER } else { step - 1 }
 }
