@@ -107,7 +107,16 @@ impl<'a> Techniques<'a> {
         self.rule_out(findings, budget);
         let start = self.plays.start();
         self.plays.notice(&start, findings);
-        let (before, is_first) = (findings.settled.len(), self.efforts.is_empty());
+        let is_first = self.efforts.is_empty();
+        if is_first {
+            // It often takes less than one walk does.
+            self.each_open(findings, budget, work / 4, |it, question, findings, work, _| {
+                if question.action().is_none() {
+                    it.prove(question, Proof::StateEquation, findings, &budget.ration(work, budget.memory() / 4));
+                }
+            });
+        }
+        let before = findings.settled.len();
         let timer = Timer::new(budget, "walks", work);
         let walking = if self.do_walks_pay {
             work / 2

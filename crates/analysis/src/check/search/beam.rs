@@ -24,8 +24,9 @@ const STRETCHES: Step = 96;
 /// The worth of a variable at its best, which is also how finely worth is counted.
 const FULL: i64 = 1 << 10;
 
-/// By the hash of their tokens: the worth of a state, and the state unless it has had its turn.
-type Stretch = BTreeMap<u64, (i64, Option<Stored>)>;
+/// By how often the world has moved in the stretch, since that may cost what no one can save, and by
+/// the hash of their tokens: the worth of a state, and the state unless it has had its turn.
+type Stretch = BTreeMap<(u32, u64), (i64, Option<Stored>)>;
 
 /// Rates states, with weights that differ from one search to the next.
 struct Worth {
@@ -77,7 +78,7 @@ impl Plays<'_> {
         let length = 1 + (horizon(net, self.start) - self.start.now).max(4 * longest) / STRETCHES;
         let mut stretches = BTreeMap::from([(
             at.state.now / length,
-            Stretch::from([(0, (0, Some(Stored::new(&at))))]),
+            Stretch::from([((0, 0), (0, Some(Stored::new(&at))))]),
         )]);
         let (mut next, mut done) = (Position::default(), 0);
         while let Some((now, mut stretch)) = stretches.pop_first() {
@@ -87,10 +88,9 @@ impl Plays<'_> {
             done += 1;
             // However little is left, the beam goes on until something has come through.
             while budget.work() > until || (stretches.len() == first && turns < STRETCHES) {
-                let waiting = stretch.values_mut().filter(|it| it.1.is_some());
-                let Some(best) = waiting.max_by_key(|it| it.0).and_then(|it| it.1.take()) else {
-                    break;
-                };
+                let waiting = stretch.iter_mut().filter(|it| it.1.1.is_some());
+                let best = waiting.max_by_key(|it| it.1.0 + i64::from(it.0.0) * FULL);
+                let Some((phase, best)) = best.and_then(|it| Some((it.0.0, it.1.1.take()?))) else { break };
                 turns += 1;
                 best.restore(&mut at);
                 self.look_ahead(&at, Some(question));
@@ -114,6 +114,8 @@ impl Plays<'_> {
                         (hash(1, held.flat_map(|it| [*it.0 as u64, it.1])), worth.of(&next.state));
                     let later = Some(next.state.now / length).filter(|&it| it > now);
                     let its = later.map_or(&mut stretch, |it| stretches.entry(it).or_default());
+                    let has_moved = self.stepper.fired().iter().any(|&it| net.rules[it].open_tests.is_empty() && !net.rules[it].is_instant);
+ let tokens = (if later.is_some() { 0 } else { phase + u32::from(has_moved) }, tokens);
                     if its.get(&tokens).is_none_or(|it| it.0 < rating) {
                         its.insert(tokens, (rating, Some(Stored::new(&next))));
                     }
@@ -144,9 +146,7 @@ impl Plays<'_> {
             net.variables.iter().filter(|it| (2..1 << 40).contains(&it.max.abs_diff(it.min)));
         let stocks = wide.map(|it| {
             // One that nothing asks for may still be what something else is paid from.
-            let sign = if votes[it.cell] == 0 {
-                self.rng.random_range(0..2)
-            } else {
+            let sign = if votes[it.cell] == 0 { i64::from(self.rng.random_bool(0.8)) } else {
                 votes[it.cell].signum()
             };
             (it.cell, it.range(), sign * self.rng.random_range(1..8))

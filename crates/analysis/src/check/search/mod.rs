@@ -76,7 +76,8 @@ impl<'a> Plays<'a> {
             nevers: net.nevers.ids().filter(|&it| findings.is_open(Question::Never(it))).collect(),
             has_fired: vec![false; net.rules.len()],
             unreported: Vec::new(),
-            cost: 4 + 2 * step_cost(net),
+            // A rule that needs no token has its tests read in every state.
+ cost: 4 + 2 * step_cost(net) + net.rules.iter().filter(|it| it.needs.is_empty()).count() / 4,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use petriplot_engine::net::{Id, Net, Rule, Test};
 use petriplot_engine::step::{Cue, Known, Scheduler, Script, State, Taken, View};
-use petriplot_syntax::plot::{MAX_STEPS, Step};
+use petriplot_syntax::plot::{Firing, MAX_STEPS, Step};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -83,7 +83,11 @@ impl<'a> Stepper<'a> {
                 && view.is_due(rule, &mut Known)
         };
         self.due.clear();
-        self.due.extend(net.rules.entries().filter(|(_, rule)| is_due(rule)).map(|it| it.0));
+        // With one firing a step, luck can give the turn to any rule that nothing outranks.
+        let is_alone = |rule: &Rule| net.firing == Firing::One && !net.has_priorities && !net.turns && rule.conflicts.is_empty() && rule.open_tests.is_empty();
+        self.due.extend(it.wants.first().map(|it| it.rule).filter(|&it| is_alone(&net.rules[it]) && is_due(&net.rules[it])));
+        let others = if self.due.is_empty() { usize::MAX } else { 0 };
+        self.due.extend(net.rules.entries().take(others).filter(|(_, rule)| is_due(rule)).map(|it| it.0));
         if net.turns {
             self.choose_turn(view, &mut bias, &mut rng)?;
         } else if it.manner == Manner::Restraining {
