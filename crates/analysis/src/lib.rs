@@ -2,6 +2,7 @@
 //!
 //! Its items change freely between releases. The `petriplot` crate has those that are kept.
 
+pub mod aiming;
 pub mod analyze;
 pub mod api;
 pub mod audit;

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod convert;
 mod destination;
+mod difficulty;
 mod direct;
 mod draw;
 mod exit;
@@ -58,6 +59,8 @@ enum Command {
     Merge(merge::Merge),
     #[command(mut_arg("stand_in", arguments::draft_by_default))]
     Odds(odds::Odds),
+    #[command(mut_arg("stand_in", arguments::draft_by_default))]
+    Difficulty(difficulty::Difficulty),
     Check(check::Check),
     Analyze(analyze::Analyze),
     Legal(legal::Legal),
@@ -100,6 +103,7 @@ pub fn main(assets: &Assets) -> ExitCode {
         Command::Compare(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Odds(command) => command.run(),
+        Command::Difficulty(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Analyze(command) => command.run(),
         Command::Legal(command) => command.run(),

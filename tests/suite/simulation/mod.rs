@@ -1,5 +1,6 @@
 //! `simulate`, `odds`, `compare` and `merge`, on plots whose odds can be worked out by hand.
 
+mod aiming;
 mod counts;
 mod cut_off;
 mod odds;

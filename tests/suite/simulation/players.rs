@@ -1,4 +1,4 @@
-//! Simulated players: rates, tests and aims.
+//! Simulated players: rates, tests and paces.
 
 use super::{TOSS, assert_refused, assert_share, command, number, simulate};
 use crate::support::Desk;
@@ -120,30 +120,11 @@ fn a_slip_in_a_player_is_an_error_at_its_line() {
         (r#"><will name="knock" p="1"><chance p="0.5"/></will>"#, "a player"),
         (r#" pace="0">"#, "a duration above 0"),
         (r#" pace="5s" aims="in">"#, "has no `aims`"),
+        (r#" slips="5%">"#, "only a player who aims has `slips`"),
         (r#" aims="shutt">"#, "did you mean `shut`?"),
     ] {
         let desk = inn("1m", &format!("\n<player name=\"p\"{player}</player>"));
         assert_refused(&desk, "simulate story.xml", cause);
         assert_refused(&desk, "simulate story.xml", "story.xml:5:");
     }
-}
-
-#[test]
-fn a_player_who_aims_learns_what_to_want_and_to_answer() {
-    let desk = Desk::with_plot(
-        r#"<will name="walk"/><will name="shout"/>
-        <container name="gate"><token/></container><container name="vault"/>
-        <action name="alarm"><will name="shout"/><take from="gate"/></action>
-        <action name="creep"><will name="walk"/><move from="gate" age="2" to="vault"/></action>
-        <action name="dust"><take from="vault"/></action>
-        <action name="gold"><take from="vault"/></action>
-        <conflict between="dust gold" resolve="ask"/>
-        <ending name="rich"><fired action="gold"/></ending>
-        <ending name="poor"><time reached="4"/></ending>
-        <player name="burglar" aims="rich"/>
-        <player name="noisy" aims="rich"><will name="shout" p="1"/></player>"#,
-    );
-    assert_odds(&desk, "burglar", "rich", 1.0 - 1e-12);
-    // What the author lays down goes before what is learnt.
-    assert_share(&simulate(&desk, "--runs 50 --player noisy"), "poor", 1.0);
 }

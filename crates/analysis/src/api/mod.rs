@@ -13,6 +13,7 @@ mod convert;
 pub mod debugger;
 #[doc(hidden)]
 pub mod details;
+mod difficulty;
 mod direct;
 mod error;
 mod legal;
@@ -49,6 +50,7 @@ pub use convert::{
     init_bindings,
 };
 pub use debugger::{Debugger, DebuggerOptions};
+pub use difficulty::{Attempts, DifficultyOptions, DifficultyReport, Miss, SkillLevel, difficulty};
 pub use direct::{
     DirectOptions, DirectReport, FeatureScore, Manager, Stories, StoryCount, direct, direct_with,
 };

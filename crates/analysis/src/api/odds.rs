@@ -96,7 +96,7 @@ impl OddsReport {
 pub fn odds(plot: &Plot, options: &OddsOptions, context: &Context) -> Result<OddsReport, Error> {
     let (net, details) = (&*plot.net, Details::new(Arc::clone(&plot.net)));
     let player = find(&net.players, "player", &options.player)?;
-    if net.players[player].written.pace.is_some() {
+    if net.players[player].written.pace.is_some() || net.players[player].aims.is_some() {
         let name = &options.player;
         return Err(Error::Options(format!(
             "`{name}` remembers what it has done, so its odds are not worked out exactly; `petriplot simulate --player {name}` estimates them"

@@ -20,6 +20,7 @@ mod logic;
 mod lucky_start;
 mod missable;
 mod model;
+mod planner;
 #[cfg(test)]
 mod properties;
 mod prospect;
@@ -47,7 +48,9 @@ pub use fatal::{Cause, Fatal};
 pub use findings::{Answer, Findings, Method, Question};
 pub use logic::cells_read;
 pub use missable::{LastMoment, Missable, last_moment};
+pub use planner::find_ways;
 pub use prospect::{NoReturn, Prospector};
+pub use retrace::script_from;
 pub use tidy::shortened_from;
 pub use walkthrough::{Beat, Walkthrough};
 pub use without::{averted, without};

@@ -64,7 +64,7 @@ pub fn agenda(draft: &Draft, context: &Context) -> Result<Vec<Item>, RunError> {
     Ok(items.into_iter().map(|(_, item)| item).collect())
 }
 
-/// By rule, over all the players that need no practice.
+/// By rule, over all the players that do not have to plan.
 fn first_firings(net: &Net, context: &Context) -> Result<Vec<Option<Step>>, RunError> {
     let mut firings = vec![Times::default(); net.rules.len()];
     for player in net.players.ids().filter(|&player| net.players[player].aims.is_none()) {

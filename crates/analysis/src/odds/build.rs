@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 use petriplot_engine::net::{Habits, Id, Net, Player, Rule, Will};
-use petriplot_engine::step::{Known, Scheduler, State, View, habits, ln_choose};
+use petriplot_engine::step::{Known, Scheduler, State, View, ln_choose};
 
 use super::endings::EndingIndex;
 use super::game::{Game, Kind, LotteryBuilder, NodeId, both};
@@ -35,7 +35,7 @@ pub fn build(
         luck.add(map.node(&mut way.state)?, way.p);
     }
     map.game.define(start, Kind::Choice, vec![luck]);
-    let (habits, endings) = (habits(net, player), EndingIndex::new(net));
+    let (habits, endings) = (&net.players[player].written, EndingIndex::new(net));
     let sorter = Sorter::new(net, habits, fewest_entrants);
     let stepper = Stepper { weigher: Weigher::new(habits.likes.to_vec()), ..Stepper::default() };
     let mut builder = GameBuilder { net, habits, endings, map, stepper, sorter };

@@ -21,14 +21,15 @@ mod variables;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use compare::{Comparison, Figure, Pairing};
 pub use csv::Csv;
 pub use playthrough::Playthrough;
-pub use prospects::Prospect;
+pub use prospects::{Prospect, played_by};
 pub use rounds::{Watcher, rounds};
 pub use shards::{Shard, ShardPart, merge};
+pub use spread::spread;
 pub use stats::{Share, Z};
 pub use study::{Loading, ReadVariable, Study, Title, Trial};
 pub use subject::{Expectation, Filter, Judged, Judgement, Subject, judge, parse_share};
@@ -37,13 +38,14 @@ pub use tally::Tally;
 pub use times::{Histogram, Times};
 pub use variables::{Readings, Values, horizon, reading_steps, shown_variables};
 
-use petriplot_engine::net::{Id, Net, Player};
+use petriplot_engine::net::{Id, Named, Net, Player};
 
+use crate::aiming::{AimedRun, Planner};
 use crate::api::Error;
 use crate::explore::Budget;
 use crate::host::Context;
 pub use petriplot_engine::step::Close;
-use petriplot_engine::step::{Halt, Midway};
+use petriplot_engine::step::{Halt, Midway, run_seed};
 use petriplot_syntax::plot::{NEVER, Step};
 
 /// Run numbers stay exact in JSON.
@@ -53,6 +55,8 @@ pub const USUAL_MAX_STEPS: Step = NEVER;
 /// See [`Experiment::pilot`].
 const PILOT: u64 = 200;
 const FEWEST_RUNS: u64 = 10;
+/// Planning takes far longer than playing.
+const USUAL_AIMED_RUNS: u64 = 1000;
 /// A run that is cut off tells little, so less is spent on such runs.
 const CUT_OFF_COST: u64 = 10;
 
@@ -82,6 +86,8 @@ pub struct Experiment<'a> {
     /// Where the runs start, if not at the beginning.
     pub midway: Option<&'a Midway>,
     pub readings: Readings,
+    /// For a player who aims.
+    pub planner: Option<Arc<Planner<'a>>>,
 }
 
 /// Where a row for each counted run goes, in the order of their numbers.
@@ -110,7 +116,16 @@ impl<'a> Experiment<'a> {
     /// With seed 0, counting every run and reading no variable.
     pub fn new(net: &'a Net, player: Id<Player>) -> Self {
         let (max_steps, given, readings) = (USUAL_MAX_STEPS, Vec::new(), Readings::default());
-        Self { net, player, seed: 0, max_steps, given, midway: None, readings }
+        let planner = Planner::of(net, player).map(Arc::new);
+        Self { net, player, seed: 0, max_steps, given, midway: None, readings, planner }
+    }
+
+    /// The name of the ending that the player aims at, if it finds no way there in the first runs.
+    pub fn unplanned_aim(&self) -> Option<String> {
+        let planner = self.planner.as_ref()?;
+        let run = |number| AimedRun::new(planner, run_seed(self.seed, number), self.midway, true);
+        let finds_way = (0..FEWEST_RUNS).any(|number| run(number).finds_way());
+        (!finds_way).then(|| self.net.endings[planner.ending].name().into())
     }
 
     /// The last step, if one is set.
@@ -131,6 +146,7 @@ impl<'a> Experiment<'a> {
 
     /// At most `most`, and a round number that takes about so many `firings` if that is fewer.
     pub fn affordable_runs(&self, most: u64, firings: u64, context: &Context) -> u64 {
+        let most = if self.planner.is_some() { most.min(USUAL_AIMED_RUNS) } else { most };
         let (mut run, mut played, mut work) = (Playthrough::new(self), 0, 0);
         // A hundredth of the runs, or of the work, shows how long they are.
         // A run that cannot go on is reported when it is played in earnest.
@@ -218,7 +234,7 @@ impl<'a> Experiment<'a> {
         let queue = log.map(|log| Mutex::new(Queue::new(&mut *log.out, runs.start)));
         let first = Playthrough::new(self);
         let worker = || (first.clone(), self.blank_tally());
-        let workers = spread::spread(runs, context, worker, |(run, tally), batch| {
+        let workers = spread(runs, context, worker, |(run, tally), batch| {
             let mut rows = String::new();
             for number in batch.clone() {
                 if !run.play(number, &|| context.is_cancelled())? {

@@ -5,6 +5,7 @@ use petriplot_engine::step::{Close, FastSimulator, Firings, Halt, earliest_cut, 
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
 use super::{Experiment, RunError};
+use crate::aiming::AimedRun;
 
 /// The run that was played last.
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub struct Playthrough<'a> {
     values: Vec<i64>,
     experiment: &'a Experiment<'a>,
     simulator: FastSimulator<'a>,
+    /// It takes the simulator's place for a player who aims.
+    aimed: Option<Box<AimedRun<'a>>>,
 }
 
 impl<'a> Playthrough<'a> {
@@ -29,12 +32,22 @@ impl<'a> Playthrough<'a> {
             simulator.bound(midway.map_or(0, |it| it.state.now) + earliest_cut(net));
         }
         let (close, values) = (Close::Stuck, Vec::new());
-        Self { net, number: 0, seed: 0, close, steps: 0, values, experiment, simulator }
+        Self {
+            net,
+            number: 0,
+            seed: 0,
+            close,
+            steps: 0,
+            values,
+            experiment,
+            simulator,
+            aimed: None,
+        }
     }
 
     #[inline]
     pub fn firings(&self) -> &Firings {
-        self.simulator.firings()
+        self.aimed.as_ref().map_or(self.simulator.firings(), |it| &it.firings)
     }
 
     #[inline]
@@ -50,7 +63,8 @@ impl<'a> Playthrough<'a> {
 
     /// What it cost: its firings, or the steps that it tried if those are more.
     pub fn work(&self) -> u64 {
-        self.firings().count.max(self.simulator.steps_tried())
+        let aimed = self.aimed.as_ref().map(|it| it.run().steps_tried());
+        self.firings().count.max(aimed.unwrap_or(self.simulator.steps_tried()))
     }
 
     /// Plays the run of that number. False if it is a long one, and `is_stopped` has broken it off.
@@ -65,12 +79,23 @@ impl<'a> Playthrough<'a> {
 
     fn run(&mut self, is_stopped: &dyn Fn() -> bool) -> Result<bool, Halt> {
         let last = MAX_STEPS.min(self.experiment.max_steps);
-        self.simulator.restart(self.seed)?;
+        let Experiment { planner, midway, .. } = self.experiment;
+        match planner {
+            Some(planner) => {
+                let is_bounded = self.experiment.limit().is_none();
+                self.aimed = Some(AimedRun::new(planner, self.seed, *midway, is_bounded).into());
+            }
+            None => self.simulator.restart(self.seed)?,
+        }
         self.values.clear();
         let mut pauses = self.experiment.readings.steps.iter().copied().filter(|&it| it <= last);
         let mut pause = pauses.next();
         loop {
-            let Some((close, step)) = self.simulator.advance(pause.unwrap_or(last))? else {
+            let end = match &mut self.aimed {
+                Some(aimed) => aimed.advance(pause.unwrap_or(last))?,
+                None => self.simulator.advance(pause.unwrap_or(last))?,
+            };
+            let Some((close, step)) = end else {
                 if is_stopped() {
                     return Ok(false);
                 }
@@ -92,6 +117,8 @@ impl<'a> Playthrough<'a> {
     #[inline]
     fn read_variables(&mut self) {
         let cells = self.experiment.readings.cells.iter();
-        self.values.extend(cells.map(|&cell| self.simulator.cells()[cell]));
+        let state =
+            self.aimed.as_ref().map_or(self.simulator.cells(), |it| &it.run().state().cells);
+        self.values.extend(cells.map(|&cell| state[cell]));
     }
 }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use petriplot_engine::net::{Condition, Goal, Habits, Id, Net, Pattern, Rule, Test, Want, Will};
-use petriplot_engine::step::habits;
 use petriplot_syntax::plot::Expression;
 use serde::{Deserialize, Serialize};
 
@@ -59,11 +58,15 @@ impl Experiment<'_> {
             .ids()
             .filter(|&it| first_run(pilot, it).is_none_or(|run| run >= PILOT));
         let unseen: Vec<_> = unseen.collect();
-        let habits = habits(self.net, self.player);
-        let net = played_by(self.net, habits);
+        let habits = &self.net.players[self.player].written;
+        let planner = self.planner.as_deref();
+        let net = planner.map_or_else(|| played_by(self.net, habits), |it| it.confined.clone());
         // The checker knows no conditions, and may spend a turn on a will that the player does not
-        // want just then. A play that it finds is then no proof.
-        let is_exact = self.given.is_empty() && !(net.turns && habits.tests().next().is_some());
+        // want just then. A play that it finds is then no proof. Nor need it be one that a player who
+        // aims would choose.
+        let is_exact = self.given.is_empty()
+            && planner.is_none()
+            && !(net.turns && habits.tests().next().is_some());
         let limits = context.quiet().time_limit(Duration::MAX).memory_limit(MEMORY);
         let work = GLANCE.max(WORK / trials.div_ceil(FULLY_WORKED) as u64);
         let questions = unseen.iter().copied().map(Question::Ending).collect();
@@ -109,7 +112,7 @@ fn keeps_pace(net: &Net, habits: &Habits, way: &Walkthrough) -> bool {
 }
 
 /// The plot whose plays are those that a player with these habits can make.
-fn played_by(net: &Net, habits: &Habits) -> Net {
+pub fn played_by(net: &Net, habits: &Habits) -> Net {
     let mut played = net.clone();
     for id in net.rules.ids() {
         let rule = &mut played.rules[id];

@@ -64,6 +64,9 @@ pub struct Trial {
     /// By ending. It means something only for one that no run came to.
     pub prospects: Vec<Prospect>,
     pub tally: Tally,
+    /// The ending that the player aims at, if it found no way there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_way_to: Option<String>,
     /// Those that were read, and the steps before which they were.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<ReadVariable>,
@@ -137,6 +140,7 @@ impl Trial {
             endings: net.endings.iter().map(|it| Title::new(&it.origin, false)).collect(),
             actions: net.rules.iter().map(|it| Title::new(&it.origin, it.is_hidden)).collect(),
             prospects: vec![Prospect::Unknown; net.endings.len()],
+            no_way_to: None,
             tally: Tally::new(net),
             variables: Vec::new(),
             readings: Vec::new(),

@@ -31,7 +31,7 @@ use self::policy::{Evaluator, Policy, PolicyEstimator};
 use self::sampling::Sampling;
 use self::search::{Effort, Spent, best_of, weigh};
 use crate::net::{Does, Goal, Id, Net, Player};
-use crate::step::{Run, habits, run_seed};
+use crate::step::{Run, run_seed};
 
 pub const USUAL_SIMULATIONS: u64 = 10_000;
 
@@ -134,7 +134,7 @@ impl Director {
     #[doc(hidden)]
     pub fn wants(&self) -> Option<Vec<f64>> {
         let drama = Some(&self.net.drama).filter(|drama| drama.is_plain)?;
-        let wants = &habits(&self.net, self.player).wants;
+        let wants = &self.net.players[self.player].written.wants;
         let want = |will: Id<_>| match wants[will.index()].first() {
             Some(want) => want.tests.is_empty().then_some(want.p),
             None => Some(0.0),

@@ -8,7 +8,7 @@ use super::Director;
 use super::environment::{Environment, temporary_denials};
 use super::history::{Choice, History};
 use crate::net::{Does, Drama, Habits, Id, Move, Net, Player};
-use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills, habits};
+use crate::step::{Cue, Drawn, Known, Progress, Run, Sampler, Script, View, Wills};
 
 /// A story is cut off after so many points.
 const MAX_POINTS: usize = 1000;
@@ -105,7 +105,7 @@ impl<'a> Played<'a> {
 
     /// The player's habits, with the hints applied and without the moves that end the story.
     fn habits(&self) -> Habits {
-        let (net, mut habits) = (self.net, habits(self.net, self.player).clone());
+        let (net, mut habits) = (self.net, self.net.players[self.player].written.clone());
         net.drama.moves.iter().for_each(|it| habits.wants[it.will.index()].clear());
         for hint in self.history.hints.iter().filter(|_| self.heeds_hints) {
             let point = &net.drama.points[hint.point];

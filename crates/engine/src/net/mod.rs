@@ -22,7 +22,7 @@ pub use counts::{Count, Quantity};
 pub use drama::{Does, Drama, Move, Order, Point};
 pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
-pub use player::{Habits, Player, Want};
+pub use player::{Habits, Player, Skill, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use setting::{Person, Place, Setting, Whereabouts, age_of_cycle};
 pub use table::{Id, Table};

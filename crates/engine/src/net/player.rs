@@ -1,18 +1,26 @@
 //! Simulated players.
 
-use std::sync::OnceLock;
+use petriplot_syntax::plot::{Clock, Length};
 
 use super::{Goal, Id, Origin, Test};
 
 #[derive(Clone, Debug)]
 pub struct Player {
     pub origin: Origin,
-    /// The habits that the author wrote. [`crate::step::habits`] gives those that it plays by.
+    /// The habits that the author wrote.
     pub written: Habits,
-    /// The ending that it is trained to reach.
+    /// The ending that it plans to reach. A [`crate::step::Run`] plays only its habits.
     pub aims: Option<Id<Goal>>,
-    /// The habits that training gave. They are worked out when first needed.
-    pub practised: OnceLock<Habits>,
+    pub skill: Skill,
+}
+
+/// How well a player who aims carries its plans out. The default is flawless.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Skill {
+    /// How likely it is to do something else in place of each action.
+    pub slips: f64,
+    /// The milliseconds from when an action can be done until it does it.
+    pub reaction: i64,
 }
 
 /// A simulated player's policy. Unless it has a pace, it depends on the state alone.
@@ -48,6 +56,13 @@ impl Player {
     /// The built-in one who wants everything alike.
     pub fn random() -> Id<Self> {
         Id::new(1)
+    }
+}
+
+impl Skill {
+    /// A duration as a [`Self::reaction`].
+    pub fn milliseconds(clock: Clock, length: Length) -> i64 {
+        (clock.ticks(length) / 1000).clamp(0, (1_i64 << 53).into()) as i64
     }
 }
 

@@ -26,7 +26,6 @@ mod sampler;
 mod scheduler;
 mod script;
 mod state;
-mod training;
 mod ways;
 
 pub use body::unmet_require;
@@ -44,5 +43,4 @@ pub use sampler::{Sampler, Wills};
 pub use scheduler::{Outcome, Scheduler};
 pub use script::{Cue, Drawn, Script};
 pub use state::{Cohort, State};
-pub use training::habits;
 pub use ways::{Taken, ln_choose};

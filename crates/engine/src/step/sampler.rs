@@ -8,8 +8,7 @@ use super::explorer::{Looks, NOVELTY, Offer};
 use super::luck::{Key, Rate};
 use super::outline::OpenTest;
 use super::{
-    Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken,
-    View, habits,
+    Choices, Cohort, Contender, Cue, Drawn, Draws, Halt, Known, Outcome, Script, State, Taken, View,
 };
 use crate::net::{Chance, Conflict, Habits, Id, Kind, Net, Player, Rule, Wait, Watch, Will};
 
@@ -62,7 +61,7 @@ impl Sampler {
             wills: vec![Rate::Never; net.wills.len()],
             habits: match wills {
                 Wills::Live => None,
-                Wills::Simulated(player) => Some(habits(net, player).clone().into()),
+                Wills::Simulated(player) => Some(net.players[player].written.clone().into()),
             },
             wants: vec![0.0; net.wills.len()],
             chances: net.chances.iter().map(|chance| Rate::new(chance.p)).collect(),

@@ -29,7 +29,7 @@ fn for_drafts_and_finals(count: u64, property: impl Fn(&Plot, u64)) {
         }
         let xml = xml.replace("</plot>", &format!("<world>{world}</world></plot>"));
         let mut plot = Plot::parse("final.xml", xml).unwrap();
-        // One who aims at an ending may learn to have an event on in every step.
+        // A player may have an event on in every step.
         let players = &mut Arc::make_mut(&mut plot.net).players;
         let mut eager = players[players.find("random").unwrap()].clone();
         eager.written.wants.iter_mut().rev().step_by(2).flatten().for_each(|want| want.p = 1.0);

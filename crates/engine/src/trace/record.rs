@@ -15,7 +15,11 @@ const MAX_LINES: usize = 500_000;
 impl Trace {
     /// The run that `player` makes from `seed`.
     pub fn simulated(net: &Net, seed: u64, player: Id<Player>, max_steps: Option<Step>) -> Self {
-        let mut playback = Playback::simulated(net, seed, player);
+        Self::played(net, Playback::simulated(net, seed, player), max_steps)
+    }
+
+    /// The run of a playback that has a simulated player.
+    pub fn played(net: &Net, mut playback: Playback, max_steps: Option<Step>) -> Self {
         let limit = max_steps.unwrap_or_else(|| playback.bound(net, 0));
         let (mut trace, end) = record(net, playback, limit);
         trace.stop_at(end);

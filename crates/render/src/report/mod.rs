@@ -7,6 +7,7 @@ pub mod check;
 pub mod columns;
 pub mod comparison;
 pub mod conversion;
+pub mod difficulty;
 pub mod direction;
 pub mod html;
 pub mod odds;

@@ -168,7 +168,7 @@ const fn director_move(name: &'static str, required: Names) -> Shape {
 
 static PLAYER: Shape = Shape {
     children: &[&[&Shape { children: &[&TESTS], ..shape("will", &["name"], &["p", "rate"]) }]],
-    ..shape("player", &["name"], &["aims", "pace", "label"])
+    ..shape("player", &["name"], &["aims", "slips", "reaction", "pace", "label"])
 };
 
 static RULE: &[&[&Shape]] = &[&TESTS, &TAKES, &PUTS, &ORDERS, &[&OUTCOME, &POINT], &BODY];

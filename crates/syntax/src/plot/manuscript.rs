@@ -336,8 +336,11 @@ pub struct Possible {
 pub struct Player {
     pub name: Name,
     pub label: Option<String>,
-    /// The ending that it practises for.
+    /// The ending that it plans for.
     pub aims: Option<Name>,
+    /// How likely it then is to get an action wrong, and how long it takes over each.
+    pub slips: Option<f64>,
+    pub reaction: Option<Length>,
     /// It explores, and acts this often.
     pub pace: Option<Length>,
     pub wants: Vec<Want>,

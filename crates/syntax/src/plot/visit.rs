@@ -188,7 +188,7 @@ impl Manuscript {
             in_tests(tests, visit);
             in_tests(reach, visit);
         }
-        for Player { name: _, label: _, aims, pace: _, wants } in players {
+        for Player { name: _, label: _, aims, slips: _, reaction: _, pace: _, wants } in players {
             aims.iter_mut().for_each(|ending| visit(Kind::Ending, ending));
             for Want { will, often: _, tests } in wants {
                 visit(Kind::Will, will);

@@ -48,6 +48,12 @@ impl DirectOptions {
     #[doc(hidden)]
     pub fn director(&self, plot: &Plot, context: &Context) -> Result<(Director, bool), Error> {
         let player = find(&plot.net.players, "player", &self.player)?;
+        if plot.net.players[player].aims.is_some() {
+            let name = &self.player;
+            return Err(Error::Options(format!(
+                "`{name}` aims at an ending, and the director cannot foresee its plans; choose a player with no `aims`"
+            )));
+        }
         let usual = if self.decision_time.is_some() { u64::MAX } else { USUAL_SIMULATIONS };
         let simulations = self.simulations.unwrap_or(usual);
         let mut director =

@@ -8,6 +8,7 @@ use petriplot_syntax::plot::{NEVER, Step};
 use super::log::Autoplay;
 use super::report::Recording;
 use super::{RefusedWill, RunLog, RunOptions, RunOutcome, RunReport, wills};
+use crate::aiming;
 use crate::api::names::find;
 use crate::api::{Difference, Error};
 use crate::host::Context;
@@ -46,8 +47,11 @@ impl PreparedRun {
         let player = name.map(|name| find(&net.players, "player", name)).transpose()?;
         let answers = options.answers.iter().map(|it| find(&net.rules, "action", it));
         let answers = answers.collect::<Result<_, _>>()?;
-        let mut playback = match (player, trace) {
-            (Some(player), _) => Playback::simulated(net, seed, player),
+        let max_steps = options.max_steps.map(Step::from);
+        let simulated = player.map(|player| aiming::playback(net, seed, player, max_steps));
+        let max_steps = simulated.as_ref().map_or(max_steps, |it| it.1);
+        let mut playback = match (simulated, trace) {
+            (Some((playback, _)), _) => playback,
             (_, Some(trace)) => Playback::new(net, trace),
             _ => {
                 let moves = wills::moves(net, &options.wills)?;
@@ -55,7 +59,7 @@ impl PreparedRun {
                 Playback::new(net, &plan)
             }
         };
-        let (max_steps, until) = (options.max_steps.map(Step::from), trace.and_then(|it| it.until));
+        let until = trace.and_then(|it| it.until);
         let named = trace.map_or_else(|| playback.plan().last_named(), Trace::last_named);
         let from = if is_simulated { 0 } else { named + 1 };
         let limit = max_steps.or(until).unwrap_or_else(|| playback.bound(net, from));
@@ -123,8 +127,8 @@ impl PreparedRun {
             difference: difference.map(|((file, trace), it)| Difference::new(net, file, trace, it)),
             is_unchecked: !self.is_verified && trace.is_some_and(|it| !it.expected.is_empty()),
             recording: match self.player {
-                Some(player) if is_interrupted => Recording::Simulated(player, Some(steps)),
-                Some(player) => Recording::Simulated(player, self.max_steps),
+                Some(_) if is_interrupted => Recording::Simulated(Some(steps)),
+                Some(_) => Recording::Simulated(self.max_steps),
                 None => Recording::Planned(play.playback.plan()),
             },
         })

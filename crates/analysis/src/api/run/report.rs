@@ -1,6 +1,6 @@
 //! The result of one playthrough.
 
-use petriplot_engine::net::{Id, Player, Said};
+use petriplot_engine::net::Said;
 use petriplot_engine::trace::Trace;
 use petriplot_syntax::plot::Step;
 use serde::Serialize;
@@ -77,7 +77,7 @@ pub struct RefusedWill {
 #[derive(Clone, Debug)]
 pub(super) enum Recording {
     /// With the last step, if one was set.
-    Simulated(Id<Player>, Option<Step>),
+    Simulated(Option<Step>),
     Planned(Trace),
 }
 
@@ -102,7 +102,9 @@ impl RunReport {
     pub fn recorded(&self) -> Trace {
         let net = &self.log.start.plot.net;
         match &self.recording {
-            &Recording::Simulated(player, last) => Trace::simulated(net, self.seed, player, last),
+            &Recording::Simulated(last) => {
+                Trace::played(net, self.log.start.playback.clone(), last)
+            }
             Recording::Planned(plan) => plan.recorded(net, self.steps),
         }
     }

@@ -9,6 +9,7 @@ use petriplot_engine::trace::Trace;
 use petriplot_syntax::plot::{Length, Step};
 
 use super::{SimulateOptions, SimulateReport};
+use crate::aiming;
 use crate::api::Error;
 use crate::api::players::{experiment, players, usual_runs, validate_runs};
 use crate::host::Context;
@@ -176,7 +177,7 @@ impl<'a> PreparedSimulation<'a> {
             let show = is_watched.then_some::<&mut dyn FnMut(&Tally)>(&mut show);
             let tally = experiment.tally_with(extent, log, show, context);
             let tally = tally.map_err(|error| error.explained(experiment.net))?;
-            let mut trial = Trial { tally, ..empty.clone() };
+            let mut trial = Trial { tally, no_way_to: experiment.unplanned_aim(), ..empty.clone() };
             if !self.options.skips_verdicts {
                 let weighed =
                     experiment.weigh_prospects(&mut trial, (experiments.len(), whole), context);
@@ -208,7 +209,8 @@ impl<'a> PreparedSimulation<'a> {
             let firsts = names.chain(["stuck".into()]).zip(&trial.tally.closes);
             firsts.filter_map(move |(name, closes)| {
                 let seed = run_seed(it.seed, closes.first_run?);
-                let trace = Trace::simulated(it.net, seed, it.player, it.limit());
+                let (playback, last) = aiming::playback(it.net, seed, it.player, it.limit());
+                let trace = Trace::played(it.net, playback, last);
                 Some((it.net, whose.clone() + &name, trace))
             })
         })

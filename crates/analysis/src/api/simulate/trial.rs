@@ -17,6 +17,9 @@ const BINS: i64 = 24;
 pub struct TrialReport {
     /// Who played.
     pub player: String,
+    /// The ending that the player aims at, if it found no way there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_way_to: Option<String>,
     /// The parameters that were given a value.
     pub set: IndexMap<String, String>,
     /// How many runs are counted: those that meet the conditions.
@@ -159,6 +162,7 @@ impl TrialReport {
         });
         Self {
             player: trial.player.clone(),
+            no_way_to: trial.no_way_to.clone(),
             set: trial.settings.iter().cloned().collect(),
             runs: tally.runs,
             played: tally.played,

@@ -1,12 +1,10 @@
 //! Compiles the simulated players, the built-in ones first.
 
-use std::sync::OnceLock;
-
 use petriplot_syntax::plot::{self, Clock, Often};
 use petriplot_syntax::source::Problem;
 
 use super::{Compiler, Owner, origin};
-use crate::net::{Does, Goal, Habits, Id, Origin, Player, Want};
+use crate::net::{Does, Goal, Habits, Id, Origin, Player, Skill, Want};
 
 /// The built-in `explorer` acts once a minute.
 const EXPLORER_PACE: i64 = 60_000;
@@ -23,7 +21,12 @@ impl Compiler<'_> {
         }
         for (name, wants, pace) in built_in {
             let origin = Origin { name: name.into(), ..Origin::default() };
-            self.add_player(origin, vec![wants; self.net.wills.len()], None, pace);
+            self.add_player(
+                origin,
+                vec![wants; self.net.wills.len()],
+                (None, Skill::default()),
+                pace,
+            );
         }
         for player in &self.plot.players {
             let mut wants = self.wants(player);
@@ -35,7 +38,11 @@ impl Compiler<'_> {
             }
             let aims =
                 player.aims.as_ref().and_then(|it| self.names.endings.find(it, self.problems));
-            self.add_player(origin(&player.name, &player.label), wants, aims, pace);
+            let skill = Skill {
+                slips: player.slips.unwrap_or(0.0),
+                reaction: player.reaction.map_or(0, |it| Skill::milliseconds(self.net.clock, it)),
+            };
+            self.add_player(origin(&player.name, &player.label), wants, (aims, skill), pace);
         }
     }
 
@@ -43,7 +50,7 @@ impl Compiler<'_> {
         &mut self,
         origin: Origin,
         mut wants: Vec<Vec<Want>>,
-        aims: Option<Id<Goal>>,
+        (aims, skill): (Option<Id<Goal>>, Skill),
         pace: Option<i64>,
     ) {
         // With no manager, the one move that is made is to end the story, as soon as that can be.
@@ -53,7 +60,7 @@ impl Compiler<'_> {
             wants[it.will.index()] = vec![Want { tests: Vec::new(), p }];
         }
         let written = Habits { wants, likes: vec![1.0; self.net.rules.len()], pace };
-        self.net.players.add(Player { origin, written, aims, practised: OnceLock::new() });
+        self.net.players.add(Player { origin, written, aims, skill });
     }
 
     fn wants(&mut self, player: &plot::Player) -> Vec<Vec<Want>> {

@@ -14,7 +14,7 @@ pub struct Firings {
 }
 
 impl Firings {
-    pub(super) fn new(net: &Net) -> Self {
+    pub fn new(net: &Net) -> Self {
         Self { count: 0, rules: Vec::new(), firsts: vec![None; net.rules.len()] }
     }
 
@@ -23,13 +23,13 @@ impl Firings {
         self.firsts[rule.index()].map(Step::from)
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.count = 0;
         self.rules.drain(..).for_each(|rule| self.firsts[rule.index()] = None);
     }
 
     #[inline]
-    pub(super) fn note(&mut self, rule: Id<Rule>, step: Step) {
+    pub fn note(&mut self, rule: Id<Rule>, step: Step) {
         self.count += 1;
         if let first @ None = &mut self.firsts[rule.index()] {
             *first = Some(step as u32);

@@ -13,7 +13,7 @@ use crate::net::{Cell, Habits, Id, Kind, Net, Player, Rule, Test, Will};
 use crate::step::agenda::Entry;
 use crate::step::outline::{OpenTest, Outlines};
 use crate::step::scheduler::MAX_YOUNG;
-use crate::step::{Opening, State, habits};
+use crate::step::{Opening, State};
 
 pub struct Tables<'a> {
     pub net: &'a Net,
@@ -68,7 +68,7 @@ pub struct Links {
 
 impl<'a> Tables<'a> {
     pub fn new(net: &'a Net, player: Id<Player>, midway: Option<&'a Midway>) -> Self {
-        let (habits, mut sums) = (habits(net, player), Sums::new(net));
+        let (habits, mut sums) = (&net.players[player].written, Sums::new(net));
         let mut outlines = Outlines::new(net);
         if midway.is_some() {
             // A forecast is not exact under a script.

@@ -150,7 +150,12 @@ fn caveats(study: &Study) -> Vec<String> {
         (!study.given.is_empty(), given),
         (cut_off > 0, cut_off_note(cut_off, doubt)),
     ];
-    caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
+    let no_ways = study.trials.iter().filter_map(|trial| {
+        let (who, ending) = (study.title(trial), trial.no_way_to.as_ref()?);
+        Some(format!("The player {who} found no way to {ending}, and so followed no plan."))
+    });
+    let caveats = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat));
+    caveats.chain(no_ways).collect()
 }
 
 pub fn cut_off_note(runs: u64, consequence: &str) -> String {

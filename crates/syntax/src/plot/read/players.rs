@@ -25,7 +25,17 @@ impl Reader<'_> {
                 self.error(problem.hint("remove one of the two"));
             }
         }
-        self.plot.players.push(Player { name, label: label(element), aims, pace, wants });
+        let slips = self.get(element, "slips", values::probability);
+        let reaction = self.get(element, "reaction", reaction);
+        for word in ["slips", "reaction"] {
+            if let (Some(skill), None) = (element.attribute(word), &aims) {
+                let message = format!("only a player who aims has `{word}`");
+                let hint = r#"add aims="ENDING""#;
+                self.error(Problem::error(skill.name_span, message).hint(hint));
+            }
+        }
+        let label = label(element);
+        self.plot.players.push(Player { name, label, aims, slips, reaction, pace, wants });
         Some(())
     }
 
@@ -49,6 +59,13 @@ fn pace(attribute: &Attribute) -> Result<Length, Problem> {
     match values::length(attribute)? {
         pace @ (Length::Steps(1..) | Length::Milliseconds(1..)) => Ok(pace),
         _ => Err(values::not_a(attribute, "a duration above 0").hint("such as 10s or 1h")),
+    }
+}
+
+fn reaction(attribute: &Attribute) -> Result<Length, Problem> {
+    match values::length(attribute)? {
+        time @ (Length::Steps(0..) | Length::Milliseconds(0..)) => Ok(time),
+        _ => Err(values::not_a(attribute, "a duration").hint("such as 2s or 5m")),
     }
 }
 

@@ -258,7 +258,7 @@ fn possible(Possible { name, label, tests, ending, reach }: &Possible) -> Tag {
         .holding(ending.is_none().then(|| Tag::new("reach").holding(Home(None).tests(reach))))
 }
 
-fn player(Player { name, label, aims, pace, wants }: &Player) -> Tag {
+fn player(Player { name, label, aims, slips, reaction, pace, wants }: &Player) -> Tag {
     let want = |Want { will, often, tests }: &Want| {
         let tag = Tag::new("will").with("name", will);
         let tag = match often {
@@ -269,6 +269,7 @@ fn player(Player { name, label, aims, pace, wants }: &Player) -> Tag {
     };
     let tag =
         Tag::new("player").with("name", name).maybe("aims", aims.as_ref()).maybe("pace", *pace);
+    let tag = tag.maybe("slips", *slips).maybe("reaction", *reaction);
     tag.maybe("label", label.as_ref()).holding(wants.iter().map(want))
 }
 

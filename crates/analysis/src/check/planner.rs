@@ -1,0 +1,60 @@
+//! Finds several plays to one ending, for a player who has to choose among them.
+
+use std::ops::ControlFlow;
+
+use petriplot_engine::net::{Goal, Id, Net};
+use petriplot_engine::step::State;
+
+use super::model::Model;
+use super::relax::Relaxation;
+use super::search::Plays;
+use super::{Answer, Findings, Question, Walkthrough};
+use crate::explore::Budget;
+
+/// The first searches have this part of the work each. Later ones have more, if those fail.
+const FIRST_SHARE: u64 = 12;
+const MOST_SEARCHES: usize = 14;
+
+/// Shows `found` plays from `start` to `ending`, until it has enough or the budget's work is spent.
+/// Each has the luck that it likes. False if the ending is plainly out of reach.
+pub fn find_ways(
+    net: &Net,
+    (start, ending): (&State, Id<Goal>),
+    budget: &mut Budget,
+    mut found: impl FnMut(Walkthrough) -> ControlFlow<()>,
+) -> bool {
+    let (model, question) = (Model::new(net), Question::Ending(ending));
+    let relaxation = Relaxation::new(&model);
+    if relaxation.heuristic(question).soonest(start).is_none() {
+        return false;
+    }
+    let mut plays = Plays::new(&model, start, &Findings::new(&[question]));
+    let (from, mut share) = (plays.start(), budget.work() / FIRST_SHARE);
+    for attempt in 0..MOST_SEARCHES {
+        let (mut findings, work) = (Findings::new(&[question]), share.min(budget.work()));
+        if work == 0 {
+            break;
+        }
+        let (mut heuristic, mut ration) =
+            (relaxation.heuristic(question), budget.ration(work, budget.memory()));
+        let end = plays.seek(
+            (Some(&from), question),
+            &mut heuristic,
+            attempt,
+            &mut findings,
+            &mut ration,
+        );
+        budget.set_work(budget.work() - (work - ration.work()));
+        match end {
+            Ok(Some(end)) => plays.report(&end, question, &mut findings),
+            Ok(None) => {}
+            Err(_) => share += share / 2,
+        }
+        if let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question)
+            && found(way).is_break()
+        {
+            break;
+        }
+    }
+    true
+}
