@@ -6,7 +6,7 @@ use petriplot_syntax::plot::Step;
 use petriplot_syntax::plot::glossary::UNDER_WAY;
 
 use super::calendar::{Foresight, time_after};
-use super::{Asker, Reason};
+use super::{Asker, Reason, Truth};
 use crate::net::{Condition, Id, Kind, Named, Net, Pattern, Person, Test, Whereabouts};
 use crate::step::{Known, State};
 
@@ -99,6 +99,12 @@ fn subject<'a>(net: &'a Net, pattern: &Pattern) -> Option<&'a Person> {
         .filter(|_| pattern.age.is_none() && pattern.count == 1)
 }
 
+/// The person and the duration, for a pattern that tests how long they have walked or been busy.
+fn occupation<'a>(net: &'a Net, pattern: &Pattern) -> Option<(&'a Person, String)> {
+    let length = net.clock.duration(net.waits[pattern.age?].law.shortest);
+    Some((net.setting.person_in(pattern.container?)?, length))
+}
+
 /// The title of the action with no doer that has a token in the pattern's container.
 fn under_way<'a>(net: &'a Net, pattern: &Pattern) -> Option<&'a str> {
     let name = net.containers[pattern.container?].name().strip_suffix(UNDER_WAY)?;
@@ -111,7 +117,7 @@ fn company<'a>(net: &'a Net, test: &Test) -> Option<(Vec<&'a Person>, Vec<&'a st
     let (mut people, mut places) = (Vec::<&Person>::new(), Vec::new());
     for choice in choices {
         let Condition::All(tests) = &choice.condition else { return None };
-        let patterns = tests.iter().map(|it| it.pattern().filter(|_| it.span == test.span));
+        let patterns = tests.iter().map(|it| it.pattern().filter(|_| it.span == tests[0].span));
         let patterns: Vec<_> = patterns.collect::<Option<_>>()?;
         people = patterns.iter().map(|it| subject(net, it)).collect::<Option<_>>()?;
         let place = people.first()?.as_kind(patterns[0].matches.first()?.kind)?.place;
@@ -125,6 +131,10 @@ pub fn needed_person(net: &Net, pattern: &Pattern, wanted: bool) -> Option<Strin
     let not = if wanted { "" } else { "not " };
     if let Some(action) = under_way(net, pattern) {
         return Some(format!("`{action}` {not}to be under way"));
+    }
+    if let Some((person, length)) = occupation(net, pattern) {
+        let how = net.asked_of(person, pattern);
+        return Some(format!("{} {not}to have been {how} for {length}", person.title()));
     }
     let person = subject(net, pattern)?;
     Some(format!("{} {not}to be {}", person.title(), net.asked_of(person, pattern)))
@@ -155,6 +165,17 @@ impl Asker<'_> {
 
     /// None for a pattern that is not of a person.
     pub(super) fn person(self, pattern: &Pattern, wanted: bool) -> Option<Reason> {
+        if let Some((person, _)) = occupation(self.net, pattern) {
+            let has = self.at_worst_and_best(|draws| self.view().has(pattern, draws));
+            let truth =
+                if has == Truth::Maybe { has } else { ((has == Truth::Yes) == wanted).into() };
+            let text = format!(
+                "{}; needs {}",
+                self.status(person)?,
+                needed_person(self.net, pattern, wanted)?
+            );
+            return Some(Reason::new(truth, pattern.span, text));
+        }
         let person = subject(self.net, pattern)?;
         let (status, (_, now)) = (self.status(person)?, person.now(&self.run.state().cells)?);
         let holds = self.view().has(pattern, &mut Known) == wanted;
