@@ -391,3 +391,19 @@ fn the_stories_come_to_the_endings_of_their_scenarios() {
     let tested = petriplot(&["test", "tests/stories"]);
     assert!(tested.status == 0 && tested.out.contains("9 passed"), "{tested:?}");
 }
+
+#[test]
+fn check_explains_a_missed_window_in_the_authors_words() {
+    let desk = Desk::with_plot(
+        r#"<clock start="08:00" step="1h"/><places names="home chapel" apart="1h"/>
+        <person name="you" at="chapel" played="true"/>
+        <person name="oswin" label="Oswin"><routine stops="07:00 chapel, 19:00 home"/></person>
+        <choice name="ring"><with who="oswin" at="chapel"/><time daily="true" reached="20:00" before="22:00"/></choice>
+        <choice name="dig" takes="4h"><while><time every="12h" before="3h"/></while></choice>
+        <ending name="rung"><fired action="ring"/></ending><ending name="dug"><fired action="dig"/></ending>"#,
+    );
+    let told = desk.petriplot(&["check", "story.xml"]).out;
+    let parts =
+        ["it to be 20:00 to 22:00", "Oswin to be at chapel", "to have been done; it never is"];
+    assert!(parts.iter().all(|part| told.contains(part)) && !told.contains('~'), "{told}");
+}

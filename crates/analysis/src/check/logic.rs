@@ -68,6 +68,20 @@ pub fn conjuncts(test: Test) -> Vec<Test> {
     parts.into_iter().flat_map(conjuncts).collect()
 }
 
+/// The same parts, with the two ends of a recurring window as one test. Either end alone would be
+/// told as a window that nobody wrote.
+pub fn with_windows_whole(net: &Net, parts: &[Test]) -> Vec<Test> {
+    let window = |test: &Test| {
+        let pattern = test.denied().unwrap_or(test).pattern()?;
+        net.setting.period_of(pattern.container?).map(|_| pattern.span)
+    };
+    let whole = |ends: &[Test]| match ends {
+        [only] => only.clone(),
+        _ => Test { span: ends[0].span, condition: Condition::All(ends.to_vec()) },
+    };
+    parts.chunk_by(|a, b| window(a).is_some() && window(a) == window(b)).map(whole).collect()
+}
+
 pub fn has(pattern: Pattern) -> Test {
     Test { span: pattern.span, condition: Condition::Has(pattern) }
 }

@@ -112,7 +112,12 @@ impl<'a> Techniques<'a> {
             // It often takes less than one walk does.
             self.each_open(findings, budget, work / 4, |it, question, findings, work, _| {
                 if question.action().is_none() {
-                    it.prove(question, Proof::StateEquation, findings, &budget.ration(work, budget.memory() / 4));
+                    it.prove(
+                        question,
+                        Proof::StateEquation,
+                        findings,
+                        &budget.ration(work, budget.memory() / 4),
+                    );
                 }
             });
         }

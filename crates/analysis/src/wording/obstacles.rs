@@ -187,7 +187,10 @@ fn unmet(
             "nothing ever puts that sort there".into()
         }
         Some(([dead], 0)) if matches!(test.condition, Condition::Fired { rule, .. } if rule == *dead) => {
-            "it never does".into()
+            match net.setting.beginning_of(*dead) {
+                Some(_) => "it never is".into(),
+                None => "it never does".into(),
+            }
         }
         Some(([], 0)) if extreme.is_none() => "nothing brings that about".into(),
         Some((dead @ [_, ..], 0)) => {

@@ -270,7 +270,7 @@ impl Explainer<'_> {
             }
             _ => return None,
         };
-        let mut needs = conjuncts(obliged(&tests));
+        let mut needs = logic::with_windows_whole(net, &conjuncts(obliged(&tests)));
         needs.sort_by_key(|test| deadline(net, test).is_some());
         Some(needs).filter(|needs| needs.len() <= MOST_TESTS)
     }

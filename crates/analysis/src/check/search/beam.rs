@@ -90,7 +90,9 @@ impl Plays<'_> {
             while budget.work() > until || (stretches.len() == first && turns < STRETCHES) {
                 let waiting = stretch.iter_mut().filter(|it| it.1.1.is_some());
                 let best = waiting.max_by_key(|it| it.1.0 + i64::from(it.0.0) * FULL);
-                let Some((phase, best)) = best.and_then(|it| Some((it.0.0, it.1.1.take()?))) else { break };
+                let Some((phase, best)) = best.and_then(|it| Some((it.0.0, it.1.1.take()?))) else {
+                    break;
+                };
                 turns += 1;
                 best.restore(&mut at);
                 self.look_ahead(&at, Some(question));
@@ -114,8 +116,11 @@ impl Plays<'_> {
                         (hash(1, held.flat_map(|it| [*it.0 as u64, it.1])), worth.of(&next.state));
                     let later = Some(next.state.now / length).filter(|&it| it > now);
                     let its = later.map_or(&mut stretch, |it| stretches.entry(it).or_default());
-                    let has_moved = self.stepper.fired().iter().any(|&it| net.rules[it].open_tests.is_empty() && !net.rules[it].is_instant);
- let tokens = (if later.is_some() { 0 } else { phase + u32::from(has_moved) }, tokens);
+                    let has_moved = self.stepper.fired().iter().any(|&it| {
+                        net.rules[it].open_tests.is_empty() && !net.rules[it].is_instant
+                    });
+                    let tokens =
+                        (if later.is_some() { 0 } else { phase + u32::from(has_moved) }, tokens);
                     if its.get(&tokens).is_none_or(|it| it.0 < rating) {
                         its.insert(tokens, (rating, Some(Stored::new(&next))));
                     }
@@ -146,7 +151,9 @@ impl Plays<'_> {
             net.variables.iter().filter(|it| (2..1 << 40).contains(&it.max.abs_diff(it.min)));
         let stocks = wide.map(|it| {
             // One that nothing asks for may still be what something else is paid from.
-            let sign = if votes[it.cell] == 0 { i64::from(self.rng.random_bool(0.8)) } else {
+            let sign = if votes[it.cell] == 0 {
+                i64::from(self.rng.random_bool(0.8))
+            } else {
                 votes[it.cell].signum()
             };
             (it.cell, it.range(), sign * self.rng.random_range(1..8))

@@ -77,7 +77,9 @@ impl<'a> Plays<'a> {
             has_fired: vec![false; net.rules.len()],
             unreported: Vec::new(),
             // A rule that needs no token has its tests read in every state.
- cost: 4 + 2 * step_cost(net) + net.rules.iter().filter(|it| it.needs.is_empty()).count() / 4,
+            cost: 4
+                + 2 * step_cost(net)
+                + net.rules.iter().filter(|it| it.needs.is_empty()).count() / 4,
         }
     }
 

@@ -41,10 +41,10 @@ impl Schedule {
                 if at <= self.forced.min(MAX_STEPS) {
                     let is_willed = rule.open_tests.iter().any(|it| it.will().is_some());
                     let forced = match is_willed {
- true => NEVER,
- false if rule.open_tests.is_empty() && net.waits.is_empty() => at,
- false => idle.ready(rule, at),
- };
+                        true => NEVER,
+                        false if rule.open_tests.is_empty() && net.waits.is_empty() => at,
+                        false => idle.ready(rule, at),
+                    };
                     self.forced = self.forced.min(forced);
                     self.events.push(Event { rule: id, at, is_forced: forced == at });
                 }

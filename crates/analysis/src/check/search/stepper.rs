@@ -84,10 +84,23 @@ impl<'a> Stepper<'a> {
         };
         self.due.clear();
         // With one firing a step, luck can give the turn to any rule that nothing outranks.
-        let is_alone = |rule: &Rule| net.firing == Firing::One && !net.has_priorities && !net.turns && rule.conflicts.is_empty() && rule.open_tests.is_empty();
-        self.due.extend(it.wants.first().map(|it| it.rule).filter(|&it| is_alone(&net.rules[it]) && is_due(&net.rules[it])));
+        let is_alone = |rule: &Rule| {
+            net.firing == Firing::One
+                && !net.has_priorities
+                && !net.turns
+                && rule.conflicts.is_empty()
+                && rule.open_tests.is_empty()
+        };
+        self.due.extend(
+            it.wants
+                .first()
+                .map(|it| it.rule)
+                .filter(|&it| is_alone(&net.rules[it]) && is_due(&net.rules[it])),
+        );
         let others = if self.due.is_empty() { usize::MAX } else { 0 };
-        self.due.extend(net.rules.entries().take(others).filter(|(_, rule)| is_due(rule)).map(|it| it.0));
+        self.due.extend(
+            net.rules.entries().take(others).filter(|(_, rule)| is_due(rule)).map(|it| it.0),
+        );
         if net.turns {
             self.choose_turn(view, &mut bias, &mut rng)?;
         } else if it.manner == Manner::Restraining {

@@ -257,7 +257,11 @@ impl Plays<'_> {
                 _ => 1.0,
             },
         };
-        let events = self.schedule.events.iter().filter(|it| !it.is_forced || self.net.firing == Firing::One);
+        let events = self
+            .schedule
+            .events
+            .iter()
+            .filter(|it| !it.is_forced || self.net.firing == Firing::One);
         let mut events: Vec<(Event, f64)> = events.map(|&it| (it, liking(it.rule))).collect();
         let idle = self.idle_move().filter(|_| !self.net.turns);
         if idle.is_none() && likings.player.is_none() {
@@ -277,7 +281,9 @@ impl Plays<'_> {
         let (mut wants, mut variants) = (Vec::new(), Vec::new());
         let others = events.iter().filter(|it| it.1 > 0.0 && it.0.at <= at && it.0.rule != rule);
         for other in [rule].into_iter().chain(others.map(|it| it.0.rule)) {
-            if other == rule || self.net.firing == Firing::All && self.rng.random_bool(likings.doubles) {
+            if other == rule
+                || self.net.firing == Firing::All && self.rng.random_bool(likings.doubles)
+            {
                 variants.clear();
                 self.variants(state, other, &mut variants);
                 wants.extend(variants.choose(&mut self.rng));
