@@ -16,7 +16,7 @@ use super::abstraction::Verdict;
 use super::logic::{self, conjuncts, rewritten, surely};
 use super::model::{Claim, Model, Movers};
 use super::search::{Plays, Timetable};
-use super::{Findings, Method, Question, Want};
+use super::{Findings, Method, Question, Want, counting};
 use crate::explore::{Budget, Canonicaliser, Limit, StateId, Store, Trail};
 
 /// Besides the store: the way back, and a place in the queue.
@@ -44,7 +44,16 @@ pub fn refute(
     let mut attempt = || -> Result<Verdict, Limit> {
         budget.spend(2 * net.cells + 16 * net.rules.len())?;
         let state = State { young: Vec::new(), ..start.state.clone() };
-        Ok(match search(&untimed(net), state, &claim.ageless(), budget)? {
+        let (untimed, goal) = (untimed(net), claim.ageless());
+        // Where there is a play, its firings are often known at once, however many they are.
+        let mut ration = budget.ration(budget.work() / 2, budget.memory());
+        let guess = counting::firing_sequence((model, &untimed), &state, &goal, &mut ration);
+        budget.spend((budget.work() / 2 - ration.work()) as usize)?;
+        let end = match guess {
+            Ok(Some(wants)) => Some(Search::Play(wants)),
+            Ok(None) | Err(_) => search(&untimed, state, &goal, budget)?,
+        };
+        Ok(match end {
             Some(Search::Nowhere { states }) => Verdict::Proved(Method::Stubborn { states }),
             Some(Search::Play(mut wants)) => {
                 wants.extend(question.and_then(Question::action).map(Want::from));
@@ -70,7 +79,7 @@ pub fn refute(
 }
 
 /// The plot with ages, wills and chances as they suit, and its instant rules like any other.
-fn untimed(net: &Net) -> Net {
+pub fn untimed(net: &Net) -> Net {
     let mut net = net.clone();
     (net.instants, net.has_timed_instants) = (Vec::new(), false);
     for id in net.rules.ids() {
@@ -134,14 +143,7 @@ fn search(
                     let view = View { net, state: &next };
                     let unmet = goal.conjuncts().iter().filter(|part| !part.holds(view)).count();
                     open.push((Reverse(unmet), to));
-                    let mut taken = scheduler.outcome.taken.iter();
-                    let picked = taken.find(|it| {
-                        net.rules[rule]
-                            .takes
-                            .iter()
-                            .any(|take| take.place == it.take && take.pattern.matches.len() > 1)
-                    });
-                    ways.push((id, Some(Want { rule, kind: picked.map(|it| it.kind) })));
+                    ways.push((id, Some(want_of(net, rule, &scheduler))));
                     budget.allow(store.len(), store.bytes() + store.len() * BYTES_PER_STATE)?;
                 }
                 if !picks.advance() {
@@ -151,6 +153,14 @@ fn search(
         }
     }
     Ok(Some(Search::Nowhere { states: store.len() }))
+}
+
+/// What has the rule fire as it did in the scheduler's last step.
+pub fn want_of(net: &Net, rule: Id<Rule>, scheduler: &Scheduler) -> Want {
+    let choosing = || net.rules[rule].takes.iter().filter(|take| take.pattern.matches.len() > 1);
+    let picked =
+        scheduler.outcome.taken.iter().find(|it| choosing().any(|take| take.place == it.take));
+    Want { rule, kind: picked.map(|it| it.kind) }
 }
 
 struct Sets<'a> {

@@ -1,26 +1,37 @@
-//! Conservation of tokens. Each cell is what it was at the start, and what the firings since have
+//! The state equation. Each cell is what it was at the start, and what the firings since have
 //! added and taken. If no numbers of firings make that meet a claim, no play does.
 //!
 //! The order of the firings has no say in this, so it holds whatever fires in one step.
 
+mod branch_and_bound;
+mod firing_sequence;
+mod hermite;
+#[cfg(test)]
+mod properties;
 mod simplex;
-
-use std::collections::BTreeSet;
+mod traps;
 
 use foldhash::HashMap;
 use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::{Firing, Interval, Step};
 
+use self::branch_and_bound::Solver;
+pub use self::firing_sequence::firing_sequence;
 use self::simplex::{Failure, Simplex, Unknown};
+use self::traps::Traps;
 use super::Method;
 use super::model::{Bound, Changes, Claim, Flow, Model, Sum, is_small, tidy};
 use super::relax::sure_in;
 use crate::explore::{Budget, Limit};
 
-/// How many cases may stand within one another, and how many fractions may be rounded.
-const MAX_CASES: usize = 400;
-const MAX_ROUNDINGS: usize = 24;
+enum Outcome {
+    /// By rule, numbers of firings that add up to the claim.
+    Firings(Vec<i64>),
+    /// There are none, because of these cells.
+    Refuted(Vec<Cell>),
+    Undecided,
+}
 
 /// None if the numbers can add up, or grow too large.
 pub fn refute(
@@ -29,22 +40,31 @@ pub fn refute(
     claim: &Claim,
     budget: &mut Budget,
 ) -> Result<Option<Method>, Limit> {
+    Ok(match solve(model, start, claim, budget)? {
+        Outcome::Refuted(cells) => Some(Method::Counting(cells)),
+        Outcome::Firings(_) | Outcome::Undecided => None,
+    })
+}
+
+fn solve(
+    model: &Model,
+    start: &State,
+    claim: &Claim,
+    budget: &mut Budget,
+) -> Result<Outcome, Limit> {
     let claim =
         Claim::all(prerequisites(model).chain([claim.ageless()])).replace(&|leaf| match leaf {
             Claim::Within(_) => leaf.clone(),
             _ => Claim::surely(true),
         });
     budget.spend(2 * (model.net.rules.len() + model.net.tested_cells))?;
-    let mut equations = Equations::default();
-    let end = equations.open(model, start, &claim).and_then(|()| equations.meet(&claim, budget));
-    match end {
-        Ok(()) | Err(Failure::Undecided) => Ok(None),
+    let Ok(equations) = Equations::new(model, start, &claim) else { return Ok(Outcome::Undecided) };
+    let mut solver = Solver::new(equations, Traps::new(model, start));
+    match solver.meet(&claim, budget) {
+        Ok(firings) => Ok(Outcome::Firings(firings)),
+        Err(Failure::Undecided) => Ok(Outcome::Undecided),
         Err(Failure::Limit(limit)) => Err(limit),
-        Err(Failure::Clash(unknowns)) => {
-            let sums = equations.sums.iter().filter(|(_, unknown)| unknowns.contains(unknown));
-            let cells: BTreeSet<_> = sums.flat_map(|(sum, _)| sum).map(|term| term.0).collect();
-            Ok(Some(Method::Counting(cells.range(..model.net.tested_cells).copied().collect())))
-        }
+        Err(Failure::Clash(unknowns)) => Ok(Outcome::Refuted(solver.cells_in(&unknowns))),
     }
 }
 
@@ -86,17 +106,21 @@ fn prerequisites(model: &Model) -> impl Iterator<Item = Claim> {
 }
 
 #[derive(Default)]
-struct Equations<'a> {
+struct Equations {
     simplex: Simplex,
     /// The unknown for each cell, and for each sum of cells in the claim.
     sums: HashMap<Sum, Unknown>,
-    /// Of each of these, one part has to hold.
-    choices: Vec<&'a [Claim]>,
-    depth: usize,
-    roundings: usize,
+    /// The unknowns for the cells, and for the rules' firings.
+    cells: Vec<Unknown>,
+    firings: Vec<Unknown>,
 }
 
-impl<'a> Equations<'a> {
+impl Equations {
+    fn new(model: &Model, start: &State, claim: &Claim) -> Result<Self, Failure> {
+        let mut equations = Self::default();
+        equations.open(model, start, claim).map(|()| equations)
+    }
+
     fn open(&mut self, model: &Model, start: &State, claim: &Claim) -> Result<(), Failure> {
         let one = self.simplex.unknown(Interval::just(1));
         let cells = &start.cells[..model.net.tested_cells];
@@ -104,11 +128,13 @@ impl<'a> Equations<'a> {
         for (id, rule) in model.rules() {
             let firings = self.simplex.unknown(Interval::at_least(0));
             self.sums.insert(vec![(firings_of(model, id), 1)], firings);
+            self.firings.push(firings);
             self.enter(firings, &rule.changes, &mut accounts)?;
         }
         for (cell, account) in accounts.into_iter().enumerate() {
             let unknown = self.simplex.equal_to(&tidy(account), model.ranges.0[cell])?;
             self.sums.insert(vec![(cell, 1)], unknown);
+            self.cells.push(unknown);
         }
         let mut leaves = Vec::new();
         claim.each_leaf(&mut |leaf| leaves.push(leaf));
@@ -162,90 +188,5 @@ impl<'a> Equations<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Finds whole numbers for which `claim` holds as well as all that came before.
-    fn meet(&mut self, claim: &'a Claim, budget: &mut Budget) -> Result<(), Failure> {
-        let (mut bounds, choices) = (Vec::new(), self.choices.len());
-        for part in claim.conjuncts() {
-            match part {
-                Claim::Within(Bound { sum, range }) => bounds.push((self.sums[sum], *range)),
-                Claim::Any(parts) => self.choices.push(parts),
-                _ => {}
-            }
-        }
-        let end = self.within(&bounds, budget);
-        self.choices.truncate(choices);
-        end
-    }
-
-    fn within(
-        &mut self,
-        bounds: &[(Unknown, Interval)],
-        budget: &mut Budget,
-    ) -> Result<(), Failure> {
-        let before: Vec<_> = bounds.iter().map(|it| (it.0, self.simplex.bounds(it.0))).collect();
-        let narrow = |&(unknown, range): &(Unknown, Interval)| {
-            self.simplex.set_bounds(unknown, self.simplex.bounds(unknown).meet(range))
-        };
-        self.depth += 1;
-        let end = bounds.iter().try_for_each(narrow).and_then(|()| self.split(budget));
-        self.depth -= 1;
-        before.into_iter().try_for_each(|(unknown, was)| self.simplex.set_bounds(unknown, was))?;
-        end
-    }
-
-    /// Solves, and then tries the cases of whatever the solution fails to respect.
-    fn split(&mut self, budget: &mut Budget) -> Result<(), Failure> {
-        self.simplex.solve(budget)?;
-        budget.spend(self.choices.len() / 2)?;
-        if self.depth > MAX_CASES || self.roundings > MAX_ROUNDINGS {
-            return Err(Failure::Undecided);
-        }
-        let is_unmet = |parts: &&[Claim]| !parts.iter().any(|part| self.holds(part));
-        let mut blamed = BTreeSet::new();
-        if let Some(parts) = self.choices.iter().copied().filter(is_unmet).min_by_key(|it| it.len())
-        {
-            for part in parts {
-                let clash = match self.meet(part, budget) {
-                    Err(Failure::Clash(clash)) => clash,
-                    end => return end,
-                };
-                if !self.is_to_blame(part, &clash) {
-                    return Err(Failure::Clash(clash));
-                }
-                blamed.extend(clash);
-            }
-        } else if let Some((unknown, below)) = self.simplex.fraction() {
-            self.roundings += 1;
-            for side in [Interval::at_most(below), Interval::at_least(below.saturating_add(1))] {
-                match self.within(&[(unknown, side)], budget) {
-                    Err(Failure::Clash(clash)) => blamed.extend(clash),
-                    end => return end,
-                }
-            }
-            self.roundings -= 1;
-        } else {
-            return Ok(());
-        }
-        Err(Failure::Clash(blamed))
-    }
-
-    fn holds(&self, claim: &Claim) -> bool {
-        match claim {
-            Claim::All(parts) => parts.iter().all(|part| self.holds(part)),
-            Claim::Any(parts) => parts.iter().any(|part| self.holds(part)),
-            Claim::Within(Bound { sum, range }) => self.simplex.is_within(self.sums[sum], *range),
-            _ => true,
-        }
-    }
-
-    /// If a case had no part in its clash, the other cases would come to the same.
-    fn is_to_blame(&self, case: &Claim, clash: &BTreeSet<Unknown>) -> bool {
-        let mut is_to_blame = false;
-        case.each_leaf(&mut |leaf| {
-            is_to_blame |= matches!(leaf, Claim::Within(it) if clash.contains(&self.sums[&it.sum]));
-        });
-        is_to_blame
     }
 }

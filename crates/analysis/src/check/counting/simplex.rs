@@ -12,7 +12,11 @@ use crate::check::model::Sum;
 use crate::explore::{Budget, Limit};
 
 /// So many terms or rows are gone through in the time of one tick.
-const TERMS_PER_TICK: usize = 24;
+pub const TERMS_PER_TICK: usize = 24;
+
+/// Pivots that keep the rows short can cycle. After so many, and one for each row, Bland's rule
+/// takes over, which cannot.
+const FREE_PIVOTS: usize = 50;
 
 pub type Unknown = usize;
 
@@ -45,6 +49,8 @@ pub struct Simplex {
     values: Vec<i64>,
     row_of: Vec<Option<usize>>,
     rows: Vec<Row>,
+    /// For each unknown, how many rows have it in their sum.
+    uses: Vec<usize>,
 }
 
 impl Simplex {
@@ -52,22 +58,44 @@ impl Simplex {
         self.bounds.push(bounds);
         self.values.push(bounds.gap(0));
         self.row_of.push(None);
+        self.uses.push(0);
         self.bounds.len() - 1
     }
 
-    /// A new unknown that equals the sum. All are made before anything is solved.
+    /// A new unknown that equals the sum.
     pub fn equal_to(&mut self, sum: &Sum, bounds: Interval) -> Result<Unknown, Failure> {
-        let mut row = Row { of: self.unknown(bounds), scale: 1, ..Row::default() };
+        self.quotient(sum, 1, bounds)
+    }
+
+    /// A new unknown that equals the sum over `divisor`, which is above 0.
+    pub fn quotient(
+        &mut self,
+        sum: &Sum,
+        divisor: i64,
+        bounds: Interval,
+    ) -> Result<Unknown, Failure> {
+        let times =
+            |a: i64, b| a.checked_mul(b).filter(|&it| it > i64::MIN).ok_or(Failure::Undecided);
+        let mut row = Row { scale: 1, ..Row::default() };
         for &(unknown, factor) in sum {
-            match self.row_of[unknown] {
-                Some(at) => row.sum = combined(&row.sum, 1, &self.rows[at].sum, factor)?,
+            let factor = times(factor, row.scale)?;
+            match self.row_of[unknown].map(|at| &self.rows[at]) {
+                Some(other) => {
+                    row.sum = combined(&row.sum, other.scale, &other.sum, factor)?;
+                    row.scale = times(row.scale, other.scale)?;
+                    row.reduce();
+                }
                 None if row.sum.last().is_none_or(|last| last.0 < unknown) => {
                     row.sum.push((unknown, factor));
                 }
                 None => row.sum = combined(&row.sum, 1, &[(unknown, factor)], 1)?,
             }
         }
+        row.scale = times(row.scale, divisor)?;
+        row.reduce();
         row.add_up(&self.values)?;
+        row.of = self.unknown(bounds);
+        row.sum.iter().for_each(|term| self.uses[term.0] += 1);
         self.row_of[row.of] = Some(self.rows.len());
         self.rows.push(row);
         Ok(self.bounds.len() - 1)
@@ -100,21 +128,38 @@ impl Simplex {
         }
     }
 
-    /// An unknown that is no whole number, and the one below it.
-    pub fn fraction(&self) -> Option<(Unknown, i64)> {
-        let row = self.rows.iter().find(|row| row.total % i128::from(row.scale) != 0)?;
-        Some((row.of, row.total.div_euclid(row.scale.into()).try_into().ok()?))
+    /// The whole number at or below its value.
+    pub fn floor(&self, unknown: Unknown) -> Result<i64, Failure> {
+        let Some(row) = self.row_of[unknown].map(|at| &self.rows[at]) else {
+            return Ok(self.values[unknown]);
+        };
+        row.total.div_euclid(row.scale.into()).try_into().map_err(|_| Failure::Undecided)
     }
 
-    /// Brings every unknown within its bounds. Always picking the first keeps it from cycling.
+    /// The unknowns that are no whole numbers.
+    pub fn fractions(&self) -> impl Iterator<Item = Unknown> {
+        let is_fraction = |row: &&Row| row.scale > 1 && row.total % i128::from(row.scale) != 0;
+        self.rows.iter().filter(is_fraction).map(|row| row.of)
+    }
+
+    /// The rows as sums that are 0, but for those that only define a whole number that is not kept.
+    pub fn equations(&self, is_kept: impl Fn(Unknown) -> bool) -> Result<Vec<Sum>, Failure> {
+        let rows = self.rows.iter().filter(|row| row.scale > 1 || is_kept(row.of));
+        rows.map(|row| combined(&row.sum, 1, &[(row.of, row.scale)], -1)).collect()
+    }
+
+    /// Brings every unknown within its bounds.
     pub fn solve(&mut self, budget: &mut Budget) -> Result<(), Failure> {
+        let mut free_pivots = FREE_PIVOTS + self.rows.len();
         loop {
             budget.spend(1 + self.rows.len() / TERMS_PER_TICK)?;
+            free_pivots = free_pivots.saturating_sub(1);
+            let cost = |terms: usize| if free_pivots > 0 { terms } else { 0 };
             let broken = |(at, row): (usize, &Row)| {
-                row.broken(self.bounds[row.of])
-                    .map(|(bound, must_rise)| (row.of, at, bound, must_rise))
+                let (bound, must_rise) = row.broken(self.bounds[row.of])?;
+                Some((cost(row.sum.len()), row.of, at, bound, must_rise))
             };
-            let Some((of, at, bound, must_rise)) =
+            let Some((_, of, at, bound, must_rise)) =
                 self.rows.iter().enumerate().filter_map(broken).min()
             else {
                 return Ok(());
@@ -124,7 +169,8 @@ impl Simplex {
                 false => self.values[unknown] > self.bounds[unknown].low,
             };
             let sum = &self.rows[at].sum;
-            let Some(&(entering, _)) = sum.iter().find(has_room) else {
+            let cheapest = sum.iter().filter(has_room).min_by_key(|it| cost(self.uses[it.0]));
+            let Some(&(entering, _)) = cheapest else {
                 return Err(Failure::Clash(sum.iter().map(|term| term.0).chain([of]).collect()));
             };
             self.values[of] = bound;
@@ -145,7 +191,9 @@ impl Simplex {
         for row in &mut self.rows {
             let factor = row.factor(entering);
             if factor != 0 {
+                row.sum.iter().for_each(|term| self.uses[term.0] -= 1);
                 row.sum = combined(&row.sum, new.scale, &swap, factor)?;
+                row.sum.iter().for_each(|term| self.uses[term.0] += 1);
                 row.scale = row.scale.checked_mul(new.scale).ok_or(Failure::Undecided)?;
                 row.reduce();
                 row.add_up(&self.values)?;
@@ -154,6 +202,8 @@ impl Simplex {
             terms += row.sum.len();
         }
         (self.row_of[old.of], self.row_of[entering]) = (None, Some(at));
+        self.uses[entering] -= 1;
+        self.uses[old.of] += 1;
         self.rows[at] = new;
         match terms * size_of::<(Unknown, i64)>() > budget.memory() {
             true => Err(Limit::Memory.into()),
@@ -164,7 +214,7 @@ impl Simplex {
 
 impl Row {
     fn factor(&self, unknown: Unknown) -> i64 {
-        self.sum.binary_search_by_key(&unknown, |term| term.0).map_or(0, |at| self.sum[at].1)
+        factor_in(&self.sum, unknown)
     }
 
     /// The end of `range` that it lies beyond, and whether that is the low one.
@@ -194,12 +244,16 @@ impl Row {
     }
 }
 
-fn gcd(a: i64, b: i64) -> i64 {
+pub fn factor_in(sum: &Sum, unknown: Unknown) -> i64 {
+    sum.binary_search_by_key(&unknown, |term| term.0).map_or(0, |at| sum[at].1)
+}
+
+pub fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// `a` times `left` and `b` times `right`. No factor comes out as the one that has no negative.
-fn combined(
+pub fn combined(
     left: &[(Unknown, i64)],
     a: i64,
     right: &[(Unknown, i64)],
