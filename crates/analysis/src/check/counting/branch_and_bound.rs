@@ -8,7 +8,7 @@ use petriplot_syntax::plot::Interval;
 
 use super::Equations;
 use super::hermite::{Congruence, congruences};
-use super::simplex::{Failure, Simplex, Unknown};
+use super::simplex::{Clash, Failure, Simplex, Unknown};
 use super::traps::Traps;
 use crate::check::model::{Bound, Claim, Sum, tidy};
 use crate::explore::Budget;
@@ -27,8 +27,8 @@ pub struct Solver<'a> {
     pub learned: Vec<(Vec<Cell>, Unknown)>,
     /// How many solutions have broken a congruence.
     pub incongruent: usize,
-    /// Of each of these, one part has to hold.
-    choices: Vec<&'a [Claim]>,
+    /// Of each of these, one part has to hold. With it, how often none could, counted from 1.
+    choices: Vec<(&'a [Claim], usize)>,
     depth: usize,
     roundings: usize,
 }
@@ -45,9 +45,9 @@ impl<'a> Solver<'a> {
     }
 
     /// The cells that a clash is about.
-    pub fn cells_in(&self, clash: &BTreeSet<Unknown>) -> Vec<Cell> {
-        let sums = self.equations.sums.iter().filter(|it| clash.contains(it.1));
-        let traps = self.learned.iter().filter(|it| clash.contains(&it.1));
+    pub fn cells_in(&self, clash: &Clash) -> Vec<Cell> {
+        let sums = self.equations.sums.iter().filter(|it| clash.has(*it.1));
+        let traps = self.learned.iter().filter(|it| clash.has(it.1));
         let mut cells: BTreeSet<_> = sums.flat_map(|it| it.0).map(|term| term.0).collect();
         cells.extend(traps.flat_map(|it| &it.0));
         cells.range(..self.equations.cells.len()).copied().collect()
@@ -65,7 +65,7 @@ impl<'a> Solver<'a> {
                 Claim::Within(Bound { sum, range }) => {
                     bounds.push((self.equations.sums[sum], *range))
                 }
-                Claim::Any(parts) => self.choices.push(parts),
+                Claim::Any(parts) => self.choices.push((parts, 1)),
                 _ => {}
             }
         }
@@ -95,13 +95,8 @@ impl<'a> Solver<'a> {
             if self.depth > MAX_CASES || self.roundings > MAX_ROUNDINGS {
                 return Err(Failure::Undecided);
             }
-            let holds = |part| self.passes(part, &Simplex::is_within);
-            let may_hold = |it: &Simplex, unknown, range| it.bounds(unknown).overlaps(range);
-            let unmet = self.choices.iter().copied().filter(|parts| !parts.iter().any(holds));
-            let cases =
-                |parts: &&[Claim]| parts.iter().filter(|it| self.passes(it, &may_hold)).count();
-            if let Some(parts) = unmet.min_by_key(cases) {
-                return self.choose(parts, budget);
+            if let Some(at) = self.tightest_choice() {
+                return self.choose(at, budget);
             }
             let Equations { simplex, cells, .. } = &mut self.equations;
             let is_empty = |cell: Cell| simplex.is_within(cells[cell], Interval::just(0));
@@ -113,19 +108,31 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn choose(&mut self, parts: &'a [Claim], budget: &mut Budget) -> Solution {
+    /// Of those that the solution does not meet, the one with the fewest cases for its failures.
+    fn tightest_choice(&self) -> Option<usize> {
+        let holds = |part| self.passes(part, &Simplex::is_within);
+        let may_hold = |it: &Simplex, unknown, range| it.bounds(unknown).overlaps(range);
+        let unmet = self.choices.iter().enumerate().filter(|(_, it)| !it.0.iter().any(holds));
+        let tightness = |&(_, &(parts, failures)): &(usize, &(&[Claim], usize))| {
+            let cases = parts.iter().filter(|it| self.passes(it, &may_hold)).count();
+            (cases.min(2), (cases << 16) / failures)
+        };
+        unmet.min_by_key(tightness).map(|it| it.0)
+    }
+
+    fn choose(&mut self, at: usize, budget: &mut Budget) -> Solution {
         // The later cases need not go over what the earlier ones have covered.
-        let (mut blamed, mut denied) = (BTreeSet::new(), Vec::new());
-        for part in parts {
+        let (mut blamed, mut denied) = (Clash::default(), Vec::new());
+        for part in self.choices[at].0 {
             let clash = match self.meet_within(part, denied.clone(), budget) {
                 Err(Failure::Clash(clash)) => clash,
                 end => return end,
             };
             let is_to_blame = self.is_to_blame(part, &clash);
-            if !is_to_blame && !denied.iter().any(|it: &(_, _)| clash.contains(&it.0)) {
+            if !is_to_blame && !denied.iter().any(|&(it, range)| clash.blames(it, range)) {
                 return Err(Failure::Clash(clash));
             }
-            blamed.extend(clash);
+            blamed.add(clash);
             if !is_to_blame {
                 break;
             }
@@ -135,6 +142,7 @@ impl<'a> Solver<'a> {
                 denied.push((self.equations.sums[&sum], range));
             }
         }
+        self.choices[at].1 += 1;
         Err(Failure::Clash(blamed))
     }
 
@@ -143,11 +151,11 @@ impl<'a> Solver<'a> {
             let Equations { simplex, firings, .. } = &self.equations;
             return firings.iter().map(|&it| simplex.floor(it)).collect();
         };
-        let (below, mut blamed) = (self.equations.simplex.floor(unknown)?, BTreeSet::new());
+        let (below, mut blamed) = (self.equations.simplex.floor(unknown)?, Clash::default());
         self.roundings += 1;
         for side in [Interval::at_most(below), Interval::at_least(below.saturating_add(1))] {
             match self.within(&[(unknown, side)], budget) {
-                Err(Failure::Clash(clash)) if clash.contains(&unknown) => blamed.extend(clash),
+                Err(Failure::Clash(clash)) if clash.blames(unknown, side) => blamed.add(clash),
                 Err(Failure::Clash(clash)) => {
                     blamed = clash;
                     break;
@@ -167,7 +175,7 @@ impl<'a> Solver<'a> {
         let is_fixed = |it| simplex.bounds(it).single().is_some();
         if let Some(Congruence { sum, .. }) = broken(simplex, is_fixed, budget)? {
             self.incongruent += 1;
-            return Err(Failure::Clash(sum.iter().map(|term| term.0).collect()));
+            return Err(Failure::Clash(Clash::of_both_bounds(sum.iter().map(|term| term.0))));
         }
         let is_cell = |it: &Unknown| cells.binary_search(it).is_ok();
         if let Some(cell) = simplex.fractions().filter(is_cell).min() {
@@ -192,10 +200,11 @@ impl<'a> Solver<'a> {
     }
 
     /// If a case had no part in its clash, the other cases would come to the same.
-    fn is_to_blame(&self, case: &Claim, clash: &BTreeSet<Unknown>) -> bool {
+    fn is_to_blame(&self, case: &Claim, clash: &Clash) -> bool {
         let (sums, mut is_to_blame) = (&self.equations.sums, false);
         case.each_leaf(&mut |leaf| {
-            is_to_blame |= matches!(leaf, Claim::Within(it) if clash.contains(&sums[&it.sum]));
+            is_to_blame |=
+                matches!(leaf, Claim::Within(it) if clash.blames(sums[&it.sum], it.range));
         });
         is_to_blame
     }

@@ -64,7 +64,7 @@ fn solve(
         Ok(firings) => Ok(Outcome::Firings(firings)),
         Err(Failure::Undecided) => Ok(Outcome::Undecided),
         Err(Failure::Limit(limit)) => Err(limit),
-        Err(Failure::Clash(unknowns)) => Ok(Outcome::Refuted(solver.cells_in(&unknowns))),
+        Err(Failure::Clash(clash)) => Ok(Outcome::Refuted(solver.cells_in(&clash))),
     }
 }
 

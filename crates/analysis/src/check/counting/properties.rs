@@ -38,13 +38,14 @@ fn small_net(seed: u64) -> String {
     for rule in 0..2 + below(4) {
         let (mut tests, mut body) = (String::new(), String::new());
         let first = below(places);
-        for part in 0..2 + below(2) {
+        for part in 0..2 + below(3) {
             let it = if part < 2 {
                 (first + part * (1 + below(places - 1))) % places
             } else {
                 below(places)
             };
-            let (count, verb) = (1 + below(most), if part < 2 { part } else { below(4) });
+            let (count, verb) =
+                (1 + below(most), if part < 2 { part } else { [0, 1, 1, 1, 2, 2, 3][below(7)] });
             match (it < variables, verb) {
                 (true, 0 | 2) => tests += &format!(r#"<if test="p{it} ge {count}"/>"#),
                 (true, 1) => tests += &format!(r#"<if test="p{it} le 9"/>"#),
@@ -87,11 +88,12 @@ fn visit(net: &Net, start: &State) -> Vec<State> {
     states
 }
 
-/// Most cells are as in `state`, and some a little off.
+/// Most cells are as in `state` and some a little off, or else some are empty and the rest as may be.
 fn claim_near(net: &Net, state: &State, rng: &mut Rng) -> Claim {
+    let ways = if rng.random() { 0..8 } else { 1..3 };
     let mut near = |cell| {
         let value = state.cells[cell];
-        let range = match rng.random_range(0..8) {
+        let range = match rng.random_range(ways.clone()) {
             0 | 1 => Interval::at_least(0),
             2 => Interval::just(0),
             3 => Interval::just(value + 1),
@@ -107,18 +109,21 @@ fn claim_near(net: &Net, state: &State, rng: &mut Rng) -> Claim {
 #[test]
 fn no_play_empties_a_trap() {
     let mut traps_found = 0;
-    let either = |seed: u64| [any_plot, small_net][seed as usize % 2](seed / 2);
-    for_each_seed(1200, either, |plot, seed| {
+    let either =
+        |seed: u64| if seed.is_multiple_of(4) { any_plot(seed / 4) } else { small_net(seed) };
+    for_each_seed(2400, either, |plot, seed| {
         let (net, start) = (&*plot.net, start_for(&plot.net, seed));
-        let traps = Traps::new(&Model::new(net), &start);
+        let model = Model::new(net);
+        let traps = Traps::new(&model, &start);
         for state in visit(net, &start) {
             let emptied = traps.emptied(|cell| state.cells[cell] == 0, &mut budget(u64::MAX));
             assert_eq!(emptied, Ok(None), "{:?}", state.cells);
         }
-        let trap = traps.emptied(|_| true, &mut budget(u64::MAX)).unwrap();
-        traps_found += usize::from(trap.is_some_and(|it| it.len() > 1));
+        let can_fall = |cell| model.movers.going(cell, Interval::just(-1)).next().is_some();
+        traps_found +=
+            usize::from(traps.emptied(can_fall, &mut budget(u64::MAX)).unwrap().is_some());
     });
-    assert!(traps_found > 200, "{traps_found}");
+    assert!(traps_found > 100, "{traps_found}");
 }
 
 #[test]
@@ -130,13 +135,13 @@ fn what_traps_and_congruences_refute_no_play_comes_to() {
         let (net, start) = (&*plot.net, start_for(&plot.net, seed));
         let (model, states, mut rng) =
             (Model::new(net), visit(net, &start), Rng::seed_from_u64(seed));
-        for near in states.iter().rev().cycle().take(if net.tested_cells < 8 { 16 } else { 2 }) {
+        for near in states.iter().rev().cycle().take(if net.tested_cells < 8 { 24 } else { 2 }) {
             let claim = claim_near(net, near, &mut rng);
             let Ok(equations) = Equations::new(&model, &start, &claim) else { continue };
             let mut solver = Solver::new(equations, Traps::new(&model, &start));
             if let Err(Failure::Clash(clash)) = solver.meet(&claim, &mut budget(3000)) {
                 assert!(!states.iter().any(|state| claim.holds(View { net, state })), "{claim:?}");
-                by_traps += usize::from(solver.learned.iter().any(|it| clash.contains(&it.1)));
+                by_traps += usize::from(solver.learned.iter().any(|it| clash.has(it.1)));
                 by_congruences += usize::from(solver.incongruent > 0);
             }
         }

@@ -20,9 +20,32 @@ const FREE_PIVOTS: usize = 50;
 
 pub type Unknown = usize;
 
+/// Bounds that cannot all be met: each an unknown, and whether it is the lower bound.
+#[derive(Default)]
+pub struct Clash(BTreeSet<(Unknown, bool)>);
+
+impl Clash {
+    pub fn of_both_bounds(unknowns: impl IntoIterator<Item = Unknown>) -> Self {
+        Self(unknowns.into_iter().flat_map(|it| [(it, true), (it, false)]).collect())
+    }
+
+    pub fn has(&self, unknown: Unknown) -> bool {
+        self.0.contains(&(unknown, true)) || self.0.contains(&(unknown, false))
+    }
+
+    /// Whether keeping the unknown within `range` can have had a part in it.
+    pub fn blames(&self, unknown: Unknown, range: Interval) -> bool {
+        (range.low > i64::MIN && self.0.contains(&(unknown, true)))
+            || (range.high < i64::MAX && self.0.contains(&(unknown, false)))
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}
+
 pub enum Failure {
-    /// The bounds of these unknowns cannot all be met.
-    Clash(BTreeSet<Unknown>),
+    Clash(Clash),
     Undecided,
     Limit(Limit),
 }
@@ -107,7 +130,7 @@ impl Simplex {
 
     pub fn set_bounds(&mut self, unknown: Unknown, bounds: Interval) -> Result<(), Failure> {
         if bounds.is_empty() {
-            return Err(Failure::Clash([unknown].into()));
+            return Err(Failure::Clash(Clash::of_both_bounds([unknown])));
         }
         self.bounds[unknown] = bounds;
         let value = self.values[unknown].clamp(bounds.low, bounds.high);
@@ -171,7 +194,9 @@ impl Simplex {
             let sum = &self.rows[at].sum;
             let cheapest = sum.iter().filter(has_room).min_by_key(|it| cost(self.uses[it.0]));
             let Some(&(entering, _)) = cheapest else {
-                return Err(Failure::Clash(sum.iter().map(|term| term.0).chain([of]).collect()));
+                let bounds =
+                    sum.iter().map(|&(unknown, factor)| (unknown, (factor > 0) != must_rise));
+                return Err(Failure::Clash(Clash(bounds.chain([(of, must_rise)]).collect())));
             };
             self.values[of] = bound;
             self.pivot(at, entering, budget)?;
