@@ -118,3 +118,16 @@ fn difficulty_names_the_window_that_is_too_tight() {
     assert_refused(&desk, "difficulty story.xml --skill fast", "such as 5%,2s");
     assert_refused(&desk, "difficulty story.xml --ending awya", "did you mean `away`");
 }
+
+#[test]
+fn it_takes_a_precaution_that_a_lucky_play_does_without() {
+    let desk = Desk::with_plot(
+        r#"<will name="tie"/><container name="boat"><token/></container>
+        <action name="moor" times="1"><will name="tie"/></action>
+        <action name="drift"><not><fired action="moor"/></not><take from="boat" age="3"/></action>
+        <action name="stay"><take from="boat" age="3"/></action>
+        <ending name="kept"><fired action="stay"/></ending>
+        <player name="sailor" aims="kept"/>"#,
+    );
+    assert_share(&simulate(&desk, "--runs 50 --player sailor"), "kept", 1.0);
+}

@@ -6,6 +6,7 @@
 mod follower;
 mod plan;
 mod planner;
+mod rehearsal;
 
 use std::sync::Arc;
 
@@ -22,9 +23,9 @@ use self::planner::{Decision, Situation, WORK_LATER};
 
 /// Surprises are looked into at most once in this part of what is left of a plan.
 const LOOKS: usize = 16;
-/// The player stops planning after so many decisions in a row with no way, or so much searching.
+/// The player stops planning after so many decisions in a row with no way, or so much work.
 const MOST_FAILURES: u32 = 3;
-const MOST_WORK: u64 = 20 * WORK_LATER;
+const MOST_WORK: u64 = 40 * WORK_LATER;
 /// [`AimedRun::advance`] returns after so many stretches at most.
 const STRETCHES: u32 = 1000;
 

@@ -91,6 +91,17 @@ impl Plan {
         (plan, expected)
     }
 
+    /// The same with one more task, in that place.
+    pub fn with_action(&self, net: &Net, rule: Id<Rule>, at: usize) -> Self {
+        let step = self.tasks.get(at.saturating_sub(1)).map_or(0, |it| it.step);
+        let (wills, mut tasks) = (net.rules[rule].spends.to_vec(), self.tasks.clone());
+        tasks.insert(
+            at,
+            Task { step, wills, answers: Vec::new(), actions: vec![rule], begins: Begins::AtOnce },
+        );
+        Self { tasks }
+    }
+
     /// The same tasks, each begun as `begins` says.
     pub fn retimed(&self, begins: impl Fn(&Task) -> Begins) -> Self {
         Self {

@@ -8,15 +8,13 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
-use petriplot_engine::net::{Goal, Id, Net, Player, Skill, Want};
-use petriplot_engine::step::{Opening, Outlines, Progress, Run, State, Wills, run_seed};
-use petriplot_syntax::plot::MAX_STEPS;
+use petriplot_engine::net::{Goal, Id, Net, Player, Rule, Skill, Want};
+use petriplot_engine::step::{Outlines, State};
 
 use super::follower::{Cursor, Follower};
 use super::plan::{Begins, Expectation, Plan};
-use crate::check::{
-    Answer, Inquiry, Polish, Question, Walkthrough, find_ways, script_from, shortened_from,
-};
+use super::rehearsal::{Rehearsals, TICKS_PER_STRETCH};
+use crate::check::{Answer, Inquiry, Polish, Question, Walkthrough, find_ways, shortened_from};
 use crate::explore::Budget;
 use crate::host::Context;
 use crate::simulate::played_by;
@@ -35,10 +33,9 @@ const WAYS: [usize; 2] = [8, 2];
 const SHORTENED: usize = 2;
 /// A plan that is under way is kept if so many rehearsals in a row succeed.
 const GLANCE: u32 = 3;
-/// A rehearsal is broken off after so many stretches, and so many more for each task.
-const LONGEST_REHEARSAL: (usize, usize) = (20_000, 50);
-/// Rehearsals have luck that no run is likely to have.
-const REHEARSAL_SEED: u64 = u64::MAX;
+/// For trying extra actions, in ticks. One is kept if it adds more than so many points of hope.
+const WORK_FOR_PRECAUTIONS: u64 = 600_000;
+const LEAST_GAIN: u32 = 7;
 
 /// The decisions are forgotten when they take about so many bytes.
 const MOST_REMEMBERED: usize = 32 << 20;
@@ -66,7 +63,7 @@ pub struct Decision {
     pub is_hopeless: bool,
     /// In how many steps something is expected to fire until the ending.
     pub length: usize,
-    /// The ticks that searching took.
+    /// The ticks that it took.
     pub work: u64,
 }
 
@@ -120,15 +117,58 @@ impl<'a> Planner<'a> {
     }
 
     fn work_out(&self, situation: &Situation) -> Decision {
+        let mut rehearsals = Rehearsals { planner: self, state: &situation.state, work: 0 };
+        let mut best = self.choose(situation, &mut rehearsals);
+        if situation.under_way.is_none() && !self.net.turns {
+            self.take_precautions(&mut best, &mut rehearsals);
+        }
+        Decision { work: best.work + rehearsals.work, ..best }
+    }
+
+    /// Hill climbing: adds actions that better the odds. No search finds those, since a play that has
+    /// the luck it likes does without them.
+    fn take_precautions(&self, best: &mut Decision, rehearsals: &mut Rehearsals) {
+        let (net, times) = (&self.confined, REHEARSALS[0]);
+        let is_willed =
+            |rule: &Id<Rule>| net.rules[*rule].spends.iter().any(|&it| net.wills[it].is_players());
+        let rules: Vec<_> = net.rules.ids().filter(is_willed).collect();
+        let most = rehearsals.work + WORK_FOR_PRECAUTIONS;
+        while (1..100).contains(&best.hope) {
+            let (plan, mut bar) = (Arc::clone(&best.plan), best.hope + LEAST_GAIN);
+            let each = u64::from(times)
+                * (TICKS_PER_STRETCH * best.length as u64 + net.rules.len() as u64);
+            if rehearsals.work + each * (rules.len() * (plan.tasks.len() + 1)) as u64 > most {
+                return;
+            }
+            for (at, &rule) in
+                (0..=plan.tasks.len()).flat_map(|at| rules.iter().map(move |it| (at, it)))
+            {
+                let new = plan.with_action(net, rule, at).into();
+                let found = rehearsals.of((&new, Cursor::default()), times, bar);
+                if found.hope > bar {
+                    (bar, *best) = (found.hope, found);
+                }
+                if rehearsals.work > most {
+                    return;
+                }
+            }
+            if Arc::ptr_eq(&plan, &best.plan) {
+                return;
+            }
+        }
+    }
+
+    /// The plan under way, or one from the search that does better.
+    fn choose(&self, situation: &Situation, rehearsals: &mut Rehearsals) -> Decision {
         let Situation { state, under_way, hope } = situation;
         let stage = usize::from(under_way.is_some());
         // At the beginning the plan to beat is to do nothing.
         let (plan, cursor) = under_way.clone().unwrap_or_default();
-        let glance = under_way.as_ref().map(|_| self.rehearse(state, (&plan, cursor), GLANCE, 99));
+        let glance = under_way.as_ref().map(|_| rehearsals.of((&plan, cursor), GLANCE, 99));
         if let Some(kept) = glance.filter(|it| it.hope == 100) {
             return Decision { hope: *hope, ..kept };
         }
-        let mut best = self.rehearse(state, (&plan, cursor), REHEARSALS[stage], 0);
+        let mut best = rehearsals.of((&plan, cursor), REHEARSALS[stage], 0);
         if best.hope == 100 || (best.hope > 0 && best.hope >= *hope && stage == 1) {
             return best;
         }
@@ -144,12 +184,8 @@ impl<'a> Planner<'a> {
             ];
             for new in variants.into_iter().take(if self.net.turns { 1 } else { 3 }).map(Arc::new) {
                 if best.hope < 100 && !tried.contains(&new) {
-                    let found = self.rehearse(
-                        state,
-                        (&new, cursor_for(&new)),
-                        REHEARSALS[stage],
-                        best.hope,
-                    );
+                    let found =
+                        rehearsals.of((&new, cursor_for(&new)), REHEARSALS[stage], best.hope);
                     if found.hope > best.hope {
                         best = found;
                     }
@@ -205,69 +241,5 @@ impl<'a> Planner<'a> {
             ..Inquiry::new(&self.confined, Some(question))
         };
         inquiry.run(budget).answers.remove(&question).unwrap_or_default()
-    }
-
-    /// Follows the plan so many `times`, with no slips. It stops once its hope will hardly be above
-    /// `bar`.
-    fn rehearse(
-        &self,
-        state: &State,
-        (plan, cursor): (&Arc<Plan>, Cursor),
-        times: u32,
-        bar: u32,
-    ) -> Decision {
-        let (net, settled) = (self.net, script_from(self.net, state));
-        let who = (self.player, Skill { slips: 0.0, ..self.skill });
-        let mut found = Decision { plan: Arc::clone(plan), cursor, ..Decision::default() };
-        let (mut wins, mut deadlines) = (0, vec![0; plan.tasks.len() + 1]);
-        for number in 0..times {
-            let has_only_lost = wins == 0 && number >= GLANCE.max(times / 3);
-            if has_only_lost || 100 * (wins + times - number) / times <= bar {
-                break;
-            }
-            let seed = run_seed(REHEARSAL_SEED, number.into());
-            let opening = Opening { state: state.clone(), ..Opening::default() };
-            let mut run = Run::outlined(
-                net,
-                Arc::clone(&self.outlines),
-                opening,
-                seed,
-                Wills::Simulated(self.player),
-            );
-            run.bound(state.now);
-            let mut follower = Follower::new(net, who, run, Some(&settled), seed);
-            follower.adopt(Arc::clone(plan), cursor);
-            if let Some(went) = self.play_out(follower) {
-                wins += 1;
-                found.length = found.length.max(went.marks.len());
-                found.expected.marks.extend(went.marks);
-                deadlines.iter_mut().zip(went.deadlines).for_each(|(it, step)| *it = step.max(*it));
-            }
-        }
-        found.expected.marks.sort_unstable();
-        found.expected.marks.dedup();
-        found.expected.deadlines = if wins > 0 { deadlines } else { Vec::new() };
-        Decision { hope: 100 * wins / times, has_way: wins > 0, ..found }
-    }
-
-    /// How it went, if it came to the ending.
-    fn play_out(&self, mut follower: Follower) -> Option<Expectation> {
-        let tasks = follower.plan.tasks.len();
-        let mut went = Expectation { marks: Vec::new(), deadlines: vec![0; follower.cursor.task] };
-        for _ in 0..LONGEST_REHEARSAL.0 + LONGEST_REHEARSAL.1 * tasks {
-            let progress = follower.advance(MAX_STEPS).ok()??;
-            let now = follower.now();
-            went.deadlines.resize(follower.cursor.task, now);
-            match progress {
-                Progress::Fired => went.marks.push(follower.mark),
-                Progress::Ended(ending) => {
-                    went.deadlines.resize(tasks + 1, now + 1);
-                    return (ending == self.ending).then_some(went);
-                }
-                Progress::Waited if now >= MAX_STEPS.min(follower.run.last_step()) => break,
-                Progress::Waited => {}
-            }
-        }
-        None
     }
 }
