@@ -49,7 +49,10 @@ pub fn decide(
     // Most plots are small, and visiting them gives the best answers.
     {
         let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
-        visit.go_on(findings, FIRST_ROUND.min(most_work));
+        visit.go_on(
+            findings,
+            FIRST_ROUND.min(most_work) / if inquiry.polish == Polish::None { cost } else { 1 },
+        );
     }
     (inquiry.after_each_turn)(findings);
     let (mut prunings, spare) =

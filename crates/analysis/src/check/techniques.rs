@@ -126,7 +126,7 @@ impl<'a> Techniques<'a> {
         let walking = if self.do_walks_pay {
             work / 2
         } else {
-            work / if findings.is_open(Question::DeadEnd) { 4 } else { 16 }
+            work / if findings.is_open(Question::DeadEnd) { 2 } else { 16 }
         };
         _ = self.walk(findings, &mut budget.ration(walking, budget.memory() / 8));
         drop(timer);
@@ -141,6 +141,9 @@ impl<'a> Techniques<'a> {
                 it.seek(question, findings, &budget.ration(work, budget.memory() / 4));
             });
         self.do_walks_pay |= findings.settled.len() > before;
+        if findings.settled.len() > before {
+            _ = self.walk(findings, &mut budget.ration(work / 4, budget.memory() / 8));
+        }
         let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
         let proving =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
@@ -179,22 +182,28 @@ impl<'a> Techniques<'a> {
         let mut heuristics: Vec<_> =
             traps.iter().map(|&it| self.relaxation.heuristic(it)).collect();
         let mut walk = || -> Result<(), Limit> {
-            let mut told = None;
-            while told.replace(findings.settled.len()) == Some(findings.settled.len())
-                || !findings.open().is_empty()
-            {
-                budget.tick()?;
+            while !findings.open().is_empty() {
+                budget.spend(1 + findings.answers.len() / 16)?;
                 findings.may_replay()?;
-                for (trap, at) in
-                    self.walks.walk(&mut self.plays, (&traps, moves), findings, budget)?
+                let (suspects, sample) =
+                    self.walks.walk(&mut self.plays, (&traps, moves), findings, budget)?;
+                let samples = traps.last().filter(|&&it| it == Question::DeadEnd).zip(sample);
+                let suspects = suspects.into_iter().map(|(trap, at)| (trap, at, true));
+                for (trap, at, is_suspect) in
+                    suspects.chain(samples.map(|(&trap, at)| (trap, at, false)))
                 {
                     let heuristic = &mut heuristics[traps.partition_point(|&it| it < trap)];
-                    if findings.is_open(trap) {
-                        budget.spend(heuristic.cost)?;
-                        match heuristic.soonest(&at.state) {
-                            None => self.plays.report(&at, trap, findings),
-                            Some(_) => self.efforts.entry(trap).or_default().suspects.add(at),
-                        }
+                    if !findings.is_open(trap) {
+                        continue;
+                    }
+                    budget.spend(heuristic.cost)?;
+                    if heuristic.soonest(&at.state).is_none() {
+                        self.plays.report(&at, trap, findings);
+                    } else if trap == Question::DeadEnd {
+                        self.walks.note_reach(&at, heuristic.reach());
+                    }
+                    if is_suspect {
+                        self.efforts.entry(trap).or_default().suspects.add(at);
                     }
                 }
                 self.plays.report_actions(findings);
@@ -211,7 +220,12 @@ impl<'a> Techniques<'a> {
         let effort = self.efforts.entry(question).or_default();
         if question.is_trap() {
             let tools = (self.model, &mut self.plays, &self.relaxation);
-            _ = effort.suspects.examine(question, tools, findings, &mut budget.clone());
+            _ = effort.suspects.examine(
+                question,
+                tools,
+                findings,
+                &mut budget.ration(budget.work() / 2, budget.memory()),
+            );
         } else {
             effort.stalls += 1;
             for _ in 0..SEARCHES {

@@ -18,6 +18,8 @@ const WORK_FOR_ALL: u64 = 1_500_000;
 /// So many other states are tried in place of the one that a play was found to be lost in.
 const MOST_PROOFS: usize = 24;
 
+const WORK_FOR_A_PROOF: u64 = 600_000;
+
 /// Once so many are left unknown, no more are tried.
 const MOST_FAILURES: usize = 3;
 
@@ -28,6 +30,8 @@ impl Findings {
         let mut net = net.clone();
         for (question, _) in self.answers.iter().filter(|it| matches!(it.1, Answer::No)) {
             match *question {
+                // One that never fires may still be ready, and so win a conflict or offer a turn.
+                Question::Action(rule) if net.turns || !net.rules[rule].conflicts.is_empty() => {}
                 Question::Action(rule) => net.rules[rule].state_tests.push(surely(false)),
                 Question::Ending(ending) => net.endings[ending].tests.push(surely(false)),
                 Question::Never(_) | Question::Lost(_) | Question::DeadEnd => {}
@@ -107,7 +111,7 @@ fn tidy_loss(
     let endless = claim.filter(|it| it.is_episode).map(|_| without_endings(net));
     let prospector =
         &mut Prospector::new(endless.as_ref().unwrap_or(net), claim.map(|it| &it.aim), budget);
-    prospector.failures = MOST_FAILURES;
+    (prospector.failures, prospector.work) = (MOST_FAILURES, WORK_FOR_A_PROOF);
     let replayer = &Replayer::opening_as(net, &way.script);
     let is_spoken_of = |state: &State| claim.is_none_or(|it| View { net, state }.is_under(it));
     let move_back = |way: &mut Walkthrough, prospector: &mut Prospector| {

@@ -58,6 +58,8 @@ pub struct Relevant {
     /// The tracked groups that its turn changes, and those that it reads.
     pub writes: Vec<usize>,
     pub reads: Vec<usize>,
+    /// The groups of one token that it takes, tracked or not. No two rules take one in a step.
+    pub holds: Vec<usize>,
     /// Whether a rule that is left out may borrow one of its tokens first.
     pub may_be_robbed: bool,
 }
@@ -121,6 +123,11 @@ impl<'a> Abstraction<'a> {
             id,
             writes: tracked(&rule.writes),
             reads: tracked(&rule.reads),
+            holds: rule
+                .takes
+                .iter()
+                .filter_map(|take| groups.of_one_token(&take.pattern))
+                .collect(),
             may_be_robbed: rule
                 .writes
                 .iter()

@@ -82,6 +82,9 @@ impl<'f, 'a> Flaws<'f, 'a> {
     fn confirm(&mut self, list: usize, claim: &Claim) {
         let [counts, ages] = [false, true].map(|ages| self.groups().to_confirm(claim, ages));
         let is_timed = counts != ages;
+        if self.precision.includes(&ages) {
+            self.add(list.max(1), self.precision.finer(&ages, self.groups()));
+        }
         self.add(list, ages);
         self.add(if is_timed { 2 } else { list }, counts);
     }

@@ -35,6 +35,7 @@ pub struct Node {
 /// What can come of one policy. The states that are at the aim have no edge.
 pub struct Move {
     pub edges: Vec<Edge>,
+    /// Whether waiting is sure to bring the aim about, for some of the states.
     pub may_win: bool,
     pub is_idle: bool,
 }
@@ -149,7 +150,9 @@ impl Game {
             (next.branch.at.zone.clone(), Vec::new(), Encoded::default());
         let may_win = tag == AT_A_STEP
             && next.stop_guards.iter().any(|it| {
-                !next.is_feared(it.0) && next.branch.ease(&it.1, true) > Ease::Impossible
+                !next.is_feared(it.0)
+                    && next.branch.ease(&it.1, true) > Ease::Impossible
+                    && next.branch.ease(&it.1, false) < Ease::Free
             });
         let refused = next.each_branch(budget, |next, budget| {
             let Some(end) = go_on(next, tag) else { return Ok(None) };

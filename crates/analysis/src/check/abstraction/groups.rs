@@ -1,11 +1,11 @@
 //! What holds for every abstraction of a plot from one state: which cells are tracked together,
 //! and the values that each can have.
 
-use petriplot_engine::net::{Cell, Id, Rule};
+use petriplot_engine::net::{Cell, Id, Pattern, Put, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Interval;
 
-use crate::check::model::{Claim, Model, Ranges};
+use crate::check::model::{Claim, Flow, Model, Ranges};
 
 /// A group with no more tokens than this is always tracked exactly.
 const FEW_TOKENS: i64 = 2;
@@ -79,7 +79,16 @@ impl<'a> Groups<'a> {
                 made[cell] =
                     made[cell].saturating_add(firings[id.index()].saturating_mul(count.into()));
             };
-            rule.puts.iter().for_each(|put| note(put.kind.index(), put.count));
+            // Taking one token and putting one is a move in all but name.
+            let gone: Vec<_> = changes.flows.iter().filter(|it| it.to.is_none()).collect();
+            match (&gone[..], &rule.puts[..]) {
+                (&[&Flow { from: Some(from), count: 1, .. }], &[Put { kind, count: 1 }])
+                    if rule.binding.is_none() =>
+                {
+                    unite(&mut leaders, (from, kind.index()));
+                }
+                (_, puts) => puts.iter().for_each(|put| note(put.kind.index(), put.count)),
+            }
             for (binding, made) in
                 rule.binding.iter().flat_map(|it| it.made.iter().map(move |made| (it, made)))
             {
@@ -181,6 +190,13 @@ impl<'a> Groups<'a> {
 
     pub fn sort(&self, cell: Cell) -> Sort {
         self.all[self.of[cell]].sort
+    }
+
+    /// The group that has all the kinds of the pattern, if it never holds more than one token.
+    pub fn of_one_token(&self, pattern: &Pattern) -> Option<usize> {
+        let group = self.of[pattern.cells().next()?];
+        (self.all[group].most == 1 && pattern.cells().all(|it| self.of[it] == group))
+            .then_some(group)
     }
 
     pub fn is_kind(&self, cell: Cell) -> bool {

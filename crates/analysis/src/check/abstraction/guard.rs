@@ -64,6 +64,15 @@ impl Guard {
         }
     }
 
+    pub fn is_avoidable(&self) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().any(Self::is_avoidable),
+            Self::Any(parts) => parts.iter().all(Self::is_avoidable),
+            Self::Unknown | Self::Will(..) => true,
+            Self::Known(_) | Self::Old(..) => false,
+        }
+    }
+
     fn of(truth: Option<bool>) -> Self {
         truth.map_or(Self::Unknown, Self::Known)
     }

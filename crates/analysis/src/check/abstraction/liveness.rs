@@ -144,6 +144,12 @@ impl<'a> Liveness<'a> {
         attempts.retain_mut(|parts| {
             place += 1;
             let share = if count == 1 { 1 } else { (place * place + 1).min(2 * count as u64) };
+            // One that is slow even to list its states seldom comes through.
+            let is_slow = parts
+                .last()
+                .and_then(|it| it.search.as_ref())
+                .is_some_and(|it| it.game.nodes.is_empty() && it.reach.bears_crowds);
+            let share = if is_slow && count > 1 { 3 * share } else { share.div_ceil(2) };
             let mut budget = budget.ration(budget.work() / share, budget.memory() / count);
             while let Some(attempt) = parts.last_mut().filter(|_| !is_proved) {
                 match self.round(attempt, (plays, relaxation), findings, &mut budget) {

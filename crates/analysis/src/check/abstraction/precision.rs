@@ -80,18 +80,26 @@ impl Precision {
         for part in parts.0.keys() {
             let fineness = self.0.get(part).map_or(0, |it| it + 1);
             match *part {
-                Part::Most(group) | Part::Least(group) if fineness > 1 => {
-                    let both = [Part::Most(group), Part::Least(group)];
-                    finer.0.extend(both.map(|it| (it, (fineness - 1).min(FINEST))));
-                    finer.0.insert(part.clone(), fineness.min(FINEST));
+                Part::Most(group) | Part::Least(group) => {
+                    let finest = match groups.all[group].sort {
+                        Sort::Tokens { .. } => FINEST,
+                        Sort::Variable => {
+                            u8::from(groups.model.ranges.0[groups.all[group].cells[0]].high > 1)
+                        }
+                        Sort::Clock
+                        | Sort::FewTokens
+                        | Sort::Bag
+                        | Sort::Firings(_)
+                        | Sort::Field => 0,
+                    };
+                    let both = [Part::Most(group), Part::Least(group)].map(|it| (it, 0));
+                    finer.add(&Self(
+                        both.into_iter().filter(|_| fineness > finest.min(1)).collect(),
+                    ));
+                    finer.add(&Self([(part.clone(), fineness.min(finest))].into()));
                 }
-                Part::Sum(ref sum, is_most) if fineness > 1 => {
-                    finer.add(&groups.sides(sum, is_most));
-                }
+                Part::Sum(ref sum, is_most) => finer.add(&groups.sides(sum, is_most)),
                 Part::Age(group) | Part::Urgency(group) => finer.add(&groups.on_time(group)),
-                Part::Most(_) | Part::Least(_) | Part::Sum(..) => {
-                    finer.0.insert(part.clone(), fineness);
-                }
             }
         }
         finer

@@ -1,7 +1,7 @@
 //! Forward search of an abstraction's zone graph, earliest first, with subsumption.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -33,6 +33,9 @@ const PATIENCE: u32 = 64;
 
 const SAMPLE: usize = 64;
 const MANY_VALUES: usize = 3;
+
+/// Added to the number of a branch that is among the narrow ones.
+const NARROW: u32 = 1 << 31;
 
 const ROWS_PER_TICK: usize = 48;
 
@@ -87,7 +90,10 @@ pub struct Reach {
     accelerated: Vec<(usize, Cell)>,
     /// How many states in a row the relaxation has not ruled out.
     unpruned: u32,
+    /// Once set, a step first has at most one rule fire that need not. Most plays are found so.
     pub bears_crowds: bool,
+    /// The nodes whose other branches have been put off until nothing else is left.
+    put_off: VecDeque<usize>,
     pub bytes: usize,
 }
 
@@ -164,7 +170,17 @@ impl Reach {
         }
         loop {
             if self.expanded == self.nodes.len() {
-                let Some(waiting) = self.waiting.pop() else { return Ok(Found::Nothing) };
+                let Some(waiting) = self.waiting.pop() else {
+                    let Some(&node) = self.put_off.front() else { return Ok(Found::Nothing) };
+                    self.load(node, &mut next);
+                    if let Some(found) =
+                        self.expand((node, false), &mut next, goal, &mut encoded, budget)?
+                    {
+                        return Ok(found);
+                    }
+                    self.put_off.pop_front();
+                    continue;
+                };
                 let ticks = self.admit(waiting, &mut next, bound.as_deref_mut(), &mut encoded);
                 budget.spend(ticks)?;
                 budget.allow(self.nodes.len(), self.bytes)?;
@@ -174,8 +190,17 @@ impl Reach {
             } else {
                 self.load(self.expanded, &mut next);
             }
-            match self.expand(&mut next, goal, &mut encoded, budget)? {
-                None => self.expanded += 1,
+            match self.expand(
+                (self.expanded, self.bears_crowds),
+                &mut next,
+                goal,
+                &mut encoded,
+                budget,
+            )? {
+                None => {
+                    self.put_off.extend(next.was_cut.then_some(self.expanded));
+                    self.expanded += 1;
+                }
                 Some(found) => return Ok(found),
             }
         }
@@ -261,15 +286,16 @@ impl Reach {
         self.accelerated.len() > before
     }
 
-    /// For the first node that is not expanded, which has been prepared.
+    /// For a node that has been prepared.
     fn expand(
         &mut self,
+        (node, is_narrow): (usize, bool),
         next: &mut Successors,
         goal: &Goal,
         encoded: &mut Encoded,
         budget: &mut Budget,
     ) -> Result<Option<Found>, Limit> {
-        let node = self.expanded;
+        (next.is_narrow, next.was_cut) = (is_narrow, false);
         let tag = self.state(node).0[0];
         if let (Goal::State(claim), AT_A_STEP) = (goal, tag)
             && let guard = next.branch.at.guard(claim, None)
@@ -278,7 +304,7 @@ impl Reach {
         {
             return Ok(Some(Found::Way(self.way(node, Last::State(claim), next, budget)?)));
         }
-        let mut branches = 0;
+        let mut branches = if is_narrow { NARROW } else { 0 };
         let found = next.each_branch(budget, |next, budget| {
             branches += 1;
             if branches > CROWD as u32 && !self.bears_crowds {
@@ -361,7 +387,8 @@ impl Reach {
                 next.branch.log_wait(&limits);
                 log.extend(next.branch.log.replace(Vec::new()).into_iter().flatten());
             }
-            let mut branches = 0;
+            let mut branches = if let Last::Branch(it) = last { it & NARROW } else { 0 };
+            next.is_narrow = branches > 0;
             next.each_branch(budget, |next, _| {
                 branches += 1;
                 Ok(match last {

@@ -10,9 +10,9 @@ use std::rc::Rc;
 
 use super::compiled::{Abstraction, Purpose};
 use super::flaws::{Flaws, crowding};
-use super::groups::Groups;
+use super::groups::{Groups, Sort};
 use super::hitting_set::HittingSet;
-use super::precision::Precision;
+use super::precision::{Part, Precision};
 use super::reach::{Found, Goal, Reach};
 use super::step::Stop;
 use super::{Tracked, Verdict};
@@ -39,6 +39,9 @@ pub struct Refinement<'a> {
     stops: Vec<Stop>,
     /// The eager one and the frugal one. None once it has nothing more to track.
     lanes: [Option<Lane<'a>>; 2],
+    /// What every abstraction tracks, and the finest that each part has had to be tracked.
+    base: Precision,
+    finest: Precision,
     /// Searches that the frugal one gave up, in case it comes back to them.
     parked: Vec<Lane<'a>>,
     /// The groups that the frugal one shuns, and the false plays that only those rule out.
@@ -68,7 +71,11 @@ impl<'a> Refinement<'a> {
             .and_then(Question::action)
             .map_or_else(|| Goal::State(claim.clone()), Goal::Firing);
         let stops = model.endings().map(|claim| (claim, false)).collect();
-        let lanes = [(); 2].map(|()| Some(Lane::default()));
+        // A deadline keeps the search short, besides.
+        let deadlines = claim.conjuncts().iter().filter(|it| it.time(false).is_some());
+        let base =
+            deadlines.fold(Precision::default(), |all, it| all.with(&groups.to_refute(it, true)));
+        let lanes = [(); 2].map(|()| Some(Lane { precision: base.clone(), ..Lane::default() }));
         Self {
             groups,
             from,
@@ -79,6 +86,8 @@ impl<'a> Refinement<'a> {
             lanes,
             shunned: BTreeSet::new(),
             parked: Vec::new(),
+            base,
+            finest: Precision::default(),
             flaws: HittingSet::default(),
             spent: 0,
         }
@@ -198,7 +207,12 @@ impl<'a> Refinement<'a> {
                 )))));
             }
             Ok(Found::Crowd(rules)) => {
+                let is_wanted = |it: &usize| {
+                    is_eager || !self.shunned.contains(it) || groups.all[*it].cells.len() == 1
+                };
                 let more = crowding(&groups, &rules);
+                let more = groups
+                    .exactly(more.groups().filter(is_wanted).map(|it| groups.all[it].cells[0]));
                 reach.bears_crowds = true;
                 if lane.precision.includes(&more) {
                     return Ok(None);
@@ -262,8 +276,8 @@ impl<'a> Refinement<'a> {
             }
             Err(limit) => return Err(limit),
         };
-        *lane =
-            Lane { precision: std::mem::take(&mut lane.precision).with(&more), ..Lane::default() };
+        let precision = self.as_fine_as_before(more.with(&lane.precision));
+        *lane = Lane { precision, ..Lane::default() };
         Ok(None)
     }
 
@@ -273,8 +287,22 @@ impl<'a> Refinement<'a> {
         Some(cheap.fold(known.clone(), Precision::with))
     }
 
+    /// A variable whose large values had to be told apart once will have to again.
+    fn as_fine_as_before(&mut self, mut precision: Precision) -> Precision {
+        self.finest.add(&precision);
+        for (part, fineness) in &mut precision.0 {
+            if let Part::Most(group) | Part::Least(group) = *part
+                && self.groups.all[group].sort == Sort::Variable
+            {
+                *fineness = self.finest.0[part];
+            }
+        }
+        precision
+    }
+
     fn fresh_lane(&mut self) -> Lane<'a> {
         self.flaws.start_over();
-        Lane { precision: self.flaws.chosen(), ..Lane::default() }
+        let chosen = self.flaws.chosen().with(&self.base);
+        Lane { precision: self.as_fine_as_before(chosen), ..Lane::default() }
     }
 }

@@ -53,6 +53,8 @@ struct Candidate<'v> {
     component: usize,
     /// Whether what is not tracked may stop it once it is ready.
     is_fragile: bool,
+    /// Whether it need not be ready, whatever the ages.
+    is_optional: bool,
     /// Its conflicts whose tests are sure to hold.
     conflicts: Vec<Id<Conflict>>,
 }
@@ -82,6 +84,12 @@ pub struct Successors<'v, 'a> {
     live_instants: Vec<usize>,
     asked: Vec<usize>,
     statuses: Vec<Status>,
+    /// The candidates that have fired.
+    turns: Vec<usize>,
+    options: Vec<usize>,
+    /// While set, at most one rule fires that need not, and `was_cut` tells if more could have.
+    pub is_narrow: bool,
+    pub was_cut: bool,
     seen: HashSet<Vec<i64>>,
 }
 
@@ -101,6 +109,10 @@ impl<'v, 'a> Successors<'v, 'a> {
             live_instants: Vec::new(),
             asked: Vec::new(),
             statuses,
+            turns: Vec::new(),
+            options: Vec::new(),
+            is_narrow: false,
+            was_cut: false,
             seen,
         }
     }
@@ -167,11 +179,13 @@ impl<'v, 'a> Successors<'v, 'a> {
                 matches!(self.branch.at.guard(&claim, self.stance(None)), Guard::Known(true))
             };
             let conflicts = rule.conflicts.iter().copied().filter(holds).collect();
+            let is_optional = guard.is_avoidable();
             self.candidates.push(Candidate {
                 rule: relevant,
                 guard,
                 component: 0,
                 is_fragile,
+                is_optional,
                 conflicts,
             });
         }
@@ -269,6 +283,7 @@ impl<'v, 'a> Successors<'v, 'a> {
             self.branch.assume(guard, false)?;
         }
         self.statuses.clear();
+        self.turns.clear();
         for at in 0..self.candidates.len() {
             let is_excused = self.is_outranked(self.candidates[at].rule.id)
                 || self.candidates[at].rule.may_be_robbed;
@@ -321,9 +336,19 @@ impl<'v, 'a> Successors<'v, 'a> {
             && net.firing == Firing::All
             && self.candidates[component.clone()].iter().all(is_free);
         for turn in 0..if net.firing == Firing::One { 1 } else { usize::MAX } {
-            let options = component.clone().filter(|&at| self.may_fire(at)).count();
+            let is_optional = |&at: &usize| self.candidates[at].is_optional;
+            let is_full = self.is_narrow && self.turns.iter().any(is_optional);
+            self.options.clear();
+            for at in component.clone() {
+                if self.may_fire(at) {
+                    let is_cut = is_full && self.candidates[at].is_optional;
+                    self.was_cut |= is_cut;
+                    self.options.extend((!is_cut).then_some(at));
+                }
+            }
+            let options = self.options.len();
             let Some(nth) = self.branch.choose(options + 1)?.checked_sub(1) else { break };
-            let at = component.clone().filter(|&at| self.may_fire(at)).nth(nth)?;
+            let at = self.options[nth];
             self.assume_winner(at)?;
             let (it, marks) = (&self.candidates[at], self.branch.marks());
             let rule = &net.rules[it.rule.id];
@@ -337,6 +362,7 @@ impl<'v, 'a> Successors<'v, 'a> {
                 return None;
             }
             self.statuses[at].has_fired = true;
+            self.turns.push(at);
             for other in component.clone().filter(|&other| other != at) {
                 let (status, other) = (&mut self.statuses[other], &self.candidates[other]);
                 let is_favourite =
@@ -369,18 +395,19 @@ impl<'v, 'a> Successors<'v, 'a> {
     fn may_fire(&self, at: usize) -> bool {
         let (it, status) = (&self.candidates[at], self.statuses[at]);
         let is_held = |kind: usize| self.branch.at.cells[kind].high > 0;
-        let mut fired = self.candidates.iter().zip(&self.statuses).filter(|it| it.1.has_fired);
+        let is_rival = |&other: &usize| {
+            let other = &self.candidates[other];
+            other.conflicts.iter().any(|id| it.conflicts.contains(id))
+                || other.rule.holds.iter().any(|group| it.rule.holds.contains(group))
+        };
+        let has_tokens = || {
+            self.net.rules[it.rule.id].takes.iter().all(|take| take.pattern.cells().any(is_held))
+        };
         !status.has_fired
             && !status.is_passed
+            && !self.turns.iter().any(is_rival)
             && self.branch.ease(&it.guard, true) > Ease::Impossible
-            && (self.branch.drained.is_empty()
-                || self.net.rules[it.rule.id]
-                    .takes
-                    .iter()
-                    .all(|take| take.pattern.cells().any(is_held)))
-            && (it.conflicts.is_empty()
-                || !fired
-                    .any(|(other, _)| other.conflicts.iter().any(|id| it.conflicts.contains(id))))
+            && (self.branch.drained.is_empty() || has_tokens())
     }
 
     /// Assumes that the candidate is ready, and that none is which would surely win against it.

@@ -195,6 +195,11 @@ impl<'a> Heuristic<'a> {
         self.soonest_from(&View { net: self.graph.net, state })
     }
 
+    /// How many nodes the last reading reached.
+    pub fn reach(&self) -> usize {
+        self.times.iter().filter(|&&it| it < UNREACHED).count()
+    }
+
     pub fn soonest_from(&mut self, from: &impl Situation) -> Option<Step> {
         self.spread(from, Reading::Proof);
         self.time(self.goal)

@@ -31,6 +31,9 @@ use super::retrace::script_from;
 use super::{Answer, Findings, Method, Question, Walkthrough, Want};
 use crate::explore::{Budget, Canonicaliser, Limit};
 
+/// For each play.
+const WAYPOINTS: usize = 128;
+
 /// Makes moves. Whatever one of them shows is noted, whichever goal it was made for.
 pub struct Plays<'a> {
     model: &'a Model<'a>,
@@ -54,6 +57,8 @@ pub struct Plays<'a> {
     climbs: BTreeMap<Question, Vec<Stored>>,
     /// How much of the way the last search left, in thousandths.
     pub nearest: u64,
+    /// Positions on the way to each ending that was found. A wrong turn there is a likely dead end.
+    waypoints: Vec<Stored>,
     /// What one move is worth, in ticks.
     cost: usize,
 }
@@ -65,6 +70,7 @@ impl<'a> Plays<'a> {
             model,
             milestones: Vec::new(),
             climbs: BTreeMap::new(),
+            waypoints: Vec::new(),
             nearest: 0,
             net,
             start,
@@ -164,6 +170,20 @@ impl<'a> Plays<'a> {
             && let Some(walkthrough) = self.replay(&at.path)
         {
             findings.settle(question, Answer::Yes(Some(walkthrough)), self.method.clone());
+            if findings.answers.keys().any(|&it| it.is_trap() && findings.is_open(it)) {
+                self.mark_way(&at.path);
+            }
+        }
+    }
+
+    fn mark_way(&mut self, path: &Path) {
+        let (moves, mut at, mut stepper) = (path.moves(), self.start(), Stepper::new(self.net));
+        for (&next, made) in moves.iter().zip(1..moves.len()) {
+            stepper.make(&mut at.state, next, None);
+            at.path.push(next.clone());
+            if made % (1 + moves.len() / WAYPOINTS) == 0 && self.waypoints.len() < 16 * WAYPOINTS {
+                self.waypoints.push(Stored::new(&at));
+            }
         }
     }
 

@@ -33,6 +33,11 @@ const CELLS_IN_PAIRS: usize = 96;
 const STOCKS: usize = 8;
 const STRETCHES: Step = 16;
 
+const CORNERS_KEPT: usize = 16;
+
+/// After so many walks, a position from which one thing more is within reach counts as cornered.
+const PATIENCE: usize = 8;
+
 pub struct Walks {
     ranges: Vec<Interval>,
     /// For each cell and class of values, its place in `singles`.
@@ -45,6 +50,10 @@ pub struct Walks {
     made: usize,
     /// So many of the milestones are in the archive.
     adopted: usize,
+    /// The latest positions from which the least was still within reach, and how much that was.
+    cornered: Vec<Stored>,
+    least_reach: usize,
+    unvisited: Vec<(usize, bool)>,
     /// The variables with wide ranges, and the steps in one stretch of the story's time.
     stocks: Vec<Cell>,
     stretch: Step,
@@ -85,26 +94,43 @@ impl Walks {
             bytes: 0,
             made: 0,
             adopted: 0,
+            cornered: Vec::new(),
+            least_reach: usize::MAX,
+            unvisited: Vec::new(),
         }
     }
 
     /// Makes one walk of at most so many moves. For each of the `traps`, which are questions about
-    /// a dead end or a lost aim, it returns the last position that could be one.
+    /// a dead end or a lost aim, it returns the last position that could be one. It also returns
+    /// any one position of the walk.
     pub fn walk(
         &mut self,
         plays: &mut Plays,
         (traps, most): (&[Question], usize),
         findings: &mut Findings,
         budget: &mut Budget,
-    ) -> Result<Vec<(Question, Position)>, Limit> {
+    ) -> Result<(Vec<(Question, Position)>, Option<Position>), Limit> {
         plays.method = Method::Simulation;
-        let (likings, mut at) = (self.likings(plays), plays.start());
+        let (mut likings, mut at) = (self.likings(plays), plays.start());
         let is_first = likings.player.is_some();
         let moves = if is_first { most } else { most >> plays.rng.random_range(0..5) };
-        if !is_first {
-            self.set_out(plays, &mut at);
+        self.singles.extend(plays.milestones[self.adopted..].iter().map(|it| (it.clone(), 0)));
+        self.unvisited.extend(
+            (self.adopted..plays.milestones.len()).flat_map(|it| [(it, false), (it, true)]),
+        );
+        self.adopted = plays.milestones.len();
+        // Every other walk is from a milestone, the newest first: once idly, and once at random.
+        let next = self.unvisited.pop_if(|_| !is_first && self.made.is_multiple_of(2));
+        match next {
+            Some((milestone, is_idle)) => {
+                plays.milestones[milestone].restore(&mut at);
+                likings.player = is_idle.then(Player::idle);
+            }
+            None if is_first => {}
+            None => self.set_out(plays, !traps.is_empty(), &mut at),
         }
         let (mut before, mut suspects) = (at.state.clone(), vec![None; traps.len()]);
+        let mut sample = None;
         for left in (0..=moves).rev() {
             let has_ended = plays.view(&at).ending().is_some();
             plays.look_ahead(&at, None);
@@ -120,6 +146,9 @@ impl Walks {
                     _ => {}
                 }
             }
+            if !has_ended && !traps.is_empty() && plays.rng.random_range(0..=moves - left) == 0 {
+                sample = Some(at.clone());
+            }
             let Some(next) = next.filter(|_| !has_ended) else { break };
             before.clone_from(&at.state);
             if !plays.advance(&mut at, next, findings, budget)? {
@@ -129,7 +158,21 @@ impl Walks {
                 budget.spend(self.remember(plays, &before, &at))?;
             }
         }
-        Ok(traps.iter().copied().zip(suspects).filter_map(|it| Some((it.0, it.1?))).collect())
+        Ok((
+            traps.iter().copied().zip(suspects).filter_map(|it| Some((it.0, it.1?))).collect(),
+            sample,
+        ))
+    }
+
+    /// Notes how much the relaxation can reach from a position. The less, the nearer a dead end.
+    pub fn note_reach(&mut self, at: &Position, reach: usize) {
+        // The bar rises slowly, so that the walks do not stay in one corner.
+        self.least_reach = self.least_reach.saturating_add(1);
+        if reach * PATIENCE <= self.least_reach {
+            self.least_reach = reach * PATIENCE;
+            self.cornered.drain(..usize::from(self.cornered.len() == CORNERS_KEPT));
+            self.cornered.push(Stored::new(at));
+        }
     }
 
     fn likings(&mut self, plays: &mut Plays) -> Likings {
@@ -152,14 +195,12 @@ impl Walks {
     }
 
     /// Favours the positions that few walks have set out from.
-    fn set_out(&mut self, plays: &mut Plays, at: &mut Position) {
-        if let Some(newest) = plays.milestones[self.adopted..].last() {
-            newest.restore(at);
-            self.singles.extend(plays.milestones[self.adopted..].iter().map(|it| (it.clone(), 0)));
-            self.adopted = plays.milestones.len();
-            return;
-        }
+    fn set_out(&mut self, plays: &mut Plays, seeks_traps: bool, at: &mut Position) {
         let rng = &mut plays.rng;
+        let pool = [&plays.waypoints[..], &self.cornered[..], &[]][rng.random_range(0..3)];
+        if let Some(stored) = pool.choose(rng).filter(|_| seeks_traps) {
+            return stored.restore(at);
+        }
         match rng.random_range(0..8) {
             0..3 if !self.pairs.is_empty() => {
                 self.pairs[rng.random_range(0..self.pairs.len())].restore(at);
