@@ -47,20 +47,14 @@ pub fn decide(
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
-    {
-        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
-        visit.go_on(
-            findings,
-            FIRST_ROUND.min(most_work) / if inquiry.polish == Polish::None { cost } else { 1 },
-        );
-    }
+    visit.go_on(
+        findings,
+        FIRST_ROUND.min(most_work) / if inquiry.polish == Polish::None { cost } else { 1 },
+    );
     (inquiry.after_each_turn)(findings);
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
-    {
-        let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
-        prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work) / cost);
-    }
+    prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work) / cost);
     (inquiry.after_each_turn)(findings);
     let mut end = budget.look().map_err(Stop::At);
     if end.is_ok() && !findings.open().is_empty() {
@@ -71,18 +65,12 @@ pub fn decide(
             let wasted =
                 techniques.take_turns(findings, &budget.ration(u64::MAX, 2 * quarter), work);
             if !findings.open().is_empty() {
-                {
-                    let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
-                    visit.go_on(findings, (wasted / 16).max(work / 8) / cost);
-                }
+                visit.go_on(findings, (wasted / 16).max(work / 8) / cost);
                 (inquiry.after_each_turn)(findings);
                 let mut bonus = wasted.max(work) / 4 / cost;
                 while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
                     let more = visit.work.max(work).min(bonus);
-                    {
-                        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
-                        visit.go_on(findings, more);
-                    }
+                    visit.go_on(findings, more);
                     (inquiry.after_each_turn)(findings);
                     bonus -= more;
                 }
@@ -90,19 +78,13 @@ pub fn decide(
             }
             if work >= most_work && end.is_ok() && !findings.open().is_empty() {
                 if inquiry.work == u64::MAX {
-                    {
-                        let _timer = super::techniques::Timer::new(budget, "visit.go_", 0);
-                        visit.go_on(findings, u64::MAX);
-                    }
+                    visit.go_on(findings, u64::MAX);
                 }
                 end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
             }
             work = work.saturating_mul(GROWTH).min(most_work);
             if end.is_ok() && !findings.open().is_empty() {
-                {
-                    let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
-                    prunings.take_turns(findings, &spare, work / cost / cost);
-                }
+                prunings.take_turns(findings, &spare, work / cost / cost);
                 (inquiry.after_each_turn)(findings);
             }
         }
@@ -110,16 +92,10 @@ pub fn decide(
     let is_wanted =
         inquiry.polish == Polish::ToTheLimits || (inquiry.polish != Polish::None && cost == 1);
     if end.is_ok() && is_wanted && !is_error(&visit) {
-        {
-            let _timer = super::techniques::Timer::new(budget, "prunings.", 0);
-            prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
-        }
+        prunings.polish(findings, &spare, FIRST_ROUND, inquiry.polish == Polish::ToTheLimits);
     }
     if end.is_ok() {
-        {
-            let _timer = super::techniques::Timer::new(budget, "polish(in", 0);
-            polish(inquiry.polish, &mut visit, findings);
-        }
+        polish(inquiry.polish, &mut visit, findings);
     }
     if !is_error(&visit) && budget.look().is_ok() {
         glance_at_asides(inquiry.net, start, findings, &spare);

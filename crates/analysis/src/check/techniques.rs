@@ -122,14 +122,12 @@ impl<'a> Techniques<'a> {
             });
         }
         let before = findings.settled.len();
-        let timer = Timer::new(budget, "walks", work);
         let walking = if self.do_walks_pay {
             work / 2
         } else {
             work / if findings.is_open(Question::DeadEnd) { 2 } else { 16 }
         };
         _ = self.walk(findings, &mut budget.ration(walking, budget.memory() / 8));
-        drop(timer);
         self.do_walks_pay = findings.settled.len() > before && is_first;
         let before = findings.settled.len();
         let seeking =
@@ -137,7 +135,6 @@ impl<'a> Techniques<'a> {
                 // One that gets no nearer from round to round is unlikely to get there.
                 let stalls = it.efforts.get(&question).map_or(0, |it| it.stalls);
                 let work = work / if is_next { 1 } else { 3 } / [1, 2, 4][stalls.min(2)];
-                let _timer = Timer::new(budget, &format!("seek {question:?}"), work);
                 it.seek(question, findings, &budget.ration(work, budget.memory() / 4));
             });
         self.do_walks_pay |= findings.settled.len() > before;
@@ -149,7 +146,6 @@ impl<'a> Techniques<'a> {
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
                 let work = 2 * if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
                 for proof in Proof::ALL {
-                    let _timer = Timer::new(budget, &format!("{proof:?} {question:?}"), work);
                     it.prove(question, proof, findings, &budget.ration(work, share));
                 }
                 it.rule_out(findings, budget);
@@ -407,19 +403,4 @@ fn likely_endings(
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_unstable_by_key(|&(sort, wills, id)| (sort, wills, std::cmp::Reverse(id)));
     ranked.into_iter().map(|it| it.2).collect()
-}
-
-pub struct Timer<'b>(&'b Budget, String, std::time::Duration);
-impl<'b> Timer<'b> {
-    pub fn new(b: &'b Budget, s: &str, work: u64) -> Self {
-        Self(b, format!("{s} {work}"), b.host().now())
-    }
-}
-impl Drop for Timer<'_> {
-    fn drop(&mut self) {
-        let t = self.0.host().now() - self.2;
-        if std::env::var_os("PP_TIME").is_some() && t.as_micros() > 300 {
-            eprintln!("{:7.1} ms {}", t.as_secs_f64() * 1e3, self.1);
-        }
-    }
 }

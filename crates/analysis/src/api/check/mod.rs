@@ -125,26 +125,8 @@ fn run(
         &budget.share(if options.only.is_some() { SHARE_FOR_VERDICTS } else { SHARE_FOR_EPISODES }),
     );
     tell(&findings, true);
-    let t = || {
-        if std::env::var_os("PP_PHASE").is_some() {
-            eprint!(
-                "{:?} ",
-                std::fs::read_to_string("/proc/thread-self/schedstat")
-                    .unwrap()
-                    .split(' ')
-                    .next()
-                    .unwrap()
-                    .parse::<u64>()
-                    .unwrap()
-                    / 1000000
-            );
-        }
-    };
-    t();
     findings.tidy(&net, &budget.share(SHARE_FOR_TIDYING));
-    t();
     findings.explain(&net, &budget.share(SHARE_FOR_EXPLAINING));
-    t();
     if options.missable {
         let share = if options.needs { 0.5 } else { SHARE_FOR_VERDICTS };
         findings.find_missable(&net, options.shortest, &budget.share(share));

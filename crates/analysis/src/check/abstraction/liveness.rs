@@ -164,16 +164,6 @@ impl<'a> Liveness<'a> {
                     }
                     Ok(Some(_)) | Err(Limit::Memory) => return false,
                     Err(_) => {
-                        if std::env::var_os("PP_TRACE").is_some() {
-                            if let Some(s) = &attempt.search {
-                                eprintln!(
-                                    "  game limit states {} nodes {} {}",
-                                    s.reach.states(),
-                                    s.game.nodes.len(),
-                                    super::debug(&self.groups, &attempt.precision)
-                                );
-                            }
-                        }
                         return true;
                     }
                 }
@@ -245,15 +235,6 @@ impl<'a> Liveness<'a> {
                 *rooted += 1;
             }
             game.solve(&mut next, budget)?;
-            if std::env::var_os("PP_TRACE").is_some() {
-                eprintln!(
-                    "  game states {} nodes {} lost {} {}",
-                    reach.states(),
-                    game.nodes.len(),
-                    game.nodes.iter().filter(|it| !it.is_won).count(),
-                    super::debug(groups, precision)
-                );
-            }
             let Some(&(root, state)) = roots.iter().find(|it| !game.nodes[it.0].is_won) else {
                 return Ok(Some(Verdict::Proved(Method::Game(Tracked::of(of, reach.states())))));
             };

@@ -71,24 +71,3 @@ impl Tracked {
         Self { cells, is_timed: of.tracks.iter().any(|it| it.clock.is_some()), states }
     }
 }
-
-fn debug(groups: &Groups, precision: &precision::Precision) -> String {
-    use precision::Part;
-    let name = |g: usize| {
-        crate::wording::conditions::cell_name(groups.model.net, groups.all[g].cells[0])
-            .unwrap_or("clock")
-            .to_string()
-    };
-    precision
-        .0
-        .iter()
-        .map(|(p, f)| match p {
-            Part::Most(g) => format!("{}+{}", name(*g), "'".repeat(*f as usize)),
-            Part::Least(g) => format!("{}-{}", name(*g), "'".repeat(*f as usize)),
-            Part::Age(g) => format!("{}@", name(*g)),
-            Part::Urgency(g) => format!("{}!", name(*g)),
-            Part::Sum(..) => format!("sum{f}"),
-        })
-        .collect::<Vec<_>>()
-        .join(" ")
-}

@@ -183,22 +183,6 @@ impl<'a> Refinement<'a> {
         budget.set_work(budget.work() - used);
         lane.spent += used;
         self.spent += if is_eager { 0 } else { used };
-        if std::env::var_os("PP_TRACE").is_some() {
-            let what = match &found {
-                Ok(Found::Nothing) => "PROOF",
-                Ok(Found::Way(_)) => "way",
-                Ok(Found::Crowd(_)) => "crowd",
-                Err(_) => "limit",
-            };
-            eprintln!(
-                "  {} {:?} {what} states {} spent {} {}",
-                if is_eager { "eager" } else { "frugal" },
-                self.question,
-                reach.states(),
-                lane.spent,
-                super::debug(&groups, &lane.precision)
-            );
-        }
         let more = match found {
             Ok(Found::Nothing) => {
                 return Ok(Some(Verdict::Proved(Method::Abstraction(Tracked::of(

@@ -103,9 +103,6 @@ impl Plays<'_> {
                     if !self.advance(&mut next, step, findings, budget)? {
                         continue;
                     } else if self.has_arrived(&next, question, self.stepper.fired()) {
-                        if std::env::var_os("PP_TRACE").is_some() {
-                            eprintln!("  beam FOUND {question:?}");
-                        }
                         return Ok(());
                     } else if self.view(&next).ending().is_some() {
                         continue;

@@ -162,21 +162,6 @@ impl Plays<'_> {
             nearest: HashMap::default(),
         };
         let end = search.run((from, milestones, trail), heuristic, findings, budget);
-        if std::env::var_os("PP_TRACE").is_some() {
-            let best =
-                search.nodes.iter().min_by_key(|it| (it.1.estimate.cost, it.1.estimate.steps));
-            eprintln!(
-                "  search {question:?} attempt {attempt} {} nodes {} first {:?} best {:?}",
-                match &end {
-                    Ok(Some(_)) => "FOUND",
-                    Ok(None) => "exhausted",
-                    _ => "limit",
-                },
-                search.nodes.len(),
-                search.nodes.first().map(|it| it.1.estimate),
-                best.map(|it| (it.0.now, it.1.estimate))
-            );
-        }
         let first = search.nodes.first().map_or(0, |it| it.1.estimate.cost);
         search.plays.nearest = search.best.min(first).saturating_mul(1000) / first.max(1);
         // The states that were the best in their time.
