@@ -2,7 +2,7 @@
 <!-- One day in four mining villages. Two are astir at any time, and the magician can be in only one.
      Each village is a file of three episodes, made from the four templates in episodes/. -->
 <plot name="valley" version="1" label="The King Under the Valley">
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
 
   <colour name="magician">
     <field name="place" values="brod lipnice skalka zalesi"/>

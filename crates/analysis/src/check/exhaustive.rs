@@ -22,8 +22,8 @@ const WIDEST: usize = 12;
 const MOST_WORK: u64 = 100_000_000;
 const MOST_STATES: f64 = 50e6;
 
-/// Where it is only polishing a timed plot, it is given up at this part of those figures.
-const SHARE_FOR_POLISHING: u64 = 50;
+/// The same two, where it is only polishing a plot that is not one of turns.
+const MOST_FOR_POLISHING: (u64, f64) = (8_000_000, 1e6);
 
 /// Before it has had so many ticks, how many states it needs is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 400_000;
@@ -122,10 +122,10 @@ impl<'a> Visit<'a> {
 
     /// Whether it may well come to an end while the author waits. This is only a guess.
     pub fn is_promising(&self, findings: &Findings) -> bool {
-        self.looks_set_to_end(findings, 1)
+        self.looks_set_to_end(findings, (MOST_WORK, MOST_STATES))
     }
 
-    fn looks_set_to_end(&self, findings: &Findings, share: u64) -> bool {
+    fn looks_set_to_end(&self, findings: &Findings, (most_work, most_states): (u64, f64)) -> bool {
         let Some(graph) = &self.graph else { return false };
         let steps = findings.answers.values().filter_map(|answer| match answer {
             Answer::Yes(Some(it)) => Some(it.steps() - self.starts[0].0.now),
@@ -136,14 +136,17 @@ impl<'a> Visit<'a> {
         let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
         self.work < WORK_BEFORE_GUESSING
-            || (self.work < MOST_WORK / share && is_narrow && states < MOST_STATES / share as f64)
+            || (self.work < most_work && is_narrow && states < most_states)
     }
 
     /// Whether to go on only for shorter walkthroughs. Where the states have no end, a dead end's
     /// can never be proved the shortest, and the others get a brief chance.
     pub fn is_worth_polishing(&self, findings: &Findings) -> bool {
         let Some(graph) = self.graph.as_ref().filter(|it| {
-            self.looks_set_to_end(findings, if it.net.turns { 1 } else { SHARE_FOR_POLISHING })
+            self.looks_set_to_end(
+                findings,
+                if it.net.turns { (MOST_WORK, MOST_STATES) } else { MOST_FOR_POLISHING },
+            )
         }) else {
             return false;
         };
