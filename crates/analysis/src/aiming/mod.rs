@@ -25,7 +25,7 @@ use self::planner::{Decision, Situation, WORK_LATER};
 const LOOKS: usize = 16;
 /// The player stops planning after so many decisions in a row with no way, or so much work.
 const MOST_FAILURES: u32 = 3;
-const MOST_WORK: u64 = 40 * WORK_LATER;
+const MOST_WORK: u64 = 15 * WORK_LATER;
 /// [`AimedRun::advance`] returns after so many stretches at most.
 const STRETCHES: u32 = 1000;
 

@@ -91,9 +91,9 @@ impl Plan {
         (plan, expected)
     }
 
-    /// The same with one more task, in that place.
+    /// The same with one more task, in that place. Its step is yet to be set.
     pub fn with_action(&self, net: &Net, rule: Id<Rule>, at: usize) -> Self {
-        let step = self.tasks.get(at.saturating_sub(1)).map_or(0, |it| it.step);
+        let step = 0;
         let (wills, mut tasks) = (net.rules[rule].spends.to_vec(), self.tasks.clone());
         tasks.insert(
             at,

@@ -21,9 +21,9 @@ use crate::simulate::played_by;
 
 /// In ticks: for the whole checker if the first search finds nothing, for that search, and for each
 /// later one.
-const WORK_TO_CHECK: u64 = 3_000_000;
-const WORK_AT_FIRST: u64 = 600_000;
-pub const WORK_LATER: u64 = 150_000;
+const WORK_TO_CHECK: u64 = 32_000_000;
+const WORK_AT_FIRST: u64 = 1_500_000;
+pub const WORK_LATER: u64 = 400_000;
 const MEMORY: usize = 128 << 20;
 
 /// How often a plan is rehearsed, and how many ways are tried: at the beginning, and later on.
@@ -147,6 +147,7 @@ impl<'a> Planner<'a> {
                 let found = rehearsals.of((&new, Cursor::default()), times, bar);
                 if found.hope > bar {
                     (bar, *best) = (found.hope, found);
+                    Arc::make_mut(&mut best.plan).tasks[at].step = best.expected.deadlines[at] - 1;
                 }
                 if rehearsals.work > most {
                     return;

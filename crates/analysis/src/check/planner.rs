@@ -12,7 +12,7 @@ use super::{Answer, Findings, Question, Walkthrough};
 use crate::explore::Budget;
 
 /// The first searches have this part of the work each. Later ones have more, if those fail.
-const FIRST_SHARE: u64 = 12;
+const FIRST_SHARE: u64 = 5;
 const MOST_SEARCHES: usize = 14;
 
 /// Shows `found` plays from `start` to `ending`, until it has enough or the budget's work is spent.
