@@ -7,7 +7,7 @@
   <parameter name="thanks" default="The stranger will remember it."/>
   <parameter name="parting" default="The stranger walks on."/>
 
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
   <colour name="magician" shared="true">
     <field name="place" values="brod lipnice skalka zalesi"/>
     <field name="gold" max="2" initial="2"/>

@@ -8,7 +8,7 @@
   <parameter name="loss" default="They leave the door swinging."/>
   <parameter name="quiet" default="Nobody comes. The dog sleeps."/>
 
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
   <colour name="magician" shared="true">
     <field name="place" values="brod lipnice skalka zalesi"/>
     <field name="gold" max="2" initial="2"/>

@@ -9,7 +9,7 @@
   <parameter name="applause" default="The puppets bow."/>
   <parameter name="empty" default="The benches are set out, but no wagon comes."/>
 
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
   <colour name="magician" shared="true">
     <field name="place" values="brod lipnice skalka zalesi"/>
     <field name="gold" max="2" initial="2"/>

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Brod, at the ford: market day. -->
 <plot name="brod" version="1" label="Brod">
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
   <colour name="magician" shared="true">
     <field name="place" values="brod lipnice skalka zalesi"/>
     <field name="gold" max="2" initial="2"/>

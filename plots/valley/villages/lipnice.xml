@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Lipnice, under the lime trees: the first place to feel the King turn over. -->
 <plot name="lipnice" version="1" label="Lipnice">
-  <clock start="08:00" step="20m"/>
+  <clock start="08:00" step="1m"/>
   <colour name="magician" shared="true">
     <field name="place" values="brod lipnice skalka zalesi"/>
     <field name="gold" max="2" initial="2"/>
