@@ -3,10 +3,10 @@
 
 use super::abstraction::{Groups, Refinement, Verdict};
 use super::exhaustive::is_dead_end;
-use super::model::Model;
+use super::model::{Claim, Model};
 use super::relax::Relaxation;
 use super::search::{Plays, Position};
-use super::{Findings, Question, counting};
+use super::{Answer, Findings, Question, counting};
 use crate::explore::{Budget, Limit};
 
 /// So many wait to be looked at, and so many that no way out was found from are kept.
@@ -16,12 +16,33 @@ const MOST_KEPT: usize = 2;
 /// A new one is given this part of the work for a way out.
 const SHARE_TO_ESCAPE: u64 = 16;
 
+/// More endings than this are not looked at one by one.
+const MOST_ENDINGS: usize = 32;
+
 #[derive(Default)]
 pub struct Suspects<'a> {
     new: Vec<Position>,
     added: usize,
     kept: Vec<(Position, Option<Refinement<'a>>)>,
     searches: usize,
+}
+
+/// Holds at some point of every way out. It leaves out the endings that are known to be out of reach.
+fn way_out(
+    question: Question,
+    (model, relaxation): (&Model, &Relaxation),
+    at: &Position,
+    findings: &Findings,
+) -> Claim {
+    let endings = &model.net.endings;
+    if question != Question::DeadEnd || !(1..=MOST_ENDINGS).contains(&endings.len()) {
+        return model.goal(question);
+    }
+    let is_left = |&it: &Question| {
+        !matches!(findings.answers.get(&it), Some(Answer::No))
+            && relaxation.heuristic(it).soonest(&at.state).is_some()
+    };
+    Claim::any(endings.ids().map(Question::Ending).filter(is_left).map(|it| model.goal(it)))
 }
 
 impl<'a> Suspects<'a> {
@@ -79,7 +100,6 @@ impl<'a> Suspects<'a> {
             self.kept.remove(1);
         }
         let share = work / 2 / self.kept.len().max(1) as u64;
-        let goal = model.goal(question);
         for (at, mut refinement) in std::mem::take(&mut self.kept) {
             let mut ration = budget.ration(share, budget.memory());
             if !findings.is_open(question)
@@ -87,6 +107,7 @@ impl<'a> Suspects<'a> {
             {
                 continue;
             }
+            let goal = way_out(question, (model, relaxation), &at, findings);
             let (net, small) = (model.net, || budget.ration(share / 8, budget.memory()));
             let is_proved = relaxation.heuristic(question).soonest(&at.state).is_none()
                 || (question == Question::DeadEnd && is_dead_end(net, &at.state, &mut small()))

@@ -30,6 +30,9 @@ const SEARCHES: u64 = 3;
 /// Of more endings than this only the last are ranked, since one that catches all stands last.
 const ENDINGS_RANKED: usize = 64;
 
+/// A round looks at one action for so many of its ticks, so that they do not hold up the endings.
+const TICKS_PER_ACTION: u64 = 2000;
+
 pub struct Techniques<'a> {
     model: &'a Model<'a>,
     start: &'a State,
@@ -359,6 +362,8 @@ impl<'a> Techniques<'a> {
             it.action()
                 .map(|rule| (!frontier.contains(it), std::cmp::Reverse(self.soonest[rule.index()])))
         });
+        let actions = open.iter().filter(|it| it.action().is_some()).count();
+        open.truncate(open.len() - actions.saturating_sub(1 + (work / TICKS_PER_ACTION) as usize));
         let (mut failures, mut wasted) = (0, 0);
         for question in open {
             if findings.is_open(question) && budget.look().and(findings.may_replay()).is_ok() {

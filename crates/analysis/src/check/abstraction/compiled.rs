@@ -221,6 +221,14 @@ impl<'a> Abstraction<'a> {
                 continue;
             }
             open.extend(rule.conflicts.iter().flat_map(|&it| &net.conflicts[it].between));
+            let outranks = |it: &Rule| {
+                !it.is_instant
+                    && it.priority > rule.priority
+                    && it.spends.iter().any(|it| rule.spends.contains(it))
+            };
+            if net.firing == Firing::One && net.has_priorities {
+                open.extend(net.rules.entries().filter(|it| outranks(it.1)).map(|it| it.0));
+            }
             // An outcome has to know that it was drawn, and a drawn number which it is.
             let taken = rule.takes.iter().flat_map(|take| take.pattern.cells());
             let draws = rule.is_instant || rule.binding.is_some();

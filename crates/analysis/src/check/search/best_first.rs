@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
+use petriplot_engine::net::Id;
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::Step;
 use rand::seq::SliceRandom;
@@ -51,6 +52,8 @@ type Queue = BinaryHeap<Reverse<([u64; 3], u32)>>;
 enum Order {
     /// Breadth first in time from the best state so far, as in enforced hill-climbing.
     Climbing,
+    /// The same, but it does one thing at a time, and the one with the earliest deadline first.
+    Serial,
     /// The least estimate, with the waiting and the danger counted in.
     Surviving,
     /// The least estimate.
@@ -59,9 +62,9 @@ enum Order {
     Hurrying,
 }
 
-const ORDERS: [Order; 7] = {
+const ORDERS: [Order; 9] = {
     use Order::*;
-    [Climbing, Surviving, Climbing, Greedy, Surviving, Climbing, Hurrying]
+    [Climbing, Surviving, Serial, Greedy, Surviving, Climbing, Hurrying, Serial, Climbing]
 };
 
 /// A move from a node, or else a node that was put off.
@@ -123,16 +126,18 @@ impl Plays<'_> {
         self.method = Method::Guided;
         let order = ORDERS[attempt % ORDERS.len()];
         let climbs = from.is_none() && order == Order::Climbing;
-        // Every third climb starts afresh, in case the others have gone wrong.
+        // The first climb of each cycle starts afresh, in case the others have gone wrong.
         let kept = self.climbs.remove(&question).unwrap_or_default();
         let trail = if climbs && !attempt.is_multiple_of(ORDERS.len()) { &kept[..] } else { &[] };
-        let milestones = if from.is_none() && attempt % 3 != 2 {
+        let milestones = if from.is_none() && order != Order::Serial && attempt % 3 != 2 {
             (budget.work() / 16 / (heuristic.cost + self.cost) as u64).min(1 << 10) as usize
         } else {
             0
         };
         let (start, margins) = (self.start(), margins(self.model, question));
-        let halfway = self.halfway(question).filter(|_| from.is_none() && attempt % 3 == 1);
+        let halfway = (from.is_none() && order != Order::Serial && attempt % 3 == 1)
+            .then(|| self.halfway(question))
+            .flatten();
         let (milestones, trail) =
             if halfway.is_some() { (0, &[][..]) } else { (milestones, trail) };
         let from = from.or(halfway.as_ref()).unwrap_or(&start);
@@ -293,7 +298,7 @@ impl Search<'_, '_> {
         let Rating { estimate: Estimate { cost, steps }, best, waiting, danger, .. } = rating;
         let (arrival, steps) = ((now + steps).max(at) as u64, steps as u64);
         match self.order {
-            Order::Climbing => [best, at as u64, cost],
+            Order::Climbing | Order::Serial => [best, at as u64, cost],
             Order::Surviving => [cost.saturating_add(waiting + danger), steps, arrival],
             Order::Greedy => [cost, arrival, steps],
             Order::Hurrying => [arrival, cost, steps],
@@ -339,7 +344,7 @@ impl Search<'_, '_> {
     /// What is new is judged apart for each of these.
     fn stage(&self, rating: Rating) -> (u64, u64) {
         match self.order {
-            Order::Climbing => (rating.actions, rating.best),
+            Order::Climbing | Order::Serial => (rating.actions, rating.best),
             Order::Surviving => (rating.estimate.cost, rating.waiting * STRETCHES / WAITING),
             Order::Greedy | Order::Hurrying => (rating.estimate.cost, 0),
         }
@@ -384,7 +389,10 @@ impl Search<'_, '_> {
             return Ok(true);
         }
         self.plays.look_ahead(at, Some(self.question));
-        let moves = self.plays.moves(&at.state, &plan.wants);
+        let mut moves = self.plays.moves(&at.state, &plan.wants);
+        if self.order == Order::Serial {
+            self.plays.prefer_the_urgent(&at.state, &plan.wants, &mut moves);
+        }
         budget.spend(moves.len())?;
         for (is_preferred, next) in moves {
             let key = self.key(rating, at.state.now, next.at);
@@ -399,6 +407,30 @@ impl Search<'_, '_> {
 }
 
 impl Plays<'_> {
+    /// Leaves the preference with the one move whose tokens would be lost soonest, if any would.
+    fn prefer_the_urgent(&self, state: &State, plan: &[Want], moves: &mut [(bool, Move)]) {
+        let (net, model) = (self.net, self.model);
+        let lost_at = |kind: usize| {
+            let born = state.young_of(Id::new(kind)).first()?.born;
+            let rivals = model.touchers[kind].iter().filter(|&&it| {
+                net.rules[it].open_tests.is_empty() && plan.iter().all(|want| want.rule != it)
+            });
+            let takes = rivals
+                .flat_map(|&it| &net.rules[it].takes)
+                .filter(|it| it.pattern.cells().any(|it| it == kind));
+            takes.filter_map(|it| Some(born + net.waits[it.pattern.age?].law.longest)).min()
+        };
+        let deadline = |next: &Move| {
+            net.rules[next.wants.first()?.rule].needs.iter().filter_map(|&kind| lost_at(kind)).min()
+        };
+        let preferred = moves.iter().enumerate().filter(|it| it.1.0);
+        let urgent =
+            preferred.filter_map(|(at, it)| Some((deadline(&it.1)?, it.1.wants.len(), at))).min();
+        if let Some((.., urgent)) = urgent {
+            moves.iter_mut().enumerate().for_each(|(at, it)| it.0 = at == urgent);
+        }
+    }
+
     /// A milestone at which some tokens or firings are as the goal wants them, and at the start are not.
     fn halfway(&mut self, question: Question) -> Option<Position> {
         let (goal, mut at) = (self.model.goal(question), self.start());
