@@ -76,7 +76,8 @@ fn every_manager_finds_a_move_that_plainly_helps() {
 fn best_lifts_anchorhead_even_for_a_player_who_ignores_hints() {
     let desk = desk_with(&std::fs::read_to_string("plots/anchorhead.xml").unwrap());
     let options = "--runs=40 --simulations=1";
-    let learnt = direct(&desk, &format!("{options} --rehearsals=3000 --save-policy=p --threads=1"));
+    let learning = "--any-mix --rehearsals=3000 --save-policy=p --threads=1";
+    let learnt = direct(&desk, &format!("{options} {learning}"));
     assert_eq!(learnt, direct(&desk, &format!("{options} --policy=p --threads=3")));
     let deaf = direct(&desk, &format!("{options} --policy=p --ignore-hints"));
     for report in [learnt, deaf] {

@@ -82,7 +82,8 @@ fn a_curfew_does_not_promise_its_own_ending() {
         <ending name="early"><time reached="10:00"/><if test="n lt 500 or m gt 900"/></ending>
         <ending name="late"><time reached="20:00"/></ending>"#,
     );
-    assert_says(&desk, &["--only=dead-end"], "always brings an ending, `late` at the latest");
+    let out = desk.petriplot(&["check", "story.xml", "--only=dead-end"]).out;
+    assert!(out.contains("Dead end: none") && !out.contains("`late`"), "{out}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::long_work::{impatient, long_road};
 fn every_state_is_counted() {
     let plot = Plot::load("plots/first.xml").unwrap();
     let report = states(&plot, &Context::new(System::new())).unwrap();
-    assert_eq!((report.states, report.edges, report.deadlock), (28, 47, Some(false)));
+    assert_eq!((report.states, report.edges, report.deadlock), (28, 46, Some(false)));
     assert!(report.is_complete());
 }
 

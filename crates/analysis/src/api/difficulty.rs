@@ -170,13 +170,15 @@ fn skill(net: &Net, text: &str) -> Result<SkillLevel, Error> {
     Ok(SkillLevel { name: text.into(), slips, reaction_ms })
 }
 
+/// The action and the step at which a run went wrong, and the index of how it closed.
+type Slip = (Option<Id<Rule>>, Step, usize);
+
 /// The counts of one thread.
 #[derive(Default)]
 struct Counts {
     reached: u64,
     no_way: u64,
-    /// By the action, the step and the index of how the run closed.
-    misses: BTreeMap<(Option<Id<Rule>>, Step, usize), u64>,
+    misses: BTreeMap<Slip, u64>,
 }
 
 fn attempts(
@@ -220,7 +222,7 @@ fn attempts(
 }
 
 /// From the [`Counts::misses`] of one action, in order.
-fn miss(net: &Net, counts: &[((Option<Id<Rule>>, Step, usize), u64)]) -> Miss {
+fn miss(net: &Net, counts: &[(Slip, u64)]) -> Miss {
     let (count, mut closes) = (counts.iter().map(|it| it.1).sum(), vec![0; net.endings.len() + 2]);
     let (mut before, mut step) = (0, 0);
     for &((_, at, close), runs) in counts {

@@ -1,7 +1,7 @@
 //! Positions that may be a dead end, or may have lost an aim. A search for a way out clears most of
 //! them, and the proofs are tried on those that it does not.
 
-use super::abstraction::{Groups, Refinement, Verdict};
+use super::abstraction::{Groups, Refinement, Verdict, is_amid_instants};
 use super::exhaustive::is_dead_end;
 use super::model::{Claim, Model};
 use super::relax::Relaxation;
@@ -120,6 +120,9 @@ impl<'a> Suspects<'a> {
                     goal.clone(),
                 )
             };
+            if !is_proved && is_amid_instants(net, &at.state) {
+                continue;
+            }
             let verdict = (!is_proved).then(|| {
                 refinement.get_or_insert_with(new).go_on(
                     (plays, relaxation),

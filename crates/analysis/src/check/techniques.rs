@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use petriplot_engine::net::{Id, Rule};
-use petriplot_engine::step::{Known, State, View};
+use petriplot_engine::step::State;
 use petriplot_syntax::plot::Step;
 
-use super::abstraction::{Groups, Liveness, Refinement, Verdict};
+use super::abstraction::{Groups, Liveness, Refinement, Verdict, is_amid_instants};
 use super::deadlock::deadlock;
 use super::model::{Claim, Model};
 use super::relax::Relaxation;
@@ -86,16 +86,12 @@ impl<'a> Techniques<'a> {
         after_each_turn: &'a dyn Fn(&Findings),
     ) -> Self {
         let (net, relaxation) = (model.net, Relaxation::new(model));
-        // A game that has just set a variable can leave an instant rule ready, as no play does.
-        let view = View { net, state: start };
-        let is_settled =
-            !net.instants.iter().any(|&rule| view.is_due(&net.rules[rule], &mut Known));
         Self {
             model,
             start,
             plays: Plays::new(model, start, findings),
             walks: Walks::new(model, start),
-            groups: is_settled.then(|| Groups::new(model, start).into()),
+            groups: (!is_amid_instants(net, start)).then(|| Groups::new(model, start).into()),
             soonest: Vec::new(),
             do_walks_pay: true,
             relaxation,

@@ -355,16 +355,16 @@ impl Branch<'_, '_> {
     /// By how much the expression exceeds the cell, if it is that plus something.
     fn increment(&self, cell: Cell, to: &Expression<Cell>) -> Option<Interval> {
         let value = |side| Some(self.at.value(side)).filter(|&it| is_small(it));
-        match to {
-            Expression::Variable(it) if *it == cell => Some(Interval::just(0)),
-            Expression::Binary(operator @ (Operator::Plus | Operator::Minus), sides) => {
-                match self.increment(cell, &sides[0]) {
-                    Some(by) => Some(by.apply(*operator, value(&sides[1])?)),
-                    None if *operator == Operator::Minus => None,
-                    None => Some(plus(self.increment(cell, &sides[1])?, value(&sides[0])?)),
-                }
-            }
-            _ => None,
+        if let Expression::Variable(it) = to {
+            return (*it == cell).then_some(Interval::just(0));
+        }
+        let Expression::Binary(operator @ (Operator::Plus | Operator::Minus), sides) = to else {
+            return None;
+        };
+        match self.increment(cell, &sides[0]) {
+            Some(by) => Some(by.apply(*operator, value(&sides[1])?)),
+            None if *operator == Operator::Minus => None,
+            None => Some(plus(self.increment(cell, &sides[1])?, value(&sides[0])?)),
         }
     }
 

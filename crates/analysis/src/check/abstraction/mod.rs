@@ -26,7 +26,8 @@ mod timing;
 mod valuation;
 mod zone;
 
-use petriplot_engine::net::Cell;
+use petriplot_engine::net::{Cell, Net};
+use petriplot_engine::step::{Known, State, View};
 
 use self::compiled::Abstraction;
 pub use self::groups::Groups;
@@ -35,6 +36,12 @@ pub use self::liveness::Liveness;
 pub use self::refine::Refinement;
 use super::Method;
 use super::search::Position;
+
+/// A game that has just set a variable can leave an instant rule ready, as no play does. No proof
+/// holds from there.
+pub fn is_amid_instants(net: &Net, state: &State) -> bool {
+    net.instants.iter().any(|&rule| View { net, state }.is_due(&net.rules[rule], &mut Known))
+}
 
 /// How far a proof has come.
 pub enum Verdict {

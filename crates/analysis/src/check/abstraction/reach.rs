@@ -166,6 +166,8 @@ impl Reach {
         let (mut next, mut encoded) = (Successors::new(of, stops), Encoded::default());
         next.watched = goal.rule();
         if self.found == 0 {
+            // The age of a token that passes every test is not known, and must not pass for exact.
+            next.branch.at.extrapolate();
             self.offer(&next.branch, AT_A_STEP, None, &mut encoded, budget)?;
         }
         loop {

@@ -39,6 +39,7 @@ fn witnessed(net: &Net, run: &mut Run) -> Vec<Question> {
         );
         seen.extend(ending.map(Question::Ending));
     }
+    seen.retain(|it| it.action().is_none_or(|rule| !net.rules[rule].is_hidden));
     seen
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use petriplot_engine::Plot;
-use petriplot_engine::net::{Goal, Id, Net, Rule};
+use petriplot_engine::net::{Aim, Goal, Id, Net, Possibility, Rule};
 use petriplot_engine::step::{Opening, Progress, Run, State, View, Wills};
 use petriplot_testkit::{
     for_each_seed, random_counter_net, random_plot, random_rivals, random_threads, text_of,
@@ -103,11 +103,24 @@ fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
     }
 }
 
+/// With the claim that one of its endings stays possible, or that its tests can be met.
+fn with_claims(net: &Net, seed: u64) -> Net {
+    let mut net = net.clone();
+    if let Some(ending) = net.endings.ids().next_back() {
+        let Goal { origin, tests, .. } = net.endings[ending].clone();
+        let aim = if seed % 8 < 4 { Aim::Ending(ending) } else { Aim::Tests(tests) };
+        let during = net.nevers.first().map_or(Vec::new(), |it| it.tests.clone());
+        net.possibilities.add(Possibility { origin, during, aim, is_episode: false });
+    }
+    net
+}
+
 #[test]
 fn no_technique_contradicts_the_visit() {
     let mut tally = Tally::default();
     for_each_seed(2000, any_plot, |plot, seed| {
-        try_techniques(&plot.net, &start_for(&plot.net, seed), &mut tally);
+        let net = &with_claims(&plot.net, seed);
+        try_techniques(net, &start_for(net, seed), &mut tally);
     });
     tally.has_at_least(&[
         ("Simulation", 1000),
@@ -119,6 +132,7 @@ fn no_technique_contradicts_the_visit() {
         ("Abstraction", 300),
         ("Stubborn", 100),
         ("Game dead end", 200),
+        ("Game claim", 200),
     ]);
 }
 

@@ -7,6 +7,7 @@ mod beam;
 mod best_first;
 mod bias;
 mod follow;
+mod moves;
 mod position;
 mod schedule;
 mod steering;

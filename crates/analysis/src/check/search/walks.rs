@@ -19,6 +19,9 @@ use crate::check::model::Model;
 use crate::check::{Findings, Method, Question};
 use crate::explore::{Budget, Limit};
 
+/// Positions, each with the question about a dead end or a lost aim that it may settle.
+type Suspects = Vec<(Question, Position)>;
+
 /// The values of a cell are told apart in about so many classes.
 const CLASSES: u64 = 32;
 
@@ -109,7 +112,7 @@ impl Walks {
         (traps, most): (&[Question], usize),
         findings: &mut Findings,
         budget: &mut Budget,
-    ) -> Result<(Vec<(Question, Position)>, Option<Position>), Limit> {
+    ) -> Result<(Suspects, Option<Position>), Limit> {
         plays.method = Method::Simulation;
         let (mut likings, mut at) = (self.likings(plays), plays.start());
         let is_first = likings.player.is_some();

@@ -200,8 +200,10 @@ fn assignment(net: &Net, statement: &Statement) -> Option<Assignment> {
     let Statement::Set { variable, to } = statement else { return None };
     let variable = &net.variables[*variable];
     let (is_added, number) = match to.as_increment(|&cell| cell == variable.cell) {
-        Some((sign, by)) if sign == Operator::Plus => (true, by.as_constant()?),
-        Some((_, by)) => (true, by.as_constant()?.checked_neg()?),
+        Some((sign, by)) => {
+            let by = by.as_constant()?;
+            (true, if sign == Operator::Plus { by } else { by.checked_neg()? })
+        }
         None => (false, to.as_constant()?),
     };
     Some(Assignment { cell: variable.cell, is_added, number, min: variable.min, max: variable.max })

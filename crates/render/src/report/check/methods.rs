@@ -44,7 +44,7 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
         }
         Method::Abstraction(it) => format!("Proved by abstraction: {}.", tracking(net, it)),
         Method::Game(it) if it.cells.is_empty() => {
-            "Proved by a game: waiting always brings it about.".into()
+            "Proved by a game: there is a way on at any time, whatever has happened.".into()
         }
         Method::Game(it) => {
             format!("Proved by a game: there is a way on from each of {}.", tracking(net, it))
