@@ -1,6 +1,8 @@
 //! Positions that may be a dead end, or may have lost an aim. A search for a way out clears most of
 //! them, and the proofs are tried on those that it does not.
 
+use petriplot_engine::step::View;
+
 use super::abstraction::{Groups, Refinement, Verdict, is_amid_instants};
 use super::exhaustive::is_dead_end;
 use super::model::{Claim, Model};
@@ -43,6 +45,12 @@ fn way_out(
             && relaxation.heuristic(it).soonest(&at.state).is_some()
     };
     Claim::any(endings.ids().map(Question::Ending).filter(is_left).map(|it| model.goal(it)))
+}
+
+/// A play that follows an abstraction may end where the claim's own tests do not hold.
+fn is_spoken_of(question: Question, model: &Model, at: &Position) -> bool {
+    let Question::Lost(claim) = question else { return true };
+    View { net: model.net, state: &at.state }.is_under(&model.net.possibilities[claim])
 }
 
 impl<'a> Suspects<'a> {
@@ -103,6 +111,7 @@ impl<'a> Suspects<'a> {
         for (at, mut refinement) in std::mem::take(&mut self.kept) {
             let mut ration = budget.ration(share, budget.memory());
             if !findings.is_open(question)
+                || !is_spoken_of(question, model, &at)
                 || escapes(&at, share / 2, plays, findings, &mut ration) == Ok(true)
             {
                 continue;
