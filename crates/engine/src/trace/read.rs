@@ -51,7 +51,7 @@ static TRACE: Shape = Shape {
     )
 };
 
-static SCENARIO: Shape = Shape {
+pub static SCENARIO: Shape = Shape {
     children: &[&LINES, &ASSERTIONS],
     ..shape(
         "scenario",

@@ -85,6 +85,13 @@ impl Diagnostic {
         Some((number, file.text[line.start..range.start].chars().count() + 1))
     }
 
+    /// The bytes of the file's decoded text that it is about.
+    #[doc(hidden)]
+    pub fn range(&self) -> Option<Range<usize>> {
+        let Place::Within(_, range) = &self.place else { return None };
+        Some(range.clone())
+    }
+
     #[doc(hidden)]
     pub fn render(&self, renderer: &Renderer) -> String {
         let level = if self.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
