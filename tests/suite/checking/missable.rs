@@ -164,6 +164,7 @@ fn a_scenario_can_expect_tests_broken_nevers_and_lost_endings() {
         (r#"<lost at="2h" ending="guild"/>"#, 1, "the play stops at 01:00"),
         (r#"<holds><has in="leter"/></holds>"#, 2, "a.test.xml:2"),
         (r#"<holds><will name="sell"/></holds>"#, 2, "tests only the state"),
+        (r#"<holds><has in="letter" age="uniform(1, 3)"/></holds>"#, 2, "not a distribution"),
         (r#"<breaks never="neither"/>"#, 2, "has no never `neither`"),
     ] {
         let wrong = test(line);

@@ -6,8 +6,7 @@ use std::mem::take;
 use super::library::Budget;
 use super::{last_state, renew};
 use crate::plot::{
-    Condition, Container, Does, Goal, Manuscript, Name, Rule, Statement, Take, Test, Timing,
-    Tokens, Wait,
+    Condition, Container, Does, Goal, Manuscript, Name, Rule, Statement, Take, Test, Tokens,
 };
 use crate::source::{Problem, Span};
 
@@ -237,28 +236,13 @@ pub fn check_endings(plot: &Manuscript) -> Result<(), Problem> {
         return Err(Problem::error(end.span, "an episode's director cannot end the story")
             .hint("move this <end> to the outermost plot, or give the ending tests"));
     }
-    let is_drawn = |wait: &Wait| !matches!(wait.timing, Timing::Exactly(_));
     let endings = plot.endings.iter().map(|it| (it, "an ending"));
     let goals = endings.chain(plot.nevers.iter().map(|it| (it, "a `never`")));
     let tests = goals.flat_map(|(it, owner)| Test::all_in(&it.tests).map(move |it| (it, owner)));
     for (test, owner) in tests {
-        let what = match &test.condition {
-            Condition::Will(_) => "a will",
-            Condition::World(_) => "the world",
-            Condition::Chance(_) => "a chance",
-            condition if condition.wait().is_some_and(is_drawn) => "a distribution",
-            Condition::Has(_)
-            | Condition::Lacks(_)
-            | Condition::Reached(_)
-            | Condition::Before(_)
-            | Condition::Situation(_)
-            | Condition::Fired { .. }
-            | Condition::If(_)
-            | Condition::All(_)
-            | Condition::Any(_)
-            | Condition::Not(_) => continue,
-        };
-        return Err(Goal::cannot_test(owner, what, test.span));
+        if let Some(what) = test.condition.beyond_state() {
+            return Err(Goal::cannot_test(owner, what, test.span));
+        }
     }
     Ok(())
 }

@@ -8,9 +8,7 @@ use super::parts::{Parts, derived, taken};
 use super::people::{Status, changed};
 use super::{Lowerer, Stage};
 use crate::plot::glossary::{DOING, HIDDEN, IDLE, UNDER_WAY};
-use crate::plot::{
-    Condition, DONE, Lasting, Name, Rule, Statement, Take, Test, Timing, Tokens, With,
-};
+use crate::plot::{Condition, DONE, Lasting, Name, Rule, Statement, Take, Test, Tokens, With};
 use crate::source::{Problem, Span};
 
 /// A person's container for requests that they stop, and the end of the name of an action's.
@@ -185,7 +183,7 @@ impl Lowerer<'_> {
             let hint = "put that test in another action, and give that an <interrupt>";
             let what = "have a will, the world or luck in its <while>";
             Test::all_in([test])
-                .find(|it| is_open(&it.condition))
+                .find(|it| it.condition.beyond_state().is_some())
                 .inspect(|it| refuse(it.span, what, hint))
                 .is_none()
         });
@@ -222,23 +220,4 @@ impl Lowerer<'_> {
 
 fn is_test_of(test: &Test, tokens: &Tokens) -> bool {
     matches!(&test.condition, Condition::Has(it) if it.container.text == tokens.container.text)
-}
-
-/// Whether the player, the world or luck has a say in it, leaving aside its parts.
-fn is_open(condition: &Condition) -> bool {
-    match condition {
-        Condition::Will(_) | Condition::World(_) | Condition::Chance(_) => true,
-        Condition::Has(_)
-        | Condition::Lacks(_)
-        | Condition::Reached(_)
-        | Condition::Before(_)
-        | Condition::Situation(_)
-        | Condition::Fired { .. }
-        | Condition::If(_)
-        | Condition::All(_)
-        | Condition::Any(_)
-        | Condition::Not(_) => {
-            condition.wait().is_some_and(|it| !matches!(it.timing, Timing::Exactly(_)))
-        }
-    }
 }

@@ -400,6 +400,27 @@ impl Condition {
         matches!(self.situation(), Some(Situation::Window(_)))
     }
 
+    /// What has a say in it besides the state, such as "a will", not counting its parts.
+    pub fn beyond_state(&self) -> Option<&'static str> {
+        match self {
+            Self::Will(_) => Some("a will"),
+            Self::World(_) => Some("the world"),
+            Self::Chance(_) => Some("a chance"),
+            Self::Has(_)
+            | Self::Lacks(_)
+            | Self::Reached(_)
+            | Self::Before(_)
+            | Self::Situation(_)
+            | Self::Fired { .. }
+            | Self::If(_)
+            | Self::All(_)
+            | Self::Any(_)
+            | Self::Not(_) => {
+                (!matches!(self.wait()?.timing, Timing::Exactly(_))).then_some("a distribution")
+            }
+        }
+    }
+
     /// The age or the time that it tests, not counting its parts.
     pub fn wait(&self) -> Option<&Wait> {
         match self {

@@ -8,7 +8,7 @@ use petriplot_engine::trace::{Beat, Playback, Trace, TraceFile};
 use petriplot_engine::why::Asker;
 use petriplot_engine::{LoadError, Plot};
 use petriplot_syntax::compose::lower_cues;
-use petriplot_syntax::plot::{self, Cast, Condition, Manuscript, Name, Step, values};
+use petriplot_syntax::plot::{self, Cast, Manuscript, Name, Step, values};
 use petriplot_syntax::source::xml::{self, Element};
 use petriplot_syntax::source::{FileId, Problem, Problems, Span};
 
@@ -210,22 +210,12 @@ fn find(goals: &Table<Goal>, line: &Element, what: &str) -> Result<Id<Goal>, Pro
 }
 
 fn check_tests(tests: &[plot::Test], span: Span) -> Result<(), Problem> {
-    let is_of_a_step = |test: &&plot::Test| match test.condition {
-        Condition::Will(_) | Condition::Chance(_) | Condition::World(_) => true,
-        Condition::Has(_)
-        | Condition::Lacks(_)
-        | Condition::Reached(_)
-        | Condition::Before(_)
-        | Condition::Situation(_)
-        | Condition::Fired { .. }
-        | Condition::If(_)
-        | Condition::All(_)
-        | Condition::Any(_)
-        | Condition::Not(_) => false,
-    };
-    match plot::Test::all_in(tests).find(is_of_a_step) {
-        Some(test) => Err(Problem::error(test.span, "a <holds> tests only the state")
-            .hint(r#"expect what comes of it: <fires action="…"/>"#)),
+    let beyond = |test: &plot::Test| Some((test.span, test.condition.beyond_state()?));
+    match plot::Test::all_in(tests).find_map(beyond) {
+        Some((span, what)) => {
+            Err(Problem::error(span, format!("a <holds> tests only the state, and not {what}"))
+                .hint(r#"expect what comes of it: <fires action="…"/>"#))
+        }
         None if tests.is_empty() => {
             Err(Problem::error(span, "this <holds> has no test")
                 .hint("add one, such as <has> or <if>"))
