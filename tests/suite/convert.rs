@@ -253,3 +253,32 @@ fn the_timed_ending_of_an_episode_can_wait_for_an_event() {
     story.advance(minutes(2)).unwrap();
     assert_eq!(story.ending(), Some("done"));
 }
+
+#[test]
+fn a_bound_choice_waits_for_its_event_and_keeps_its_rivals() {
+    let town =
+        r#"<places names="inn mill" apart="5m"/><person name="you" at="inn" played="true"/>"#;
+    for setting in ["", town] {
+        let desk = Desk::with_plot(&format!(
+            r#"{setting}<choice name="ring" label="Ring"/><choice name="wait"/>
+            <ending name="both"><fired action="ring"/><fired action="wait"/></ending>
+            <ending name="rung"><fired action="ring"/></ending>
+            <ending name="waited"><fired action="wait"/></ending>"#
+        ));
+        desk.write("inn.xml", WORLD);
+        let bind = |entry: &str| {
+            let bindings = format!("<bindings version='1' world='inn.xml'>{entry}</bindings>");
+            desk.write("story.bindings.xml", bindings);
+            convert(&desk)
+        };
+        assert_eq!(bind(RING).status, 0);
+        let endings = &desk.petriplot(&["check", "final.xml", "--json"]).json()["endings"];
+        assert_eq!(endings["rung"]["walkthrough"][0]["wills"], json!(["rang()"]));
+        assert_eq!(endings["waited"]["walkthrough"][0]["wills"], json!(["wait"]));
+        assert_eq!(endings["both"]["verdict"], "unattainable");
+        let draft = ["run", "final.xml", "--stand-in", "draft", "--will", "ring", "--json"];
+        assert_eq!(desk.petriplot(&draft).json()["ending"], "rung");
+        let walk = bind(r#"<will name="go-mill"><event name="rang"/></will>"#);
+        assert_eq!(walk.err.contains("`go-mill` is a walk"), setting == town, "{walk:?}");
+    }
+}

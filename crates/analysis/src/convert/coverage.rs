@@ -22,7 +22,9 @@ pub struct Coverage {
 impl Draft {
     /// What the author is asked to decide, in the order of the file.
     pub(super) fn questions(&self) -> impl Iterator<Item = Topic> {
-        let wills = self.manuscript.wills.iter().map(|will| Topic::Will(will.name.text.clone()));
+        let choices = self.manuscript.rules.iter().filter(|it| it.is_choice()).map(|it| &it.name);
+        let wills = self.manuscript.wills.iter().map(|will| &will.name).chain(choices);
+        let wills = wills.map(|name| Topic::Will(name.text.clone()));
         let tests = self.preconditions.iter().filter(|it| it.is_time_or_chance());
         let shown = self.manuscript.rules.iter().filter(|rule| !rule.is_hidden);
         let effects = shown.map(|rule| Topic::Effects(rule.name.text.clone()));
@@ -114,6 +116,11 @@ fn stale(draft: &Draft, topic: &Topic, span: Span) -> Problem {
         problem(format!("the draft has no action `{name}`")).suggest(name, net.rules.names())
     };
     match topic {
+        Topic::Will(name) if net.wills.find(name).is_some() => {
+            Problem::error(span, format!("`{name}` is a walk, which cannot be bound")).hint(
+                "the game calls `choose` for it, or an action can <send> the player on an event",
+            )
+        }
         Topic::Will(name) => {
             problem(format!("the draft has no will `{name}`")).suggest(name, net.wills.names())
         }

@@ -1,6 +1,8 @@
 //! Lays the decisions over the draft.
 
-use petriplot_syntax::plot::{Condition, Expression, Manuscript, Statement, Test, Tokens, Wait};
+use petriplot_syntax::plot::{
+    Condition, Conflict, Expression, Manuscript, Name, Resolve, Statement, Test, Tokens, Wait, Will,
+};
 use petriplot_syntax::source::{Problem, Problems};
 
 use super::bindings::{Bindings, Decision};
@@ -20,6 +22,7 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
             None => test,
         })
     });
+    bind_choices(&mut plot, bindings, problems);
     for rule in &mut plot.rules {
         let name = || rule.name.text.clone();
         if let Decision::Test { test, time_out } = bindings.decision(&Topic::Addition(name())) {
@@ -38,6 +41,34 @@ pub fn apply(draft: &Draft, bindings: &Bindings, problems: &mut Problems) -> Man
         }
     }
     plot
+}
+
+/// A choice whose will is bound becomes an action of the same person, which tests that instead.
+fn bind_choices(plot: &mut Manuscript, bindings: &Bindings, problems: &mut Problems) {
+    let played = plot.setting.people.iter().find(|it| it.is_played).map(|it| it.name.clone());
+    let (mut nobodys, declared) = (Vec::new(), plot.wills.len());
+    for rule in &mut plot.rules {
+        let Some(acting) = rule.acting.as_mut().filter(|it| it.is_choice) else { continue };
+        nobodys.extend((played.is_none() && acting.who.is_empty()).then(|| rule.name.clone()));
+        let topic = Topic::Will(rule.name.text.clone());
+        let Decision::Test { test, time_out } = bindings.decision(&topic) else { continue };
+        time_out.iter().for_each(|after| problems.add(no_wait(after)));
+        let name = Name::new(&rule.name.text, rule.span);
+        let mut test = Test::clone(test);
+        let will = Test { span: rule.span, condition: Condition::Will(name) };
+        give_stand_ins(&mut test, StandIn::Like(will));
+        rule.tests.push(test);
+        plot.wills.push(Will { name: rule.name.clone(), label: rule.label.clone() });
+        acting.is_choice = false;
+        acting.who.extend(played.clone().filter(|_| acting.who.is_empty()));
+        rule.acting.take_if(|it| it.who.is_empty() && it.lasting.is_none());
+    }
+    // With no person to do one thing at a time, it takes a conflict to keep them rivals.
+    if plot.wills.len() > declared && nobodys.len() > 1 {
+        let (span, tests) = (nobodys[0].span, Vec::new());
+        let resolve = Resolve::Random;
+        plot.conflicts.push(Conflict { span, label: None, between: nobodys, resolve, tests });
+    }
 }
 
 /// The draft's wait with another length.
