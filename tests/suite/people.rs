@@ -407,3 +407,20 @@ fn check_explains_a_missed_window_in_the_authors_words() {
         ["it to be 20:00 to 22:00", "Oswin to be at chapel", "to have been done; it never is"];
     assert!(parts.iter().all(|part| told.contains(part)) && !told.contains('~'), "{told}");
 }
+
+#[test]
+fn logs_list_the_end_of_a_walk_or_an_action_at_the_time_that_it_is_over() {
+    let desk = Desk::new();
+    let dig = r#"<choice name="dig" takes="30m"><at place="square"/><say>It is {time}.</say></choice>
+        <ending name="dug"><fired action="dig"/></ending>"#;
+    desk.write("town.xml", text(dig));
+    let wills = ["--will", "go-square@08:00", "--will", "dig@08:10"];
+    let run = desk.petriplot(&[&["run", "town.xml"], &wills[..]].concat()).out;
+    assert!(run.contains("08:10  [Reach square]\n08:10  > dig"), "{run}");
+    assert!(run.contains("08:40  It is 08:40. [dig.done]\n08:40  The end"), "{run}");
+    let check = desk.petriplot(&["check", "town.xml", "--only", "ending:dug"]).out;
+    assert!(
+        check.contains("08:10  Reach square\n") && check.contains("08:40  dig.done\n"),
+        "{check}"
+    );
+}

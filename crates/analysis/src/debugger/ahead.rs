@@ -26,7 +26,8 @@ const MOST_TOKENS: usize = 500;
 /// What will happen if the author does nothing.
 #[derive(Clone, Default)]
 pub struct Due {
-    pub events: Vec<(Step, Node)>,
+    /// Each has its step, and then the one that is [shown](super::Entry::shown).
+    pub events: Vec<(Step, Step, Node)>,
     /// Whether it is known that nothing comes after those.
     pub is_all: bool,
     /// The steps in which a rule is ready and does not fire, with that rule.
@@ -56,8 +57,10 @@ impl Session {
             let (now, outcome) = (copy.now(), copy.run.outcome());
             match beat {
                 Ok(Beat::Fired) => {
-                    let shown = outcome.fired.iter().filter(|&&it| !net.rules[it].is_hidden);
-                    due.events.extend(shown.map(|&it| (now - 1, Node::Action(it))));
+                    let steps = net.setting.shown_steps(now - 1, &outcome.fired);
+                    let told =
+                        outcome.fired.iter().zip(steps).filter(|it| !net.rules[*it.0].is_hidden);
+                    due.events.extend(told.map(|(&it, shown)| (now - 1, shown, Node::Action(it))));
                     let lost = outcome.ready.iter().filter(|it| !outcome.fired.contains(it));
                     due.losers.extend(lost.take(MOST_DUE).map(|&rule| (now - 1, rule)));
                     for &drawn in outcome
@@ -71,14 +74,14 @@ impl Session {
                         due.other_outcomes.extend(others.map(instead));
                     }
                 }
-                Ok(Beat::Moved(Act::Want(will))) => due.events.push((now, Node::Will(will))),
+                Ok(Beat::Moved(Act::Want(will))) => due.events.push((now, now, Node::Will(will))),
                 Ok(Beat::Moved(_) | Beat::Refused(_) | Beat::Idle) => {}
                 Ok(Beat::Ended(ending)) => {
-                    due.events.push((now, Node::Ending(ending)));
+                    due.events.push((now, now, Node::Ending(ending)));
                     due.is_all = true;
                 }
                 Ok(Beat::NeedsAnswer(conflict, _)) => {
-                    due.events.push((now, Node::Conflict(conflict)));
+                    due.events.push((now, now, Node::Conflict(conflict)));
                     break;
                 }
                 Ok(Beat::Stuck | Beat::Waited) => due.is_all = true,

@@ -27,6 +27,8 @@ pub enum Voice {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub step: Step,
+    /// The step whose time it is listed under. The end of a walk has the next one's.
+    pub shown: Step,
     /// How many moves were made before it.
     pub moves: usize,
     pub voice: Voice,
@@ -49,14 +51,21 @@ impl Log {
         self.push(Entry::new(step, moves, voice, text));
     }
 
-    fn add_told(&mut self, step: Step, moves: usize, voice: Voice, told: Vec<Told>, joiner: &str) {
+    fn add_told(
+        &mut self,
+        [step, shown]: [Step; 2],
+        moves: usize,
+        voice: Voice,
+        told: Vec<Told>,
+        joiner: &str,
+    ) {
         let mut parts = Told::passage(&told, joiner);
         let text = parts.iter().map(|part| part.text.as_str()).collect();
         if !parts.iter().any(TextPart::has_emphasis) {
             parts.clear();
         }
         let said = told.into_iter().filter_map(Told::into_line).collect();
-        self.push(Entry { step, moves, voice, text, parts, said });
+        self.push(Entry { step, shown, moves, voice, text, parts, said });
     }
 
     fn push(&mut self, entry: Entry) {
@@ -99,20 +108,21 @@ impl Log {
                 self.add(step, moves, Voice::Player, text);
             }
         }
-        for (&rule, told) in outcome.fired.iter().zip(outcome.told(net, step)) {
+        let firings = outcome.fired.iter().zip(net.setting.shown_steps(step, &outcome.fired));
+        for ((&rule, shown), told) in firings.zip(outcome.told(net, step)) {
             let is_prose = !net.turns && told.iter().all(|it| matches!(it, Told::Line(_)));
             // A move of the director's has its line already.
             let is_told = net.rules[rule].is_hidden || net.drama.move_of(rule).is_some();
             if !is_told || !told.is_empty() {
                 let joiner = if is_prose { " " } else { "\n" };
-                self.add_told(step, moves, Voice::Action(rule), told, joiner);
+                self.add_told([step, shown], moves, Voice::Action(rule), told, joiner);
             }
         }
     }
 
     pub(super) fn ended(&mut self, net: &Net, state: &State, moves: usize, ending: Id<Goal>) {
         for said in net.epilogue(ending, state.now, &state.cells) {
-            self.add_told(state.now, moves, Voice::Ending, vec![Told::Line(said)], "");
+            self.add_told([state.now; 2], moves, Voice::Ending, vec![Told::Line(said)], "");
         }
         let last = format!("The end: {}", net.endings[ending].origin.title());
         self.add(state.now, moves, Voice::Ending, last);
@@ -121,7 +131,7 @@ impl Log {
 
 impl Entry {
     pub(super) fn new(step: Step, moves: usize, voice: Voice, text: String) -> Self {
-        Self { step, moves, voice, text, parts: Vec::new(), said: Vec::new() }
+        Self { step, shown: step, moves, voice, text, parts: Vec::new(), said: Vec::new() }
     }
 
     pub fn node(&self) -> Option<Node> {

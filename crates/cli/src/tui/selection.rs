@@ -93,7 +93,7 @@ impl App {
                 .collect(),
             Pane::Containers => self.holdings().into_iter().map(|(node, _)| Some(node)).collect(),
             Pane::Endings => net.endings.ids().map(|ending| Some(Node::Ending(ending))).collect(),
-            Pane::Due => self.digest.due.events.iter().map(|&(_, node)| Some(node)).collect(),
+            Pane::Due => self.digest.due.events.iter().map(|&(.., node)| Some(node)).collect(),
         }
     }
 

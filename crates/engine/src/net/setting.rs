@@ -19,6 +19,8 @@ pub struct Setting {
     pub day: Option<Id<Variable>>,
     /// Each action that takes time, and the instant rule that completes it.
     pub activities: Vec<(Id<Rule>, Id<Rule>)>,
+    /// The rules that end a walk or an action that takes time, in order.
+    pub conclusions: Vec<Id<Rule>>,
 }
 
 #[derive(Clone, Debug)]
@@ -105,6 +107,17 @@ impl Setting {
     /// Whether the container is a person's or the calendar's.
     pub fn holds_one_token(&self, container: Id<Container>) -> bool {
         self.person_in(container).is_some() || self.period_of(container).is_some()
+    }
+
+    /// For the rules that `fired` in `step`, the step that a reader is shown for each. What begins at
+    /// 10:00 and takes 30m is over when the step of 10:29 is, which is at 10:30.
+    pub fn shown_steps(
+        &self,
+        step: Step,
+        fired: &[Id<Rule>],
+    ) -> impl Iterator<Item = Step> + use<> {
+        let first = fired.iter().position(|rule| self.conclusions.binary_search(rule).is_ok());
+        (0..fired.len()).map(move |at| step + Step::from(first.is_some_and(|it| it <= at)))
     }
 
     /// The action that this rule completes.

@@ -35,7 +35,8 @@ pub fn beat(net: &Net, playback: &Playback, beat: Option<&Beat>) -> String {
 
 fn step(net: &Net, step: Step, outcome: &Outcome) -> String {
     let mut text = String::new();
-    for (&rule, told) in outcome.fired.iter().zip(outcome.told(net, step)) {
+    let firings = outcome.fired.iter().zip(net.setting.shown_steps(step, &outcome.fired));
+    for ((&rule, step), told) in firings.zip(outcome.told(net, step)) {
         if net.rules[rule].is_hidden && told.is_empty() {
             continue;
         }

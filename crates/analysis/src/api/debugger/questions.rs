@@ -176,7 +176,7 @@ impl Debugger {
     /// What will happen if the author does nothing. It looks ahead for some 40 ms at most.
     pub fn due(&self, context: &Context) -> Due {
         let (net, due) = (self.session.net(), self.session.due(&*context.host));
-        let coming = due.events.iter().filter_map(|&(step, node)| {
+        let coming = due.events.iter().filter_map(|&(step, _, node)| {
             let event = match node {
                 Node::Action(_) => Event::Fires,
                 Node::Will(_) => Event::Wanted,

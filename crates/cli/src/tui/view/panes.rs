@@ -205,7 +205,7 @@ fn percent(share: Option<f64>) -> String {
     }
 }
 
-fn due(app: &App, (step, node): (Step, Node), width: usize) -> Line<'static> {
+fn due(app: &App, (_, step, node): (Step, Step, Node), width: usize) -> Line<'static> {
     let (net, origin) = (app.net(), node.origin(app.net()));
     let what = match node {
         Node::Will(_) => span(format!("> {}", origin.title()), WILL),

@@ -54,7 +54,7 @@ fn lines(net: &Net, entry: &Entry, width: usize, is_selected: bool) -> Vec<Line<
     if name.is_none() && entry.text.is_empty() {
         return Vec::new();
     }
-    let time = if net.turns { String::new() } else { net.clock.time(entry.step) + " " };
+    let time = if net.turns { String::new() } else { net.clock.time(entry.shown) + " " };
     let margin = span(time, FAINT);
     let indent = margin.width();
     let mut lines = hanging(margin, &format!("{sign}{}", entry.text), style, width);

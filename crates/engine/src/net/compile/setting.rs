@@ -33,6 +33,9 @@ impl Compiler<'_> {
         setting.activities = activities
             .filter_map(|it| names.rules.get(&it.0).zip(names.rules.get(&it.1)))
             .collect();
+        let conclusions = glossary.conclusions.iter();
+        setting.conclusions = conclusions.filter_map(|it| names.rules.get(&named(it))).collect();
+        setting.conclusions.sort_unstable();
         for (group, wills) in glossary.choices.iter().enumerate() {
             for will in wills.iter().filter_map(|name| names.wills.get(name)) {
                 net.wills[will].choice_group = Some(group);

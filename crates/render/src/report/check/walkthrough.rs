@@ -33,14 +33,18 @@ pub enum Detail {
 
 /// For a play that comes to the tests of `goal`, or else to its last step.
 pub fn walkthrough(net: &Net, way: &Walkthrough, goal: Option<&[Test]>, detail: Detail) -> String {
-    let mut firings = Causes::of(net, way, goal).firings;
-    firings.retain(|it| !net.rules[it.rule].is_hidden);
+    let shown = way.beats.iter().flat_map(|beat| net.setting.shown_steps(beat.step, &beat.fired));
+    let mut firings: Vec<_> = Causes::of(net, way, goal).firings.into_iter().zip(shown).collect();
+    firings.retain(|it| !net.rules[it.0.rule].is_hidden);
     let folds = detail != Detail::Everything
-        && firings.iter().filter(|it| !it.matters).count() >= LEAST_FOLDED;
-    let routine: Vec<_> = firings.extract_if(.., |it| folds && !it.matters).collect();
-    let said = way.beats.iter().map(|beat| {
-        let later = &firings[firings.partition_point(|it| it.step < beat.step)..];
-        (beat.step, what(net, beat, &later[..later.partition_point(|it| it.step == beat.step)]))
+        && firings.iter().filter(|it| !it.0.matters).count() >= LEAST_FOLDED;
+    let routine = firings.extract_if(.., |it| folds && !it.0.matters).map(|it| it.0);
+    let routine: Vec<_> = routine.collect();
+    let said = way.beats.iter().flat_map(|beat| {
+        let later = &firings[firings.partition_point(|it| it.0.step < beat.step)..];
+        let own = &later[..later.partition_point(|it| it.0.step == beat.step)];
+        let (within, after) = own.split_at(own.partition_point(|it| it.1 == beat.step));
+        [(beat.step, what(net, beat, within)), (beat.step + 1, what(net, &Beat::default(), after))]
     });
     let said: Vec<_> = said.filter(|it| !it.1.is_empty()).collect();
     let mut lines = lines(net, &said, when(net, way.steps()).len(), detail != Detail::Everything);
@@ -70,7 +74,7 @@ fn opening(net: &Net, luck: &[Taken]) -> String {
     }
 }
 
-fn what(net: &Net, beat: &Beat, firings: &[Firing]) -> String {
+fn what(net: &Net, beat: &Beat, firings: &[(Firing, Step)]) -> String {
     let wills = beat.wills.iter().map(|&will| match &net.wills[will].origin {
         Origin { label: Some(label), .. } => format!("will “{label}”"),
         Origin { name, .. } => format!("will {name}"),
@@ -86,7 +90,8 @@ fn what(net: &Net, beat: &Beat, firings: &[Firing]) -> String {
             None => title.into(),
         }
     };
-    let (chosen, others): (Vec<_>, Vec<_>) = firings.iter().partition(|it| it.is_chosen);
+    let (chosen, others): (Vec<_>, Vec<_>) =
+        firings.iter().map(|it| &it.0).partition(|it| it.is_chosen);
     let [chosen, others] =
         [chosen, others].map(|it| Vec::from_iter(it.into_iter().map(words)).join(", "));
     let mut text = if choices.is_empty() { choices } else { styled(WILL, choices) };
