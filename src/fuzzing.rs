@@ -11,8 +11,9 @@ use petriplot_analysis::convert::{Bindings, Draft, read_world};
 use petriplot_engine::story::protocol::respond;
 use petriplot_engine::trace::TraceFile;
 use petriplot_render::report::simulation as report;
+use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::plot;
-use petriplot_syntax::source::{LoadError, Problems, Sources};
+use petriplot_syntax::source::{FileId, LoadError, Problems, Sources};
 
 use crate::{Director, Loader, MemoryFiles, Plot, Story};
 
@@ -35,9 +36,12 @@ pub fn feed(format: &str, bytes: &[u8]) {
 
 fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
     let mut sources = Sources::default();
-    let file = sources.add("input", bytes)?;
+    let file = sources.add(if format == "text" { "input.plot" } else { "input" }, bytes)?;
+    if ["plot", "text"].contains(&format) {
+        _ = rewrite(&sources, file);
+    }
     match format {
-        "plot" | "pnml" | "pnfg" | "ucm" => {
+        "plot" | "text" | "pnml" | "pnfg" | "ucm" => {
             let (plot, manuscript) = Plot::with_manuscript(sources, file)?;
             plot.warnings().iter().for_each(|warning| _ = warning.to_string());
             Plot::parse("written", plot::write(&manuscript)).unwrap();
@@ -87,6 +91,17 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
         _ => panic!("no format `{format}`"),
     }
     Ok(())
+}
+
+/// Laying a file out changes nothing that it says, and nothing more the second time.
+fn rewrite(sources: &Sources, file: FileId) -> Result<(), LoadError> {
+    let (laid_out, mut again) = (form::lay_out(sources, file)?, Sources::default());
+    let same = again.add(&sources.file(file).name, format!("\u{feff}{laid_out}").as_bytes())?;
+    assert_eq!(form::lay_out(&again, same).unwrap(), laid_out);
+    let (before, after) = (form::parse_whole(sources, file)?, form::parse_whole(&again, same)?);
+    assert_eq!(before.difference_from(sources, &after, &again)?, None);
+    before.write(sources, Form::Xml)?;
+    before.write(sources, Form::Text).map(drop)
 }
 
 fn convert(bindings: &[u8], world: &[u8]) -> Result<(), LoadError> {

@@ -24,7 +24,13 @@ petriplot=${PETRIPLOT:-target/release/petriplot}
 
 seeds() {
     case $1 in
-    plot) cp tests/cases/*.xml tests/slips/*.xml plots/{first,starter,anchorhead,pub.final}.xml "$2" ;;
+    plot) cp tests/cases/*.xml tests/slips/*.xml plots/{first,anchorhead,pub.final}.xml "$2" ;;
+    text)
+        cp plots/starter.plot tests/slips/*.plot tests/formats/2/*.plot "$2"
+        for plot in tests/cases/*.xml plots/{first,anchorhead,pub.final,stranger-saved.test}.xml; do
+            "$petriplot" fmt "$plot" -o "$2/$(basename "$plot" .xml).plot" --force
+        done
+        ;;
     pnml) for plot in tests/cases/*.xml; do "$petriplot" export "$plot" --inhibitor-arcs >"$2/$(basename "$plot")" 2>/dev/null || true; done ;;
     pnfg) cp plots/*.pnfg "$2" ;;
     ucm) cp plots/maps/*.jucm examples/dungeon/*.jucm "$2" ;;
@@ -49,8 +55,9 @@ seeds() {
 
 # Every name that the formats know is in quotes somewhere in the source.
 grep -rhoE '"[A-Za-z<!&-][A-Za-z0-9_:.<>!=-]{1,24}"' crates --include='*.rs' | sort -u >$work/words
+printf '"%s"\n' ' -> ' ' += ' ' // ' '\x0a  > ' '\x0a    ' ' and ' ' or ' ' aged ' ', once' >>$work/words
 
-all='plot pnml pnfg ucm scripts trace bindings world save protocol log policy shard'
+all='plot text pnml pnfg ucm scripts trace bindings world save protocol log policy shard'
 failed=0
 for format in ${formats:-$all}; do
     mkdir -p "$work/$format"

@@ -35,6 +35,7 @@ mod simulation;
 mod slips;
 mod story;
 mod text;
+mod text_form;
 mod tokens;
 mod traces;
 mod troubles;

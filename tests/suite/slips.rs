@@ -1,5 +1,6 @@
 //! What an author is told of a slip. In the files of `tests/slips`, each line that earns an error
-//! or a warning ends in a comment with what is said: `<!--~ error: MESSAGE (HINT) -->`.
+//! or a warning ends in a comment with what is said: `<!--~ error: MESSAGE (HINT) -->`, or
+//! the same after `//~`.
 
 use petriplot::{Diagnostic, Plot, Severity};
 
@@ -13,11 +14,12 @@ fn told(diagnostic: &Diagnostic) -> (usize, String) {
 
 #[test]
 fn each_slip_is_told_at_its_line() {
-    for file in files_in("tests/slips", "xml") {
+    for file in ["xml", "plot"].into_iter().flat_map(|it| files_in("tests/slips", it)) {
         let text = std::fs::read_to_string(&file).unwrap();
         let expected = text.lines().zip(1..).flat_map(|(line, number)| {
-            let notes = line.split("<!--~ ").skip(1);
-            notes.map(move |note| (number, note.split(" -->").next().unwrap().to_owned()))
+            let notes = line.split(if file.ends_with(".xml") { "<!--~ " } else { " //~ " }).skip(1);
+            notes
+                .map(move |note| (number, note.split(" -->").next().unwrap().trim_end().to_owned()))
         });
         let got: Vec<_> = match Plot::load(&file) {
             Ok(plot) => plot.warnings().iter().map(told).collect(),
@@ -42,8 +44,9 @@ fn an_error_shows_its_file_line_column_and_source() {
 
 #[test]
 fn the_plots_that_we_ship_earn_no_warning() {
-    for file in files_in("plots", "xml") {
-        if std::fs::read_to_string(&file).unwrap().contains("<plot ") {
+    for file in ["xml", "plot"].into_iter().flat_map(|it| files_in("plots", it)) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        if text.contains("<plot ") || text.lines().any(|line| line.starts_with("plot ")) {
             let plot = Plot::load(&file).unwrap();
             assert!(plot.warnings().is_empty(), "{:?}", plot.warnings());
         }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_analysis::api::{ConvertOptions, ConvertReport, InitOptions, convert, init_bindings};
-use petriplot_analysis::convert::line_end;
 use petriplot_analysis::host::{Context, System};
 use petriplot_engine::Plot;
+use petriplot_syntax::form::line_end;
 
 use super::arguments::PlotFile;
 use super::destination::{Permit, is_standard, keep_apart, way_to};
@@ -102,7 +102,7 @@ impl Convert {
         for file in &report.files {
             let output = permit.result(&file.path, Kind::FinalPlot)?;
             let earlier = output.target.as_ref().and_then(|it| std::fs::read_to_string(it).ok());
-            let text = String::from_utf8_lossy(&file.contents);
+            let text = output.in_its_form(&String::from_utf8_lossy(&file.contents))?;
             output.write(text.replace('\n', earlier.as_deref().map_or("\n", line_end)))?;
         }
         Ok(report)

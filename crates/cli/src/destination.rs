@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use clap::Args;
 use petriplot_engine::net::Net;
+use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::source::Sources;
 
 use super::exit::{Exit, Failure, Status};
@@ -113,7 +114,8 @@ impl Permit {
 
     fn earlier(&self, path: &Path, kind: Kind) -> Replaces {
         let way = self.inputs.first().map(|plot| way_to(plot, &real(path))).unwrap_or_default();
-        Replaces::Result(Seal::new(kind, &self.plot_name, &way))
+        let is_text = Form::named(&path.to_string_lossy()) == Some(Form::Text);
+        Replaces::Result(Seal::new(kind, is_text, &self.plot_name, &way))
     }
 
     fn output(&self, path: &Path, replaces: Replaces) -> Output {
@@ -148,6 +150,12 @@ impl Output {
     pub fn seal(&self) -> Option<Seal> {
         let Replaces::Result(seal) = self.replaces else { return None };
         Some(seal)
+    }
+
+    /// A plot, a scenario or a trace, in the form that the file's name asks for.
+    pub fn in_its_form(&self, text: &str) -> Result<String, Failure> {
+        let name = self.path.to_string_lossy();
+        Ok(Form::named(&name).map_or(Ok(text.into()), |to| form::convert("", text, to))?)
     }
 
     /// For a command that has no other result.

@@ -32,5 +32,7 @@ pub fn write_as_one(file: &PlotFile, destination: &Destination) -> Exit {
     let text = plot::write(&manuscript);
     // What nests too deep or grows too large for a plot file is refused now, not later.
     Plot::parse("the plot as it would be written", &text)?;
-    destination.open(&loaded.net, Kind::FlatPlot)?.write(text)
+    let output = destination.open(&loaded.net, Kind::FlatPlot)?;
+    let text = output.in_its_form(&text)?;
+    output.write(text)
 }

@@ -15,6 +15,7 @@ mod draw;
 mod exit;
 mod export;
 mod flatten;
+mod fmt;
 mod import;
 mod legal;
 mod limits;
@@ -74,13 +75,14 @@ enum Command {
     Serve(serve::Serve),
     Export(export::Export),
     Flatten(flatten::Flatten),
+    Fmt(fmt::Fmt),
     Schema(schema::Schema),
     Completions(manual::Completions),
     Man(manual::ManPage),
 }
 
 const EXAMPLE: &str = "Example:
-  petriplot new story.xml && petriplot play story.xml
+  petriplot new story.plot && petriplot play story.plot
 
 Exit status: 0 done, 1 a flaw was found, 2 bad input, 3 a limit left a question open.";
 
@@ -116,6 +118,7 @@ pub fn main(assets: &Assets) -> ExitCode {
         Command::Serve(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Flatten(command) => command.run(),
+        Command::Fmt(command) => command.run(),
         Command::Schema(command) => command.run(assets.schema),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_render::report::text::shell_word;
+use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::source::printable;
 
 use super::destination::{Permit, is_standard};
@@ -12,9 +13,9 @@ use super::output::print;
 
 /// Write a small plot to start from
 #[derive(Args)]
-#[command(after_help = "Example:\n  petriplot new story.xml")]
+#[command(after_help = "Example:\n  petriplot new story.plot")]
 pub struct New {
-    /// Where to write it, or - for standard output; an existing file is never replaced
+    /// Where to write it: NAME.plot for text, NAME.xml for XML, or - for standard output; an existing file is never replaced
     file: PathBuf,
 }
 
@@ -26,8 +27,9 @@ impl New {
         }
         let output = Permit::default().original(&self.file)?;
         let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        let name = format!(r#"<plot name="{}""#, quick_xml::escape::escape(printable(&name)));
-        output.write(starter.replacen(r#"<plot name="starter""#, &name, 1))?;
+        let heading = form::spell(Form::Text, "plot", &[("name", &printable(&name))]);
+        let text = output.in_its_form(&starter.replacen("plot starter", &heading, 1))?;
+        output.write(text)?;
         let word = shell_word(&printable(&file));
         let next =
             ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));

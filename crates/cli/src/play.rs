@@ -61,7 +61,7 @@ impl Play {
             }
             // A person's play cannot be made again, so it is no result for a command to replace.
             let output = Permit::new(net, may_replace).original(file);
-            let draft = output.map(|output| traces::draft(net, &to_name, trace, output));
+            let draft = output.and_then(|output| traces::draft(net, &to_name, trace, output));
             // On the other signals, the terminal finishes saving before it quits.
             draft.and_then(|it| save_despite(HANG_UP, vec![it])).map_err(|it| it.to_string())
         };

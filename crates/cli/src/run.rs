@@ -76,7 +76,7 @@ impl Run {
             run.play(&context, |_, _| Ok::<_, Failure>(()))?
         };
         if let Some(output) = output {
-            save(vec![traces::draft(net, &path, &report.recorded(), output)])?;
+            save(vec![traces::draft(net, &path, &report.recorded(), output)?])?;
         }
         if self.json {
             print_json(&report)?;

@@ -45,12 +45,15 @@ impl Kind {
     }
 
     /// How many bytes at the end of the text give way to the seal, and what stands around it.
-    fn frame(self) -> (u64, &'static str, &'static str) {
+    fn frame(self, is_text: bool) -> (u64, &'static str, &'static str) {
         match self {
             // The last cell of the last row.
             Self::Csv => (1, "", ""),
             Self::Policy => (2, ",\n \"seal\": ", "}"),
             Self::Dot | Self::Promela => (0, "/* petriplot seal ", " */"),
+            Self::Trace | Self::FinalPlot | Self::FlatPlot if is_text => {
+                (0, "// petriplot seal ", "")
+            }
             _ => (0, "<!-- petriplot seal ", " -->"),
         }
     }
@@ -68,13 +71,15 @@ pub enum Standing {
 #[derive(Clone, Copy)]
 pub struct Seal {
     pub kind: Kind,
+    /// Whether the file's name asks for the text form.
+    is_text: bool,
     owner: u64,
 }
 
 impl Seal {
     /// `way` leads from the file to the plot, since two plots may have one name.
-    pub fn new(kind: Kind, plot_name: &str, way: &str) -> Self {
-        Self { kind, owner: Site::new(format!("{}\0{plot_name}\0{way}", kind.name())).key }
+    pub fn new(kind: Kind, is_text: bool, plot_name: &str, way: &str) -> Self {
+        Self { kind, is_text, owner: Site::new(format!("{}\0{plot_name}\0{way}", kind.name())).key }
     }
 
     /// Copies `text`, which is so many bytes long, and seals it.
@@ -85,7 +90,7 @@ impl Seal {
         line_end: &str,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let (cut, before, after) = self.kind.frame();
+        let (cut, before, after) = self.kind.frame(self.is_text);
         let body = text.take(length.saturating_sub(cut)).chain(before.as_bytes());
         let number = self.number(body, out)?;
         write!(out, "{number}{after}{line_end}")
@@ -95,7 +100,7 @@ impl Seal {
         let (mut file, mut tail) = (File::open(path)?, Vec::new());
         let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
         file.read_to_end(&mut tail)?;
-        let rest = tail.trim_ascii_end().strip_suffix(self.kind.frame().2.as_bytes());
+        let rest = tail.trim_ascii_end().strip_suffix(self.kind.frame(self.is_text).2.as_bytes());
         let found = rest.and_then(<[u8]>::split_last_chunk::<DIGITS>);
         let Some((rest, found)) = found.filter(|(_, it)| it.iter().all(u8::is_ascii_digit)) else {
             return Ok(Standing::Unsealed);

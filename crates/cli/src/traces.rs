@@ -102,7 +102,7 @@ impl TraceFolder {
             // Some file systems ignore case.
             let stem = stems.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default();
             let output = permit.result_in(folder, &format!("{stem}.trace.xml"), Kind::Trace)?;
-            drafts.push(draft(net, plot, &Trace { label: Some(name), ..trace }, output));
+            drafts.push(draft(net, plot, &Trace { label: Some(name), ..trace }, output)?);
         }
         if drafts.is_empty() {
             let failed = |cause| Failure::Write(folder.display().to_string(), cause);
@@ -113,9 +113,10 @@ impl TraceFolder {
 }
 
 /// It names the plot from its own folder, so that the two can move together.
-pub fn draft(net: &Net, plot: &Path, trace: &Trace, output: Output) -> Draft {
+pub fn draft(net: &Net, plot: &Path, trace: &Trace, output: Output) -> Result<Draft, Failure> {
     let scripts = net.sources.map.scripts.map(|file| Path::new(&net.sources.file(file).name));
     let way = |to| way_to(to, &output.path);
     let text = trace.write(net, Some(&Paths { plot: Some(way(plot)), scripts: scripts.map(way) }));
-    Draft::of(output, text)
+    let text = output.in_its_form(&text)?;
+    Ok(Draft::of(output, text))
 }

@@ -3,6 +3,7 @@
 //! Its items change freely between releases. The `petriplot` crate has those that are kept.
 
 pub mod compose;
+pub mod form;
 pub mod lower;
 pub mod plot;
 pub mod source;

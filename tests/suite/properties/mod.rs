@@ -4,5 +4,6 @@ mod calendar;
 mod directing;
 mod episodes;
 mod expressions;
+mod forms;
 mod schema;
 mod writing;

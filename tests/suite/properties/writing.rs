@@ -6,14 +6,14 @@ use petriplot_syntax::plot::{Length, Manuscript, write};
 use petriplot_syntax::source::Sources;
 use petriplot_testkit::{for_each_text, random_plot};
 
-fn read(xml: &str) -> Manuscript {
+pub fn read(xml: &str) -> Manuscript {
     let mut sources = Sources::default();
     let file = sources.add("plot.xml", xml.as_bytes()).unwrap();
     Plot::with_manuscript(sources, file).unwrap_or_else(|error| panic!("{error}\n{xml}")).1
 }
 
 /// All that `it` holds, but for where it stood.
-fn content(it: &impl std::fmt::Debug) -> String {
+pub fn content(it: &impl std::fmt::Debug) -> String {
     let text = format!("{it:?}");
     text.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
 }
@@ -39,7 +39,7 @@ fn a_plot_reads_back_as_it_was() {
         assert_eq!(content(&read(&written)), content(&plot), "{written}");
     };
     reads_back(TRIGGERS);
-    reads_back(include_str!("../../../plots/starter.xml"));
+    reads_back(include_str!("../../../plots/starter.plot"));
     for_each_text(500, random_plot, |xml, _| reads_back(xml));
 }
 

@@ -25,6 +25,7 @@ pub use template::{blank, extended};
 use std::fmt;
 
 use petriplot_engine::Plot;
+use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::plot::{self, Cast, Manuscript, World};
 use petriplot_syntax::source::{LoadError, Problem, Problems, Sources};
 
@@ -34,12 +35,6 @@ use self::preconditions::Precondition;
 const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <!-- Written by `petriplot convert`. Edit the draft or the bindings, and convert again. -->
 "#;
-
-/// How the first line of `text` ends. A file that is written again keeps that.
-pub fn line_end(text: &str) -> &'static str {
-    let rest = text.trim_start_matches(|c| c != '\r' && c != '\n');
-    ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n")
-}
 
 /// What a decision is about.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -106,8 +101,9 @@ impl Draft {
 
         let written = plot::write(&converted);
         let body = written.split_once('\n').map_or("", |(_, body)| body);
-        let text =
-            HEADER.to_owned() + &comments::carry(&sources.file(converted.span.file).text, body);
+        let draft = sources.file(converted.span.file);
+        let draft = form::convert(&draft.name, &draft.text, Form::Xml)?;
+        let text = HEADER.to_owned() + &comments::carry(&draft, body);
         // What nests too deep or grows too large for a plot file is refused now, not in the game.
         Plot::parse("the final plot", &text)?;
         Ok((plot, text))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use petriplot_syntax::form::line_end;
 use petriplot_syntax::plot::World;
 use petriplot_syntax::source::{Sources, Tag};
 
@@ -9,7 +10,7 @@ use super::agenda::{Item, Section};
 use super::bindings::Bindings;
 use super::comments::Gaps;
 use super::suggest::{Adviser, Suggestion};
-use super::{Draft, Topic, line_end};
+use super::{Draft, Topic};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 

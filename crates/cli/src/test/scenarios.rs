@@ -4,28 +4,26 @@ use std::path::{Path, PathBuf};
 
 use petriplot_engine::trace::TraceFile;
 use petriplot_engine::{Disk, Loader};
+use petriplot_syntax::form::Form;
 
 use crate::arguments::PlotOptions;
 use crate::exit::Failure;
-
-const SUFFIX: &str = ".test.xml";
 
 /// At least one, so that a wrong path cannot pass.
 pub fn find(path: &Path, options: &PlotOptions) -> Result<Vec<PathBuf>, Failure> {
     let mut found = Vec::new();
     if path.is_dir() {
         search(path, &mut found)?;
-    } else if is_named_so(path)
-        || path.to_string_lossy().ends_with(".trace.xml")
-        || TraceFile::is_at(&Disk, path)
-    {
+    } else if is_named_so(path) || has_suffix(path, "trace") || TraceFile::is_at(&Disk, path) {
         found.push(path.to_owned());
     } else {
         found = of_plot(path, options)?;
     }
     if found.is_empty() {
         let (path, hint) = (path.display(), "in `petriplot play`, t saves one");
-        return Err(Failure::Usage(format!("no *{SUFFIX} file for {path}; {hint}")));
+        return Err(Failure::Usage(format!(
+            "no *.test.plot or *.test.xml file for {path}; {hint}"
+        )));
     }
     found.sort();
     Ok(found.iter().map(|it| it.strip_prefix(".").unwrap_or(it).to_owned()).collect())
@@ -63,7 +61,14 @@ fn plot_of(scenario: &Path) -> Option<PathBuf> {
 }
 
 fn is_named_so(path: &Path) -> bool {
-    path.to_string_lossy().to_lowercase().ends_with(SUFFIX)
+    has_suffix(path, "test")
+}
+
+/// Whether it is called `NAME.KIND.plot` or `NAME.KIND.xml`.
+fn has_suffix(path: &Path, kind: &str) -> bool {
+    let inner = path.file_stem().map(Path::new).and_then(Path::extension);
+    Form::named(&path.to_string_lossy()).is_some()
+        && inner.is_some_and(|it| it.eq_ignore_ascii_case(kind))
 }
 
 /// Hidden folders are left out, and links to folders, which may go round in a circle.

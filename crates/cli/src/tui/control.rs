@@ -7,7 +7,9 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use petriplot_analysis::debugger::{Node, Note, Session, Status, Target, Voice};
 use petriplot_engine::net::{Id, Named, Will};
 use petriplot_engine::trace::Act;
+use petriplot_syntax::form::Form;
 use petriplot_syntax::plot::Sort;
+use petriplot_syntax::source::FileId;
 
 use super::app::App;
 use super::dialog::{Choice, Dialog};
@@ -299,11 +301,20 @@ impl App {
         let stem = self.files.plot.file_stem().unwrap_or_default().to_string_lossy();
         let name = |n| {
             let number = if n == 1 { String::new() } else { format!("-{n}") };
-            format!("{stem}-{}{number}{}", about.replace(['/', '\\'], "-"), suffix(is_test))
+            format!(
+                "{stem}-{}{number}{}",
+                about.replace(['/', '\\'], "-"),
+                suffix(is_test, self.form())
+            )
         };
         let name =
             (1..1000).map(name).find(|it| !self.beside_plot(it).exists()).unwrap_or_default();
         self.dialog = Some(Dialog::Save { is_test, name, is_fresh: true, may_replace: false });
+    }
+
+    /// The form that the author writes.
+    fn form(&self) -> Form {
+        self.net().sources.form(FileId::default())
     }
 
     fn beside_plot(&self, name: &str) -> PathBuf {
@@ -312,11 +323,13 @@ impl App {
 
     /// False if the file is there already, and `may_replace` is not yet given.
     pub(super) fn save(&mut self, name: &str, is_test: bool, may_replace: bool) -> bool {
+        let named = Form::named(name);
+        let suffix = suffix(is_test, named.unwrap_or(self.form()));
         // `petriplot test` finds a test by the end of its name.
-        let has_suffix = name.ends_with(if is_test { suffix(true) } else { ".xml" });
-        let path = self.beside_plot(&match has_suffix {
-            true => name.into(),
-            false => format!("{}{}", name.trim_end_matches(".xml"), suffix(is_test)),
+        let path = self.beside_plot(&match named.and(name.rsplit_once('.')) {
+            Some(_) if !is_test || name.ends_with(&suffix) => name.into(),
+            Some((stem, _)) => format!("{stem}{suffix}"),
+            None => format!("{name}{suffix}"),
         });
         if path.exists() && !may_replace {
             return false;
@@ -345,6 +358,6 @@ impl App {
     }
 }
 
-fn suffix(is_test: bool) -> &'static str {
-    if is_test { ".test.xml" } else { ".trace.xml" }
+fn suffix(is_test: bool, form: Form) -> String {
+    format!(".{}.{}", if is_test { "test" } else { "trace" }, form.extension())
 }

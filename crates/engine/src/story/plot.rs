@@ -69,6 +69,7 @@ impl Plot {
         let mut problems = Problems::default();
         let manuscript = reading::read(&*files, &mut sources, file, &mut problems)
             .map_err(|p| sources.refuse(p))?;
+        let Some(manuscript) = manuscript else { return Err(sources.refuse_all(problems)) };
         sources.draft_stands_in &= manuscript.world.is_some();
         let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
         let plot = Self::compile(&manuscript, cast, sources, problems)?;

@@ -3,27 +3,31 @@
 #[cfg(feature = "import")]
 use petriplot_import::{read_text, read_xml};
 use petriplot_syntax::compose;
+use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::plot::Manuscript;
 use petriplot_syntax::source::{FileId, Files, MapOptions, Problem, Problems, Sources, Span, xml};
 
+#[cfg(not(feature = "import"))]
 type Read = Result<Manuscript, Problem>;
 
-/// The error is a problem after which nothing more can be read. Others go to `problems`.
+/// The error is a problem after which nothing more can be read. Others go to `problems`, and
+/// there is no manuscript if they leave none worth compiling.
 pub fn read(
     files: &dyn Files,
     sources: &mut Sources,
     file: FileId,
     problems: &mut Problems,
-) -> Read {
-    let imported = match read_text(sources, file, problems) {
+) -> Result<Option<Manuscript>, Problem> {
+    let is_other = sources.form(file) != Form::Text;
+    let imported = match is_other.then(|| read_text(sources, file, problems)).flatten() {
         Some(game) => refuse_map_options(sources, Span::new(file, 0..0)).and(game),
         None => {
-            let root = xml::parse(sources, file)?;
+            let Some(root) = form::read(sources, file, problems) else { return Ok(None) };
             if root.name != "URNspec" {
                 refuse_map_options(sources, root.name_span)?;
             }
             if root.name == "plot" {
-                return compose::read(root, files, sources, problems);
+                return compose::read(root, files, sources, problems).map(Some);
             }
             read_xml(&root, sources, problems).unwrap_or_else(|| Err(no_plot(&root)))
         }
@@ -32,7 +36,7 @@ pub fn read(
         let problem = Problem::error(imported.span, format!("no parameter `{name}`"));
         problems.add(problem.hint("only a plot has parameters; `petriplot import` writes one"));
     }
-    Ok(imported)
+    Ok(Some(imported))
 }
 
 fn no_plot(root: &xml::Element) -> Problem {

@@ -16,7 +16,7 @@ mod write;
 
 pub use names::owner;
 pub use playback::{Beat, Playback};
-pub use read::{SCENARIO, TraceFile};
+pub use read::TraceFile;
 pub use verify::{Difference, Verifier};
 pub use write::Paths;
 

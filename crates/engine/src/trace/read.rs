@@ -2,73 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use petriplot_syntax::plot::grammar::{Shape, TESTS, shape};
+use petriplot_syntax::form;
+use petriplot_syntax::plot::grammar::{ASSERTIONS, SCENARIO, Shape, TRACE};
 use petriplot_syntax::plot::values::{boolean, count, length, one_of, time, whole};
 use petriplot_syntax::plot::{Length, NEVER, Name, Step};
-use petriplot_syntax::source::xml::{self, Attribute, Element};
+use petriplot_syntax::source::xml::{Attribute, Element};
 use petriplot_syntax::source::{FileId, Files, LoadError, Markers, Problem, Problems, Sources};
 
 use super::names::{SiteNames, Sites};
 use super::{Act, Event, Expected, Luck, Move, Trace, VERSION};
 use crate::net::{Id, Kind, Named, Net, Rule, Table, Wait};
 use crate::step::{Drawn, Taken};
-
-static LINES: [&Shape; 13] = [
-    &shape("set", &["parameter", "to"], &[]),
-    &shape("want", &["will"], &["at"]),
-    &shape("withdraw", &["will"], &["at"]),
-    &shape("answer", &["action"], &["at"]),
-    &shape("wait", &["of"], &["at", "lasts", "until", "token", "number", "forced"]),
-    &shape("chance", &["of"], &["at", "comes-up", "forced"]),
-    &shape("wins", &["action"], &["at", "conflict", "forced"]),
-    &shape("turn", &["action"], &["at", "forced"]),
-    &shape(
-        "takes",
-        &["action", "token"],
-        &["at", "take", "number", "count", "round", "opening", "forced"],
-    ),
-    &shape("outcome", &["action", "is"], &["at", "round", "forced"]),
-    &shape("fires", &["action"], &["at"]),
-    &shape("never", &["action"], &[]),
-    &shape("ends", &["ending"], &["at"]),
-];
-
-/// What a scenario can expect of a state. Playing does not need them, so a [`Trace`] has none.
-static ASSERTIONS: [&Shape; 5] = [
-    &Shape { children: &[&TESTS], ..shape("holds", &[], &["at"]) },
-    &shape("breaks", &["never"], &["at"]),
-    &shape("lost", &["ending"], &["at"]),
-    &shape("possible", &["ending"], &["at"]),
-    &shape("dead-end", &[], &["at"]),
-];
-
-static TRACE: Shape = Shape {
-    children: &[&LINES],
-    ..shape(
-        "trace",
-        &["version", "until"],
-        &["plot", "scripts", "map-scenario", "markers", "stand-in", "label", "seed"],
-    )
-};
-
-pub static SCENARIO: Shape = Shape {
-    children: &[&LINES, &ASSERTIONS],
-    ..shape(
-        "scenario",
-        &["version"],
-        &[
-            "plot",
-            "scripts",
-            "map-scenario",
-            "markers",
-            "stand-in",
-            "label",
-            "seed",
-            "until",
-            "luck",
-        ],
-    )
-};
 
 /// A file that is well formed, whatever plot it is for.
 pub struct TraceFile {
@@ -86,7 +30,8 @@ impl TraceFile {
     /// Whether that file is meant as a trace or a scenario, whatever is wrong inside it.
     pub fn is_at(files: &dyn Files, path: &Path) -> bool {
         let mut sources = Sources::default();
-        let root = sources.read(files, path).ok().and_then(|file| xml::parse(&sources, file).ok());
+        let file = sources.read(files, path).ok();
+        let root = file.map(|file| form::parse(&sources, file, &mut Problems::default()).root);
         root.is_some_and(|root| [TRACE.name, SCENARIO.name].contains(&root.name.as_str()))
     }
 
@@ -97,7 +42,7 @@ impl TraceFile {
     }
 
     fn new(sources: Sources, file: FileId) -> Result<Self, LoadError> {
-        let mut root = xml::parse(&sources, file).map_err(|problem| sources.refuse(problem))?;
+        let mut root = form::parse_whole(&sources, file)?.root;
         let shape = shape_of(&root).map_err(|problem| sources.refuse(problem))?;
         let mut problems = Problems::default();
         shape.enforce(&mut root, &mut problems);

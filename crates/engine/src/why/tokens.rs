@@ -199,8 +199,10 @@ pub fn wanted_token(net: &Net, pattern: &Pattern) -> String {
 
 /// A `where` is compiled to the kinds that pass it, so its words are only in the file.
 fn written_where<'a>(net: &'a Net, pattern: &Pattern) -> Option<&'a str> {
-    let value = net.sources.text(pattern.span).split_once(" where=")?.1;
-    value.split(value.chars().next()?).nth(1)
+    if !net.sources.text(pattern.span).contains("where") {
+        return None;
+    }
+    petriplot_syntax::form::element_at(&net.sources, pattern.span)?.value("where")
 }
 
 fn few(net: &Net, kinds: impl Iterator<Item = Id<Kind>>, joiner: &str) -> String {

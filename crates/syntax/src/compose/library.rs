@@ -4,8 +4,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::form::{self, Form};
 use crate::plot;
-use crate::source::xml::{self, Attribute, Element};
+use crate::source::xml::{Attribute, Element};
 use crate::source::{Files, Problem, Problems, Sources, Span};
 
 const MAX_DEPTH: usize = 32;
@@ -112,7 +113,7 @@ impl Gatherer<'_> {
     ) -> Result<Option<usize>, Problem> {
         Size { depth: self.open.len(), ..Size::default() }.check(file.span)?;
         let (root, mut index) = (self.parse(&path, file), None);
-        if let Some(root) = self.problems.keep(root) {
+        if let Some(root) = self.problems.keep(root).flatten() {
             self.open.push((real.clone(), path));
             let size = self.episodes_of(&root)?;
             self.open.pop();
@@ -123,16 +124,22 @@ impl Gatherer<'_> {
         Ok(index)
     }
 
-    fn parse(&mut self, path: &Path, file: &Attribute) -> Result<Element, Problem> {
+    /// None for a file whose errors have been reported.
+    fn parse(&mut self, path: &Path, file: &Attribute) -> Result<Option<Element>, Problem> {
         let id = self.sources.read_for(self.files, path, file.span)?;
-        let is_xml = self.sources.file(id).text.trim_start().starts_with('<');
-        let root = is_xml.then(|| xml::parse(self.sources, id)).transpose()?;
+        let own = self.sources.file(id);
+        let root = match Form::of(&own.name, &own.text)
+            .map(|_| form::read(self.sources, id, self.problems))
+        {
+            Some(None) => return Ok(None),
+            root => root.flatten(),
+        };
         let Some(mut root) = root.filter(|root| root.name == "plot") else {
             return Err(Problem::error(file.span, format!("`{}` is no plot", file.value))
                 .hint("`petriplot import` writes a file from another tool as one"));
         };
         plot::check_grammar(&mut root, self.problems)?;
-        Ok(root)
+        Ok(Some(root))
     }
 }
 

@@ -2,8 +2,10 @@
 //! table before it reads any value, and a test holds `schemas/plot.xsd` to it.
 
 mod setting;
+mod traces;
 
 use self::setting::{ACTION, AT, BUSY, ORDERS, SETTING, WALKING, WITH};
+pub use self::traces::{ASSERTIONS, SCENARIO, TRACE};
 use super::{FEATURES, values};
 use crate::source::xml::{Element, MARKUP};
 use crate::source::{Problem, Problems, Slip, nearest};
@@ -339,7 +341,7 @@ impl Shape {
         });
     }
 
-    fn child(&self, name: &str) -> Option<&'static Shape> {
+    pub fn child(&self, name: &str) -> Option<&'static Shape> {
         self.children().find(|child| child.name == name)
     }
 

@@ -45,6 +45,8 @@ impl Diagnostic {
     pub fn new(problem: Problem, sources: &Sources) -> Self {
         let Problem { severity, span, message, hint, slip } = problem;
         let file = Arc::clone(sources.file(span.file));
+        let message = file.form.respell(message);
+        let hint = hint.map(|hint| file.form.respell(hint));
         let on_character = |at| file.text.floor_char_boundary(at);
         let range = on_character(span.range().start)..on_character(span.range().end);
         Self { severity, message, hint, slip, place: Place::Within(file, range) }
@@ -113,6 +115,10 @@ impl Diagnostic {
         };
         let help = self.hint().map(|hint| Level::HELP.message(printable(hint)));
         let answer = self.name().map(|name| format!(r#"if it is meant, add intended="{name}""#));
+        let answer = answer.map(|answer| match &self.place {
+            Place::Within(file, _) => file.form.respell(answer),
+            Place::Unread(_) => answer,
+        });
         renderer.render(&[group.elements(help).elements(answer.map(|it| Level::NOTE.message(it)))])
     }
 }

@@ -3,10 +3,12 @@
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::decode::decode;
+use super::xml::Element;
 use super::{Diagnostic, Files, LoadError, MapOptions, Problem, Problems};
+use crate::form::Form;
 
 /// The largest file that is read. It also keeps every offset within a `u32`.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -42,6 +44,10 @@ impl Span {
 pub struct File {
     pub name: String,
     pub text: String,
+    /// XML also for a file that is neither.
+    pub form: Form,
+    /// For the few who look at it again after loading.
+    pub(crate) tree: OnceLock<Element>,
     /// Files that this one names are looked for beside this path. `name` is only for messages.
     path: PathBuf,
     line_starts: Vec<u32>,
@@ -121,6 +127,8 @@ impl Sources {
             name: name.into(),
             path: path.to_owned(),
             line_starts: line_starts(&text),
+            form: Form::of(name, &text).unwrap_or(Form::Xml),
+            tree: OnceLock::new(),
             text,
         }));
         problem.map_or(Ok(file), Err)
@@ -132,6 +140,10 @@ impl Sources {
 
     pub fn file(&self, file: FileId) -> &Arc<File> {
         &self.files[file.0 as usize]
+    }
+
+    pub fn form(&self, file: FileId) -> Form {
+        self.file(file).form
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -162,6 +174,11 @@ impl Sources {
     /// The error for a problem after which nothing more can be read.
     pub fn refuse(&self, problem: Problem) -> LoadError {
         LoadError::new(vec![Diagnostic::new(problem, self)])
+    }
+
+    /// The same, for `problems` that have an error among them.
+    pub fn refuse_all(&self, problems: Problems) -> LoadError {
+        LoadError::new(problems.into_sorted().map(|it| Diagnostic::new(it, self)).collect())
     }
 
     /// The errors if there are any, or else the warnings. Warnings are left out beside errors,

@@ -20,4 +20,5 @@ pub use host::{Files, MemoryFiles};
 pub use map_options::{MapOptions, Markers};
 pub use problem::{Problem, Problems, list, nearest, printable};
 pub use slip::{Intended, Slip};
+pub(crate) use tag::Escaped;
 pub use tag::Tag;

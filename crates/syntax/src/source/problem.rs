@@ -41,7 +41,9 @@ impl Problem {
 
     /// Hints at the one of `known` that `typed` was probably meant to be, or else lists them.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut known: Vec<&str> = known.into_iter().collect();
+        // No author can write the names that lowering makes.
+        let mut known: Vec<&str> =
+            known.into_iter().filter(|it| !it.contains('~') || typed.contains('~')).collect();
         known.sort_unstable();
         known.dedup();
         match nearest(typed, known.iter().copied()) {
@@ -62,11 +64,18 @@ pub struct Problems {
     left_out: [usize; 2],
     /// The warnings that the author has answered. They are dropped.
     pub intended: Intended,
+    /// Statements that could be read only in part. Further errors in them would only follow from that.
+    misread: Vec<Span>,
 }
 
 impl Problems {
     pub fn add(&mut self, problem: Problem) {
         if problem.slip.is_some_and(|slip| self.intended.covers(slip, problem.span)) {
+            return;
+        }
+        let start = problem.span.range().start;
+        if self.misread.iter().any(|it| it.file == problem.span.file && it.range().contains(&start))
+        {
             return;
         }
         let is_error = problem.severity != Severity::Warning;
@@ -76,6 +85,27 @@ impl Problems {
         } else {
             self.left_out[usize::from(is_error)] += 1;
         }
+    }
+
+    /// Adds the last problem that is to be reported within `statement`.
+    pub fn add_last(&mut self, problem: Problem, statement: Span) {
+        self.add(problem);
+        if !self.is_full() {
+            self.misread.push(statement);
+        }
+    }
+
+    /// Adds the errors of `other`, and returns whether it has any.
+    pub fn absorb(&mut self, other: Self) -> bool {
+        let has_errors = other.has_errors();
+        other.errors.into_iter().for_each(|problem| self.add(problem));
+        self.left_out[1] += other.left_out[1];
+        self.misread.extend(other.misread);
+        has_errors
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.errors.iter().any(|it| it.severity == Severity::Limit)
     }
 
     /// Returns the value, or records the problem and returns None.

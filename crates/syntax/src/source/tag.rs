@@ -104,9 +104,9 @@ impl Display for Tag {
     }
 }
 
-struct Escaped<'a> {
-    text: &'a str,
-    is_quoted: bool,
+pub struct Escaped<'a> {
+    pub text: &'a str,
+    pub is_quoted: bool,
 }
 
 impl Display for Escaped<'_> {

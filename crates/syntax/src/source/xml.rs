@@ -2,7 +2,7 @@
 //! (unclosed elements, a second root, stray text, endless nesting) is checked here.
 //!
 //! A file's own name space is that of its root. What is in another is some other tool's, and is
-//! left out of the tree.
+//! left out of the tree, like a comment. Reading goes on after an error wherever it can.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -13,14 +13,14 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::name::{NamespaceResolver, QName, ResolveResult};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{FileId, Problem, Severity, Sources, Span};
+use super::{FileId, Problem, Problems, Severity, Sources, Span, nearest};
 
 /// Readers recurse over the tree, so its depth is what keeps them within the stack.
 pub const MAX_DEPTH: usize = 200;
 /// Elements and attributes in all, at some 200 bytes each.
-const MAX_PARTS: usize = 2_000_000;
+pub const MAX_PARTS: usize = 2_000_000;
 /// Of one element. They are looked up one by one.
-const MAX_ATTRIBUTES: usize = 256;
+pub const MAX_ATTRIBUTES: usize = 256;
 
 /// The hint for a tag that stands in text.
 pub const MARKUP: &str = "text holds no elements. Markup for the game to show goes in \
@@ -30,8 +30,10 @@ pub const MARKUP: &str = "text holds no elements. Markup for the game to show go
 pub struct Element {
     /// Without its name space prefix, unless that is not declared.
     pub name: String,
-    /// The whole start tag.
+    /// The whole start tag or, in the text form, the statement.
     pub tag: Span,
+    /// From there to its end tag, or to the end of the lines that are indented under it.
+    pub whole: Span,
     pub name_span: Span,
     pub attributes: Vec<Attribute>,
     /// Its `xsi:type`, if it has one.
@@ -50,6 +52,15 @@ pub struct Attribute {
     /// Unescaped, and without spaces around it.
     pub value: String,
     pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comment {
+    pub span: Span,
+    /// Without the signs that make it a comment.
+    pub text: String,
+    /// It is no comment but another tool's element or attribute, as written.
+    pub is_foreign: bool,
 }
 
 impl Element {
@@ -101,21 +112,52 @@ impl Span {
     }
 }
 
-/// The root element of `file`.
+/// The root element of `file`, or else its first error.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Element, Problem> {
+    let mut problems = Problems::default();
+    let (root, _) = parse_all(sources, file, &mut problems);
+    problems.into_sorted().next().map_or(Ok(root), Err)
+}
+
+/// As much of the tree as can be read, and the comments in order.
+pub fn parse_all(
+    sources: &Sources,
+    file: FileId,
+    problems: &mut Problems,
+) -> (Element, Vec<Comment>) {
     let text = &sources.file(file).text;
-    let (open, spaces, own_spaces) = Default::default();
-    TreeBuilder { sources, file, text, open, spaces, own_spaces, root: None, parts: 0 }.run()
+    let (open, spaces, own_spaces, root, comments, parts) = Default::default();
+    let mut builder = TreeBuilder {
+        sources,
+        file,
+        text,
+        problems,
+        open,
+        spaces,
+        own_spaces,
+        root,
+        comments,
+        parts,
+    };
+    let result = builder.run();
+    builder.problems.keep(result);
+    while !builder.open.is_empty() {
+        builder.close_innermost(text.len());
+    }
+    let nothing = || Element { tag: Span::new(file, 0..0), ..Element::default() };
+    (builder.root.unwrap_or_else(nothing), builder.comments)
 }
 
 struct TreeBuilder<'a> {
     sources: &'a Sources,
     file: FileId,
     text: &'a str,
+    problems: &'a mut Problems,
     open: Vec<Open>,
     spaces: NamespaceResolver,
     own_spaces: BTreeSet<String>,
     root: Option<Element>,
+    comments: Vec<Comment>,
     parts: usize,
 }
 
@@ -126,18 +168,30 @@ struct Open {
 }
 
 impl Open {
+    fn new(
+        name: String,
+        tag: Span,
+        name_span: Span,
+        attributes: Vec<Attribute>,
+        is_foreign: bool,
+    ) -> Self {
+        let element = Element { name, tag, name_span, attributes, ..Element::default() };
+        Self { element, is_foreign }
+    }
+
     fn takes_text(&self) -> bool {
         !self.is_foreign && (self.element.name == "say" || self.element.text_span.is_some())
     }
 }
 
 impl TreeBuilder<'_> {
-    fn run(mut self) -> Result<Element, Problem> {
+    /// The error is a problem after which nothing more can be read.
+    fn run(&mut self) -> Result<(), Problem> {
         let mut reader = Reader::from_str(self.text);
         let config = reader.config_mut();
         (config.check_end_names, config.allow_unmatched_ends) = (false, true);
         config.allow_dangling_amp = true;
-        loop {
+        while !self.problems.is_full() {
             let start = reader.buffer_position() as usize;
             let event = reader.read_event().map_err(|cause| {
                 let at = reader.error_position() as usize;
@@ -148,7 +202,7 @@ impl TreeBuilder<'_> {
                 Event::Start(tag) => self.open(&tag, span)?,
                 Event::Empty(tag) => {
                     self.open(&tag, span)?;
-                    self.close(tag.local_name().as_ref(), span)?;
+                    self.close_innermost(span.range().end);
                 }
                 Event::End(tag) => {
                     self.refuse_odd_spaces(span)?;
@@ -158,17 +212,30 @@ impl TreeBuilder<'_> {
                 Event::CData(text) => self.add_text(&text, span)?,
                 Event::GeneralRef(_) => {
                     let escape = self.sources.text(span);
-                    let text = unescape(escape).map_err(|cause| bad_escape(&cause, span))?;
+                    let text = unescape(escape).map_err(|cause| bad_escape(&cause, span));
+                    let text = self.problems.keep(text).unwrap_or(escape.into());
                     self.add_text(&text, span)?;
                 }
                 Event::DocType(text) if text.contains("<!ENTITY") => {
                     return Err(Problem::error(span, "entities cannot be declared")
                         .hint("write their text out where it is used"));
                 }
-                Event::DocType(_) | Event::Decl(_) | Event::PI(_) | Event::Comment(_) => {}
+                Event::Comment(text) => {
+                    let text = text.replace("-&#45;", "--");
+                    self.comments.push(Comment { span, text, is_foreign: false });
+                }
+                Event::DocType(_) | Event::PI(_) => self.set_aside(span, false),
+                Event::Decl(_) => {}
                 Event::Eof => return self.finish(),
             }
         }
+        Ok(())
+    }
+
+    /// Keeps what is no part of the tree among the comments.
+    fn set_aside(&mut self, span: Span, is_foreign: bool) {
+        while self.comments.pop_if(|it| it.span.range().start >= span.range().start).is_some() {}
+        self.comments.push(Comment { span, text: self.sources.text(span).into(), is_foreign });
     }
 
     fn open(&mut self, tag: &BytesStart, span: Span) -> Result<(), Problem> {
@@ -192,7 +259,16 @@ impl TreeBuilder<'_> {
             .push(tag)
             .map_err(|cause| Problem::error(span, format!("broken name space: {cause}")))?;
         let (name, is_foreign) = self.resolve(tag, name);
-        let attributes = self.attributes(tag, span).map_err(|problem| self.in_text(problem))?;
+        let mut attributes = Vec::new();
+        if let Err(problem) = self.attributes(tag, span, &mut attributes) {
+            let problem = self.in_text(problem);
+            // With a quote or a `>` missing, it is not known which tags this one has swallowed.
+            if problem.severity == Severity::Limit || tag.contains('<') || self.is_in_text() {
+                self.open.push(Open::new(name, span, name_span, attributes, is_foreign));
+                return Err(problem);
+            }
+            self.problems.add(problem);
+        }
         self.parts += 1 + attributes.len();
         if self.parts > MAX_PARTS {
             let message = format!("the file has more than {MAX_PARTS} elements and attributes");
@@ -200,9 +276,9 @@ impl TreeBuilder<'_> {
         }
         let xsi_type = tag.try_get_attribute("xsi:type").ok().flatten();
         let xsi_type = xsi_type.map(|it| it.value.trim().to_owned()).unwrap_or_default();
-        let element =
-            Element { name, tag: span, name_span, attributes, xsi_type, ..Element::default() };
-        self.open.push(Open { element, is_foreign });
+        let mut open = Open::new(name, span, name_span, attributes, is_foreign);
+        open.element.xsi_type = xsi_type;
+        self.open.push(open);
         Ok(())
     }
 
@@ -258,18 +334,26 @@ impl TreeBuilder<'_> {
         Ok(())
     }
 
+    fn is_in_text(&self) -> bool {
+        self.open.last().is_some_and(Open::takes_text)
+    }
+
     /// Names the likelier cause of a problem with a tag, if that stands in text.
     fn in_text(&self, problem: Problem) -> Problem {
-        let is_in_text = self.open.last().is_some_and(Open::takes_text);
-        if is_in_text && problem.severity == Severity::Error {
+        if self.is_in_text() && problem.severity == Severity::Error {
             problem.hint(MARKUP)
         } else {
             problem
         }
     }
 
-    fn attributes(&self, tag: &BytesStart, tag_span: Span) -> Result<Vec<Attribute>, Problem> {
-        let mut attributes = Vec::new();
+    /// Reads them into `attributes`, up to the first that is broken.
+    fn attributes(
+        &mut self,
+        tag: &BytesStart,
+        tag_span: Span,
+        attributes: &mut Vec<Attribute>,
+    ) -> Result<(), Problem> {
         for (before, attribute) in tag.attributes().enumerate() {
             if before == MAX_ATTRIBUTES {
                 let message = format!("this element has more than {MAX_ATTRIBUTES} attributes");
@@ -283,6 +367,9 @@ impl TreeBuilder<'_> {
                 ResolveResult::Unbound => name == "xmlns",
             };
             if is_foreign {
+                let start = self.span_of(name, tag_span).range().start;
+                let end = self.span_of(&attribute.value, tag_span).range().end + 1;
+                self.set_aside(Span::new(self.file, start..end), true);
                 continue;
             }
             let span = self.span_of(attribute.value.trim(), tag_span);
@@ -300,36 +387,58 @@ impl TreeBuilder<'_> {
             let (name, value) = (name.to_owned(), value.trim().to_owned());
             attributes.push(Attribute { name, name_span, value, span });
         }
-        Ok(attributes)
+        Ok(())
     }
 
     fn close(&mut self, name: &str, span: Span) -> Result<(), Problem> {
-        let Some(Open { element, is_foreign }) = self.open.pop() else {
-            return Err(Problem::error(span, format!("</{name}> closes nothing")));
-        };
-        let is_closed = |element: &Element| QName(&element.name).local_name().as_ref() == name;
-        if !is_closed(&element) {
-            if self.open.iter().any(|outer| is_closed(&outer.element)) {
-                return Err(self.in_text(unclosed(&element)));
+        let closes_nothing = || Problem::error(span, format!("</{name}> closes nothing"));
+        let innermost = &self.open.last().ok_or_else(closes_nothing)?.element;
+        let is_closed = |open: &Open| QName(&open.element.name).local_name().as_ref() == name;
+        let Some(depth) = self.open.iter().rposition(is_closed) else {
+            let (open, line) = (&innermost.name, self.sources.line(innermost.tag));
+            let hint = format!("<{open}> from line {line} is open here; did you mean </{open}>?");
+            let problem = closes_nothing().hint(hint);
+            // Otherwise it may be misspelt, or be one too many.
+            if nearest(name, [open.as_str()]).is_none() {
+                return Err(self.with_parents_text(problem));
             }
-            let (open, line) = (&element.name, self.sources.line(element.tag));
-            let problem = Problem::error(span, format!("</{name}> closes nothing"))
-                .hint(format!("<{open}> from line {line} is open here; did you mean </{open}>?"));
-            return Err(self.in_text(problem));
+            self.problems.add(problem);
+            self.close_innermost(span.range().end);
+            return Ok(());
+        };
+        for (nth, open) in self.open.iter().enumerate().skip(depth + 1) {
+            let problem = unclosed(&open.element);
+            let is_in_text = self.open[nth - 1].takes_text();
+            self.problems.add(if is_in_text { problem.hint(MARKUP) } else { problem });
         }
+        while self.open.len() > depth + 1 {
+            self.close_innermost(span.range().start);
+        }
+        self.close_innermost(span.range().end);
+        Ok(())
+    }
+
+    /// As [`Self::in_text`], for a problem with the innermost element itself.
+    fn with_parents_text(&self, problem: Problem) -> Problem {
+        let is_in_text = self.open.iter().rev().nth(1).is_some_and(Open::takes_text);
+        if is_in_text { problem.hint(MARKUP) } else { problem }
+    }
+
+    fn close_innermost(&mut self, end: usize) {
+        let Some(Open { mut element, is_foreign }) = self.open.pop() else { return };
+        element.whole = Span::new(self.file, element.tag.range().start..end);
         self.spaces.pop();
-        if is_foreign && element.holds_text() && self.open.last().is_some_and(Open::takes_text) {
+        if is_foreign && element.holds_text() && self.is_in_text() {
             let message =
                 format!("the words in <{}> may or may not belong to this text", element.name);
-            return Err(Problem::error(element.tag, message).hint(MARKUP));
+            self.problems.add(Problem::error(element.tag, message).hint(MARKUP));
         }
         match self.open.last_mut() {
             // Inside another tool's element all is kept, until that is dropped whole.
-            Some(parent) if is_foreign && !parent.is_foreign => {}
+            Some(parent) if is_foreign && !parent.is_foreign => self.set_aside(element.whole, true),
             Some(parent) => parent.element.children.push(element),
             None => self.root = Some(element),
         }
-        Ok(())
     }
 
     fn add_text(&mut self, text: &str, span: Span) -> Result<(), Problem> {
@@ -341,7 +450,8 @@ impl TreeBuilder<'_> {
                 element.text_span = element.text_span.or(words);
             }
             (None, Some(words)) if self.root.is_none() => {
-                return Err(Problem::error(words, "this is not XML: it starts with text"));
+                return Err(Problem::error(words, "this is not XML: it starts with text")
+                    .hint("a plot in the text form starts with the line `plot NAME`"));
             }
             (None, Some(words)) => {
                 return Err(Problem::error(words, "text after the last element"));
@@ -351,12 +461,14 @@ impl TreeBuilder<'_> {
         Ok(())
     }
 
-    fn finish(self) -> Result<Element, Problem> {
-        match self.open.last() {
-            Some(open) => Err(unclosed(&open.element)),
-            None => self.root.ok_or_else(|| {
-                Problem::error(Span::new(self.file, 0..0), "there is no XML element in this file")
-            }),
+    fn finish(&self) -> Result<(), Problem> {
+        match (self.open.last(), &self.root) {
+            (Some(open), _) => Err(unclosed(&open.element)),
+            (None, Some(_)) => Ok(()),
+            (None, None) => Err(Problem::error(
+                Span::new(self.file, 0..0),
+                "there is no XML element in this file",
+            )),
         }
     }
 

@@ -8,8 +8,9 @@ use petriplot_engine::trace::{Beat, Playback, Trace, TraceFile};
 use petriplot_engine::why::Asker;
 use petriplot_engine::{LoadError, Plot};
 use petriplot_syntax::compose::lower_cues;
+use petriplot_syntax::form;
 use petriplot_syntax::plot::{self, Cast, Manuscript, Name, Step, values};
-use petriplot_syntax::source::xml::{self, Element};
+use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{FileId, Problem, Problems, Span};
 
 use super::Difference;
@@ -45,7 +46,7 @@ impl Assertions {
         let (mut sources, own) = (plot.net.sources.clone(), file.sources.file(FileId::default()));
         // Its first line may name an encoding that it no longer has.
         let id = sources.add(&own.name, format!("\u{feff}{}", own.text).as_bytes())?;
-        let mut root = xml::parse(&sources, id).map_err(|problem| sources.refuse(problem))?;
+        let mut root = form::parse_whole(&sources, id)?.root;
         lower_cues(&mut root);
         let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
         let (mut manuscript, mut problems) =

@@ -11,7 +11,7 @@ use super::file::ActionCounts;
 use super::fit::{Fitter, rename_keys};
 use super::heirs::Heirs;
 use super::variables::counters;
-use super::write::shape;
+use super::write::{shape, shape_as_written};
 use crate::net::{Id, Named, Rule};
 use crate::story::Effect;
 
@@ -60,7 +60,10 @@ impl Fitter<'_> {
         let mut unnamed = HashMap::<&str, Vec<_>>::new();
         for (id, rule) in net.rules.entries() {
             if let Some((home, shape)) = rule.trigger_of.zip(shape(net, rule)) {
-                unnamed.entry(net.containers[home].name()).or_default().push((id, shape));
+                unnamed
+                    .entry(net.containers[home].name())
+                    .or_default()
+                    .push((id, [Some(shape), shape_as_written(net, rule)]));
             }
         }
         for (home, saved) in triggers {
@@ -79,14 +82,14 @@ impl Fitter<'_> {
         &mut self,
         home: &str,
         saved: Vec<(String, ActionCounts)>,
-        mut present: Vec<(Id<Rule>, String)>,
+        mut present: Vec<(Id<Rule>, [Option<String>; 2])>,
         by_name: &HashMap<&str, Id<Rule>>,
         actions: &mut Actions,
     ) -> Vec<(String, ActionCounts)> {
         let (net, mut left) = (self.net, Vec::new());
         let numbered = |name: &str| format!("{home}#{}", name.rsplit('#').next().unwrap_or(name));
         for (name, tally) in saved {
-            let alike = present.iter().filter(|it| tally.shape.as_ref() == Some(&it.1));
+            let alike = present.iter().filter(|it| it.1.contains(&tally.shape));
             let alike = alike.min_by_key(|it| net.rules[it.0].name() != numbered(&name));
             let renamed = Some(self.renames.present(Kind::Rule, &name))
                 .filter(|now| *now != name && *now != numbered(&name));

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use petriplot_syntax::form;
 use petriplot_syntax::plot::{Sort, Step};
+use petriplot_syntax::source::Span;
 
 use super::episodes::started_by;
 use super::file::{ActionCounts, Batch, Declared, Look, Save, TokenGroup, Waits, hash};
@@ -158,9 +160,19 @@ fn heap(story: &Story, kind: Id<Kind>, initial: u64) -> Option<TokenGroup> {
 }
 
 /// A hash of what an unnamed trigger does. It identifies the trigger wherever it stands in its
-/// container.
+/// container, and in either form.
 pub fn shape(net: &Net, rule: &Rule) -> Option<String> {
-    let words = |span| net.sources.text(span).split_whitespace().collect::<String>();
+    shape_by(net, rule, |span| form::element_at(&net.sources, span).and_then(form::as_xml))
+}
+
+/// The same as release 0.1.0 saved it, which went by the order of attributes too.
+pub fn shape_as_written(net: &Net, rule: &Rule) -> Option<String> {
+    shape_by(net, rule, |_| None)
+}
+
+fn shape_by(net: &Net, rule: &Rule, respelt: impl Fn(Span) -> Option<String>) -> Option<String> {
+    let text = |span| respelt(span).unwrap_or_else(|| net.sources.text(span).into());
+    let words = |span| text(span).split_whitespace().collect::<String>();
     rule.trigger_of.filter(|_| rule.name().contains('#')).map(|_| {
         let mut parts: Vec<String> = rule.takes.iter().map(|it| words(it.pattern.span)).collect();
         rule.tests().for_each(|test| test.walk(&mut |test, _| parts.push(words(test.span))));

@@ -134,12 +134,14 @@ impl Parser<'_> {
             return Err(Problem::error(opening, "there is no value in these braces")
                 .hint("for the braces themselves, write `{{}}`"));
         }
-        let value = Expression::parse(source, self.span_of(start..self.at)).map_err(|problem| {
-            problem.hint(
-                "braces hold an expression, as in {coins} or {coins == 1: coin | coins}; \
+        let straight = crate::form::straightened(source);
+        let value =
+            Expression::parse(&straight, self.span_of(start..self.at)).map_err(|problem| {
+                problem.hint(
+                    "braces hold an expression, as in {coins} or {coins == 1: coin | coins}; \
                      for a brace itself, write `{{`",
-            )
-        })?;
+                )
+            })?;
         if self.eat("}") {
             return Ok(if source.trim() == "time" { Piece::Time } else { Piece::Value(value) });
         }

@@ -1,5 +1,6 @@
 //! Warns of a window that looks daily and is not: opening hours that hold on the first day only.
 
+use petriplot_syntax::form::element_at;
 use petriplot_syntax::plot::{
     Condition, Length, Manuscript, NEVER, Rule, Step, Test, Timing, Wait,
 };
@@ -25,11 +26,13 @@ pub fn first_day_only(plot: &Manuscript, net: &Net, warn: &mut impl FnMut(Proble
         else {
             continue;
         };
-        // A window that is lowered from something else is not in a <time> of its own.
-        let text = net.sources.text(*span);
         let Some((opens, closes)) = time_of_day(from).zip(time_of_day(to)) else { continue };
-        let names_no_day = text.contains("reached") && !text.contains("day");
-        if names_no_day && opens < DAY && closes <= DAY && lasts_until > opens + DAY {
+        // A window that is lowered from something else is not in a <time> of its own.
+        let names_no_day = || {
+            !net.sources.text(*span).contains("day")
+                && element_at(&net.sources, *span).is_some_and(|it| it.value("reached").is_some())
+        };
+        if opens < DAY && closes <= DAY && lasts_until > opens + DAY && names_no_day() {
             let [opens, closes] = [from, to].map(|wait| net.sources.text(wait.span));
             let message = format!("{opens} to {closes} holds on the first day only");
             warn(Problem::slip(Slip::FirstDayOnly, *span, message).hint(format!(
