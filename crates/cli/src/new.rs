@@ -15,7 +15,7 @@ use super::output::print;
 #[derive(Args)]
 #[command(after_help = "Example:\n  petriplot new story.plot")]
 pub struct New {
-    /// Where to write it: NAME.plot for text, NAME.xml for XML, or - for standard output; an existing file is never replaced
+    /// Where to write it: NAME.plot gets text, and any other name XML, as does - for standard output. An existing file is never replaced
     file: PathBuf,
 }
 
@@ -23,13 +23,13 @@ impl New {
     pub fn run(self, starter: &str) -> Exit {
         let file = self.file.display().to_string();
         if is_standard(&self.file) {
-            return print(starter).map(|()| Status::Done);
+            return print(&form::convert("", starter, Form::Xml)?).map(|()| Status::Done);
         }
         let output = Permit::default().original(&self.file)?;
         let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let heading = form::spell(Form::Text, "plot", &[("name", &printable(&name))]);
-        let text = output.in_its_form(&starter.replacen("plot starter", &heading, 1))?;
-        output.write(text)?;
+        let to = Form::named(&file).unwrap_or(Form::Xml);
+        output.write(form::convert("", &starter.replacen("plot starter", &heading, 1), to)?)?;
         let word = shell_word(&printable(&file));
         let next =
             ["play", "simulate", "check"].map(|command| format!("  petriplot {command} {word}\n"));
