@@ -23,6 +23,7 @@ use rand::{Rng, SeedableRng};
 
 pub use self::follow::{Mishap, Timetable};
 pub use self::position::Position;
+pub use self::schedule::first_chance;
 use self::position::{Path, Stored};
 use self::schedule::Schedule;
 use self::stepper::{Move, Stepper};
