@@ -1,7 +1,7 @@
 //! Unfolds the colours: works out every kind of token that can ever be in each container, by a
 //! fixed point over the puts and moves, and which kinds a pattern matches.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use petriplot_syntax::plot::{Colour, Name, Onward, Take, Tokens};
 use petriplot_syntax::source::{Problem, list};
@@ -94,7 +94,8 @@ impl<'a> Compiler<'a> {
     /// Starts from all that is made, and follows every move until nothing new turns up.
     fn reachable_looks(&mut self) -> BTreeSet<(Id<Container>, TokenLook<'a>)> {
         let plot = self.plot;
-        // By the container, and the token name and the state that they ask for.
+        // By the container, the token name and the state that they ask for, and whether they forget
+        // the state: such a move makes the same of looks that differ in nothing else.
         let mut moves: HashMap<_, Vec<_>> = HashMap::new();
         let mut fresh = Vec::new();
         for tokens in plot.containers.iter().flat_map(|container| &container.tokens) {
@@ -117,12 +118,16 @@ impl<'a> Compiler<'a> {
                     (find(&tokens.container), find(&onward.to), self.sieve(tokens))
                     && self.can_afford(&change, tokens)
                 {
-                    let condition = (from, text(&tokens.token), text(&tokens.state));
+                    let forgets_state = tokens.state.is_none()
+                        && onward.becomes.is_some()
+                        && change.computed.is_empty();
+                    let condition = (from, text(&tokens.token), text(&tokens.state), forgets_state);
                     moves.entry(condition).or_default().push((tokens, sieve, onward, change, to));
                 }
             }
         }
         let (mut found, mut sizes) = (BTreeSet::new(), vec![0; plot.containers.len()]);
+        let mut stateless = HashSet::new();
         while let Some((container, look)) = fresh.pop() {
             if !found.insert((container, look)) {
                 continue;
@@ -135,8 +140,11 @@ impl<'a> Compiler<'a> {
                 break;
             }
             let or_any = |word: Option<&'a str>| word.map(Some).into_iter().chain([None]);
-            let asked = or_any(look.token)
-                .flat_map(|token| or_any(look.state).map(move |state| (container, token, state)));
+            let is_first = stateless.insert((container, TokenLook { state: None, ..look }));
+            let asked = or_any(look.token).flat_map(|token| {
+                let keeping = or_any(look.state).map(move |state| (container, token, state, false));
+                keeping.chain(is_first.then_some((container, token, None, true)))
+            });
             for (tokens, sieve, onward, change, to) in
                 asked.filter_map(|it| moves.get(&it)).flatten()
             {
@@ -315,7 +323,15 @@ impl<'a> Compiler<'a> {
         looks: impl Iterator<Item = TokenLook<'a>>,
     ) -> Option<Vec<Id<Kind>>> {
         let looks = Some(looks).filter(|_| self.kind_index.computed <= MAX_COMPUTED)?;
-        looks.map(|look| self.kind_index.kinds.get(&(container, look)).copied()).collect()
+        // A move often makes one look of very many in a row.
+        let mut last = None;
+        let kind_of = |look| {
+            last.take_if(|(known, _)| *known != look);
+            last.get_or_insert_with(|| (look, self.kind_index.kinds.get(&(container, look))))
+                .1
+                .copied()
+        };
+        looks.map(kind_of).collect()
     }
 
     /// The pattern's container, and the kinds in it that match.
@@ -356,13 +372,12 @@ impl<'a> Compiler<'a> {
         place: usize,
         onward: &'a Onward,
     ) -> Option<Vec<Id<Kind>>> {
-        let mut looks = kinds.iter().map(|kind| self.kind_index.looks[kind.index()]);
+        let mut looks = kinds.iter().map(|kind| &self.kind_index.looks[kind.index()]);
         if let Some(state) = &onward.becomes {
-            if !self.kind_index.colours_of.contains_key(&*state.text) {
+            let colours = self.kind_index.colours_of.get(&*state.text).map_or(&[][..], |it| it);
+            if colours.is_empty() {
                 self.problems.add(self.no_state(None, state));
-            } else if let Some(look) =
-                looks.find(|l| !self.kind_index.allows(l.colour, &state.text))
-            {
+            } else if let Some(look) = looks.find(|look| !colours.contains(&look.colour)) {
                 let (colour, text) = (look.colour, &state.text);
                 let message = format!(
                     "this could move a token of colour `{colour}`, which cannot be `{text}`"

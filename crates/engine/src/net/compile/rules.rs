@@ -126,7 +126,7 @@ impl<'a> Compiler<'a> {
         };
         let mut takes: Vec<Take> = rule.takes.iter().enumerate().filter_map(&mut take).collect();
         let (mut bundles, mut first_to_want) = (UnionFind::new(takes.len()), HashMap::new());
-        for (index, take) in takes.iter().enumerate() {
+        for (index, take) in takes.iter().enumerate().filter(|_| takes.len() > 1) {
             for cell in take.pattern.cells() {
                 bundles.union(index, *first_to_want.entry(cell).or_insert(index));
             }

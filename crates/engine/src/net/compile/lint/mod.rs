@@ -122,10 +122,11 @@ fn wills_never_tested(net: &Net, warn: &mut impl FnMut(Problem)) {
 }
 
 fn variables_never_set(net: &Net, warn: &mut impl FnMut(Problem)) {
-    let set: HashSet<_> = net.rules.iter().flat_map(|rule| &rule.writes).collect();
+    let mut is_set = vec![false; net.cells];
+    net.rules.iter().flat_map(|rule| &rule.writes).for_each(|&cell| is_set[cell] = true);
     // One that starts above 0, or at a value with a name, is likely a constant.
     let blank = net.variables.iter().filter(|it| it.initial == 0 && it.values.is_empty());
-    for variable in blank.filter(|it| !set.contains(&it.cell)) {
+    for variable in blank.filter(|it| !is_set[it.cell]) {
         let message = format!("nothing sets `{}`, so it is always 0", variable.origin.name);
         warn(
             Problem::slip(Slip::NeverSet, variable.origin.span, message)
