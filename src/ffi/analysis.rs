@@ -17,7 +17,7 @@ unsafe extern "C" {
 }
 
 /// One thread, the heap, and JavaScript's clock.
-struct JavaScript;
+pub struct JavaScript;
 
 impl Host for JavaScript {
     fn now(&self) -> Duration {

@@ -19,6 +19,7 @@ mod fmt;
 mod import;
 mod legal;
 mod limits;
+mod lsp;
 mod managers;
 mod manual;
 mod merge;
@@ -76,6 +77,7 @@ enum Command {
     Export(export::Export),
     Flatten(flatten::Flatten),
     Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     Schema(schema::Schema),
     Completions(manual::Completions),
     Man(manual::ManPage),
@@ -90,7 +92,7 @@ Exit status: 0 done, 1 a flaw was found, 2 bad input, 3 a limit left a question 
 pub struct Assets {
     /// What `new` writes.
     pub starter: &'static str,
-    /// What `schema` prints.
+    /// What `schema` prints, and where `lsp` has its help from.
     pub schema: &'static str,
 }
 
@@ -119,6 +121,7 @@ pub fn main(assets: &Assets) -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Flatten(command) => command.run(),
         Command::Fmt(command) => command.run(),
+        Command::Lsp(command) => command.run(assets.schema),
         Command::Schema(command) => command.run(assets.schema),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),

@@ -1,0 +1,27 @@
+//! The language server, with no transport: messages go into a [`Server`], and others come out.
+//!
+//! It opens no file, reads no clock and starts no thread, so the program and a WebAssembly build
+//! run the same code. The slow work is a [`Job`], which the transport runs wherever it can stop it.
+//!
+//! Its items change freely between releases.
+
+mod diagnostics;
+mod document;
+mod features;
+mod help;
+mod lines;
+mod names;
+mod overlay;
+mod paths;
+mod project;
+mod server;
+mod settings;
+mod stories;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+pub use lsp_server::Message;
+pub use server::Server;
+pub use survey::{Job, Report};
