@@ -226,8 +226,8 @@ fn commands_write_the_form_that_a_name_asks_for() {
     run("new one.plot");
     run("new two.xml");
     assert_eq!(
-        as_text(&desk.read("two.xml")).replace("plot two", "plot one"),
-        desk.read("one.plot")
+        desk.read("two.xml"),
+        as_xml(&desk.read("one.plot").replace("plot one", "plot two"))
     );
     desk.write("part.plot", "plot\nparameter n\nending over\n  from $n\n");
     desk.write("part.xml", r#"<plot version="1"><episode name="b" file="part.plot"><with parameter="n" value="5m"/></episode>

@@ -9,6 +9,7 @@ use crate::source::xml::Element;
 #[derive(Default)]
 pub struct Declared {
     pub states: Names,
+    pub containers: Names,
     pub waits: Names,
     pub tests: Names,
     /// With the named values.
@@ -38,8 +39,8 @@ impl Names {
 
 impl Declared {
     /// The elements that [`Self::of`] looks at.
-    pub const BY: [&str; 8] =
-        ["colour", "state", "field", "wait", "test", "variable", "value", "for"];
+    pub const BY: [&str; 9] =
+        ["container", "colour", "state", "field", "wait", "test", "variable", "value", "for"];
 
     pub fn of(root: &Element) -> Self {
         let mut declared = Self::default();
@@ -52,6 +53,7 @@ impl Declared {
             match element.name.as_str() {
                 "colour" => self.states.add(element, "states"),
                 "state" => self.states.add(element, "name"),
+                "container" => self.containers.add(element, "name"),
                 "wait" => self.waits.add(element, "name"),
                 "test" => self.tests.add(element, "name"),
                 "variable" | "value" => self.variables.add(element, "name"),

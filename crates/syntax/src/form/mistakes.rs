@@ -1,8 +1,9 @@
 //! Says what is wrong with a line of the text form, and what was probably meant.
 
 use super::declared::Declared;
+use super::line::Place;
 use super::phrases::{ALL_HEADS, attribute_names, examples_of};
-use super::read::{Place, examples_in};
+use super::read::examples_in;
 use super::statement::{Attempt, Context};
 use super::values::JOINERS;
 use super::words::{Kind, Word};

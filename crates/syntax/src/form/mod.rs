@@ -7,6 +7,7 @@
 
 mod declared;
 mod layout;
+mod line;
 mod lines;
 mod mistakes;
 mod outline;
@@ -14,6 +15,7 @@ mod phrases;
 mod prose;
 mod read;
 mod respell;
+mod spelt;
 mod statement;
 mod template;
 mod values;

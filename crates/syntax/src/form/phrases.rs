@@ -30,6 +30,7 @@ const HEADS: &[(&str, &str)] = &[
     ("routine", "on {on..} :? {stops..}"),
     ("routine", "every {#every} :? {stops..}"),
     ("routine", "daily :? {stops..}"),
+    ("container", "actor {name} [type=actor]"),
     ("token", "{#count} tokens|token {~}"),
     ("token", "token {~}"),
     ("connect", "connect container {container}"),
@@ -81,14 +82,20 @@ const HEADS: &[(&str, &str)] = &[
     // Consequences
     ("set", "set? {variable} = {to..}"),
     ("set", "set {parameter} = {to..}"),
+    ("take", "take {&from}"),
+    ("take", "take {#count} {&from}"),
     ("take", "take {~} from {from}"),
     ("take", "take from {from}"),
     ("take", "take {~}"),
-    ("move", "move {from} {state} -> {becomes}"),
+    ("move", "also move {from} {state} -> {becomes}"),
     ("move", "move {!state} -> {becomes}"),
+    ("move", "{from} {state} -> {becomes}"),
     ("move", "move {~} from {from}"),
+    ("move", "move {&from}"),
     ("move", "move from {from}"),
     ("move", "also move {from}"),
+    ("put", "put {&into}"),
+    ("put", "put {#count} {&into}"),
     ("put", "put {~} into|in {into}"),
     ("put", "put into|in {into}"),
     ("put", "put {~}"),
@@ -153,6 +160,7 @@ const PARTS: &[(&str, &str)] = &[
     ("move every", "-> {becomes}"),
     ("*", "as {as}"),
     ("*", "where {where..}"),
+    ("take clear has lacks", "aged {age..}"),
     ("*", ", aged {age..}"),
     ("token put move every", "with {with..}"),
     ("send", "at once [at-once=true]"),
@@ -162,6 +170,9 @@ const PARTS: &[(&str, &str)] = &[
     ("outcome", "is {is..}"),
     ("*", "at {at..}"),
 ];
+
+/// After the colon of the one, the other needs no keyword: `container bag: key, map`.
+pub const USUAL_CHILDREN: [(&str, &str); 2] = [("container", "token"), ("player", "will")];
 
 /// Statements to show where one is wanted. A test reads each as its element.
 const EXAMPLES: &[(&str, &[&str])] = &[
@@ -173,7 +184,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("value", &["value wealth = coins + 10 * gems"]),
     ("parameter", &["parameter air = 1h"]),
     ("colour", &["colour visitor: outside, inside"]),
-    ("container", &["container bag"]),
+    ("container", &["container bag", "container door: shut"]),
     ("token", &["token key", "3 tokens apple"]),
     ("list", &["list guests: ann, bob"]),
     ("item", &["item rye: price 3"]),
@@ -217,7 +228,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("when", &["when coins >= 20"]),
     ("require", &["require coins >= 20"]),
     ("take", &["take key from bag", "take 2 from pond, aged 10m"]),
-    ("move", &["move door shut -> open", "move letter from bag to postbox"]),
+    ("move", &["door shut -> open", "move letter from bag to postbox"]),
     ("put", &["put key into bag"]),
     ("clear", &["clear bag"]),
     ("every", &["every in beds where wet == 1 with wet = 0"]),

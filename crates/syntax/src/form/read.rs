@@ -2,18 +2,15 @@
 //! and keeps as much of its element as was clear.
 
 use super::declared::Declared;
+use super::line::{Nearest, Place};
 use super::lines::{self, Block};
-use super::phrases::{ALL_HEADS, Phrase, Spelling, examples_of};
+use super::phrases::{Spelling, examples_of};
 use super::statement::{Attempt, Context};
-use super::values::{COMPARISONS, JOINERS, Kind};
 use super::words::{Kind as WordKind, Word};
 use super::{ROOTS, mistakes, prose, root_called};
-use crate::plot::grammar::{FOR, PLOT, Shape, TESTS};
+use crate::plot::grammar::{FOR, PLOT, Shape};
 use crate::source::xml::{Attribute, Comment, Element, MAX_ATTRIBUTES, MAX_DEPTH, MAX_PARTS};
 use crate::source::{FileId, Problem, Problems};
-
-/// The most `and`s, `or`s and commas of a line that is tried as several tests.
-const MAX_JOINERS: usize = 16;
 
 pub fn file(source: &str, file: FileId, problems: &mut Problems) -> (Element, Vec<Comment>) {
     let lines = lines::split(source, file, problems);
@@ -21,7 +18,7 @@ pub fn file(source: &str, file: FileId, problems: &mut Problems) -> (Element, Ve
     let blocks = lines::blocks(lines);
     let read = |declared, purpose, problems: &mut Problems| {
         let context = Context { source, file, declared };
-        Reader { context, problems, is_plot: true, purpose, parts: 0 }.root(&blocks)
+        Reader { context, problems, purpose, parts: 0 }.root(&blocks)
     };
     let nothing = Declared::default();
     let declared = Declared::of(&read(&nothing, Purpose::Declarations, &mut Problems::default()));
@@ -34,14 +31,8 @@ pub fn fragment(source: &str, parent: &'static Shape, declared: &Declared) -> Op
     let lines = lines::split(source, file, &mut problems);
     lines.iter().all(|line| line.comment.is_none()).then_some(())?;
     let (context, mut holder) = (Context { source, file, declared }, Element::default());
-    let mut reader = Reader {
-        context,
-        problems: &mut problems,
-        is_plot: true,
-        purpose: Purpose::Trial,
-        parts: 0,
-    };
-    reader.fill(&mut holder, Place { own: parent, inner: parent, depth: 1 }, &lines::blocks(lines));
+    let mut reader = Reader { context, problems: &mut problems, purpose: Purpose::Trial, parts: 0 };
+    reader.fill(&mut holder, Place::inside(parent), &lines::blocks(lines));
     (!problems.has_errors() && holder.attributes.is_empty()).then_some(holder.children)
 }
 
@@ -59,7 +50,6 @@ pub fn examples_in(parent: &'static Shape, element: &str) -> Vec<&'static str> {
 struct Reader<'a, 'p> {
     context: Context<'a>,
     problems: &'p mut Problems,
-    is_plot: bool,
     purpose: Purpose,
     parts: usize,
 }
@@ -73,40 +63,19 @@ enum Purpose {
     Trial,
 }
 
-/// Where a statement stands.
-#[derive(Clone, Copy)]
-pub struct Place {
-    /// Of the element that holds it.
-    pub own: &'static Shape,
-    /// The same or, in a `for`, that of the element around the `for`.
-    pub inner: &'static Shape,
-    depth: usize,
-}
-
-impl Place {
-    fn within(self, shape: &'static Shape) -> Self {
-        let inner = if shape.name == FOR.name { self.inner } else { shape };
-        Self { own: shape, inner, depth: self.depth + 1 }
-    }
-}
-
-/// The attempt that read the most words of a statement that none could read whole.
-pub type Nearest<'a> = Option<Attempt<'a>>;
-
 impl<'a> Reader<'a, '_> {
     fn root(&mut self, blocks: &'a [Block<'a>]) -> Element {
         let context = self.context;
         let heading =
             blocks.first().and_then(|it| Some((it, root_called(&it.words.first()?.text)?)));
         let (shape, version) = heading.map_or(ROOTS[0], |it| it.1);
-        self.is_plot = shape.name == PLOT.name;
-        let place = Place { own: shape, inner: shape, depth: 1 };
+        let place = Place::root(shape);
         let mut root = match heading {
             Some((block, _)) => {
                 let (spelling, mut nearest) = (Spelling::of(shape), None);
                 let read = spelling
                     .heads()
-                    .find_map(|head| self.try_head(spelling, head, &block.words, &mut nearest));
+                    .find_map(|head| context.try_head(spelling, head, &block.words, &mut nearest));
                 let mut root =
                     read.or_else(|| self.salvage(&block.words, place, nearest)).unwrap_or_default();
                 self.fill(&mut root, place, &block.children);
@@ -134,19 +103,14 @@ impl<'a> Reader<'a, '_> {
         root
     }
 
-    fn child(&self, place: Place, name: &str) -> Option<&'static Shape> {
-        let may_repeat = self.is_plot && !place.inner.children.is_empty();
-        place.inner.child(name).or((name == FOR.name && may_repeat).then_some(&FOR))
-    }
-
     /// Reads `blocks` as the children and the further attributes of `parent`.
     fn fill(&mut self, parent: &mut Element, place: Place, blocks: &'a [Block<'a>]) {
         for block in blocks {
             let is_wanted = |block: &Block| {
-                block
-                    .words
-                    .first()
-                    .is_some_and(|it| it.is_any(&Declared::BY) || it.is_any(&["states", "values"]))
+                block.words.first().is_some_and(|it| {
+                    it.is_any(&Declared::BY)
+                        || it.is_any(&["states", "values", "containers", "actor"])
+                })
             };
             if self.problems.is_full() || self.parts > MAX_PARTS {
                 return;
@@ -238,17 +202,17 @@ impl<'a> Reader<'a, '_> {
         // ink starts an assignment so.
         let words = if words.len() > 1 && words[0].is("~") { &words[1..] } else { words };
         let mut nearest = None;
-        let mut elements = match self.statement(words, place, &mut nearest) {
+        let mut elements = match self.context.statement(words, place, &mut nearest) {
             Some(element) => vec![element],
             None if words.is_empty() => return,
             None if self.attribute_line(parent, place, words) => Vec::new(),
-            None => match self.joined_tests(words, place) {
+            None => match self.context.several(words, place) {
                 Some(tests) => tests,
                 None => {
                     let Some(mut element) = self.salvage(words, place, nearest) else { return };
                     // After an `if` that is misread, the lines under it are still a body.
-                    let shape = self
-                        .child(place, if element.name == "if" { "when" } else { &element.name });
+                    let shape =
+                        place.child(if element.name == "if" { "when" } else { &element.name });
                     if let Some(shape) = shape
                         .filter(|it| it.has_text || !it.children.is_empty() || it.name == FOR.name)
                     {
@@ -265,7 +229,9 @@ impl<'a> Reader<'a, '_> {
             self.problems.add_last(problem, self.context.span_of(words));
         }
         let holder = match &mut elements[..] {
-            [only] if only.children.is_empty() => Some(only),
+            [only] if only.children.is_empty() || only.whole != only.tag && only.name != "not" => {
+                Some(only)
+            }
             _ => None,
         };
         let mut stray = &block.children[..];
@@ -274,7 +240,7 @@ impl<'a> Reader<'a, '_> {
             if element.name == "if" && has_body && place.inner.child("when").is_some() {
                 element.name = "when".into();
             }
-            if let Some(shape) = self.child(place, &element.name) {
+            if let Some(shape) = place.child(&element.name) {
                 let inside = place.within(shape);
                 if shape.has_text || !inside.inner.children.is_empty() {
                     self.fill(element, inside, std::mem::take(&mut stray));
@@ -327,8 +293,8 @@ impl<'a> Reader<'a, '_> {
             return None;
         }
         let fits = |parent: &'static Shape| {
-            let place = Place { own: parent, inner: parent, ..place };
-            self.statement(words, place, &mut None).is_some()
+            let place = Place::inside(parent);
+            self.context.statement(words, place, &mut None).is_some()
         };
         let (problem, meant) =
             mistakes::unreadable(self.context, words, place, nearest.as_ref(), &fits);
@@ -338,8 +304,7 @@ impl<'a> Reader<'a, '_> {
         };
         let mut mended = words.to_vec();
         mended[0].text = meant.into();
-        let reader = Reader { context: self.context, problems: &mut Problems::default(), ..*self };
-        reader.statement(&mended, place, &mut None)
+        self.context.statement(&mended, place, &mut None)
     }
 
     /// Reads a line such as `takes 30m`, and returns whether it is one.
@@ -364,141 +329,4 @@ impl<'a> Reader<'a, '_> {
         attempt.give_to(element);
         true
     }
-
-    fn try_head(
-        &self,
-        spelling: &'static Spelling,
-        head: &Phrase,
-        words: &'a [Word<'a>],
-        nearest: &mut Nearest<'a>,
-    ) -> Option<Element> {
-        let mut attempt = self.context.attempt(spelling, words);
-        if attempt.read(head) {
-            let element = attempt.finish();
-            // No two elements have the same tag, so that each can be found by it.
-            let not = |test| Element {
-                whole: self.context.span_of(words),
-                ..self.around("not", &words[..1], vec![test])
-            };
-            return Some(if head.is_negated { not(element) } else { element });
-        }
-        if attempt.keyword.is_some() && nearest.as_ref().is_none_or(|it| it.at < attempt.at) {
-            *nearest = Some(attempt);
-        }
-        None
-    }
-
-    fn around(&self, name: &str, words: &[Word], children: Vec<Element>) -> Element {
-        Element { children, ..self.context.element(name, words) }
-    }
-
-    /// One element, if that is what all of `words` say.
-    fn statement(
-        &self,
-        words: &'a [Word<'a>],
-        place: Place,
-        nearest: &mut Nearest<'a>,
-    ) -> Option<Element> {
-        let (context, first) = (self.context, words.first()?);
-        let takes_tests = place.inner.child("if").is_some();
-        let with = |name, attribute, kind| Element {
-            attributes: vec![context.attribute(attribute, kind, words)],
-            ..context.element(name, words)
-        };
-        if place.inner.child("when").is_some()
-            && let Some(change) = context.change(words)
-        {
-            return Some(change);
-        }
-        let is_expression = takes_tests
-            && context.expression_length(words) == words.len()
-            && !words.get(1).is_some_and(|it| it.is("="))
-            && !first.is_any(&["if", "when", "require"]);
-        if is_expression
-            && (words.iter().any(|it| it.is_any(&COMPARISONS)) || first.text.starts_with('('))
-        {
-            return Some(with("if", "test", Kind::Expression));
-        }
-        let may_start = |head: &&Phrase| {
-            let keywords = head.template.first_keywords();
-            keywords.is_empty() || first.is_any(keywords)
-        };
-        let special = ALL_HEADS.iter().filter(may_start).filter_map(|head| {
-            let shape = self.child(place, head.element).filter(|shape| head.fits(shape))?;
-            Some((Spelling::of(shape), head))
-        });
-        let named = self
-            .child(place, &first.text.to_ascii_lowercase())
-            .filter(|_| first.kind == WordKind::Plain);
-        let general = named
-            .map(Spelling::of)
-            .into_iter()
-            .flat_map(|it| it.general_heads.iter().map(move |head| (it, head)));
-        // A named test is one even if a statement could be called so.
-        if takes_tests
-            && words.len() == 1
-            && context.declared.tests.has(&first.text)
-            && named.is_none()
-        {
-            return Some(with("holds", "name", Kind::Words));
-        } else if let Some(element) =
-            special.chain(general).find_map(|(it, head)| self.try_head(it, head, words, nearest))
-        {
-            return Some(element);
-        } else if !takes_tests {
-            return None;
-        }
-        let operand = words.iter().find(|it| !it.is("not"))?;
-        if is_expression
-            && (context.declared.variables.has(&operand.text) || operand.text.starts_with("count("))
-        {
-            return Some(with("if", "test", Kind::Expression));
-        } else if !first.is_any(&["not", "if"]) || place.depth >= MAX_DEPTH {
-            return None;
-        }
-        let inside = Place { depth: place.depth + 1, ..place };
-        let test = self.statement(&words[1..], inside, &mut None).filter(is_test)?;
-        Some(if first.is("not") { self.around("not", words, vec![test]) } else { test })
-    }
-
-    /// Reads tests with `and`, `or` or commas between them.
-    fn joined_tests(&self, words: &'a [Word<'a>], place: Place) -> Option<Vec<Element>> {
-        let joiners: Vec<usize> =
-            (0..words.len()).filter(|&at| words[at].is_any(&JOINERS)).collect();
-        (joiners.len() <= MAX_JOINERS).then_some(())?;
-        let (mut tests, mut start, mut is_any) = (Vec::new(), 0, None);
-        while start < words.len() {
-            let ends =
-                joiners.iter().copied().chain([words.len()]).rev().take_while(|&end| end > start);
-            let read = |end| {
-                Some((self.statement(&words[start..end], place, &mut None).filter(is_test)?, end))
-            };
-            let (test, end) = ends.filter_map(read).next()?;
-            // After a comma, `tam at inn` could as well go on with a list of people.
-            if start > 0 && words[start - 1].is(",") && test.attribute("who").is_some() {
-                return None;
-            }
-            let joins_any = words.get(end).map(|it| it.is("or"));
-            is_any = is_any.or(joins_any);
-            let other = if is_any == Some(true) { "and" } else { "or" };
-            let is_mixed = test.name == "if" && words[start..end].iter().any(|it| it.is(other));
-            if is_mixed || joins_any.is_some_and(|it| Some(it) != is_any) || end + 1 == words.len()
-            {
-                return None;
-            }
-            tests.push(test);
-            start = end + 1;
-        }
-        Some(match is_any? {
-            true => vec![self.around("any", words, tests)],
-            false if ["any", "not"].contains(&place.inner.name) => {
-                vec![self.around("all", words, tests)]
-            }
-            false => tests,
-        })
-    }
-}
-
-fn is_test(element: &Element) -> bool {
-    TESTS.iter().any(|shape| shape.name == element.name)
 }

@@ -3,7 +3,8 @@
 use super::declared::Declared;
 use super::outline::Node;
 use super::phrases::{Spelling, attribute_names};
-use super::write_text::{Spelt, alone};
+use super::spelt::Spelt;
+use super::write_text::alone;
 use super::{Form, write_xml};
 use crate::source::Escaped;
 use crate::source::xml::{Attribute, Element};

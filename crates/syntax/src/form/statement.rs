@@ -213,7 +213,7 @@ impl<'a> Attempt<'a> {
         is_new
     }
 
-    fn pieces(&mut self, pieces: &[Piece]) -> bool {
+    pub fn pieces(&mut self, pieces: &[Piece]) -> bool {
         let first = self.attributes.len();
         pieces.iter().enumerate().all(|(nth, piece)| match piece {
             Piece::Keyword { words, is_optional } => {
@@ -282,6 +282,9 @@ impl<'a> Attempt<'a> {
             Slot::Percentage => one(word.text.ends_with('%')),
             Slot::Time if rest.is_time() => rest.length(kind),
             Slot::State => one(declared.states.has(&word.text)),
+            Slot::Container => {
+                one(declared.containers.has(&word.text) && !declared.states.has(&word.text))
+            }
             Slot::Time | Slot::Quoted => 0,
         };
         let words = &self.words[self.at..self.at + length];
@@ -312,11 +315,18 @@ impl<'a> Attempt<'a> {
         self.at > start || self.spelling.shape.name == "token"
     }
 
+    /// The same, for a statement that has only so many words.
+    pub fn cut_to(self, length: usize) -> Self {
+        Self { words: &self.words[..length], ..self }
+    }
+
     /// The element, as far as it has been read.
     pub fn finish(mut self) -> Element {
         let shape = self.spelling.shape;
         let mut element = self.context.element(shape.name, self.words);
-        element.name_span = self.context.span(self.words[self.keyword.unwrap_or(0)].at.clone());
+        element.name_span = self.context.span(
+            self.words[self.keyword.filter(|&it| it < self.words.len()).unwrap_or(0)].at.clone(),
+        );
         self.give_to(&mut element);
         element
     }

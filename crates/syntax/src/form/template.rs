@@ -7,7 +7,7 @@
 //! | `{takes..}` | a value of the attribute's own [kind](super::values::Kind), which may be several words |
 //! | `{who+}`, `{place/}` | names, joined by commas and `and`, or by commas and `or` |
 //! | `{#count}`, `{%p}`, `{@before}` | a number, a percentage, and what looks like a time |
-//! | `{!state}` | a state that the file declares |
+//! | `{!state}`, `{&from}` | a state and a container that the file declares |
 //! | `{"label}` | a text in quotes |
 //! | `{~}` | a count, a state and a token's name, each of which may be left out |
 //! | `[times=1]` | nothing, but implies that attribute |
@@ -22,6 +22,7 @@ pub enum Slot {
     Percentage,
     Time,
     State,
+    Container,
     Quoted,
 }
 
@@ -87,6 +88,7 @@ fn piece(notation: &'static str) -> Piece {
         ("%", _) => Slot::Percentage,
         ("@", _) => Slot::Time,
         ("!", _) => Slot::State,
+        ("&", _) => Slot::Container,
         ("\"", _) => Slot::Quoted,
         (_, "..") => Slot::Value,
         (_, "+") => Slot::Joined("and"),

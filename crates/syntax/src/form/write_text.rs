@@ -3,12 +3,11 @@
 
 use super::declared::Declared;
 use super::outline::{Node, Note, Outline, Page, WIDTH, wrapped};
-use super::phrases::{ALL_HEADS, Phrase, Spelling, is_flag};
-use super::template::{Piece, Slot, TEXT};
-use super::values::Kind;
-use super::words::quote;
+use super::phrases::{Spelling, USUAL_CHILDREN};
+use super::spelt::{denials, spellings};
 use super::{prose, read, root_called};
 use crate::plot::grammar::{FOR, Shape};
+use crate::source::xml::Element;
 use crate::source::{FileId, Problems};
 
 pub fn file(outline: &Outline, declared: &Declared) -> String {
@@ -82,28 +81,98 @@ impl Writer<'_> {
 
     /// `inner` is the shape whose children it has.
     fn children(&mut self, parent: &Node, inner: &'static Shape, depth: usize) {
-        let is_declaration = root_called(inner.name).is_some();
-        let is_long = |node: &Node| is_declaration && !node.children.is_empty();
-        for (nth, node) in parent.children.iter().enumerate() {
-            let before = nth.checked_sub(1).map(|it| &parent.children[it]);
-            self.page
-                .blank_line_if(before.map_or(depth == 0, is_long) || (nth > 0 && is_long(node)));
+        let (mut nth, mut follows_block) = (0, depth == 0);
+        while let Some(node) = parent.children.get(nth) {
+            let room = WIDTH.saturating_sub(2 * depth);
+            let short = self.containers(&parent.children[nth..], inner, room);
+            let short = short.or_else(|| Some((self.on_one_line(node, inner, room)?, 1)));
+            let is_block =
+                root_called(inner.name).is_some() && !node.children.is_empty() && short.is_none();
+            self.page.blank_line_if(follows_block || (nth > 0 && is_block));
             self.notes(&node.above, depth);
             self.page.blank_line_if(node.follows_blank && (nth > 0 || !node.above.is_empty()));
-            let is_rest = nth + 1 == parent.children.len()
-                && before.is_some_and(|it| it.shape.name == "outcome");
-            self.node(node, inner, depth, is_rest);
+            let is_rest = nth > 0
+                && nth + 1 == parent.children.len()
+                && parent.children[nth - 1].shape.name == "outcome";
+            match &short {
+                Some((line, _)) => {
+                    self.page.line(depth, line);
+                    self.beside(node);
+                }
+                None => self.node(node, inner, depth, is_rest),
+            }
+            (nth, follows_block) = (nth + short.map_or(1, |it| it.1), is_block);
         }
         self.notes(&parent.closing, depth);
+    }
+
+    fn reads_as(&self, line: &str, parent: &'static Shape, nodes: &[Node]) -> bool {
+        read::fragment(line, parent, self.declared).is_some_and(|read| are_same(&read, nodes))
+    }
+
+    /// One line for the plain containers that `nodes` start with, and how many those are.
+    fn containers(
+        &self,
+        nodes: &[Node],
+        parent: &'static Shape,
+        room: usize,
+    ) -> Option<(String, usize)> {
+        let (mut line, mut count) = (String::from("containers"), 0);
+        for node in nodes {
+            let [(_, name)] = &node.attributes[..] else { break };
+            let is_apart = count > 0 && (node.follows_blank || !node.above.is_empty());
+            let is_plain =
+                node.children.is_empty() && node.beside.is_none() && node.closing.is_empty();
+            if node.shape.name != "container"
+                || is_apart
+                || !is_plain
+                || line.len() + name.len() + 2 > room
+            {
+                break;
+            }
+            line.extend([if count == 0 { " " } else { ", " }, name]);
+            count += 1;
+        }
+        (count > 1 && self.reads_as(&line, parent, &nodes[..count])).then_some((line, count))
+    }
+
+    /// A `not` with its test, or a declaration with a few tests or tokens after its colon.
+    fn on_one_line(&self, node: &Node, parent: &'static Shape, room: usize) -> Option<String> {
+        let is_simple = |it: &Node| !it.has_comments() && it.paragraphs.is_empty();
+        let is_few = (1..=4).contains(&node.children.len()) && node.closing.is_empty();
+        (is_few && node.children.iter().all(is_simple)).then_some(())?;
+        let reads_back = |line: &String| self.reads_as(line, parent, std::slice::from_ref(node));
+        if let ("not", [test]) = (node.shape.name, &node.children[..]) {
+            let plain = shortcuts(test).into_iter().chain(spellings(test, self.declared).take(8));
+            return denials(test, self.declared)
+                .chain(plain.map(|it| format!("not {it}")))
+                .find(reads_back);
+        }
+        let keyword = USUAL_CHILDREN.iter().find(|it| it.0 == node.shape.name).map(|it| it.1);
+        let is_claim = ["ending", "never", "test", "possible", "fire", "while", "stand-in"]
+            .contains(&node.shape.name);
+        (is_claim || keyword.is_some()).then_some(())?;
+        let spelt = |child: &Node| {
+            let line = match child.children.is_empty() {
+                true => self.statement(child, node.shape, room, false),
+                false => self
+                    .on_one_line(child, node.shape, room)
+                    .filter(|_| child.shape.name == "not")?,
+            };
+            let bare =
+                keyword.and_then(|it| line.strip_prefix(it)?.strip_prefix(' ')).map(str::to_owned);
+            // A comma of its own would be hard to tell from those between them.
+            Some(bare.unwrap_or(line)).filter(|it| node.children.len() == 1 || !it.contains(','))
+        };
+        let children: Vec<String> = node.children.iter().map(spelt).collect::<Option<_>>()?;
+        let line =
+            format!("{}: {}", self.statement(node, parent, room, false), children.join(", "));
+        Some(line).filter(|it| it.chars().count() <= room && !it.contains('\n')).filter(reads_back)
     }
 
     /// `is_rest` says that it is the last of several outcomes.
     fn node(&mut self, node: &Node, parent: &'static Shape, depth: usize, is_rest: bool) {
         let inner = if node.shape.name == FOR.name { parent } else { node.shape };
-        if let Some(line) = self.negation(node, parent) {
-            self.page.line(depth, &line);
-            return self.beside(node);
-        }
         let text = self.statement(node, parent, WIDTH.saturating_sub(2 * depth), is_rest);
         text.split('\n').for_each(|line| self.page.line(depth, line));
         self.beside(node);
@@ -144,23 +213,6 @@ impl Writer<'_> {
                 self.children(otherwise, otherwise.shape, depth + 1);
             }
         }
-    }
-
-    /// A `not` on one line with its test, if it can be.
-    fn negation(&self, node: &Node, parent: &'static Shape) -> Option<String> {
-        let [test] = &node.children[..] else { return None };
-        let is_plain =
-            node.shape.name == "not" && node.attributes.is_empty() && node.closing.is_empty();
-        (is_plain && test.children.is_empty() && !test.has_comments()).then_some(())?;
-        let heads =
-            ALL_HEADS.iter().filter(|it| it.is_negated && it.is_written && it.fits(test.shape));
-        let special = heads
-            .filter_map(|head| Spelt::new(test, self.declared, Quoting::Never).whole(head, true));
-        let prefixed = shortcuts(test).into_iter().chain(spellings(test, self.declared).take(8));
-        special.chain(prefixed.map(|it| format!("not {it}"))).find(|line| {
-            matches!(read::fragment(line, parent, self.declared).as_deref(), Some([not])
-                if not.name == "not" && matches!(&not.children[..], [only] if only.name == test.shape.name && Node::alone(only, test.shape).is_like(test)))
-        })
     }
 
     /// The lines of `node` itself, of which none should be wider than `room`.
@@ -211,6 +263,15 @@ impl Writer<'_> {
     }
 }
 
+fn are_same(elements: &[Element], nodes: &[Node]) -> bool {
+    let is_same = |(element, node): (&Element, &Node)| {
+        element.name == node.shape.name
+            && Node::alone(element, node.shape).is_like(node)
+            && are_same(&element.children, &node.children)
+    };
+    elements.len() == nodes.len() && elements.iter().zip(nodes).all(is_same)
+}
+
 /// The spellings that have no phrase, since they have no keyword or take a value apart.
 fn shortcuts(node: &Node) -> Option<String> {
     match (node.shape.name, &node.attributes[..]) {
@@ -222,179 +283,5 @@ fn shortcuts(node: &Node) -> Option<String> {
             Some(format!("{variable} {sign}= {}", enclosed.unwrap_or(amount)))
         }
         _ => None,
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Quoting {
-    /// Apart from prose, which always is.
-    Never,
-    /// Each value that is not one plain word.
-    WhereOdd,
-    Always,
-}
-
-/// The ways to write `node` on one line, the most readable first. The last is never misread.
-fn spellings<'a>(node: &'a Node, declared: &'a Declared) -> impl Iterator<Item = String> + 'a {
-    let heads = Spelling::of(node.shape).heads().filter(|it| it.is_written && !it.is_negated);
-    let mut heads: Vec<&Phrase> = heads.collect();
-    // A head reads best if it leaves little to the parts, but a window starts with its days.
-    if node.shape.name != "time" {
-        heads.sort_by_cached_key(|head| {
-            let mut spelt = Spelt::new(node, declared, Quoting::Never);
-            spelt.pieces(&head.template.0).map(|()| spelt.left.len())
-        });
-    }
-    [Quoting::Never, Quoting::WhereOdd, Quoting::Always].into_iter().flat_map(move |quoting| {
-        let ways = heads.clone().into_iter().flat_map(|head| [(head, true), (head, false)]);
-        ways.filter_map(move |(head, has_phrases)| {
-            Spelt::new(node, declared, quoting).whole(head, has_phrases)
-        })
-    })
-}
-
-/// A statement that is being written.
-pub struct Spelt<'a> {
-    shape: &'static Shape,
-    declared: &'a Declared,
-    quoting: Quoting,
-    line: String,
-    /// The attributes that are still to be written.
-    left: Vec<(&'a str, String)>,
-}
-
-impl<'a> Spelt<'a> {
-    fn new(node: &'a Node, declared: &'a Declared, quoting: Quoting) -> Self {
-        let mut left: Vec<_> =
-            node.attributes.iter().map(|it| (it.0.as_str(), it.1.clone())).collect();
-        left.extend((!node.paragraphs.is_empty()).then(|| (TEXT, node.paragraphs.join("\n\n"))));
-        Self { shape: node.shape, declared, quoting, line: String::new(), left }
-    }
-
-    /// The attributes of `node` as parts, with no head before them.
-    pub fn parts_alone(node: &'a Node, declared: &'a Declared) -> String {
-        let mut spelt = Self::new(node, declared, Quoting::Never);
-        spelt.parts(true);
-        spelt.line.trim_start_matches([',', ' ']).into()
-    }
-
-    fn whole(mut self, head: &Phrase, has_phrases: bool) -> Option<String> {
-        self.pieces(&head.template.0)?;
-        self.parts(has_phrases);
-        Some(self.line)
-    }
-
-    fn parts(&mut self, has_phrases: bool) {
-        let shape = self.shape;
-        for part in Spelling::of(shape).parts.iter().filter(|it| has_phrases && it.is_written) {
-            let (length, left) = (self.line.len(), self.left.clone());
-            if self.pieces(&part.template.0).is_none() {
-                self.line.truncate(length);
-                self.left = left;
-            }
-        }
-        for (nth, (name, value)) in std::mem::take(&mut self.left).into_iter().enumerate() {
-            match nth {
-                0 if shape.has_arguments => self.word(":"),
-                0 if self.line == shape.name && has_phrases => {}
-                _ => self.word(","),
-            }
-            self.word(name);
-            if !is_flag(shape, name) || value != "true" {
-                self.value(name, &value, Slot::Value);
-            }
-        }
-    }
-
-    fn word(&mut self, word: &str) {
-        let is_close =
-            self.line.is_empty() || [",", ":", ".."].contains(&word) || self.line.ends_with("..");
-        self.line.extend([if is_close { "" } else { " " }, word]);
-    }
-
-    fn take(&mut self, name: &str) -> Option<String> {
-        let at = self.left.iter().position(|it| it.0 == name)?;
-        Some(self.left.remove(at).1)
-    }
-
-    fn take_if(&mut self, name: &str, is_wanted: impl Fn(&str) -> bool) -> Option<String> {
-        self.left.iter().any(|it| it.0 == name && is_wanted(&it.1)).then(|| self.take(name))?
-    }
-
-    fn pieces(&mut self, pieces: &[Piece]) -> Option<()> {
-        let mut is_plural = false;
-        for (nth, piece) in pieces.iter().enumerate() {
-            match piece {
-                // `ilse is walking` has its verb, and `ilse at inn` does without.
-                Piece::Keyword { words, is_optional } => {
-                    let is_verb =
-                        words[0] == "is" && ["walking", "busy"].contains(&self.shape.name);
-                    let is_one_day = words[0] == "days"
-                        && self.left.iter().any(|it| it.0 == "days" && it.1.parse::<u32>().is_ok());
-                    if !is_optional || is_verb {
-                        self.word(words[usize::from((is_verb && is_plural) || is_one_day)]);
-                    }
-                }
-                Piece::Slot(name, slot) => {
-                    let mut value = self.take(name)?;
-                    if pieces[nth + 1..]
-                        .iter()
-                        .any(|it| matches!(it, Piece::Slot(again, _) if again == name))
-                    {
-                        let (first, rest) = value.split_once(' ')?;
-                        self.left.push((name, rest.into()));
-                        value = first.into();
-                    }
-                    is_plural = value.contains(' ');
-                    let fits = match slot {
-                        Slot::Percentage => value.ends_with('%'),
-                        Slot::Number => value.starts_with(|c: char| c.is_ascii_digit()),
-                        Slot::State => self.declared.states.has(&value),
-                        _ => true,
-                    };
-                    fits.then(|| self.value(name, &value, *slot))?;
-                }
-                Piece::Tokens => {
-                    let states = &self.declared.states;
-                    let count =
-                        self.take_if("count", |it| it.bytes().all(|it| it.is_ascii_digit()));
-                    let state = self.take_if("state", |it| states.has(it));
-                    let token = self.take_if("token", |it| !states.has(it));
-                    let words: Vec<String> = [count, state, token].into_iter().flatten().collect();
-                    (!words.is_empty() || self.shape.name == "token").then_some(())?;
-                    words.iter().for_each(|word| self.word(word));
-                }
-                Piece::Implied(name, value) => _ = self.take_if(name, |it| it == *value)?,
-                Piece::End => self.left.is_empty().then_some(())?,
-            }
-        }
-        Some(())
-    }
-
-    fn value(&mut self, name: &str, value: &str, slot: Slot) {
-        let kind = Kind::of(self.shape, name);
-        let is_odd = !value.chars().all(|c| c.is_alphanumeric() || "-_$".contains(c));
-        let is_free = self.shape.has_arguments || ["default", "value"].contains(&name);
-        let is_sentence = is_free
-            && value.contains(' ')
-            && !value.contains('(')
-            && value.starts_with(char::is_alphabetic);
-        let is_quoted = match self.quoting {
-            _ if matches!(kind, Kind::Prose | Kind::Path) || is_sentence || value.is_empty() => {
-                true
-            }
-            Quoting::Never => false,
-            Quoting::WhereOdd => is_odd,
-            Quoting::Always => true,
-        };
-        let written = match (slot, value.rsplit_once(' ')) {
-            _ if is_quoted => quote(value),
-            (Slot::Joined(joiner), Some((others, last))) => {
-                format!("{} {joiner} {last}", others.replace(' ', ", "))
-            }
-            _ if matches!(kind, Kind::Names | Kind::Days) => value.replace(' ', ", "),
-            _ => value.into(),
-        };
-        self.word(&written);
     }
 }

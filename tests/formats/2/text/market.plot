@@ -87,10 +87,17 @@ action whistle, by you and tam, 3 times
 ending friends
   met
   you with ilse at well
-ending night
-  from 22:00
+ending night: from 22:00
 never twice-picked
   after pick, 2 times
 
-player whistler
-  will whistle 10%
+player whistler: whistle 10%
+
+containers crumbs, bin
+actor miller: green, 2 tokens ripe
+action mill, once
+  miller green -> ripe
+  put 2 crumbs
+action sweep
+  take crumbs aged 1h
+  move crumbs to bin

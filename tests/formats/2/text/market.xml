@@ -128,4 +128,18 @@
   <player name="whistler">
     <will name="whistle" p="10%"/>
   </player>
+  <container name="crumbs"/>
+  <container name="bin"/>
+  <container name="miller" type="actor">
+    <token state="green"/>
+    <token state="ripe" count="2"/>
+  </container>
+  <action name="mill" times="1">
+    <move from="miller" state="green" becomes="ripe"/>
+    <put into="crumbs" count="2"/>
+  </action>
+  <action name="sweep">
+    <take from="crumbs" age="1h"/>
+    <move from="crumbs" to="bin"/>
+  </action>
 </plot>

@@ -23,9 +23,9 @@ use rand::{Rng, SeedableRng};
 
 pub use self::follow::{Mishap, Timetable};
 pub use self::position::Position;
-pub use self::schedule::first_chance;
 use self::position::{Path, Stored};
 use self::schedule::Schedule;
+pub use self::schedule::first_chance;
 use self::stepper::{Move, Stepper};
 pub use self::walks::Walks;
 use super::model::{Model, step_cost};
