@@ -46,6 +46,11 @@ pub struct Abstraction<'a> {
     pub instants: Vec<Id<Rule>>,
     /// By cell, the places in `instants` of those whose being ready depends on it.
     pub readers: Vec<Vec<usize>>,
+    /// By cell, the same for the rules that take turns. Empty unless it `interleaves`.
+    pub testers: Vec<Vec<Id<Rule>>>,
+    pub interleaves: bool,
+    /// Whether it would, if it had been found crowded.
+    pub may_interleave: bool,
     pub is_relevant: Vec<bool>,
     /// With `firing="one"`, the highest priority of any other rule that could have the turn.
     pub rival_priority: Option<i32>,
@@ -74,6 +79,8 @@ pub struct Purpose<'p> {
     pub is_dead: &'p [bool],
     /// Whether it has to tell what is sure to fire when the player wants it.
     pub is_for_a_game: bool,
+    /// Whether some step has been found to have too many branches.
+    pub is_crowded: bool,
 }
 
 /// Whether the rules that only borrow this token are left out.
@@ -86,6 +93,8 @@ impl<'a> Abstraction<'a> {
     pub fn new(groups: &std::rc::Rc<Groups<'a>>, precision: &Precision, purpose: &Purpose) -> Self {
         let (net, ranges) = (groups.model.net, groups.ranges.0.clone());
         let (sums, exact, bounded, rules, instants) = Default::default();
+        let can_interleave =
+            net.firing == Firing::All && !net.turns && !precision.has(&Part::WholeSteps);
         let mut it = Self {
             groups: groups.clone(),
             tracks: vec![Track { top: i64::MAX, ..Track::default() }; ranges.len()],
@@ -97,10 +106,14 @@ impl<'a> Abstraction<'a> {
             instants,
             is_relevant: vec![false; net.rules.len()],
             readers: vec![Vec::new(); net.tested_cells],
+            testers: Vec::new(),
+            interleaves: can_interleave && purpose.is_crowded,
+            may_interleave: can_interleave && !purpose.is_crowded,
             rival_priority: None,
             clock: None,
         };
         precision.0.iter().for_each(|(part, &fineness)| it.track(part, fineness, precision));
+        it.keep_to_the_cone(purpose);
         it.gather_rules(precision, purpose);
         // Where only presence is tracked, any number can be there.
         for (track, range) in it.tracks.iter().zip(&mut it.ranges).take(net.kinds.len()) {
@@ -146,6 +159,12 @@ impl<'a> Abstraction<'a> {
                 .chain(net.rules[id].reads.iter().copied());
             cells.for_each(|cell| it.readers[cell].push(place));
         }
+        it.testers.resize(if it.interleaves { net.tested_cells } else { 0 }, Vec::new());
+        for id in it.rules.iter().map(|it| it.id).filter(|_| it.interleaves) {
+            let cells = groups.model.rule(id).ready.cells();
+            cells.iter().chain(&net.rules[id].reads).for_each(|&cell| it.testers[cell].push(id));
+        }
+        it.testers.iter_mut().for_each(Vec::dedup);
         let rivals = others.iter().filter(|(id, _)| !purpose.is_dead[id.index()]);
         it.rival_priority =
             rivals.map(|it| it.1.priority).max().filter(|_| net.firing == Firing::One);
@@ -162,6 +181,7 @@ impl<'a> Abstraction<'a> {
         let (group, is_most) = match *part {
             Part::Most(group) | Part::Age(group) | Part::Urgency(group) => (group, true),
             Part::Least(group) => (group, false),
+            Part::WholeSteps => return,
             Part::Sum(ref sum, is_most) => {
                 let cell = groups.of.len()
                     + self.sums.iter().position(|it| it == sum).unwrap_or(self.sums.len());
@@ -203,6 +223,44 @@ impl<'a> Abstraction<'a> {
                 Sort::Variable if fineness == 0 && !groups.can_fall[cell] => tested,
                 _ => i64::MAX,
             };
+        }
+    }
+
+    /// Where it is only tracked which kinds can be there at all, it leaves out those that lead to
+    /// nothing else that is tracked: of several crops, all but the one that is asked about.
+    fn keep_to_the_cone(&mut self, purpose: &Purpose) {
+        let (groups, model) = (self.groups.clone(), self.groups.model);
+        let is_presence = |cell: Cell| {
+            let Track { has_most, has_least, top, .. } = self.tracks[cell];
+            matches!(groups.sort(cell), Sort::Tokens { is_wide: true, .. })
+                && (has_most, has_least, top) == (true, false, 1)
+        };
+        let mut is_idle: Vec<bool> = (0..model.net.tested_cells).map(is_presence).collect();
+        if !is_idle.contains(&true) {
+            return;
+        }
+        let others = (0..is_idle.len()).filter(|&cell| !is_idle[cell] && self.bears_on(cell));
+        let helping = others.flat_map(|cell| {
+            let Track { has_most, has_least, .. } = self.tracks[cell];
+            let way =
+                Interval::new(-i64::from(has_least || !has_most), (has_most || !has_least).into());
+            model.movers.going(cell, way)
+        });
+        let claims = helping.chain(purpose.rules.iter().copied()).map(|it| &model.rule(it).ready);
+        let claims = claims.chain(purpose.claims.iter().copied());
+        let mut open: Vec<Cell> = claims.flat_map(Claim::cells).collect();
+        while let Some(cell) = open.pop() {
+            if groups.start.cells[cell] > 0 || !std::mem::take(&mut is_idle[cell]) {
+                continue;
+            }
+            for rule in model.movers.going(cell, Interval::just(1)).map(|it| model.rule(it)) {
+                for flow in rule.changes.all_flows().filter(|it| it.to == Some(cell)) {
+                    open.extend(flow.from.map_or_else(|| rule.ready.cells(), |it| vec![it]));
+                }
+            }
+        }
+        for (track, _) in self.tracks.iter_mut().zip(is_idle).filter(|it| it.1) {
+            *track = Track { top: i64::MAX, ..Track::default() };
         }
     }
 

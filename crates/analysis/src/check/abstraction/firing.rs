@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use petriplot_engine::net::{Binding, Cell, Id, Made, Rule, Statement, Take};
-use petriplot_syntax::plot::{Expression, Interval, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Operator, Step};
 
 use super::branch::Branch;
 use super::groups::{Group, Sort};
@@ -382,22 +382,22 @@ impl Branch<'_, '_> {
         }
     }
 
-    /// Lets the tokens arrive, one step old, and sets the clocks by what has gone and come. None
-    /// if that makes more tokens than any play has.
-    pub fn land(&mut self) -> Option<()> {
+    /// Lets the tokens arrive, so many steps old, and sets the clocks by what has gone and come.
+    /// None if that makes more tokens than any play has.
+    pub fn land(&mut self, age: Step) -> Option<()> {
         while let Some(kind) = self.drained.pop() {
             match self.at.zone.clock(kind) {
                 Some(clock) if self.at.cells[kind].high == 0 => self.at.zone.remove(clock),
-                Some(clock) => self.rejuvenate(kind, clock),
+                Some(clock) => self.rejuvenate(kind, clock, age),
                 None => {}
             }
         }
         while let Some((kind, count)) = self.arriving.pop() {
             match self.at.zone.clock(kind) {
-                Some(clock) if self.at.cells[kind].low == 0 => self.rejuvenate(kind, clock),
+                Some(clock) if self.at.cells[kind].low == 0 => self.rejuvenate(kind, clock, age),
                 None if self.at.of.tracks[kind].clock.is_some() => {
-                    self.at.zone.start(kind, 1);
-                    self.note(Entry::Born(kind));
+                    self.at.zone.start(kind, age);
+                    self.note(Entry::Born(kind, age));
                 }
                 _ => {}
             }
@@ -414,8 +414,8 @@ impl Branch<'_, '_> {
         Some(())
     }
 
-    fn rejuvenate(&mut self, kind: Cell, clock: usize) {
-        self.at.zone.rejuvenate(clock);
+    fn rejuvenate(&mut self, kind: Cell, clock: usize, least: Step) {
+        self.at.zone.rejuvenate(clock, least);
         self.note(Entry::Younger(kind));
     }
 }

@@ -21,6 +21,8 @@ pub struct Flaws<'f, 'a> {
     /// Each of these would rule the play out. The later lists are for when the earlier are empty.
     lists: [Vec<Precision>; 3],
     has_failed: bool,
+    /// Whether the first thing to fail was a tracked one, which must have been computed too loosely.
+    has_gone_astray: bool,
     told: BTreeSet<(Id<Rule>, u8)>,
 }
 
@@ -32,6 +34,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
             goal,
             lists: Default::default(),
             has_failed: false,
+            has_gone_astray: false,
             told: BTreeSet::new(),
         }
     }
@@ -93,6 +96,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
         for parts in self.groups().refutations(claim, view) {
             // After the first failure, what is tracked goes wrong as a matter of course.
             if self.precision.includes(&parts) {
+                self.has_gone_astray |= !self.has_failed;
                 self.add(
                     if self.has_failed { 2 } else { 1 },
                     self.precision.finer(&parts, self.groups()),
@@ -112,21 +116,31 @@ impl<'f, 'a> Flaws<'f, 'a> {
     /// Empty if nothing more could be tracked.
     pub fn finish(mut self, way: &Way) -> Vec<Precision> {
         let (of, groups) = (self.of, self.groups());
-        for &cell in &way.accelerated {
+        let fired: BTreeSet<_> =
+            way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
+        if self.has_gone_astray {
+            let parts = fired.iter().flat_map(|&rule| groups.to_compute(rule, self.precision));
+            parts.collect::<Vec<_>>().into_iter().for_each(|it| self.add(0, it));
+        }
+        for &(cell, was_repeated) in &way.accelerated {
             let is_most = of.tracks[cell].has_most;
             let part = match groups.of.get(cell) {
                 Some(&group) if is_most => Part::Most(group),
                 Some(&group) => Part::Least(group),
                 None => Part::Sum(of.sums[cell - groups.of.len()].clone(), is_most),
             };
-            self.add(0, Precision([(part, 1)].into()));
+            self.add(was_repeated.into(), Precision([(part, 1)].into()));
         }
-        let fired: BTreeSet<_> =
-            way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
+        if way.is_interleaved {
+            let is_timed = of.tracks.iter().any(|it| it.clock.is_some());
+            let list = if is_timed && self.lists[0].is_empty() { 0 } else { 2 };
+            self.add(list, [Part::WholeSteps].into_iter().collect());
+        }
         for &rule in &fired {
             self.add(1, groups.to_perform(rule));
         }
         if self.lists.iter().all(Vec::is_empty) {
+            self.add(2, of.interleaves.then_some(Part::WholeSteps).into_iter().collect());
             for rule in groups.model.net.rules.ids().filter(|it| of.is_relevant[it.index()]) {
                 let ready = &groups.model.rule(rule).ready;
                 self.add(2, groups.to_refute(ready, true).with(&groups.to_perform(rule)));

@@ -8,7 +8,7 @@ use petriplot_engine::net::{Cell, Id, Rule};
 
 use super::branch::Ease;
 use super::cover::Cover;
-use super::reach::{AMID_INSTANTS, AT_A_STEP, go_on};
+use super::reach::{AT_A_STEP, go_on, tag_after};
 use super::step::{End, Policy, Successors};
 use super::valuation::{Encoded, Valuation};
 use crate::explore::{Budget, Limit};
@@ -160,7 +160,7 @@ impl Game {
                 return Ok(Some(()));
             }
             let branch = &mut next.branch;
-            let tag = if end == End::Instant { AMID_INSTANTS } else { AT_A_STEP };
+            let tag = tag_after(end);
             branch.at.encode(tag, &mut to);
             let cells = ..of.bounded.len();
             let to = match end {
@@ -171,7 +171,7 @@ impl Game {
                 {
                     Ok(node)
                 }
-                End::Step | End::Instant => {
+                End::Step | End::Turn | End::Instant => {
                     branch.at.extrapolate();
                     Ok(self.node_for(&branch.at, tag))
                 }

@@ -1,7 +1,7 @@
 //! What holds for every abstraction of a plot from one state: which cells are tracked together,
 //! and the values that each can have.
 
-use petriplot_engine::net::{Cell, Id, Pattern, Put, Rule};
+use petriplot_engine::net::{Cell, Id, Net, Pattern, Put, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Interval;
 
@@ -42,6 +42,24 @@ pub struct Group {
     pub is_clockwork: bool,
     /// Whether it is one token that is always put back as it was, by rules that need not fire.
     pub is_borrowed: bool,
+}
+
+impl Group {
+    /// Many tokens of many kinds can be in too many states, so those in each container are tracked
+    /// apart. Not so in a net of plain tokens, where that would only take more rounds of refinement.
+    fn by_container(self, net: &Net) -> Vec<Self> {
+        let Sort::Tokens { is_conserved, is_wide: true } = self.sort else { return vec![self] };
+        let container = |cell: &Cell| net.kinds[Id::new(*cell)].container;
+        let mut cells = self.cells.clone();
+        cells.sort_by_key(container);
+        let parts = cells.chunk_by(|a, b| container(a) == container(b));
+        if parts.clone().all(|it| it.len() == 1) {
+            return vec![self];
+        }
+        let sort =
+            |cells: &[Cell]| Sort::Tokens { is_conserved, is_wide: cells.len() > MANY_KINDS };
+        parts.map(|it| Self { cells: it.to_vec(), sort: sort(it), ..self }).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,6 +186,10 @@ impl<'a> Groups<'a> {
                 Some(_) => Sort::Tokens { is_conserved, is_wide: cells.len() > MANY_KINDS },
             };
             cells.iter().for_each(|&cell| ranges.0[cell].high = tokens);
+        }
+        let all: Vec<_> = all.into_iter().flat_map(|it| it.by_container(net)).collect();
+        for (index, group) in all.iter().enumerate() {
+            group.cells.iter().for_each(|&cell| of[cell] = index);
         }
         for cell in (0..cells).filter(|&cell| all[of[cell]].sort != Sort::Field) {
             let (range, value) = (&mut ranges.0[cell], start.cells[cell]);

@@ -25,6 +25,7 @@ use crate::explore::{Budget, Limit};
 
 /// Attempts are made for at most so many endings, besides the one for all of them.
 const MOST_ENDINGS: usize = 8;
+const MOST_WAYS: usize = 3;
 
 const COST_OF_A_WILL: u64 = 1000;
 
@@ -47,6 +48,8 @@ struct Attempt<'a> {
     /// Rules that are tried whatever they touch: in a plot of turns, those that pass a turn.
     passes: Vec<Id<Rule>>,
     search: Option<Search<'a>>,
+    /// See [`Purpose::is_crowded`].
+    is_crowded: bool,
 }
 
 struct Search<'a> {
@@ -76,7 +79,14 @@ impl<'a> Liveness<'a> {
                 with_exact_tokens(&groups, groups.to_confirm(&aim, false)),
                 is_unwilled,
             );
-            Attempt { aim, stops, precision, passes: passes.clone(), search: None }
+            Attempt {
+                aim,
+                stops,
+                precision,
+                passes: passes.clone(),
+                search: None,
+                is_crowded: false,
+            }
         };
         let winning = |aim: Claim, stops: Vec<Stop>| {
             attempt(aim.clone(), [(aim, false)].into_iter().chain(stops).collect())
@@ -93,7 +103,8 @@ impl<'a> Liveness<'a> {
                 of_tests(&net.possibilities[claim].during)
             }
             _ => {
-                for (aim, _) in likely.iter().take(MOST_ENDINGS).map(|&it| &endings[it]) {
+                let aims = likely.iter().take(MOST_ENDINGS).flat_map(|&it| ways(&endings[it].0));
+                for aim in aims {
                     // What cannot be undone can be seen to part by part, and the rest last.
                     let (lasting, rest): (Vec<_>, Vec<_>) = aim
                         .conjuncts()
@@ -189,7 +200,7 @@ impl<'a> Liveness<'a> {
         budget: &mut Budget,
     ) -> Result<Option<Verdict>, Limit> {
         let (groups, net) = (&self.groups, self.groups.model.net);
-        let Attempt { aim, stops, precision, passes, search } = attempt;
+        let Attempt { aim, stops, precision, passes, search, is_crowded } = attempt;
         if search.is_none() {
             budget.spend(20 + net.rules.len() + net.tested_cells / 2)?;
         }
@@ -200,6 +211,7 @@ impl<'a> Liveness<'a> {
                 rules: passes,
                 is_dead: &relaxation.is_dead,
                 is_for_a_game: true,
+                is_crowded: *is_crowded,
             };
             let (reach, game, roots, rooted) = Default::default();
             Search { of: Abstraction::new(groups, precision, &purpose), reach, game, roots, rooted }
@@ -210,10 +222,14 @@ impl<'a> Liveness<'a> {
         {
             reach.bears_crowds = true;
             let more = crowding(groups, &rules);
-            if precision.includes(&more) {
+            if of.may_interleave {
+                *is_crowded = true;
+                Precision::default()
+            } else if precision.includes(&more) {
                 return Ok(None);
+            } else {
+                more
             }
-            more
         } else {
             let mut next = Successors::new(of, stops);
             let is_under = Claim::all(
@@ -338,6 +354,18 @@ impl<'a> Liveness<'a> {
         ];
         (needs, last.is_some())
     }
+}
+
+/// The claim once for each part of its first `any`, since one of those is often far simpler.
+fn ways(claim: &Claim) -> Vec<Claim> {
+    let parts = claim.conjuncts();
+    let first = parts.iter().enumerate().find_map(|(at, part)| match part {
+        Claim::Any(ways) if (2..=MOST_WAYS).contains(&ways.len()) => Some((at, ways)),
+        _ => None,
+    });
+    let Some((at, ways)) = first else { return vec![claim.clone()] };
+    let with = |way| Claim::all(parts[..at].iter().chain([way]).chain(&parts[at + 1..]).cloned());
+    ways.iter().map(with).collect()
 }
 
 fn is_unwilled(rule: &Rule) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petriplot_engine::net::{Cell, Id, Pattern, Rule};
 use petriplot_engine::step::View;
+use petriplot_syntax::plot::{Expression, Operator};
 
 use super::groups::{Groups, MANY_KINDS, Sort};
 use crate::check::model::{Bound, Claim, Sum};
@@ -25,6 +26,8 @@ pub enum Part {
     Urgency(usize),
     /// The most that a sum of variables can be, or else the least.
     Sum(Sum, bool),
+    /// Which rules have had their turn in a step, however many that makes its branches.
+    WholeSteps,
 }
 
 /// Each part with its fineness. At 0 its large values are lumped together.
@@ -48,7 +51,7 @@ impl Precision {
             Part::Most(it) | Part::Least(it) | Part::Age(it) | Part::Urgency(it) => {
                 groups.contains(it)
             }
-            Part::Sum(..) => false,
+            Part::Sum(..) | Part::WholeSteps => false,
         })
     }
 
@@ -100,6 +103,7 @@ impl Precision {
                 }
                 Part::Sum(ref sum, is_most) => finer.add(&groups.sides(sum, is_most)),
                 Part::Age(group) | Part::Urgency(group) => finer.add(&groups.on_time(group)),
+                Part::WholeSteps => {}
             }
         }
         finer
@@ -126,7 +130,7 @@ impl Groups<'_> {
                 }
             }
             Part::Age(group) | Part::Urgency(group) => u32::from(!self.all[group].is_clockwork),
-            Part::Sum(..) => 3,
+            Part::Sum(..) | Part::WholeSteps => 3,
         };
         let new = more.0.iter().filter(|&(part, fineness)| known.0.get(part) < Some(fineness));
         new.map(of).sum::<u32>().max(1)
@@ -253,6 +257,23 @@ impl Groups<'_> {
         rule.takes.iter().fold(self.exactly(read), |all, it| all.with(&self.counted(&it.pattern)))
     }
 
+    /// For each variable that the rule computes a tracked one from, what keeps that within its bound.
+    pub fn to_compute(&self, rule: Id<Rule>, known: &Precision) -> Vec<Precision> {
+        let (net, mut parts) = (self.model.net, Vec::new());
+        for (variable, to) in net.rules[rule].footprint().sets {
+            let own = net.variables[variable].cell;
+            let sides = [(Part::Most(self.of[own]), true), (Part::Least(self.of[own]), false)];
+            for (_, is_most) in sides.into_iter().filter(|it| known.has(&it.0)) {
+                each_influence(to, Some(is_most), &mut |cell, side| match side {
+                    _ if cell == own => {}
+                    Some(is_most) => parts.push(self.sides(&vec![(cell, 1)], is_most)),
+                    None => parts.push(self.exactly([cell])),
+                });
+            }
+        }
+        parts
+    }
+
     /// The same with the ages of all that runs like clockwork. That leaves it fewer ways to go.
     pub fn punctual(&self, precision: Precision) -> Precision {
         let clockwork = precision.groups().filter(|&it| self.all[it].is_clockwork);
@@ -313,6 +334,32 @@ impl Groups<'_> {
             Claim::Opaque(..) | Claim::Will(..) | Claim::Luck => {
                 vec![self.to_refute_leaf(claim, true)]
             }
+        }
+    }
+}
+
+/// Visits each variable with whether its most or its least bounds the expression on that `side`,
+/// or with None if it takes both. This is a guess: it takes factors to be positive.
+fn each_influence(
+    expression: &Expression<Cell>,
+    side: Option<bool>,
+    visit: &mut impl FnMut(Cell, Option<bool>),
+) {
+    use Operator::*;
+    let other = side.map(|it| !it);
+    match expression {
+        Expression::Number(_) => {}
+        Expression::Variable(cell) => visit(*cell, side),
+        Expression::Negative(it) | Expression::Not(it) => each_influence(it, other, visit),
+        Expression::Absolute(it) => each_influence(it, None, visit),
+        Expression::Binary(operator, operands) => {
+            let sides = match operator {
+                Times | Plus | Min | Max | And | Or => [side, side],
+                Minus | Divide | More | AtLeast => [side, other],
+                Less | AtMost => [other, side],
+                Remainder | Equal | Unequal => [None, None],
+            };
+            operands.iter().zip(sides).for_each(|(it, side)| each_influence(it, side, visit));
         }
     }
 }

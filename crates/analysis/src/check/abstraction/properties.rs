@@ -38,7 +38,7 @@ fn random_precision(groups: &Groups, rng: &mut impl RngExt) -> Precision {
 #[test]
 fn every_state_of_a_real_play_is_in_the_abstraction() {
     let (mut searched, mut timed, mut compared) = (0, 0, 0);
-    for_each_seed(1500, any_plot, |plot, seed| {
+    for_each_seed(2500, any_plot, |plot, seed| {
         let (net, mut rng) = (&*plot.net, Xoshiro256PlusPlus::seed_from_u64(seed));
         let (model, start) = (Model::new(net), start_for(net, seed));
         let groups = Rc::new(Groups::new(&model, &start));
@@ -49,6 +49,7 @@ fn every_state_of_a_real_play_is_in_the_abstraction() {
             rules: &[],
             is_dead: &vec![false; net.rules.len()],
             is_for_a_game: seed % 5 == 0,
+            is_crowded: seed % 2 == 0,
         };
         let of = Abstraction::new(&groups, &random_precision(&groups, &mut rng), &purpose);
         let (mut reach, nowhere) = (Reach::default(), Goal::State(Claim::surely(false)));

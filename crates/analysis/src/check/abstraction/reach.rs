@@ -14,7 +14,7 @@ use super::cover::Cover;
 use super::groups::{Group, Sort};
 use super::guard::Guard;
 use super::step::{End, Stop, Successors};
-use super::timing::timetable;
+use super::timing::{Entry, timetable};
 use super::valuation::{Encoded, Valuation};
 use crate::check::model::Claim;
 use crate::check::relax::Heuristic;
@@ -23,6 +23,14 @@ use crate::explore::{Budget, Limit};
 
 /// A step with more branches than this is crowded.
 const CROWD: usize = 400;
+
+/// The same, where interleaving has not been tried.
+const SMALL_CROWD: usize = 100;
+
+/// A cycle that was accelerated is gone round at most so many times, while the play is no longer
+/// than that.
+const MOST_ROUNDS: i64 = 64;
+const LONGEST_LOG: usize = 1 << 12;
 
 /// So many states back, a cycle is looked for to accelerate.
 const LONGEST_CYCLE: usize = 24;
@@ -42,6 +50,7 @@ const ROWS_PER_TICK: usize = 48;
 /// The tags of the states.
 pub const AT_A_STEP: i64 = 0;
 pub const AMID_INSTANTS: i64 = 1;
+pub const AMID_TURNS: i64 = 2;
 
 /// What is looked for.
 #[derive(Clone)]
@@ -60,8 +69,20 @@ pub enum Found {
 
 pub struct Way {
     pub timetable: Timetable,
-    /// The cells whose bounds were pushed to the end of their ranges on the way.
-    pub accelerated: Vec<Cell>,
+    /// The cells whose bounds were pushed to the end of their ranges on the way, each with whether
+    /// the timetable repeats the cycle often enough for that.
+    pub accelerated: Vec<(Cell, bool)>,
+    /// Whether it has firings in one step that may need several.
+    pub is_interleaved: bool,
+}
+
+/// The bound of a cell has grown round the cycle from one node to another.
+struct Acceleration {
+    from: usize,
+    to: usize,
+    cell: Cell,
+    /// How many more rounds it would take.
+    rounds: i64,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +108,7 @@ pub struct Reach {
     expanded: usize,
     waiting: BinaryHeap<Waiting>,
     found: u64,
-    accelerated: Vec<(usize, Cell)>,
+    accelerated: Vec<Acceleration>,
     /// How many states in a row the relaxation has not ruled out.
     unpruned: u32,
     /// Once set, a step first has at most one rule fire that need not. Most plays are found so.
@@ -269,10 +290,11 @@ impl Reach {
             return false;
         }
         let back = std::iter::successors(parent, |it| self.nodes[it.0 as usize].parent);
-        let alike =
-            back.take(LONGEST_CYCLE).map(|it| self.nodes[it.0 as usize]).filter(|it| it.key == key);
-        let mut rows = alike.map(|it| self.covers[key as usize].row(it.row as usize));
-        let Some(earlier) = rows.find(|earlier| earlier.iter().zip(&*row).all(|(a, b)| a <= b))
+        let alike = back.take(LONGEST_CYCLE).map(|it| it.0 as usize);
+        let mut rows = alike
+            .filter(|&it| self.nodes[it].key == key)
+            .map(|it| (it, self.covers[key as usize].row(self.nodes[it].row as usize)));
+        let Some((from, earlier)) = rows.find(|it| it.1.iter().zip(&*row).all(|(a, b)| a <= b))
         else {
             return false;
         };
@@ -281,8 +303,9 @@ impl Reach {
             let (track, range) = (of.tracks[cell], of.ranges[cell]);
             let end = if track.has_most { range.high } else { !range.low };
             if track.is_accelerated && was < bound && *bound < end {
+                let rounds = (end.saturating_sub(*bound) - 1) / bound.saturating_sub(*was) + 1;
+                self.accelerated.push(Acceleration { from, to: self.nodes.len(), cell, rounds });
                 *bound = end;
-                self.accelerated.push((self.nodes.len(), cell));
             }
         }
         self.accelerated.len() > before
@@ -307,17 +330,24 @@ impl Reach {
             return Ok(Some(Found::Way(self.way(node, Last::State(claim), next, budget)?)));
         }
         let mut branches = if is_narrow { NARROW } else { 0 };
+        let of = next.branch.at.of;
+        let crowd = if of.may_interleave { SMALL_CROWD } else { CROWD };
         let found = next.each_branch(budget, |next, budget| {
             branches += 1;
-            if branches > CROWD as u32 && !self.bears_crowds {
+            if branches > crowd as u32 && !self.bears_crowds {
                 return Ok(Some(None));
             }
             let Some(end) = go_on(next, tag) else { return Ok(None) };
             if next.branch.fired.iter().any(|it| Some(it.rule) == goal.rule()) {
                 return Ok(Some(Some(branches)));
             }
-            let tag = if end == End::Instant { AMID_INSTANTS } else { AT_A_STEP };
-            self.offer(&next.branch, tag, Some((node as u32, branches)), encoded, budget)?;
+            self.offer(
+                &next.branch,
+                tag_after(end),
+                Some((node as u32, branches)),
+                encoded,
+                budget,
+            )?;
             Ok(None)
         })?;
         Ok(match found {
@@ -379,7 +409,19 @@ impl Reach {
         path.push((node, last));
         // Each of these branches was paid for once.
         let (mut log, budget) = (Vec::new(), &mut budget.ration(u64::MAX, budget.memory()));
+        let (mut starts, mut accelerated) = (Vec::new(), Vec::new());
         for &(node, last) in &path {
+            let first = self.accelerated.partition_point(|it| it.to < node);
+            let cycles = || self.accelerated[first..].iter().take_while(|it| it.to == node);
+            let rounds = cycles().map(|it| it.rounds).max().unwrap_or(0).min(MOST_ROUNDS);
+            let from =
+                cycles().next().and_then(|it| path.binary_search_by_key(&it.from, |it| it.0).ok());
+            let cycle = from.map_or(log.len(), |at| starts[at])..log.len();
+            let rounds =
+                rounds.min((LONGEST_LOG.saturating_sub(log.len()) / (1 + cycle.len())) as i64);
+            (0..rounds).for_each(|_| log.extend_from_within(cycle.clone()));
+            accelerated.extend(cycles().map(|it| (it.cell, it.rounds <= rounds)));
+            starts.push(log.len());
             next.branch.log = Some(Vec::new());
             let tag = self.load(node, next);
             if self.nodes[node].has_waited {
@@ -405,12 +447,12 @@ impl Reach {
             log.extend(next.branch.log.take().into_iter().flatten());
         }
         let groups = &next.branch.at.of.groups;
-        let is_on_path = |it: &&(usize, Cell)| path.binary_search_by_key(&it.0, |it| it.0).is_ok();
         Ok(Way {
             timetable: timetable(&groups.start, &log, |it| {
                 groups.model.net.rules[it.rule].is_instant
             }),
-            accelerated: self.accelerated.iter().filter(is_on_path).map(|it| it.1).collect(),
+            accelerated,
+            is_interleaved: log.iter().any(|it| matches!(it, Entry::Apart)),
         })
     }
 }
@@ -424,6 +466,14 @@ pub enum Last<'c> {
 impl Goal {
     pub fn rule(&self) -> Option<Id<Rule>> {
         if let Self::Firing(rule) = self { Some(*rule) } else { None }
+    }
+}
+
+pub fn tag_after(end: End) -> i64 {
+    match end {
+        End::Step | End::Stopped(_) => AT_A_STEP,
+        End::Turn => AMID_TURNS,
+        End::Instant => AMID_INSTANTS,
     }
 }
 

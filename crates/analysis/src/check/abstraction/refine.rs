@@ -49,6 +49,8 @@ pub struct Refinement<'a> {
     flaws: HittingSet,
     /// The work that the frugal one has had.
     spent: u64,
+    /// See [`Purpose::is_crowded`].
+    is_crowded: bool,
 }
 
 #[derive(Default)]
@@ -90,6 +92,7 @@ impl<'a> Refinement<'a> {
             finest: Precision::default(),
             flaws: HittingSet::default(),
             spent: 0,
+            is_crowded: false,
         }
     }
 
@@ -169,6 +172,7 @@ impl<'a> Refinement<'a> {
                 rules: rule.as_slice(),
                 is_dead: &relaxation.is_dead,
                 is_for_a_game: false,
+                is_crowded: self.is_crowded,
             };
             (Abstraction::new(&groups, &lane.precision, &purpose), Reach::default())
         });
@@ -189,6 +193,10 @@ impl<'a> Refinement<'a> {
                     of,
                     reach.states(),
                 )))));
+            }
+            Ok(Found::Crowd(_)) if of.may_interleave => {
+                self.is_crowded = true;
+                Precision::default()
             }
             Ok(Found::Crowd(rules)) => {
                 let is_wanted = |it: &usize| {

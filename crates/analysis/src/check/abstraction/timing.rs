@@ -21,11 +21,13 @@ pub enum Entry {
     Tick,
     /// The age of the kind's oldest token is in this range.
     Age(Cell, Interval),
-    /// Its oldest token is now one step old.
-    Born(Cell),
+    /// Its oldest token is now so many steps old.
+    Born(Cell, Step),
     /// Its oldest token may now be another, younger one.
     Younger(Cell),
     Fired(Want),
+    /// What fires next may need a step of its own.
+    Apart,
 }
 
 impl Branch<'_, '_> {
@@ -53,6 +55,7 @@ pub fn timetable(start: &State, log: &[Entry], is_instant: impl Fn(Want) -> bool
     let (mut now, mut born) = ((0, 0), HashMap::<Cell, Option<(Time, bool)>>::default());
     // Each says that the first time is no earlier than the second.
     let (mut orders, mut firings) = (Vec::<(Time, Time)>::new(), Vec::new());
+    let mut breaks = 0;
     let at_start = |kind: Cell| {
         let young = start.young_of(Id::new(kind));
         let are_young =
@@ -75,7 +78,8 @@ pub fn timetable(start: &State, log: &[Entry], is_instant: impl Fn(Want) -> bool
                 orders.extend((low > i64::MIN).then(|| (now, (moment, after + low))));
                 orders.extend((high < i64::MAX && is_exact).then(|| ((moment, after + high), now)));
             }
-            Entry::Born(kind) => _ = born.insert(kind, Some(((now.0, now.1 - 1), true))),
+            Entry::Born(kind, age) => _ = born.insert(kind, Some(((now.0, now.1 - age), true))),
+            Entry::Apart => breaks += 1,
             Entry::Younger(kind) => {
                 born.entry(kind)
                     .or_insert_with(|| at_start(kind))
@@ -83,7 +87,7 @@ pub fn timetable(start: &State, log: &[Entry], is_instant: impl Fn(Want) -> bool
                     .for_each(|it| it.1 = false);
             }
             Entry::Fired(want) => {
-                firings.push(((now.0, now.1 - Step::from(is_instant(want))), want))
+                firings.push(((now.0, now.1 - Step::from(is_instant(want))), breaks, want))
             }
         }
     }
@@ -106,7 +110,7 @@ pub fn timetable(start: &State, log: &[Entry], is_instant: impl Fn(Want) -> bool
         solve(&orders)
     });
     let step = |(moment, after): Time| moments.as_ref().map_or(start.now, |it| it[moment]) + after;
-    let steps = firings.chunk_by(|a, b| step(a.0) == step(b.0));
-    let steps = steps.map(|it| (step(it[0].0), it.iter().map(|it| it.1).collect())).collect();
+    let steps = firings.chunk_by(|a, b| (step(a.0), a.1) == (step(b.0), b.1));
+    let steps = steps.map(|it| (step(it[0].0), it.iter().map(|it| it.2).collect())).collect();
     Timetable { steps, until: step(now) }
 }

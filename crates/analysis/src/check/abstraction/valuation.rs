@@ -1,9 +1,11 @@
 //! A set of states: an interval for each cell, and a zone for the ages.
 
-use petriplot_engine::net::{Cell, Id, Pattern};
+use petriplot_engine::net::{Cell, Id, Pattern, Rule};
 use petriplot_syntax::plot::{Expression, Interval, NEVER, Operator, Step};
 
 use super::compiled::Abstraction;
+use super::reach::AMID_TURNS;
+use super::step::Mark;
 use super::zone::{Clock, Zone};
 use crate::check::model::Bound;
 use crate::check::relax::Situation;
@@ -15,13 +17,19 @@ pub struct Valuation<'v, 'a> {
     pub zone: Zone,
     /// What each changed cell was before.
     pub trail: Vec<(Cell, Interval)>,
+    /// Whether the state that was decoded is, and its marks.
+    pub is_amid_turns: bool,
+    pub marks: Vec<(Id<Rule>, Mark)>,
+    /// The marks that are encoded, if a branch ends amid the turns.
+    pub next_marks: Vec<(Id<Rule>, Mark)>,
 }
 
 /// A valuation as it is stored. One includes another if their keys are equal, and its row is at
 /// least as large in every place.
 #[derive(Clone, Default)]
 pub struct Encoded {
-    /// A tag of the caller's, the number of clocks, their kinds, and the exact cells that are not 0.
+    /// A tag of the caller's, the numbers of clocks and of marks, the clocks' kinds, the marks, and
+    /// the exact cells that are not 0.
     pub key: Vec<i64>,
     /// The bounds of the other cells, and then the zone's.
     pub row: Vec<i64>,
@@ -44,7 +52,8 @@ impl<'v, 'a> Valuation<'v, 'a> {
                 zone.start(cell, oldest.filter(|_| !has_settled).unwrap_or(horizon + 1));
             }
         }
-        Self { of, cells, zone, trail: Vec::new() }
+        let (trail, marks, next_marks) = Default::default();
+        Self { of, cells, zone, trail, is_amid_turns: false, marks, next_marks }
     }
 
     pub fn set(&mut self, cell: Cell, value: Interval) {
@@ -85,8 +94,12 @@ impl<'v, 'a> Valuation<'v, 'a> {
             Interval::new(low.min(top).max(range.low), if high >= top { range.high } else { high })
         };
         key.clear();
-        key.extend([tag, self.zone.kinds.len() as i64]);
+        let marks = if tag == AMID_TURNS { &self.next_marks[..] } else { &[] };
+        key.extend([tag, self.zone.kinds.len() as i64, marks.len() as i64]);
         key.extend(self.zone.kinds.iter().map(|&kind| kind as i64));
+        key.extend(
+            marks.iter().map(|it| 2 * it.0.index() as i64 + i64::from(it.1 == Mark::MayPass)),
+        );
         for &cell in of.exact.iter().filter(|&&cell| self.cells[cell] != Interval::just(0)) {
             let Interval { low, high } = lumped(cell);
             key.extend([cell as i64, low, high]);
@@ -103,7 +116,13 @@ impl<'v, 'a> Valuation<'v, 'a> {
     pub fn decode(&mut self, key: &[i64], row: &[i64]) -> i64 {
         let of = self.of;
         self.undo(0);
-        let (kinds, exact) = key[2..].split_at(key[1] as usize);
+        let (kinds, rest) = key[3..].split_at(key[1] as usize);
+        let (marks, exact) = rest.split_at(key[2] as usize);
+        self.is_amid_turns = key[0] == AMID_TURNS;
+        self.marks.clear();
+        self.marks.extend(marks.iter().map(|&it| {
+            (Id::new(it as usize / 2), if it % 2 == 1 { Mark::MayPass } else { Mark::MayFire })
+        }));
         of.exact.iter().for_each(|&cell| self.cells[cell] = Interval::just(0));
         exact.chunks(3).for_each(|it| self.cells[it[0] as usize] = Interval::new(it[1], it[2]));
         for (&cell, &bound) in of.bounded.iter().zip(row) {

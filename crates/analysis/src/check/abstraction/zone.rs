@@ -128,11 +128,11 @@ impl Zone {
         });
     }
 
-    /// Lets the clock be any younger, down to one step.
-    pub fn rejuvenate(&mut self, clock: usize) {
+    /// Lets the clock be any younger, down to the `least` age.
+    pub fn rejuvenate(&mut self, clock: usize, least: Step) {
         let size = self.size();
         for other in (0..size).filter(|&other| other != clock) {
-            let bound = plus(self.bounds[other * size], -1);
+            let bound = plus(self.bounds[other * size], -least);
             self.bounds[other * size + clock] = bound.max(self.bounds[other * size + clock]);
         }
     }

@@ -35,6 +35,8 @@ pub struct Outline {
     pub ready: Claim,
     /// Whether the rule is also ready whenever that holds.
     pub is_exact: bool,
+    /// The part of `ready` that is not asked again at its turn.
+    pub tested_once: Claim,
     pub changes: Changes,
 }
 
@@ -134,14 +136,18 @@ impl Outline {
         let changes = Changes::of(net, ranges, rule);
         let mut ready: Vec<Claim> = takes.iter().map(|take| Claim::has(&take.pattern)).collect();
         ready.extend([state_tests, open_tests].map(|tests| Claim::of_tests(ranges, tests)));
-        ready
-            .extend(fired.zip(*times).map(|(cell, times)| Claim::at_least([cell], times).denied()));
-        ready.extend(changes.required.iter().cloned());
-        if let Weight::Varying(weight) = weight {
-            ready.push(Claim::above_zero(ranges, weight));
-        }
+        let is_left =
+            fired.zip(*times).map(|(cell, times)| Claim::at_least([cell], times).denied());
+        let has_weight = match weight {
+            Weight::Varying(weight) => Some(Claim::above_zero(ranges, weight)),
+            Weight::Fixed(_) => None,
+        };
+        let tests = rule.tests().filter(|it| it.expression().is_none());
+        let tests = tests.map(|it| Claim::of_test(ranges, it));
+        let tested_once = Claim::all(tests.chain(is_left.clone()).chain(has_weight.clone()));
+        ready.extend(is_left.into_iter().chain(changes.required.iter().cloned()).chain(has_weight));
         let is_exact =
             !has_require && binding.is_none() && rule.bundles().all(|bundle| bundle.len() == 1);
-        Self { ready: Claim::all(ready), is_exact, changes }
+        Self { ready: Claim::all(ready), is_exact, tested_once, changes }
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! Rules that share no tracked cell are in different *components*, and have their turns apart.
 
+mod interleaving;
 mod turns;
 
 use foldhash::HashSet;
 use petriplot_engine::net::{Conflict, Id, Net, Rule};
 use petriplot_syntax::plot::{Firing, NEVER, Step};
 
+pub use self::interleaving::Mark;
 use super::branch::{Branch, Ease};
 use super::compiled::{Abstraction, Relevant};
 use super::groups::{leader, unite};
@@ -37,6 +39,8 @@ pub struct Policy {
 pub enum End {
     /// At the start of the next step.
     Step,
+    /// Between two turns. See [`interleaving`].
+    Turn,
     /// Between two instant firings.
     Instant,
     /// This one of the stops, which is feared, may hold.
@@ -171,12 +175,19 @@ impl<'v, 'a> Successors<'v, 'a> {
         }
         self.candidates.clear();
         for relevant in &of.rules {
-            let Some(guard) = self.guard_of(relevant.id) else { continue };
+            let is_amid_turns = self.branch.at.is_amid_turns;
+            let guard = match is_amid_turns {
+                true => self.guard_amid_turns(relevant.id),
+                false => self.guard_of(relevant.id),
+            };
+            let Some(guard) = guard else { continue };
             let rule = &net.rules[relevant.id];
             let is_fragile = !rule.conflicts.is_empty() && !self.branch.is_sure(rule);
             let holds = |it: &Id<Conflict>| {
-                let claim = Claim::of_tests(&of.groups.model.ranges, &net.conflicts[*it].tests);
-                matches!(self.branch.at.guard(&claim, self.stance(None)), Guard::Known(true))
+                let tests = &net.conflicts[*it].tests;
+                let claim = || Claim::of_tests(&of.groups.model.ranges, tests);
+                let guard = || self.branch.at.guard(&claim(), self.stance(None));
+                tests.is_empty() || (!is_amid_turns && matches!(guard(), Guard::Known(true)))
             };
             let conflicts = rule.conflicts.iter().copied().filter(holds).collect();
             let is_optional = guard.is_avoidable();
@@ -276,7 +287,8 @@ impl<'v, 'a> Successors<'v, 'a> {
 
     /// One branch of the step. None if it is no way for the step to go.
     pub fn step(&mut self) -> Option<End> {
-        for (stop, guard) in &self.stop_guards {
+        let is_amid_turns = self.branch.at.is_amid_turns;
+        for (stop, guard) in self.stop_guards.iter().filter(|_| !is_amid_turns) {
             if self.stops[*stop].1 && self.branch.ease(guard, true) > Ease::Impossible {
                 return Some(End::Stopped(*stop));
             }
@@ -296,7 +308,9 @@ impl<'v, 'a> Successors<'v, 'a> {
                     .iter()
                     .take_while(|it| it.component == component)
                     .count();
-            self.take_turns(first..end)?;
+            if self.take_turns(first..end)?.is_break() {
+                return self.break_off();
+            }
             first = end;
         }
         for (at, it) in self.candidates.iter().enumerate() {
@@ -304,14 +318,14 @@ impl<'v, 'a> Successors<'v, 'a> {
                 self.branch.assume(&it.guard, false)?;
             }
         }
-        if self.branch.fired.is_empty() {
+        if self.branch.fired.is_empty() && !is_amid_turns {
             self.wait()?;
         }
         self.branch.log_firings(0);
         self.branch.sweep(0);
         self.branch.at.zone.tick();
         self.branch.note(Entry::Tick);
-        self.branch.land()?;
+        self.branch.land(1)?;
         self.fire_instants()
     }
 
@@ -361,7 +375,7 @@ impl<'v, 'a> Successors<'v, 'a> {
             self.branch.fire(id)?;
             self.branch.log_firings(fired);
             self.branch.sweep(fired);
-            self.branch.land()?;
+            self.branch.land(1)?;
             if self.branch.chosen > chosen {
                 break;
             }

@@ -1,6 +1,8 @@
 //! The turns of one component. The step picks which rule fires next, and at the end assumes that the
 //! others were not ready or were stopped. So rivals for a token cost in proportion to their number.
 
+use std::ops::{ControlFlow, Range};
+
 use petriplot_engine::net::{Conflict, Id, Rule};
 use petriplot_syntax::plot::{Firing, Interval, Resolve};
 
@@ -9,7 +11,8 @@ use crate::check::abstraction::branch::{Branch, Ease};
 use crate::check::abstraction::valuation::plus;
 
 impl Successors<'_, '_> {
-    pub(super) fn take_turns(&mut self, component: std::ops::Range<usize>) -> Option<()> {
+    /// Breaks where the step is broken off.
+    pub(super) fn take_turns(&mut self, component: Range<usize>) -> Option<ControlFlow<()>> {
         let net = self.net;
         let priority = |it: &Candidate| net.rules[it.rule.id].priority;
         let is_free = |it: &Candidate| self.branch.ease(&it.guard, false) == Ease::Free;
@@ -57,6 +60,9 @@ impl Successors<'_, '_> {
                         || !self.branch.is_sure(&net.rules[other.rule.id]);
                 }
             }
+            if self.breaks_after(at) {
+                return Some(ControlFlow::Break(()));
+            }
             // Many orders come to the same. Going on from each only once takes 2^n tries, not n!.
             if turn > 0 && self.branch.choices.is_fresh() && !self.seen.insert(self.partial_step())
             {
@@ -70,25 +76,26 @@ impl Successors<'_, '_> {
                 self.branch.assume(&it.guard, false)?;
             }
         }
-        Some(())
+        Some(ControlFlow::Continue(()))
     }
 
-    fn may_fire(&self, at: usize) -> bool {
-        let (it, status) = (&self.candidates[at], self.statuses[at]);
+    pub(super) fn has_tokens_for(&self, rule: Id<Rule>) -> bool {
         let is_held = |kind: usize| self.branch.at.cells[kind].high > 0;
+        self.net.rules[rule].takes.iter().all(|take| take.pattern.cells().any(is_held))
+    }
+
+    pub(super) fn may_fire(&self, at: usize) -> bool {
+        let (it, status) = (&self.candidates[at], self.statuses[at]);
         let is_rival = |&other: &usize| {
             let other = &self.candidates[other];
             other.conflicts.iter().any(|id| it.conflicts.contains(id))
                 || other.rule.holds.iter().any(|group| it.rule.holds.contains(group))
         };
-        let has_tokens = || {
-            self.net.rules[it.rule.id].takes.iter().all(|take| take.pattern.cells().any(is_held))
-        };
         !status.has_fired
             && !status.is_passed
             && !self.turns.iter().any(is_rival)
             && self.branch.ease(&it.guard, true) > Ease::Impossible
-            && (self.branch.drained.is_empty() || has_tokens())
+            && (self.branch.drained.is_empty() || self.has_tokens_for(it.rule.id))
     }
 
     /// Assumes that the candidate is ready, and that none is which would surely win against it.
