@@ -12,7 +12,7 @@ use super::abstraction::{Groups, Liveness, Refinement, Verdict, is_amid_instants
 use super::deadlock::deadlock;
 use super::model::{Claim, Model};
 use super::relax::Relaxation;
-use super::search::{Plays, Walks};
+use super::search::{ATTEMPTS_IN_A_ROUND, Plays, Walks};
 use super::suspects::Suspects;
 use super::{Answer, Findings, Question, counting, stubborn};
 use crate::explore::{Budget, Limit};
@@ -25,7 +25,7 @@ const SHORTEST_WALK: usize = 200;
 const SHARE_BEHIND_ANOTHER: u64 = 12;
 
 /// For each question in each round, each in another manner.
-const SEARCHES: u64 = 3;
+const SEARCHES: u64 = ATTEMPTS_IN_A_ROUND as u64;
 
 /// Of more endings than this only the last are ranked, since one that catches all stands last.
 const ENDINGS_RANKED: usize = 64;
@@ -226,7 +226,7 @@ impl<'a> Techniques<'a> {
             for _ in 0..SEARCHES {
                 let mut threats: Vec<_> = effort.blamed.keys().copied().collect();
                 threats.sort_by_key(|it| std::cmp::Reverse(effort.blamed[it]));
-                threats.truncate([4, 1, 0][effort.searches % 3]);
+                threats.truncate([0, 4, 1, 0][effort.searches % ATTEMPTS_IN_A_ROUND]);
                 let mut heuristic = self.relaxation.wary_heuristic(question, &threats);
                 let mut ration = budget.ration(budget.work() / SEARCHES, budget.memory());
                 let end = self.plays.seek(

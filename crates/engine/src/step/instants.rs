@@ -38,6 +38,13 @@ impl Instants {
         self.is_queued.fill(true);
     }
 
+    /// The same, for a caller who knows that no others are ready unless the next step makes them so.
+    pub fn invalidate_only(&mut self, places: impl Iterator<Item = u32>) {
+        self.waiting.clear();
+        self.worklist.drain().for_each(|it| self.is_queued[it.0 as usize] = false);
+        places.for_each(|place| enqueue(&mut self.worklist, &mut self.is_queued, place));
+    }
+
     /// To be called once for each outcome, before it is first asked about.
     pub fn begin(&mut self) {
         self.noted = Noted::default();

@@ -8,7 +8,7 @@ use petriplot_syntax::plot::{Firing, Resolve, Step};
 
 use super::instants::Instants;
 use super::ways::{Taken, Ways};
-use super::{Choices, Contender, Draws, Halt, Known, State, View, bind, body};
+use super::{Choices, Contender, Draws, Halt, Known, Outlines, State, View, bind, body};
 use crate::net::{
     Conflict, Container, Id, Kind, Match, Net, Pattern, Performance, Put, Rule, Take, Told,
 };
@@ -63,6 +63,15 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
+    /// From now on it is told this before each step: the places in [`Net::instants`] of the rules
+    /// that may be ready at the step's end even if nothing that they read changes.
+    pub fn expect_instants(&mut self, net: &Net, places: impl Iterator<Item = u32>) {
+        if !net.instants.is_empty() {
+            let new = || Instants::new(net, Outlines::new(net).into());
+            self.instants.get_or_insert_with(new).invalidate_only(places);
+        }
+    }
+
     pub fn step<C: Choices>(
         &mut self,
         net: &Net,

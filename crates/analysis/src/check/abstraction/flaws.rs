@@ -23,6 +23,8 @@ pub struct Flaws<'f, 'a> {
     has_failed: bool,
     /// Whether the first thing to fail was a tracked one, which must have been computed too loosely.
     has_gone_astray: bool,
+    /// The flaws of tests that no firing could have made good any more.
+    pub lasting: Vec<Precision>,
     told: BTreeSet<(Id<Rule>, u8)>,
 }
 
@@ -35,6 +37,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
             lists: Default::default(),
             has_failed: false,
             has_gone_astray: false,
+            lasting: Vec::new(),
             told: BTreeSet::new(),
         }
     }
@@ -103,6 +106,13 @@ impl<'f, 'a> Flaws<'f, 'a> {
                 );
             }
             self.add(0, parts);
+        }
+        let model = self.groups().model;
+        for part in claim.conjuncts() {
+            let is_spent = |&it: &Id<Rule>| view.is_used_up(&model.net.rules[it]);
+            if model.movers.awaited(part, view).is_some_and(|it| it.iter().all(is_spent)) {
+                self.lasting.extend(self.groups().refutations(part, view));
+            }
         }
         self.has_failed = true;
     }

@@ -1,6 +1,8 @@
 //! What holds for every abstraction of a plot from one state: which cells are tracked together,
 //! and the values that each can have.
 
+use std::collections::VecDeque;
+
 use petriplot_engine::net::{Cell, Id, Net, Pattern, Put, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Interval;
@@ -45,10 +47,10 @@ pub struct Group {
 }
 
 impl Group {
-    /// Many tokens of many kinds can be in too many states, so those in each container are tracked
+    /// Several tokens of several kinds can be in too many states, so those in each container are tracked
     /// apart. Not so in a net of plain tokens, where that would only take more rounds of refinement.
     fn by_container(self, net: &Net) -> Vec<Self> {
-        let Sort::Tokens { is_conserved, is_wide: true } = self.sort else { return vec![self] };
+        let Sort::Tokens { is_conserved, .. } = self.sort else { return vec![self] };
         let container = |cell: &Cell| net.kinds[Id::new(*cell)].container;
         let mut cells = self.cells.clone();
         cells.sort_by_key(container);
@@ -219,6 +221,27 @@ impl<'a> Groups<'a> {
         let group = self.of[pattern.cells().next()?];
         (self.all[group].most == 1 && pattern.cells().all(|it| self.of[it] == group))
             .then_some(group)
+    }
+
+    /// By group, through how many rules it bears on the claim.
+    pub fn distances(&self, claim: &Claim) -> Vec<u32> {
+        let (model, mut distances) = (self.model, vec![u32::MAX; self.all.len()]);
+        let mut is_seen = vec![false; model.net.rules.len()];
+        let mut open: VecDeque<_> = claim.cells().into_iter().map(|cell| (cell, 0)).collect();
+        while let Some((cell, distance)) = open.pop_front() {
+            if distances[self.of[cell]] < u32::MAX {
+                continue;
+            }
+            distances[self.of[cell]] = distance;
+            for &rule in self.all[self.of[cell]].cells.iter().flat_map(|&it| &model.touchers[it]) {
+                if !std::mem::replace(&mut is_seen[rule.index()], true) {
+                    let read = model.rule(rule).ready.cells().into_iter();
+                    let read = read.chain(model.net.rules[rule].reads.iter().copied());
+                    open.extend(read.map(|cell| (cell, distance + 1)));
+                }
+            }
+        }
+        distances
     }
 
     pub fn is_kind(&self, cell: Cell) -> bool {

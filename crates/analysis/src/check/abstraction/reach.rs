@@ -24,8 +24,8 @@ use crate::explore::{Budget, Limit};
 /// A step with more branches than this is crowded.
 const CROWD: usize = 400;
 
-/// The same, where interleaving has not been tried.
-const SMALL_CROWD: usize = 100;
+/// So is one with more than this that interleaving would spare it.
+const SMALL_CROWD: usize = 64;
 
 /// A cycle that was accelerated is gone round at most so many times, while the play is no longer
 /// than that.
@@ -330,11 +330,11 @@ impl Reach {
             return Ok(Some(Found::Way(self.way(node, Last::State(claim), next, budget)?)));
         }
         let mut branches = if is_narrow { NARROW } else { 0 };
-        let of = next.branch.at.of;
-        let crowd = if of.may_interleave { SMALL_CROWD } else { CROWD };
+        let (may_interleave, mut crowded) = (next.branch.at.of.may_interleave, 0);
         let found = next.each_branch(budget, |next, budget| {
             branches += 1;
-            if branches > crowd as u32 && !self.bears_crowds {
+            crowded += usize::from(may_interleave && branches > 1 && next.was_crowded());
+            if (branches > CROWD as u32 || crowded > SMALL_CROWD) && !self.bears_crowds {
                 return Ok(Some(None));
             }
             let Some(end) = go_on(next, tag) else { return Ok(None) };

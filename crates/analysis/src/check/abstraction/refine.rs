@@ -23,7 +23,7 @@ use crate::check::{Findings, Method, Question};
 use crate::explore::{Budget, Limit};
 
 /// The least work, in ticks, that a frugal abstraction is given before it starts over.
-const LEAST_PATIENCE: u64 = 20_000;
+const LEAST_PATIENCE: u64 = 30_000;
 
 const MOST_PARKED: usize = 4;
 
@@ -49,6 +49,8 @@ pub struct Refinement<'a> {
     flaws: HittingSet,
     /// The work that the frugal one has had.
     spent: u64,
+    /// See [`Groups::distances`].
+    distances: Vec<u32>,
     /// See [`Purpose::is_crowded`].
     is_crowded: bool,
 }
@@ -79,6 +81,7 @@ impl<'a> Refinement<'a> {
             deadlines.fold(Precision::default(), |all, it| all.with(&groups.to_refute(it, true)));
         let lanes = [(); 2].map(|()| Some(Lane { precision: base.clone(), ..Lane::default() }));
         Self {
+            distances: groups.distances(&claim),
             groups,
             from,
             question,
@@ -242,10 +245,20 @@ impl<'a> Refinement<'a> {
                 if let Some(end) = end?.filter(is_real) {
                     return Ok(Some(Verdict::Refuted(end)));
                 }
+                let lasting: Vec<_> =
+                    flaws.lasting.drain(..).map(|it| groups.punctual(it)).collect();
                 let flaws: Vec<_> =
                     flaws.finish(&way).into_iter().map(|it| groups.punctual(it)).collect();
                 let is_allowed = |it: &Precision| is_eager || !it.touches(&self.shunned);
-                let (allowed, shunned): (Vec<_>, Vec<_>) = flaws.into_iter().partition(is_allowed);
+                let (mut allowed, shunned): (Vec<_>, Vec<_>) =
+                    flaws.into_iter().partition(is_allowed);
+                if !is_eager {
+                    let rank = |it: &Precision| {
+                        (!lasting.contains(it), self.distance(it, &lane.precision))
+                    };
+                    let best = allowed.iter().map(rank).min();
+                    allowed.retain(|it| Some(rank(it)) == best);
+                }
                 match self.all_but_dear(&allowed, &lane.precision) {
                     Some(more) if is_eager => groups.with_routine(more, |it| it.spends.is_empty()),
                     Some(more) => more,
@@ -271,6 +284,20 @@ impl<'a> Refinement<'a> {
         let precision = self.as_fine_as_before(more.with(&lane.precision));
         *lane = Lane { precision, ..Lane::default() };
         Ok(None)
+    }
+
+    /// How far from the goal the farthest of the new parts is. An age counts as farther.
+    fn distance(&self, more: &Precision, known: &Precision) -> u32 {
+        let of = |part: &Part| match *part {
+            Part::Most(group) | Part::Least(group) => self.distances[group],
+            Part::Age(group) | Part::Urgency(group) => self.distances[group].saturating_add(1),
+            Part::Sum(ref sum, _) => {
+                sum.iter().map(|it| self.distances[self.groups.of[it.0]]).min().unwrap_or(0)
+            }
+            Part::WholeSteps => 0,
+        };
+        let new = more.0.iter().filter(|&(part, fineness)| known.0.get(part) < Some(fineness));
+        new.map(|it| of(it.0)).max().unwrap_or(0)
     }
 
     fn all_but_dear(&self, flaws: &[Precision], known: &Precision) -> Option<Precision> {

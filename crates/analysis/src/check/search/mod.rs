@@ -7,21 +7,26 @@ mod beam;
 mod best_first;
 mod bias;
 mod follow;
+mod forecasts;
 mod moves;
 mod position;
 mod schedule;
 mod steering;
 mod stepper;
+mod waiting;
 mod walks;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use petriplot_engine::net::{Goal, Id, Net, Rule};
 use petriplot_engine::step::{State, View};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+pub use self::best_first::ATTEMPTS_IN_A_ROUND;
 pub use self::follow::{Mishap, Timetable};
+use self::forecasts::Forecasts;
 pub use self::position::Position;
 use self::position::{Path, Stored};
 use self::schedule::Schedule;
@@ -43,7 +48,12 @@ pub struct Plays<'a> {
     start: &'a State,
     canon: Canonicaliser<'a>,
     stepper: Stepper<'a>,
+    forecasts: Forecasts,
+    /// How many of them were made since the last move was paid for.
+    unpaid: usize,
     schedule: Schedule,
+    /// See [`Self::routine_cells`].
+    is_routine: Option<Rc<[bool]>>,
     rng: Xoshiro256PlusPlus,
     /// To whom the answers are put down.
     pub method: Method,
@@ -78,16 +88,16 @@ impl<'a> Plays<'a> {
             start,
             canon: Canonicaliser::for_verdicts(net),
             stepper: Stepper::new(net),
+            forecasts: Forecasts::new(net),
+            unpaid: 0,
             schedule: Schedule::default(),
+            is_routine: None,
             rng: Xoshiro256PlusPlus::seed_from_u64(0),
             method: Method::Guided,
             nevers: net.nevers.ids().filter(|&it| findings.is_open(Question::Never(it))).collect(),
             has_fired: vec![false; net.rules.len()],
             unreported: Vec::new(),
-            // A rule that needs no token has its tests read in every state.
-            cost: 4
-                + 2 * step_cost(net)
-                + net.rules.iter().filter(|it| it.needs.is_empty()).count() / 4,
+            cost: 5 + step_cost(net),
         }
     }
 
@@ -105,7 +115,9 @@ impl<'a> Plays<'a> {
         let goals = net.endings.iter().chain(self.nevers.iter().map(|&it| &net.nevers[it]));
         let aim = question.and_then(|it| it.aim_tests(net));
         let tests = goals.map(|it| &it.tests[..]).chain(aim);
-        self.schedule.read(View { net, state: &at.state }, tests);
+        let view = View { net, state: &at.state };
+        self.unpaid += self.forecasts.update(view);
+        self.schedule.read(view, &self.forecasts.all, tests);
     }
 
     /// The move that does nothing until something happens, if something will.
@@ -151,8 +163,11 @@ impl<'a> Plays<'a> {
 
     /// The same, with nothing noted.
     fn make(&mut self, at: &mut Position, next: Move, budget: &mut Budget) -> Result<bool, Limit> {
-        let is_made = self.stepper.make(&mut at.state, &next, None).is_some();
-        budget.spend(self.cost + 2 * self.stepper.fired().len() + at.state.young.len() / 2)?;
+        self.unpaid += self.forecasts.update(View { net: self.net, state: &at.state });
+        let made = self.stepper.make(&mut at.state, &next, Some(&self.forecasts.all), None);
+        let (is_made, asked) = (made.is_some(), std::mem::take(&mut self.unpaid));
+        let changes = 2 * self.stepper.fired().len() + at.state.young.len() / 2;
+        budget.spend(self.cost + changes + asked / 4)?;
         at.path.push(next);
         Ok(is_made)
     }
@@ -181,7 +196,7 @@ impl<'a> Plays<'a> {
     fn mark_way(&mut self, path: &Path) {
         let (moves, mut at, mut stepper) = (path.moves(), self.start(), Stepper::new(self.net));
         for (&next, made) in moves.iter().zip(1..moves.len()) {
-            stepper.make(&mut at.state, next, None);
+            stepper.make(&mut at.state, next, None, None);
             at.path.push(next.clone());
             if made % (1 + moves.len() / WAYPOINTS) == 0 && self.waypoints.len() < 16 * WAYPOINTS {
                 self.waypoints.push(Stored::new(&at));
@@ -207,7 +222,7 @@ impl<'a> Plays<'a> {
         let mut stepper = Stepper::new(self.net);
         path.moves()
             .into_iter()
-            .try_for_each(|it| stepper.make(&mut state, it, Some(&mut script)))?;
+            .try_for_each(|it| stepper.make(&mut state, it, None, Some(&mut script)))?;
         script.until = state.now;
         self.canon.apply(&mut state);
         let replayed = Walkthrough::replay(self.net, self.start, script, &state);

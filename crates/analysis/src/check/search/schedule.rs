@@ -5,6 +5,7 @@ use petriplot_engine::step::{Known, State, View};
 use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 
 use super::bias::Lucky;
+use super::forecasts::Forecast;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -26,33 +27,25 @@ pub struct Event {
 }
 
 impl Schedule {
-    pub fn read<'a>(&mut self, view: View, goals: impl Iterator<Item = &'a [Test]>) {
-        let (net, now) = (view.net, view.state.now);
-        let (eager, idle) = (Timer { view, is_eager: true }, Timer { view, is_eager: false });
-        self.events.clear();
-        self.forced = if net.turns { now } else { NEVER };
-        for (id, rule) in net.rules.entries() {
-            if rule.is_instant {
-                if net.has_timed_instants && view.is_in_play(rule) && rule.is_timed_instant() {
-                    self.forced = self.forced.min(before(idle.ready(rule, now + 1)));
-                }
-            } else if view.is_in_play(rule) {
-                let at = eager.ready(rule, now);
-                if at <= self.forced.min(MAX_STEPS) {
-                    let is_willed = rule.open_tests.iter().any(|it| it.will().is_some());
-                    let forced = match is_willed {
-                        true => NEVER,
-                        false if rule.open_tests.is_empty() && net.waits.is_empty() => at,
-                        false => idle.ready(rule, at),
-                    };
-                    self.forced = self.forced.min(forced);
-                    self.events.push(Event { rule: id, at, is_forced: forced == at });
-                }
-            }
-        }
+    /// The `forecasts` are those for this state.
+    pub fn read<'a>(
+        &mut self,
+        view: View,
+        forecasts: &[Forecast],
+        goals: impl Iterator<Item = &'a [Test]>,
+    ) {
+        let (net, now, idle) = (view.net, view.state.now, Timer { view, is_eager: false });
+        let first = forecasts.iter().map(|it| it.forced).min().unwrap_or(NEVER);
+        self.forced = if net.turns { now } else { first };
         self.goal = goals.map(|tests| idle.all(tests, true, now + 1)).min().unwrap_or(NEVER);
-        let last = self.last();
-        self.events.retain(|it| it.at <= last);
+        let last = self.last().min(MAX_STEPS);
+        let soon = net.rules.ids().zip(forecasts).filter(|it| it.1.at <= last);
+        self.events.clear();
+        self.events.extend(soon.filter(|it| !net.rules[it.0].is_instant).map(|(rule, it)| Event {
+            rule,
+            at: it.at,
+            is_forced: it.forced == it.at,
+        }));
     }
 
     /// The last step to which a move can be put off.
@@ -67,7 +60,7 @@ pub fn first_chance(view: View, rule: &Rule, from: Step) -> Option<Step> {
         .filter(|&it| it < NEVER && view.is_in_play(rule))
 }
 
-fn before(step: Step) -> Step {
+pub(super) fn before(step: Step) -> Step {
     if step >= NEVER { NEVER } else { step - 1 }
 }
 
@@ -82,14 +75,14 @@ pub fn horizon(net: &Net, state: &State) -> Step {
 }
 
 /// Finds the first step, from a given one on, in which tests hold if nothing fires.
-struct Timer<'a> {
-    view: View<'a>,
+pub(super) struct Timer<'a> {
+    pub view: View<'a>,
     /// Whether wills and luck help. If not, no will is on and luck does as little as it can.
-    is_eager: bool,
+    pub is_eager: bool,
 }
 
 impl Timer<'_> {
-    fn ready(&self, rule: &Rule, mut from: Step) -> Step {
+    pub fn ready(&self, rule: &Rule, mut from: Step) -> Step {
         for take in &rule.takes {
             from = self.has(&take.pattern, true, from);
             if from >= NEVER {

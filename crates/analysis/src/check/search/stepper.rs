@@ -7,6 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::bias::Bias;
+use super::forecasts::Forecast;
 use super::steering::{Steering, tokens_for};
 use crate::check::Want;
 
@@ -56,11 +57,12 @@ impl<'a> Stepper<'a> {
     }
 
     /// Writes into `script` how a run makes the same move. None if it cannot be made, which leaves
-    /// the state of no use.
+    /// the state of no use. It is quicker with the `forecasts` for that state, each time or never.
     pub fn make(
         &mut self,
         state: &mut State,
         it: &Move,
+        forecasts: Option<&[Forecast]>,
         script: Option<&mut Script>,
     ) -> Option<()> {
         let net = self.net;
@@ -98,9 +100,13 @@ impl<'a> Stepper<'a> {
                 .filter(|&it| is_alone(&net.rules[it]) && is_due(&net.rules[it])),
         );
         let others = if self.due.is_empty() { usize::MAX } else { 0 };
-        self.due.extend(
-            net.rules.entries().take(others).filter(|(_, rule)| is_due(rule)).map(|it| it.0),
-        );
+        let is_near = |rule: &Id<Rule>| forecasts.is_none_or(|all| all[rule.index()].at <= it.at);
+        let near = net.rules.ids().take(others).filter(is_near);
+        self.due.extend(near.filter(|&rule| is_due(&net.rules[rule])));
+        if forecasts.is_some() {
+            let places = net.instants.iter().zip(0..).filter(|it| is_near(it.0));
+            self.scheduler.expect_instants(net, places.map(|it| it.1));
+        }
         if net.turns {
             self.choose_turn(view, &mut bias, &mut rng)?;
         } else if it.manner == Manner::Restraining {

@@ -61,6 +61,8 @@ impl Successors<'_, '_> {
         of.interleaves
             && self.policy.is_none()
             && self.candidates[candidate].is_optional
+            && (0..self.candidates.len())
+                .any(|it| self.candidates[it].is_optional && self.may_fire(it))
             && branch.arriving.iter().all(|it| !of.groups.is_watched[it.0])
             && branch.fired.iter().flat_map(|it| clears(it.rule)).all(|it| !of.tracks[it].is_on())
     }
