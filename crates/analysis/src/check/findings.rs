@@ -1,5 +1,6 @@
 //! What the checker was asked, and what it knows.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use petriplot_engine::net::{Aim, Cell, Container, Goal, Id, Net, Origin, Possibility, Rule, Test};
@@ -122,6 +123,8 @@ pub struct Findings {
     pub answers: BTreeMap<Question, Answer>,
     /// See [`super::Inquiry::asides`].
     pub(super) asides: BTreeSet<Question>,
+    /// The asides that the checker has asked itself. Nobody is told of them.
+    pub(super) lemmas: BTreeSet<Question>,
     /// For those that are answered.
     pub methods: BTreeMap<Question, Method>,
     /// Those that are answered, in the order in which they were.
@@ -153,6 +156,22 @@ impl Findings {
     pub(super) fn new(questions: &[Question]) -> Self {
         let answers = questions.iter().map(|&question| (question, Answer::Unknown)).collect();
         Self { answers, ..Self::default() }
+    }
+
+    pub(super) fn ask_lemma(&mut self, question: Question) {
+        if let Entry::Vacant(entry) = self.answers.entry(question) {
+            entry.insert(Answer::Unknown);
+            self.asides.insert(question);
+            self.lemmas.insert(question);
+        }
+    }
+
+    pub(super) fn forget_lemmas(&mut self) {
+        for lemma in std::mem::take(&mut self.lemmas) {
+            self.answers.remove(&lemma);
+            self.methods.remove(&lemma);
+            self.asides.remove(&lemma);
+        }
     }
 
     pub(super) fn is_open(&self, question: Question) -> bool {
@@ -191,7 +210,8 @@ impl Findings {
             }
         };
         if is_better {
-            self.settled.extend(matches!(known, Answer::Unknown).then_some(question));
+            let is_news = matches!(known, Answer::Unknown) && !self.lemmas.contains(&question);
+            self.settled.extend(is_news.then_some(question));
             *known = answer;
             self.methods.insert(question, method);
         }

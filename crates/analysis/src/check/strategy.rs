@@ -89,6 +89,7 @@ pub fn decide(
             }
         }
     }
+    findings.forget_lemmas();
     let is_wanted =
         inquiry.polish == Polish::ToTheLimits || (inquiry.polish != Polish::None && cost == 1);
     if end.is_ok() && is_wanted && !is_error(&visit) {
@@ -150,6 +151,7 @@ fn glance_at_asides(net: &Net, start: &State, findings: &mut Findings, budget: &
     }
     let (model, mut found) = (Model::new(net), Findings::new(&open));
     Techniques::new(&model, start, &found, &|_| {}).take_turns(&mut found, budget, WORK_FOR_ASIDES);
+    found.forget_lemmas();
     findings.answers.extend(found.answers);
     findings.methods.extend(found.methods);
     findings.settled.extend(found.settled);

@@ -12,7 +12,7 @@ use super::abstraction::{Groups, Liveness, Refinement, Verdict, is_amid_instants
 use super::deadlock::deadlock;
 use super::model::{Claim, Model};
 use super::relax::Relaxation;
-use super::search::{ATTEMPTS_IN_A_ROUND, Plays, Walks};
+use super::search::{Plays, Walks};
 use super::suspects::Suspects;
 use super::{Answer, Findings, Question, counting, stubborn};
 use crate::explore::{Budget, Limit};
@@ -24,8 +24,11 @@ const SHORTEST_WALK: usize = 200;
 /// A question that another open one stands in the way of has this part of the work for proofs.
 const SHARE_BEHIND_ANOTHER: u64 = 12;
 
+/// Lemmas are sought for so many goals.
+const MOST_LEMMAS: usize = 8;
+
 /// For each question in each round, each in another manner.
-const SEARCHES: u64 = ATTEMPTS_IN_A_ROUND as u64;
+const SEARCHES: u64 = 3;
 
 /// Of more endings than this only the last are ranked, since one that catches all stands last.
 const ENDINGS_RANKED: usize = 64;
@@ -46,6 +49,8 @@ pub struct Techniques<'a> {
     /// For each rule, the fewest steps after which it can have fired.
     soonest: Vec<Option<Step>>,
     efforts: BTreeMap<Question, Effort<'a>>,
+    /// See [`Self::find_lemmas`].
+    lemmas: Vec<Question>,
     after_each_turn: &'a dyn Fn(&Findings),
 }
 
@@ -96,6 +101,7 @@ impl<'a> Techniques<'a> {
             do_walks_pay: true,
             relaxation,
             efforts: BTreeMap::new(),
+            lemmas: Vec::new(),
             after_each_turn,
         }
     }
@@ -140,6 +146,7 @@ impl<'a> Techniques<'a> {
         if findings.settled.len() > before {
             _ = self.walk(findings, &mut budget.ration(work / 4, budget.memory() / 8));
         }
+        self.find_lemmas(findings, budget);
         let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
         let proving =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
@@ -152,6 +159,32 @@ impl<'a> Techniques<'a> {
             });
         self.efforts.retain(|&question, _| findings.is_open(question));
         seeking + proving
+    }
+
+    /// Finds the rules that nobody asks about, but that no play has come to and that some open goal
+    /// cannot do without. That one never fires is often far easier to prove.
+    fn find_lemmas(&mut self, findings: &mut Findings, budget: &Budget) {
+        let (open, mut lemmas) = (findings.open(), Vec::new());
+        let unfired = self.model.net.rules.ids().filter(|&it| !self.plays.has_fired(it));
+        let unfired = unfired.map(Question::Action);
+        let unfired: Vec<_> = unfired
+            .filter(|it| !findings.answers.contains_key(it) || findings.is_open(*it))
+            .collect();
+        let mut next = self.relaxation.frontier(self.start, &unfired);
+        next.retain(|it| open.binary_search(it).is_err());
+        let goals = open.iter().filter(|it| !it.is_trap() && it.action().is_none());
+        for &goal in goals.take(MOST_LEMMAS).filter(|_| !next.is_empty() && budget.look().is_ok()) {
+            let mut heuristic = self.relaxation.heuristic(goal);
+            let wants = heuristic.plan(self.start).map_or(Vec::new(), |it| it.wants);
+            let mut rules =
+                wants.iter().map(|it| it.rule).filter(|&it| next.contains(&Question::Action(it)));
+            lemmas.extend(rules.find(|&rule| {
+                heuristic.shunned = vec![rule];
+                heuristic.plan(self.start).is_none()
+            }));
+        }
+        self.lemmas = BTreeSet::from_iter(lemmas).into_iter().map(Question::Action).collect();
+        self.lemmas.iter().for_each(|&it| findings.ask_lemma(it));
     }
 
     /// Asks the relaxation again whenever an action has been proved never to fire.
@@ -226,7 +259,7 @@ impl<'a> Techniques<'a> {
             for _ in 0..SEARCHES {
                 let mut threats: Vec<_> = effort.blamed.keys().copied().collect();
                 threats.sort_by_key(|it| std::cmp::Reverse(effort.blamed[it]));
-                threats.truncate([0, 4, 1, 0][effort.searches % ATTEMPTS_IN_A_ROUND]);
+                threats.truncate([4, 1, 0][effort.searches % 3]);
                 let mut heuristic = self.relaxation.wary_heuristic(question, &threats);
                 let mut ration = budget.ration(budget.work() / SEARCHES, budget.memory());
                 let end = self.plays.seek(
@@ -247,6 +280,15 @@ impl<'a> Techniques<'a> {
                 if matches!(end, Ok(Some(_))) || budget.look().is_err() {
                     break;
                 }
+            }
+            if findings.is_open(question)
+                && !self.model.net.turns
+                && !self.model.net.waits.is_empty()
+            {
+                let mut heuristic = self.relaxation.heuristic(question);
+                heuristic.vary(effort.searches / SEARCHES as usize + 1);
+                let mut ration = budget.ration(budget.work() / 2, budget.memory());
+                _ = self.plays.run_errands(question, &mut heuristic, findings, &mut ration);
             }
             // The first round is too short for a beam.
             if findings.is_open(question) && effort.searches > SEARCHES as usize {
@@ -351,6 +393,8 @@ impl<'a> Techniques<'a> {
         mut technique: impl FnMut(&mut Self, Question, &mut Findings, u64, bool),
     ) -> u64 {
         let mut open = findings.open();
+        let lemmas = self.lemmas.iter().filter(|&&it| findings.is_open(it));
+        open.extend(lemmas.take(if open.is_empty() { 0 } else { MOST_LEMMAS }));
         let frontier: BTreeSet<_> =
             self.relaxation.frontier(self.start, &open).into_iter().collect();
         // The play for a late action shows the early ones on its way.

@@ -12,6 +12,15 @@ use super::reach::Way;
 use crate::check::model::Claim;
 use crate::check::search::Mishap;
 
+pub struct Flawed {
+    /// Each would rule the play out. Empty if nothing more could be tracked.
+    pub flaws: Vec<Precision>,
+    /// The flaws of tests that no firing could have made good any more.
+    pub lasting: Vec<Precision>,
+    /// Finer ways to track what went wrong although it was tracked. These may rule it out too.
+    pub loose: Vec<Precision>,
+}
+
 /// Collects them while the play is tried.
 pub struct Flaws<'f, 'a> {
     of: &'f Abstraction<'a>,
@@ -23,8 +32,8 @@ pub struct Flaws<'f, 'a> {
     has_failed: bool,
     /// Whether the first thing to fail was a tracked one, which must have been computed too loosely.
     has_gone_astray: bool,
-    /// The flaws of tests that no firing could have made good any more.
-    pub lasting: Vec<Precision>,
+    lasting: Vec<Precision>,
+    loose: Vec<Precision>,
     told: BTreeSet<(Id<Rule>, u8)>,
 }
 
@@ -38,6 +47,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
             has_failed: false,
             has_gone_astray: false,
             lasting: Vec::new(),
+            loose: Vec::new(),
             told: BTreeSet::new(),
         }
     }
@@ -89,7 +99,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
         let [counts, ages] = [false, true].map(|ages| self.groups().to_confirm(claim, ages));
         let is_timed = counts != ages;
         if self.precision.includes(&ages) {
-            self.add(list.max(1), self.precision.finer(&ages, self.groups()));
+            self.add_finer(list.max(1), &ages);
         }
         self.add(list, ages);
         self.add(if is_timed { 2 } else { list }, counts);
@@ -100,10 +110,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
             // After the first failure, what is tracked goes wrong as a matter of course.
             if self.precision.includes(&parts) {
                 self.has_gone_astray |= !self.has_failed;
-                self.add(
-                    if self.has_failed { 2 } else { 1 },
-                    self.precision.finer(&parts, self.groups()),
-                );
+                self.add_finer(if self.has_failed { 2 } else { 1 }, &parts);
             }
             self.add(0, parts);
         }
@@ -117,14 +124,21 @@ impl<'f, 'a> Flaws<'f, 'a> {
         self.has_failed = true;
     }
 
+    fn add_finer(&mut self, list: usize, parts: &Precision) {
+        let finer = self.precision.finer(parts, self.groups());
+        if !self.precision.includes(&finer) && !self.loose.contains(&finer) {
+            self.loose.push(finer.clone());
+        }
+        self.add(list, finer);
+    }
+
     fn add(&mut self, list: usize, parts: Precision) {
         if !self.precision.includes(&parts) && !self.lists[list].contains(&parts) {
             self.lists[list].push(parts);
         }
     }
 
-    /// Empty if nothing more could be tracked.
-    pub fn finish(mut self, way: &Way) -> Vec<Precision> {
+    pub fn finish(mut self, way: &Way) -> Flawed {
         let (of, groups) = (self.of, self.groups());
         let fired: BTreeSet<_> =
             way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
@@ -158,7 +172,8 @@ impl<'f, 'a> Flaws<'f, 'a> {
             }
             self.add(2, self.precision.finer(self.precision, groups));
         }
-        self.lists.into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+        let flaws = self.lists.into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        Flawed { flaws, lasting: self.lasting, loose: self.loose }
     }
 }
 

@@ -37,8 +37,9 @@ impl Default for HittingSet {
 }
 
 impl HittingSet {
-    pub fn add(&mut self, flaws: Vec<Precision>, cost: impl Fn(&Precision) -> u32) {
-        let members: Vec<usize> = flaws.into_iter().map(|it| self.place(it, &cost)).collect();
+    /// Each flaw comes with its cost.
+    pub fn add(&mut self, flaws: impl Iterator<Item = (Precision, u32)>) {
+        let members: Vec<usize> = flaws.map(|(it, cost)| self.place(it, cost)).collect();
         let mut hitters: Vec<usize> =
             members.iter().flat_map(|&it| &self.flaws[it].within).copied().collect();
         hitters.sort_unstable();
@@ -48,15 +49,11 @@ impl HittingSet {
         self.sets.push(members);
     }
 
-    fn place(&mut self, parts: Precision, cost: impl Fn(&Precision) -> u32) -> usize {
+    fn place(&mut self, parts: Precision, cost: u32) -> usize {
         let new = self.flaws.len();
         *self.places.entry(parts.clone()).or_insert_with(|| {
-            let mut flaw = Flaw {
-                cost: 8 * u64::from(1 + cost(&parts)),
-                parts,
-                within: vec![new],
-                sets: Vec::new(),
-            };
+            let mut flaw =
+                Flaw { cost: 8 * u64::from(1 + cost), parts, within: vec![new], sets: Vec::new() };
             for (at, other) in self.flaws.iter_mut().enumerate() {
                 flaw.within.extend(other.parts.includes(&flaw.parts).then_some(at));
                 if flaw.parts.includes(&other.parts) {

@@ -276,7 +276,8 @@ impl<'a> Liveness<'a> {
                     Some(end) if !has_way => return Ok(Some(Verdict::Refuted(end))),
                     _ => {}
                 }
-                let flaws = flaws.finish(&way).into_iter().map(|it| with_exact_tokens(groups, it));
+                let flaws =
+                    flaws.finish(&way).flaws.into_iter().map(|it| with_exact_tokens(groups, it));
                 let Some(more) = flaws.min_by_key(|it| groups.cost(it, precision)).or(first) else {
                     return Ok(Some(Verdict::Hopeless));
                 };

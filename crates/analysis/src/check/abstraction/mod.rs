@@ -21,6 +21,7 @@ mod precision;
 mod properties;
 mod reach;
 mod refine;
+mod refiner;
 mod step;
 mod timing;
 mod valuation;

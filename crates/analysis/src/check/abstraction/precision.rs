@@ -30,6 +30,15 @@ pub enum Part {
     WholeSteps,
 }
 
+impl Part {
+    pub fn group(&self) -> Option<usize> {
+        match *self {
+            Self::Most(it) | Self::Least(it) | Self::Age(it) | Self::Urgency(it) => Some(it),
+            Self::Sum(..) | Self::WholeSteps => None,
+        }
+    }
+}
+
 /// Each part with its fineness. At 0 its large values are lumped together.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Precision(pub BTreeMap<Part, u8>);
@@ -43,16 +52,6 @@ impl FromIterator<Part> for Precision {
 impl Precision {
     pub fn has(&self, part: &Part) -> bool {
         self.0.contains_key(part)
-    }
-
-    /// Whether it tracks anything of one of these groups.
-    pub fn touches(&self, groups: &BTreeSet<usize>) -> bool {
-        self.0.keys().any(|part| match part {
-            Part::Most(it) | Part::Least(it) | Part::Age(it) | Part::Urgency(it) => {
-                groups.contains(it)
-            }
-            Part::Sum(..) | Part::WholeSteps => false,
-        })
     }
 
     pub fn groups(&self) -> impl Iterator<Item = usize> {

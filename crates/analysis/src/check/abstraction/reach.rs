@@ -22,10 +22,12 @@ use crate::check::search::Timetable;
 use crate::explore::{Budget, Limit};
 
 /// A step with more branches than this is crowded.
-const CROWD: usize = 400;
+const CROWD: usize = 250;
 
-/// So is one with more than this that interleaving would spare it.
-const SMALL_CROWD: usize = 64;
+/// Once there are so many states, one in so many is taken from the latest in place of the earliest,
+/// which comes to a far goal sooner.
+const STATES_BEFORE_DIVING: usize = 400;
+const ONE_DIVE_IN: usize = 5;
 
 /// A cycle that was accelerated is gone round at most so many times, while the play is no longer
 /// than that.
@@ -95,8 +97,8 @@ struct Node {
     has_waited: bool,
 }
 
-/// The earliest first, and of those the largest, which may include the others.
-type Waiting = (Reverse<Step>, i64, Reverse<u64>, Option<(u32, u32)>, u32, Box<[i64]>);
+/// The largest first, which may include the others.
+type Waiting = (i64, Reverse<u64>, Option<(u32, u32)>, u32, Box<[i64]>);
 
 #[derive(Default)]
 pub struct Reach {
@@ -106,7 +108,8 @@ pub struct Reach {
     nodes: Vec<Node>,
     /// So many of the nodes have had all their successors listed.
     expanded: usize,
-    waiting: BinaryHeap<Waiting>,
+    /// By how early they are.
+    waiting: BTreeMap<Step, BinaryHeap<Waiting>>,
     found: u64,
     accelerated: Vec<Acceleration>,
     /// How many states in a row the relaxation has not ruled out.
@@ -132,7 +135,8 @@ impl Reach {
         seen.extend(
             tracked.filter(|&&it| !is_free(&of.groups.all[it])).map(|&it| (it, BTreeSet::new())),
         );
-        let waiting = self.waiting.iter().map(|it| (&self.keys[it.4 as usize][..], &it.5[..]));
+        let waiting =
+            self.waiting.values().flatten().map(|it| (&self.keys[it.3 as usize][..], &it.4[..]));
         let nodes =
             (0..self.states()).step_by(1 + self.states() / SAMPLE).map(|node| self.state(node));
         for (key, row) in nodes.chain(waiting.take(SAMPLE)) {
@@ -193,7 +197,7 @@ impl Reach {
         }
         loop {
             if self.expanded == self.nodes.len() {
-                let Some(waiting) = self.waiting.pop() else {
+                let Some(waiting) = self.pop(goal) else {
                     let Some(&node) = self.put_off.front() else { return Ok(Found::Nothing) };
                     self.load(node, &mut next);
                     if let Some(found) =
@@ -227,6 +231,19 @@ impl Reach {
                 Some(found) => return Ok(found),
             }
         }
+    }
+
+    fn pop(&mut self, goal: &Goal) -> Option<Waiting> {
+        let states = self.states();
+        let is_nowhere = matches!(goal, Goal::State(Claim::Any(ways)) if ways.is_empty());
+        let dives =
+            states > STATES_BEFORE_DIVING && states.is_multiple_of(ONE_DIVE_IN) && !is_nowhere;
+        let mut entry = if dives { self.waiting.last_entry() } else { self.waiting.first_entry() }?;
+        let waiting = entry.get_mut().pop();
+        if entry.get().is_empty() {
+            entry.remove();
+        }
+        waiting
     }
 
     fn load(&self, node: usize, next: &mut Successors) -> i64 {
@@ -330,11 +347,9 @@ impl Reach {
             return Ok(Some(Found::Way(self.way(node, Last::State(claim), next, budget)?)));
         }
         let mut branches = if is_narrow { NARROW } else { 0 };
-        let (may_interleave, mut crowded) = (next.branch.at.of.may_interleave, 0);
         let found = next.each_branch(budget, |next, budget| {
             branches += 1;
-            crowded += usize::from(may_interleave && branches > 1 && next.was_crowded());
-            if (branches > CROWD as u32 || crowded > SMALL_CROWD) && !self.bears_crowds {
+            if branches > CROWD as u32 && !self.bears_crowds {
                 return Ok(Some(None));
             }
             let Some(end) = go_on(next, tag) else { return Ok(None) };
@@ -378,8 +393,7 @@ impl Reach {
             let depth = parent.map_or(0, |it| self.nodes[it.0 as usize].depth + 1);
             let rank = if at.of.clock.is_some() { at.earliest() } else { depth.into() };
             let size = row.iter().map(|it| it.clamp(&-(NEVER >> 20), &(NEVER >> 20))).sum();
-            self.waiting.push((
-                Reverse(rank),
+            self.waiting.entry(rank).or_default().push((
                 size,
                 Reverse(self.found),
                 parent,

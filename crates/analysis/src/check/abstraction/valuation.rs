@@ -97,9 +97,7 @@ impl<'v, 'a> Valuation<'v, 'a> {
         let marks = if tag == AMID_TURNS { &self.next_marks[..] } else { &[] };
         key.extend([tag, self.zone.kinds.len() as i64, marks.len() as i64]);
         key.extend(self.zone.kinds.iter().map(|&kind| kind as i64));
-        key.extend(
-            marks.iter().map(|it| 2 * it.0.index() as i64 + i64::from(it.1 == Mark::MayPass)),
-        );
+        key.extend(marks.iter().map(|it| (it.0.index() * Mark::ALL.len() + it.1 as usize) as i64));
         for &cell in of.exact.iter().filter(|&&cell| self.cells[cell] != Interval::just(0)) {
             let Interval { low, high } = lumped(cell);
             key.extend([cell as i64, low, high]);
@@ -121,7 +119,7 @@ impl<'v, 'a> Valuation<'v, 'a> {
         self.is_amid_turns = key[0] == AMID_TURNS;
         self.marks.clear();
         self.marks.extend(marks.iter().map(|&it| {
-            (Id::new(it as usize / 2), if it % 2 == 1 { Mark::MayPass } else { Mark::MayFire })
+            (Id::new(it as usize / Mark::ALL.len()), Mark::ALL[it as usize % Mark::ALL.len()])
         }));
         of.exact.iter().for_each(|&cell| self.cells[cell] = Interval::just(0));
         exact.chunks(3).for_each(|it| self.cells[it[0] as usize] = Interval::new(it[1], it[2]));

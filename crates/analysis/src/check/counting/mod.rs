@@ -9,6 +9,7 @@ mod hermite;
 #[cfg(test)]
 mod properties;
 mod simplex;
+mod trade_offs;
 mod traps;
 
 use foldhash::HashMap;
@@ -19,6 +20,7 @@ use petriplot_syntax::plot::{Firing, Interval, Step};
 use self::branch_and_bound::Solver;
 pub use self::firing_sequence::firing_sequence;
 use self::simplex::{Failure, Simplex, Unknown};
+use self::trade_offs::trade_offs;
 use self::traps::Traps;
 use super::Method;
 use super::model::{Bound, Changes, Claim, Flow, Model, Sum, is_small, tidy};
@@ -53,10 +55,11 @@ fn solve(
     budget: &mut Budget,
 ) -> Result<Outcome, Limit> {
     let claim =
-        Claim::all(prerequisites(model).chain([claim.ageless()])).replace(&|leaf| match leaf {
-            Claim::Within(_) => leaf.clone(),
-            _ => Claim::surely(true),
-        });
+        Claim::all(prerequisites(model).chain([claim.ageless(), trade_offs(model, start, claim)]))
+            .replace(&|leaf| match leaf {
+                Claim::Within(_) => leaf.clone(),
+                _ => Claim::surely(true),
+            });
     budget.spend(2 * (model.net.rules.len() + model.net.tested_cells))?;
     let Ok(equations) = Equations::new(model, start, &claim) else { return Ok(Outcome::Undecided) };
     let mut solver = Solver::new(equations, Traps::new(model, start));

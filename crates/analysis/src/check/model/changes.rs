@@ -46,6 +46,8 @@ pub struct Set {
     /// What it leaves the variable at, and by how much that changes it.
     pub to: Interval,
     pub by: Interval,
+    /// By how much it would, were the variable not held to its range.
+    pub unclamped: Interval,
 }
 
 /// When a firing comes to a point in the body. An index is that of an earlier gate.
@@ -189,16 +191,19 @@ impl Reader<'_> {
         let (cell, was) = (variable.cell, self.known.0[variable.cell]);
         let clamp = |value: i64| value.clamp(variable.min, variable.max);
         let to = self.known.of_expression(value).clamped(variable.range());
-        let by = match self.known.linear(value) {
+        let (by, unclamped) = match self.known.linear(value) {
             Some((mut sum, constant)) if sum.contains(&(cell, 1)) => {
                 sum.retain(|term| term.0 != cell);
                 let step = self.known.of_sum(&sum).apply(Operator::Plus, Interval::just(constant));
                 let change = |from: i64, step| clamp(from.saturating_add(step)) - from;
-                Interval { low: change(was.high, step.low), high: change(was.low, step.high) }
+                (
+                    Interval { low: change(was.high, step.low), high: change(was.low, step.high) },
+                    step,
+                )
             }
-            _ => to.apply(Operator::Minus, was),
+            _ => (to.apply(Operator::Minus, was), to.apply(Operator::Minus, was)),
         };
-        self.changes.sets.push(Set { gate, cell, to, by });
+        self.changes.sets.push(Set { gate, cell, to, by, unclamped });
         self.learn(cell, to);
     }
 

@@ -25,6 +25,8 @@ pub struct Estimate {
 /// A way to the goal, if nothing were used up.
 pub struct Plan {
     pub estimate: Estimate,
+    /// About how many moves the player has to make.
+    pub moves: u64,
     pub wants: Vec<Want>,
     /// Those that take several firings to reach.
     pub numbers: Vec<Bound>,
@@ -66,7 +68,7 @@ impl Heuristic<'_> {
         if self.tactics.is_thrifty {
             self.spread(&view, Reading::Layers);
         }
-        let mut plan = Plan { estimate, wants: Vec::new(), numbers: Vec::new() };
+        let mut plan = Plan { estimate, moves: 0, wants: Vec::new(), numbers: Vec::new() };
         // Each node with whether it is an action that is wanted for its own sake.
         let mut open = vec![(self.goal, true)];
         let looming =
@@ -86,6 +88,7 @@ impl Heuristic<'_> {
                 let is_willed = !view.net.rules[want.rule].open_tests.is_empty();
                 let cost = if is_willed { FIRING } else { ROUTINE };
                 plan.estimate.cost = plan.estimate.cost.saturating_add(cost);
+                plan.moves += u64::from(is_willed);
                 plan.wants.push(want);
             }
             // A take that is given a token of one kind needs no other.
@@ -116,6 +119,7 @@ impl Heuristic<'_> {
                 (_, Some(cause)) => {
                     let more = self.close_gap(id, cause, view, &mut open);
                     plan.estimate.cost = plan.estimate.cost.saturating_add(more);
+                    plan.moves += (more / FIRING).isqrt();
                     if let (Role::Within(bound), 1..) = (&node.role, more) {
                         plan.numbers.push(bound.clone());
                     }

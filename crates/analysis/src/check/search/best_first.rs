@@ -6,10 +6,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use petriplot_engine::net::{Id, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Step;
 use rand::Rng;
@@ -27,7 +25,7 @@ use crate::explore::{Budget, Limit};
 const BOOST: u32 = 100;
 
 /// A move whose outcome is left to luck is tried so many times.
-const TRIES: u8 = 4;
+pub(super) const TRIES: u8 = 4;
 
 /// The values up to this are each new in their own right.
 const SMALL: u64 = 2;
@@ -43,7 +41,7 @@ const WAITING: u64 = 512;
 /// What is new is judged apart for so many stretches of the waiting.
 const STRETCHES: u64 = 16;
 
-const BYTES_PER_ENTRY: usize = 128;
+pub(super) const BYTES_PER_ENTRY: usize = 128;
 
 type Queue = BinaryHeap<Reverse<([u64; 3], u32)>>;
 
@@ -60,17 +58,11 @@ enum Order {
     Greedy,
     /// The soonest arrival, as in A*.
     Hurrying,
-    /// The least estimate, but each thing is done as soon as it is on offer or not at all, and a
-    /// state is put off if the player could have waited for it in an earlier one.
-    Patient,
 }
-
-/// Every so many attempts, one is [`Order::Patient`].
-pub const ATTEMPTS_IN_A_ROUND: usize = 4;
 
 const ORDERS: [Order; 9] = {
     use Order::*;
-    [Climbing, Surviving, Serial, Greedy, Surviving, Climbing, Hurrying, Serial, Climbing]
+    [Surviving, Climbing, Greedy, Serial, Surviving, Hurrying, Climbing, Greedy, Surviving]
 };
 
 /// A move from a node, or else a node that was put off.
@@ -116,11 +108,6 @@ struct Search<'s, 'a> {
     margins: Vec<(Bound, u64)>,
     /// The most steps that an estimate has had.
     longest: Step,
-    /// See [`Plays::routine_cells`]. By the hash of the other cells, the earliest step with them.
-    is_routine: Rc<[bool]>,
-    soonest: HashMap<u64, Step>,
-    /// What the player has let pass while waiting for the state that is being expanded.
-    declined: Vec<Id<Rule>>,
 }
 
 impl Plays<'_> {
@@ -135,24 +122,20 @@ impl Plays<'_> {
         budget: &mut Budget,
     ) -> Result<Option<Position>, Limit> {
         self.method = Method::Guided;
-        let is_patient = attempt.is_multiple_of(ATTEMPTS_IN_A_ROUND) && !self.net.turns;
-        let round = attempt / ATTEMPTS_IN_A_ROUND;
-        let attempt = if is_patient { round } else { attempt.saturating_sub(round + 1) };
-        let order = if is_patient { Order::Patient } else { ORDERS[attempt % ORDERS.len()] };
-        let is_routine = if is_patient { self.routine_cells(budget)? } else { Rc::default() };
-        let starts_afresh = from.is_some() || matches!(order, Order::Serial | Order::Patient);
+        let order = ORDERS[attempt % ORDERS.len()];
         let climbs = from.is_none() && order == Order::Climbing;
         // The first climb of each cycle starts afresh, in case the others have gone wrong.
         let kept = self.climbs.remove(&question).unwrap_or_default();
-        let trail = if climbs && !attempt.is_multiple_of(ORDERS.len()) { &kept[..] } else { &[] };
-        let milestones = if !starts_afresh && attempt % 3 != 2 {
+        let trail = if climbs && attempt % ORDERS.len() != 1 { &kept[..] } else { &[] };
+        let milestones = if from.is_none() && order != Order::Serial && attempt % 3 != 2 {
             (budget.work() / 16 / (heuristic.cost + self.cost) as u64).min(1 << 10) as usize
         } else {
             0
         };
         let (start, margins) = (self.start(), margins(self.model, question));
-        let halfway =
-            (!starts_afresh && attempt % 3 == 1).then(|| self.halfway(question)).flatten();
+        let halfway = (from.is_none() && order != Order::Serial && attempt % 3 == 1)
+            .then(|| self.halfway(question))
+            .flatten();
         let (milestones, trail) =
             if halfway.is_some() { (0, &[][..]) } else { (milestones, trail) };
         let from = from.or(halfway.as_ref()).unwrap_or(&start);
@@ -177,9 +160,6 @@ impl Plays<'_> {
             canonical,
             margins,
             longest: 0,
-            is_routine,
-            soonest: HashMap::default(),
-            declined: Vec::new(),
             cells_hash: 0,
             earliest: HashMap::default(),
             nearest: HashMap::default(),
@@ -217,6 +197,12 @@ fn margins(model: &Model, question: Question) -> Vec<(Bound, u64)> {
     spoilers.filter_map(margin).take(8).collect()
 }
 
+/// Large values are told apart only by their size.
+pub(super) fn class_of(value: i64) -> i8 {
+    let size = (value.unsigned_abs().saturating_sub(SMALL) + 1).ilog2() as i8;
+    value.clamp(-(SMALL as i64), SMALL as i64) as i8 + size * value.signum() as i8
+}
+
 pub(super) fn hash(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
     words.fold(seed, |hash, it| super::walks::mix(hash ^ it).wrapping_add(it))
 }
@@ -246,19 +232,11 @@ impl Search<'_, '_> {
             budget.allow(self.nodes.len(), self.bytes)?;
             self.nodes[node].0.restore(&mut at);
             let estimate = self.nodes[node].1;
-            self.declined.clear();
             let Some(next) = next else {
                 self.expand((&at, estimate.best, false), heuristic, budget)?;
                 continue;
             };
             before.clone_from(&at.state);
-            let rules = &self.plays.net.rules;
-            let is_idle = next.wants.iter().all(|it| rules[it.rule].spends.is_empty());
-            if self.order == Order::Patient && is_idle {
-                self.plays.look_ahead(&at, Some(self.question));
-                self.declined = self.plays.on_offer();
-                self.declined.retain(|&it| !rules[it].spends.is_empty());
-            }
             if !self.plays.advance(&mut at, next.clone(), findings, budget)? {
                 continue;
             }
@@ -279,7 +257,8 @@ impl Search<'_, '_> {
                     },
                 );
             }
-            match self.plays.wait((&mut at, self.question), &mut self.declined, findings, budget)? {
+            let waiting = (&mut at, self.question);
+            match self.plays.wait(waiting, (&mut Vec::new(), &[]), findings, budget)? {
                 Waited::Arrived => return Ok(Some(at)),
                 Waited::Failed => continue,
                 Waited::Stopped => {}
@@ -287,14 +266,9 @@ impl Search<'_, '_> {
             if self.plays.view(&at).ending().is_some() || !self.is_unseen(&at.state) {
                 continue;
             }
-            let (is_novel, is_new, is_worthy) = if self.order == Order::Patient {
-                (true, true, is_idle || self.is_soonest(&at.state))
-            } else {
-                let is_novel = self.is_novel(estimate, &before, &at.state);
-                let is_new = is_preferred && self.is_unseen_at_any_age(&at.state);
-                (is_novel, is_new, is_novel || is_preferred)
-            };
-            if is_worthy {
+            let is_novel = self.is_novel(estimate, &before, &at.state);
+            let is_new = is_preferred && self.is_unseen_at_any_age(&at.state);
+            if is_novel || is_preferred {
                 if !self.expand((&at, estimate.best, !is_novel && !is_new), heuristic, budget)? {
                     self.plays.stepper.fired().iter().for_each(|&rule| heuristic.blame(rule));
                 }
@@ -337,7 +311,6 @@ impl Search<'_, '_> {
             Order::Climbing | Order::Serial => [best, at as u64, cost],
             Order::Surviving => [cost.saturating_add(waiting + danger), steps, arrival],
             Order::Greedy => [cost, arrival, steps],
-            Order::Patient => [cost, at as u64, steps],
             Order::Hurrying => [arrival, cost, steps],
         }
     }
@@ -362,25 +335,12 @@ impl Search<'_, '_> {
         std::mem::replace(earliest, state.now.min(*earliest)) > state.now
     }
 
-    /// Whether no earlier state has had the same cells, leaving the routine aside.
-    fn is_soonest(&mut self, state: &State) -> bool {
-        let cells = state.cells.iter().zip(&*self.is_routine).zip(0..);
-        let own = cells.filter(|&((&value, &is_routine), _)| value != 0 && !is_routine);
-        let own = hash(1, own.flat_map(|((&value, _), cell)| [value as u64, cell]));
-        let soonest = self.soonest.entry(own).or_insert(Step::MAX);
-        std::mem::replace(soonest, state.now.min(*soonest)) > state.now
-    }
-
     fn is_novel(&mut self, rating: Rating, before: &State, state: &State) -> bool {
         let (mut is_novel, tested, stage) =
             (false, self.plays.net.tested_cells, self.stage(rating));
         let cells = state.cells[..tested].iter().zip(&before.cells).zip(0..);
         for ((&value, _), cell) in cells.filter(|((now, was), _)| now != was) {
-            // Large values are told apart only by their size.
-            let size = (value.unsigned_abs().saturating_sub(SMALL) + 1).ilog2() as i8;
-            let class =
-                value.clamp(-(SMALL as i64), SMALL as i64) as i8 + size * value.signum() as i8;
-            let earliest = self.novelty.entry((stage, cell, class)).or_insert(Step::MAX);
+            let earliest = self.novelty.entry((stage, cell, class_of(value))).or_insert(Step::MAX);
             is_novel |= std::mem::replace(earliest, state.now.min(*earliest)) > state.now;
         }
         self.bytes += usize::from(is_novel) * BYTES_PER_ENTRY;
@@ -392,7 +352,7 @@ impl Search<'_, '_> {
         match self.order {
             Order::Climbing | Order::Serial => (rating.actions, rating.best),
             Order::Surviving => (rating.estimate.cost, rating.waiting * STRETCHES / WAITING),
-            Order::Greedy | Order::Hurrying | Order::Patient => (rating.estimate.cost, 0),
+            Order::Greedy | Order::Hurrying => (rating.estimate.cost, 0),
         }
     }
 
@@ -436,7 +396,6 @@ impl Search<'_, '_> {
         }
         self.plays.look_ahead(at, Some(self.question));
         let mut moves = self.plays.moves(&at.state, &plan.wants);
-        moves.retain(|it| it.1.wants.first().is_none_or(|it| !self.declined.contains(&it.rule)));
         if self.order == Order::Serial {
             self.plays.prefer_the_urgent(&at.state, &plan.wants, &mut moves);
         }

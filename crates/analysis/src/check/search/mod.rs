@@ -15,6 +15,7 @@ mod steering;
 mod stepper;
 mod waiting;
 mod walks;
+mod width;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -24,7 +25,6 @@ use petriplot_engine::step::{State, View};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-pub use self::best_first::ATTEMPTS_IN_A_ROUND;
 pub use self::follow::{Mishap, Timetable};
 use self::forecasts::Forecasts;
 pub use self::position::Position;
@@ -103,6 +103,11 @@ impl<'a> Plays<'a> {
 
     pub fn start(&self) -> Position {
         Position { path: Path::default(), state: self.start.clone() }
+    }
+
+    /// Whether some move has fired the rule.
+    pub fn has_fired(&self, rule: Id<Rule>) -> bool {
+        self.has_fired[rule.index()]
     }
 
     fn view<'s>(&'s self, at: &'s Position) -> View<'s> {

@@ -61,6 +61,18 @@ impl Plays<'_> {
         Some(at)
     }
 
+    /// The tokens that the plan wants instant rules to draw.
+    fn instant_luck(&self, state: &State, plan: &[Want]) -> impl Iterator<Item = Want> {
+        let is_held = |want: &&Want| want.kind.is_some_and(|kind| state.cells[kind.index()] > 0);
+        plan.iter().filter(is_held).filter(|it| self.net.rules[it.rule].is_instant).copied()
+    }
+
+    /// [`Self::idle_move`], with that luck.
+    pub(super) fn hopeful_idle_move(&mut self, state: &State, plan: &[Want]) -> Option<Move> {
+        let idle = self.idle_move()?;
+        Some(Move { wants: self.instant_luck(state, plan).collect(), ..idle })
+    }
+
     /// The moves that the schedule offers, each with whether the relaxed plan prefers it.
     pub(super) fn moves(&mut self, state: &State, plan: &[Want]) -> Vec<(bool, Move)> {
         let (net, mut events) = (self.net, self.schedule.events.clone());
@@ -70,9 +82,8 @@ impl Plays<'_> {
         let (helpful, others): (Vec<Event>, Vec<Event>) =
             events.into_iter().partition(|it| planned(it.rule).next().is_some());
         // Luck that the plan needs of what fires by itself goes with every preferred move.
-        let instant = plan.iter().filter(|it| it.kind.is_some() && net.rules[it.rule].is_instant);
         let forced = helpful.iter().filter(|it| it.is_forced).flat_map(|it| planned(it.rule));
-        let extras: Vec<Want> = forced.chain(instant.filter(is_held).copied()).collect();
+        let extras: Vec<Want> = forced.chain(self.instant_luck(state, plan)).collect();
         let mut moves = Vec::new();
         let soonest = helpful.iter().map(|it| it.at).min().unwrap_or_default();
         let together: Vec<_> = helpful.iter().filter(|it| it.at == soonest).collect();
@@ -98,7 +109,7 @@ impl Plays<'_> {
                 moves.push((is_preferred, self.wanting(at, wants)));
             }
         }
-        if let Some(idle) = self.idle_move().filter(|_| !net.turns) {
+        if let Some(idle) = self.hopeful_idle_move(state, plan).filter(|_| !net.turns) {
             let is_open = |it: &Event| it.is_forced && !net.rules[it.rule].open_tests.is_empty();
             if idle.manner == Manner::Plain && helpful.iter().chain(&others).any(is_open) {
                 moves.push((false, Move { manner: Manner::Restraining, ..idle.clone() }));

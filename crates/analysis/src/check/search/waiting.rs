@@ -7,7 +7,7 @@ use petriplot_engine::net::{Id, Rule};
 
 use super::stepper::Manner;
 use super::{Plays, Position};
-use crate::check::{Findings, Question};
+use crate::check::{Findings, Question, Want};
 use crate::explore::{Budget, Limit};
 
 /// A wait is broken off after so many events, since the world may go round for ever.
@@ -31,11 +31,11 @@ impl Plays<'_> {
     }
 
     /// Waits until a rule is on offer that is not among the `declined`, or luck has a say. One that
-    /// goes off offer meanwhile is declined no more.
+    /// goes off offer meanwhile is declined no more. Luck goes by the `plan`, where that says how.
     pub(super) fn wait(
         &mut self,
         (at, question): (&mut Position, Question),
-        declined: &mut Vec<Id<Rule>>,
+        (declined, plan): (&mut Vec<Id<Rule>>, &[Want]),
         findings: &mut Findings,
         budget: &mut Budget,
     ) -> Result<Waited, Limit> {
@@ -56,7 +56,7 @@ impl Plays<'_> {
             if events.iter().any(|it| !it.is_forced && !declined.contains(&it.rule)) || has_order {
                 break;
             }
-            let Some(idle) = self.idle_move() else { break };
+            let Some(idle) = self.hopeful_idle_move(&at.state, plan) else { break };
             before.path = at.path.clone();
             before.state.clone_from(&at.state);
             if !self.advance(at, idle, findings, budget)? {

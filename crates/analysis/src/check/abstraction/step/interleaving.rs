@@ -20,6 +20,12 @@ pub enum Mark {
     MayFire,
     /// It looks ready by now, but may not have been, or has had its turn.
     MayPass,
+    /// It has drawn an outcome, and must not draw a second.
+    HasDrawn,
+}
+
+impl Mark {
+    pub const ALL: [Self; 3] = [Self::MayFire, Self::MayPass, Self::HasDrawn];
 }
 
 impl Successors<'_, '_> {
@@ -31,7 +37,9 @@ impl Successors<'_, '_> {
     pub(super) fn guard_amid_turns(&mut self, id: Id<Rule>) -> Option<Guard> {
         let (rule, groups, mark) = (&self.net.rules[id], &self.branch.at.of.groups, self.mark(id));
         let tested_once = &groups.model.rule(id).tested_once;
-        let guard = if mark == Some(Mark::MayFire) {
+        let guard = if mark == Some(Mark::HasDrawn) {
+            return None;
+        } else if mark == Some(Mark::MayFire) {
             let is_time = |it: &&Claim| {
                 matches!(it, Claim::Aged(..))
                     && it.cells().iter().all(|&it| groups.sort(it) == Sort::Clock)
@@ -83,7 +91,13 @@ impl Successors<'_, '_> {
         touched.sort_unstable();
         touched.dedup();
 
-        let mut marks = Vec::new();
+        let draws = |&id: &Id<Rule>| {
+            let mut taken = self.net.rules[id].takes.iter().flat_map(|it| it.pattern.cells());
+            taken.any(|it| of.groups.sort(it) == Sort::Bag && of.tracks[it].is_on())
+        };
+        let drawn = self.turns.iter().map(|&at| self.candidates[at].rule.id).filter(draws);
+        let mut marks: Vec<_> = drawn.map(|id| (id, Mark::HasDrawn)).collect();
+        marks.extend(self.branch.at.marks.iter().filter(|it| it.1 == Mark::HasDrawn));
         for id in waiting.into_iter().map(|at| self.candidates[at].rule.id) {
             let was_marked = self.mark(id) == Some(Mark::MayFire);
             let has_changed = |cell: &Cell| was_marked || changed.contains(cell);

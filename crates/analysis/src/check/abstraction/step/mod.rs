@@ -134,11 +134,6 @@ impl<'v, 'a> Successors<'v, 'a> {
         components.filter(|it| it.len() >= LARGE_COMPONENT).flatten().map(|it| it.rule.id).collect()
     }
 
-    /// Whether the last branch had several rules fire that need not have.
-    pub fn was_crowded(&self) -> bool {
-        self.turns.iter().filter(|&&it| self.candidates[it].is_optional).count() > 1
-    }
-
     pub fn is_feared(&self, stop: usize) -> bool {
         self.stops[stop].1
     }
@@ -179,7 +174,6 @@ impl<'v, 'a> Successors<'v, 'a> {
             self.timed_instants.extend(net.rules[id].is_timed_instant().then_some(guard));
         }
         self.candidates.clear();
-        self.turns.clear();
         for relevant in &of.rules {
             let is_amid_turns = self.branch.at.is_amid_turns;
             let guard = match is_amid_turns {

@@ -1,0 +1,259 @@
+//! Best-first width search for errands against a timetable.
+//!
+//! The relaxed plan takes whoever passes by once to be there for good, so a good estimate may be a
+//! dead end and the way on may look no better. So states go into classes by their estimates, the
+//! classes take turns, and each is searched earliest first. That stays small by three rules: a thing
+//! is done as soon as it is on offer or not at all, the world's routine makes no state new, and a
+//! state is put off unless it has some pair of values sooner than any other of its class.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use petriplot_engine::net::{Id, Rule};
+use petriplot_engine::step::State;
+use petriplot_syntax::plot::Step;
+use rand::Rng;
+
+use super::best_first::{BYTES_PER_ENTRY, TRIES, class_of, hash};
+use super::position::Stored;
+use super::schedule::Event;
+use super::stepper::Move;
+use super::waiting::Waited;
+use super::walks::mix;
+use super::{Plays, Position};
+use crate::check::relax::Heuristic;
+use crate::check::{Findings, Method, Question, Want};
+use crate::explore::{Budget, Limit};
+
+/// Only so many of the best classes take turns, and one turn in so many goes to what was put off.
+const CLASSES_SERVED: usize = 24;
+const ONE_PUT_OFF_IN: u64 = 16;
+
+/// A state with more cells above 0 than this has too many pairs to go through.
+const CELLS_IN_PAIRS: usize = 48;
+
+/// By their steps, the places of some entries.
+type Queue = BinaryHeap<Reverse<(Step, usize)>>;
+
+struct Node {
+    at: Stored,
+    /// The hash of its cells, leaving the routine aside.
+    own: u64,
+    class: u64,
+    plan: Rc<[Want]>,
+}
+
+/// A move from a node with how many more times it may be tried, or else a node that was put off.
+type Entry = (usize, Option<(Move, u8)>);
+
+struct Search<'s, 'a> {
+    plays: &'s mut Plays<'a>,
+    question: Question,
+    is_routine: Rc<[bool]>,
+    nodes: Vec<Node>,
+    entries: Vec<Entry>,
+    /// Each with how many turns it has had.
+    classes: BTreeMap<u64, (Queue, u64)>,
+    put_off: Queue,
+    seen: HashSet<u64>,
+    /// The earliest step with each [`Node::own`], and with each pair in each class.
+    soonest: HashMap<u64, Step>,
+    bytes: usize,
+}
+
+impl Plays<'_> {
+    /// Looks for a play from the start to the goal of `question`.
+    pub fn run_errands(
+        &mut self,
+        question: Question,
+        heuristic: &mut Heuristic,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        self.method = Method::Guided;
+        let is_routine = self.routine_cells(budget)?;
+        let (nodes, entries, classes, put_off, seen, soonest, bytes) = Default::default();
+        let mut search = Search {
+            plays: self,
+            question,
+            is_routine,
+            nodes,
+            entries,
+            classes,
+            put_off,
+            seen,
+            soonest,
+            bytes,
+        };
+        search.run(heuristic, findings, budget)
+    }
+}
+
+impl Search<'_, '_> {
+    fn run(
+        &mut self,
+        heuristic: &mut Heuristic,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        let (net, question, mut at) = (self.plays.net, self.question, self.plays.start());
+        let mut before = at.state.clone();
+        self.rate(&at, heuristic, &[], budget)?;
+        for turn in 1.. {
+            let Some((node, next)) = self.pop(turn) else { break };
+            budget.allow(self.nodes.len(), self.bytes)?;
+            let Node { at: ref stored, own, class, ref plan } = self.nodes[node];
+            let plan = plan.clone();
+            stored.restore(&mut at);
+            let Some((next, tries)) = next else {
+                self.rate(&at, heuristic, &[], budget)?;
+                continue;
+            };
+            let is_idle = next.wants.iter().all(|it| net.rules[it.rule].spends.is_empty());
+            let mut declined = Vec::new();
+            if is_idle {
+                self.plays.look_ahead(&at, Some(question));
+                declined = self.plays.on_offer();
+                declined.retain(|&it| next.wants.is_empty() || !net.rules[it].spends.is_empty());
+            }
+            before.clone_from(&at.state);
+            if !self.plays.advance(&mut at, next.clone(), findings, budget)? {
+                continue;
+            } else if self.plays.has_arrived(&at, question, self.plays.stepper.fired()) {
+                break;
+            } else if self.plays.stepper.was_random && tries > 1 {
+                let again = Move { seed: self.plays.rng.next_u32(), ..next };
+                self.push(class, node, again, tries - 1);
+            }
+            match self.plays.wait((&mut at, question), (&mut declined, &plan), findings, budget)? {
+                Waited::Arrived => break,
+                Waited::Failed => continue,
+                Waited::Stopped => {}
+            }
+            if self.plays.view(&at).ending().is_some() || !self.is_unseen(&at.state) {
+                continue;
+            }
+            let (its_own, now) = (self.own(&at.state), at.state.now);
+            if is_idle && its_own == own {
+                self.expand(&at, (class, plan), &declined, budget)?;
+            } else if is_idle
+                || (self.is_sooner(its_own, now) && self.is_novel(class, &before, &at.state))
+            {
+                self.rate(&at, heuristic, &declined, budget)?;
+            } else {
+                let node = self.store(&at, (class, plan));
+                self.put_off.push(Reverse((now, self.entries.len())));
+                self.entries.push((node, None));
+            }
+        }
+        Ok(())
+    }
+
+    /// The better a class, the more turns it has.
+    fn pop(&mut self, turn: u64) -> Option<Entry> {
+        let classes = self.classes.values_mut().filter(|it| !it.0.is_empty());
+        let ranked = classes.take(CLASSES_SERVED).zip(2..);
+        let queue = match ranked.min_by_key(|(it, rank)| (it.1 + 1) * rank) {
+            Some(((queue, turns), _))
+                if !turn.is_multiple_of(ONE_PUT_OFF_IN) || self.put_off.is_empty() =>
+            {
+                *turns += 1;
+                queue
+            }
+            _ => &mut self.put_off,
+        };
+        let (node, next) = &mut self.entries[queue.pop()?.0.1];
+        Some((*node, next.take()))
+    }
+
+    fn push(&mut self, class: u64, node: usize, next: Move, tries: u8) {
+        self.classes.entry(class).or_default().0.push(Reverse((next.at, self.entries.len())));
+        self.entries.push((node, Some((next, tries))));
+        self.bytes += BYTES_PER_ENTRY;
+    }
+
+    fn store(&mut self, at: &Position, (class, plan): (u64, Rc<[Want]>)) -> usize {
+        let (own, at) = (self.own(&at.state), Stored::new(at));
+        self.bytes += at.bytes() + 16 * plan.len();
+        self.nodes.push(Node { at, own, class, plan });
+        self.nodes.len() - 1
+    }
+
+    /// Expands the position in the class of its own estimate, unless the goal seems out of reach.
+    fn rate(
+        &mut self,
+        at: &Position,
+        heuristic: &mut Heuristic,
+        declined: &[Id<Rule>],
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        budget.spend(3 * heuristic.cost / 2)?;
+        let Some(plan) = heuristic.plan(&at.state) else { return Ok(()) };
+        self.expand(at, (plan.moves, plan.wants.into()), declined, budget)
+    }
+
+    fn expand(
+        &mut self,
+        at: &Position,
+        (class, plan): (u64, Rc<[Want]>),
+        declined: &[Id<Rule>],
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        self.plays.look_ahead(at, Some(self.question));
+        let moves = self.plays.moves(&at.state, &plan);
+        budget.spend(self.plays.cost + moves.len())?;
+        let node = self.store(at, (class, plan));
+        for (is_preferred, next) in moves {
+            let is_prompt = |want: &Want| {
+                let mut events = self.plays.schedule.events.iter();
+                let is_it = |it: &Event| (it.rule, it.at) == (want.rule, next.at);
+                events.any(|it| is_it(it) && (is_preferred || !it.is_forced))
+                    && !declined.contains(&want.rule)
+            };
+            let first = next.wants.first().filter(|it| !self.plays.net.rules[it.rule].is_instant);
+            if first.is_none_or(is_prompt) {
+                self.push(class, node, next, TRIES);
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells above 0 that are no part of the routine.
+    fn held<'t>(&'t self, state: &'t State) -> impl Iterator<Item = (u64, i64)> + 't {
+        let cells = (0..).zip(state.cells.iter().copied().zip(&*self.is_routine));
+        cells
+            .filter(|&(_, (value, &is_routine))| value != 0 && !is_routine)
+            .map(|it| (it.0, it.1.0))
+    }
+
+    fn own(&self, state: &State) -> u64 {
+        hash(1, self.held(state).flat_map(|(cell, value)| [cell, value as u64]))
+    }
+
+    fn is_unseen(&mut self, state: &State) -> bool {
+        let ages = state.young.iter().flat_map(|it| [it.kind.index() as u64, it.born as u64]);
+        let cells = state.cells[..self.is_routine.len()].iter().zip(0..).filter(|it| *it.0 != 0);
+        let cells = cells.flat_map(|(&value, cell)| [cell, value as u64]);
+        self.seen.insert(hash(state.now as u64, cells.chain(ages)))
+    }
+
+    fn is_sooner(&mut self, key: u64, now: Step) -> bool {
+        let soonest = self.soonest.entry(key).or_insert(Step::MAX);
+        self.bytes += if *soonest == Step::MAX { 32 } else { 0 };
+        std::mem::replace(soonest, now.min(*soonest)) > now
+    }
+
+    fn is_novel(&mut self, class: u64, before: &State, state: &State) -> bool {
+        let atom = |(cell, value): (u64, i64)| mix(cell << 8 | class_of(value) as u8 as u64);
+        let held: Vec<u64> = self.held(state).map(atom).collect();
+        let cells = (0..self.is_routine.len()).filter(|&it| state.cells[it] != before.cells[it]);
+        let changed = cells.filter(|&it| !self.is_routine[it]);
+        let changed: Vec<u64> = changed.map(|it| atom((it as u64, state.cells[it]))).collect();
+        let others = if held.len() > CELLS_IN_PAIRS { &[][..] } else { &held };
+        let pairs =
+            changed.iter().flat_map(|a| others.iter().chain([&0]).map(|b| a.wrapping_add(*b)));
+        pairs.fold(false, |any, pair| self.is_sooner(pair ^ mix(class), state.now) | any)
+    }
+}
