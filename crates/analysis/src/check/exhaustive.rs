@@ -25,11 +25,8 @@ const MOST_STATES: f64 = 50e6;
 /// The same two, where it is only polishing a plot that is not one of turns.
 const MOST_FOR_POLISHING: (u64, f64) = (8_000_000, 1e6);
 
-/// Before it has had so many ticks, how many states it needs is anybody's guess.
+/// Before it has had so many ticks, how wide it will be is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 400_000;
-
-/// That is, unless it looks set to need so many times too many.
-const FAR_TOO_MANY: f64 = 8.0;
 
 /// A visit that is only polishing has so many ticks for each that goes to proving it endless.
 const TIMES_THE_PROOF_OF_GROWTH: u64 = 64;
@@ -138,8 +135,8 @@ impl<'a> Visit<'a> {
         let way_to_go = (steps.max().unwrap_or(0) as f64 / f64::from(self.depth + 1)).max(1.0);
         let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
-        (self.work < WORK_BEFORE_GUESSING && states < most_states * FAR_TOO_MANY)
-            || (self.work < most_work && is_narrow && states < most_states)
+        states < most_states
+            && (self.work < WORK_BEFORE_GUESSING || (self.work < most_work && is_narrow))
     }
 
     /// Whether to go on only for shorter walkthroughs. Where the states have no end, a dead end's

@@ -88,6 +88,8 @@ pub enum Method {
     Relaxation,
     /// No numbers of firings add up to it. These cells are what does not add up.
     Counting(Vec<Cell>),
+    /// Every play to it fires these rules, and no order of them fits their windows.
+    Scheduling(Vec<Id<Rule>>),
     /// An abstraction that tracks only these things has no play to it.
     Abstraction(Tracked),
     /// On such an abstraction, the player and luck can bring the aim about from every state.
@@ -109,6 +111,7 @@ impl Method {
             Self::Guided => "guided",
             Self::Relaxation => "relaxation",
             Self::Counting(_) => "counting",
+            Self::Scheduling(_) => "scheduling",
             Self::Abstraction(_) => "abstraction",
             Self::Game(_) => "game",
             Self::Stubborn { .. } => "stubborn",

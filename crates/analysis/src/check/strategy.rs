@@ -10,14 +10,15 @@ use petriplot_engine::step::{Halt, State};
 use super::exhaustive::Visit;
 use super::model::Model;
 use super::pruned::Prunings;
+use super::relax::Relaxation;
 use super::techniques::Techniques;
 use super::{Findings, Inquiry, Polish};
 use crate::explore::{Budget, Limit, Stop};
 
 /// In ticks, of which a few million take a second.
 pub const FIRST_ROUND: u64 = 100_000;
-pub const GROWTH: u64 = 3;
-const WORK_FOR_ASIDES: u64 = 300_000;
+pub const GROWTH: u64 = 2;
+const WORK_FOR_ASIDES: u64 = 50_000;
 
 /// Where ages are tested, a tick of a visit takes so many times as long, and seldom pays.
 const COST_OF_TIME: u64 = 6;
@@ -44,6 +45,10 @@ pub fn decide(
     let most_work = most_work(inquiry, budget);
     let cost =
         if inquiry.net.kinds.iter().any(|it| it.arrivals.is_some()) { COST_OF_TIME } else { 1 };
+    if inquiry.polish == Polish::None && cost > 1 {
+        // Most such inquiries are about a state in which it is plainly too late.
+        Relaxation::new(&Model::new(inquiry.net)).rule_out(start, findings, budget);
+    }
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
@@ -82,7 +87,12 @@ pub fn decide(
                 }
                 end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
             }
-            work = work.saturating_mul(GROWTH).min(most_work);
+            let grown = if techniques.is_finding_plays {
+                work + work / 2
+            } else {
+                work.saturating_mul(GROWTH)
+            };
+            work = grown.min(most_work);
             if end.is_ok() && !findings.open().is_empty() {
                 prunings.take_turns(findings, &spare, work / cost / cost);
                 (inquiry.after_each_turn)(findings);

@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use petriplot_engine::net::{Id, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Step;
 
@@ -12,7 +11,9 @@ use super::abstraction::{Groups, Liveness, Refinement, Verdict, is_amid_instants
 use super::deadlock::deadlock;
 use super::model::{Claim, Model};
 use super::relax::Relaxation;
+use super::scheduling::schedule;
 use super::search::{Plays, Walks};
+use super::seeker::{Seeker, Successes};
 use super::suspects::Suspects;
 use super::{Answer, Findings, Question, counting, stubborn};
 use crate::explore::{Budget, Limit};
@@ -21,14 +22,14 @@ use crate::explore::{Budget, Limit};
 const TICKS_PER_MOVE_OF_A_WALK: u64 = 1000;
 const SHORTEST_WALK: usize = 200;
 
+/// Walks from a new milestone find what they will within so many ticks.
+const WORK_FOR_BRIEF_WALKS: u64 = 150_000;
+
 /// A question that another open one stands in the way of has this part of the work for proofs.
 const SHARE_BEHIND_ANOTHER: u64 = 12;
 
 /// Lemmas are sought for so many goals.
 const MOST_LEMMAS: usize = 8;
-
-/// For each question in each round, each in another manner.
-const SEARCHES: u64 = 3;
 
 /// Of more endings than this only the last are ranked, since one that catches all stands last.
 const ENDINGS_RANKED: usize = 64;
@@ -42,8 +43,11 @@ pub struct Techniques<'a> {
     relaxation: Relaxation<'a>,
     plays: Plays<'a>,
     walks: Walks,
+    successes: Successes,
     /// Whether the last round found plays that walks can go on from.
     do_walks_pay: bool,
+    /// Whether the last round's searches found any. Then the next may well find more.
+    pub is_finding_plays: bool,
     /// None where no proof applies.
     groups: Option<Rc<Groups<'a>>>,
     /// For each rule, the fewest steps after which it can have fired.
@@ -57,13 +61,7 @@ pub struct Techniques<'a> {
 /// The work on one question that is kept from round to round.
 #[derive(Default)]
 struct Effort<'a> {
-    searches: usize,
-    /// For how many rounds no search has come nearer than those before, and how near that was, in
-    /// thousandths of the way.
-    stalls: usize,
-    nearest: Option<u64>,
-    /// See [`super::relax::Heuristic::blamed`].
-    blamed: BTreeMap<Id<Rule>, u32>,
+    seeker: Seeker,
     refinement: Option<Refinement<'a>>,
     liveness: Option<Liveness<'a>>,
     suspects: Suspects<'a>,
@@ -74,13 +72,15 @@ struct Effort<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Proof {
     StateEquation,
+    Scheduling,
     Abstraction,
     StubbornSets,
 }
 
 impl Proof {
     /// The cheapest first.
-    pub const ALL: [Self; 3] = [Self::StateEquation, Self::Abstraction, Self::StubbornSets];
+    pub const ALL: [Self; 4] =
+        [Self::StateEquation, Self::Scheduling, Self::Abstraction, Self::StubbornSets];
 }
 
 impl<'a> Techniques<'a> {
@@ -97,8 +97,10 @@ impl<'a> Techniques<'a> {
             plays: Plays::new(model, start, findings),
             walks: Walks::new(model, start),
             groups: (!is_amid_instants(net, start)).then(|| Groups::new(model, start).into()),
+            successes: Successes::default(),
             soonest: Vec::new(),
             do_walks_pay: true,
+            is_finding_plays: false,
             relaxation,
             efforts: BTreeMap::new(),
             lemmas: Vec::new(),
@@ -127,30 +129,36 @@ impl<'a> Techniques<'a> {
             });
         }
         let before = findings.settled.len();
-        let walking = if self.do_walks_pay {
-            work / 2
-        } else {
-            work / if findings.is_open(Question::DeadEnd) { 2 } else { 16 }
+        let brief = (work / 2).min(WORK_FOR_BRIEF_WALKS);
+        let walking = match findings.is_open(Question::DeadEnd) {
+            true => work / 2,
+            false => (work / 16).max(if self.do_walks_pay { brief } else { 0 }),
         };
         _ = self.walk(findings, &mut budget.ration(walking, budget.memory() / 8));
         self.do_walks_pay = findings.settled.len() > before && is_first;
         let before = findings.settled.len();
         let seeking =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
-                // One that gets no nearer from round to round is unlikely to get there.
-                let stalls = it.efforts.get(&question).map_or(0, |it| it.stalls);
-                let work = work / if is_next { 1 } else { 3 } / [1, 2, 4][stalls.min(2)];
+                let work = work / if is_next { 1 } else { 3 };
                 it.seek(question, findings, &budget.ration(work, budget.memory() / 4));
             });
-        self.do_walks_pay |= findings.settled.len() > before;
-        if findings.settled.len() > before {
-            _ = self.walk(findings, &mut budget.ration(work / 4, budget.memory() / 8));
+        self.is_finding_plays = findings.settled.len() > before;
+        self.do_walks_pay |= self.is_finding_plays;
+        if self.is_finding_plays {
+            _ = self.walk(findings, &mut budget.ration(brief / 2, budget.memory() / 8));
         }
         self.find_lemmas(findings, budget);
         let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
         let proving =
             self.each_open(findings, budget, work, |it, question, findings, work, is_next| {
-                let work = 2 * if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
+                let work = if is_next { work } else { work / SHARE_BEHIND_ANOTHER };
+                let work = if it.is_finding_plays { work } else { 2 * work };
+                // Of a flood of actions, nearly all are one short search away.
+                let is_sought =
+                    it.efforts.get(&question).is_some_and(|it| it.seeker.has_had_a_turn());
+                if !is_sought && question.action().is_some() && !it.lemmas.contains(&question) {
+                    return;
+                }
                 for proof in Proof::ALL {
                     it.prove(question, proof, findings, &budget.ration(work, share));
                 }
@@ -255,47 +263,8 @@ impl<'a> Techniques<'a> {
                 &mut budget.ration(budget.work() / 2, budget.memory()),
             );
         } else {
-            effort.stalls += 1;
-            for _ in 0..SEARCHES {
-                let mut threats: Vec<_> = effort.blamed.keys().copied().collect();
-                threats.sort_by_key(|it| std::cmp::Reverse(effort.blamed[it]));
-                threats.truncate([4, 1, 0][effort.searches % 3]);
-                let mut heuristic = self.relaxation.wary_heuristic(question, &threats);
-                let mut ration = budget.ration(budget.work() / SEARCHES, budget.memory());
-                let end = self.plays.seek(
-                    (None, question),
-                    &mut heuristic,
-                    effort.searches,
-                    findings,
-                    &mut ration,
-                );
-                effort.searches += 1;
-                if effort.nearest.is_none_or(|it| self.plays.nearest + 20 < it) {
-                    (effort.stalls, effort.nearest) = (0, Some(self.plays.nearest));
-                }
-                heuristic
-                    .blamed
-                    .iter()
-                    .for_each(|(&rule, count)| *effort.blamed.entry(rule).or_default() += count);
-                if matches!(end, Ok(Some(_))) || budget.look().is_err() {
-                    break;
-                }
-            }
-            if findings.is_open(question)
-                && !self.model.net.turns
-                && !self.model.net.waits.is_empty()
-            {
-                let mut heuristic = self.relaxation.heuristic(question);
-                heuristic.vary(effort.searches / SEARCHES as usize + 1);
-                let mut ration = budget.ration(budget.work() / 2, budget.memory());
-                _ = self.plays.run_errands(question, &mut heuristic, findings, &mut ration);
-            }
-            // The first round is too short for a beam.
-            if findings.is_open(question) && effort.searches > SEARCHES as usize {
-                let (mut heuristic, mut ration) =
-                    (self.relaxation.heuristic(question), budget.clone());
-                _ = self.plays.sweep(question, &mut heuristic, findings, &mut ration);
-            }
+            let tools = (&mut self.plays, &self.relaxation, &mut self.successes);
+            effort.seeker.take_turn(question, tools, findings, budget);
         }
         self.plays.report_actions(findings);
     }
@@ -353,6 +322,9 @@ impl<'a> Techniques<'a> {
                     Err(_) => Verdict::Open,
                 }
             }
+            Proof::Scheduling if is_deadlock || model.net.waits.is_empty() => Verdict::Hopeless,
+            Proof::Scheduling => schedule((model, question), tools, findings, &mut budget.clone())
+                .unwrap_or(Verdict::Open),
             Proof::StubbornSets => {
                 let asked = (!is_deadlock).then_some(question);
                 stubborn::refute(model, tools.0, (asked, &claim()), findings, &mut budget.clone())
@@ -375,10 +347,11 @@ impl<'a> Techniques<'a> {
         let bytes = |it: &Effort| {
             it.refinement.as_ref().map_or(0, Refinement::bytes)
                 + it.liveness.as_ref().map_or(0, Liveness::bytes)
+                + it.seeker.errands.bytes
         };
         while self.efforts.values().map(bytes).sum::<usize>() > memory {
             if let Some(largest) = self.efforts.values_mut().max_by_key(|it| bytes(it)) {
-                (largest.refinement, largest.liveness) = (None, None);
+                (largest.refinement, largest.liveness, largest.seeker.errands) = Default::default();
             }
         }
     }

@@ -24,11 +24,6 @@ use crate::explore::{Budget, Limit};
 /// A step with more branches than this is crowded.
 const CROWD: usize = 250;
 
-/// Once there are so many states, one in so many is taken from the latest in place of the earliest,
-/// which comes to a far goal sooner.
-const STATES_BEFORE_DIVING: usize = 400;
-const ONE_DIVE_IN: usize = 5;
-
 /// A cycle that was accelerated is gone round at most so many times, while the play is no longer
 /// than that.
 const MOST_ROUNDS: i64 = 64;
@@ -40,6 +35,9 @@ const LONGEST_CYCLE: usize = 24;
 /// The relaxation is asked about each state until it has let so many in a row pass, and then ever
 /// more seldom.
 const PATIENCE: u32 = 64;
+
+/// A search is far along after one part in so many.
+const FAR: Step = 3;
 
 const SAMPLE: usize = 64;
 const MANY_VALUES: usize = 3;
@@ -126,6 +124,13 @@ impl Reach {
         self.nodes.len()
     }
 
+    /// Whether it has come through a good part of the time that the plot's tests tell apart.
+    pub fn is_far_along(&self, of: &Abstraction) -> bool {
+        let horizon = of.clock.and_then(|it| of.tracks[it].clock).map(|it| it.horizon);
+        let (first, now) = (of.groups.start.now, self.waiting.first_key_value().map(|it| *it.0));
+        horizon.zip(now).is_some_and(|(horizon, now)| FAR * (now - first) > horizon - first)
+    }
+
     /// The tracked groups that take many values in a sample of the states, and not with the time alone.
     pub fn varied_groups(&self, of: &Abstraction) -> Vec<usize> {
         let (mut at, mut seen) =
@@ -197,7 +202,7 @@ impl Reach {
         }
         loop {
             if self.expanded == self.nodes.len() {
-                let Some(waiting) = self.pop(goal) else {
+                let Some(waiting) = self.pop() else {
                     let Some(&node) = self.put_off.front() else { return Ok(Found::Nothing) };
                     self.load(node, &mut next);
                     if let Some(found) =
@@ -233,12 +238,8 @@ impl Reach {
         }
     }
 
-    fn pop(&mut self, goal: &Goal) -> Option<Waiting> {
-        let states = self.states();
-        let is_nowhere = matches!(goal, Goal::State(Claim::Any(ways)) if ways.is_empty());
-        let dives =
-            states > STATES_BEFORE_DIVING && states.is_multiple_of(ONE_DIVE_IN) && !is_nowhere;
-        let mut entry = if dives { self.waiting.last_entry() } else { self.waiting.first_entry() }?;
+    fn pop(&mut self) -> Option<Waiting> {
+        let mut entry = self.waiting.first_entry()?;
         let waiting = entry.get_mut().pop();
         if entry.get().is_empty() {
             entry.remove();

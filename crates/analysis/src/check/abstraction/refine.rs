@@ -23,7 +23,12 @@ use crate::explore::{Budget, Limit};
 
 /// A search is given up once it has had so many ticks, and that part of all its lane's.
 const LEAST_PATIENCE: u64 = 30_000;
-const PART_FOR_ONE_SEARCH: u64 = 5;
+const PART_FOR_ONE_SEARCH: u64 = 3;
+
+const WORK_WHILE_EARLY: u64 = 1_000_000;
+
+/// The first lane has so many times its share once the end of its search is in sight.
+const WHEN_FAR_ALONG: u64 = 2;
 
 pub struct Refinement<'a> {
     groups: Rc<Groups<'a>>,
@@ -51,6 +56,17 @@ struct Lane<'a> {
     /// The work that this search has had, and that all its searches have.
     spent: u64,
     spent_in_all: u64,
+}
+
+impl Lane<'_> {
+    /// Of the work. Those that start over succeed early, if they do.
+    fn share(&self) -> u64 {
+        match self.refiner.can_start_over() {
+            true if self.spent_in_all > WORK_WHILE_EARLY => 1,
+            true => 2,
+            false => 4,
+        }
+    }
 }
 
 impl<'a> Refinement<'a> {
@@ -93,15 +109,19 @@ impl<'a> Refinement<'a> {
         budget: &Budget,
     ) -> Verdict {
         plays.method = Method::Guided;
-        let shares: u64 = self.lanes.iter().map(|it| it.refiner.share()).sum();
-        for turn in (0..self.lanes.len()).rev() {
-            let share = self.lanes[turn].refiner.share();
+        let each: Vec<u64> = self.lanes.iter().map(Lane::share).collect();
+        let shares: u64 = each.iter().sum();
+        for (turn, &share) in each.iter().enumerate().rev() {
             let memory = budget.memory() / shares as usize * share as usize;
             let mut budget = budget.ration(budget.work() / shares * share, memory);
-            // Two that have come to the same would only do the same work.
-            let is_same = |it: &Lane| it.precision == self.lanes[turn].precision && it.spent > 0;
+            // One that tracks all that another does would only do more of the same work.
+            let own = &self.lanes[turn];
+            let is_same = |it: &Lane| own.precision.includes(&it.precision) && it.spent > own.spent;
             let index = self.lanes[..turn].iter().position(is_same).unwrap_or(turn);
             let mut lane = self.lanes.remove(index);
+            if turn == 0 && lane.search.as_ref().is_some_and(|(of, it)| it.is_far_along(of)) {
+                budget.set_work(budget.work().saturating_mul(WHEN_FAR_ALONG));
+            }
             let end = loop {
                 match self.round(&mut lane, (plays, relaxation), findings, &mut budget) {
                     Ok(None) => {}

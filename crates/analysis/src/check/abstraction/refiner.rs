@@ -46,11 +46,6 @@ impl Refiner {
         ]
     }
 
-    /// Of the work. The others succeed early, if they do.
-    pub fn share(&self) -> u64 {
-        if self.can_start_over() { 1 } else { 2 }
-    }
-
     pub fn can_start_over(&self) -> bool {
         !matches!(self, Self::Eager)
     }

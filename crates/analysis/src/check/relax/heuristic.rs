@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use petriplot_engine::net::{Id, Pattern, Rule};
 use petriplot_engine::step::{State, View};
-use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::{NEVER, Step};
 
 use super::plan::Tactics;
 use super::{NodeId, Push, Relaxation, Role, Situation};
@@ -28,7 +28,12 @@ pub(super) enum Reading {
     Guess,
     /// The same, and counts firings in place of steps.
     Layers,
+    /// As for a proof, but with no deadline, and with this node put off to [`HELD_UNTIL`].
+    Holding(NodeId),
 }
+
+/// Later than anything comes by itself.
+pub(super) const HELD_UNTIL: Step = NEVER / 2;
 
 /// A node, and the input that reaches it.
 type Arrival = (NodeId, Option<NodeId>);
@@ -50,6 +55,8 @@ pub struct Heuristic<'a> {
     pub blamed: BTreeMap<Id<Rule>, u32>,
     // The last reading.
     missing: Vec<u32>,
+    /// For a node that needs just one input, the soonest arrival that is queued.
+    queued: Vec<Step>,
     pub(super) times: Vec<Step>,
     pub(super) gaps: Vec<i64>,
     /// The input that made each node hold.
@@ -90,6 +97,13 @@ impl<'a> Relaxation<'a> {
         let out: Vec<_> =
             rules.filter(|it| is_one_goal && is_ruled_out(it.0)).map(|it| *it.1).collect();
         with(*goal, &out)
+    }
+
+    /// The steps after which the clock alone is sure to have ended the story.
+    pub(super) fn curfew(&self, from: &impl Situation) -> Step {
+        let over_in =
+            |times: &Vec<Pattern>| times.iter().map(|it| from.sure_in(it)).fold(0, Step::max);
+        self.curfews.iter().map(over_in).min().unwrap_or(UNREACHED - 1)
     }
 
     fn goal(&self, question: Question) -> Option<&(Question, Claim, NodeId)> {
@@ -182,6 +196,7 @@ impl<'a> Heuristic<'a> {
             tactics: Tactics::default(),
             threats: Vec::new(),
             blamed: BTreeMap::new(),
+            queued: vec![UNREACHED; count],
             times: vec![UNREACHED; count],
             gaps: vec![0; count],
             causes: vec![None; count],
@@ -211,14 +226,13 @@ impl<'a> Heuristic<'a> {
 
     /// Works out every node's time, soonest first.
     pub(super) fn spread(&mut self, from: &impl Situation, reading: Reading) {
-        let (graph, is_guess, is_timed) =
-            (self.graph, reading != Reading::Proof, reading != Reading::Layers);
-        let over_in =
-            |times: &Vec<Pattern>| times.iter().map(|it| from.sure_in(it)).fold(0, Step::max);
-        let curfew =
-            graph.curfews.iter().map(over_in).min().filter(|_| is_timed).unwrap_or(UNREACHED - 1);
+        let (graph, is_timed) = (self.graph, reading != Reading::Layers);
+        let is_guess = matches!(reading, Reading::Guess | Reading::Layers);
+        let has_deadlines = matches!(reading, Reading::Proof | Reading::Guess);
+        let curfew = if has_deadlines { graph.curfew(from) } else { UNREACHED - 1 };
         self.missing.copy_from_slice(&self.needs);
         self.times.fill(UNREACHED);
+        self.queued.fill(UNREACHED);
         for rule in self.shunned.iter().filter(|_| is_guess) {
             self.missing[graph.fired[rule.index()]] = LEFT_OUT;
         }
@@ -242,10 +256,14 @@ impl<'a> Heuristic<'a> {
                     continue;
                 }
                 let is_late = |times: &[Pattern]| {
-                    times.iter().any(|it| from.sure_in(it) <= if is_timed { time } else { 0 })
+                    times.iter().any(|it| from.sure_in(it) <= if has_deadlines { time } else { 0 })
                 };
                 if self.times[id] < UNREACHED || matches!(&node.role, Role::All(it) if is_late(it))
                 {
+                    continue;
+                }
+                if reading == Reading::Holding(id) && time < HELD_UNTIL {
+                    self.later.push(Reverse((HELD_UNTIL, 0, (id, cause))));
                     continue;
                 }
                 (self.times[id], self.causes[id]) = (time, cause);
@@ -264,7 +282,11 @@ impl<'a> Heuristic<'a> {
                     match delay + Step::from(is_guess && link.is_condition) {
                         _ if !helps => {}
                         0 => self.now.push_back((to, Some(id))),
+                        delay
+                            if self.needs[to] == 1
+                                && self.queued[to] <= time.saturating_add(delay) => {}
                         delay => {
+                            self.queued[to] = time.saturating_add(delay);
                             order += 1;
                             self.later.push(Reverse((
                                 time.saturating_add(delay),

@@ -6,10 +6,12 @@
 
 mod build;
 mod heuristic;
+mod landmarks;
 mod plan;
 mod situation;
 
 pub use heuristic::Heuristic;
+pub use landmarks::Landmarks;
 pub use plan::Estimate;
 pub use situation::{Situation, sure_in};
 

@@ -60,7 +60,10 @@ enum Order {
     Hurrying,
 }
 
-const ORDERS: [Order; 9] = {
+/// The attempts go through so many in turn.
+pub const ORDER_COUNT: usize = 9;
+
+const ORDERS: [Order; ORDER_COUNT] = {
     use Order::*;
     [Surviving, Climbing, Greedy, Serial, Surviving, Hurrying, Climbing, Greedy, Surviving]
 };

@@ -25,6 +25,7 @@ use petriplot_engine::step::{State, View};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+pub use self::best_first::ORDER_COUNT;
 pub use self::follow::{Mishap, Timetable};
 use self::forecasts::Forecasts;
 pub use self::position::Position;
@@ -33,6 +34,7 @@ use self::schedule::Schedule;
 pub use self::schedule::first_chance;
 use self::stepper::{Move, Stepper};
 pub use self::walks::Walks;
+pub use self::width::Errands;
 use super::model::{Model, step_cost};
 use super::retrace::script_from;
 use super::{Answer, Findings, Method, Question, Walkthrough, Want};

@@ -71,6 +71,11 @@ impl Plays<'_> {
         Ok(Waited::Stopped)
     }
 
+    /// How many cells are part of the routine.
+    pub fn routine_size(&mut self, budget: &mut Budget) -> Result<usize, Limit> {
+        Ok(self.routine_cells(budget)?.iter().filter(|&&it| it).count())
+    }
+
     /// By cell, whether the world changes it even if the player does nothing. A variable that the
     /// player sets too does not count.
     pub(super) fn routine_cells(&mut self, budget: &mut Budget) -> Result<Rc<[bool]>, Limit> {

@@ -31,6 +31,8 @@ use crate::explore::{Budget, Limit};
 const CLASSES_SERVED: usize = 24;
 const ONE_PUT_OFF_IN: u64 = 16;
 
+const MILESTONES_IN_A_TURN: usize = 24;
+
 /// A state with more cells above 0 than this has too many pairs to go through.
 const CELLS_IN_PAIRS: usize = 48;
 
@@ -48,63 +50,78 @@ struct Node {
 /// A move from a node with how many more times it may be tried, or else a node that was put off.
 type Entry = (usize, Option<(Move, u8)>);
 
-struct Search<'s, 'a> {
-    plays: &'s mut Plays<'a>,
-    question: Question,
+/// A search from the start, which can be taken up again.
+#[derive(Default)]
+pub struct Errands {
     is_routine: Rc<[bool]>,
     nodes: Vec<Node>,
     entries: Vec<Entry>,
     /// Each with how many turns it has had.
     classes: BTreeMap<u64, (Queue, u64)>,
     put_off: Queue,
+    turns: u64,
+    /// So many of the milestones have been looked at.
+    adopted: usize,
     seen: HashSet<u64>,
     /// The earliest step with each [`Node::own`], and with each pair in each class.
     soonest: HashMap<u64, Step>,
-    bytes: usize,
+    pub bytes: usize,
 }
 
-impl Plays<'_> {
-    /// Looks for a play from the start to the goal of `question`.
-    pub fn run_errands(
+struct Search<'s, 'a> {
+    plays: &'s mut Plays<'a>,
+    question: Question,
+    kept: &'s mut Errands,
+}
+
+impl Errands {
+    /// Looks for a play to the goal of `question`, which is the same each time.
+    pub fn go_on(
         &mut self,
-        question: Question,
+        (plays, question): (&mut Plays, Question),
         heuristic: &mut Heuristic,
         findings: &mut Findings,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Result<(), Limit> {
-        self.method = Method::Guided;
-        let is_routine = self.routine_cells(budget)?;
-        let (nodes, entries, classes, put_off, seen, soonest, bytes) = Default::default();
-        let mut search = Search {
-            plays: self,
-            question,
-            is_routine,
-            nodes,
-            entries,
-            classes,
-            put_off,
-            seen,
-            soonest,
-            bytes,
-        };
-        search.run(heuristic, findings, budget)
+        plays.method = Method::Guided;
+        // A move that was cut short would be lost.
+        let mut unlimited = budget.ration(u64::MAX, budget.memory());
+        self.is_routine = plays.routine_cells(&mut unlimited)?;
+        Search { plays, question, kept: self }.run(
+            budget.work(),
+            heuristic,
+            findings,
+            &mut unlimited,
+        )
     }
 }
 
 impl Search<'_, '_> {
     fn run(
         &mut self,
+        work: u64,
         heuristic: &mut Heuristic,
         findings: &mut Findings,
         budget: &mut Budget,
     ) -> Result<(), Limit> {
         let (net, question, mut at) = (self.plays.net, self.question, self.plays.start());
         let mut before = at.state.clone();
-        self.rate(&at, heuristic, &[], budget)?;
-        for turn in 1.. {
-            let Some((node, next)) = self.pop(turn) else { break };
-            budget.allow(self.nodes.len(), self.bytes)?;
-            let Node { at: ref stored, own, class, ref plan } = self.nodes[node];
+        if self.kept.nodes.is_empty() {
+            self.rate(&at, heuristic, &[], budget)?;
+        }
+        // What the other searches have come to may be the way on.
+        let milestones = self.plays.milestones.len();
+        let first = self.kept.adopted.max(milestones.saturating_sub(MILESTONES_IN_A_TURN));
+        self.kept.adopted = milestones;
+        for index in first..milestones {
+            self.plays.milestones[index].restore(&mut at);
+            self.rate(&at, heuristic, &[], budget)?;
+        }
+        while u64::MAX - budget.work() < work
+            && let Some((node, next)) = self.pop()
+        {
+            budget.allow(self.kept.nodes.len(), self.kept.bytes)?;
+            let Node { at: ref stored, own, class, ref plan } = self.kept.nodes[node];
             let plan = plan.clone();
             stored.restore(&mut at);
             let Some((next, tries)) = next else {
@@ -144,41 +161,48 @@ impl Search<'_, '_> {
                 self.rate(&at, heuristic, &declined, budget)?;
             } else {
                 let node = self.store(&at, (class, plan));
-                self.put_off.push(Reverse((now, self.entries.len())));
-                self.entries.push((node, None));
+                self.kept.put_off.push(Reverse((now, self.kept.entries.len())));
+                self.kept.entries.push((node, None));
             }
         }
         Ok(())
     }
 
     /// The better a class, the more turns it has.
-    fn pop(&mut self, turn: u64) -> Option<Entry> {
-        let classes = self.classes.values_mut().filter(|it| !it.0.is_empty());
+    fn pop(&mut self) -> Option<Entry> {
+        self.kept.turns += 1;
+        let turn = self.kept.turns;
+        let classes = self.kept.classes.values_mut().filter(|it| !it.0.is_empty());
         let ranked = classes.take(CLASSES_SERVED).zip(2..);
         let queue = match ranked.min_by_key(|(it, rank)| (it.1 + 1) * rank) {
             Some(((queue, turns), _))
-                if !turn.is_multiple_of(ONE_PUT_OFF_IN) || self.put_off.is_empty() =>
+                if !turn.is_multiple_of(ONE_PUT_OFF_IN) || self.kept.put_off.is_empty() =>
             {
                 *turns += 1;
                 queue
             }
-            _ => &mut self.put_off,
+            _ => &mut self.kept.put_off,
         };
-        let (node, next) = &mut self.entries[queue.pop()?.0.1];
+        let (node, next) = &mut self.kept.entries[queue.pop()?.0.1];
         Some((*node, next.take()))
     }
 
     fn push(&mut self, class: u64, node: usize, next: Move, tries: u8) {
-        self.classes.entry(class).or_default().0.push(Reverse((next.at, self.entries.len())));
-        self.entries.push((node, Some((next, tries))));
-        self.bytes += BYTES_PER_ENTRY;
+        self.kept
+            .classes
+            .entry(class)
+            .or_default()
+            .0
+            .push(Reverse((next.at, self.kept.entries.len())));
+        self.kept.entries.push((node, Some((next, tries))));
+        self.kept.bytes += BYTES_PER_ENTRY;
     }
 
     fn store(&mut self, at: &Position, (class, plan): (u64, Rc<[Want]>)) -> usize {
         let (own, at) = (self.own(&at.state), Stored::new(at));
-        self.bytes += at.bytes() + 16 * plan.len();
-        self.nodes.push(Node { at, own, class, plan });
-        self.nodes.len() - 1
+        self.kept.bytes += at.bytes() + 16 * plan.len();
+        self.kept.nodes.push(Node { at, own, class, plan });
+        self.kept.nodes.len() - 1
     }
 
     /// Expands the position in the class of its own estimate, unless the goal seems out of reach.
@@ -222,7 +246,7 @@ impl Search<'_, '_> {
 
     /// The cells above 0 that are no part of the routine.
     fn held<'t>(&'t self, state: &'t State) -> impl Iterator<Item = (u64, i64)> + 't {
-        let cells = (0..).zip(state.cells.iter().copied().zip(&*self.is_routine));
+        let cells = (0..).zip(state.cells.iter().copied().zip(&*self.kept.is_routine));
         cells
             .filter(|&(_, (value, &is_routine))| value != 0 && !is_routine)
             .map(|it| (it.0, it.1.0))
@@ -234,22 +258,24 @@ impl Search<'_, '_> {
 
     fn is_unseen(&mut self, state: &State) -> bool {
         let ages = state.young.iter().flat_map(|it| [it.kind.index() as u64, it.born as u64]);
-        let cells = state.cells[..self.is_routine.len()].iter().zip(0..).filter(|it| *it.0 != 0);
+        let cells =
+            state.cells[..self.kept.is_routine.len()].iter().zip(0..).filter(|it| *it.0 != 0);
         let cells = cells.flat_map(|(&value, cell)| [cell, value as u64]);
-        self.seen.insert(hash(state.now as u64, cells.chain(ages)))
+        self.kept.seen.insert(hash(state.now as u64, cells.chain(ages)))
     }
 
     fn is_sooner(&mut self, key: u64, now: Step) -> bool {
-        let soonest = self.soonest.entry(key).or_insert(Step::MAX);
-        self.bytes += if *soonest == Step::MAX { 32 } else { 0 };
+        let soonest = self.kept.soonest.entry(key).or_insert(Step::MAX);
+        self.kept.bytes += if *soonest == Step::MAX { 32 } else { 0 };
         std::mem::replace(soonest, now.min(*soonest)) > now
     }
 
     fn is_novel(&mut self, class: u64, before: &State, state: &State) -> bool {
         let atom = |(cell, value): (u64, i64)| mix(cell << 8 | class_of(value) as u8 as u64);
         let held: Vec<u64> = self.held(state).map(atom).collect();
-        let cells = (0..self.is_routine.len()).filter(|&it| state.cells[it] != before.cells[it]);
-        let changed = cells.filter(|&it| !self.is_routine[it]);
+        let cells =
+            (0..self.kept.is_routine.len()).filter(|&it| state.cells[it] != before.cells[it]);
+        let changed = cells.filter(|&it| !self.kept.is_routine[it]);
         let changed: Vec<u64> = changed.map(|it| atom((it as u64, state.cells[it]))).collect();
         let others = if held.len() > CELLS_IN_PAIRS { &[][..] } else { &held };
         let pairs =

@@ -42,6 +42,13 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
                 }
             }
         }
+        Method::Scheduling(rules) => {
+            let shown = rules.iter().map(|&it| &net.rules[it]).filter(|it| !it.is_hidden);
+            let names: Vec<_> = shown.map(|it| it.origin.name.as_str()).collect();
+            let needs =
+                if names.is_empty() { "all that it needs".into() } else { few(names, "and") };
+            format!("Proved by scheduling: there is no time for {needs}, in any order.")
+        }
         Method::Abstraction(it) => format!("Proved by abstraction: {}.", tracking(net, it)),
         Method::Game(it) if it.cells.is_empty() => {
             "Proved by a game: there is a way on at any time, whatever has happened.".into()
