@@ -325,8 +325,8 @@ impl<'a> Compiler<'a> {
         let looks = Some(looks).filter(|_| self.kind_index.computed <= MAX_COMPUTED)?;
         // A move often makes one look of very many in a row.
         let mut last = None;
-        let kind_of = |look| {
-            last.take_if(|(known, _)| *known != look);
+        let kind_of = |look: TokenLook<'a>| {
+            last.take_if(|(known, _)| !look.is_copy_of(known));
             last.get_or_insert_with(|| (look, self.kind_index.kinds.get(&(container, look))))
                 .1
                 .copied()
@@ -375,9 +375,13 @@ impl<'a> Compiler<'a> {
         let mut looks = kinds.iter().map(|kind| &self.kind_index.looks[kind.index()]);
         if let Some(state) = &onward.becomes {
             let colours = self.kind_index.colours_of.get(&*state.text).map_or(&[][..], |it| it);
+            // Most are the very same text, and there may be millions.
+            let is_same = |a: &str, b: &str| std::ptr::eq(a, b) || a == b;
             if colours.is_empty() {
                 self.problems.add(self.no_state(None, state));
-            } else if let Some(look) = looks.find(|look| !colours.contains(&look.colour)) {
+            } else if let Some(look) =
+                looks.find(|look| !colours.iter().any(|it| is_same(it, look.colour)))
+            {
                 let (colour, text) = (look.colour, &state.text);
                 let message = format!(
                     "this could move a token of colour `{colour}`, which cannot be `{text}`"

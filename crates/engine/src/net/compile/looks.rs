@@ -26,6 +26,13 @@ pub fn colourless(tokens: &Tokens) -> Problem {
 }
 
 impl<'a> TokenLook<'a> {
+    /// Quicker than `==`, since it reads no text. It may be false for looks that are equal.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let places =
+            |it: &Self| [it.token, Some(it.colour), it.state].map(|it| it.map(std::ptr::from_ref));
+        self.code == other.code && places(self) == places(other)
+    }
+
     pub fn changed(self, change: &Change) -> impl Iterator<Item = Self> {
         change.codes(self.code).map(move |code| Self { code, ..self })
     }
