@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lsp_types::{
-    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location,
-    Position, PublishDiagnosticsParams,
+    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Position,
+    PublishDiagnosticsParams,
 };
 use petriplot_engine::Severity;
 
@@ -15,6 +15,9 @@ use crate::document::Document;
 use crate::stories::Stories;
 use crate::survey::{Flaw, Note};
 use crate::workspace::Workspace;
+
+/// Of a line that a reason is about, no more characters are quoted.
+const MAX_QUOTED: usize = 100;
 
 type ByUri = BTreeMap<String, Vec<Diagnostic>>;
 
@@ -87,13 +90,13 @@ pub fn of_loading(document: &Document, found: &petriplot_engine::Diagnostic) -> 
 
 fn of_flaw(document: &Document, note: &Note, flaw: &Flaw, workspace: &mut Workspace) -> Diagnostic {
     let message = flaw.sentences().join("\n");
+    // The message has the reasons, and each leads to its line.
     let related = flaw.reasons.iter().filter_map(|reason| {
-        let (file, line) =
-            (workspace.document(&reason.file)?, reason.line.saturating_sub(1) as u32);
-        let indent = file.lines.indent_at(file.lines.offset(Position::new(line, 0))).len();
-        let at = Position::new(line, indent as u32);
-        let location = Location::new(file.uri.clone(), lsp_types::Range::new(at, at));
-        Some(DiagnosticRelatedInformation::new(location, reason.text.clone()))
+        let file = workspace.document(&reason.file)?;
+        let start = file.lines.offset(Position::new(reason.line.saturating_sub(1) as u32, 0));
+        let line = start + file.lines.indent_at(start).len()..file.lines.line_at(start).end;
+        let source = file.text()[line.clone()].chars().take(MAX_QUOTED).collect();
+        Some(DiagnosticRelatedInformation::new(file.location(line), source))
     });
     if flaw.is_dead_code {
         let whole = document.elements_at(note.range.start).pop().map(|it| it.whole.range());

@@ -37,18 +37,30 @@ pub enum Format {
 }
 
 impl Format {
-    /// By the first element, so the start of an XML file is enough.
-    pub fn of_xml(text: &str) -> Option<Self> {
+    /// By the first two elements, so the start of an XML file is enough.
+    pub fn of_xml(path: &Path, text: &str) -> Option<Self> {
         let mut reader = quick_xml::Reader::from_str(text);
-        loop {
+        let mut next_name = || loop {
             match reader.read_event().ok()? {
                 Event::Start(tag) | Event::Empty(tag) => {
-                    return Self::named(tag.local_name().as_ref());
+                    return Some(tag.local_name().as_ref().to_owned());
                 }
                 Event::Eof => return None,
                 _ => {}
             }
-        }
+        };
+        let format = Self::named(&next_name()?)?;
+        let usual_end = match format {
+            Self::Plot => return Some(format),
+            Self::Scenario => ".test.xml",
+            Self::Bindings => ".bindings.xml",
+            Self::World => ".world.xml",
+        };
+        // A game may well have a `<world>` or a `<scenario>` of its own.
+        let is_ours = path.to_string_lossy().ends_with(usual_end)
+            || next_name()
+                .is_some_and(|first| format.shape().children().any(|it| it.name == first));
+        is_ours.then_some(format)
     }
 
     fn named(root: &str) -> Option<Self> {
@@ -75,9 +87,9 @@ pub struct Document {
     /// None for another tool's file, or a trace.
     pub format: Option<Format>,
     pub form: Form,
-    pub root: Element,
-    pub comments: Vec<Range<usize>>,
     pub links: Vec<Link>,
+    /// The root and the comments. After a key, they wait until the errors have been sent.
+    tree: OnceLock<(Element, Vec<Range<usize>>)>,
     mentions: OnceLock<Mentions>,
 }
 
@@ -111,23 +123,27 @@ impl Document {
         let is_text = Form::of(&path.to_string_lossy(), &text) == Some(Form::Text);
         let mut document = Self {
             key: Key::of(files, &path),
-            format: if is_text { Some(Format::Plot) } else { Format::of_xml(&text).or(earlier) },
+            format: if is_text {
+                Some(Format::Plot)
+            } else {
+                Format::of_xml(&path, &text).or(earlier)
+            },
             form: if is_text { Form::Text } else { Form::Xml },
             lines: Lines::new(text),
             path,
             uri,
-            root: Element::default(),
-            comments: Vec::new(),
+            tree: OnceLock::new(),
             links: Vec::new(),
             mentions: OnceLock::new(),
         };
-        if let Some((sources, file)) = document.format.and_then(|_| document.sources()) {
-            let parsed = form::parse(&sources, file, &mut Problems::default());
-            let is_trace = parsed.root.name == TRACE.name;
+        let lower =
+            document.format.map(|_| document.text().to_ascii_lowercase()).unwrap_or_default();
+        let is_lone_plot = document.format == Some(Format::Plot)
+            && !["episode", SCENARIO.name, TRACE.name].iter().any(|word| lower.contains(word));
+        if document.format.is_some() && !is_lone_plot {
+            let root = &document.root().name;
             document.format =
-                Format::named(&parsed.root.name).or(document.format.filter(|_| !is_trace));
-            document.comments = parsed.comments.iter().map(|it| it.span.range()).collect();
-            document.root = parsed.root;
+                Format::named(root).or(document.format.filter(|_| root != TRACE.name));
             document.links = document.find_links(files);
         }
         document
@@ -149,6 +165,22 @@ impl Document {
         Some((sources, file))
     }
 
+    pub fn root(&self) -> &Element {
+        &self.tree().0
+    }
+
+    pub fn comments(&self) -> &[Range<usize>] {
+        &self.tree().1
+    }
+
+    fn tree(&self) -> &(Element, Vec<Range<usize>>) {
+        self.tree.get_or_init(|| {
+            let Some((sources, file)) = self.sources() else { return Default::default() };
+            let parsed = form::parse(&sources, file, &mut Problems::default());
+            (parsed.root, parsed.comments.iter().map(|it| it.span.range()).collect())
+        })
+    }
+
     pub fn mentions(&self) -> &Mentions {
         self.mentions.get_or_init(|| Mentions::of(self))
     }
@@ -163,7 +195,7 @@ impl Document {
 
     /// The elements that `offset` is in, from the root inwards.
     pub fn elements_at(&self, offset: usize) -> Vec<&Element> {
-        std::iter::successors(Some(&self.root), |parent| {
+        std::iter::successors(Some(self.root()), |parent| {
             parent.children.iter().rfind(|it| touches(&it.whole.range(), offset))
         })
         .collect()
@@ -194,10 +226,10 @@ impl Document {
         };
         match self.format {
             Some(Format::Plot) => {
-                let each = children(&self.root).into_iter().filter(|it| it.name == "episode");
+                let each = children(self.root()).into_iter().filter(|it| it.name == "episode");
                 each.filter_map(|it| named(episode(it), it, "file")).collect()
             }
-            Some(Format::Scenario) => Vec::from_iter(named(Target::Plot, &self.root, "plot")),
+            Some(Format::Scenario) => Vec::from_iter(named(Target::Plot, self.root(), "plot")),
             Some(Format::Bindings) => {
                 let stem = self.path.with_extension("");
                 let drafts =
@@ -205,7 +237,7 @@ impl Document {
                 let is_draft = |it: &PathBuf| *it != self.path && files.real_path(it).is_ok();
                 let draft =
                     drafts.into_iter().find(is_draft).map(|it| link(Target::Plot, it, None));
-                draft.into_iter().chain(named(Target::World, &self.root, "world")).collect()
+                draft.into_iter().chain(named(Target::World, self.root(), "world")).collect()
             }
             Some(Format::World) | None => Vec::new(),
         }

@@ -63,6 +63,11 @@ impl Workspace {
         self.buffers().find(|it| it.uri == *uri).cloned()
     }
 
+    /// Of any open file, since an edit may make it one of ours.
+    pub fn text(&self, uri: &Uri) -> Option<&str> {
+        self.buffers.values().find(|it| it.uri == *uri).map(|it| it.text())
+    }
+
     pub fn is_open(&self, key: &Key) -> bool {
         self.buffers.contains_key(key)
     }
@@ -142,9 +147,9 @@ impl Workspace {
             for name in self.disk.names_in(&folder) {
                 entries += 1;
                 self.notice(&folder.join(&name));
-                // A name with an extension is taken for a file's.
+                // A name that ends like `.png` is taken for a file's, and one like `.git` is hidden.
                 let has_extension = name.rsplit_once('.').is_some_and(|(stem, end)| {
-                    stem.is_empty() || end.starts_with(char::is_alphabetic)
+                    stem.is_empty() || end.starts_with(char::is_lowercase)
                 });
                 if !has_extension && !PASSED_OVER.contains(&name.as_str()) {
                     left.push_back(folder.join(name));
@@ -180,6 +185,6 @@ impl Workspace {
         let mut head = Vec::new();
         let file = self.disk.real_path(path).and_then(|_| self.disk.open(path));
         file.and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
-            && Format::of_xml(&decode(FileId::default(), &head).0).is_some()
+            && Format::of_xml(path, &decode(FileId::default(), &head).0).is_some()
     }
 }

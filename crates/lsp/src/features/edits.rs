@@ -57,7 +57,7 @@ pub fn add_after(document: &Document, sibling: &Element, line: &str) -> Edit {
 /// Puts `line` before `sibling` and the comments on the lines just above it.
 pub fn add_before(document: &Document, sibling: &Element, line: &str) -> Edit {
     let (lines, mut start) = (&document.lines, sibling.whole.range().start);
-    for comment in document.comments.iter().rev() {
+    for comment in document.comments().iter().rev() {
         let between = document.text().get(comment.end..start).unwrap_or("past");
         let starts_line = lines.line_at(comment.start).start + lines.indent_at(comment.start).len()
             == comment.start;

@@ -94,11 +94,11 @@ fn declare(
         _ => return None,
     }
     let (element, line) = (kind.to_string(), spell(document.form, &kind.to_string(), &attributes));
-    let edit = match document.root.children.iter().rfind(|it| it.name == element) {
+    let edit = match document.root().children.iter().rfind(|it| it.name == element) {
         Some(last) => add_after(document, last, &line),
         None => add_before(
             document,
-            document.root.children.iter().find(|it| it.name != "clock")?,
+            document.root().children.iter().find(|it| it.name != "clock")?,
             &line,
         ),
     };

@@ -26,11 +26,14 @@ fn of_name(asked: &Asked, offset: usize) -> Option<(Range<usize>, Vec<String>)> 
     if document.key != asked.document.key {
         paragraphs[0] += &plain(&format!(", in {}", document.path.file_name()?.display()));
     }
-    if document.key != asked.document.key || *range != here.range {
+    let is_use = document.key != asked.document.key || *range != here.range;
+    if is_use {
         paragraphs.push(source(document, document.elements_at(range.start).pop()?.whole.range()));
     }
     let note = asked.stories.notes_in(&document.key).find(|it| it.range == *range);
-    paragraphs.extend(note.into_iter().flat_map(|it| it.sentences()).map(|it| plain(&it)));
+    // At the declaration, the editor shows any flaw already.
+    let sentences = note.map(|it| if is_use { it.sentences() } else { it.details.clone() });
+    paragraphs.extend(sentences.iter().flatten().map(|it| plain(it)));
     Some((here.range, paragraphs))
 }
 

@@ -8,7 +8,8 @@ use crate::survey::Note;
 pub fn hints(&Asked { document, stories, .. }: &Asked, within: Range) -> Vec<InlayHint> {
     let hint = |note: &Note| InlayHint {
         position: document.lines.position(document.lines.line_at(note.range.start).end),
-        label: note.label.clone().into(),
+        // Without the dot, it would read on from the line.
+        label: format!("· {}", note.label).into(),
         tooltip: Some(note.sentences().join("\n")).filter(|it| !it.is_empty()).map(Into::into),
         padding_left: Some(true),
         padding_right: None,

@@ -7,7 +7,7 @@ use crate::document::{Document, Format, children};
 use crate::names::{Kind, Role, role};
 
 pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
-    document.format.map(|format| within(document, format, &document.root)).unwrap_or_default()
+    document.format.map(|format| within(document, format, document.root())).unwrap_or_default()
 }
 
 fn within(document: &Document, format: Format, parent: &Element) -> Vec<DocumentSymbol> {

@@ -98,7 +98,11 @@ fn was_edit(declaration: &Occurrence, old: &str) -> Option<Edit> {
         return (!element.children.iter().any(is_own)).then(|| add_child(document, element, &line));
     }
     let can_say = shape.optional.contains(&"was") && (is_it("name") || is_it("token"));
-    can_say.then(|| add_word(document, element, "was", old))
+    can_say.then(|| match element.attribute("was") {
+        // A will has one past name, since that may have spaces in it.
+        Some(was) if symbol.kind == Kind::Will => (was.span.range(), old.into()),
+        _ => add_word(document, element, "was", old),
+    })
 }
 
 fn past_names(declaration: &Occurrence) -> Vec<Name> {
@@ -171,7 +175,12 @@ fn refuse_damage(
         let own = edits.iter().filter(|it| it.0.key == document.key).map(|it| it.1.clone());
         let own: Vec<Edit> = own.collect();
         if !own.is_empty() {
-            edited.push(Arc::new(document.with_text(&*before, applied(document.text(), own))));
+            let after = document.with_text(&*before, applied(document.text(), own));
+            if let Some(tag) = first_unlike(document.root(), after.root()) {
+                let line = document.text()[tag.range()].trim();
+                return Err(format!("with that name, `{line}` would mean something else"));
+            }
+            edited.push(Arc::new(after));
             affected.extend(project.outermost(document).into_iter().map(|it| (&it.key, it)));
         }
     }
@@ -189,4 +198,19 @@ fn refuse_damage(
         }
     }
     Ok(())
+}
+
+/// The first statement that has become another, as `bag has key` would with `none` for `key`.
+fn first_unlike(before: &Element, after: &Element) -> Option<Span> {
+    let is_alike = before.name == after.name
+        && before.children.len() == after.children.len()
+        && before
+            .attributes
+            .iter()
+            .map(|it| &it.name)
+            .eq(after.attributes.iter().map(|it| &it.name));
+    let mut children = before.children.iter().zip(&after.children);
+    children
+        .find_map(|(before, after)| first_unlike(before, after))
+        .or((!is_alike).then_some(before.tag))
 }

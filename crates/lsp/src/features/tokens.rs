@@ -33,14 +33,16 @@ pub fn tokens(&Asked { document, project, .. }: &Asked) -> Option<SemanticTokens
     let mut all: Vec<_> =
         names.map(|it| (it.range, type_of(symbol_kind(it.symbol.kind)))).collect();
     let mut words = Vec::new();
-    add_words(&document.root, &mut words);
+    add_words(document.root(), &mut words);
     // A statement may start with a name, which then stands where its keyword would.
     let mentions = &document.mentions().all;
     let is_name = |at| mentions.binary_search_by_key(&at, |it| it.range.start).is_ok();
     let is_word =
         |range: &Range<usize>| document.text()[range.clone()].starts_with(char::is_alphabetic);
     words.retain(|(range, kind)| *kind != "keyword" || is_word(range) && !is_name(range.start));
-    all.extend(words.into_iter().chain(document.comments.iter().map(|it| (it.clone(), "comment"))));
+    all.extend(
+        words.into_iter().chain(document.comments().iter().map(|it| (it.clone(), "comment"))),
+    );
     all.sort_by_key(|(range, _)| (range.start, range.end));
 
     let (mut data, mut done, mut last) = (Vec::new(), 0, lsp_types::Position::default());

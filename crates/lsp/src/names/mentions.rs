@@ -34,9 +34,9 @@ pub struct Mentions {
 impl Mentions {
     pub fn of(document: &Document) -> Self {
         let Some(format) = document.format else { return Self::default() };
-        let has_braces = !is_version_1(&document.root);
+        let has_braces = !is_version_1(document.root());
         let mut finder = Finder { source: document.text(), format, has_braces, found: Vec::new() };
-        finder.element(&document.root, &Element::default());
+        finder.element(document.root(), &Element::default());
         let mut all = finder.found;
         all.sort_by_key(|it| (it.range.start, it.range.end, !it.is_declaration));
         // In text, `coins += 1` sets and reads with one word.

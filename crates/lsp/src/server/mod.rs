@@ -19,6 +19,7 @@ use serde_json::{Value, from_value, json};
 use self::was::WasOffers;
 use crate::diagnostics::Published;
 use crate::help::Help;
+use crate::lines::Lines;
 use crate::paths::path_of;
 use crate::settings::Settings;
 use crate::stories::Stories;
@@ -158,10 +159,13 @@ impl Server {
                 self.set_text(opened.uri, opened.text);
             }
             "textDocument/didChange" => {
-                use TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument as Whole;
-                let mut params: DidChangeTextDocumentParams = from_value(params)?;
-                if let Some(Whole(change)) = params.content_changes.pop() {
-                    self.set_text(params.text_document.text_document_identifier.uri, change.text);
+                let params: DidChangeTextDocumentParams = from_value(params)?;
+                let uri = params.text_document.text_document_identifier.uri;
+                if let Some(text) = self.workspace.text(&uri) {
+                    self.set_text(
+                        uri,
+                        params.content_changes.into_iter().fold(text.into(), changed),
+                    );
                 }
             }
             // A file that is new on the disk may turn out to have another real path.
@@ -238,5 +242,16 @@ impl Server {
         self.requests_sent += 1;
         self.outbox.push(Request::new(self.requests_sent.into(), method.into(), params).into());
         self.requests_sent.into()
+    }
+}
+
+fn changed(text: String, change: TextDocumentContentChangeEvent) -> String {
+    match change {
+        TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(whole) => whole.text,
+        TextDocumentContentChangeEvent::TextDocumentContentChangePartial(part) => {
+            let lines = Lines::new(text);
+            let [start, end] = [part.range.start, part.range.end].map(|it| lines.offset(it));
+            [&lines.text()[..start], &part.text, &lines.text()[end.max(start)..]].concat()
+        }
     }
 }

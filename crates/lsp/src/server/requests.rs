@@ -48,7 +48,8 @@ impl Server {
         Ok(json!({
             "serverInfo": {"name": "petriplot", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
-                "textDocumentSync": {"openClose": true, "change": 1, "save": true},
+                // Changes come in parts, since VS Code holds a whole text back for 200 ms.
+                "textDocumentSync": {"openClose": true, "change": 2, "save": true},
                 "completionProvider": {"triggerCharacters": ["<", "\"", "'", ".", "$", "{", "/"]},
                 "hoverProvider": true,
                 "definitionProvider": true,

@@ -29,6 +29,19 @@ fn text_offers_names_of_the_kind_that_fits() {
 }
 
 #[test]
+fn text_offers_each_reading_of_a_word_and_the_names_that_a_for_makes() {
+    let text = "plot a\ncolour fruit: ripe\ncontainer tree\nperson tam\nlist crops: rye, oats\n\
+        for crop in crops\n  action sell-$crop\naction b\n  take r\n  send t\n  after s\n  tam w\n";
+    let mut editor = Editor::new(&[("a.plot", text)]);
+    for (around, wanted) in
+        [("take r|", "ripe"), ("send t|", "tam"), ("after s|", "sell-oats"), ("tam w|", "with")]
+    {
+        let items = editor.ask("completion", "a.plot", around, json!({})).unwrap();
+        assert!(items.as_array().unwrap().iter().any(|it| it["label"] == wanted), "{around}");
+    }
+}
+
+#[test]
 fn text_offers_the_keywords_that_fit() {
     let typed = |line| offered("story.plot", "action reward, once\n", line);
     assert_has(typed("  t|\n"), &["take", "magician", "coins"], &["ending"]);

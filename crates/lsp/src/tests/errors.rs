@@ -37,14 +37,29 @@ fn bindings_and_scenarios_are_held_to_the_unsaved_plot() {
 fn columns_are_right_after_wide_characters_whatever_encoding_is_declared() {
     let xml = "<?xml version='1.0' encoding='windows-1252'?>\r\n<plot version='2'>\r\n\
         <ending label='🎭 é' name='a'><has in='café'/></ending></plot>";
-    let editor = Editor::new(&[("a.xml", xml)]);
+    let mut editor = Editor::new(&[("a.xml", xml)]);
     assert_eq!(editor.underlined(), ["a.xml:3:café (no container `café`)"]);
     assert_eq!(editor.diagnostics["a.xml"][0]["range"]["start"]["character"], 39);
+
+    let change = |line, from, to, text| {
+        let at = |character| json!({"line": line, "character": character});
+        json!({"range": {"start": at(from), "end": at(to)}, "text": text})
+    };
+    let changes = [change(2, 39, 43, "bar"), change(1, 99, 99, "\r\n<container name='bat'/>")];
+    let document = json!({"uri": uri("a.xml"), "version": 2});
+    editor.notify(
+        "textDocument/didChange",
+        json!({"textDocument": document, "contentChanges": changes}),
+    );
+    let error = &editor.diagnostics["a.xml"][0];
+    assert_eq!(error["message"], "no container `bar`\ndid you mean `bat`?");
+    assert_eq!(error["range"]["start"], json!({"line": 3, "character": 39}));
 }
 
 #[test]
 fn another_tool_s_xml_is_left_alone() {
     let mut editor = Editor::new(&[("pom.xml", "<project><plot></project>")]);
+    editor.set("level.xml", "<world><terrain/></world>");
     assert!(editor.diagnostics.is_empty());
     assert_eq!(editor.ask("formatting", "pom.xml", "|<", json!({})), Ok(Value::Null));
 }

@@ -35,9 +35,8 @@ impl Editor {
         let line = |it: &Value| {
             self.texts[name].lines().nth(it["position"]["line"].as_u64().unwrap() as usize)
         };
-        let show = |it: &Value| {
-            format!("{} | {}", line(it).unwrap().trim(), it["label"].as_str().unwrap())
-        };
+        let show =
+            |it: &Value| format!("{} {}", line(it).unwrap().trim(), it["label"].as_str().unwrap());
         hints.as_array().unwrap().iter().map(show).collect()
     }
 }
@@ -50,15 +49,15 @@ fn the_margin_has_verdicts_odds_and_first_firings() {
     assert_eq!(
         margin[..4],
         [
-            "plot ferry | no dead end",
-            "action docks, once | can fire from 08:05",
-            "action sails | can fire from 08:15",
-            "action early | never fires"
+            "plot ferry · no dead end",
+            "action docks, once · can fire from 08:05",
+            "action sails · can fire from 08:15",
+            "action early · never fires"
         ]
     );
-    let share = margin[4].strip_prefix("ending crossed | attainable, ").unwrap();
+    let share = margin[4].strip_prefix("ending crossed · attainable, ").unwrap();
     assert!(["74% of plays", "75% of plays", "76% of plays"].contains(&share), "{share}");
-    assert_eq!(margin[6], "ending punctual | unattainable");
+    assert_eq!(margin[6], "ending punctual · unattainable");
 
     let [dimmed, underlined] = &editor.diagnostics["a.plot"][..] else {
         panic!("{:?}", editor.underlined())
@@ -70,7 +69,7 @@ fn the_margin_has_verdicts_odds_and_first_firings() {
     assert_eq!(dimmed["tags"], json!([1]));
     assert_eq!(editor.show("a.plot", &underlined["range"]), "a.plot:18:punctual");
     assert!(underlined["message"].as_str().unwrap().contains("08:10"), "{underlined}");
-    assert!(editor.hover("a.plot", "action ear|ly").contains("08:10"));
+    assert!(editor.hover("a.plot", "after ear|ly").contains("08:10"));
 }
 
 #[test]
@@ -80,7 +79,7 @@ fn an_episode_is_judged_as_a_part_of_its_story() {
     editor.replace("story.plot", "container magician\n  token\n", "container magician\n");
     editor.survey();
     assert!(
-        editor.margin("rescue.xml").contains(&r#"<action name="dig-out"> | never fires"#.into())
+        editor.margin("rescue.xml").contains(&r#"<action name="dig-out"> · never fires"#.into())
     );
 }
 
@@ -111,7 +110,7 @@ fn the_settings_pick_the_player_and_switch_the_margin_off() {
     editor.notify("workspace/didChangeConfiguration", set(json!({"player": "idle"})));
     editor.survey();
     assert!(
-        editor.margin("story.plot").contains(&"ending poor | attainable, 100% of plays".into())
+        editor.margin("story.plot").contains(&"ending poor · attainable, 100% of plays".into())
     );
     editor.notify("workspace/didChangeConfiguration", set(json!({"timeLimit": 0})));
     assert_eq!((editor.server.wanted(), editor.margin("story.plot")), (None, vec![]));

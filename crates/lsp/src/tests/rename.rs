@@ -80,6 +80,25 @@ fn a_save_survives_renames_that_leave_a_was() {
 }
 
 #[test]
+fn a_save_survives_renames_of_people_places_and_choices() {
+    let text = "plot a\nplaces gate, inn: 10m apart\nplayer you at gate\nperson ilse at inn\n\
+        choice nap, once, takes 1h\n  50% deep\n  else light\nending over\n  after nap.deep\n";
+    let mut editor = Editor::new(&[("a.plot", text)]);
+    let mut played = Story::new(&editor.plot("a.plot"), 1);
+    played.want("nap").unwrap();
+    played.advance(std::time::Duration::from_secs(300)).unwrap();
+    let save = played.save().unwrap();
+    for (around, new) in [("n|ap", "doze"), ("do|ze", "rest"), ("il|se", "ann"), ("de|ep", "sound")]
+    {
+        editor.rename("a.plot", around, new).unwrap();
+        editor.accept_was();
+    }
+    editor.rename("a.plot", "i|nn", "tavern").unwrap();
+    let restored = Story::restore(&editor.plot("a.plot"), save).unwrap();
+    assert!(format!("{:?}", restored.whereabouts("ann")).contains("tavern"));
+}
+
+#[test]
 fn a_rename_that_would_change_the_story_is_refused() {
     let mut editor = story("story.plot");
     for (around, new, cause) in [
@@ -95,6 +114,9 @@ fn a_rename_that_would_change_the_story_is_refused() {
         <for each="crop" in="rye"><action name="sell-$crop"><take from="bag" token="$crop"/></action></for></plot>"#;
     let refusal = Editor::new(&[("a.xml", xml)]).rename("a.xml", "r|ye", "oats").unwrap_err();
     assert!(refusal.contains("may stand for `rye`"), "{refusal}");
+    let text = "plot a\ncontainer bag\n  token key\nending out\n  bag has key\n";
+    let refusal = Editor::new(&[("a.plot", text)]).rename("a.plot", "k|ey", "none").unwrap_err();
+    assert!(refusal.contains("would mean something else"), "{refusal}");
 }
 
 /// A use that is missed, or a word that is taken for a name and is none, then gives an error.
