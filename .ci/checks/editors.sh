@@ -10,7 +10,8 @@ root=$PWD
 nvim=$root/target/nvim/bin/nvim
 [ -x "$nvim" ] || micromamba create -qy -p target/nvim -c conda-forge 'nvim>=0.11'
 
-library --target wasm32-unknown-unknown --features lsp
+# With `analysis`, which it does not need, it has most of its crates in common with engines.sh.
+library --target wasm32-unknown-unknown --features lsp,analysis
 (
     cd editors/vscode
     npm ci --silent --ignore-scripts

@@ -5,25 +5,11 @@ use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
+use super::clock::JavaScript;
 use super::handles::{Plot, loaded};
 use super::pointers::{Text, c_string};
 use super::status::{Failure, Status, place, shielded};
-use crate::analysis::{CheckOptions, Context, Error, Host, check};
-
-#[link(wasm_import_module = "petriplot")]
-unsafe extern "C" {
-    /// Milliseconds, as `performance.now` gives them.
-    safe fn now() -> f64;
-}
-
-/// One thread, the heap, and JavaScript's clock.
-pub struct JavaScript;
-
-impl Host for JavaScript {
-    fn now(&self) -> Duration {
-        Duration::from_secs_f64(now() / 1000.0)
-    }
-}
+use crate::analysis::{CheckOptions, Context, Error, check};
 
 thread_local! {
     static REPORT: RefCell<CString> = RefCell::default();

@@ -7,14 +7,14 @@ use std::io::{self, Cursor, Read};
 use std::mem::MaybeUninit;
 use std::path::{Path, PathBuf};
 
+use petriplot_analysis::host::Context;
 use petriplot_lsp::{Job, Server};
 use serde_json::{Value, from_value, json};
 
-use super::analysis::JavaScript;
+use super::clock::JavaScript;
 use super::pointers::{Text, c_string};
 use super::status::{Attempt, Failure, Status, place, shielded};
 use crate::Files;
-use crate::analysis::Context;
 
 #[link(wasm_import_module = "petriplot")]
 unsafe extern "C" {

@@ -11,6 +11,8 @@
 #[cfg(all(target_family = "wasm", feature = "analysis"))]
 mod analysis;
 mod calls;
+#[cfg(all(target_family = "wasm", any(feature = "analysis", feature = "lsp")))]
+mod clock;
 #[cfg(all(target_family = "wasm", feature = "lsp"))]
 mod editor;
 mod effect;

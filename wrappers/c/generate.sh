@@ -9,5 +9,5 @@ for file in ../../src/ffi/*.rs; do
     sed 's/unsafe(no_mangle)/no_mangle/' "$file" >"$copy/${file##*/}"
 done
 # These are for WebAssembly alone.
-truncate -s 0 "$copy"/{analysis,editor,wasm}.rs
+truncate -s 0 "$copy"/{analysis,clock,editor,wasm}.rs
 cbindgen --quiet --config cbindgen.toml "$copy/mod.rs"

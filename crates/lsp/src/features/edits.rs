@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use lsp_types::WorkspaceEdit;
-use petriplot_syntax::form::{Form, spell_attribute};
+use petriplot_syntax::form::{Form, spell, spell_attribute};
+use petriplot_syntax::source::MemoryFiles;
 use petriplot_syntax::source::xml::Element;
 
 use crate::document::{Document, Edit};
@@ -27,14 +28,58 @@ pub fn applied(text: &str, mut edits: Vec<Edit>) -> String {
     edited + &text[done..]
 }
 
-/// Adds `word` to an attribute that lists words, or else gives `element` that attribute.
-pub fn add_word(document: &Document, element: &Element, attribute: &str, word: &str) -> Edit {
-    if let Some(list) = element.attribute(attribute) {
-        let end = list.span.range().end;
-        return (end..end, format!(" {word}"));
-    }
-    let end = end_of_attributes(document, element);
-    (end..end, spell_attribute(document.form, attribute, word))
+/// Adds `word` to an attribute that lists words, or else gives `element` that attribute. The edit has
+/// been read back: in `containers bag, cart`, it could swallow the next element.
+pub fn add_word(
+    document: &Document,
+    element: &Element,
+    attribute: &str,
+    word: &str,
+) -> Option<Edit> {
+    let (at, text) = match element.attribute(attribute) {
+        Some(list) => (list.span.range().end, format!(" {word}")),
+        None => {
+            (end_of_attributes(document, element), spell_attribute(document.form, attribute, word))
+        }
+    };
+    let has_it = |it: &Element| {
+        it.name == element.name && it.value(attribute).is_some_and(|list| list.ends_with(word))
+    };
+    let counts = |it: &Document| [count(it.root(), &|_| true), count(it.root(), &has_it)];
+    let [all, having] = counts(document);
+    let is_sound = |edit: &Edit| {
+        let text = applied(document.text(), vec![edit.clone()]);
+        counts(&document.with_text(&MemoryFiles::new(), text)) == [all, having + 1]
+    };
+    let apart = || on_own_line(document, element, &[(attribute, word)]).filter(is_sound);
+    Some((at..at, text)).filter(is_sound).or_else(apart)
+}
+
+fn count(element: &Element, is_wanted: &dyn Fn(&Element) -> bool) -> usize {
+    let inner: usize = element.children.iter().map(|it| count(it, is_wanted)).sum();
+    inner + usize::from(is_wanted(element))
+}
+
+/// Moves an element that is listed on a line of text to the next line, with `more` attributes.
+fn on_own_line(document: &Document, element: &Element, more: &[(&str, &str)]) -> Option<Edit> {
+    let (lines, own) = (&document.lines, element.tag.range());
+    let (text, end) = (document.text(), lines.line_at(own.end).end);
+    let (before, after) = (text[..own.start].trim_end(), text[own.end..end].trim_start());
+    let (start, rest) = match after.strip_prefix(',') {
+        Some(rest) => (own.start, rest.trim_start()),
+        None => (before.strip_suffix([',', ':'])?.len(), &text[own.end..end]),
+    };
+    let elements = document.elements_at(own.start);
+    let parent = elements.get(elements.len().checked_sub(2)?)?;
+    let is_on_parent_s_line = lines.line_at(parent.tag.range().start).end == end;
+    let attributes = element.attributes.iter().map(|it| (it.name.as_str(), it.value.as_str()));
+    let line = spell(
+        document.form,
+        &element.name,
+        &Vec::from_iter(attributes.chain(more.iter().copied())),
+    );
+    let deeper = if is_on_parent_s_line { "  " } else { "" };
+    Some((start..end, [rest, lines.line_end(), lines.indent_at(own.start), deeper, &line].concat()))
 }
 
 fn end_of_attributes(document: &Document, element: &Element) -> usize {

@@ -109,5 +109,5 @@ fn intend(document: &Document, found: &Diagnostic, range: &Range<usize>) -> Opti
     let (slip, elements) = (found.name()?, document.elements_at(range.start));
     // The declaration that it is in, or the plot if that is where it is.
     let element = elements.iter().skip(1).find(|it| it.name != "for").or(elements.first())?;
-    Some((format!("Mark `{slip}` as intended"), add_word(document, element, INTENDED, slip)))
+    Some((format!("Mark `{slip}` as intended"), add_word(document, element, INTENDED, slip)?))
 }

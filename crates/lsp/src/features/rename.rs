@@ -98,11 +98,12 @@ fn was_edit(declaration: &Occurrence, old: &str) -> Option<Edit> {
         return (!element.children.iter().any(is_own)).then(|| add_child(document, element, &line));
     }
     let can_say = shape.optional.contains(&"was") && (is_it("name") || is_it("token"));
-    can_say.then(|| match element.attribute("was") {
+    match element.attribute("was") {
+        _ if !can_say => None,
         // A will has one past name, since that may have spaces in it.
-        Some(was) if symbol.kind == Kind::Will => (was.span.range(), old.into()),
+        Some(was) if symbol.kind == Kind::Will => Some((was.span.range(), old.into())),
         _ => add_word(document, element, "was", old),
-    })
+    }
 }
 
 fn past_names(declaration: &Occurrence) -> Vec<Name> {

@@ -23,10 +23,10 @@ pub struct Earliest {
     pub is_proved: bool,
 }
 
-/// Takes actions with a step in which each is known to fire, and tells what it finds of each.
+/// Takes actions, each with any step in which it is known to fire, and tells what it finds of each.
 pub fn earliest(
     plot: &Plot,
-    known: &[(String, Step)],
+    known: &[(String, Option<Step>)],
     context: &Context,
     mut tell: impl FnMut(&str, Earliest),
 ) {
@@ -36,11 +36,17 @@ pub fn earliest(
     let budget = Budget::new(context);
     for (done, (action, step)) in known.iter().enumerate().take_while(|_| budget.look().is_ok()) {
         let budget = budget.share((SHARES / (known.len() - done) as f64).min(0.5));
-        let (mut least, mut most) = (0, *step);
+        let mut fires_by = |last| fires_by(plot, &mut manuscript, action, last, &budget);
+        let found = || match fires_by(None) {
+            Answer::Yes(way) => way.map(|it| (it.steps() - 1).max(0)),
+            Answer::No | Answer::Unknown => None,
+        };
+        let Some(step) = step.or_else(found) else { continue };
+        let (mut least, mut most) = (0, step);
         // The known step is often the first.
         let mut deadline = most - 1;
         while least < most {
-            match fires_by(plot, &mut manuscript, action, deadline, &budget) {
+            match fires_by(Some(deadline)) {
                 Answer::Yes(Some(way)) => most = (way.steps() - 1).clamp(0, deadline),
                 Answer::Yes(None) => most = deadline,
                 Answer::No => least = deadline + 1,
@@ -52,22 +58,22 @@ pub fn earliest(
     }
 }
 
-/// Whether some play fires `action` in step `last` or before.
+/// Whether some play fires `action` in step `last` or before, or else at all.
 fn fires_by(
     plot: &Plot,
     manuscript: &mut Manuscript,
     action: &str,
-    last: Step,
+    last: Option<Step>,
     budget: &Budget,
 ) -> Answer {
     let span = manuscript.span;
     // A firing shows in the step after its own.
-    let timing = Timing::Exactly(Length::Steps((last + 2) * 1000));
-    let conditions = [
-        Condition::Fired { rule: Name::new(action, span), times: 1 },
-        Condition::Before(Wait { span, name: None, timing, redraw: false }),
-    ];
-    let tests = conditions.map(|condition| Test { span, condition }).into();
+    let timing = last.map(|last| Timing::Exactly(Length::Steps((last + 2) * 1000)));
+    let deadline =
+        timing.map(|timing| Condition::Before(Wait { span, name: None, timing, redraw: false }));
+    let fired = Condition::Fired { rule: Name::new(action, span), times: 1 };
+    let tests =
+        [fired].into_iter().chain(deadline).map(|condition| Test { span, condition }).collect();
     let name = Name::new("early", span);
     manuscript.nevers =
         vec![Goal { name, span, label: None, tests, says: Vec::new(), share: None }];
@@ -88,7 +94,7 @@ mod tests {
 
     use super::*;
 
-    fn first(plot: &Plot, action: &str, known: Step) -> Earliest {
+    fn first(plot: &Plot, action: &str, known: Option<Step>) -> Earliest {
         let (mut found, context) = (None, Context::untimed(1 << 28));
         earliest(plot, &[(action.into(), known)], &context, |_, first| found = Some(first));
         found.unwrap()
@@ -104,7 +110,7 @@ mod tests {
             <ending name="shut"><fired action="close"/></ending></plot>"#;
         let plot = Plot::parse("inn.xml", xml).unwrap();
         for (action, step) in [("ring", 7), ("sup", 10), ("close", 27)] {
-            assert_eq!(first(&plot, action, 50), Earliest { step, is_proved: true }, "{action}");
+            assert_eq!(first(&plot, action, None), Earliest { step, is_proved: true }, "{action}");
         }
     }
 
@@ -123,7 +129,7 @@ mod tests {
             for (action, known) in
                 few.iter().filter_map(|(name, it)| Some((name, it.first_step?.min)))
             {
-                let found = first(plot, action, known);
+                let found = first(plot, action, Some(known));
                 assert!(
                     !found.is_proved || found.step <= many[action].first_step.unwrap().min,
                     "{action}"

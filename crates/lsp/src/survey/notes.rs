@@ -73,6 +73,8 @@ struct Subject {
     finding: Option<Finding>,
     /// How many simulated runs came to it.
     runs: Option<u64>,
+    /// Whether one of those shows that it is attainable.
+    was_seen: bool,
     first: Option<Earliest>,
 }
 
@@ -100,6 +102,7 @@ impl<'a> Board<'a> {
                 topic,
                 finding: None,
                 runs: None,
+                was_seen: false,
                 first: None,
             });
         };
@@ -138,12 +141,13 @@ impl<'a> Board<'a> {
         all.into_iter().map(|it| it.question.clone()).collect()
     }
 
-    /// The actions that might fire sooner than they were seen to, each with that step.
-    pub fn unproved_first_firings(&self) -> Vec<(String, Step)> {
-        let actions = self.all().filter(|it| it.topic == Topic::Action);
-        let unproved =
-            |it: &Subject| Some((it.name.clone(), it.first.filter(|it| !it.is_proved)?.step));
-        actions.filter_map(unproved).collect()
+    /// The actions that can fire, and might sooner than they were seen to. Each has any such step.
+    pub fn unproved_first_firings(&self) -> Vec<(String, Option<Step>)> {
+        let actions = self
+            .all()
+            .filter(|it| it.topic == Topic::Action && it.verdict() == Verdict::Attainable);
+        let unproved = actions.filter(|it| it.first.is_none_or(|first| !first.is_proved));
+        unproved.map(|it| (it.name.clone(), it.first.map(|first| first.step))).collect()
     }
 
     pub fn add_finding(&mut self, question: &Question, finding: Finding) {
@@ -190,7 +194,7 @@ impl<'a> Board<'a> {
     }
 
     pub fn add_runs(&mut self, trial: &TrialReport) {
-        // A final plot is played with its stand-ins, whose times are not the world's.
+        // A final plot is played with its stand-ins, which prove nothing of its world.
         let is_as_checked = self.plot.net.world.is_none();
         for subject in self.subjects.values_mut().flatten() {
             if let Question::Ending(name) = &subject.question {
@@ -201,6 +205,7 @@ impl<'a> Board<'a> {
                 subject.runs = Some(action.runs);
                 action.first_step.filter(|_| is_as_checked).inspect(|it| subject.saw_fire(it.min));
             }
+            subject.was_seen |= is_as_checked && subject.runs > Some(0);
         }
         self.odds = Some(Ok((trial.player.clone(), trial.runs)));
         self.show_all();
@@ -412,7 +417,7 @@ impl Subject {
     fn verdict(&self) -> Verdict {
         match &self.finding {
             Some(finding) => finding.verdict,
-            None if self.runs > Some(0) => Verdict::Attainable,
+            None if self.was_seen => Verdict::Attainable,
             None => Verdict::Unknown,
         }
     }

@@ -99,6 +99,26 @@ fn a_save_survives_renames_of_people_places_and_choices() {
 }
 
 #[test]
+fn a_was_swallows_nothing_that_is_listed_after_it() {
+    let text = "plot a\ncontainers bag, cart // Both\ncontainer belt: key, map\nending out: belt has key\n";
+    let mut editor = Editor::new(&[("a.plot", text)]);
+    for (around, new) in [("b|ag", "sack"), ("k|ey", "pick"), ("o|ut", "away")] {
+        editor.rename("a.plot", around, new).unwrap();
+        editor.accept_was();
+    }
+    let xml = convert("a.plot", &editor.texts["a.plot"], Form::Xml).unwrap();
+    for part in [
+        r#""sack" was="bag""#,
+        r#""cart"/>"#,
+        r#""pick" was="key""#,
+        r#""map"/>"#,
+        r#""away" was="out""#,
+    ] {
+        assert!(xml.contains(part), "{part} in {xml}");
+    }
+}
+
+#[test]
 fn a_rename_that_would_change_the_story_is_refused() {
     let mut editor = story("story.plot");
     for (around, new, cause) in [
