@@ -3,7 +3,8 @@
 
     cargo build --release && benches/simulate.py [PETRIPLOT [PLOT ...]]
 
-Each PLOT is timed beside the pub: what a firing costs, and how long ten runs take.
+Each PLOT is timed beside the pub: what a firing costs, and how long ten runs take. Its players who
+aim are timed beside its explorer. Memory is measured with GNU time.
 
 The sides of a ratio take turns, and each counts with its best round. All of a process is timed:
 loading the plot, and asking the checker about endings that no run came to, are in the figures.
@@ -11,6 +12,7 @@ loading the plot, and asking the checker about endings that no run came to, are 
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PUB = HERE.parent / "plots" / "pub.xml"
+LANTERN = HERE.parent / "tests" / "stories" / "lantern.xml"
 PETRIPLOT = sys.argv[1] if len(sys.argv) > 1 else HERE.parent / "target" / "release" / "petriplot"
 ROUNDS = 3
 RUNS = 1_000_000
@@ -33,7 +36,6 @@ Command = Sequence[object]
 class Timing:
     cpu: float
     wall: float
-    megabytes: float
     output: str
 
     def firings(self) -> int:
@@ -48,16 +50,24 @@ def measure(command: Command) -> Timing:
         _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         sys.exit(f"failed: {command}")
-    return Timing(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+    return Timing(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, output)
+
+
+def megabytes(command: Command) -> float:
+    # A child of this script would start out with the script's own peak.
+    words = ["/usr/bin/time", "--format", "%M", *map(str, command)]
+    return int(subprocess.run(words, capture_output=True, check=True).stderr.split()[-1]) / 1024
 
 
 def side_by_side(*commands: Command) -> list[Timing]:
     rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
-    return [min(side, key=lambda timing: timing.wall) for side in zip(*rounds)]
+    return [
+        Timing(min(it.cpu for it in side), min(it.wall for it in side), side[0].output) for side in zip(*rounds)
+    ]
 
 
-def simulate(plot: Path, runs: int, player: str = "random", threads: int = 1) -> Command:
-    options = ["--runs", runs, "--player", player, "--threads", threads, "--seed", 1, "--json"]
+def simulate(plot: Path, runs: int, player: str = "random", threads: int = 1, seed: int = 1) -> Command:
+    options = ["--runs", runs, "--player", player, "--threads", threads, "--seed", seed, "--json"]
     return [PETRIPLOT, "simulate", plot, *options]
 
 
@@ -116,23 +126,40 @@ def stories(plots: Sequence[Path]) -> None:
             )
 
 
+def aiming(plots: Sequence[Path]) -> None:
+    for plot in plots:
+        for player in re.findall(r'<player name="([^"]*)" aims=', plot.read_text()):
+            aimed, explored = side_by_side(*(simulate(plot, 1000, it) for it in (player, "explorer")))
+            print(
+                f"{plot.stem}, 1,000 runs: {player} {aimed.cpu:.2f} s, explorer {explored.cpu:.2f} s:"
+                f" {aimed.cpu / explored.cpu:.1f} times"
+            )
+
+
 def length_of_step(scratch: Path) -> None:
     fine = scratch / "pub-1s.xml"
     fine.write_text(PUB.read_text().replace('step="1m"', 'step="1s"'))
     for player in ("idle", "explorer"):
-        a, b = (json.loads(measure(simulate(plot, RUNS // 2, player)).output)["endings"] for plot in (PUB, fine))
-        most = max(abs(a[name]["share"] - b[name]["share"]) for name in a)
-        print(f"pub, {player}: shares at steps of 1m and 1s differ by at most {most * 100:.2f} points")
+        # With one seed the two would share some of their luck, and idle nearly all.
+        commands = simulate(PUB, RUNS, player), simulate(fine, RUNS, player, seed=2)
+        a, b = (json.loads(measure(it).output)["endings"] for it in commands)
+        most, share = max((abs(a[name]["share"] - b[name]["share"]), a[name]["share"]) for name in a)
+        noise = 1.96 * (2 * share * (1 - share) / RUNS) ** 0.5
+        print(
+            f"pub, {player}: shares at steps of 1m and 1s differ by at most {most * 100:.2f} points,"
+            f" give or take {noise * 100:.2f}"
+        )
 
 
 def memory() -> None:
-    few, many = (measure(simulate(PUB, runs)).megabytes for runs in (RUNS // 100, RUNS))
-    print(f"peak memory: {few:.1f} MB for {RUNS // 100:,} runs, {many:.1f} MB for {RUNS:,}")
+    for plot, player, runs in ((PUB, "random", RUNS), (PUB, "explorer", RUNS), (LANTERN, "romantic", 20_000)):
+        few, many = (megabytes(simulate(plot, it, player)) for it in (runs // 100, runs))
+        print(f"{plot.stem}, {player}: {few:.1f} MB for {runs // 100:,} runs, {many:.1f} MB for {runs:,}")
 
 
 def odds() -> None:
-    timing = measure([PETRIPLOT, "odds", PUB])
-    print(f"odds of pub: {timing.wall:.1f} s, {timing.megabytes:.0f} MB")
+    command = [PETRIPLOT, "odds", PUB]
+    print(f"odds of pub: {measure(command).cpu:.1f} s, {megabytes(command):.0f} MB")
 
 
 if __name__ == "__main__":
@@ -141,6 +168,8 @@ if __name__ == "__main__":
         threads()
         size_of_plot(Path(folder))
         length_of_step(Path(folder))
-    stories([Path(it) for it in sys.argv[2:]] or [PUB.parent / "valley" / "valley.xml"])
+    given = [Path(it) for it in sys.argv[2:]] or [LANTERN, PUB.parent / "valley" / "valley.xml"]
+    stories(given)
+    aiming(given)
     memory()
     odds()

@@ -131,3 +131,66 @@ fn it_takes_a_precaution_that_a_lucky_play_does_without() {
     );
     assert_share(&simulate(&desk, "--runs 50 --player sailor"), "kept", 1.0);
 }
+
+/// Gusts cool a kiln, which must neither go out nor overheat. No fixed sequence of actions will do.
+const KILN: &str = r#"
+  <variable name="heat" max="12" initial="6"/><will name="stoke"/><will name="open"/>
+  <container name="potter"><token/></container><container name="log"/>
+  <action name="gust"><chance p="0.3"/><set variable="heat" to="heat - 1"/></action>
+  <action name="fetch"><will name="stoke"/><move from="potter" to="log"/></action>
+  <action name="burn"><move from="log" age="2" to="potter"/><set variable="heat" to="heat + 4"/></action>
+  <action name="peek"><will name="open"/><set variable="heat" to="heat - 5"/></action>
+  <ending name="cold"><if test="heat == 0"/></ending>
+  <ending name="cracked"><if test="heat == 12"/></ending>
+  <ending name="fired"><time reached="400"/></ending>
+  <player name="master" aims="fired"/>
+  <player name="novice" aims="fired" slips="2%" reaction="1m"/>"#;
+
+#[test]
+fn it_learns_standing_orders_where_luck_upsets_every_sequence() {
+    let desk = Desk::with_plot(KILN);
+    let master = simulate(&desk, "--runs 40 --player master --threads 1");
+    assert!(number(&master["endings"]["fired"]["share"]) >= 0.9, "{master}");
+
+    let on = |threads| simulate(&desk, &format!("--runs 20 --player novice --threads {threads}"));
+    let novice = on(1);
+    assert_eq!(novice, on(2));
+    for (name, ending) in novice["endings"].as_object().unwrap() {
+        if !ending["seed"].is_null() {
+            let line = format!("run story.xml --player novice --json --seed {}", ending["seed"]);
+            assert_eq!(command(&desk, &line).json()["ending"], *name);
+        }
+    }
+}
+
+#[test]
+fn it_takes_the_long_way_when_the_short_one_needs_luck() {
+    let desk = Desk::with_plot(
+        r#"<variable name="gold" max="100"/><will name="dig"/><will name="sow"/><will name="reap"/>
+        <container name="savings"><token/></container><container name="field"/>
+        <action name="prospect"><will name="dig"/><take from="savings"/>
+          <outcome name="gem" p="2%"><set variable="gold" to="100"/></outcome><outcome name="mud"/>
+        </action>
+        <action name="plant"><will name="sow"/><move from="savings" to="field"/></action>
+        <action name="harvest"><will name="reap"/><move from="field" age="5"/>
+          <set variable="gold" to="gold + 10"/></action>
+        <ending name="rich"><if test="gold == 100"/></ending>
+        <player name="settler" aims="rich"/>"#,
+    );
+    assert_share(&simulate(&desk, "--runs 20 --player settler"), "rich", 1.0);
+}
+
+#[test]
+fn practice_does_not_teach_it_when_a_wait_will_run_out() {
+    // The net has to be thrown in the very step in which the fish jumps, one of four.
+    let desk = Desk::with_plot(
+        r#"<will name="throw"/><container name="pond"><token/></container>
+        <container name="air"/><container name="hand"><token/></container><container name="net"/>
+        <action name="jump"><move from="pond" age="uniform(1, 4)" to="air"/></action>
+        <action name="cast"><will name="throw"/><move from="hand" to="net"/></action>
+        <ending name="missed"><any><has in="air" age="2"/><has in="net" age="2"/></any></ending>
+        <ending name="caught"><has in="air"/><has in="net"/></ending>
+        <player name="angler" aims="caught"/>"#,
+    );
+    assert_share(&simulate(&desk, "--runs 400 --player angler"), "caught", 0.25);
+}

@@ -6,7 +6,8 @@ use petriplot_engine::net::{Condition, Id, Net, Player, Rule, Skill, Will};
 use petriplot_engine::step::{Cue, Halt, Key, Known, Progress, Run, Script, View};
 use petriplot_syntax::plot::{NEVER, Step};
 
-use super::plan::{Begins, Plan, Task, mark};
+use super::orders::{DueOrders, all_hold};
+use super::plan::{Begins, Plan, Task, mark, players_wills};
 
 /// After so many slips in a row the player gives up.
 const MOST_SLIPS: u32 = 1000;
@@ -40,6 +41,10 @@ pub struct Follower<'a> {
     pub mark: u64,
     /// If set, it gains the cues with which the same seed plays the same run.
     pub log: Option<Script>,
+    due: DueOrders,
+    /// The actions that the player is about to do, and the wills for those.
+    meant: Vec<Id<Rule>>,
+    wanted: Vec<Id<Will>>,
     held: Vec<Id<Will>>,
     /// The wills stay as they are up to that step, unless something fires.
     until: Step,
@@ -59,7 +64,7 @@ impl<'a> Follower<'a> {
         seed: u64,
     ) -> Self {
         settled.into_iter().for_each(|script| run.follow(script.clone()));
-        let (plan, cursor, log, held) = Default::default();
+        let (plan, cursor, log, due, meant, wanted, held) = Default::default();
         Self {
             net,
             player,
@@ -70,6 +75,9 @@ impl<'a> Follower<'a> {
             cursor,
             mark: 0,
             log,
+            due,
+            meant,
+            wanted,
             held,
             until: 0,
             is_brief: false,
@@ -78,12 +86,23 @@ impl<'a> Follower<'a> {
         }
     }
 
+    /// Gives other luck to one that has not begun.
+    pub fn reseed(&mut self, seed: u64) {
+        self.run.restart(self.net, seed);
+        self.key = Key::new(seed).at(SKILL);
+    }
+
     pub fn now(&self) -> Step {
         self.run.state().now
     }
 
     pub fn task(&self) -> Option<&Task> {
         self.plan.tasks.get(self.cursor.task)
+    }
+
+    /// The wills of the coming step, whether they are on yet or not.
+    pub fn wanted(&self) -> &[Id<Will>] {
+        &self.wanted
     }
 
     /// The step in which the player will have reacted, or 0.
@@ -133,6 +152,9 @@ impl<'a> Follower<'a> {
     fn tick_off(&mut self) {
         let (outcome, cursor) = (self.run.outcome(), &mut self.cursor);
         (self.mark, self.until) = (mark(self.mark, self.run.state().now, outcome), 0);
+        if self.due.actions.iter().any(|it| outcome.fired.contains(it)) {
+            (cursor.acts_at, self.slips_in_a_row) = (None, 0);
+        }
         let Some(task) = self.plan.tasks.get(cursor.task) else { return };
         if let Begins::After(rule, _) = task.begins {
             cursor.seen += outcome.fired.iter().filter(|&&it| it == rule).count() as u32;
@@ -150,76 +172,94 @@ impl<'a> Follower<'a> {
         (self.is_brief, self.slips_in_a_row) = (false, 0);
     }
 
-    /// Sets the wills, and returns the step up to which they hold.
-    fn choose_wills(&mut self) -> Step {
-        let (net, now, plan, cursor) = (self.net, self.now(), Arc::clone(&self.plan), self.cursor);
-        let Some(task) = plan.tasks.get(cursor.task).filter(|_| self.slips_in_a_row < MOST_SLIPS)
-        else {
-            return self.hold(Vec::new(), NEVER);
-        };
+    /// Works out what the plan calls for now, and returns the step up to which that lasts.
+    fn intend(&mut self) -> Step {
+        let &mut Self { net, cursor, .. } = self;
+        let Self { run, plan, due, meant, wanted, .. } = self;
+        let (view, now) = (View { net, state: run.state() }, run.state().now);
+        due.read(&plan.orders, view);
+        meant.clone_from(&due.actions);
+        wanted.clear();
+        wanted.extend(meant.iter().flat_map(|&it| players_wills(net, it)));
+        let Some(task) = plan.tasks.get(cursor.task) else { return due.until };
         match task.begins {
-            Begins::At(step) if now < step => return self.hold(Vec::new(), step),
-            Begins::After(_, times) if cursor.seen < times => return self.hold(Vec::new(), NEVER),
+            _ if net.turns && !meant.is_empty() => return due.until,
+            Begins::At(step) if now < step && !net.turns => return due.until.min(step),
+            Begins::After(_, times) if cursor.seen < times && !net.turns => return due.until,
             Begins::AtOnce | Begins::At(_) | Begins::After(..) => {}
-        }
-        if task.actions.is_empty() {
-            self.is_brief = true;
-            return self.hold(task.wills.clone(), now + 1);
         }
         let actions = |is_done: bool| {
             let actions = task.actions.iter().enumerate();
-            actions
-                .filter(move |it| (cursor.done >> it.0 & 1 == 1) == is_done)
-                .map(|it| &net.rules[*it.1])
+            actions.filter(move |it| (cursor.done >> it.0 & 1 == 1) == is_done).map(|it| *it.1)
         };
+        if !all_hold(&task.provisos, view.state, &mut due.until)
+            || actions(false).any(|it| due.hinder(view, &net.rules[it]))
+        {
+            return due.until;
+        }
         let is_spent = |will| {
-            let spends = |rule: &Rule| rule.spends.contains(will);
+            let spends = |rule: Id<Rule>| net.rules[rule].spends.contains(will);
             actions(true).any(spends) && !actions(false).any(spends)
         };
-        let wills: Vec<_> = task.wills.iter().filter(|&it| !is_spent(it)).copied().collect();
-        if self.skill == Skill::default() || wills.is_empty() {
-            return self.hold(wills, NEVER);
+        meant.extend(actions(false));
+        wanted.extend(task.wills.iter().filter(|&it| !is_spent(it)));
+        self.is_brief = task.actions.is_empty();
+        if self.is_brief { now + 1 } else { due.until }
+    }
+
+    /// Sets the wills, and returns the step up to which they hold.
+    fn choose_wills(&mut self) -> Step {
+        let (net, now) = (self.net, self.now());
+        if self.slips_in_a_row >= MOST_SLIPS {
+            return self.hold(false, NEVER);
         }
-        if cursor.acts_at.is_none() {
+        let until = self.intend();
+        if self.skill == Skill::default() || self.is_brief {
+            return self.hold(true, until);
+        } else if self.wanted.is_empty() {
+            self.cursor.acts_at = None;
+            return self.hold(false, until);
+        }
+        if self.cursor.acts_at.is_none() {
             let view = View { net, state: &self.run.state().clone() };
-            if !actions(false).any(|rule| view.is_due(rule, &mut self.run.luck)) {
+            if !self.meant.iter().any(|&it| view.is_due(&net.rules[it], &mut self.run.luck)) {
                 // Nothing can come on offer before the wills could fire it.
-                self.hold(wills, NEVER);
+                self.hold(true, until);
                 let wake = self.run.next_wake(net).unwrap_or(NEVER);
-                return self.hold(Vec::new(), wake.max(now + 1));
+                return self.hold(false, wake.clamp(now + 1, until));
             }
             // Rounded by lot, so that the mean does not depend on the length of a step.
             let steps = self.skill.reaction as f64 / net.clock.step as f64;
             self.cursor.acts_at = Some(now + (steps + self.draw()) as Step);
         }
         match self.busy_until() {
-            step if now < step => self.hold(Vec::new(), step),
+            step if now < step => self.hold(false, step),
             step if now == step && self.slips() => {
                 self.cursor.acts_at = None;
-                let other = self.other_will(&wills);
-                self.hold(other.into_iter().collect(), now + 1)
+                self.wanted = self.other_will().into_iter().collect();
+                self.hold(true, now + 1)
             }
-            _ => self.hold(wills, NEVER),
+            _ => self.hold(true, until),
         }
     }
 
     fn choose_turn(&mut self) -> Step {
         let (net, now) = (self.net, self.now());
-        let mut wills = self.task().map(|it| it.wills.clone()).unwrap_or_default();
+        self.intend();
         self.held.clear();
         self.run.follow(self.settled.clone());
         // The player's habits have a turn of their own.
         if self.run.next_wake(net).is_some() || self.slips_in_a_row >= MOST_SLIPS {
-            self.is_brief = wills.iter().any(|&will| self.habit(will).is_some());
+            self.is_brief = self.due.actions.is_empty()
+                && self.wanted.iter().any(|&will| self.habit(will).is_some());
             return now + 1;
         }
-        match self.slips().then(|| self.other_will(&wills)).flatten() {
-            Some(other) => wills = vec![other],
-            None => self.is_brief = self.task().is_some_and(|it| it.actions.is_empty()),
+        if let Some(other) = self.slips().then(|| self.other_will()).flatten() {
+            (self.wanted, self.is_brief) = (vec![other], false);
         }
-        self.held.clone_from(&wills);
+        self.held.clone_from(&self.wanted);
         let mut script = self.settled.clone();
-        script.cues.entry(now).or_default().wills = wills;
+        script.cues.entry(now).or_default().wills.clone_from(&self.held);
         self.run.follow(script);
         now + 1
     }
@@ -235,15 +275,15 @@ impl<'a> Follower<'a> {
         slips
     }
 
-    /// One that would fire something now, and is not `meant`.
-    fn other_will(&mut self, meant: &[Id<Will>]) -> Option<Id<Will>> {
+    /// One that would fire something now, and is not wanted.
+    fn other_will(&mut self) -> Option<Id<Will>> {
         let (net, mut offered) = (self.net, Vec::new());
         let view = View { net, state: &self.run.known_state(net) };
         let is_due = |rule: &Rule| !rule.spends.is_empty() && view.is_due(rule, &mut Known);
         let due: Vec<_> = net.rules.ids().filter(|&it| is_due(&net.rules[it])).collect();
         view.turns_on_offer(&due, &mut Known, &mut offered);
         offered.retain(|&it| {
-            !meant.contains(&it) && net.wills[it].is_players() && self.habit(it).is_none()
+            !self.wanted.contains(&it) && net.wills[it].is_players() && self.habit(it).is_none()
         });
         offered.get((self.draw() * offered.len() as f64) as usize).copied()
     }
@@ -255,20 +295,23 @@ impl<'a> Follower<'a> {
         wants.find(|want| view.all_hold(&want.tests, &mut Known)).map(|want| want.p)
     }
 
-    /// Has just these on, besides the habits. Hands `until` back.
-    fn hold(&mut self, mut wills: Vec<Id<Will>>, until: Step) -> Step {
-        wills.retain(|&will| self.habit(will).is_none());
-        for will in std::mem::take(&mut self.held) {
-            if !wills.contains(&will) && self.run.is_held(will) && self.habit(will) != Some(1.0) {
+    /// Has just the wanted wills on, or none, besides the habits. Hands `until` back.
+    fn hold(&mut self, are_on: bool, until: Step) -> Step {
+        let mut held = std::mem::take(&mut self.held);
+        for will in held.drain(..) {
+            let habit = self.habit(will);
+            let stays = are_on && habit.is_none() && self.wanted.contains(&will);
+            if !stays && self.run.is_held(will) && habit != Some(1.0) {
                 self.run.set_will(will, false);
             }
         }
-        for &will in &wills {
+        held.extend(self.wanted.iter().filter(|&&will| are_on && self.habit(will).is_none()));
+        for &will in &held {
             if !self.run.is_held(will) {
                 self.run.set_will(will, true);
             }
         }
-        self.held = wills;
+        self.held = held;
         until
     }
 

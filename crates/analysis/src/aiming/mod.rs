@@ -1,12 +1,19 @@
-//! A simulated player who aims at an ending: planning on one outcome of luck, with replanning.
+//! A simulated player who aims at an ending: planning on one outcome of luck, policy search, and
+//! replanning.
 //!
-//! `planner` chooses a plan and `follower` carries it out. Here the run is watched, and the planner
+//! `choosing` picks a plan and `follower` carries it out. Here the run is watched, and the planner
 //! is asked again when something unexpected fires or something expected is overdue.
 
+mod choosing;
+mod distance;
+mod edits;
 mod follower;
+mod orders;
 mod plan;
 mod planner;
+mod practice;
 mod rehearsal;
+mod typical;
 
 use std::sync::Arc;
 
@@ -17,12 +24,15 @@ use petriplot_engine::step::{
 use petriplot_engine::trace::Playback;
 use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 
+use self::choosing::WORK_LATER;
 use self::follower::Follower;
 pub use self::planner::Planner;
-use self::planner::{Decision, Situation, WORK_LATER};
+use self::planner::{Decision, Situation};
 
-/// Surprises are looked into at most once in this part of what is left of a plan.
+/// Surprises are looked into at most once in this part of what is left of a plan. Standing orders
+/// are meant to cope with them.
 const LOOKS: usize = 16;
+const LOOKS_WITH_ORDERS: usize = 4;
 /// The player stops planning after so many decisions in a row with no way, or so much work.
 const MOST_FAILURES: u32 = 3;
 const MOST_WORK: u64 = 15 * WORK_LATER;
@@ -160,8 +170,9 @@ impl<'a> AimedRun<'a> {
 
     fn is_surprised(&self) -> bool {
         self.decision.as_ref().is_some_and(|it| {
+            let looks = if it.plan.orders.is_empty() { LOOKS } else { LOOKS_WITH_ORDERS };
             self.is_planning()
-                && self.fired_since > (it.length / LOOKS).max((1 << (2 * self.failures)) - 1)
+                && self.fired_since > (it.length / looks).max((1 << (2 * self.failures)) - 1)
                 && it.expected.marks.binary_search(&self.follower.mark).is_err()
         })
     }
@@ -210,7 +221,7 @@ pub fn playback(
     let mut log = aimed.follower.log.take().unwrap_or_default();
     if end.is_err() {
         // The playback is to come to the step that cannot be completed, and tell of it.
-        let wills = aimed.follower.task().map(|it| it.wills.clone()).unwrap_or_default();
+        let wills = aimed.follower.wanted().to_vec();
         log.cues.entry(aimed.follower.now()).or_default().wills = wills;
     }
     playback.run.follow(log);

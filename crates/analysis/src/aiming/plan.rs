@@ -1,9 +1,10 @@
-//! A walkthrough as something to do, in a run whose luck may be other than the walkthrough's.
+//! What the player means to do: a sequence of tasks, as a walkthrough has them, and standing orders.
 
 use petriplot_engine::net::{Conflict, Id, Net, Rule, Will};
 use petriplot_engine::step::{Key, Outcome, Progress, Run, State, View, Wills};
 use petriplot_syntax::plot::Step;
 
+use super::orders::{Order, Proviso};
 use crate::check::{Beat, Walkthrough};
 
 /// A task's actions are ticked off in the bits of a word.
@@ -12,6 +13,10 @@ const MOST_ACTIONS: usize = 63;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Plan {
     pub tasks: Vec<Task>,
+    /// These go before the tasks.
+    pub orders: Vec<Order>,
+    /// The step in which it should come to the ending.
+    pub end: Step,
 }
 
 /// What the player does in one step of a walkthrough.
@@ -24,6 +29,8 @@ pub struct Task {
     /// The wills are held until these have fired. With none, they are on for one step.
     pub actions: Vec<Id<Rule>>,
     pub begins: Begins,
+    /// Its wills are on only while these hold.
+    pub provisos: Vec<Proviso>,
 }
 
 /// When a task is taken up, once the one before it is done.
@@ -53,13 +60,19 @@ pub fn mark(before: u64, now: Step, outcome: &Outcome) -> u64 {
     parts.map(|it| key.at(it as u64).unit().to_bits()).fold(0, u64::wrapping_add)
 }
 
+/// Those that the player has on to do an action.
+pub fn players_wills(net: &Net, action: Id<Rule>) -> impl Iterator<Item = Id<Will>> {
+    net.rules[action].spends.iter().copied().filter(|&it| net.wills[it].is_players())
+}
+
 impl Plan {
     /// The plan that waits only where the walkthrough lets a chance to act go by, and what happens
     /// if luck is as the walkthrough has it.
     pub fn of(net: &Net, start: &State, way: &Walkthrough) -> (Self, Expectation) {
         let mut run = Run::starting_at(net, start.clone(), 0, Wills::Live);
         run.follow(way.script.clone());
-        let (mut plan, mut expected) = (Self::default(), Expectation::default());
+        let (mut plan, mut expected) =
+            (Self { end: way.steps(), ..Self::default() }, Expectation::default());
         let is_acted = |beat: &Beat| !beat.wills.is_empty() || !beat.answers.is_empty();
         for beats in way.beats.split_inclusive(is_acted) {
             let mut task = beats.last().filter(|it| is_acted(it)).map(|it| Task::of(net, it));
@@ -91,26 +104,38 @@ impl Plan {
         (plan, expected)
     }
 
-    /// The same with one more task, in that place. Its step is yet to be set.
-    pub fn with_action(&self, net: &Net, rule: Id<Rule>, at: usize) -> Self {
-        let step = 0;
-        let (wills, mut tasks) = (net.rules[rule].spends.to_vec(), self.tasks.clone());
-        tasks.insert(
-            at,
-            Task { step, wills, answers: Vec::new(), actions: vec![rule], begins: Begins::AtOnce },
-        );
-        Self { tasks }
-    }
-
     /// The same tasks, each begun as `begins` says.
     pub fn retimed(&self, begins: impl Fn(&Task) -> Begins) -> Self {
-        Self {
-            tasks: self.tasks.iter().map(|it| Task { begins: begins(it), ..it.clone() }).collect(),
+        let tasks = self.tasks.iter().map(|it| Task { begins: begins(it), ..it.clone() });
+        Self { tasks: tasks.collect(), orders: self.orders.clone(), end: self.end }
+    }
+
+    /// Its actions as standing orders. Those nearer the ending go first, as in a triangle table.
+    pub fn as_orders(&self) -> Self {
+        let mut orders = Vec::new();
+        for &action in self.tasks.iter().rev().flat_map(|it| &it.actions) {
+            let order = Order { action, provisos: Vec::new() };
+            if !orders.contains(&order) {
+                orders.push(order);
+            }
         }
+        Self { tasks: Vec::new(), orders, end: self.end }
+    }
+
+    /// How many tasks, orders and provisos it has.
+    pub fn size(&self) -> usize {
+        let of_tasks = self.tasks.iter().map(|it| &it.provisos);
+        of_tasks.chain(self.orders.iter().map(|it| &it.provisos)).map(|it| 1 + it.len()).sum()
     }
 }
 
 impl Task {
+    pub fn doing(net: &Net, action: Id<Rule>, step: Step) -> Self {
+        let (wills, actions) = (players_wills(net, action).collect(), vec![action]);
+        let (answers, provisos) = Default::default();
+        Self { step, wills, answers, actions, begins: Begins::AtOnce, provisos }
+    }
+
     fn of(net: &Net, beat: &Beat) -> Self {
         let is_meant = |rule: &Id<Rule>| {
             net.rules[*rule].spends.iter().any(|it| beat.wills.contains(it))
@@ -126,6 +151,7 @@ impl Task {
             answers: beat.answers.clone(),
             actions,
             begins,
+            provisos: Vec::new(),
         }
     }
 
