@@ -16,7 +16,7 @@ const WORK_FOR_ONE: u64 = 400_000;
 const WORK_FOR_ALL: u64 = 1_500_000;
 
 /// So many other states are tried in place of the one that a play was found to be lost in.
-const MOST_PROOFS: usize = 24;
+const MOST_PROOFS: usize = 12;
 
 const WORK_FOR_A_PROOF: u64 = 600_000;
 

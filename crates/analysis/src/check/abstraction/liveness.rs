@@ -17,7 +17,7 @@ use super::precision::{Part, Precision};
 use super::reach::{AT_A_STEP, Found, Goal, Last, Reach};
 use super::step::{Stop, Successors};
 use super::{Tracked, Verdict};
-use crate::check::model::Claim;
+use crate::check::model::{Claim, Model};
 use crate::check::relax::Relaxation;
 use crate::check::search::Plays;
 use crate::check::{Findings, Method, Question};
@@ -103,7 +103,8 @@ impl<'a> Liveness<'a> {
                 of_tests(&net.possibilities[claim].during)
             }
             _ => {
-                let aims = likely.iter().take(MOST_ENDINGS).flat_map(|&it| ways(&endings[it].0));
+                let aims =
+                    likely.iter().take(MOST_ENDINGS).flat_map(|&it| ways(model, &endings[it].0));
                 for aim in aims {
                     // What cannot be undone can be seen to part by part, and the rest last.
                     let (lasting, rest): (Vec<_>, Vec<_>) = aim
@@ -357,16 +358,19 @@ impl<'a> Liveness<'a> {
     }
 }
 
-/// The claim once for each part of its first `any`, since one of those is often far simpler.
-fn ways(claim: &Claim) -> Vec<Claim> {
+/// The claim, and before that once with each part of its first `any`, since one of those is often
+/// far simpler. Not so for an `any` that holds for good, which is seen to by itself.
+fn ways(model: &Model, claim: &Claim) -> Vec<Claim> {
     let parts = claim.conjuncts();
     let first = parts.iter().enumerate().find_map(|(at, part)| match part {
-        Claim::Any(ways) if (2..=MOST_WAYS).contains(&ways.len()) => Some((at, ways)),
+        Claim::Any(ways) if ways.len() <= MOST_WAYS && !model.movers.cannot_undo(part) => {
+            Some((at, ways))
+        }
         _ => None,
     });
     let Some((at, ways)) = first else { return vec![claim.clone()] };
     let with = |way| Claim::all(parts[..at].iter().chain([way]).chain(&parts[at + 1..]).cloned());
-    ways.iter().map(with).collect()
+    ways.iter().map(with).chain([claim.clone()]).collect()
 }
 
 fn is_unwilled(rule: &Rule) -> bool {

@@ -23,15 +23,18 @@ pub struct Landmarks {
 }
 
 impl Heuristic<'_> {
-    /// None if the goal seems out of reach, or its relaxed plan has more than the `most` rules.
+    /// None if the goal seems out of reach, or its relaxed plan has more than the `most` rules. The
+    /// `known` rules are landmarks for a reason that the relaxation cannot see.
     pub fn landmarks(
         &mut self,
-        (state, most): (&State, usize),
+        (state, known): (&State, &[Id<Rule>]),
+        most: usize,
         budget: &mut Budget,
     ) -> Result<Option<Landmarks>, Limit> {
         let (graph, view) = (self.graph, View { net: self.graph.net, state });
         let Some(plan) = self.plan(state) else { return Ok(None) };
         let planned: BTreeSet<_> = plan.wants.iter().map(|it| it.rule).collect();
+        let known: Vec<_> = known.iter().filter(|it| planned.contains(it)).collect();
         if planned.len() > most {
             return Ok(None);
         }
@@ -42,8 +45,10 @@ impl Heuristic<'_> {
             budget.spend(self.cost)?;
             self.spread(&view, Reading::Holding(nodes[place]));
             let lag = |&node| self.time(node).map(|it| it - HELD_UNTIL).filter(|&it| it >= 0);
-            if lag(&self.goal).is_some() {
-                needed.push((place, rule, nodes.iter().map(lag).collect::<Vec<_>>()));
+            let ends = known.iter().map(|it| &graph.fired[it.index()]).chain([&self.goal]);
+            if let Some(to_goal) = ends.filter_map(lag).max() {
+                let lags = nodes[..planned.len()].iter().map(lag).chain([Some(to_goal)]);
+                needed.push((place, rule, Vec::from_iter(lags)));
             }
         }
         self.spread(&view, Reading::Proof);

@@ -2,6 +2,8 @@
 //! person or tool come one after the other, with time for the way between. If no order fits, no play
 //! does. If one does, it is tried as a play.
 
+mod expiry;
+mod indispensable;
 mod machine;
 #[cfg(test)]
 mod properties;
@@ -13,6 +15,8 @@ use petriplot_engine::net::{Id, Rule};
 use petriplot_engine::step::{State, View};
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
+use self::expiry::{add_limits, close_windows};
+use self::indispensable::indispensable;
 use self::machine::{Machine, Routes, Use, delay, tokens_needed};
 use self::solver::{IMPOSSIBLE, Lag, MOST_EVENTS, Problem};
 use super::abstraction::Verdict;
@@ -28,6 +32,19 @@ struct Resource {
     uses: BTreeMap<usize, (Use, Routes)>,
 }
 
+impl Resource {
+    /// See [`Problem::queues`].
+    fn queue(&self) -> Vec<(usize, Step)> {
+        let lengths = self.uses.iter().map(|(&event, (_, routes))| {
+            let others = self.uses.iter().filter(|it| *it.0 != event);
+            (event, others.filter_map(|it| routes.lag(&it.1.0)).min().unwrap_or(0))
+        });
+        let queue: Vec<_> = lengths.collect();
+        // The events' times may then be in another order than the events.
+        if queue.iter().any(|it| it.1 < 0) { Vec::new() } else { queue }
+    }
+}
+
 /// For a question that is about no dead end or lost aim.
 pub fn schedule(
     (model, question): (&Model, Question),
@@ -36,8 +53,9 @@ pub fn schedule(
     budget: &mut Budget,
 ) -> Result<Verdict, Limit> {
     let start = plays.start();
-    let found =
-        relaxation.heuristic(question).landmarks((&start.state, MOST_EVENTS - 1), budget)?;
+    let counted = Vec::from_iter(indispensable(model, &start.state, &model.goal(question)));
+    let mut heuristic = relaxation.heuristic(question);
+    let found = heuristic.landmarks((&start.state, &counted), MOST_EVENTS - 1, budget)?;
     let Some(landmarks) = found.filter(|it| it.rules.len() > 1) else {
         return Ok(Verdict::Hopeless);
     };
@@ -47,10 +65,12 @@ pub fn schedule(
     let events: Vec<_> = firings.chain([(None, &goal)]).collect();
     let resources = resources(model, &start.state, &events, budget)?;
     let mut problem = problem(View { net: model.net, state: &start.state }, &landmarks, &events);
+    close_windows(model, &start.state, &events, &mut problem.latest);
     problem.choices = choices(&landmarks, &resources);
     if problem.choices.is_empty() {
         return Ok(Verdict::Hopeless);
     }
+    problem.queues = resources.iter().map(Resource::queue).collect();
     let Some(times) = problem.solve(budget)? else {
         return Ok(Verdict::Proved(Method::Scheduling(landmarks.rules)));
     };
@@ -136,45 +156,6 @@ fn choices(landmarks: &Landmarks, resources: &[Resource]) -> Vec<[Lag; 2]> {
     let pairs = lags.iter().filter(|it| it.0.0 < it.0.1);
     let pairs = pairs.map(|(&(a, b), &lag)| [(a, b, lag), (b, a, lags[&(b, a)])]);
     pairs.filter(|it| !it.iter().any(is_implied)).collect()
-}
-
-/// A guess at how soon each landmark has to take its tokens, before the world does.
-fn add_limits(model: &Model, start: &State, landmarks: &Landmarks, problem: &mut Problem) {
-    let net = model.net;
-    for (event, &id) in landmarks.rules.iter().enumerate() {
-        let singles = net.rules[id].takes.iter().filter(|it| it.pattern.matches.len() == 1);
-        for kind in singles.flat_map(|it| it.pattern.cells()) {
-            let unwilled =
-                model.touchers[kind].iter().filter(|&&it| net.rules[it].open_tests.is_empty());
-            let ages = unwilled.flat_map(|&other| {
-                let takes = net.rules[other].takes.iter().map(|it| &it.pattern);
-                let ages =
-                    takes.filter(|it| it.cells().any(|it| it == kind)).filter_map(|it| it.age);
-                ages.map(move |it| net.waits[it].law.longest - Step::from(other != id))
-            });
-            let Some(age) = ages.min().filter(|&it| it < MAX_STEPS) else { continue };
-            let makers = landmarks.rules.iter().enumerate().filter(|&(maker, &it)| {
-                landmarks.lags[maker][event].is_some()
-                    && model.rule(it).changes.flows.iter().any(|it| it.to == Some(kind))
-            });
-            match (
-                makers.map(|it| it.0).max_by_key(|&it| landmarks.soonest[it]),
-                start.young_of(Id::new(kind)),
-            ) {
-                (Some(maker), _) => problem.limits.push((event, maker, -age)),
-                (None, [token]) => {
-                    let latest = &mut problem.latest[event];
-                    *latest = (token.born + age + 1 - start.now).min(*latest);
-                }
-                (None, _) => {}
-            }
-        }
-    }
-    // A cycle of limits and orders would otherwise push its events towards the horizon.
-    let lags = problem.orders.iter().chain(problem.choices.iter().flatten()).map(|it| it.2);
-    let longest = lags.filter(|&it| it < IMPOSSIBLE).max().unwrap_or(0).max(0);
-    let last = problem.earliest.iter().max().unwrap_or(&0) + longest * problem.latest.len() as Step;
-    problem.latest.iter_mut().for_each(|it| *it = last.min(*it));
 }
 
 /// The landmarks at those times, and the moves that bring each token from one to the next.

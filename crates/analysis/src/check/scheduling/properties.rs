@@ -22,7 +22,7 @@ fn errands(seed: u64) -> String {
     let mut xml = String::from(
         r#"<plot version="1"><colour name="c" states="p0 p1 p2"/>
         <container name="you" colour="c"><token state="p0"/></container>
-        <container name="tool"><token/></container>"#,
+        <variable name="done" max="9"/><container name="tool"><token/></container>"#,
     );
     for (from, to) in [(0, 1), (1, 2), (2, 0), (1, 0), (2, 1)] {
         let (will, age) = (format!("go{from}{to}"), rng.random_range(0..4));
@@ -38,6 +38,7 @@ fn errands(seed: u64) -> String {
     for n in 0..ERRANDS {
         let (place, age) = (rng.random_range(0..3), rng.random_range(0..4));
         let (opens, closes) = (rng.random_range(0..5), rng.random_range(5..14));
+        let worth = 1 + n / 2;
         let need = match rng.random_range(0..5) {
             0 => format!(r#"<has in="you" state="p{place}"/>"#),
             1 => format!(r#"<has in="you" state="p{place}" age="{age}"/>"#),
@@ -52,13 +53,31 @@ fn errands(seed: u64) -> String {
             1 => ("false", String::new()),
             _ => ("false", format!(r#"<will name="do{n}"/>"#)),
         };
+        // A window is the clock's, or else lasts as long as a token that the clock brings.
+        let window = match instant == "false" && rng.random_bool(0.5) {
+            true => format!(r#"<time reached="{opens}" before="{closes}"/>"#),
+            false => format!(r#"<has in="open{n}"/>"#),
+        };
+        _ = write!(
+            xml,
+            r#"<container name="open{n}"/>
+            <action name="opens{n}" times="1"><time reached="{opens}"/><put into="open{n}"/></action>
+            <action name="closes{n}"><take from="open{n}" age="{}"/></action>"#,
+            closes - opens
+        );
         _ = write!(
             xml,
             r#"<will name="do{n}"/><container name="job{n}"/>
-            <action name="do{n}" times="1" instant="{instant}">{will}<time reached="{opens}" before="{closes}"/>{need}</action>
+            <action name="do{n}" times="1" instant="{instant}">{will}{window}{need}
+            <set variable="done" to="done + {worth}"/></action>
             <action name="done{n}"><take from="job{n}" age="{age}"/><put into="tool"/></action>"#
         );
-        _ = write!(goal, r#"<fired action="do{n}"/>"#);
+        if seed % 2 == 0 {
+            _ = write!(goal, r#"<fired action="do{n}"/>"#);
+        }
+    }
+    if seed % 2 == 1 {
+        _ = write!(goal, r#"<if test="done ge {}"/>"#, rng.random_range(2..5));
     }
     let deadline = rng.random_range(4..12);
     xml + &format!(

@@ -1,6 +1,8 @@
 //! Solves a disjunctive temporal problem, by branching on which event comes next. It narrows each
 //! event's window after each choice, and remembers the sets of events that were too late.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use petriplot_syntax::plot::{NEVER, Step};
 
@@ -25,6 +27,8 @@ pub struct Problem {
     pub limits: Vec<Lag>,
     /// One of each pair holds. The second is between the same events, the other way round.
     pub choices: Vec<[Lag; 2]>,
+    /// Sets of events that come one after another, each with the least time until the next.
+    pub queues: Vec<Vec<(usize, Step)>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -97,7 +101,7 @@ impl Solver<'_> {
         budget: &mut Budget,
     ) -> Result<Option<Vec<Step>>, Limit> {
         let (count, ranked, postponed) = (node.ranks.len(), node.ranked, node.postponed);
-        if !self.narrow(&mut node, budget)? {
+        if !self.narrow(&mut node, budget)? || self.is_overloaded(&node, budget)? {
             return Ok(None);
         } else if depth == count {
             return Ok(Some(node.earliest));
@@ -136,6 +140,23 @@ impl Solver<'_> {
         budget.allow(self.failures.len(), self.bytes)?;
         self.failures.entry(ranked).or_default().push((postponed, times));
         Ok(None)
+    }
+
+    /// Whether the last so many events of some queue have more to do than time for it.
+    fn is_overloaded(&self, node: &Node, budget: &mut Budget) -> Result<bool, Limit> {
+        for queue in &self.problem.queues {
+            let mut left: Vec<_> = queue.iter().filter(|it| !node.ranked.has(it.0)).collect();
+            budget.spend(1 + left.len() / 8)?;
+            left.sort_unstable_by_key(|it| Reverse(node.earliest[it.0]));
+            let (mut load, mut end) = (0, Step::MIN);
+            for &(event, length) in left {
+                (load, end) = (load + length, end.max(node.latest[event] + length));
+                if node.earliest[event] + load > end {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// False if some window closes.

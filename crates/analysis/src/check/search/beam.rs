@@ -11,6 +11,7 @@ use rand::RngExt;
 
 use super::best_first::hash;
 use super::position::Stored;
+use super::prices::prices;
 use super::schedule::horizon;
 use super::{Plays, Position};
 use crate::check::model::{Bound, Claim};
@@ -20,6 +21,9 @@ use crate::explore::{Budget, Limit};
 
 /// The story's time is cut into about so many stretches.
 const STRETCHES: Step = 96;
+
+/// So many of the best states of each stretch are put to the relaxation, and more if it rules one out.
+const DOUBTED: Step = 2;
 
 /// The worth of a variable at its best, which is also how finely worth is counted.
 const FULL: i64 = 1 << 10;
@@ -34,6 +38,8 @@ struct Worth {
     stocks: Vec<(usize, Interval, i64)>,
     /// The numbers that the goal is waiting for, each with the width of its range and its weight.
     needs: Vec<(Bound, i64, i64)>,
+    /// Of the cells that can be turned into those.
+    prices: Vec<(usize, f64)>,
 }
 
 impl Worth {
@@ -49,7 +55,8 @@ impl Worth {
         let needs = self.needs.iter().map(|(bound, width, weight)| {
             weight * part(bound.gap(state).saturating_abs(), *width) / FULL
         });
-        stocks.sum::<i64>() - needs.sum::<i64>()
+        let goods = self.prices.iter().map(|&(cell, price)| state.cells[cell] as f64 * price);
+        (stocks.sum::<i64>() - needs.sum::<i64>()).saturating_add(goods.sum::<f64>() as i64)
     }
 }
 
@@ -63,11 +70,28 @@ impl Plays<'_> {
         budget: &mut Budget,
     ) -> Result<(), Limit> {
         self.method = Method::Guided;
-        let (net, mut at) = (self.net, self.start());
-        let worth = self.worth(question, heuristic);
-        if worth.stocks.is_empty() && worth.needs.is_empty() {
-            return Ok(());
+        // A beam that dies out early leaves its work to one with other weights.
+        let spare = budget.work() / 4;
+        while budget.work() > spare && findings.is_open(question) {
+            budget.spend(heuristic.cost + self.net.rules.len())?;
+            let worth = self.worth(question, heuristic);
+            if worth.stocks.is_empty() && worth.needs.is_empty() {
+                break;
+            }
+            self.sweep_once((question, &worth), heuristic, findings, budget)?;
+            self.report_actions(findings);
         }
+        Ok(())
+    }
+
+    fn sweep_once(
+        &mut self,
+        (question, worth): (Question, &Worth),
+        heuristic: &mut Heuristic,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        let (net, mut at) = (self.net, self.start());
         let longest = net
             .kinds
             .iter()
@@ -84,17 +108,25 @@ impl Plays<'_> {
         while let Some((now, mut stretch)) = stretches.pop_first() {
             let until =
                 budget.work() - budget.work() / (STRETCHES - done).max(STRETCHES / 8) as u64;
-            let (mut turns, first) = (0, stretches.len());
+            let (mut turns, first, mut trusted_from) = (0, stretches.len(), DOUBTED);
             done += 1;
             // However little is left, the beam goes on until something has come through.
             while budget.work() > until || (stretches.len() == first && turns < STRETCHES) {
                 let waiting = stretch.iter_mut().filter(|it| it.1.1.is_some());
-                let best = waiting.max_by_key(|it| it.1.0 + i64::from(it.0.0) * FULL);
+                let best = waiting.max_by_key(|it| it.1.0.saturating_add(i64::from(it.0.0) * FULL));
                 let Some((phase, best)) = best.and_then(|it| Some((it.0.0, it.1.1.take()?))) else {
                     break;
                 };
-                turns += 1;
                 best.restore(&mut at);
+                // The best off may be stuck for good, and would crowd the others out.
+                if turns < trusted_from {
+                    budget.spend(heuristic.cost)?;
+                    if heuristic.soonest(&at.state).is_none() {
+                        trusted_from = turns + STRETCHES;
+                        continue;
+                    }
+                }
+                turns += 1;
                 self.look_ahead(&at, Some(question));
                 budget.spend(self.cost + stretch.len() / 16)?;
                 for (_, step) in self.moves(&at.state, &[]) {
@@ -170,6 +202,17 @@ impl Plays<'_> {
                     as i64;
             (width > 1).then_some((bound, width, weight))
         });
-        Worth { needs: if stocks.is_empty() { Vec::new() } else { needs.collect() }, stocks }
+        let needs: Vec<_> = needs.filter(|_| !stocks.is_empty()).collect();
+        let wanted = needs.iter().flat_map(|(bound, width, weight)| {
+            let unit = (bound.gap(self.start).signum() * weight * FULL) as f64 / *width as f64;
+            bound.sum.iter().map(move |&(cell, factor)| (cell, unit * factor as f64))
+        });
+        let is_money = |it: &(usize, f64)| stocks.iter().any(|stock| stock.0 == it.0);
+        let wanted: Vec<_> = wanted.filter(is_money).collect();
+        let prices = match self.rng.random_bool(0.75) {
+            true => prices(model, self.start, &wanted),
+            false => Vec::new(),
+        };
+        Worth { stocks, needs, prices }
     }
 }

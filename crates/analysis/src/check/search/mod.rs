@@ -10,6 +10,7 @@ mod follow;
 mod forecasts;
 mod moves;
 mod position;
+mod prices;
 mod schedule;
 mod steering;
 mod stepper;
@@ -71,7 +72,8 @@ pub struct Plays<'a> {
     climbs: BTreeMap<Question, Vec<Stored>>,
     /// How much of the way the last search left, in thousandths.
     pub nearest: u64,
-    /// Positions on the way to each ending that was found. A wrong turn there is a likely dead end.
+    /// Positions on the way to each ending that was found. A wrong turn there is a likely dead end,
+    /// or the way to another ending.
     waypoints: Vec<Stored>,
     /// What one move is worth, in ticks.
     cost: usize,
@@ -194,7 +196,7 @@ impl<'a> Plays<'a> {
             && let Some(walkthrough) = self.replay(&at.path)
         {
             findings.settle(question, Answer::Yes(Some(walkthrough)), self.method.clone());
-            if findings.answers.keys().any(|&it| it.is_trap() && findings.is_open(it)) {
+            if !findings.open().is_empty() {
                 self.mark_way(&at.path);
             }
         }

@@ -41,7 +41,8 @@ impl Plays<'_> {
         }
     }
 
-    /// A milestone at which some tokens or firings are as the goal wants them, and at the start are not.
+    /// A milestone or a waypoint at which some tokens or firings are as the goal wants them, and at
+    /// the start are not.
     pub(super) fn halfway(&mut self, question: Question) -> Option<Position> {
         let (goal, mut at) = (self.model.goal(question), self.start());
         let is_number = |part: &Claim| {
@@ -51,8 +52,11 @@ impl Plays<'_> {
             matches!(part, Claim::Within(_)) && !is_number(part) && !part.holds(self.view(&at))
         });
         let unmet: Vec<_> = unmet.collect();
-        let mut order: Vec<_> =
-            self.milestones.iter().rev().take(if unmet.is_empty() { 0 } else { 256 }).collect();
+        let most = if unmet.is_empty() { 0 } else { 256 };
+        let mut order: Vec<_> = [&self.milestones, &self.waypoints]
+            .into_iter()
+            .flat_map(|it| it.iter().rev().take(most))
+            .collect();
         order.shuffle(&mut self.rng);
         order.into_iter().find(|it| {
             it.restore(&mut at);
