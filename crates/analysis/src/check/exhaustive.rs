@@ -23,7 +23,7 @@ const MOST_WORK: u64 = 100_000_000;
 const MOST_STATES: f64 = 50e6;
 
 /// The same two, where it is only polishing a plot that is not one of turns.
-const MOST_FOR_POLISHING: (u64, f64) = (8_000_000, 1e6);
+const MOST_FOR_POLISHING: (u64, f64) = (3_000_000, 1e6);
 
 /// Before it has had so many ticks, how wide it will be is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 400_000;

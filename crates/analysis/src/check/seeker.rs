@@ -61,7 +61,7 @@ impl Seeker {
         budget: &Budget,
     ) {
         // One that gets no nearer from turn to turn is unlikely to get there.
-        let work = budget.work() / (1 + self.stalls.min(2) / 2);
+        let work = budget.work() / (1 + self.stalls.min(2));
         let routine =
             plays.routine_size(&mut budget.ration(u64::MAX, budget.memory())).unwrap_or(0);
         self.turns += 1;
@@ -78,8 +78,10 @@ impl Seeker {
                     self.best_first(question, tools, findings, &ration(work));
                 }
                 Manner::Width if routine > 0 => {
-                    // It goes on from where it stopped, and so gets nearer whatever the others do.
-                    let share = if routine >= RICH_ROUTINE { budget.clone() } else { share };
+                    // It goes on from where it stopped, and so may get nearer while the others stall.
+                    let is_apt = routine >= RICH_ROUTINE;
+                    let part = if self.errands.has_come_nearer() { 1 } else { 2 };
+                    let share = if is_apt { ration(budget.work() / part) } else { share };
                     let mut heuristic = relaxation.heuristic(question);
                     heuristic.vary(1);
                     if self

@@ -23,6 +23,9 @@ const WORK_FOR_ASIDES: u64 = 50_000;
 /// Where ages are tested, a tick of a visit takes so many times as long, and seldom pays.
 const COST_OF_TIME: u64 = 6;
 
+/// A plot with more is not expected to be small.
+const FEW_RULES: usize = 32;
+
 /// All the rounds up to one are about so many times that one's work.
 pub const TURNS_IN_ALL: u64 = 8;
 
@@ -52,10 +55,8 @@ pub fn decide(
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
-    visit.go_on(
-        findings,
-        FIRST_ROUND.min(most_work) / if inquiry.polish == Polish::None { cost } else { 1 },
-    );
+    let is_brief = inquiry.polish == Polish::None || inquiry.net.rules.len() > FEW_RULES;
+    visit.go_on(findings, FIRST_ROUND.min(most_work) / if is_brief { cost } else { 1 });
     (inquiry.after_each_turn)(findings);
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));

@@ -60,6 +60,8 @@ pub struct Errands {
     classes: BTreeMap<u64, (Queue, u64)>,
     put_off: Queue,
     turns: u64,
+    /// The best class before its last turn.
+    best_before: Option<u64>,
     /// So many of the milestones have been looked at.
     adopted: usize,
     seen: HashSet<u64>,
@@ -75,6 +77,11 @@ struct Search<'s, 'a> {
 }
 
 impl Errands {
+    /// Whether its last turn came to a better class than any before, or it has had none.
+    pub fn has_come_nearer(&self) -> bool {
+        self.best_before.is_none_or(|it| self.classes.keys().next() < Some(&it))
+    }
+
     /// Looks for a play to the goal of `question`, which is the same each time.
     pub fn go_on(
         &mut self,
@@ -84,6 +91,7 @@ impl Errands {
         budget: &Budget,
     ) -> Result<(), Limit> {
         plays.method = Method::Guided;
+        self.best_before = self.classes.keys().next().copied();
         // A move that was cut short would be lost.
         let mut unlimited = budget.ration(u64::MAX, budget.memory());
         self.is_routine = plays.routine_cells(&mut unlimited)?;
