@@ -20,8 +20,10 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// Run the language server for an editor, on standard input and output
 #[derive(Args)]
-#[command(after_help = "Example, in Neovim:
-  vim.lsp.config('petriplot', { cmd = { 'petriplot', 'lsp' }, filetypes = { 'petriplot' } })")]
+#[command(after_help = "Example:
+  petriplot lsp
+
+An editor runs this for you. docs/editors.md has the lines for Neovim.")]
 pub struct Lsp {
     /// Changes nothing. Many editors pass it to every server
     #[arg(long)]
