@@ -13,6 +13,7 @@ use petriplot_engine::trace::TraceFile;
 use petriplot_render::report::simulation as report;
 use petriplot_syntax::form::{self, Form};
 use petriplot_syntax::plot;
+use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{FileId, LoadError, Problems, Sources};
 
 use crate::{Director, Loader, MemoryFiles, Plot, Story};
@@ -99,9 +100,16 @@ fn rewrite(sources: &Sources, file: FileId) -> Result<(), LoadError> {
     let same = again.add(&sources.file(file).name, format!("\u{feff}{laid_out}").as_bytes())?;
     assert_eq!(form::lay_out(&again, same).unwrap(), laid_out);
     let (before, after) = (form::parse_whole(sources, file)?, form::parse_whole(&again, same)?);
-    assert_eq!(before.difference_from(sources, &after, &again)?, None);
+    assert_eq!(words_of(&before.root), words_of(&after.root));
     before.write(sources, Form::Xml)?;
     before.write(sources, Form::Text).map(drop)
+}
+
+/// All that it says, without spaces.
+fn words_of(element: &Element) -> String {
+    let attributes = element.attributes.iter().map(|it| format!("{}={},", it.name, it.value));
+    let inside: String = attributes.chain(element.children.iter().map(words_of)).collect();
+    format!("{}({inside}{})", element.name, element.text).split_whitespace().collect()
 }
 
 fn convert(bindings: &[u8], world: &[u8]) -> Result<(), LoadError> {

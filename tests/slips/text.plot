@@ -36,6 +36,20 @@ action one, onec  //~ error: `onec` does not belong here (did you mean `once`?)
   move key from bag, from bag  //~ error: `from` is given twice
   variable x 0..1  //~ error: this line cannot stand inside another (remove its indentation)
 
+action more
+  you have key  //~ error: `you` is a person, and has no tokens and no states (keep what they carry in a container, as in `pocket has key`, and how they are in a variable)
+  mood = warm  //~ error: `warm` is a variable's value, and stands in quotes (did you mean `'warm'`?)
+  20m after sweep  //~ error: a test cannot count from an action (test `after sweep`, and give this action `takes 20m`)
+  sweep  //~ error: no test or variable `sweep` (for an action or a choice that has happened, write `after sweep`)
+  bag has key and ilse sleeps at  //~ error: this line is no statement (a test looks like `ilse at inn`, `bag has key`, `coins >= 5` or `after ACTION`. Text for the reader starts with `>`)
+  when coins > 1: coins +=  //~ error: one expression must follow the sign (such as `coins += 10` or `coins -= 2 * price`)
+  > Gone. -> END  //~ error: nothing jumps, so this `->` would be told as text (remove it. A story stops when the tests of an `ending` hold)
+  50% won
+    take key from bag  //~ error: this line cannot stand under `outcome` (it has no tests, and cannot `take` or `move`, which might fail. Use `clear key from bag` and `put`)
+  else lost
+
+never both: at inn, coins is  //~ error: this line ends too soon (write it like `bag has key`, `bag has 2 apple` or `door is open`)
+
 action two
   if bag has key
     > It fits.  //~ error: this line is indented under one that holds no such lines (an `if` that holds lines is a `when`, and only an expression can stand here, such as `coins >= 5` or `count(bag, 'key') > 0`. For any other test, write two actions or choices)

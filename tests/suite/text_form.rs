@@ -146,6 +146,29 @@ fn odd_texts_survive() {
 }
 
 #[test]
+fn a_list_of_names_does_not_swallow_the_next_test() {
+    let firsts = [
+        "at inn",
+        "you at inn or mill",
+        "with ilse",
+        "on saturday, sunday",
+        "days 1, 3",
+        "ilse is walking to inn",
+        "from 2 days",
+        "bag has key",
+        "x > 1",
+        "after a",
+    ];
+    for first in firsts {
+        for second in ["after b", "bag has key", "will go", "door is shut", "not at inn"] {
+            let apart = as_xml(&format!("plot\nending e\n  {first}\n  {second}\n"));
+            assert_eq!(as_xml(&format!("plot\nending e: {first}, {second}\n")), apart);
+            assert_eq!(as_xml(&format!("plot\nending e\n  {first} and {second}\n")), apart);
+        }
+    }
+}
+
+#[test]
 fn the_examples_in_hints_can_be_read() {
     let examples = form::examples(PLOT.child("choice").unwrap());
     for wanted in

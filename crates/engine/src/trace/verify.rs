@@ -115,7 +115,7 @@ impl<'a> Verifier<'a> {
             &Beat::Refused(will) => format!("the command `{}` is refused", net.wills[will].name()),
             Beat::NeedsAnswer(_, rivals) => {
                 let rivals = list(rivals.iter().map(|&rule| net.rules[rule].name()), "or");
-                format!("no <answer> picks {rivals} when the player is asked")
+                format!("no `answer` picks {rivals} when the player is asked")
             }
             Beat::Waited => return self.is_cut_off = self.trace.until.is_none(),
             Beat::Moved(_) | Beat::Idle | Beat::Stuck => return,
@@ -234,7 +234,7 @@ impl<'a> Verifier<'a> {
     fn open(&self, expected: &Expected, question: &str) -> Difference {
         let message = format!(
             "could not tell {question}: the story was still going {}, and was cut off; \
-             `until` on the <scenario> says how long to play",
+             `until` on the scenario says how long to play",
             self.when(Some(self.now))
         );
         Difference { is_open: true, ..Difference::new(self.now, message, Some(expected.span)) }

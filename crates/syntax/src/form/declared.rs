@@ -10,6 +10,7 @@ use crate::source::xml::Element;
 pub struct Declared {
     pub states: Names,
     pub containers: Names,
+    pub people: Names,
     pub waits: Names,
     pub tests: Names,
     /// With the named values.
@@ -39,8 +40,19 @@ impl Names {
 
 impl Declared {
     /// The elements that [`Self::of`] looks at.
-    pub const BY: [&str; 9] =
-        ["container", "colour", "state", "field", "wait", "test", "variable", "value", "for"];
+    pub const BY: [&str; 11] = [
+        "person",
+        "player",
+        "container",
+        "colour",
+        "state",
+        "field",
+        "wait",
+        "test",
+        "variable",
+        "value",
+        "for",
+    ];
 
     pub fn of(root: &Element) -> Self {
         let mut declared = Self::default();
@@ -54,6 +66,7 @@ impl Declared {
                 "colour" => self.states.add(element, "states"),
                 "state" => self.states.add(element, "name"),
                 "container" => self.containers.add(element, "name"),
+                "person" => self.people.add(element, "name"),
                 "wait" => self.waits.add(element, "name"),
                 "test" => self.tests.add(element, "name"),
                 "variable" | "value" => self.variables.add(element, "name"),

@@ -43,9 +43,7 @@ fn add_verbatim(
     found: &mut BTreeSet<(usize, usize)>,
 ) {
     let is_free = |name| {
-        matches!(Kind::of(shape, name), Kind::Prose | Kind::Path)
-            || shape.has_arguments
-            || ["default", "value", "is", "will"].contains(&name)
+        matches!(Kind::of(shape, name), Kind::Words | Kind::Prose | Kind::Path | Kind::Logic)
     };
     let free = element.attributes.iter().filter(|it| is_free(&it.name));
     found.extend(free.map(|it| (it.span.range().start, it.span.range().end)));
@@ -68,8 +66,11 @@ fn text(source: &str, file: FileId, verbatim: &BTreeSet<(usize, usize)>) -> Stri
             Role::Comment => page.line(depth, comment.unwrap_or_default()),
             Role::Statement => page.line(depth, &statement(&words, verbatim)),
             Role::MoreStatement => page.line(depth + 2, &statement(&words, verbatim)),
-            Role::Prose => page
-                .line(depth, format!("> {}", source[content][1..].trim_start()).trim_ascii_end()),
+            Role::Prose => page.line(
+                depth,
+                format!("> {}", source[content][1..].trim_start_matches(words::is_space))
+                    .trim_ascii_end(),
+            ),
             Role::MoreProse => page.line(depth + 1, &source[content]),
         }
         comment

@@ -81,10 +81,34 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The part of an unreadable line that is to blame, and where that stands.
+    pub fn culprit(&self, words: &'a [Word<'a>], place: Place) -> (&'a [Word<'a>], Place) {
+        let after_colon = || {
+            let colon = words.iter().position(|it| it.is(":"))?;
+            let shape = place.child(&self.statement(&words[..colon], place, &mut None)?.name)?;
+            let holds_statements = shape.child("if").or(shape.child("when")).is_some()
+                && !["place", "road"].contains(&shape.name);
+            holds_statements.then(|| (&words[colon + 1..], place.within(shape)))
+        };
+        let joiners: &[&str] = if after_colon().is_some() { &JOINERS } else { &["and", "or"] };
+        let (words, place) = after_colon().filter(|it| !it.0.is_empty()).unwrap_or((words, place));
+        let is_read = |words| {
+            self.statement(words, place, &mut None).is_some()
+                || self.joined_tests(words, place).is_some()
+        };
+        let joiners =
+            (1..words.len() - 1).filter(|&at| words[at].is_any(joiners)).take(MAX_JOINERS);
+        let last = joiners.filter(|&at| is_read(&words[..at])).last();
+        (last.map(|at| &words[at + 1..]).filter(|rest| !is_read(rest)).unwrap_or(words), place)
+    }
+
     /// Reads `ending rich: coins > 9, at home`, which has after its colon what could stand under it.
     fn with_children(&self, words: &'a [Word<'a>], place: Place) -> Option<Element> {
         let colon = words.iter().position(|it| it.is(":"))?;
         let mut element = self.statement(&words[..colon], place, &mut None)?;
+        if element.name == "if" && words[0].is("if") {
+            element.name = "when".into();
+        }
         let (inside, rest) = (place.within(place.child(&element.name)?), &words[colon + 1..]);
         let usual = USUAL_CHILDREN.iter().find(|it| it.0 == element.name);
         // In those a comma could mean `and` or `or`.

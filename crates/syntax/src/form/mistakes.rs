@@ -5,8 +5,9 @@ use super::line::Place;
 use super::phrases::{ALL_HEADS, attribute_names, examples_of};
 use super::read::examples_in;
 use super::statement::{Attempt, Context};
-use super::values::JOINERS;
+use super::values::{COMPARISONS, JOINERS};
 use super::words::{Kind, Word};
+use crate::plot::CALENDAR_NAMES;
 use crate::plot::grammar::{PLOT, Shape};
 use crate::source::xml::Element;
 use crate::source::{Problem, Span, list, nearest};
@@ -79,11 +80,21 @@ pub fn unreadable(
             "when" | "else" => {
                 "it holds lines of text and changes to variables. For this, write another action or choice that has the test"
             }
+            "outcome" | "interrupted" => {
+                "it has no tests, and cannot `take` or `move`, which might fail. Use `clear key from bag` and `put`"
+            }
             _ => "put it in an action",
         };
         return error(&format!("this line cannot stand under `{}`", parent.name), hint);
     } else if !is_top && fits(&PLOT) {
         return error("this line cannot stand inside another", "remove its indentation");
+    } else if parent.child("when").is_some()
+        && words.get(1).is_some_and(|it| it.is_any(&["+=", "-=", "*=", "/="]))
+    {
+        return error(
+            "one expression must follow the sign",
+            "such as `coins += 10` or `coins -= 2 * price`",
+        );
     } else if parent.child("if").is_some() && has("and") && has("or") {
         let hint = "write `any` or `all`, and indent a test to a line under it";
         return error("these tests are joined both by `and` and by `or`", hint);
@@ -105,7 +116,8 @@ pub fn unreadable(
     let keywords = heads.flat_map(|head| head.template.first_keywords()).copied();
     let keywords = keywords.chain(parent.children().map(|it| it.name));
     let keywords = keywords.chain(super::phrases::Spelling::of(place.own).keywords.iter().copied());
-    let meant = nearest(&first.text, keywords).filter(|it| !first.is(it) && first.text.len() > 2);
+    let meant = nearest(&first.text, keywords)
+        .filter(|it| !first.is(it) && first.text.len() > 2 && *it != "else");
     let declared = context.declared.tests.iter().chain(context.declared.variables.iter());
     let problem = Problem::error(
         context.span_of(&words[..1]),
@@ -122,6 +134,20 @@ pub fn unreadable(
         (problem.hint(format!("did you mean `{name}`?")), None)
     } else if let Some(meant) = meant {
         (problem.hint(format!("did you mean `{meant}`?")), Some(meant))
+    } else if let [length, _, action] = words
+        && words[1].is("after")
+        && length.starts_with_digit()
+    {
+        error(
+            "a test cannot count from an action",
+            &format!("test `after {}`, and give this action `takes {}`", action.text, length.text),
+        )
+    } else if parent.child("if").is_some() && words.len() == 1 {
+        let name = &first.text;
+        error(
+            &format!("no test or variable `{name}`"),
+            &format!("for an action or a choice that has happened, write `after {name}`"),
+        )
     } else if parent.child("if").is_some() {
         let hint = "a test looks like `ilse at inn`, `bag has key`, `coins >= 5` or `after ACTION`. Text for the reader starts with `>`";
         error("this line is no statement", hint)
@@ -217,7 +243,7 @@ pub fn refuse_near_misses(
     end: usize,
 ) -> Result<(), Problem> {
     let line = context.span_of(words);
-    let Declared { variables, states, words: named, .. } = context.declared;
+    let Declared { variables, states, people, words: named, .. } = context.declared;
     for element in elements {
         let value = |name| element.value(name).unwrap_or_default();
         let after = context.source.get(line.range().end..end).unwrap_or_default();
@@ -267,8 +293,40 @@ pub fn refuse_near_misses(
                 )
                 .hint(format!("write `{variable} {sign} {word}`")));
             }
+            "has" | "lacks"
+                if people.has(value("in"))
+                    && !words[0].is(&element.name)
+                    && !(value("token").is_empty() && value("state").is_empty()) =>
+            {
+                let message =
+                    format!("`{}` is a person, and has no tokens and no states", value("in"));
+                let hint = "keep what they carry in a container, as in `pocket has key`, and how they are in a variable";
+                return Err(Problem::error(element.tag, message).hint(hint));
+            }
+            "set" | "if" | "when" => {
+                let Some(word) = unquoted(context.declared, words) else { continue };
+                let message =
+                    format!("`{}` is a variable's value, and stands in quotes", word.text);
+                return Err(Problem::error(context.span(word.at.clone()), message)
+                    .hint(format!("did you mean `'{}'`?", word.text)));
+            }
             _ => {}
         }
     }
     Ok(())
+}
+
+/// The `warm` of `mood == warm`.
+fn unquoted<'a>(declared: &Declared, words: &'a [Word<'a>]) -> Option<&'a Word<'a>> {
+    let is_unquoted = |it: &&[Word]| {
+        let (variable, word) = (&*it[0].text, &*it[2].text);
+        declared.variables.has(variable)
+            && (it[1].is("=") || it[1].is_any(&COMPARISONS))
+            && it[2].kind == Kind::Plain
+            && word.starts_with(char::is_alphabetic)
+            && declared.words.has(word)
+            && !declared.variables.has(word)
+            && !CALENDAR_NAMES.contains(&word)
+    };
+    words.windows(3).find(is_unquoted).map(|it| &it[2])
 }

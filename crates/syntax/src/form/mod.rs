@@ -152,16 +152,6 @@ impl Document {
         }
     }
 
-    /// Where it first says something else than `other`, which is among `others`.
-    pub fn difference_from(
-        &self,
-        sources: &Sources,
-        other: &Self,
-        others: &Sources,
-    ) -> Result<Option<Span>, LoadError> {
-        Ok(self.outline(sources)?.root.first_difference(&other.outline(others)?.root))
-    }
-
     fn outline(&self, sources: &Sources) -> Result<Outline, LoadError> {
         let root = &self.root;
         let Some((shape, _)) = root_called(&root.name).filter(|it| it.0.name == root.name) else {

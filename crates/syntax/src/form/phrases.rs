@@ -46,11 +46,13 @@ const HEADS: &[(&str, &str)] = &[
     ("send", "also {who+} is|are at {to} from {from..} to|until {until..}"),
     ("at", "{who+} is|are? at {place/}"),
     ("at", "at {place/}"),
+    ("at", "also {who+} is|are in {place/}"),
+    ("not at", "also {who+} is|are not in {place/}"),
     ("not at", "also {who+} is|are? not at {place/}"),
     ("busy", "busy with {action}"),
-    ("with", "{who} is? with {who+}"),
+    ("with", "{who} is|are? with {who+}"),
     ("with", "with {who}"),
-    ("not with", "also {who} is? not with {who+}"),
+    ("not with", "also {who} is|are? not with {who+}"),
     ("walking", "{who+} is|are? walking"),
     ("busy", "{who+} is|are? busy"),
     ("has", "{in} is|are {state}"),
@@ -143,7 +145,7 @@ const PARTS: &[(&str, &str)] = &[
     ("action choice generate consume fired", ", {#times} times"),
     ("action choice", ", by {who+}"),
     ("action choice", ", takes until {until..}"),
-    ("with", "at {at/}"),
+    ("with", "at|in {at/}"),
     ("walking", "to {to/}"),
     ("busy", "with {action}"),
     ("ended", "with {ending}"),
@@ -345,6 +347,9 @@ impl Spelling {
         let first = first.or(shape.optional.first().filter(|&&it| it == "name"));
         let slot = |name: &'static str| match Kind::of(shape, name) {
             Kind::Words | Kind::Path => Piece::Slot(name, Slot::Word),
+            // Another test may follow these on their line.
+            _ if shape.name == "at" => Piece::Slot(name, Slot::Joined("or")),
+            _ if shape.name == "with" => Piece::Slot(name, Slot::Joined("and")),
             _ => Piece::Slot(name, Slot::Value),
         };
         let keyword = Template::keyword(shape.name);

@@ -28,7 +28,7 @@ fn written(source: &str, block: &Block) -> (String, usize) {
 }
 
 fn trimmed(context: Context, text: &str, start: usize) -> (String, Option<Span>) {
-    let rest = text.trim_ascii_start();
+    let rest = text.trim_start_matches(is_space);
     let (start, rest) = (start + text.len() - rest.len(), rest.trim_ascii_end());
     (rest.into(), (!rest.is_empty()).then(|| context.span(start..start + rest.len())))
 }
@@ -153,6 +153,14 @@ pub fn refuse_statements(context: Context, block: &Block) -> Result<(), Problem>
             _ => false,
         }
     };
+    let last = block.prose.last().map_or("", |it| &context.source[it.0.clone()]);
+    if last.ends_with("-> END") || last.ends_with("-> DONE") {
+        let problem = Problem::error(
+            context.span(block.own.clone()),
+            "nothing jumps, so this `->` would be told as text",
+        );
+        return Err(problem.hint("remove it. A story stops when the tests of an `ending` hold"));
+    }
     match block.prose.iter().skip(1).map(|it| &it.0).find(is_statement) {
         Some(line) => Err(Problem::error(
             context.span(line.clone()),

@@ -292,12 +292,14 @@ impl<'a> Reader<'a, '_> {
             self.problems.add(Problem::error(self.context.span_of(words), ""));
             return None;
         }
-        let fits = |parent: &'static Shape| {
-            let place = Place::inside(parent);
-            self.context.statement(words, place, &mut None).is_some()
-        };
+        let (part, its_place) = self.context.culprit(words, place);
+        let mut its_nearest = nearest.clone().filter(|_| part.len() == words.len());
+        self.context.statement(part, its_place, &mut its_nearest);
+        let fits =
+            |parent| self.context.statement(part, Place::inside(parent), &mut None).is_some();
         let (problem, meant) =
-            mistakes::unreadable(self.context, words, place, nearest.as_ref(), &fits);
+            mistakes::unreadable(self.context, part, its_place, its_nearest.as_ref(), &fits);
+        let meant = meant.filter(|_| part.len() == words.len());
         self.problems.add_last(problem, self.context.span_of(words));
         let Some(meant) = meant else {
             return nearest.filter(|it| it.keyword == Some(0)).map(Attempt::finish);

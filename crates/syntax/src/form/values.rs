@@ -2,8 +2,8 @@
 
 use super::declared::Declared;
 use super::words::{Kind as WordKind, Word};
-use crate::plot::Clock;
 use crate::plot::grammar::Shape;
+use crate::plot::{Clock, WEEKDAYS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -86,7 +86,10 @@ impl Rest<'_> {
             Kind::Words | Kind::Prose | Kind::Path => self.run(false),
             Kind::Logic => self.run(true),
             Kind::Names => self.names(|_| false),
-            Kind::Days => self.names(|word| is_time_of_day(&word.text)),
+            Kind::Days => self.names(|word| {
+                let is_first = word.at == self.words[0].at;
+                is_time_of_day(&word.text) || !(is_first || is_day(&word.text))
+            }),
             Kind::Expression => self.expression(0),
             Kind::Assignments => self.assignments(),
             Kind::Stops => self.stops(),
@@ -142,6 +145,7 @@ impl Rest<'_> {
         let is_name = |at: usize| {
             let Declared { tests, variables, .. } = self.declared;
             self.is_plain(at)
+                && !self.words[at].is_any(&["not", "if"])
                 && !tests.has(&self.words[at].text)
                 && !variables.has(&self.words[at].text)
         };
@@ -229,6 +233,15 @@ impl Rest<'_> {
                         .is_some_and(|it| it.starts_with_digit() || it.text.starts_with('$')))
                 || self.declared.waits.has(&word.text))
     }
+}
+
+/// Whether it is meant as a day, a weekday or a range of them.
+fn is_day(word: &str) -> bool {
+    let word = word.to_lowercase();
+    let first = word.split('-').next().unwrap_or_default();
+    word.starts_with(|c: char| c.is_ascii_digit() || c == '$')
+        || ["weekdays", "weekend", "weekends"].contains(&first)
+        || WEEKDAYS.iter().any(|day| *day == first || day[..3] == *first)
 }
 
 fn is_time_of_day(word: &str) -> bool {

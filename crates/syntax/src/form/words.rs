@@ -193,7 +193,7 @@ fn with_single_quotes(word: Cow<'_, str>) -> Cow<'_, str> {
 pub fn quoted(rest: &str) -> (String, usize, bool) {
     let mut chars = rest.char_indices().peekable();
     let opening = chars.next().map_or('"', |it| it.1);
-    let (mut text, mut depth) = (String::new(), 0);
+    let (mut text, mut depth, mut has_straight_end) = (String::new(), 0, None);
     while let Some((at, c)) = chars.next() {
         let after = &rest[at + c.len_utf8()..];
         let closes = match (opening, c) {
@@ -210,7 +210,7 @@ pub fn quoted(rest: &str) -> (String, usize, bool) {
                 None => true,
             },
             // Between straight quotes the curly ones are text, unless no straight one follows.
-            ('"', '”') => !after.contains('"'),
+            ('"', '”') => !*has_straight_end.get_or_insert_with(|| after.contains('"')),
             ('„', '“') => true,
             (_, '“') if opening != '"' => {
                 depth += 1;

@@ -162,6 +162,7 @@ impl Writer<'_> {
             let bare =
                 keyword.and_then(|it| line.strip_prefix(it)?.strip_prefix(' ')).map(str::to_owned);
             // A comma of its own would be hard to tell from those between them.
+            let bare = bare.filter(|it| !it.starts_with("with "));
             Some(bare.unwrap_or(line)).filter(|it| node.children.len() == 1 || !it.contains(','))
         };
         let children: Vec<String> = node.children.iter().map(spelt).collect::<Option<_>>()?;

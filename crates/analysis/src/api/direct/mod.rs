@@ -134,7 +134,7 @@ fn play(
 /// The plot with the moves that the manager is to have.
 fn directed(plot: &Plot, options: &DirectOptions) -> Result<Plot, Error> {
     if plot.net.drama.points.is_empty() {
-        let message = "the plot has no plot points; put a <point> in each action that is one";
+        let message = "the plot has no plot points; put a `point` in each action that is one";
         return Err(Error::Options(message.into()));
     } else if plot.net.endings.is_empty() {
         return Err(Error::Options("the plot has no ending, so every story scores 0".into()));

@@ -137,7 +137,7 @@ impl Assertion {
         if self.at.is_some_and(|at| now < at) {
             return Ok(Some(fails(format!("the play stops at {}", net.moment(now)))));
         } else if beat == Beat::Waited && self.at.or(trace.until).is_none() {
-            let why = "the story was still going, and was cut off; `until` on the <scenario> says how long to play";
+            let why = "the story was still going, and was cut off; `until` on the scenario says how long to play";
             return Ok(Some(is_open(why)));
         }
         let state = playback.run.known_state(net);

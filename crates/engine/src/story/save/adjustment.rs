@@ -107,5 +107,5 @@ impl Adjustments {
 }
 
 pub fn unless_it_is(heir: &str) -> String {
-    format!(", unless it is now `{heir}`: say which with `was` or <retired>")
+    format!(", unless it is now `{heir}`: say which with `was` or `retired`")
 }
