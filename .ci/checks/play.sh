@@ -1,4 +1,4 @@
-# The walk of docs/tutorial.md, in a real terminal.
+# `play` in a real terminal: editing, signals, the mouse, and last the walk of docs/tutorial.md.
 source "$(dirname "$0")/../common.sh"
 need tmux tmux
 
@@ -97,3 +97,25 @@ press Space
 see "paused"
 press q
 see_shell "left at day"
+
+press './petriplot new riders.plot && ./petriplot play riders.plot --seed 7 --paused' Enter
+see "if you do nothing"
+press n 1 e
+see "The end: company"
+sed 's/takes 10m/takes 20m/' "$OLDPWD/plots/riders.plot" >riders.plot
+see "no play reaches the ending"
+press 2 e
+see "The end: caught"
+press b / Hide Enter
+see "trust is 0, needs trust >= 1"
+press Escape
+see "Containers"
+sed -i 's/takes 20m/takes 10m/' riders.plot
+see "Reloaded"
+press 3 e
+see "The end: saved"
+press t Enter
+see "Saved riders-saved.test.plot"
+press q
+see_shell 'ended with `saved`'
+./petriplot test riders.plot

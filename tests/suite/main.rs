@@ -21,6 +21,7 @@ mod guard;
 mod harm;
 mod library;
 mod limits;
+mod manual;
 mod maps;
 mod memory;
 mod nets;

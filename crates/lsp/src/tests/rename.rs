@@ -148,10 +148,10 @@ fn the_examples_load_with_all_their_names_changed_at_once() {
     let mut sets = vec![
         files!["pub.bindings.xml", "pub.xml", "pub.world.xml"],
         files!["stranger-saved.test.xml", "stranger.xml"],
-        files!["saltby.xml"],
+        files!["saltby.plot"],
         files!["anchorhead.xml"],
     ];
-    let texts: Vec<_> = ["pub.xml", "saltby.xml", "anchorhead.xml"]
+    let texts: Vec<_> = ["pub.xml", "anchorhead.xml"]
         .iter()
         .map(|name| {
             let (_, xml) = sets.iter().flatten().find(|it| it.0 == *name).unwrap();
