@@ -136,17 +136,25 @@ impl Document {
             links: Vec::new(),
             mentions: OnceLock::new(),
         };
-        let lower =
-            document.format.map(|_| document.text().to_ascii_lowercase()).unwrap_or_default();
-        let is_lone_plot = document.format == Some(Format::Plot)
-            && !["episode", SCENARIO.name, TRACE.name].iter().any(|word| lower.contains(word));
-        if document.format.is_some() && !is_lone_plot {
+        if document.format.is_some() && !document.is_lone_plot() {
             let root = &document.root().name;
             document.format =
                 Format::named(root).or(document.format.filter(|_| root != TRACE.name));
             document.links = document.find_links(files);
         }
         document
+    }
+
+    /// Whether it is surely a plot with no episodes, which can be told without parsing it.
+    fn is_lone_plot(&self) -> bool {
+        let text = self.text().to_ascii_lowercase();
+        let mut code = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('>'));
+        let words = ["episode", SCENARIO.name, TRACE.name];
+        self.format == Some(Format::Plot)
+            && match self.form {
+                Form::Xml => !text.contains("<episode") && !text.contains(":episode"),
+                Form::Text => !code.any(|line| words.iter().any(|word| line.contains(word))),
+            }
     }
 
     /// The same file with other text.
