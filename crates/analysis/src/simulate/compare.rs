@@ -166,7 +166,7 @@ impl<'a> Pairing<'a> {
                 for (side, run) in pair.iter().enumerate() {
                     let close = closes.places[side][run.close.index(run.net.endings.len())];
                     counts.closes[close].count(side, number);
-                    for rule in &run.firings().rules {
+                    for rule in run.firings().rules() {
                         counts.actions[actions.places[side][rule.index()]].count(side, number);
                     }
                 }

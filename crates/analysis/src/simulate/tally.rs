@@ -57,7 +57,7 @@ impl Tally {
         let closes = &mut self.closes[run.close.index(run.net.endings.len())];
         closes.times.count(run.steps);
         closes.note_run(run.number);
-        for &rule in &run.firings().rules {
+        for &rule in run.firings().rules() {
             self.actions[rule.index()].count(run.first_firing(rule).unwrap_or(0));
         }
         let (on_the_way, at_end) = run.values();

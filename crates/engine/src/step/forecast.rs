@@ -24,7 +24,15 @@ impl Forecast<'_> {
         for pattern in &plain.from {
             step = step.max(self.holds_from(pattern, true));
         }
-        if step >= NEVER || !self.view.all_hold(&plain.timeless, &mut Known) {
+        let mut too_late = NEVER;
+        for (waiver, pattern, wanted) in &plain.waivable {
+            match wanted {
+                _ if self.view.holds(waiver, &mut Known) => {}
+                true => step = step.max(self.holds_from(pattern, true)),
+                false => too_late = too_late.min(self.holds_from(pattern, false)),
+            }
+        }
+        if step >= too_late || !self.view.all_hold(&plain.timeless, &mut Known) {
             return NEVER;
         }
         step = match plain.luck {
@@ -33,7 +41,7 @@ impl Forecast<'_> {
             Some(OpenTest::Chance(chance)) => self.luck.next_chance(net, chance, step),
         };
         let is_late = plain.until.iter().any(|pattern| self.holds_from(pattern, false) <= step);
-        if is_late { NEVER } else { step }
+        if is_late || step >= too_late { NEVER } else { step }
     }
 
     /// A step after this one, before which `test` comes out as it does now. It uses no luck.

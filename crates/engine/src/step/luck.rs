@@ -2,6 +2,7 @@
 //! and the occasion. So no draw depends on which others were made, or in what order.
 
 use std::convert::Infallible;
+use std::ops::Range;
 
 use petriplot_syntax::plot::{MAX_STEPS, NEVER, Step};
 use rand::TryRng;
@@ -142,9 +143,83 @@ impl Rate {
     }
 }
 
+/// An [`Upcoming`] is busy if it is asked within so many steps of the last that it has drawn.
+const BUSY: Step = 16;
+
+/// When a [`Rate`] comes up, drawn ahead for many steps at once.
+#[derive(Clone, Copy)]
+pub struct Upcoming {
+    /// From this step on it first comes up in that one.
+    from: Step,
+    first: Step,
+    /// A bit for `first`, and for each of some later steps in which it comes up. No step between two
+    /// of those is left out.
+    steps: u64,
+}
+
+impl Upcoming {
+    pub const UNDRAWN: Self = Self { from: 0, first: 0, steps: 0 };
+
+    /// Draws from that step on. It goes far ahead only if it is asked again and again.
+    #[inline]
+    pub fn draw(&mut self, rate: Rate, key: Key, from: Step) -> Step {
+        let Rate::Often { level, rest } = rate else {
+            let steps = if matches!(rate, Rate::Always) { u64::MAX } else { 1 };
+            *self = Self { from, first: rate.next(key, from), steps };
+            return self.first;
+        };
+        let is_busy = self
+            .steps
+            .checked_ilog2()
+            .is_some_and(|last| from - self.first < Step::from(last) + BUSY);
+        let (mut start, blocks) = (from as u64, if is_busy { 8 } else { 1 });
+        loop {
+            let steps = draw_often(key, start / 8..start / 8 + blocks, level, rest) >> (start % 8);
+            if steps != 0 {
+                let gap = steps.trailing_zeros();
+                *self = Self { from, first: start as Step + Step::from(gap), steps: steps >> gap };
+                return self.first;
+            }
+            start += 8 * blocks - start % 8;
+        }
+    }
+
+    /// As [`Rate::next`], if it has been drawn that far.
+    #[inline(always)]
+    pub fn next(self, from: Step) -> Option<Step> {
+        let from_first = from.max(self.first);
+        let ahead = self.steps.unbounded_shr((from_first - self.first).min(64) as u32);
+        ((ahead != 0) & (from >= self.from))
+            .then(|| from_first + Step::from(ahead.trailing_zeros()))
+    }
+}
+
+const ONES: u64 = u64::MAX / 0xff;
+
+/// A bit for each step of up to eight blocks of eight.
+#[inline]
+fn draw_often(key: Key, blocks: Range<u64>, level: u8, rest: u64) -> u64 {
+    const TOPS: u64 = ONES * 0x80;
+    let mut steps = 0;
+    for block in blocks.rev() {
+        let draws = key.at(block);
+        // A lane keeps its top bit unless its seven bits are above the level.
+        let left = ONES * u64::from(level | 0x80) - (draws.0 & !TOPS);
+        let mut passed = (left - ONES) & TOPS;
+        let mut tied = left & TOPS ^ passed;
+        while tied != 0 {
+            let top = tied.trailing_zeros();
+            passed |= u64::from(draws.passes((top / 8).into(), level, rest)) << top;
+            tied &= tied - 1;
+        }
+        // The product has those eight bits side by side.
+        steps = steps << 8 | passed.wrapping_mul(0x0002_0408_1020_4081) >> 56;
+    }
+    steps
+}
+
 #[inline]
 fn next_often(key: Key, from: Step, level: u8, rest: u64) -> Step {
-    const ONES: u64 = u64::MAX / 0xff;
     let (mut block, mut lanes) = (from as u64 / 8, (ONES * 0x80) << (from as u64 % 8 * 8));
     loop {
         let draws = key.at(block);
@@ -190,6 +265,11 @@ mod tests {
             let jumps =
                 std::iter::successors(Some(rate.next(key, 0)), |at| Some(rate.next(key, at + 1)));
             assert_eq!(jumps.take_while(|&at| at < steps).collect::<Vec<_>>(), asked);
+            let mut ahead = Upcoming::UNDRAWN;
+            for from in (0..20_000).map(|it| it / 2 + it % 5) {
+                let next = ahead.next(from).unwrap_or_else(|| ahead.draw(rate, key, from));
+                assert_eq!(next, rate.next(key, from), "{p} from {from}");
+            }
             let expected = steps as f64 * p;
             assert!(
                 (asked.len() as f64 - expected).abs() < 4.0 * (expected * (1.0 - p)).sqrt(),

@@ -29,6 +29,9 @@ pub struct Plain {
     /// It holds from the step in which all of `from` match, until one of `until` does.
     pub from: Vec<Pattern>,
     pub until: Vec<Pattern>,
+    /// Each `any` that has one test of an age, as the rest of it, that test's pattern, and whether
+    /// it is among `from` or else among `until` unless the rest holds.
+    pub waivable: Vec<(Test, Pattern, bool)>,
     pub luck: Option<OpenTest>,
 }
 
@@ -181,8 +184,13 @@ impl Indexer<'_> {
                 | Condition::Not(_),
                 _,
             ) => {
-                self.is_plain &= !test.is_open() && !test.is_timed();
-                self.plain.timeless.push(test.clone());
+                match waivable(self.net, test) {
+                    Some(parts) => self.plain.waivable.push(parts),
+                    None => {
+                        self.is_plain &= !test.is_open() && !test.is_timed();
+                        self.plain.timeless.push(test.clone());
+                    }
+                }
                 self.watch_all(test);
             }
         }
@@ -224,4 +232,15 @@ impl Indexer<'_> {
             self.outlines.of_will[will.index()].push(self.entry);
         }
     }
+}
+
+/// See [`Plain::waivable`].
+fn waivable(net: &Net, test: &Test) -> Option<(Test, Pattern, bool)> {
+    let Condition::Any(tests) = &test.condition else { return None };
+    let (timed, rest): (Vec<_>, _) = tests.iter().cloned().partition(Test::is_timed);
+    let [timed] = &timed[..] else { return None };
+    let pattern = timed.denied().unwrap_or(timed).pattern()?;
+    let rest = Test { span: test.span, condition: Condition::Any(rest) };
+    (!rest.is_open() && !net.waits[pattern.age?].redraw)
+        .then(|| (rest, pattern.clone(), timed.denied().is_none()))
 }

@@ -38,6 +38,37 @@ pub struct Gate {
     pub shuts: [[u64; LAYERS]; 2],
 }
 
+/// All the gates of one block on one cell, so that any number of them are set at once.
+pub struct GateGroup {
+    block: usize,
+    readers: u64,
+    /// In order.
+    thresholds: Vec<i64>,
+    /// The entries that it can shut, and those that it does shut once so many thresholds are reached.
+    all: [u64; LAYERS],
+    shuts: Vec<[u64; LAYERS]>,
+}
+
+impl GateGroup {
+    /// Of some gates of one block, in the order of their thresholds.
+    pub fn new(gates: &[Gate]) -> Self {
+        let join = |a: [u64; LAYERS], b: [u64; LAYERS]| std::array::from_fn(|it| a[it] | b[it]);
+        let shut = |reached: usize| {
+            let sides =
+                gates.iter().enumerate().map(|(at, it)| it.shuts[usize::from(at < reached)]);
+            sides.fold([0; LAYERS], join)
+        };
+        let shuts: Vec<_> = (0..=gates.len()).map(shut).collect();
+        Self {
+            block: gates[0].block,
+            readers: gates.iter().fold(0, |readers, it| readers | it.readers),
+            thresholds: gates.iter().map(|it| it.threshold).collect(),
+            all: join(shuts[0], shuts[gates.len()]),
+            shuts,
+        }
+    }
+}
+
 /// Each word has a bit for each entry.
 #[derive(Clone, Copy, Default)]
 struct Block {
@@ -138,18 +169,22 @@ pub struct BitAgenda {
     span: u32,
     /// A bit for each section in which something may have changed.
     stale: u64,
+    /// Whether only the first block can have live entries.
+    is_small: bool,
 }
 
 impl BitAgenda {
-    /// For so many entries, with every gate open and every entry stale.
-    pub fn new(entries: usize, live: &EntrySet) -> Self {
+    /// For so many entries, with every gate open and every entry stale. Only the first so many are
+    /// ever `awaited`.
+    pub fn new(entries: usize, awaited: usize, live: &EntrySet) -> Self {
         let count = entries.div_ceil(WIDTH).max(1);
         let mut blocks = vec![Block { stale: u64::MAX, ..Block::default() }; count];
         live.iter().for_each(|&(block, bits)| blocks[block].live = bits);
         let span = count.div_ceil(WIDTH).next_power_of_two().ilog2();
         let sections = vec![Soonest::NONE; count.div_ceil(1 << span)];
         let stale = u64::MAX >> (WIDTH - sections.len());
-        Self { blocks, steps: vec![[NEVER; WIDTH]; count], sections, span, stale }
+        let is_small = awaited <= WIDTH && span == 0;
+        Self { blocks, steps: vec![[NEVER; WIDTH]; count], sections, span, stale, is_small }
     }
 
     /// Resets it to `other`, a queue for the same plot that was never refreshed.
@@ -169,11 +204,28 @@ impl BitAgenda {
     pub fn apply(&mut self, gate: &Gate, is_reached: bool) {
         let (shuts, opens) =
             (gate.shuts[usize::from(is_reached)], gate.shuts[usize::from(!is_reached)]);
-        let block = self.touch(gate.block);
+        self.shift(gate.block, (opens, shuts), gate.readers);
+    }
+
+    /// As [`Self::set`].
+    #[inline(always)]
+    pub fn set_group(&mut self, group: &GateGroup, value: i64) {
+        let reached = group.thresholds.iter().filter(|&&it| value >= it).count();
+        self.shift(group.block, (group.all, group.shuts[reached]), group.readers);
+    }
+
+    #[inline(always)]
+    fn shift(
+        &mut self,
+        block: usize,
+        (opens, shuts): ([u64; LAYERS], [u64; LAYERS]),
+        readers: u64,
+    ) {
+        let block = self.touch(block);
         for (layer, shut) in block.shut.iter_mut().enumerate() {
             *shut = *shut & !opens[layer] | shuts[layer];
         }
-        block.stale |= gate.readers;
+        block.stale |= readers;
     }
 
     #[inline(always)]
@@ -203,10 +255,11 @@ impl BitAgenda {
     /// Works out the entries that are stale or have opened.
     #[inline(always)]
     pub fn refresh(&mut self, forecast: impl FnMut(Entry) -> Step) -> Soonest {
-        let ([block], [steps]) = (&mut self.blocks[..], &mut self.steps[..]) else {
+        if !self.is_small {
             return self.refresh_sections(forecast);
-        };
-        block.refresh::<false>(steps, forecast);
+        }
+        let block = &mut self.blocks[0];
+        block.refresh::<false>(&mut self.steps[0], forecast);
         self.sections[0].step = block.soonest.0;
         Soonest::of(0, block)
     }

@@ -113,7 +113,7 @@ impl Play<'_> {
         let (marking, rule) = (&mut self.marking, compiled.rule);
         // No token has arrived since, so those that arrived together are still old enough.
         let is_counted = |&CompiledTake { take, cell, .. }: &CompiledTake| {
-            let is_together = || marking.born.get(cell).is_some_and(|&born| born != LISTED);
+            let is_together = || cell < tables.net.kinds.len() && marking.born[cell] != LISTED;
             take.pattern.age.is_none()
                 || (is_together() && !tables.net.kinds[Id::new(cell)].has_drawn_waits)
         };

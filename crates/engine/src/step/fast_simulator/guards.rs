@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use petriplot_syntax::plot::{Expression, Logic, Operator};
 
 use super::agenda::LAYERS;
+use super::branches::Branches;
 use crate::net::{Cell, Goal, Id, Kind, Net, Pattern, Rule, Test, Wait};
 use crate::step::outline::{OpenTest, Plain};
 
 /// Numbers beyond this are not moved across a comparison, since a sum may saturate.
-const SMALL: u64 = 1 << 48;
+pub const SMALL: u64 = 1 << 48;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -39,13 +40,14 @@ pub struct Guards {
 #[derive(Default)]
 pub struct ExtraGuards {
     pub gates: Vec<Threshold>,
-    /// Each with whether it is to hold.
-    pub expressions: Vec<(Expression<Cell>, bool)>,
+    pub expressions: Branches,
     /// Waiting cannot change them.
     pub tests: Vec<Test>,
     /// It holds from the step in which all of `from` do, until one of `until` does.
     pub from: Vec<AgeGuard>,
     pub until: Vec<AgeGuard>,
+    /// See [`Plain::waivable`].
+    pub waivable: Vec<(Test, AgeGuard, bool)>,
 }
 
 /// An age that so many tokens must have.
@@ -119,22 +121,24 @@ impl Compiled {
         it
     }
 
-    fn sort(&mut self, net: &Net, Plain { timeless, from, until, luck }: Plain, sums: &mut Sums) {
-        let mut extra = ExtraGuards::default();
+    fn sort(&mut self, net: &Net, plain: Plain, sums: &mut Sums) {
+        let (Plain { timeless, from, until, waivable, luck }, mut extra) =
+            (plain, ExtraGuards::default());
+        self.reads.clear();
         let patterns = from.into_iter().map(|it| (it, true));
         for (pattern, wanted) in patterns.chain(until.into_iter().map(|it| (it, false))) {
-            let cell = sums.cell(&pattern);
-            let gate = (cell, pattern.count.into(), wanted);
+            let gate = (sums.cell(&pattern), pattern.count.into(), wanted);
             if (wanted || pattern.age.is_none()) && !self.gates.contains(&gate) {
                 self.gates.push(gate);
             }
-            let Some(id) = pattern.age else { continue };
-            let law = &net.waits[id].law;
-            let fixed = law.longest.try_into().ok().filter(|_| !law.is_drawn());
-            self.guards.has_drawn_wait |= law.is_drawn();
-            let guard =
-                AgeGuard { id, fixed, cell, is_sum: cell >= net.cells, pattern: pattern.into() };
-            if wanted { extra.from.push(guard) } else { extra.until.push(guard) }
+            let guard = self.age_guard(net, pattern, sums);
+            if wanted { extra.from.extend(guard) } else { extra.until.extend(guard) }
+        }
+        for (waiver, pattern, wanted) in waivable {
+            waiver.each_cell(|cell| self.reads.push(cell));
+            extra
+                .waivable
+                .extend(self.age_guard(net, pattern, sums).map(|it| (waiver, it, wanted)));
         }
         for test in timeless {
             match test.denied().unwrap_or(&test).expression() {
@@ -146,10 +150,7 @@ impl Compiled {
         }
         extra.gates = self.gates.split_off(LAYERS.min(self.gates.len()));
 
-        self.reads.clear();
         self.reads.extend(extra.gates.iter().map(|gate| gate.0));
-        self.reads.extend(extra.from.iter().chain(&extra.until).map(|guard| guard.cell));
-        extra.expressions.iter().for_each(|it| it.0.each_variable(&mut |&it| self.reads.push(it)));
         extra.tests.iter().for_each(|test| test.each_cell(|cell| self.reads.push(cell)));
 
         self.guards.wait = extra.from.pop();
@@ -157,9 +158,19 @@ impl Compiled {
             OpenTest::Will(will) => (luck, will.index()),
             OpenTest::Chance(chance) => (luck, net.wills.len() + chance.index()),
         });
-        let ExtraGuards { gates, expressions, tests, from, until } = &extra;
-        let left = gates.len() + expressions.len() + tests.len() + from.len() + until.len();
-        self.guards.extra = (left > 0).then(|| extra.into());
+        let ExtraGuards { gates, expressions, tests, from, until, waivable } = &extra;
+        let left = gates.len() + tests.len() + from.len() + until.len() + waivable.len();
+        self.guards.extra = (left > 0 || !expressions.is_empty()).then(|| extra.into());
+    }
+
+    /// None if the pattern asks no age.
+    fn age_guard(&mut self, net: &Net, pattern: Pattern, sums: &mut Sums) -> Option<AgeGuard> {
+        let (id, cell) = (pattern.age?, sums.cell(&pattern));
+        let law = &net.waits[id].law;
+        let fixed = law.longest.try_into().ok().filter(|_| !law.is_drawn());
+        self.guards.has_drawn_wait |= law.is_drawn();
+        self.reads.push(cell);
+        Some(AgeGuard { id, fixed, cell, is_sum: cell >= net.cells, pattern: pattern.into() })
     }
 
     fn require(
@@ -179,7 +190,10 @@ impl Compiled {
         };
         match gates {
             Some(gates) => self.gates.extend(gates),
-            None => extra.expressions.push((test.clone(), wanted)),
+            None => {
+                test.each_variable(&mut |&cell| self.reads.push(cell));
+                extra.expressions.require(net, test, wanted);
+            }
         }
     }
 }

@@ -9,32 +9,32 @@ use petriplot_syntax::plot::Step;
 
 use super::tables::Start;
 use crate::net::{Cell, Id, Kind, Net};
+use crate::step::luck::Upcoming;
 use crate::step::{Cohort, Sampler, State, View};
 
 /// In place of the step in which a kind's tokens arrived.
 pub const LISTED: Step = Step::MIN;
-/// See [`Marking::upcoming`].
-pub const UNDRAWN: (Step, Step) = (0, -1);
 
 #[derive(Clone)]
 pub struct Marking<'a> {
     pub net: &'a Net,
-    /// After the net's cells it has those of [`super::guards::Sums`].
+    /// After the net's cells it has those of [`super::guards::Sums`], and one that stays 0.
     pub state: State,
-    /// By kind. It means nothing for one that is empty, or whose age is never tested.
+    /// By kind, with one to spare. It means nothing for a kind that is empty, or whose age is never
+    /// tested.
     pub born: Vec<Step>,
     /// While no kind has had more tokens than this, no container is overfull. Otherwise 0.
     pub most_tokens: i64,
     pub luck: Sampler,
-    /// By will and then by chance: from which step it was last drawn, and when it then comes up.
-    pub upcoming: Vec<(Step, Step)>,
+    /// By will and then by chance.
+    pub upcoming: Vec<Upcoming>,
     pub deadlines: Vec<(Step, u32)>,
 }
 
 impl<'a> Marking<'a> {
     pub fn new(net: &'a Net, state: State, luck: Sampler) -> Self {
-        let upcoming = vec![UNDRAWN; net.wills.len() + net.chances.len()];
-        let born = vec![0; net.kinds.len()];
+        let upcoming = vec![Upcoming::UNDRAWN; net.wills.len() + net.chances.len()];
+        let born = vec![0; net.kinds.len() + 1];
         Self { net, state, born, most_tokens: 0, luck, upcoming, deadlines: Vec::new() }
     }
 
@@ -43,7 +43,7 @@ impl<'a> Marking<'a> {
         start.born.iter().for_each(|&(kind, step)| self.born[kind] = step);
         self.most_tokens = start.most_tokens;
         self.luck.restart(seed);
-        self.upcoming.fill(UNDRAWN);
+        self.upcoming.fill(Upcoming::UNDRAWN);
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! cannot express goes to the scheduler's own code, for that one rule and its tokens.
 
 mod agenda;
+mod branches;
 mod firing;
 mod firings;
 mod guards;

@@ -3,10 +3,10 @@
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::guards::Subject;
-use super::marking::UNDRAWN;
 use super::tables::Tables;
 use super::{Close, Play, STRETCH};
 use crate::step::explorer::{Looks, list_offers};
+use crate::step::luck::Upcoming;
 use crate::step::outline::OpenTest;
 use crate::step::{Halt, View};
 
@@ -27,7 +27,7 @@ impl Play<'_> {
         let Self { marking, agenda, .. } = self;
         marking.list(tables.wants_aged_kinds.iter().copied());
         marking.luck.consider(View { net: tables.net, state: &marking.state }, |will| {
-            marking.upcoming[will.index()] = UNDRAWN;
+            marking.upcoming[will.index()] = Upcoming::UNDRAWN;
             agenda.invalidate_set(&tables.of_will[will.index()][0]);
         });
         timed.iter().map(|test| marking.forecaster().next_change(test)).fold(NEVER, Step::min)
@@ -68,7 +68,7 @@ impl Play<'_> {
         *picked = marking.luck.pick_offer(offers, act);
         if let Some(will) = picked {
             let [testing, exact] = &tables.of_will[will.index()];
-            marking.upcoming[will.index()] = UNDRAWN;
+            marking.upcoming[will.index()] = Upcoming::UNDRAWN;
             agenda.invalidate_set(testing);
             agenda.set_live(exact, true);
         }

@@ -152,7 +152,10 @@ fn crowd(seed: u64) -> String {
         xml +=
             &format!("<container name='a{actor}'><token state='r0' count='{count}'/></container>");
         for rule in 0..rng.random_range(6..14) {
-            let tests: String = (0..rng.random_range(0..8)).map(|_| test(rng)).collect();
+            let mut tests: String = (0..rng.random_range(0..8)).map(|_| test(rng)).collect();
+            if rule % 3 == 0 {
+                tests += &format!("<any>{}{}</any>", test(rng), test(rng));
+            }
             let from = ["", "state='r0'", "state='r1'", "state='r2'"].choose(rng).unwrap();
             let age = ["", "age='2'", "age='normal(4, 1)'", "age='exponential(3)'"].choose(rng);
             let luck = ["", "<will name='go'/>", "<chance p='0.3'/>"].choose(rng).unwrap();

@@ -1,11 +1,12 @@
 //! When an entry holds, given that its gates are open.
 
-use petriplot_syntax::plot::{Expression, Logic, NEVER, Step};
+use petriplot_syntax::plot::{NEVER, Step};
 
 use super::guards::{AgeGuard, ExtraGuards, Guards, Subject};
 use super::marking::{LISTED, Marking};
-use crate::net::{Cell, Id, Kind};
+use crate::net::{Id, Kind};
 use crate::step::forecast::Forecast;
+use crate::step::outline::OpenTest;
 use crate::step::{Known, View};
 
 impl Marking<'_> {
@@ -20,14 +21,19 @@ impl Marking<'_> {
         if let Some((luck, place)) = guards.luck
             && step < too_late
         {
-            let (from, next) = &mut self.upcoming[place];
-            if (step < *from) | (step > *next) {
-                let (rate, key) = self.luck.process(self.net, luck);
-                (*from, *next) = (step, rate.next(key, step));
-            }
-            step = *next;
+            step = match self.upcoming[place].next(step) {
+                Some(next) => next,
+                None => self.draw(luck, place, step),
+            };
         }
         if step < too_late { step } else { NEVER }
+    }
+
+    /// The first step from `from` on in which the will or the chance comes up.
+    #[inline(never)]
+    fn draw(&mut self, luck: OpenTest, place: usize, from: Step) -> Step {
+        let (rate, key) = self.luck.process(self.net, luck);
+        self.upcoming[place].draw(rate, key, from)
     }
 
     /// Leaving its will or chance aside: the first step in which an exact entry holds, and the step
@@ -49,12 +55,12 @@ impl Marking<'_> {
 
     #[inline(never)]
     fn extra_window(&mut self, extra: &ExtraGuards) -> (Step, Step) {
-        let (ExtraGuards { gates, expressions, tests, from, until }, cells) =
+        let (ExtraGuards { gates, expressions, tests, from, until, waivable }, cells) =
             (extra, &self.state.cells);
         let mut window = (self.state.now, NEVER);
         if !gates.iter().all(|&(cell, threshold, wanted)| (cells[cell] >= threshold) == wanted)
-            || !expressions.iter().all(|(test, wanted)| holds(test, cells) == *wanted)
-            || !self.view().all_hold(tests, &mut Known)
+            || !expressions.hold(cells)
+            || (!tests.is_empty() && !self.view().all_hold(tests, &mut Known))
         {
             return (NEVER, NEVER);
         }
@@ -62,11 +68,22 @@ impl Marking<'_> {
             window.0 = window.0.max(self.end_of(wait));
         }
         for wait in until {
-            if self.state.cells[wait.cell] >= wait.pattern.count.into() {
-                window.1 = window.1.min(self.end_of(wait));
+            window.1 = window.1.min(self.end_if_any(wait));
+        }
+        for (waiver, wait, wanted) in waivable {
+            match wanted {
+                _ if self.view().holds(waiver, &mut Known) => {}
+                true => window.0 = window.0.max(self.end_if_any(wait)),
+                false => window.1 = window.1.min(self.end_if_any(wait)),
             }
         }
         window
+    }
+
+    #[inline]
+    fn end_if_any(&mut self, wait: &AgeGuard) -> Step {
+        let has_tokens = self.state.cells[wait.cell] >= wait.pattern.count.into();
+        if has_tokens { self.end_of(wait) } else { NEVER }
     }
 
     /// The step in which a wait runs out, given that its tokens are there.
@@ -144,31 +161,5 @@ impl Marking<'_> {
                     view.all_hold(&view.net.rules[rule].open_tests, &mut self.luck)
                 }
             }
-    }
-}
-
-/// Whether the expression is not 0. It stops at the first part that decides.
-fn holds(test: &Expression<Cell>, cells: &[i64]) -> bool {
-    match test.logic() {
-        Logic::Not(inner) => !holds(inner, cells),
-        Logic::Joined { is_and: true, sides } => holds(&sides[0], cells) && holds(&sides[1], cells),
-        Logic::Joined { is_and: false, sides } => {
-            holds(&sides[0], cells) || holds(&sides[1], cells)
-        }
-        Logic::Atom => value(test, cells) != 0,
-    }
-}
-
-/// Spares the calls for what most tests are: a variable, or two that are compared.
-#[inline(always)]
-fn value(test: &Expression<Cell>, cells: &[i64]) -> i64 {
-    let side = |it: &Expression<Cell>| match it.as_variable() {
-        Some(&cell) => cells[cell],
-        None => it.as_number().unwrap_or_else(|| it.value(&|&cell| cells[cell])),
-    };
-    if let Expression::Binary(operator, sides) = test {
-        operator.apply(side(&sides[0]), side(&sides[1]))
-    } else {
-        side(test)
     }
 }

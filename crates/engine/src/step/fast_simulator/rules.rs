@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use petriplot_syntax::plot::Operator;
 
-use super::agenda::{Gate, LAYERS};
+use super::agenda::Gate;
 use super::guards::{Sums, aged_kinds};
 use super::tables::Links;
 use crate::net::{Cell, Net, Put, Rule, Statement, Take};
@@ -41,18 +41,42 @@ pub struct Assignment {
 /// A firing that takes all the tokens of some kinds and fills some empty ones, as most do. What it
 /// does to the gates is then known in advance.
 pub struct UsualFiring {
-    /// What the cells must hold.
-    pub before: Vec<(Cell, i64)>,
-    pub changes: Vec<(Cell, i64)>,
-    /// The kinds with ages that it fills.
-    pub born: Vec<Cell>,
+    /// Each cell with what it must hold, and what it is left with.
+    pub cells: Padded<(Cell, i64, i64), 3>,
+    /// Each kind with ages that it fills, with the cell that counts its arrivals, and their number.
+    pub arrivals: Padded<(Cell, Cell, i64), 1>,
     /// All in one for each block, as if its threshold were reached.
-    pub gates: Vec<Gate>,
+    pub gates: Padded<Gate, 1>,
     /// The most tokens that it leaves of a kind.
     pub most_tokens: i64,
     /// A bit for each of its cells, modulo 64. Firings with no bit in common may go in any order. All
     /// the bits if its turn depends on more.
     pub signature: u64,
+}
+
+/// A list that is filled up to `N` with items that do nothing. Going through it then takes the same
+/// branches for most rules, so the processor predicts them.
+pub struct Padded<T, const N: usize> {
+    first: [T; N],
+    rest: Vec<T>,
+}
+
+impl<T: Clone, const N: usize> Padded<T, N> {
+    fn new(items: impl IntoIterator<Item = T>, blank: T) -> Self {
+        let mut items = items.into_iter().fuse();
+        let first = std::array::from_fn(|_| items.next().unwrap_or_else(|| blank.clone()));
+        Self { first, rest: items.collect() }
+    }
+
+    #[inline(always)]
+    pub fn each(&self, mut visit: impl FnMut(&T)) {
+        for item in &self.first {
+            visit(item);
+        }
+        for item in &self.rest {
+            visit(item);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -147,30 +171,24 @@ impl<'a> CompiledRule<'a> {
         }
     }
 
-    pub fn usual_firing(&self, links: &[Links]) -> Option<UsualFiring> {
+    pub fn usual_firing(&self, net: &Net, links: &[Links]) -> Option<UsualFiring> {
         let mut cells: BTreeMap<Cell, [i64; 2]> =
             self.fired.map(|cell| (cell, [0, 1])).into_iter().collect();
         for take in self.plain_takes.as_ref().filter(|_| !self.has_clears)? {
             cells.entry(take.kind.index()).or_default()[0] += i64::from(take.count);
         }
-        let (mut changes, mut born) = (Vec::new(), Vec::new());
+        let mut aged = Vec::new();
         for &Arrival { put, arrivals } in &self.puts {
             cells.entry(put.kind.index()).or_default()[1] += i64::from(put.count);
-            changes.extend(arrivals.map(|cell| (cell, put.count.into())));
-            born.extend(arrivals.map(|_| put.kind.index()));
+            aged.extend(arrivals.map(|cell| (put.kind.index(), cell, put.count.into())));
         }
         let mut gates = BTreeMap::new();
-        for (&cell, &[before, after]) in &cells {
-            let Links { gate, gates: others, sums, .. } = &links[cell];
+        for (&cell, &[_, after]) in &cells {
+            let Links { gates: its_gates, sums, .. } = &links[cell];
             if !sums.is_empty() {
                 return None;
             }
-            changes.push((cell, after - before));
-            for gate in others
-                .iter()
-                .chain([gate])
-                .filter(|it| it.readers != 0 || it.shuts != [[0; LAYERS]; 2])
-            {
+            for gate in its_gates {
                 let all = gates
                     .entry(gate.block)
                     .or_insert(Gate { block: gate.block, ..Gate::default() });
@@ -185,12 +203,12 @@ impl<'a> CompiledRule<'a> {
         let is_independent = still.is_empty() && !has_require && conflicts.is_empty();
         let signature =
             cells.keys().fold(u64::from(cells.is_empty()), |bits, cell| bits | 1 << (cell % 64));
+        let spare = links.len();
         Some(UsualFiring {
             signature: if is_independent { signature } else { u64::MAX },
-            before: cells.iter().map(|(&cell, it)| (cell, it[0])).collect(),
-            changes,
-            born,
-            gates: gates.into_values().collect(),
+            cells: Padded::new(cells.iter().map(|(&cell, it)| (cell, it[0], it[1])), (spare, 0, 0)),
+            arrivals: Padded::new(aged, (net.kinds.len(), spare, 0)),
+            gates: Padded::new(gates.into_values(), Gate::default()),
             most_tokens: cells.values().map(|it| it[1]).max().unwrap_or(0),
         })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use petriplot_syntax::plot::{NEVER, Step};
 
 use super::Midway;
-use super::agenda::{BitAgenda, EntrySet, Gate, WIDTH, set_of};
+use super::agenda::{BitAgenda, EntrySet, Gate, GateGroup, WIDTH, set_of};
 use super::guards::{Compiled, Guards, Subject, Sums, aged_kinds};
 use super::marking::separate;
 use super::rules::CompiledRule;
@@ -59,8 +59,12 @@ pub struct Start {
 /// What depends on a cell. Most have one gate and no more.
 #[derive(Default)]
 pub struct Links {
+    /// One that is alone in its block, or else one that does nothing.
     pub gate: Gate,
     pub has_more: bool,
+    /// The other gates.
+    pub groups: Vec<GateGroup>,
+    /// All of them, by block and threshold.
     pub gates: Vec<Gate>,
     /// The sums that it counts towards, each with its place in their list.
     pub sums: Vec<(Cell, i64)>,
@@ -80,7 +84,7 @@ impl<'a> Tables<'a> {
         let mut rules: Vec<_> =
             net.rules.iter().zip(&entry_of[net.endings.len()..]).map(rule).collect();
         let links = links(&compiled, &sums);
-        rules.iter_mut().for_each(|rule| rule.usual = rule.usual_firing(&links));
+        rules.iter_mut().for_each(|rule| rule.usual = rule.usual_firing(net, &links));
         let entries: Vec<_> = compiled.into_iter().map(|it| it.guards).collect();
 
         let awaited = 0..entries.len() - net.instants.len();
@@ -209,9 +213,13 @@ fn links(entries: &[Compiled], sums: &Sums) -> Vec<Links> {
         kinds.iter().zip(0..).for_each(|(&kind, place)| links[kind].sums.push((sum, place)));
     }
     for it in &mut links {
-        it.gate = it.gates.pop().unwrap_or_default();
+        let mut blocks: Vec<_> = it.gates.chunk_by(|a, b| a.block == b.block).collect();
+        if let Some(alone) = blocks.iter().position(|gates| gates.len() == 1) {
+            it.gate = blocks.remove(alone)[0].clone();
+        }
+        it.groups = blocks.into_iter().map(GateGroup::new).collect();
         it.sums.sort_unstable();
-        it.has_more = !it.gates.is_empty() || !it.sums.is_empty();
+        it.has_more = !it.groups.is_empty() || !it.sums.is_empty();
     }
     links
 }
@@ -220,16 +228,17 @@ impl Start {
     pub fn new(tables: &Tables, state: &State) -> Self {
         let net = tables.net;
         let (mut state, born) = separate(net, state.clone().singly(net));
-        state.cells.resize(tables.links.len(), 0);
+        state.cells.resize(tables.links.len() + 1, 0);
         for (kind, links) in tables.links[..net.kinds.len()].iter().enumerate() {
             for &(sum, place) in &links.sums {
                 state.cells[sum] += state.cells[kind];
                 state.cells[sum + 1] += state.cells[kind] * place;
             }
         }
-        let mut agenda = BitAgenda::new(tables.entries.len(), &tables.live);
+        let entries = tables.entries.len();
+        let mut agenda = BitAgenda::new(entries, entries - net.instants.len(), &tables.live);
         for (links, &value) in tables.links.iter().zip(&state.cells) {
-            links.gates.iter().chain([&links.gate]).for_each(|gate| agenda.set(gate, value));
+            links.gates.iter().for_each(|gate| agenda.set(gate, value));
         }
         let most = (MAX_YOUNG / net.kinds.len().max(1)) as i64;
         let is_crowded = state.cells[..net.kinds.len()].iter().any(|&held| held > most);

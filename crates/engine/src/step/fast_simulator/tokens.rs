@@ -64,7 +64,7 @@ impl Play<'_> {
                 let new = number.saturating_add(if is_added { old } else { 0 }).clamp(min, max);
                 if new != old {
                     self.marking.state.cells[cell] = new;
-                    self.announce(tables, cell, new.checked_sub(old).unwrap_or(0));
+                    self.announce(tables, cell, 0);
                 }
             }
             return Ok(());
@@ -218,8 +218,8 @@ impl Play<'_> {
         self.announce(tables, cell, by);
     }
 
-    /// Updates the gates and the sums of a cell that has changed `by` so much. 0 stands for any change
-    /// of a variable.
+    /// Updates the gates and the sums of a cell that has changed `by` so much. For a variable, which is
+    /// in no sum, that may be 0.
     #[inline(always)]
     fn announce(&mut self, tables: &Tables, cell: Cell, by: i64) {
         let (links, value) = (&tables.links[cell], self.marking.state.cells[cell]);
@@ -231,18 +231,13 @@ impl Play<'_> {
 
     #[inline(never)]
     fn announce_further(&mut self, tables: &Tables, links: &Links, value: i64, by: i64) {
-        for gate in &links.gates {
-            let is_crossed = (value - by >= gate.threshold) != (value >= gate.threshold);
-            if is_crossed || by == 0 || gate.readers != 0 {
-                self.agenda.set(gate, value);
-            }
-        }
+        links.groups.iter().for_each(|group| self.agenda.set_group(group, value));
         for &(sum, place) in &links.sums {
             let (cells, links) = (&mut self.marking.state.cells, &tables.links[sum]);
             cells[sum] += by;
             cells[sum + 1] += by * place;
             self.agenda.set(&links.gate, cells[sum]);
-            links.gates.iter().for_each(|gate| self.agenda.set(gate, cells[sum]));
+            links.groups.iter().for_each(|group| self.agenda.set_group(group, cells[sum]));
         }
     }
 }

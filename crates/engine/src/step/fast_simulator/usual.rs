@@ -12,25 +12,34 @@ impl Play<'_> {
     /// Fires a rule that has no other firing beside it, if the shortcut applies.
     #[inline(always)]
     pub(super) fn fire_as_usual(&mut self, tables: &Tables, rule: &CompiledRule) -> bool {
-        self.as_usual(tables, rule).map(|usual| self.apply(usual)).is_some()
+        let Some(usual) = self.as_usual(tables, rule) else { return false };
+        self.apply(usual);
+        true
     }
 
     #[inline(always)]
     fn as_usual<'a>(&self, tables: &Tables, rule: &'a CompiledRule) -> Option<&'a UsualFiring> {
         let Marking { state, most_tokens, .. } = &self.marking;
         rule.usual.as_ref().filter(|usual| {
-            state.young.len() == tables.clocks
-                && usual.most_tokens <= *most_tokens
-                && usual.before.iter().all(|&(cell, value)| state.cells[cell] == value)
+            let mut off = 0;
+            usual.cells.each(|&(cell, before, _)| off |= state.cells[cell] ^ before);
+            (off == 0) & (state.young.len() == tables.clocks) & (usual.most_tokens <= *most_tokens)
         })
     }
 
     #[inline(always)]
     fn apply(&mut self, usual: &UsualFiring) {
         let Marking { state, born, .. } = &mut self.marking;
-        usual.changes.iter().for_each(|&(cell, by)| state.cells[cell] += by);
-        usual.born.iter().for_each(|&kind| born[kind] = state.now);
-        usual.gates.iter().for_each(|gate| self.agenda.apply(gate, true));
+        let (cells, now) = (&mut state.cells[..], state.now);
+        usual.cells.each(|&(cell, _, after)| cells[cell] = after);
+        usual.arrivals.each(|&(kind, cell, count)| {
+            born[kind] = now;
+            cells[cell] += count;
+        });
+        usual.gates.each(
+            #[inline(always)]
+            |gate| self.agenda.apply(gate, true),
+        );
     }
 
     /// Fires the ready rules without drawing their order, if all are usual and none affects another.
