@@ -27,7 +27,7 @@ const ROUTINES: [&str; 6] = [
 ];
 
 /// These see no time, so that any action can have them.
-const WHEREABOUTS: [&str; 8] = [
+const WHEREABOUTS: [&str; 9] = [
     r#"<at place="inn"/>"#,
     r#"<at who="ann" place="inn den"/>"#,
     r#"<with who="ann"/>"#,
@@ -35,6 +35,7 @@ const WHEREABOUTS: [&str; 8] = [
     r#"<not><walking who="ann"/></not>"#,
     r#"<walking to="mill"/>"#,
     r#"<not><busy/></not>"#,
+    r#"<not><busy who="ann"/></not>"#,
     r#"<if test="hour lt 12 or x == 1"/>"#,
 ];
 
@@ -46,11 +47,11 @@ const WINDOWS: [&str; 9] = [
     r#"<time every="3" reached="1"/>"#,
     r#"<if test="day le 3"/>"#,
     r#"<if test="weekday != 'sunday' and y ge 0"/>"#,
-    r#"<if test="time ge 12:00"/>"#,
+    r#"<if test="time ge 12:00 and minute lt 30"/>"#,
     r#"<if test="time gt 06:00 * x"/>"#,
 ];
 
-const ORDERS: [&str; 12] = [
+const ORDERS: [&str; 14] = [
     r#"<send who="ann" to="den"/>"#,
     r#"<send who="ann" to="mill" for="2"/>"#,
     r#"<send who="ann" to="den" for="uniform(1, 2)" at-once="true"/>"#,
@@ -60,6 +61,8 @@ const ORDERS: [&str; 12] = [
     r#"<send to="inn" at-once="true"/>"#,
     r#"<resume who="ann"/>"#,
     r#"<interrupt/>"#,
+    r#"<interrupt who="ann"/>"#,
+    r#"<say speaker="ann" at="ann">Only {x} left.</say><say at="mill">It creaks.</say>"#,
     r#"<every in="hall" state="calm" becomes="angry"><set variable="x" to="x + 1"/></every>"#,
     r#"<every in="yard"><set variable="y" to="y - 1"/></every>"#,
     r#"<every in="attic" state="angry" remove="true"/>"#,
@@ -86,6 +89,17 @@ const ENDS: [&str; 6] = [
 /// `day` as a variable has no end, so a plot that has it ends by the clock.
 const DAYS: &str = r#"<action name="note" times="1"><at place="mill"/><set variable="x" to="day % 3"/></action>
 <ending name="fifth-day"><time reached="day 5"/></ending>
+"#;
+
+/// An `<every>` that reads and changes fields.
+const BEDS: &str = r#"<colour name="bed"><field name="days" max="2"/></colour>
+<container name="beds" colour="bed"><token/><token with="days = 1"/></container>
+<action name="dawn" times="2"><if test="time == 06:00"/><every in="beds" where="days lt 2" as="bed" with="days = days + 1"><set variable="x" to="x + bed.days"/></every></action>
+"#;
+
+/// A second played person, on a road that goes both ways.
+const BOB: &str = r#"<place name="loft"/><place name="barn"/><road between="loft barn" takes="2"><if test="y ge 0"/></road>
+<person name="bob" at="loft" played="true"/><choice name="wave" who="bob" times="1"><at who="bob" place="barn"/><set variable="y" to="1"/></choice>
 "#;
 
 struct Picker(Xoshiro256PlusPlus);
@@ -123,9 +137,10 @@ impl Picker {
         let call = [&self.tests(0.4, true), self.maybe(1.0, &ORDERS)].concat();
         format!(
             "<{element} name=\"work\"{who} {duration}{times}>{parts}</{element}>\n\
-             <choice name=\"call\" times=\"1\">{call}</choice>\n{}\n{}",
+             <choice name=\"call\" times=\"1\">{call}</choice>\n{}\n{}{}",
             self.maybe(0.3, &[stop]),
             self.maybe(0.15, &[DAYS]),
+            self.maybe(0.15, &[BEDS, BOB]),
         )
     }
 }
