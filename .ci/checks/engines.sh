@@ -28,7 +28,7 @@ compile examples/engines/main.c main
 compile tests/engines/misuse.c misuse
 compile tests/engines/files.c files
 mcs -warnaserror wrappers/csharp/*.cs tests/engines/Files.cs -out:"$SCRATCH/Files.exe"
-mcs -warnaserror wrappers/csharp/*.cs tests/engines/Lines.cs -out:"$SCRATCH/Lines.exe"
+mcs -warnaserror wrappers/csharp/*.cs tests/engines/People.cs -out:"$SCRATCH/People.exe"
 mcs -warnaserror wrappers/csharp/*.cs examples/engines/Main.cs -out:"$SCRATCH/Main.exe"
 
 cd "$SCRATCH"
@@ -60,8 +60,12 @@ node "$root/tests/engines/misuse.mjs" "$wasm"
 
 "${valgrind[@]}" ./files
 mono Files.exe
-mono Lines.exe
 node "$root/tests/engines/files.mjs" "$wasm"
+
+# Lines, choices and whereabouts come through both wrappers whole.
+cp "$root"/tests/engines/people.{xml,expected} .
+mono People.exe people.xml | diff -u people.expected -
+node "$root/tests/engines/people.mjs" "$wasm" people.xml | diff -u people.expected -
 
 # The village reaches every ending, and plays the same with no time-out left in its plot.
 cp "$root/plots/pub.world.xml" .
