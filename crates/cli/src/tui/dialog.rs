@@ -71,7 +71,13 @@ impl Pick {
         let rank = |choice: &Choice| {
             let text = choice.text.to_lowercase();
             let whole = format!("{text} {}", choice.detail.to_lowercase());
-            let ranks = [text == query, text.starts_with(&query), has_all(&text), has_all(&whole)];
+            let ranks = [
+                text == query,
+                text.starts_with(&query),
+                has_all(&text),
+                whole.contains(&query),
+                has_all(&whole),
+            ];
             ranks.iter().position(|&fits| fits)
         };
         let mut ranked: Vec<_> =
