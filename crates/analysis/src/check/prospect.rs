@@ -25,6 +25,8 @@ pub struct Prospector<'a> {
     budget: Budget,
     /// The ticks for each question.
     pub work: u64,
+    /// Each question that is left unknown takes a third off [`Self::work`], down to this.
+    pub least_work: u64,
     /// It gives up for good once so many more questions are left unknown.
     pub failures: usize,
     /// How many states it has been asked about.
@@ -68,7 +70,15 @@ impl<'a> Prospector<'a> {
                 vec![Question::Never(net.to_mut().nevers.add(goal))]
             }
         };
-        Self { net, questions, budget: budget.clone(), work: WORK, failures: usize::MAX, asked: 0 }
+        Self {
+            net,
+            questions,
+            budget: budget.clone(),
+            work: WORK,
+            least_work: u64::MAX,
+            failures: usize::MAX,
+            asked: 0,
+        }
     }
 
     /// None if that could not be decided.
@@ -94,7 +104,10 @@ impl<'a> Prospector<'a> {
                     return Some(true);
                 }
                 Answer::No => {}
-                Answer::Unknown => (is_open, self.failures) = (None, left),
+                Answer::Unknown => {
+                    (is_open, self.failures) = (None, left);
+                    self.work = work.min(self.least_work.max(work - work / 3));
+                }
             }
         }
         is_open

@@ -20,6 +20,11 @@ use crate::explore::{Budget, Limit, Successor};
 /// So many states are put to the checker for one ending.
 const MOST_STATES: usize = 250;
 
+/// The states just by a loss are the hardest to decide. So that they leave time for others, each
+/// failure lowers the ticks for the next, down to these, and so many failures end the probing.
+const LEAST_WORK: u64 = 200_000;
+const MOST_FAILURES: usize = 24;
+
 /// For the question whether the ending is ever lost.
 const WORK: u64 = 4_000_000;
 
@@ -27,7 +32,8 @@ const WORK: u64 = 4_000_000;
 const TIMES_THE_LONGEST: Step = 4;
 
 pub fn missable(net: &Net, ending: Id<Goal>, known: &Findings, budget: &Budget) -> Missable {
-    let prospector = Prospector::new(net, Some(&Aim::Ending(ending)), budget);
+    let mut prospector = Prospector::new(net, Some(&Aim::Ending(ending)), budget);
+    (prospector.least_work, prospector.failures) = (LEAST_WORK, MOST_FAILURES);
     let mut prober = Prober { net, ending, prospector, budget, found: Missable::default() };
     let longest = known.walkthroughs().map(|it| it.1.steps()).max().unwrap_or(0);
     let times = net.waits.iter().map(|it| it.law.longest).filter(|&it| it < NEVER);
@@ -57,7 +63,9 @@ struct Prober<'a> {
 
 impl Prober<'_> {
     fn is_spent(&self) -> bool {
-        self.prospector.asked >= MOST_STATES || self.budget.look().is_err()
+        self.prospector.asked >= MOST_STATES
+            || self.prospector.failures == 0
+            || self.budget.look().is_err()
     }
 
     fn do_nothing(&mut self, until: Step) {

@@ -75,6 +75,9 @@ pub fn missable(net: &Net, it: &Missable, detail: Detail) -> String {
     let mut text = match (it.causes.is_empty(), it.has_all_actions) {
         (true, true) if it.is_whole => "  Nothing loses it while the story goes on.\n".into(),
         (true, true) => "  No action loses it while the story goes on.\n".into(),
+        (true, false) if it.last_moment.is_some() => {
+            format!("  {}\n", styled(DOUBTFUL, "It can be lost, but by which action is unknown."))
+        }
         (true, false) => format!("  {}\n", styled(DOUBTFUL, "What loses it is unknown.")),
         (false, true) => "  Lost by:\n".into(),
         (false, false) => {
@@ -86,7 +89,7 @@ pub fn missable(net: &Net, it: &Missable, detail: Detail) -> String {
     let (waiting, actions): (Vec<_>, Vec<_>) = it.causes.iter().partition(|it| it.0.is_none());
     for (cause, way) in actions.into_iter().chain(waiting) {
         let mut parts = vec![padded(title(cause), width)];
-        parts.extend(way.as_ref().map(|way| format!("as at {}", net.moment(way.steps() - 1))));
+        parts.extend(way.as_ref().map(|way| format!("such as at {}", net.moment(way.steps() - 1))));
         parts.extend(cause.map(|rule| place(net, &net.rules[rule].origin)));
         say!(text, "    {}", parts.join("  ").trim_end());
         if let Some(way) = way.as_ref().filter(|_| detail != Detail::Brief) {
