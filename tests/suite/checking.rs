@@ -54,7 +54,7 @@ fn an_ending_that_another_hides_names_that_one() {
     let why = &report["endings"]["view"]["why"][0];
     assert_eq!(
         why["text"],
-        "`view` can have all that it needs, but then `up` ends the story first."
+        "`view` needs a token in `top`; wherever that holds, `up` ends the story first."
     );
     assert_eq!(why["line"], 9);
 }

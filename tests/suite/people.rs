@@ -403,9 +403,14 @@ fn check_explains_a_missed_window_in_the_authors_words() {
         <ending name="rung"><fired action="ring"/></ending><ending name="dug"><fired action="dig"/></ending>"#,
     );
     let told = desk.petriplot(&["check", "story.xml"]).out;
-    let parts =
-        ["it to be 20:00 to 22:00", "Oswin to be at chapel", "to have been done; it never is"];
-    assert!(parts.iter().all(|part| told.contains(part)) && !told.contains('~'), "{told}");
+    for part in [
+        "`ring` needs both Oswin to be at chapel and it to be 20:00 to 22:00 on some day",
+        "Oswin can be at chapel only from 07:00 until 19:00, on any day.",
+        "`dig` takes 4h, and is always cut short: it goes on for 3h at most.",
+        "All the while it needs it to be 0h to 3h into a round of 12h.",
+    ] {
+        assert!(told.contains(part) && !told.contains('~'), "{part} in {told}");
+    }
 }
 
 #[test]

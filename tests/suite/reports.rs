@@ -111,7 +111,7 @@ fn a_shortfall_is_named() {
         <ending name="stocked"><fired action="buy" times="3"/></ending>
         <ending name="rich"><if test="gold > 40"/></ending>"#,
     );
-    assert_says(&shop, &[], "no play has that after it has fired 2 times");
+    assert_says(&shop, &[], "with `buy` fired 2 times, `gold` is never above 5");
     assert_says(&shop, &[], "`gold` is never above 25");
 }
 

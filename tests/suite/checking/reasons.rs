@@ -24,7 +24,7 @@ fn a_missed_deadline_comes_with_what_the_quickest_play_waits_for() {
         reasons[1..],
         [
             "`raid` needs a token in `canyon` before 19:15; that cannot be until 19:45.",
-            "In the quickest play, `opens` comes at 18:00, then `buy-map`, then `set-out`, `arrive` 1h30m later.",
+            "In the quickest play, `opens` comes at 18:00, `buy-map` at 18:05, `set-out` at 18:10 and `arrive` at 19:40 (after 1h30m).",
         ]
     );
 }
@@ -44,8 +44,9 @@ fn a_number_that_stays_too_low_is_traced_to_what_runs_short() {
         reasons,
         [
             "`goal` needs `stages == 3`; `stages` is never above 2.",
-            "`build` needs `timber ge 40`; with `stages ge 2`, `timber` is never above 35.",
-            "`timber` starts at 90, and gains only 25 from `strip-roof`.",
+            "`stages` starts at 0, and gains only 1 from `built` (twice at most).",
+            "`build` needs `timber >= 40`; with `stages >= 2`, `timber` is never above 35.",
+            "`timber` starts at 90, and by then gains only 25 from `strip-roof` (once at most). It loses 40 to `build`.",
         ]
     );
 }
@@ -56,8 +57,8 @@ fn two_things_that_never_meet_come_with_their_times() {
         <action name="air-runs-out"><take from="air" age="uniform(5, 10)"/></action>
         <action name="ship-lands" times="1"><time reached="uniform(14, 20)"/><put into="sky"/></action>
         <ending name="goal"><has in="sky"/><has in="air"/></ending>"#);
-    let figures = "`goal` needs a token in `sky`, and that cannot be until 00:15. \
-                   It also needs a token in `air`, which no play has after 00:10.";
+    let figures = "`goal` needs a token in `air`, which no play has after 00:10 (only `air-runs-out` changes that). \
+                   It also needs a token in `sky`, and that cannot be until 00:15.";
     assert_eq!(reasons, [figures]);
 }
 
@@ -68,5 +69,43 @@ fn a_sum_that_stays_too_low_comes_with_its_most() {
         <action name="study" times="3"><set variable="wit" to="wit + 2"/><set variable="charm" to="charm - 1"/></action>
         <ending name="goal"><if test="wit + charm > 8"/></ending>"#,
     );
-    assert_eq!(reasons[0], "`goal` needs `wit + charm gt 8`; `wit + charm` is never above 6.");
+    assert_eq!(reasons[0], "`goal` needs `wit + charm > 8`; `wit + charm` is never above 6.");
+}
+
+#[test]
+fn two_things_that_cost_too_much_together_are_traced_to_the_money() {
+    let reasons = why(
+        r#"<will name="a"/><will name="b"/><variable name="gold" max="99" initial="50"/>
+        <action name="buy-map" times="1"><will name="a"/><if test="gold >= 30"/><set variable="gold" to="gold - 30"/></action>
+        <action name="buy-boat" times="1"><will name="b"/><if test="gold >= 40"/><set variable="gold" to="gold - 40"/></action>
+        <ending name="goal"><fired action="buy-map"/><fired action="buy-boat"/></ending>"#,
+    );
+    assert_eq!(
+        reasons[1..],
+        [
+            "`buy-boat` needs `gold >= 40`; with `buy-map` fired, `gold` is never above 20.",
+            "`gold` starts at 50, and never gains. It loses 40 to `buy-boat` and 30 to `buy-map`.",
+        ]
+    );
+}
+
+#[test]
+fn what_the_story_is_too_short_for_comes_with_when_it_would_be() {
+    let reasons = why(r#"<container name="seed"><token/></container><container name="bed"/>
+        <action name="sow"><time reached="20"/><move from="seed" to="bed"/></action>
+        <ending name="goal"><has in="bed" age="30"/></ending><ending name="frost"><time reached="45"/></ending>"#);
+    let figures = "`goal` needs a token in `bed` aged 30m; even if the story went on, that could not \
+                   be until 00:50, and `frost` can end it from 00:45.";
+    assert_eq!(reasons, [figures]);
+}
+
+#[test]
+fn a_value_that_is_worked_out_is_traced_to_the_part_that_fails() {
+    let reasons = why(
+        r#"<will name="rally"/><variable name="north" max="99" initial="40"/><variable name="seats" max="12"/>
+        <action name="rally" times="3"><will name="rally"/><set variable="north" to="north + 3"/></action>
+        <action name="count" times="1"><time reached="9"/><set variable="seats" to="5 + 7 * (north > 50)"/></action>
+        <ending name="goal"><if test="seats == 12"/></ending>"#,
+    );
+    assert_eq!(reasons[2], "`count` works that out from `north > 50`; `north` is never above 49.");
 }

@@ -128,6 +128,8 @@ pub struct Findings {
     pub(super) asides: BTreeSet<Question>,
     /// The asides that the checker has asked itself. Nobody is told of them.
     pub(super) lemmas: BTreeSet<Question>,
+    /// The lemmas that were answered no, once they are forgotten. Explanations build on them.
+    pub(super) proved_lemmas: BTreeMap<Question, Method>,
     /// For those that are answered.
     pub methods: BTreeMap<Question, Method>,
     /// Those that are answered, in the order in which they were.
@@ -171,8 +173,9 @@ impl Findings {
 
     pub(super) fn forget_lemmas(&mut self) {
         for lemma in std::mem::take(&mut self.lemmas) {
-            self.answers.remove(&lemma);
-            self.methods.remove(&lemma);
+            let (answer, method) = (self.answers.remove(&lemma), self.methods.remove(&lemma));
+            let proof = method.filter(|_| matches!(answer, Some(Answer::No)));
+            self.proved_lemmas.extend(proof.map(|it| (lemma, it)));
             self.asides.remove(&lemma);
         }
     }

@@ -45,7 +45,7 @@ pub use causes::{Causes, Firing, Luck};
 pub use endless::endless;
 pub use episodes::without_endings;
 pub use evidence::evidence;
-pub use explain::{Explanation, Extreme, Needs, Obstacle, Soonest, bounded};
+pub use explain::{Explanation, Needs};
 pub use fatal::{Cause, Fatal};
 pub use findings::{Answer, Findings, Method, Question};
 pub use logic::cells_read;

@@ -1,7 +1,9 @@
 //! Puts into words what a test asks for.
 
 use petriplot_engine::net::{Cell, Condition, Named, Net, Pattern, Test};
-use petriplot_engine::why::{needed_company, needed_person, needed_window, wanted_token};
+use petriplot_engine::why::{
+    asked_of_person, needed_company, needed_person, needed_window, wanted_token,
+};
 use petriplot_syntax::plot::{Expression, NEVER, Step};
 
 use super::grouped;
@@ -41,12 +43,35 @@ pub fn needed(net: &Net, test: &Test, wanted: bool) -> String {
         }
         Condition::If(Expression::Number(_)) => "the impossible".into(),
         Condition::If(condition) => {
-            format!("`{}`{}", net.spell(condition), if wanted { "" } else { " to be false" })
+            format!(
+                "`{}`{}",
+                net.spell_with_signs(condition),
+                if wanted { "" } else { " to be false" }
+            )
         }
         Condition::All(tests) => group(tests, wanted),
         Condition::Any(tests) => group(tests, !wanted),
         Condition::Not(test) => needed(net, test, !wanted),
     }
+}
+
+/// The same for tests that are taken to hold, as they are put after "with".
+pub fn holding(net: &Net, tests: &[Test]) -> String {
+    let one = |test: &Test| {
+        let (inner, not) = test.denied().map_or((test, ""), |inner| (inner, "not "));
+        if let Condition::Fired { rule, times, .. } = inner.condition {
+            let times = if times == 1 { String::new() } else { format!(" {times} times") };
+            let (rule, fired) =
+                net.setting.beginning_of(rule).map_or((rule, "fired"), |it| (it, "done"));
+            return format!("`{}` {not}{fired}{times}", net.rules[rule].title());
+        } else if let Some((person, how)) = inner.pattern().and_then(|it| asked_of_person(net, it))
+        {
+            return format!("{} {not}{how}", person.title());
+        }
+        let words = needed(net, test, true);
+        words.strip_prefix("it to be ").map_or(words.clone(), |time| format!("the time {time}"))
+    };
+    in_full(tests.iter().map(one).collect(), "and")
 }
 
 pub fn tokens(net: &Net, pattern: &Pattern, wanted: bool) -> String {
@@ -104,6 +129,11 @@ pub fn joined(mut parts: Vec<String>, joiner: &str) -> String {
         let more = format!("{} more", parts.len() - FEW + 1);
         parts.splice(FEW - 1.., [more]);
     }
+    in_full(parts, joiner)
+}
+
+/// The same, with none left out.
+pub fn in_full(parts: Vec<String>, joiner: &str) -> String {
     match parts.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} {joiner} {last}", rest.join(", ")),
         _ => parts.concat(),

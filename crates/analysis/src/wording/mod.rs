@@ -2,7 +2,6 @@
 
 pub mod conditions;
 pub mod limits;
-pub mod obstacles;
 
 use std::fmt::Display;
 

@@ -95,6 +95,13 @@ impl Net {
         with_words(self.quantities(expression)).to_string()
     }
 
+    /// The same, with `>=` for `ge` and so on, where it is not for XML.
+    pub fn spell_with_signs(&self, expression: &Expression<Cell>) -> String {
+        // No variable can have one of these words as its name.
+        let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
+        signs.iter().fold(self.spell(expression), |text, (word, sign)| text.replace(word, sign))
+    }
+
     fn as_count(&self, expression: &Expression<Cell>) -> Option<&Count> {
         let (mut left, mut cells) = (vec![expression], Vec::new());
         while let Some(next) = left.pop() {

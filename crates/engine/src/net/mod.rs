@@ -24,7 +24,7 @@ pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
 pub use player::{Habits, Player, Skill, Want};
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
-pub use setting::{Person, Place, Setting, Whereabouts, age_of_cycle};
+pub use setting::{Person, Place, Sending, Setting, Whereabouts, age_of_cycle};
 pub use table::{Id, Table};
 pub use text::{Earshot, Effect, Performance, Reading, Speaker};
 pub use told::{Said, TextPart, Told};

@@ -3,8 +3,9 @@
 
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::plot::glossary::{DOING, HIDDEN, PLACE, TRIP};
+use petriplot_syntax::source::Span;
 
-use super::{Container, Id, Kind, Named, Net, Origin, Rule, Table, Variable, Will};
+use super::{Container, Id, Kind, Named, Net, Origin, Pattern, Rule, Table, Variable, Will};
 use crate::step::Taken;
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,16 @@ pub struct Setting {
     pub activities: Vec<(Id<Rule>, Id<Rule>)>,
     /// The rules that end a walk or an action that takes time, in order.
     pub conclusions: Vec<Id<Rule>>,
+    pub sendings: Vec<Sending>,
+}
+
+/// What a `<send>` in an action does to one person.
+#[derive(Clone, Debug)]
+pub struct Sending {
+    pub action: Id<Rule>,
+    pub person: Id<Person>,
+    pub place: Id<Place>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +108,16 @@ impl Setting {
             Some((_, it)) => (!it.is_walking).then_some(it.place),
             None => taken.iter().rev().find_map(|it| person.as_kind(it.kind)).map(|it| it.place),
         }
+    }
+
+    /// Those that send the person in `pattern` to a place that it names, unless it names them all.
+    pub fn sends_to(&self, pattern: &Pattern) -> impl Iterator<Item = &Sending> {
+        self.sendings.iter().filter(move |sending| {
+            let person = &self.people[sending.person];
+            let asked = || pattern.matches.iter().filter_map(|it| person.as_kind(it.kind));
+            let is_asked = |place| asked().any(|it| it.place == place);
+            is_asked(sending.place) && !person.kinds.iter().all(|it| is_asked(it.1.place))
+        })
     }
 
     /// After how many steps the token in this container is renewed, if it is the calendar's.

@@ -11,7 +11,7 @@ mod tokens;
 mod wording;
 
 pub use calendar::{needed_window, time_after};
-pub use people::{needed_company, needed_person};
+pub use people::{asked_of_person, needed_company, needed_person};
 pub use tokens::wanted_token;
 
 use petriplot_syntax::plot::{Resolve, Weight};
@@ -216,7 +216,7 @@ impl<'a> Asker<'a> {
             parts.push(Reason::new(!view.is_used_up(rule), span, text).in_short("used up"));
         }
         if let Weight::Varying(weight) = &rule.weight {
-            let (value, weight) = (view.value(weight), self.spelt(weight));
+            let (value, weight) = (view.value(weight), self.net.spell_with_signs(weight));
             let text = format!("its weight, {weight}, is {value}, needs to be above 0");
             parts.push(Reason::new(value > 0, span, text));
         }
@@ -259,7 +259,10 @@ impl<'a> Asker<'a> {
                 reason = Some(if as_it_stands.truth == Truth::No {
                     as_it_stands
                 } else {
-                    let text = format!("needs {}, which its own sets undo", self.spelt(test));
+                    let text = format!(
+                        "needs {}, which its own sets undo",
+                        self.net.spell_with_signs(test)
+                    );
                     Reason::new(false, unmet, text)
                 });
             }

@@ -126,6 +126,11 @@ fn company<'a>(net: &'a Net, test: &Test) -> Option<(Vec<&'a Person>, Vec<&'a st
     (people.len() > 1).then_some((people, places))
 }
 
+/// Whom a pattern is about and what it asks of them, such as "at the inn". None for any other.
+pub fn asked_of_person<'a>(net: &'a Net, pattern: &Pattern) -> Option<(&'a Person, String)> {
+    subject(net, pattern).map(|person| (person, net.asked_of(person, pattern)))
+}
+
 /// What it takes for a pattern of a person to come out as `wanted`. None for any other.
 pub fn needed_person(net: &Net, pattern: &Pattern, wanted: bool) -> Option<String> {
     let not = if wanted { "" } else { "not " };

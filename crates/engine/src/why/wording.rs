@@ -111,21 +111,14 @@ impl Asker<'_> {
         let needed = match (value_needed, wanted) {
             (Some((it, value, true)), _) => format!("to be {}", it.show(value)),
             (Some((it, value, false)), _) => format!("not to be {}", it.show(value)),
-            (None, true) => self.spelt(test),
-            (None, false) => format!("not ({})", self.spelt(test)),
+            (None, true) => self.net.spell_with_signs(test),
+            (None, false) => format!("not ({})", self.net.spell_with_signs(test)),
         };
         let gist = match value_needed {
             Some(_) => values.concat().trim_end_matches(", ").into(),
             None => format!("needs {needed}"),
         };
         (format!("{}needs {needed}", values.concat()), gist)
-    }
-
-    pub(super) fn spelt(self, expression: &Expression<Cell>) -> String {
-        // This text is not XML, so signs need no escape. No variable can have one of these words as
-        // its name.
-        let signs = [(" lt ", " < "), (" le ", " <= "), (" gt ", " > "), (" ge ", " >= ")];
-        signs.iter().fold(self.net.spell(expression), |text, (word, sign)| text.replace(word, sign))
     }
 }
 

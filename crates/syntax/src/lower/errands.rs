@@ -61,6 +61,7 @@ impl Lowerer<'_> {
             return;
         }
         let (parts, who) = (Parts(span), self.people[person].name.text.clone());
+        self.plot.glossary.sendings.push(([owner.clone(), parts.name(&who), to.clone()], span));
         let token = match stay {
             Stay::ForGood => parts.name(&format!("~{to}")),
             Stay::For(_) | Stay::Until { .. } => self.order_name(owner, &format!("{who}~{to}")),

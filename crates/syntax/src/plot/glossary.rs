@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::{Name, Step};
+use crate::source::Span;
 
 /// A name with this in it is made by the lowering. No author can write one.
 pub const HIDDEN: char = '~';
@@ -36,4 +37,6 @@ pub struct Glossary {
     pub activities: Vec<(Name, Name)>,
     /// The rules that end an action or a walk, and their outcomes.
     pub conclusions: BTreeSet<String>,
+    /// For each `<send>`, its action, the person and the place.
+    pub sendings: Vec<([Name; 3], Span)>,
 }

@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::{Found, Missable, Take, Walkthrough};
 use crate::api::names::names;
 use crate::check::{Answer, Question};
-use crate::wording::obstacles::reasons;
 
 /// An answer. All but `Unknown` are proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -154,7 +153,7 @@ impl Finding {
         let is_dead_end = question == Question::DeadEnd;
         let no_return = findings.no_return(question);
         let fatal = findings.fatal.as_ref().filter(|_| is_dead_end);
-        let why = explanation.into_iter().flat_map(|it| reasons(net, it));
+        let why = explanation.into_iter().flat_map(|it| it.reasons(net));
         let opening = way.into_iter().flat_map(|way| &way.script.opening);
         Self {
             verdict: Verdict::of(question, &findings.answers[&question]),
@@ -167,8 +166,8 @@ impl Finding {
             may_need: needs.map(|it| names(&net.rules, &it.undecided)),
             missable: findings.missable.get(&question).map(|it| Missable::new(found, question, it)),
             why: why.map(|(text, span)| Reason::new(net, text, span)).collect(),
-            nearest: explanation.and_then(|it| it.nearest.as_ref()).map(|way| Nearest {
-                steps: way.steps(),
+            nearest: explanation.and_then(|it| it.nearest.as_ref()).map(|it| Nearest {
+                steps: it.way.steps(),
                 walkthrough: Walkthrough::new(found, question),
             }),
             no_return: no_return.map(|it| NoReturn {

@@ -67,7 +67,7 @@ impl Walkthrough {
     /// Its steps, in order.
     pub fn beats(&self) -> impl ExactSizeIterator<Item = Beat> {
         let Found { net, findings } = &*self.found;
-        let nearest = || findings.explanations.get(&self.question)?.nearest.as_ref();
+        let nearest = || Some(&findings.explanations.get(&self.question)?.nearest.as_ref()?.way);
         let way = match self.loss {
             Some(cause) => findings.missable[&self.question].causes[&cause].as_ref(),
             None => findings.walkthrough(self.question).or_else(nearest),

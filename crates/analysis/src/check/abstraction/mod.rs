@@ -15,6 +15,7 @@ mod game;
 mod groups;
 mod guard;
 mod hitting_set;
+mod invariant;
 mod liveness;
 mod precision;
 #[cfg(test)]
@@ -33,7 +34,9 @@ use petriplot_engine::step::{Known, State, View};
 use self::compiled::Abstraction;
 pub use self::groups::Groups;
 use self::groups::Sort;
+pub use self::invariant::Invariant;
 pub use self::liveness::Liveness;
+pub use self::precision::Precision;
 pub use self::refine::Refinement;
 use super::Method;
 use super::search::Position;
@@ -62,6 +65,10 @@ pub struct Tracked {
     /// Whether ages or the clock had a part in it.
     pub is_timed: bool,
     pub states: usize,
+    /// For a proof that no play comes to a goal, so that an explanation can make it again, and
+    /// the ticks that its last search took.
+    pub(super) precision: Precision,
+    pub(super) work: u64,
 }
 
 impl Tracked {
@@ -76,6 +83,7 @@ impl Tracked {
             of.bears_on(cell) && !matches!(of.groups.sort(cell), Sort::Bag | Sort::Clock)
         };
         let cells = (0..of.groups.of.len()).filter(is_named).collect();
-        Self { cells, is_timed: of.tracks.iter().any(|it| it.clock.is_some()), states }
+        let is_timed = of.tracks.iter().any(|it| it.clock.is_some());
+        Self { cells, is_timed, states, ..Self::default() }
     }
 }

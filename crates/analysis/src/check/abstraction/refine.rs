@@ -97,6 +97,13 @@ impl<'a> Refinement<'a> {
         Self { groups, from, question, claim, goal, stops, lanes, base, finest }
     }
 
+    /// With that tracked from the first.
+    pub fn starting_with(mut self, precision: &Precision) -> Self {
+        self.base.add(precision);
+        self.lanes.iter_mut().for_each(|lane| lane.precision.add(precision));
+        self
+    }
+
     pub fn bytes(&self) -> usize {
         self.lanes.iter().filter_map(|it| it.search.as_ref()).map(|it| it.1.bytes).sum()
     }
@@ -184,8 +191,9 @@ impl<'a> Refinement<'a> {
         lane.spent_in_all += used;
         let precision = match found {
             Ok(Found::Nothing) => {
-                let tracked = Tracked::of(of, reach.states());
-                return Ok(Some(Verdict::Proved(Method::Abstraction(tracked))));
+                let (precision, work) = (lane.precision.clone(), lane.spent);
+                let proof = Tracked { precision, work, ..Tracked::of(of, reach.states()) };
+                return Ok(Some(Verdict::Proved(Method::Abstraction(proof))));
             }
             Ok(Found::Crowd(_)) if of.may_interleave => {
                 lane.is_crowded = true;

@@ -95,7 +95,7 @@ pub fn in_time(model: &Model, start: &State, soonest: &[Option<Step>], claim: &C
 }
 
 /// After the plot's cells, a claim here may read one for each rule's firings since the start.
-fn firings_of(model: &Model, rule: Id<Rule>) -> Cell {
+pub fn firings_of(model: &Model, rule: Id<Rule>) -> Cell {
     model.net.tested_cells + rule.index()
 }
 

@@ -1,260 +1,225 @@
 //! Why an ending or an action is unattainable.
 //!
-//! Its tests are put to the checker one by one, and then more and more of them together. A test
-//! that waits for an action that never fires leads on to that action's tests.
+//! A test that waits for an action that never fires leads on to that action. There its tests are cut
+//! down to an unsatisfiable core, and the core's figures are read off the proof. Where the core has
+//! no time or number to give, regression goes back through the actions that would bring it about.
 
 mod bringers;
-mod forestalled;
+mod core;
+mod ledger;
 mod needs;
-mod probes;
+mod obstacle;
+mod paths;
+mod plays;
+#[cfg(test)]
+mod properties;
+mod prover;
 mod shortfall;
 mod timing;
+mod words;
 
 pub use needs::Needs;
-pub use shortfall::{Extreme, bounded};
-pub use timing::Soonest;
+pub use obstacle::Explanation;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use petriplot_engine::net::{
-    Condition, Goal, Id, Net, Pattern, Rule, Statement, Take, Test, Variable,
-};
-use petriplot_engine::step::{Script, State};
+use petriplot_engine::net::{Condition, Goal, Id, Net, Pattern, Rule, Statement, Take, Test};
+use petriplot_engine::step::{State, Taken};
 use petriplot_syntax::plot::{NEVER, Step};
 
+use self::obstacle::{
+    Amount, Blocked, End, Extreme, Ledger, Link, Nearest, Obstacle, Path, Soonest,
+};
+use self::plays::KnownPlay;
+use self::prover::Prover;
+use super::abstraction::Groups;
 use super::logic::{self, conjuncts, obliged};
-use super::{Answer, Findings, Question, Walkthrough};
-use crate::explore::{Budget, openings};
+use super::model::Model;
+use super::relax::Relaxation;
+use super::{Answer, Findings, Question};
+use crate::explore::{Budget, Openings, openings};
 
-const LONGEST_CHAIN: usize = 12;
+const LONGEST_CHAIN: usize = 16;
 const MOST_TESTS: usize = 200;
 
-/// Each inquiry has so many times the ticks that the visit had, which grow with all the work on the
-/// verdicts, within these bounds. Where one question is all that was asked it has the most.
-const TIMES_THE_VISIT: u64 = 8;
-const LEAST_WORK: u64 = 1_000_000;
-const MOST_WORK: u64 = 100_000_000;
+/// A proof is made again for each way that the opening can go, if there are no more than these.
+const MOST_STARTS: usize = 12;
 
-/// An explanation ends once so many inquiries have used up their ticks.
-const MOST_FAILURES: usize = 2;
-const MOST_FAILURES_FOR_ONE_QUESTION: usize = 6;
+/// The ticks that all the explanations share: for searches, and for questions to what those found.
+const WORK_FOR_SEARCHES: u64 = 8_000_000;
+const WORK_FOR_QUESTIONS: u64 = 2_000_000;
 
-#[derive(Debug, Default)]
-pub struct Explanation {
-    /// The first is the question's own, and each leads to the next.
-    pub obstacles: Vec<(Question, Obstacle)>,
-    /// A play that meets some of the tests of the last, but not the one in its way.
-    pub nearest: Option<Walkthrough>,
-    /// The action at which the work ran out.
-    pub unexplained: Option<Question>,
-    /// The tests that it meets.
-    pub met: Vec<Test>,
-}
-
-/// What keeps an ending from holding, or an action from firing.
-#[derive(Debug)]
-pub enum Obstacle {
-    /// No play meets this test. Where it takes one of some actions to, these are they: those that
-    /// never fire, and those that may.
-    Unmet { test: Test, by: Option<[Vec<Id<Rule>>; 2]>, extreme: Option<Extreme> },
-    /// It asks for a time, and every play comes to one of these endings or gets stuck before that.
-    CutShort { test: Test, endings: Vec<Id<Goal>>, gets_stuck: bool },
-    /// The action is to fire more often than its `times`.
-    UsedUp { times: u32 },
-    /// Or more often than the `supply` of what it takes allows. Some play uses an exact one up.
-    Scarce { pattern: Pattern, supply: u64, is_exact: bool },
-    /// Or no play meets this test of it `after` so many firings.
-    RunsOut { test: Test, after: u32 },
-    /// Or none does `once` that test holds.
-    RunsShort { test: Test, once: Test, extreme: Option<Extreme> },
-    /// All that adds to a variable: so much at the start, and so much from each firing of these.
-    Sources { variable: Id<Variable>, gains: Vec<(Id<Rule>, i64)> },
-    /// The tokens are there in some play, but these actions or an ending come before they are old enough.
-    Fleeting { test: Test, takers: Vec<Id<Rule>>, oldest: Option<Step> },
-    /// No play meets this test and those at once. With those, it comes no nearer than `extreme`.
-    Apart { test: Test, from: Vec<Test>, extreme: Option<Extreme> },
-    /// The same, where no play meets the `early` test after step `until`, nor the `late` one by then.
-    OneAfterTheOther { early: Test, until: Step, late: Test, soonest: Soonest },
-    /// The same, where it asks that it be `before` a step.
-    Late { test: Test, others: Vec<Test>, before: Step, soonest: Option<Soonest> },
-    /// Wherever all its tests hold, so does one of these endings.
-    Forestalled { endings: Vec<Id<Goal>> },
-    /// Its tests of the state hold in the nearest play, and no ending does.
-    Crowded,
-}
+/// A question that is asked alone has so many times as much.
+const TIMES_FOR_ONE_QUESTION: u64 = 8;
 
 impl Findings {
     /// For each ending that is unattainable, and for such an action if it is all that was asked.
     pub fn explain(&mut self, net: &Net, budget: &Budget) {
+        let is_alone = self.answers.len() == 1;
         let is_wanted = |&question: &Question| match question {
             Question::Ending(_) => true,
-            Question::Action(_) => self.answers.len() == 1,
+            Question::Action(_) => is_alone,
             Question::Lost(_) | Question::Never(_) | Question::DeadEnd => false,
         };
-        let refuted = self.answers.iter().filter(|(_, answer)| matches!(answer, Answer::No));
-        let questions: Vec<_> = refuted.map(|(&question, _)| question).filter(is_wanted).collect();
+        let refuted = self.answers.keys().copied().filter(|&it| self.is_refuted(it));
+        let questions: Vec<_> = refuted.filter(is_wanted).collect();
         if questions.is_empty() || budget.look().is_err() {
             return;
         }
-        let starts = openings(net, &mut budget.clone()).states();
-        if starts.is_empty() {
+        let Openings { ways, stopped: None, .. } = openings(net, &mut budget.clone()) else {
             return;
-        }
-        let (work, failures) = match self.answers.len() {
-            1 => (MOST_WORK, MOST_FAILURES_FOR_ONE_QUESTION),
-            _ => (
-                self.work.saturating_mul(TIMES_THE_VISIT).clamp(LEAST_WORK, MOST_WORK),
-                MOST_FAILURES,
-            ),
         };
-        for (done, &question) in questions.iter().enumerate() {
-            let (work, budget) = (
-                work / (1 + done as u64 / 4),
-                &budget.share(2.0 / (questions.len() - done + 1) as f64),
-            );
-            let plays = RefCell::new(
-                self.walkthroughs()
-                    .map(|it| it.1.script.clone())
-                    .take(probes::MOST_PLAYS / 2)
-                    .collect(),
-            );
-            let explainer = Explainer {
-                net,
-                starts: &starts,
-                known: self,
-                budget,
-                work,
-                failures: Cell::new(failures),
-                plays,
-            };
-            let explanation = explainer.explain(question);
-            self.explanations
-                .extend((!explanation.obstacles.is_empty()).then_some((question, explanation)));
+        let (starts, luck): (Vec<_>, _) = ways.into_iter().map(|it| (it.state, it.luck)).unzip();
+        let model = Model::new(net);
+        let mut relaxation = Relaxation::new(&model);
+        relaxation.is_dead =
+            net.rules.ids().map(|it| self.is_refuted(Question::Action(it))).collect();
+        let few = if starts.len() <= MOST_STARTS { &starts[..] } else { &[] };
+        let soonest: Vec<_> = few.iter().map(|it| relaxation.soonest_firings(it)).collect();
+        for (rule, is_dead) in relaxation.is_dead.iter_mut().enumerate() {
+            *is_dead |= !few.is_empty() && soonest.iter().all(|it| it[rule].is_none());
         }
+        let scale = if is_alone { TIMES_FOR_ONE_QUESTION } else { 1 };
+        let explainer = Explainer {
+            net,
+            model: &model,
+            relaxation: &relaxation,
+            starts: &starts,
+            luck,
+            groups: few.iter().map(|start| Groups::new(&model, start).into()).collect(),
+            soonest,
+            known: self,
+            plays: OnceCell::new(),
+            budget,
+            scale,
+            searching: Cell::new(scale * WORK_FOR_SEARCHES),
+            asking: Cell::new(scale * WORK_FOR_QUESTIONS),
+        };
+        let mut causes = BTreeMap::new();
+        let each = questions.into_iter().map(|it| (it, explainer.explain(it, &mut causes)));
+        let explanations: Vec<_> = each.filter(|it| !it.1.obstacles.is_empty()).collect();
+        drop(explainer);
+        self.explanations.extend(explanations);
+    }
+
+    fn is_refuted(&self, question: Question) -> bool {
+        matches!(self.answers.get(&question), Some(Answer::No))
+            || self.proved_lemmas.contains_key(&question)
     }
 }
 
 struct Explainer<'a> {
     net: &'a Net,
+    model: &'a Model<'a>,
+    relaxation: &'a Relaxation<'a>,
     starts: &'a [State],
+    /// For each start, how the opening comes to it.
+    luck: Vec<Vec<Taken>>,
+    /// For each start, unless there are too many.
+    groups: Vec<Rc<Groups<'a>>>,
+    soonest: Vec<Vec<Option<Step>>>,
     known: &'a Findings,
+    plays: OnceCell<Vec<KnownPlay<'a>>>,
     budget: &'a Budget,
-    work: u64,
-    /// How many more inquiries may fail.
-    failures: Cell<usize>,
-    /// Those found so far, each of which may answer a later probe.
-    plays: RefCell<Vec<Script>>,
+    /// By which each ration is multiplied.
+    scale: u64,
+    /// The ticks that are left.
+    searching: Cell<u64>,
+    asking: Cell<u64>,
 }
 
-/// An obstacle, and a play that meets some of the other tests.
-struct Found {
-    obstacle: Obstacle,
-    nearest: Option<Walkthrough>,
-    met: Vec<Test>,
-}
+/// What is in the way of a question, and the actions that never fire and would have helped.
+type Cause = (Explanation, Vec<(Test, Id<Rule>)>);
 
-impl Explainer<'_> {
-    fn explain(&self, mut question: Question) -> Explanation {
-        let mut explanation = Explanation::default();
-        while let Some(needs) = self.needs(question).filter(|_| self.budget.look().is_ok()) {
-            let is_new = |next: &Question| {
-                *next != question && explanation.obstacles.iter().all(|it| it.0 != *next)
+impl<'a> Explainer<'a> {
+    /// Many endings may wait for one action, so `causes` keeps what has been found.
+    fn explain(&self, first: Question, causes: &mut BTreeMap<Question, Cause>) -> Explanation {
+        let (mut all, mut told) = (Explanation::default(), vec![first]);
+        let (mut left, mut prover) = (vec![(first, None)], None::<Prover>);
+        while let Some((question, lead)) = left.pop().filter(|_| self.budget.look().is_ok()) {
+            let Some(needs) = self.needs(question) else { continue };
+            all.obstacles.extend(lead);
+            let blocked = |obstacle| Blocked { question, given: Vec::new(), obstacle };
+            let has_room = all.obstacles.len() < LONGEST_CHAIN;
+            let waiting = |is_dead: &dyn Fn(Id<Rule>) -> bool| {
+                needs.iter().filter(|_| has_room).find_map(|test| {
+                    let dead = self.awaited(test).filter(|it| it.iter().all(|&it| is_dead(it)))?;
+                    let mut causes = dead.iter().map(|&it| self.first_dead(it, is_dead));
+                    let next = causes.find(|&it| !told.contains(&Question::Action(it)));
+                    let is_told = dead.iter().all(|&it| !self.net.rules[it].origin.is_lowered());
+                    let is_all = dead.is_empty() && shortfall::threshold(self, test).is_none();
+                    (is_told && (next.is_some() || is_all))
+                        .then(|| (Obstacle::Awaits { test: test.clone(), dead }, next))
+                })
             };
-            let next = |dead: &[Id<Rule>]| {
-                let actions = dead.iter().map(|&it| Question::Action(self.first_dead(it)));
-                actions.filter(|_| explanation.obstacles.len() < LONGEST_CHAIN).find(is_new)
-            };
-            // What waits for an action that is known never to fire takes no search.
-            let waiting = needs.iter().find_map(|test| {
-                let dead = self.awaited(test).filter(|it| it.iter().all(|&it| self.is_dead(it)))?;
-                Some((test.clone(), next(&dead)?, dead))
-            });
-            let (obstacle, next) = match waiting {
-                Some((test, next, dead)) => (
-                    Obstacle::Unmet { test, by: Some([dead, Vec::new()]), extreme: None },
-                    Some(next),
-                ),
-                None if matches!(question, Question::Action(it) if self.net.rules[it].is_instant) =>
+            let mut awaited = waiting(&|rule| self.is_dead(rule));
+            if awaited.is_none() && !causes.contains_key(&question) {
+                let proved = |it: &Option<Prover>| {
+                    waiting(&|rule| it.as_ref().is_some_and(|it| it.is_dead(rule)))
+                };
+                awaited = proved(&prover);
+                if awaited.is_none()
+                    && !prover.as_ref().is_some_and(|it| it.rules_out(question, &needs))
                 {
-                    break;
+                    prover = Prover::new(self, question, &needs);
+                    awaited = proved(&prover);
                 }
-                None => {
-                    let Some(found) = self.search(question, &needs) else {
-                        explanation.unexplained = Some(question).filter(|it| it.action().is_some());
-                        break;
-                    };
-                    let dead = match &found.obstacle {
-                        Obstacle::Unmet { by: Some([dead, _]), .. } => &dead[..],
-                        _ => &[],
-                    };
-                    let next = next(dead);
-                    if let Some(further) = self.shortfall(&found.obstacle) {
-                        explanation.obstacles.push((question, found.obstacle));
-                        explanation.obstacles.extend(further);
-                        return Explanation { nearest: None, ..explanation };
-                    }
-                    (explanation.nearest, explanation.met) = (found.nearest, found.met);
-                    (found.obstacle, next)
-                }
+            }
+            if let Some((obstacle, next)) = awaited {
+                all.obstacles.push(blocked(obstacle));
+                left.extend(next.map(|it| (Question::Action(it), None)));
+                told.extend(next.map(Question::Action));
+                continue;
+            }
+            let cause = || match &prover {
+                Some(prover) => prover.cause(question, &needs),
+                None => (self.unproved(question, &needs), Vec::new()),
             };
-            explanation.obstacles.push((question, obstacle));
-            let Some(next) = next else { break };
-            (question, explanation.nearest) = (next, None);
+            let (found, untaken) = causes.entry(question).or_insert_with(cause).clone();
+            all.obstacles.extend(found.obstacles);
+            all.nearest = all.nearest.or(found.nearest);
+            all.unexplained = all.unexplained.or(found.unexplained).filter(|_| self.scale == 1);
+            for (test, dead) in untaken.into_iter().rev().filter(|_| has_room) {
+                let next = Question::Action(self.first_dead(dead, &|it| self.is_dead(it)));
+                if !told.contains(&next) {
+                    told.push(next);
+                    left.push((next, Some(blocked(Obstacle::Untaken { test, dead }))));
+                }
+            }
         }
-        explanation
+        all
     }
 
-    /// Puts the `needs` of a question to the checker one by one, and then more and more together.
-    fn search(&self, question: Question, needs: &[Test]) -> Option<Found> {
-        let alone = self.probe(needs.iter().map(std::slice::from_ref));
-        let unmet =
-            alone.iter().position(|answer| matches!(answer, Answer::No)).map(|at| &needs[at]);
-        let is_met = |&(_, answer): &(&Test, &Answer)| !matches!(answer, Answer::No);
-        let mut met: Vec<Test> =
-            needs.iter().zip(&alone).filter(is_met).map(|it| it.0.clone()).collect();
-        let young = unmet.and_then(|test| self.met_too_young(test));
-        met.splice(..0, young.clone().map(logic::has));
-
-        let mut together = self.probe((1..=met.len()).map(|count| &met[..count]));
-        let count = together.iter().take_while(|it| matches!(it, Answer::Yes(_))).count();
-        let clash = together.iter().position(|it| matches!(it, Answer::No));
-        let mut nearest = match count.checked_sub(1).map(|last| together.swap_remove(last)) {
-            Some(Answer::Yes(way)) => way.map(|way| self.shortened(way, &met[..count])),
-            _ => None,
+    /// Where no proof could be had again: the verdict, and what the plays that are known show.
+    fn unproved(&self, question: Question, needs: &[Test]) -> Explanation {
+        let (net, mut found) = (self.net, Explanation::default());
+        let is_plain = match question.action().map(|it| &net.rules[it]) {
+            Some(rule) if rule.is_instant => {
+                let obstacle = self.interrupted(question, |_| None);
+                return Explanation { obstacles: Vec::from_iter(obstacle), ..found };
+            }
+            Some(rule) => !may_be_crowded(net, rule),
+            None => true,
         };
-        let obstacle = match (unmet.cloned(), young) {
-            (Some(test), Some(young)) => {
-                let (takers, oldest) = (self.takers(&young, question), self.oldest(&test));
-                nearest = nearest.filter(|_| oldest.is_none());
-                Obstacle::Fleeting { test, takers, oldest }
-            }
-            (Some(test), None) if is_time(&test) => self.cut_short(test),
-            (Some(test), None) => Obstacle::Unmet {
-                extreme: self.extreme(&test, &[]),
-                by: self.bringers(&test),
-                test,
-            },
-            (None, _) if clash.is_some() => {
-                let mut obstacle = self.clash(&met[clash?], &met[..clash?]);
-                if let Obstacle::Late { others, soonest: Some(soonest), .. } = &mut obstacle {
-                    let (nearest, met) = (soonest.way.take(), others.clone());
-                    return Some(Found { obstacle, nearest, met });
-                }
-                obstacle
-            }
-            (None, _) if count == needs.len() => {
-                let (obstacle, way) = self.forestalled(question, needs)?;
-                nearest = way.or(nearest);
-                obstacle
-            }
-            (None, _) => return None,
-        };
-        met.truncate(count);
-        Some(Found { obstacle, nearest, met })
+        let blocked = |obstacle| Blocked { question, given: Vec::new(), obstacle };
+        let ready = self.going_on(question, needs);
+        if let Some(way) = (!is_plain).then(|| self.search_for(&ready)).flatten() {
+            found.nearest = Some(Nearest { way, met: needs.to_vec(), unmet: None });
+            return Explanation { obstacles: vec![blocked(Obstacle::Crowded)], ..found };
+        }
+        let mut tests = needs.to_vec();
+        tests.retain(|it| !is_bookkeeping(net, it));
+        let best = self.best_played(&tests);
+        let ledger = best.as_ref().and_then(|it| self.ledger_of(&it.0, &[]));
+        let obstacles = [Obstacle::Unresolved { tests, is_plain, best }].into_iter();
+        found.obstacles = obstacles.chain(ledger.map(Obstacle::Ledger)).map(blocked).collect();
+        Explanation { unexplained: Some(question), ..found }
     }
 
     /// Its tests of the state, with the deadlines last. An instant action sees states that no
-    /// other test does, so its own cannot be put to the checker.
+    /// other test does, so nothing is proved of its own.
     fn needs(&self, question: Question) -> Option<Vec<Test>> {
         let net = self.net;
         let tests = match question {
@@ -275,39 +240,51 @@ impl Explainer<'_> {
         Some(needs).filter(|needs| needs.len() <= MOST_TESTS)
     }
 
-    /// The tokens that `test` asks for without their age, if some play has those.
-    fn met_too_young(&self, test: &Test) -> Option<Pattern> {
-        let Condition::Has(it @ Pattern { age: Some(_), container: Some(_), .. }) = &test.condition
-        else {
-            return None;
-        };
-        let young = Pattern { age: None, ..it.clone() };
-        matches!(self.probe_one(&[logic::has(young.clone())]), Answer::Yes(_)).then_some(young)
+    /// The endings that would come first if they held, and that may.
+    fn rivals(&self, question: Question) -> impl Iterator<Item = Id<Goal>> {
+        let is_earlier =
+            move |it: &Id<Goal>| !matches!(question, Question::Ending(own) if own <= *it);
+        let earlier = self.net.endings.ids().take_while(is_earlier);
+        earlier.filter(|&it| !self.known.is_refuted(Question::Ending(it)))
     }
 
-    /// `test` cannot be met with all the `others`. Often fewer of them are enough.
-    fn clash(&self, test: &Test, others: &[Test]) -> Obstacle {
-        let pairs: Vec<_> = others.iter().map(|other| [other.clone(), test.clone()]).collect();
-        let answers = self.probe(pairs.iter().map(|pair| &pair[..]).filter(|_| others.len() > 1));
-        let rival = answers.iter().position(|answer| matches!(answer, Answer::No));
-        let (test, mut others) =
-            (test.clone(), rival.map_or(others, |at| &others[at..=at]).to_vec());
-        for at in (0..others.len()).rev() {
-            let fewer = [&others[..at], &others[at + 1..], std::slice::from_ref(&test)].concat();
-            if others.len() > 2 && matches!(self.probe_one(&fewer), Answer::No) {
-                others.remove(at);
-            }
-        }
-        if let Some(before) = deadline(self.net, &test) {
-            return Obstacle::Late { soonest: self.soonest(&others, before), test, others, before };
-        }
-        let extreme = self.extreme(&test, &others);
-        let in_order = match &others[..] {
-            [other] if extreme.is_none() => self.one_after_the_other(&test, other),
-            _ => None,
-        };
-        in_order.unwrap_or(Obstacle::Apart { test, from: others, extreme })
+    fn unended(&self, ending: Id<Goal>) -> Test {
+        logic::not(logic::all(self.net.endings[ending].tests.iter().cloned()))
     }
+
+    /// The `needs`, and that no rival ending holds.
+    fn going_on(&self, question: Question, needs: &[Test]) -> Vec<Test> {
+        needs.iter().cloned().chain(self.rivals(question).map(|it| self.unended(it))).collect()
+    }
+
+    /// Gives `work` up to so many of the ticks in a `pool`.
+    fn rationed<T>(&self, pool: &Cell<u64>, most: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
+        let ticks = pool.get().min(most.saturating_mul(self.scale));
+        let mut ration = self.budget.ration(ticks, self.budget.memory() / 4);
+        let result = work(&mut ration);
+        pool.set(pool.get() - (ticks - ration.work()));
+        result
+    }
+}
+
+/// Whether it can fail to fire in every play, though its tests of the state hold in some.
+fn may_be_crowded(net: &Net, rule: &Rule) -> bool {
+    let mut denies_luck = false;
+    for test in &rule.open_tests {
+        test.walk(&mut |test, nots| denies_luck |= nots > 0 && test.is_open());
+    }
+    let is_exact =
+        !rule.has_require && rule.binding.is_none() && rule.bundles().all(|it| it.len() == 1);
+    let is_outranked = net.rules.iter().any(|it| !it.is_instant && it.priority > rule.priority);
+    net.turns || is_outranked || denies_luck || !is_exact || !rule.conflicts.is_empty()
+}
+
+/// A token that only the lowering or an outcome has it take.
+fn is_bookkeeping(net: &Net, test: &Test) -> bool {
+    test.pattern().and_then(|it| it.container).is_some_and(|id| {
+        let container = &net.containers[id];
+        container.is_bag || (container.origin.is_lowered() && net.setting.period_of(id).is_none())
+    })
 }
 
 /// The tokens that takes need between them, where they compete for the same.
@@ -320,12 +297,18 @@ fn all_at_once(bundle: &[Take]) -> Test {
     logic::has(Pattern { matches, count, age: None, ..bundle[0].pattern })
 }
 
-fn is_time(test: &Test) -> bool {
-    matches!(test.condition, Condition::Has(Pattern { container: None, .. }))
+/// For a `<time reached>`, the first step in which it can hold.
+fn opening(net: &Net, test: &Test) -> Option<Step> {
+    let wait = test.pattern().filter(|it| it.container.is_none())?.age?;
+    Some(net.waits[wait].law.shortest)
 }
 
 /// For a `<time before>`, the step by which it surely fails.
 fn deadline(net: &Net, test: &Test) -> Option<Step> {
     let wait = test.denied()?.pattern().filter(|it| it.container.is_none())?.age?;
     Some(net.waits[wait].law.longest).filter(|&step| step < NEVER)
+}
+
+fn all_but<T: Clone>(things: &[T], at: usize) -> Vec<T> {
+    [&things[..at], &things[at + 1..]].concat()
 }

@@ -1,202 +1,238 @@
 //! How near a play can come to a number that none reaches, and what runs out on the way.
 
-use petriplot_engine::net::{
-    Cell, Condition, Id, Kind, Net, Pattern, Put, Rule, Statement, Take, Test,
-};
+use std::cmp::Reverse;
+
+use petriplot_engine::net::{Cell, Condition, Net, Pattern, Test, cells_read};
 use petriplot_engine::step::View;
-use petriplot_syntax::plot::{Expression, Operator};
+use petriplot_syntax::plot::{Expression, Interval, Operator};
 
-use super::bringers::gain;
-use super::timing::last_met;
-use super::{Explainer, Obstacle};
-use crate::check::{Answer, Question};
+use super::bringers::surplus;
+use super::core::{Core, DEPTH, Regression};
+use super::prover::Prover;
+use super::{
+    Amount, Blocked, Explainer, Explanation, Extreme, Ledger, Nearest, Obstacle, Question, all_but,
+};
 
-/// A supply is traced back through so many rules at most.
-const MOST_SOURCES: usize = 200;
+/// What runs out is sought only where no more actions than this add to the number.
+const MOST_SOURCES: usize = 2;
 
-/// What runs short is sought so many actions back, where no more than so many do the same.
-const MOST_STEPS_BACK: usize = 4;
-const MOST_BRINGERS: usize = 3;
-
-/// The nearest that any play comes to the tokens, firings or value that a test asks for.
-#[derive(Clone, Copy, Debug)]
-pub enum Extreme {
-    Most(i64),
-    Least(i64),
-}
-
-impl Explainer<'_> {
-    /// For a test that no play meets together with the `others`, if that is proved.
-    pub(super) fn extreme(&self, test: &Test, others: &[Test]) -> Option<Extreme> {
-        let probe = |value, is_most| match with_bound(test, value, is_most) {
-            Some(test) => self.probe_one(&[others, &[test]].concat()),
-            None => Answer::Unknown,
+impl Prover<'_, '_> {
+    /// For a core that asks for more tokens, firings or value than can be had.
+    pub fn short(&self, core: &Core, depth: usize) -> Option<Explanation> {
+        let of = self.of;
+        let (at, test, extreme) =
+            by_size(of.net, core.own()).into_iter().find_map(|(at, test)| {
+                Some((at, test, self.extreme(test, &all_but(&core.tests, at))?))
+            })?;
+        let (others, ledger) =
+            (all_but(&core.tests, at), of.ledger_of(test, &all_but(&core.tests, at)));
+        let short = Obstacle::Short {
+            test: test.clone(),
+            others: core.own_but(at),
+            extreme,
+            is_read: false,
         };
-        let wanted = match &test.condition {
-            Condition::Has(pattern @ Pattern { age: None, .. }) => pattern.count,
-            &Condition::Fired { times, .. } => times,
-            Condition::If(test) => return self.extreme_value(test, others.is_empty(), probe),
-            Condition::Has(_)
-            | Condition::Will(_)
-            | Condition::Chance(_)
-            | Condition::All(_)
-            | Condition::Any(_)
-            | Condition::Not(_) => return None,
-        };
-        last_met(0, wanted.into(), |it| probe(it, true)).filter(|&it| it > 0).map(Extreme::Most)
-    }
-
-    fn extreme_value(
-        &self,
-        test: &Expression<Cell>,
-        is_alone: bool,
-        probe: impl Fn(i64, bool) -> Answer,
-    ) -> Option<Extreme> {
-        let (measure, operator, number) = bounded(test)?;
-        let variable = |cell: &Cell| self.net.variables.iter().find(|it| it.cell == *cell);
-        let variable = measure.as_variable().and_then(variable);
-        if variable.is_some_and(|it| !it.values.is_empty()) {
-            return None;
+        let once = with_bound(test, extreme).map(|it| [&others[..], &[it]].concat());
+        let way = once.as_ref().filter(|_| !others.is_empty()).and_then(|it| of.known_play(it));
+        let nearest =
+            way.zip(once.clone()).map(|(way, met)| Nearest { way, met, unmet: Some(test.clone()) });
+        let mut found = core.explained(short, nearest);
+        let given = others.clone();
+        let account = ledger.clone().map(Obstacle::Ledger);
+        found.obstacles.extend(account.map(|obstacle| Blocked {
+            question: core.question,
+            given,
+            obstacle,
+        }));
+        if depth == DEPTH {
+            let once = once.unwrap_or_else(|| others.clone());
+            let (further, is_all) = match self.runs_out(test, ledger.as_ref(), &once) {
+                Some(further) => (further, true),
+                None => (self.barred_source(ledger.as_ref(), &others).unwrap_or_default(), false),
+            };
+            found.obstacles.extend(further);
+            let (own, read) = (cells_read(std::slice::from_ref(test)), cells_read(&others));
+            let mut asides = of.ledgers_among(|cell| read.contains(&cell) && !own.contains(&cell));
+            if asides.is_empty() {
+                asides = of.spent_among(|cell| self.rests_on(cell) && !own.contains(&cell));
+            }
+            let aside = |obstacle| Blocked { question: core.question, given: Vec::new(), obstacle };
+            found.obstacles.extend(asides.into_iter().filter(|_| !is_all).map(aside));
         }
-        let first = View { net: self.net, state: &self.starts[0] }.value(measure);
-        let (is_most, unmet) = match operator {
-            Operator::AtLeast => (true, number),
-            Operator::More => (true, number.checked_add(1)?),
-            Operator::AtMost => (false, number),
-            Operator::Less => (false, number.checked_sub(1)?),
-            // A value may be jumped over.
-            Operator::Equal => {
-                let is_most = number > first;
-                matches!(probe(number, is_most), Answer::No).then_some((is_most, number))?
-            }
-            Operator::Times
-            | Operator::Divide
-            | Operator::Remainder
-            | Operator::Plus
-            | Operator::Minus
-            | Operator::Min
-            | Operator::Max
-            | Operator::Unequal
-            | Operator::And
-            | Operator::Or => return None,
-        };
-        let met = match variable {
-            _ if is_alone => first,
-            Some(variable) => {
-                if is_most {
-                    variable.min
-                } else {
-                    variable.max
-                }
-            }
-            None => matches!(probe(first, is_most), Answer::Yes(_)).then_some(first)?,
-        };
-        let value = last_met(met, unmet, |it| probe(it, is_most))?;
-        Some(if is_most { Extreme::Most(value) } else { Extreme::Least(value) })
+        Some(found)
     }
 
-    /// Where an `obstacle` says that some number goes only so high: why the action that raises it
-    /// does not go on.
-    pub(super) fn shortfall(&self, obstacle: &Obstacle) -> Option<Vec<(Question, Obstacle)>> {
-        let Obstacle::Unmet { test, extreme: Some(Extreme::Most(most)), .. } = obstacle else {
-            return None;
+    /// For a test that no play meets together with the `others`.
+    fn extreme(&self, test: &Test, others: &[Test]) -> Option<Extreme> {
+        let (wanted, is_most) = threshold(self.of, test)?;
+        let extreme = |value| if is_most { Extreme::Most(value) } else { Extreme::Least(value) };
+        let refutes = |value| {
+            with_bound(test, extreme(value))
+                .is_some_and(|it| self.refutes(&[others, &[it]].concat()))
         };
-        let plain = match test.condition {
-            Condition::Fired { .. } => self.too_few_firings(test, (*most).try_into().ok()?),
-            Condition::Has(_)
-            | Condition::If(_)
-            | Condition::Will(_)
-            | Condition::Chance(_)
-            | Condition::All(_)
-            | Condition::Any(_)
-            | Condition::Not(_) => self.too_little_brought(test, *most),
+        let range = match test.expression().and_then(bounded) {
+            Some((measure, ..)) => self.of.model.ranges.of_expression(measure),
+            None => Interval::at_least(0),
         };
-        let plain = plain.map(|(rule, obstacle)| vec![(Question::Action(rule), obstacle)]);
-        plain.or_else(|| self.runs_short(test, with_bound(test, *most, true)?))
+        // A value may be jumped over.
+        let surely = if is_most { range.low } else { range.high };
+        refutes(wanted).then(|| extreme(last_allowed(surely, wanted, refutes)))
     }
 
-    /// Goes back from the actions that bring `test` nearer, to a number that is too low for them
-    /// `once` it is as near as it comes.
-    fn runs_short(&self, test: &Test, once: Test) -> Option<Vec<(Question, Obstacle)>> {
-        let (net, mut test) = (self.net, test.clone());
-        for _ in 0..MOST_STEPS_BACK {
-            let mut rules = self.awaited(&test).filter(|it| it.len() <= MOST_BRINGERS)?;
-            rules.retain(|&rule| !self.is_dead(rule));
-            let rule = net.setting.beginning_of(*rules.first()?).unwrap_or(rules[0]);
-            let question = Question::Action(rule);
-            let needs = self.needs(question).filter(|_| !net.rules[rule].is_instant)?;
-            let pairs: Vec<_> = needs.iter().map(|need| [once.clone(), need.clone()]).collect();
-            let answers = self.probe(pairs.iter().map(|pair| &pair[..]));
-            test = needs[answers.iter().position(|it| matches!(it, Answer::No))?].clone();
-            let extreme = self.extreme(&test, std::slice::from_ref(&once));
-            if extreme.is_some() || test.expression().is_some() {
-                let sources = sources(net, &test).map(|it| (question, it));
-                let short = (question, Obstacle::RunsShort { test, once, extreme });
-                return Some([short].into_iter().chain(sources).collect());
-            }
+    /// Why the greatest of the sources that do not go with the `others` does not.
+    fn barred_source(&self, ledger: Option<&Ledger>, others: &[Test]) -> Option<Vec<Blocked>> {
+        let is_of_state = others
+            .iter()
+            .any(|it| !cells_read(std::slice::from_ref(it)).is_empty() && !it.is_timed());
+        let gains =
+            ledger.filter(|_| is_of_state)?.entries.iter().filter(|it| it.amount.change() > 0);
+        gains.take(MOST_SOURCES).find_map(|it| Some(self.barred(it.action, others)?.obstacles))
+    }
+
+    /// Why the actions that bring `test` nearer do not, `once` it is as near as it comes.
+    fn runs_out(
+        &self,
+        test: &Test,
+        ledger: Option<&Ledger>,
+        once: &[Test],
+    ) -> Option<Vec<Blocked>> {
+        let (of, so_far) = (self.of, &mut Regression::default());
+        let entries = || ledger.into_iter().flat_map(|it| &it.entries);
+        let computed = entries().filter(|it| it.amount == Amount::Computed);
+        if let Some(found) =
+            computed.into_iter().find_map(|it| self.short_part(Question::Action(it.action), test))
+        {
+            return Some(found);
+        }
+        let sources = Some(of.live_bringers(test)).filter(|it| it.len() <= MOST_SOURCES)?;
+        let found = sources.into_iter().find_map(|rule| self.behind(rule, once, DEPTH, so_far));
+        // The ledger has told of that.
+        let is_news =
+            |it: &Blocked| ledger.is_none() || !matches!(it.obstacle, Obstacle::UsedUp { .. });
+        found
+            .map(|it| it.obstacles)
+            .or_else(|| Some(vec![so_far.exhausted.take().filter(is_news)?]))
+    }
+
+    /// A comparison that never holds, in what an action works out for the variable in `test`.
+    fn short_part(&self, question: Question, test: &Test) -> Option<Vec<Blocked>> {
+        let (of, read) = (self.of, cells_read(std::slice::from_ref(test)));
+        let rule = &of.net.rules[question.action()?];
+        let sets = rule.footprint().sets.into_iter();
+        let mut left: Vec<_> =
+            sets.filter(|it| read.contains(&of.net.variables[it.0].cell)).map(|it| it.1).collect();
+        while let Some(part) = left.pop() {
+            left.extend(part.operands());
+            let test = Test { span: rule.origin.span, condition: Condition::If(part.clone()) };
+            let Some(extreme) = self.extreme(&test, &[]) else { continue };
+            let ledger = of.ledger_of(&test, &[]).map(Obstacle::Ledger);
+            let short = Obstacle::Short { test, others: Vec::new(), extreme, is_read: true };
+            let blocked = |obstacle| Blocked { question, given: Vec::new(), obstacle };
+            return Some([short].into_iter().chain(ledger).map(blocked).collect());
         }
         None
     }
+}
 
-    /// Where one action alone adds to what is tested, and `most` is all that it can add up to.
-    fn too_little_brought(&self, test: &Test, most: i64) -> Option<(Id<Rule>, Obstacle)> {
-        let net = self.net;
-        let &[id] = &self.bringers(test)?[1][..] else { return None };
-        let rule = &net.rules[id];
-        let (initial, each) = match &test.condition {
-            Condition::Has(pattern) => {
-                (put(&net.initial, pattern) as i64, brought(rule, pattern) as i64)
+impl Explainer<'_> {
+    /// For the core of an action that has fired all its times, or finds nothing left to take.
+    pub(super) fn exhausted(&self, core: &Core, needs_rivals: bool) -> Option<Blocked> {
+        let (net, id) = (self.net, core.question.action()?);
+        let obstacle = core.own().find_map(|(_, test)| {
+            if let Some(&Test { condition: Condition::Fired { rule, times, .. }, .. }) =
+                test.denied()
+            {
+                return (rule == id).then_some(Obstacle::UsedUp { times });
             }
-            Condition::If(test) => rule.body.iter().find_map(|statement| {
-                let Statement::Set { variable, to } = statement else { return None };
-                let (variable, (&cell, ..)) = (&net.variables[*variable], test.as_comparison()?);
-                let (sign, each) = to.as_increment(|&it| it == cell)?;
-                let is_raised = variable.cell == cell && sign == Operator::Plus;
-                is_raised.then_some((variable.initial, each.as_number()?))
-            })?,
-            Condition::Will(_)
-            | Condition::Fired { .. }
-            | Condition::Chance(_)
-            | Condition::All(_)
-            | Condition::Any(_)
-            | Condition::Not(_) => return None,
-        };
-        let gain = most.checked_sub(initial).filter(|gain| each > 0 && gain % each == 0)?;
-        let firings = u32::try_from(gain / each).ok()?;
-        Some((id, run_out(net, rule, firings, firings.checked_add(1)?)?))
+            let pattern = test.pattern().filter(|&it| surplus(&net.rules[id], it) < 0)?;
+            let mut rivals = self.undoers(test);
+            rivals.retain(|&it| it != id);
+            (!needs_rivals || !rivals.is_empty()).then_some(())?;
+            let sources = net.rules.entries().map(|(id, rule)| (id, surplus(rule, pattern)));
+            let sources: Vec<_> = sources.filter(|it| it.1 > 0).collect();
+            let at_start = |state| View { net, state }.count_at_any_age(pattern);
+            let supply =
+                self.starts.iter().map(at_start).max()? + self.most_brought(&sources, &[])?;
+            Some(Obstacle::Scarce { pattern: pattern.clone(), supply, rivals })
+        });
+        Some(core.blocked(obstacle?))
     }
 
-    fn too_few_firings(&self, fired: &Test, most: u32) -> Option<(Id<Rule>, Obstacle)> {
-        let Condition::Fired { rule: id, cell, times: wanted } = fired.condition else {
-            return None;
-        };
-        if let Some(obstacle) = run_out(self.net, &self.net.rules[id], most, wanted) {
-            return Some((id, obstacle));
-        }
-        let so_far =
-            Test { span: fired.span, condition: Condition::Fired { rule: id, cell, times: most } };
-        let needs = self.needs(Question::Action(id))?;
-        let pairs: Vec<_> = needs.iter().map(|need| [so_far.clone(), need.clone()]).collect();
-        let answers = self.probe(pairs.iter().map(|pair| &pair[..]));
-        let unmet = answers.iter().position(|answer| matches!(answer, Answer::No))?;
-        Some((id, Obstacle::RunsOut { test: needs[unmet].clone(), after: most }))
+    /// Of the number that the tests ask the most of, the best that a known play has with the others.
+    pub(super) fn best_played(&self, tests: &[Test]) -> Option<(Test, Extreme)> {
+        by_size(self.net, tests.iter().enumerate()).into_iter().find_map(|(at, test)| {
+            let (measure, others) = (bounded(test.expression()?)?.0, all_but(tests, at));
+            let states = self.states_meeting(&others);
+            let values = states.map(|it| View { net: self.net, state: it.1 }.value(measure));
+            let best = match threshold(self, test)? {
+                (wanted, true) => Extreme::Most(values.max().filter(|&it| it < wanted)?),
+                (wanted, false) => Extreme::Least(values.min().filter(|&it| it > wanted)?),
+            };
+            Some((test.clone(), best))
+        })
     }
+}
+
+/// Those that ask for a number, the greatest first.
+fn by_size<'t>(
+    net: &Net,
+    tests: impl Iterator<Item = (usize, &'t Test)>,
+) -> Vec<(usize, &'t Test)> {
+    let mut tests: Vec<_> = tests.filter(|it| number(net, it.1).is_some()).collect();
+    tests.sort_by_key(|it| Reverse(number(net, it.1).map(i64::unsigned_abs)));
+    tests
+}
+
+/// The number that it compares with. None for a test of presence, a flag or a named value.
+fn number(net: &Net, test: &Test) -> Option<i64> {
+    let count = match &test.condition {
+        Condition::Has(Pattern { age: None, count, .. })
+        | Condition::Fired { times: count, .. } => count,
+        Condition::If(test) => {
+            let (measure, _, number) = bounded(test).filter(|it| it.1 != Operator::Unequal)?;
+            let variable = net.variables.iter().find(|it| Some(&it.cell) == measure.as_variable());
+            return variable.is_none_or(super::ledger::is_quantity).then_some(number);
+        }
+        Condition::Has(_)
+        | Condition::Will(_)
+        | Condition::Chance(_)
+        | Condition::All(_)
+        | Condition::Any(_)
+        | Condition::Not(_) => return None,
+    };
+    (*count > 1).then_some((*count).into())
+}
+
+/// The nearest value that meets the test, and whether that is to be reached from below.
+pub(super) fn threshold(of: &Explainer, test: &Test) -> Option<(i64, bool)> {
+    let number = number(of.net, test)?;
+    let Some((measure, operator, _)) = test.expression().and_then(bounded) else {
+        return Some((number, true));
+    };
+    let first = View { net: of.net, state: &of.starts[0] }.value(measure);
+    let is_most = [Operator::AtLeast, Operator::More].contains(&operator)
+        || (operator == Operator::Equal && number > first);
+    let beyond = i64::from(operator == Operator::More) - i64::from(operator == Operator::Less);
+    Some((number.checked_add(beyond)?, is_most))
 }
 
 /// The parts of a test such as `wit + charm >= 10`.
-pub fn bounded(test: &Expression<Cell>) -> Option<(&Expression<Cell>, Operator, i64)> {
+pub(super) fn bounded(test: &Expression<Cell>) -> Option<(&Expression<Cell>, Operator, i64)> {
     let Expression::Binary(operator, sides) = test else { return None };
-    operator.is_comparison().then_some((&sides[0], *operator, sides[1].as_number()?))
+    operator.is_comparison().then_some((&sides[0], *operator, sides[1].as_constant()?))
 }
 
-/// The test that what `test` counts is at least `value`, or else at most.
-fn with_bound(test: &Test, value: i64, is_at_least: bool) -> Option<Test> {
-    let count = u32::try_from(value).ok();
+/// The test that what `test` counts comes as far as that. None for a count of nothing.
+pub(super) fn with_bound(test: &Test, extreme: Extreme) -> Option<Test> {
+    let (value, operator) = match extreme {
+        Extreme::Most(value) => (value, Operator::AtLeast),
+        Extreme::Least(value) => (value, Operator::AtMost),
+    };
+    let count = u32::try_from(value).ok().filter(|&it| it > 0);
     let condition = match &test.condition {
         Condition::Has(pattern) => Condition::Has(Pattern { count: count?, ..pattern.clone() }),
         &Condition::Fired { rule, cell, .. } => Condition::Fired { rule, cell, times: count? },
         Condition::If(test) => {
-            let operator = if is_at_least { Operator::AtLeast } else { Operator::AtMost };
             let sides = [bounded(test)?.0.clone(), Expression::Number(value)];
             Condition::If(Expression::Binary(operator, sides.into()))
         }
@@ -209,64 +245,19 @@ fn with_bound(test: &Test, value: i64, is_at_least: bool) -> Option<Test> {
     Some(Test { span: test.span, condition })
 }
 
-/// For a test of one variable that every action changes by a fixed amount.
-fn sources(net: &Net, test: &Test) -> Option<Obstacle> {
-    let (&cell, Operator::AtLeast | Operator::More, _) = test.expression()?.as_comparison()? else {
-        return None;
-    };
-    let (variable, mut gains) =
-        (net.variables.ids().find(|&it| net.variables[it].cell == cell)?, Vec::new());
-    for (id, rule) in net.rules.entries() {
-        for (_, to) in rule.footprint().sets.into_iter().filter(|it| it.0 == variable) {
-            gains.extend(Some((id, gain(net, variable, to)?)).filter(|it| it.1 > 0));
-        }
+/// The value next to one that is refuted, on the side of `allowed`. What is out of reach is most often
+/// just so, so it gallops from `refuted`, and then bisects.
+pub(super) fn last_allowed(
+    mut allowed: i64,
+    mut refuted: i64,
+    refutes: impl Fn(i64) -> bool,
+) -> i64 {
+    let mut stride = 1_u64;
+    while allowed.abs_diff(refuted) > 1 {
+        let by = stride.min(allowed.abs_diff(refuted) / 2) as i64;
+        let next = if allowed < refuted { refuted - by } else { refuted + by };
+        *if refutes(next) { &mut refuted } else { &mut allowed } = next;
+        stride = stride.saturating_mul(4);
     }
-    Some(Obstacle::Sources { variable, gains })
-}
-
-/// What plainly keeps a rule that can fire `most` times from firing as often as `wanted`.
-fn run_out(net: &Net, rule: &Rule, most: u32, wanted: u32) -> Option<Obstacle> {
-    if rule.times == Some(most) {
-        return Some(Obstacle::UsedUp { times: most });
-    }
-    rule.takes.iter().find_map(|Take { pattern, .. }| {
-        let (each, mut left) = (u64::from(pattern.count), MOST_SOURCES);
-        let supply = supply(net, pattern, &mut left).filter(|&it| it < each * u64::from(wanted))?;
-        let is_exact = supply == each * u64::from(most);
-        Some(Obstacle::Scarce { pattern: pattern.clone(), supply, is_exact })
-    })
-}
-
-/// No play ever has more such tokens arrive, with those at the start. None if that is not plain
-/// from the `left` nearest rules.
-fn supply(net: &Net, pattern: &Pattern, left: &mut usize) -> Option<u64> {
-    let mut total = put(&net.initial, pattern);
-    for rule in net.rules.iter() {
-        let each = brought(rule, pattern);
-        if each > 0 {
-            *left = left.checked_sub(1)?;
-            let by_takes = rule.takes.iter().filter_map(|take| {
-                Some(supply(net, &take.pattern, left)? / u64::from(take.pattern.count))
-            });
-            let firings = by_takes.chain(rule.times.map(u64::from)).min()?;
-            total = total.checked_add(each.checked_mul(firings)?)?;
-        }
-    }
-    Some(total)
-}
-
-/// The most such tokens that arrive from one firing.
-fn brought(rule: &Rule, pattern: &Pattern) -> u64 {
-    let may_fit = |kinds: &[Id<Kind>]| kinds.iter().any(|&kind| fits(kind, pattern));
-    let moved = rule.takes.iter().filter(|take| may_fit(&take.onward)).map(|it| it.pattern.count);
-    let made = rule.binding.iter().flat_map(|it| &it.made).filter(|it| may_fit(&it.kinds));
-    put(&rule.puts, pattern) + moved.chain(made.map(|it| it.count)).map(u64::from).sum::<u64>()
-}
-
-fn put(puts: &[Put], pattern: &Pattern) -> u64 {
-    puts.iter().filter(|put| fits(put.kind, pattern)).map(|put| u64::from(put.count)).sum()
-}
-
-fn fits(kind: Id<Kind>, pattern: &Pattern) -> bool {
-    pattern.matches.iter().any(|it| it.kind == kind)
+    allowed
 }

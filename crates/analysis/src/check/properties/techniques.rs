@@ -13,7 +13,7 @@ use petriplot_testkit::{
 use crate::check::exhaustive::Visit;
 use crate::check::model::Model;
 use crate::check::techniques::{Proof, Techniques};
-use crate::check::{Answer, Findings, Method, Obstacle, Question, check, without};
+use crate::check::{Answer, Findings, Question, without};
 use crate::explore::{Budget, Canonicaliser, Successors};
 use crate::host::Context;
 
@@ -210,36 +210,4 @@ fn doing_without_a_will_is_like_a_plot_that_never_hears_it() {
         changed += usize::from(ours.flaws(true) != whole.flaws(true));
     });
     assert!(changed > 10, "{changed}");
-}
-
-#[test]
-fn every_unattainable_ending_of_a_small_plot_is_explained() {
-    let mut chains = 0;
-    for_each_seed(150, any_plot, |plot, _| {
-        let net = &*plot.net;
-        let mut findings = check(net, None, &limits());
-        if findings.methods.values().any(|it| *it != Method::Visit) {
-            return;
-        }
-        findings.explain(net, &Budget::new(&limits()));
-        for question in net.endings.ids().map(Question::Ending) {
-            let explanation = findings.explanations.get(&question);
-            assert_eq!(explanation.is_some(), matches!(findings.answers[&question], Answer::No));
-            let Some(explanation) = explanation else { continue };
-            chains += usize::from(explanation.obstacles.len() > 1);
-            let mut run = Run::new(net, 0, Wills::Live);
-            if let Some(way) = &explanation.nearest {
-                run = Run::scripted(net, way.script.clone());
-                while run.advance(net, way.steps()) == Ok(Progress::Fired) {}
-            }
-            if let [(Question::Ending(ending), Obstacle::Forestalled { ref endings })] =
-                explanation.obstacles[..]
-            {
-                let view = View { net, state: run.state() };
-                assert!(view.meets(&net.endings[ending]) && view.ending() < Some(ending));
-                assert!(endings.contains(&view.ending().unwrap()));
-            }
-        }
-    });
-    assert!(chains > 10, "{chains}");
 }

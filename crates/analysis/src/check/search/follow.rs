@@ -7,7 +7,7 @@ use petriplot_syntax::plot::Step;
 use super::schedule::first_chance;
 use super::stepper::{Manner, Move};
 use super::{Plays, Position};
-use crate::check::{Findings, Question, Want};
+use crate::check::{Findings, Question, Walkthrough, Want};
 use crate::explore::{Budget, Limit};
 
 /// What is to fire in which step, in order, and the step at whose start the play is over.
@@ -34,6 +34,11 @@ pub enum Mishap {
 }
 
 impl Plays<'_> {
+    /// The play to where [`Self::follow`] has come, replayed.
+    pub fn walkthrough(&self, to: &Position) -> Option<Walkthrough> {
+        self.replay(&to.path)
+    }
+
     /// Returns where the play reaches the goal of `question`, if it does. With no question, the
     /// goal is to keep to the timetable.
     ///

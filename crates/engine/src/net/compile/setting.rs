@@ -3,7 +3,7 @@
 use petriplot_syntax::plot::Name;
 
 use super::{Compiler, origin};
-use crate::net::{Named, Person, Place, Setting, Whereabouts};
+use crate::net::{Named, Person, Place, Sending, Setting, Whereabouts};
 
 impl Compiler<'_> {
     /// To be called once the kinds and the wills are there.
@@ -36,6 +36,12 @@ impl Compiler<'_> {
         let conclusions = glossary.conclusions.iter();
         setting.conclusions = conclusions.filter_map(|it| names.rules.get(&named(it))).collect();
         setting.conclusions.sort_unstable();
+        let sendings = glossary.sendings.iter().filter_map(|([action, person, place], span)| {
+            let (person, place) =
+                (setting.people.find(&person.text)?, setting.places.find(&place.text)?);
+            Some(Sending { action: names.rules.get(action)?, person, place, span: *span })
+        });
+        setting.sendings = sendings.collect();
         for (group, wills) in glossary.choices.iter().enumerate() {
             for will in wills.iter().filter_map(|name| names.wills.get(name)) {
                 net.wills[will].choice_group = Some(group);

@@ -63,7 +63,7 @@ pub fn how(net: &Net, answer: &Answer, method: &Method, is_unbounded: bool) -> S
     }
 }
 
-fn tracking(net: &Net, Tracked { cells, is_timed, states }: &Tracked) -> String {
+fn tracking(net: &Net, Tracked { cells, is_timed, states, .. }: &Tracked) -> String {
     let mut names = names(net, cells);
     names.splice(..0, is_timed.then_some("the time"));
     let things =

@@ -2,7 +2,6 @@
 
 use petriplot_analysis::api::{CheckDetails, CheckOptions, CheckReport, Verdict};
 use petriplot_analysis::check::{Answer, Explanation, Findings, Needs, Question};
-use petriplot_analysis::wording::obstacles;
 use petriplot_engine::net::{Id, Named, Net, Origin, Rule, Test};
 use petriplot_syntax::source::printable;
 
@@ -160,16 +159,20 @@ fn needs(net: &Net, needs: &Needs) -> String {
 
 fn explanation(net: &Net, explanation: &Explanation, detail: Detail) -> String {
     let mut text = String::new();
-    for (reason, span) in obstacles::reasons(net, explanation) {
+    for (reason, span) in explanation.reasons(net) {
         say!(text, "  {}  {}", printable(&reason), styled(FAINT, net.sources.place(span)));
     }
-    if let Some(origin) = explanation.unexplained.and_then(|it| it.origin(net)) {
-        say!(text, "  {}", styled(FAINT, format!("--only action:{} looks further.", origin.name)));
+    if let Some((question, origin)) =
+        explanation.unexplained.and_then(|it| Some((it, it.origin(net)?)))
+    {
+        let sort = if question.action().is_some() { "action" } else { "ending" };
+        say!(text, "  {}", styled(FAINT, format!("--only {sort}:{} looks further.", origin.name)));
     }
-    if let Some(way) = explanation.nearest.as_ref().filter(|way| way.steps() > 0) {
+    if let Some(nearest) = explanation.nearest.as_ref().filter(|it| it.way.steps() > 0) {
+        let way = &nearest.way;
         say!(text, "  The nearest play:");
-        text += &walkthrough(net, way, Some(&explanation.met), detail);
-        if let Some(blocker) = obstacles::blocker(net, explanation) {
+        text += &walkthrough(net, way, Some(&nearest.met), detail);
+        if let Some(blocker) = explanation.blocker(net) {
             let time = styled(FAINT, when(net, way.steps()));
             say!(text, "  {time}  {}", styled(BAD, format!("but {blocker}")));
         }
