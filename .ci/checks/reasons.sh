@@ -1,7 +1,7 @@
 # Timing flaws that are planted in the town are found, and explained in its own words.
 source "$(dirname "$0")/../common.sh"
 
-"$PETRIPLOT" flatten plots/saltby.* -o "$SCRATCH/town.xml"
+"$PETRIPLOT" flatten plots/saltby.plot -o "$SCRATCH/town.xml"
 
 # planted EDIT ENDING REASON...
 planted() {

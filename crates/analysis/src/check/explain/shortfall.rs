@@ -46,9 +46,11 @@ impl Prover<'_, '_> {
         }));
         if depth == DEPTH {
             let once = once.unwrap_or_else(|| others.clone());
+            // Where the number has to stay low, nobody misses a source.
+            let wanted = ledger.as_ref().filter(|_| matches!(extreme, Extreme::Most(_)));
             let (further, is_all) = match self.runs_out(test, ledger.as_ref(), &once) {
                 Some(further) => (further, true),
-                None => (self.barred_source(ledger.as_ref(), &others).unwrap_or_default(), false),
+                None => (self.barred_source(wanted, &others).unwrap_or_default(), false),
             };
             found.obstacles.extend(further);
             let (own, read) = (cells_read(std::slice::from_ref(test)), cells_read(&others));
