@@ -9,6 +9,7 @@ mod bias;
 mod follow;
 mod forecasts;
 mod moves;
+mod omission;
 mod position;
 mod prices;
 mod schedule;
@@ -75,6 +76,7 @@ pub struct Plays<'a> {
     /// Positions on the way to each ending that was found. A wrong turn there is a likely dead end,
     /// or the way to another ending.
     waypoints: Vec<Stored>,
+    ways: Vec<Path>,
     /// What one move is worth, in ticks.
     cost: usize,
 }
@@ -87,6 +89,7 @@ impl<'a> Plays<'a> {
             milestones: Vec::new(),
             climbs: BTreeMap::new(),
             waypoints: Vec::new(),
+            ways: Vec::new(),
             nearest: 0,
             net,
             start,
@@ -203,6 +206,7 @@ impl<'a> Plays<'a> {
     }
 
     fn mark_way(&mut self, path: &Path) {
+        self.ways.push(path.clone());
         let (moves, mut at, mut stepper) = (path.moves(), self.start(), Stepper::new(self.net));
         for (&next, made) in moves.iter().zip(1..moves.len()) {
             stepper.make(&mut at.state, next, None, None);

@@ -130,6 +130,10 @@ impl Walks {
                 likings.player = is_idle.then(Player::idle);
             }
             None if is_first => {}
+            None if !traps.is_empty() && !plays.net.turns && self.made % 4 == 1 => {
+                plays.omit_a_move(&mut at, findings, budget)?;
+                likings.player = Some(Player::idle());
+            }
             None => self.set_out(plays, !traps.is_empty(), &mut at),
         }
         let (mut before, mut suspects) = (at.state.clone(), vec![None; traps.len()]);
