@@ -2,9 +2,9 @@
 source "$(dirname "$0")/../common.sh"
 need jq jq
 
-# report FILE [OPTION...]: exit status 1 is a flaw that was found. With the default memory limit
+# report FILE [OPTION...]: exit status 1 is a flaw that was found. With a fixed memory limit
 # the work is the same on every machine, so the time limit is only there to stop a hang.
-report() { "$PETRIPLOT" check "$@" --json --memory-limit 4G --time-limit 4m || [ $? = 1 ]; }
+report() { "$PETRIPLOT" check "$@" --json --memory-limit 1G --time-limit 1m || [ $? = 1 ]; }
 
 expect() { [ "$2" = "$3" ] || { echo "$1: expected $2, found $3" >&2; exit 1; }; }
 
