@@ -161,10 +161,10 @@ impl<'a> Invariant<'a> {
         mut visit: impl FnMut(usize, &Valuation) -> Option<T>,
     ) -> Result<Option<T>, Limit> {
         let mut branch = Branch::new(Valuation::at_start(&self.of));
-        for node in 0..self.reach.states() {
+        for node in (0..self.reach.states()).filter(|&it| self.reach.state(it).0[0] == AT_A_STEP) {
             let (key, row) = self.reach.state(node);
             branch.choices.restart();
-            while key[0] == AT_A_STEP {
+            loop {
                 budget.tick()?;
                 branch.begin();
                 branch.at.decode(key, row);
