@@ -152,7 +152,7 @@ def length_of_step(scratch: Path) -> None:
 
 
 def memory() -> None:
-    for plot, player, runs in ((PUB, "random", RUNS), (PUB, "explorer", RUNS), (LANTERN, "romantic", 20_000)):
+    for plot, player, runs in ((PUB, "random", RUNS), (PUB, "explorer", RUNS), (LANTERN, "romantic", 5_000)):
         few, many = (megabytes(simulate(plot, it, player)) for it in (runs // 100, runs))
         print(f"{plot.stem}, {player}: {few:.1f} MB for {runs // 100:,} runs, {many:.1f} MB for {runs:,}")
 
