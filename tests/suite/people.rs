@@ -373,10 +373,13 @@ fn games_are_told_of_the_authors_actions_alone() {
 #[test]
 fn the_stories_load_cleanly_and_tell_the_same_once_flattened() {
     let desk = Desk::new();
-    for name in
-        ["plots/saltby", "tests/stories/lantern", "tests/stories/harvest", "tests/stories/heist"]
-    {
-        let (file, flat) = (format!("{name}.xml"), desk.path(name.rsplit('/').next().unwrap()));
+    for name in [
+        "plots/saltby.plot",
+        "tests/stories/lantern.xml",
+        "tests/stories/harvest.xml",
+        "tests/stories/heist.xml",
+    ] {
+        let (file, flat) = (name.to_owned(), desk.path(name.rsplit('/').next().unwrap()));
         assert_eq!(Plot::load(&file).unwrap().warnings().len(), 0, "{file}");
         assert_eq!(petriplot(&["flatten", &file, "-o", flat.to_str().unwrap()]).status, 0);
         let run = |file: &str| petriplot(&["run", file, "--player", "random", "--seed", "5"]).out;

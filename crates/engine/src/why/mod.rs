@@ -242,7 +242,7 @@ impl<'a> Asker<'a> {
             self.at_worst_and_best(|it| rule.bundles().all(|takes| view.can_meet(takes, it)));
         let truth = self.at_worst_and_best(|draws| view.can_bind(rule, draws));
         let which = if truth == Truth::No { "no" } else { "a" };
-        let text = format!("{which} token that it can take passes its <if>");
+        let text = format!("{which} token that it can take passes its `if`");
         (can_take != Truth::No).then(|| Reason::new(truth, span, text).in_short("no token fits"))
     }
 

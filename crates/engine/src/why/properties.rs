@@ -118,7 +118,7 @@ fn fields_are_told_as_written_and_outcomes_without_their_bag() {
     No: `rob` cannot fire now
       No: road has no `gold ge 10` token, only `hero, gold 4`
       Yes: road has a token
-      No: no token that it can take passes its <if>
+      No: no token that it can take passes its `if`
     No: `rob.loot` cannot fire now
       No: it is an outcome of `rob`, drawn when that fires
     ");
