@@ -5,6 +5,8 @@ use petriplot_engine::step::State;
 
 use crate::check::model::{Claim, Model, is_small};
 
+type Gains = Vec<(Id<Rule>, i64)>;
+
 /// Rules that have to fire after `start` before the claim holds, since the others add too little.
 pub fn indispensable<'m>(
     model: &'m Model,
@@ -21,11 +23,7 @@ pub fn indispensable<'m>(
 
 /// The most that each rule can bring the one cell of a bound nearer, and how far it is. None if
 /// some rule can without limit.
-fn contributions(
-    model: &Model,
-    start: &State,
-    part: &Claim,
-) -> Option<(Vec<(Id<Rule>, i64)>, i64)> {
+fn contributions(model: &Model, start: &State, part: &Claim) -> Option<(Gains, i64)> {
     let Claim::Within(bound) = part else { return None };
     let (&[(cell, 1)], gap) = (&bound.sum[..], bound.gap(start)) else { return None };
     let mut gains = Vec::new();

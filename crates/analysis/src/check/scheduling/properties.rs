@@ -72,7 +72,7 @@ fn errands(seed: u64) -> String {
             <set variable="done" to="done + {worth}"/></action>
             <action name="done{n}"><take from="job{n}" age="{age}"/><put into="tool"/></action>"#
         );
-        if seed % 2 == 0 {
+        if seed.is_multiple_of(2) {
             _ = write!(goal, r#"<fired action="do{n}"/>"#);
         }
     }

@@ -64,14 +64,16 @@ struct Node {
     postponed: Events,
 }
 
+/// A node with no solution: what it postponed, and how early the unranked events could be.
+type Failure = (Events, Box<[Step]>);
+
 struct Solver<'p> {
     problem: &'p Problem,
     /// By event: those that come before it, and those that it has a choice with.
     needs: Vec<Events>,
     rivals: Vec<Events>,
-    /// By the ranked events, the nodes with no solution: what they postponed, and how early the
-    /// others could be.
-    failures: HashMap<Events, Vec<(Events, Box<[Step]>)>>,
+    /// By the events that they have ranked.
+    failures: HashMap<Events, Vec<Failure>>,
     bytes: usize,
 }
 
@@ -110,7 +112,7 @@ impl Solver<'_> {
         let times: Box<[Step]> = unranked().map(|it| node.earliest[it]).collect();
         let failures = self.failures.get(&ranked).map_or(&[][..], |it| it);
         budget.spend(2 + (count + failures.len()) / 8)?;
-        let is_no_better = |(its_postponed, its_times): &(Events, Box<[Step]>)| {
+        let is_no_better = |(its_postponed, its_times): &Failure| {
             postponed.includes(*its_postponed) && times.iter().zip(its_times).all(|(a, b)| a >= b)
         };
         if failures.iter().any(is_no_better) {
