@@ -83,7 +83,9 @@ def write_rooms(file: Path) -> None:
 
 def main() -> None:
     petriplot = sys.argv[1] if len(sys.argv) > 1 else "target/release/petriplot"
-    servers = {"program": [petriplot, "lsp"], **{"extension": ["node", it] for it in sys.argv[2:]}}
+    servers = {"program": [petriplot, "lsp"]}
+    if len(sys.argv) > 2:
+        servers["extension"] = ["node", sys.argv[2]]
     with tempfile.TemporaryDirectory() as name:
         town, many, one, rooms = (Path(name, it) for it in ("town", "many", "one", "rooms"))
         for folder in (town, many, one, rooms):
