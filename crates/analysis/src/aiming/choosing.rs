@@ -78,7 +78,7 @@ impl Choosing<'_> {
             return;
         }
         let is_open = self.search((confined, state), WORK_AT_FIRST);
-        if !self.best.has_way && !(is_open && self.check()) {
+        if !(self.best.has_way || (is_open && self.check())) {
             self.best.is_hopeless = true;
             return;
         }
