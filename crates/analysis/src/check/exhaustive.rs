@@ -135,8 +135,13 @@ impl<'a> Visit<'a> {
         let way_to_go = (steps.max().unwrap_or(0) as f64 / f64::from(self.depth + 1)).max(1.0);
         let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
-        states < most_states
-            && (self.work < WORK_BEFORE_GUESSING || (self.work < most_work && is_narrow))
+        // Only a whole visit lists all that leads into a dead end, so that is worth a longer try.
+        let is_wanted =
+            graph.net.waits.is_empty() || findings.walkthrough(Question::DeadEnd).is_some();
+        match self.work < WORK_BEFORE_GUESSING {
+            true => is_wanted || states < most_states,
+            false => self.work < most_work && is_narrow && states < most_states,
+        }
     }
 
     /// Whether to go on only for shorter walkthroughs. Where the states have no end, a dead end's
