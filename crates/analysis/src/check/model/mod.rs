@@ -25,7 +25,7 @@ pub struct Model<'a> {
     pub net: &'a Net,
     pub ranges: Ranges,
     pub movers: Movers,
-    /// For each cell, the rules that have it among their [`Changes::cells`].
+    /// For each cell, the rules that have it among their `Changes::cells`.
     pub touchers: Vec<Vec<Id<Rule>>>,
     rules: Vec<Outline>,
 }
