@@ -2,7 +2,7 @@
 //! elements and attributes have the names that XML gives them, and then meet the same grammar.
 //!
 //! In text every element can be written as its name, followed by its attributes and their values.
-//! So a construct that is added to the grammar has a text form at once. [`phrases`] lists the
+//! So a construct that is added to the grammar has a text form at once. `phrases` lists the
 //! spellings that read better, and serves both the reader and the writer.
 
 mod declared;
