@@ -26,7 +26,7 @@ seeds() {
     case $1 in
     plot) cp tests/cases/*.xml tests/slips/*.xml plots/{first,anchorhead,pub.final}.xml "$2" ;;
     text)
-        cp plots/starter.plot tests/slips/*.plot tests/formats/2/*.plot "$2"
+        cp plots/starter.plot tests/slips/*.plot tests/formats/2/text/*.plot "$2"
         for plot in tests/cases/*.xml plots/{first,anchorhead,pub.final,stranger-saved.test}.xml; do
             "$petriplot" fmt "$plot" -o "$2/$(basename "$plot" .xml).plot" --force
         done
