@@ -1,34 +1,92 @@
 // Runs petriplot stories in a browser or in Node, from the WebAssembly build.
-// docs/embedding.md describes each call.
+// docs/embedding.md describes each call. The npm package's types are made from the comments here.
 
-/** By the number of the status in petriplot.h. */
-const KINDS = [
-  "ok", "bad_call", "bad_plot", "unknown", "refused", "illegal",
+/** @typedef {string | Uint8Array | ArrayBuffer} Contents What a file holds. */
+/** @typedef {Uint8Array | ArrayBuffer | {arrayBuffer(): Promise<ArrayBuffer>}} Wasm */
+/** @typedef {Record<string, string | number>} Values By name. */
+/** @typedef {(typeof KINDS)[number]} ErrorKind */
+/** @typedef {{text: string, italic: boolean, bold: boolean}} TextPart A stretch of one style. */
+
+/**
+ * A line for the reader.
+ * @typedef {object} Say
+ * @property {"say"} kind
+ * @property {string} text With no markup and no speaker. A blank line parts its paragraphs.
+ * @property {string} [speaker]
+ * @property {string} [speaker_label]
+ * @property {string[]} [tags]
+ * @property {string} [place] Where it is said, if only those who are there hear it.
+ * @property {string[]} [present] The people who hear such a line.
+ * @property {TextPart[]} [parts] The text again, if it has emphasis.
+ */
+
+/**
+ * Something that a story tells its game. Pass over a kind that you do not know.
+ * @typedef {{step: number, time: string} & (
+ *   | {kind: "fired", action: string}
+ *   | Say
+ *   | {kind: "do", name: string, arguments: Record<string, string>}
+ *   | {kind: "ask", actions: string[]}
+ *   | {kind: "missed", name: string, arguments: Record<string, string>}
+ *   | {kind: "move", name: string, why: string}
+ *   | {kind: "end", ending: string}
+ * )} Effect
+ */
+
+/** @typedef {{token: ?string, colour: string, state: ?string, fields: Record<string, string>, count: number}} Tokens */
+/** @typedef {{name: string, text: string}} Choice */
+/** @typedef {{place: string, walking: boolean, doing: ?string, until: ?number}} Whereabouts */
+/** @typedef {{kind: string, name: string, lost: boolean, misfit: boolean, message: string}} Adjustment */
+
+/** By the number of the status in petriplot.h, from 1. */
+const KINDS = /** @type {const} */ ([
+  "bad_call", "bad_plot", "unknown", "refused", "illegal",
   "backlog", "stopped", "bad_save", "misfit", "internal",
-];
+]);
 
 /** A call has failed. `kind` says how, and after an illegal event `legal` lists the legal ones. */
 export class PetriplotError extends Error {
   name = "PetriplotError";
 
-  constructor({ kind, message, ...more }) {
+  /** @param {{kind: ErrorKind, message: string, legal?: string[]}} error */
+  constructor({ kind, message, legal }) {
     super(message);
-    Object.assign(this, { kind }, more);
+    this.kind = kind;
+    if (legal) this.legal = legal;
   }
 }
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
+/** @typedef {(...words: (number | bigint)[]) => number} Exported */
+/** @typedef {Record<`petriplot_${string}`, Exported> & {memory: {buffer: ArrayBuffer}}} Exports */
+
+/**
+ * What copies a call's arguments into the library's memory, and where its result goes.
+ * @typedef {object} Lender
+ * @property {(source: Uint8Array) => number} bytes
+ * @property {(string: string) => number} text
+ * @property {(strings: string[]) => number} list
+ * @property {number} result
+ */
+
+/** @typedef {{get(): number, free(): void}} Handle */
+
 /** The library's functions, and the way into and out of its memory. */
 class Library {
+  /** @type {FinalizationRegistry<() => void>} */
   #abandoned = new FinalizationRegistry((free) => free());
 
+  /** @param {Exports} exports */
   constructor(exports) {
     this.exports = exports;
   }
 
-  /** Makes a call that returns a status. In WebAssembly a panic is a trap. */
+  /**
+   * Makes a call that returns a status. In WebAssembly a panic is a trap.
+   * @param {() => number} call
+   */
   check(call) {
     let status;
     try {
@@ -39,17 +97,23 @@ class Library {
     }
     if (status === 0) return;
     const message = this.text(this.exports.petriplot_error());
-    throw new PetriplotError({ kind: KINDS[status], message });
+    throw new PetriplotError({ kind: KINDS[status - 1], message });
   }
 
+  /** @param {number} address */
   text(address) {
     const memory = new Uint8Array(this.exports.memory.buffer, address >>> 0);
     return decoder.decode(memory.subarray(0, memory.indexOf(0)));
   }
 
-  /** Calls a function whose last parameter receives a pointer, and returns that pointer. */
+  /**
+   * Calls a function whose last parameter receives a pointer, and returns that pointer.
+   * @param {(lender: Lender) => number} work
+   */
   call(work) {
+    /** @type {[number, number][]} */
     const lent = [];
+    /** @type {Lender["bytes"]} */
     const bytes = (source) => {
       const address = this.exports.petriplot_allocate(source.length) >>> 0;
       if (address === 0) throw new RangeError("petriplot is out of memory");
@@ -57,10 +121,12 @@ class Library {
       new Uint8Array(this.exports.memory.buffer).set(source, address);
       return address;
     };
+    /** @type {Lender["text"]} */
     const text = (string) => {
       if (string.includes("\0")) throw badCall("a text holds a zero character");
       return bytes(encoder.encode(`${string}\0`));
     };
+    /** @type {Lender["list"]} */
     const list = (strings) => bytes(new Uint8Array(Uint32Array.of(...strings.map(text), 0).buffer));
     try {
       const result = bytes(new Uint8Array(4));
@@ -71,7 +137,12 @@ class Library {
     }
   }
 
-  /** A pointer that is freed on request, or else some time after the last use. */
+  /**
+   * A pointer that is freed on request, or else some time after the last use.
+   * @param {number} address
+   * @param {(address: number) => void} free
+   * @returns {Handle}
+   */
   own(address, free) {
     const handle = {
       get: () => {
@@ -90,6 +161,7 @@ class Library {
   }
 }
 
+/** @param {Contents} contents */
 function bytesOf(contents) {
   // A string is decoded already, and the mark overrules the encoding that it declares.
   return typeof contents === "string"
@@ -97,6 +169,7 @@ function bytesOf(contents) {
     : new Uint8Array(contents);
 }
 
+/** @param {string} message */
 function badCall(message) {
   return new PetriplotError({ kind: "bad_call", message });
 }
@@ -104,21 +177,32 @@ function badCall(message) {
 export class Petriplot {
   #library;
 
-  /** @param wasm The bytes of petriplot.wasm, or a `fetch` of it. */
-  static async init(wasm) {
-    wasm = await wasm;
+  /** @protected @param {Library} library */
+  constructor(library) {
+    this.#library = library;
+  }
+
+  /**
+   * @param {Wasm | Promise<Wasm>} [wasm] The bytes of petriplot.wasm, or a `fetch` of it. Without
+   *   that, the file of that name beside this one is fetched.
+   */
+  static async init(wasm = fetch(new URL("petriplot.wasm", import.meta.url))) {
+    const source = await wasm;
+    if (source instanceof Response && !source.ok) {
+      throw badCall(`cannot fetch ${source.url}: status ${source.status}`);
+    }
+    const bytes = /** @type {BufferSource} */ ("arrayBuffer" in source ? await source.arrayBuffer() : source);
     const imports = { petriplot: { now: () => performance.now() } };
-    const { instance } = await WebAssembly.instantiate(await (wasm.arrayBuffer?.() ?? wasm), imports);
-    const petriplot = new Petriplot();
-    petriplot.#library = new Library(instance.exports);
-    return petriplot;
+    const { instance } = await WebAssembly.instantiate(bytes, imports);
+    const exports = /** @type {unknown} */ (instance.exports);
+    return new this(new Library(/** @type {Exports} */ (exports)));
   }
 
   /**
    * Loads a plot.
    * @param {string} fileName What messages call it.
-   * @param {string | Uint8Array | ArrayBuffer} contents
-   * @param {Record<string, string | number>} settings Values for its parameters.
+   * @param {Contents} contents
+   * @param {Values} settings Values for its parameters.
    */
   parse(fileName, contents, settings = {}) {
     return this.load(fileName, { [fileName]: contents }, settings);
@@ -127,8 +211,8 @@ export class Petriplot {
   /**
    * Loads a plot of several files.
    * @param {string} path Which of the files is the plot.
-   * @param {Record<string, string | Uint8Array | ArrayBuffer>} files The plot and its episodes, by path.
-   * @param {Record<string, string | number>} settings Values for its parameters.
+   * @param {Record<string, Contents>} files The plot and its episodes, by path.
+   * @param {Values} settings Values for its parameters.
    */
   load(path, files, settings = {}) {
     const library = this.#library;
@@ -145,10 +229,15 @@ export class Petriplot {
   }
 }
 
-class Plot {
+/** A loaded plot. It never changes. */
+export class Plot {
   #library;
   #handle;
 
+  /**
+   * @param {Library} library
+   * @param {Handle} handle
+   */
   constructor(library, handle) {
     this.#library = library;
     this.#handle = handle;
@@ -156,19 +245,26 @@ class Plot {
 
   /** @param {number | bigint | string} seed A whole number from 0 to 2^64 - 1. */
   start(seed) {
-    if (!/^\d+$/.test(seed) || BigInt(seed) >> 64n) {
+    if (!/^\d+$/.test(String(seed)) || BigInt(seed) >> 64n) {
       throw badCall(`a seed is a whole number from 0, not \`${seed}\``);
     }
     return this.#story(({ result }) =>
       this.#library.exports.petriplot_start(this.#handle.get(), BigInt(seed), result));
   }
 
-  /** Goes on from a save, of this plot or of an earlier version of it. */
+  /**
+   * Goes on from a save, of this plot or of an earlier version of it.
+   * @param {string} save
+   */
   restore(save) {
     return this.#reopen("restore", save).story;
   }
 
-  /** As `restore`, but goes on in spite of misfits. Returns `{story, misfits}`. */
+  /**
+   * As `restore`, but goes on in spite of misfits.
+   * @param {string} save
+   * @returns {{story: Story, misfits: string[]}}
+   */
   salvage(save) {
     return this.#reopen("salvage", save);
   }
@@ -185,7 +281,10 @@ class Plot {
     return JSON.parse(library.text(json));
   }
 
-  /** The id of one of the guard's events. An edit of the plot may change it. */
+  /**
+   * The id of one of the guard's events. An edit of the plot may change it.
+   * @param {string} event
+   */
   eventId(event) {
     return this.#library.call(({ text, result }) =>
       this.#library.exports.petriplot_event_id(this.#handle.get(), text(event), result));
@@ -196,11 +295,13 @@ class Plot {
     this.#handle.free();
   }
 
+  /** @param {(lender: Lender) => number} make */
   #story(make) {
     const library = this.#library;
     return new Story(library, library.own(library.call(make), library.exports.petriplot_free_story));
   }
 
+  /** @param {string} call @param {string} save */
   #reopen(call, save) {
     const story = this.start(0);
     try {
@@ -212,16 +313,24 @@ class Plot {
   }
 }
 
-class Story {
+/** One play of a plot. */
+export class Story {
   #library;
   #handle;
 
+  /**
+   * @param {Library} library
+   * @param {Handle} handle
+   */
   constructor(library, handle) {
     this.#library = library;
     this.#handle = handle;
   }
 
-  /** Makes any call of the line protocol, and returns its result. */
+  /**
+   * Makes any call of the line protocol, and returns its result.
+   * @param {{call: string, [field: string]: unknown}} request
+   */
   request(request) {
     const library = this.#library;
     const address = library.call(({ text, result }) =>
@@ -231,22 +340,39 @@ class Story {
     return result;
   }
 
+  /**
+   * Lets game time pass. It makes no difference how the time is cut up.
+   * @param {number} seconds
+   */
   advance(seconds) {
     this.#library.check(() => this.#library.exports.petriplot_advance(this.#handle.get(), seconds));
   }
 
+  /**
+   * Turns a will on, until an action that names it fires.
+   * @param {string} will
+   */
   want(will) { this.request({ call: "want", will }); }
+  /** @param {string} will */
   withdraw(will) { this.request({ call: "withdraw", will }); }
+  /**
+   * Tells of one of the world's events, which the next step sees.
+   * @param {string} event
+   * @param {Values} args
+   */
   post(event, args = {}) { this.request({ call: "post", event, arguments: args }); }
+  /** @param {string} fact @param {Values} args @param {boolean} holds */
   setFact(fact, args, holds) { this.request({ call: "set_fact", fact, arguments: args, holds }); }
+  /** @param {string} name @param {number} value */
   setVariable(name, value) { this.request({ call: "set_variable", name, value }); }
+  /** @param {string} action One of those of the `question`. */
   answer(action) { this.request({ call: "answer", action }); }
   /** @param {string} policy The text of a policy. A save holds none. */
   direct(policy) { this.request({ call: "direct", policy }); }
 
   /**
-   * All that the game has not had yet, oldest first. Besides its `text`, a "say" may have
-   * `speaker`, `speaker_label`, `tags`, `place`, `present` and `parts`.
+   * All that the game has not had yet, oldest first.
+   * @returns {Effect[]}
    */
   takeEffects() { return this.request({ call: "effects" }); }
 
@@ -260,19 +386,27 @@ class Story {
   get question() { return this.#status.question; }
   get ending() { return this.#status.ending; }
 
+  /** @param {string} name @returns {number} */
   variable(name) { return this.request({ call: "variable", name }); }
+  /** @param {string} container @returns {Tokens[]} */
   tokens(container) { return this.request({ call: "tokens", container }); }
+  /** @returns {string[]} */
   availableWills() { return this.request({ call: "available_wills" }); }
-  /** @returns {{name: string, text: string}[]} */
+  /** @returns {Choice[]} */
   choices() { return this.request({ call: "choices" }); }
+  /** @param {string} choice */
   choose(choice) { this.request({ call: "choose", choice }); }
-  /** @returns {{place: string, walking: boolean, doing: ?string, until: ?number}} */
+  /** @param {string} person @returns {Whereabouts} */
   whereabouts(person) { return this.request({ call: "whereabouts", person }); }
-  /** @param {{action: string} | {will: string} | {ending: string}} subject */
+  /** @param {{action: string} | {will: string} | {ending: string}} subject @returns {string[]} */
   whyNot(subject) { return this.request({ call: "why_not", ...subject }); }
 
+  /** @returns {string[]} */
   legal() { return this.request({ call: "legal" }); }
-  /** @param {string | number} event A name or an id. */
+  /**
+   * @param {string | number} event A name or an id.
+   * @returns {boolean}
+   */
   isLegal(event) { return this.request({ call: "is_legal", event }); }
   /** @param {string | number} event A name or an id. */
   tryEvent(event) { this.request({ call: "try_event", event }); }
@@ -281,15 +415,20 @@ class Story {
   /** Seconds until the legal events may change, or Infinity. */
   get nextNotice() { return this.#status.next_notice ?? Infinity; }
 
+  /** @returns {string} */
   save() { return this.request({ call: "save" }); }
   /**
    * What was done to fit its save to the plot.
-   * @returns {{kind: string, name: string, lost: boolean, misfit: boolean, message: string}[]}
+   * @returns {Adjustment[]}
    */
   adjustments() { return this.request({ call: "adjustments" }); }
 
   /** Frees its memory at once. */
   free() { this.#handle.free(); }
 
+  /**
+   * @returns {{next_wake: ?number, next_notice: ?number, elapsed: number, step: number, seed: string,
+   *   question: string[] | null, ending: ?string}}
+   */
   get #status() { return this.request({ call: "status" }); }
 }
