@@ -64,7 +64,7 @@ impl Openings {
                     (picks.0.p, picks.0.has_picked) = (from.p, false);
                     scheduler.clear();
                     scheduler.outcome.round = round;
-                    match scheduler.fire_instant(net, &mut state, 0, &mut picks) {
+                    match scheduler.fire_instant(net, &mut state, from.state.now, &mut picks) {
                         Ok(Some(rule)) => {
                             self.fired.insert(rule);
                             let taken = scheduler.outcome.taken.iter();

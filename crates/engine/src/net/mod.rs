@@ -8,6 +8,7 @@ mod facts;
 mod footprint;
 mod law;
 mod player;
+mod resumed;
 mod rule;
 mod setting;
 mod table;
@@ -23,6 +24,7 @@ pub use drama::{Does, Drama, Move, Order, Point};
 pub use footprint::{Arrival, Footprint, cells_read, wills_asked};
 pub use law::Law;
 pub use player::{Habits, Player, Skill, Want};
+pub use resumed::Resumed;
 pub use rule::{Condition, Match, Pattern, Put, Rule, Statement, Take, Test};
 pub use setting::{Person, Place, Sending, Setting, Whereabouts, age_of_cycle};
 pub use table::{Id, Table};
@@ -76,6 +78,8 @@ pub struct Net {
     pub chances: Table<Chance>,
     /// The tokens that are there at the start, the clock's among them.
     pub initial: Vec<Put>,
+    /// Where its plays start, if that is not the beginning of the story.
+    pub resumed: Option<Arc<Resumed>>,
     /// The cells that tests can read: kinds, then variables, then firing counts and [`Bound`] fields.
     pub tested_cells: usize,
     /// The number of all cells: the tested ones, and then each timed kind's count of arrivals.
@@ -141,6 +145,13 @@ pub struct Kind {
     /// Counts its arrivals, which numbers its tokens. None if no test looks at their age.
     pub arrivals: Option<Cell>,
     pub has_drawn_waits: bool,
+}
+
+impl Kind {
+    /// The bit that says whether that wait has run out. 0 for a constant.
+    pub fn bit_of(&self, wait: Id<Wait>) -> u64 {
+        self.watches.iter().find(|it| it.wait == wait).map_or(0, |it| it.bit)
+    }
 }
 
 /// A wait that tests the age of some kind's tokens.

@@ -35,6 +35,8 @@ pub struct Sampler {
     /// How often each rule has been ready. This keys its draws: unlike the step, it stays the same
     /// when an edit shifts the story in time.
     pub times_ready: Vec<u64>,
+    /// The same at the start, if that is a save.
+    first_times_ready: Option<Arc<[u64]>>,
     /// By rule, whether it has fired.
     pub has_fired: Vec<bool>,
     /// The will that the player picked at its last look.
@@ -54,7 +56,10 @@ const EXPLORING: u64 = 2;
 
 impl Sampler {
     pub fn new(net: &Net, seed: u64, wills: Wills) -> Self {
+        let mut times_ready = net.resumed.as_ref().map_or(Vec::new(), |it| it.times_ready.clone());
+        times_ready.resize(net.rules.len(), 0);
         Self {
+            first_times_ready: net.resumed.as_ref().map(|_| times_ready[..].into()),
             key: Key::new(seed),
             player: wills,
             turn: None,
@@ -65,7 +70,7 @@ impl Sampler {
             },
             wants: vec![0.0; net.wills.len()],
             chances: net.chances.iter().map(|chance| Rate::new(chance.p)).collect(),
-            times_ready: vec![0; net.rules.len()],
+            times_ready,
             has_fired: vec![false; net.rules.len()],
             picked: None,
             picks: None,
@@ -76,7 +81,10 @@ impl Sampler {
 
     pub(super) fn restart(&mut self, seed: u64) {
         self.key = Key::new(seed);
-        self.times_ready.fill(0);
+        match &self.first_times_ready {
+            Some(first) => self.times_ready.copy_from_slice(first),
+            None => self.times_ready.fill(0),
+        }
         self.has_fired.fill(false);
         self.drop_pick();
         self.picks = None;
@@ -262,7 +270,12 @@ impl Sampler {
         let length = script.waits.get(&drawn).copied().unwrap_or_else(|| {
             // Rejection sampling: the wait is known to outlast the script, so draw until it does.
             let least = script.until - cohort.born;
-            (0..256).map(|_| law.sample(&mut key)).find(|&length| length >= least).unwrap_or(least)
+            let saved = net.resumed.as_ref().and_then(|it| {
+                let fits = |&length: &Step| length >= least || length < it.state.now - cohort.born;
+                it.waits.get(&drawn).copied().filter(fits)
+            });
+            let redrawn = || (0..256).map(|_| law.sample(&mut key)).find(|&it| it >= least);
+            saved.or_else(redrawn).unwrap_or(least)
         });
         length.clamp(law.shortest, law.longest)
     }
@@ -283,7 +296,9 @@ impl Sampler {
     /// The same for the token with that serial, whatever a script may say.
     #[inline]
     pub(super) fn draw(&self, net: &Net, wait: Id<Wait>, kind: Id<Kind>, serial: u64) -> Step {
-        net.waits[wait].law.sample(&mut self.wait_key(net, wait, kind, serial))
+        let saved = net.resumed.as_ref().and_then(|it| it.waits.get(&Drawn { wait, kind, serial }));
+        let drawn = || net.waits[wait].law.sample(&mut self.wait_key(net, wait, kind, serial));
+        saved.copied().unwrap_or_else(drawn)
     }
 
     #[inline]

@@ -55,8 +55,12 @@ impl Clone for State {
 }
 
 impl State {
-    /// The state as the plot declares it. A story starts from its [`super::Opening`].
+    /// The state as the plot declares it, or as its save has it. A story starts from its
+    /// [`super::Opening`].
     pub fn declared(net: &Net) -> Self {
+        if let Some(resumed) = &net.resumed {
+            return resumed.state.clone();
+        }
         let mut state = Self { cells: vec![0; net.cells], ..Self::default() };
         for variable in net.variables.iter() {
             state.cells[variable.cell] = variable.initial;

@@ -29,6 +29,8 @@ pub struct Loader {
     scenario: Option<String>,
     markers: Markers,
     draft_stands_in: bool,
+    /// As `scripts`.
+    save: Option<(PathBuf, Option<Vec<u8>>)>,
 }
 
 impl Loader {
@@ -110,6 +112,19 @@ impl Loader {
         Self { draft_stands_in, ..self }
     }
 
+    /// Has every play and analysis of the plot go on from a player's save, as `--from` does. Loading
+    /// fails if the save cannot be restored, or if its story has ended.
+    #[must_use]
+    pub fn save(self, path: impl Into<PathBuf>) -> Self {
+        Self { save: Some((path.into(), None)), ..self }
+    }
+
+    /// Gives the contents of such a save. Messages call it `file_name`.
+    #[must_use]
+    pub fn save_from(self, file_name: &str, contents: impl Into<Vec<u8>>) -> Self {
+        Self { save: Some((file_name.into(), Some(contents.into()))), ..self }
+    }
+
     /// Reads a plot file, or a file that can be imported. They are told apart by content.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Plot, LoadError> {
         Ok(self.load_with_manuscript(path.as_ref())?.0)
@@ -137,11 +152,12 @@ impl Loader {
         mut sources: Sources,
         file: FileId,
     ) -> Result<(Plot, Manuscript), LoadError> {
-        let scripts = match &self.scripts {
-            Some((path, None)) => Some(sources.read(&*self.own_files(), path)?),
-            Some((name, Some(contents))) => Some(sources.add(&name.to_string_lossy(), contents)?),
-            None => None,
+        let mut read = |(path, contents): &(PathBuf, Option<Vec<u8>>)| match contents {
+            None => sources.read(&*self.own_files(), path),
+            Some(contents) => sources.add(&path.to_string_lossy(), contents),
         };
+        let scripts = self.scripts.as_ref().map(&mut read).transpose()?;
+        sources.save = self.save.as_ref().map(read).transpose()?;
         sources.map =
             MapOptions { scripts, scenario: self.scenario.clone(), markers: self.markers };
         sources.draft_stands_in = self.draft_stands_in;

@@ -54,8 +54,12 @@ pub(super) enum Status {
 }
 
 impl Story {
-    /// The story before step 0, which the first [`advance`](Self::advance) brings.
+    /// The story before step 0, which the first [`advance`](Self::advance) brings. A plot that was
+    /// loaded [with a save](crate::Loader::save) gives that save's story, with its own seed.
     pub fn new(plot: &Plot, seed: u64) -> Self {
+        if let Some(Ok(story)) = plot.net.save().map(|save| Self::restore(plot, save)) {
+            return story;
+        }
         let (net, mut opening) = (&plot.net, Opening::drawn(&plot.net, seed, &[]));
         let run = plot.run(std::mem::take(&mut opening.state), seed);
         let mut story = Self::around(plot, seed, Past::new(net), run);

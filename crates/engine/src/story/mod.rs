@@ -16,7 +16,7 @@ pub mod protocol;
 mod questions;
 mod reading;
 mod responses;
-mod save;
+pub mod save;
 
 pub use effect::{Arguments, Effect};
 pub use error::StoryError;

@@ -73,7 +73,7 @@ impl Plot {
         sources.draft_stands_in &= manuscript.world.is_some();
         let cast = if sources.draft_stands_in { Cast::Draft } else { Cast::World };
         let plot = Self::compile(&manuscript, cast, sources, problems)?;
-        Ok((Self { files, ..plot }, manuscript))
+        Ok((Self { files, ..plot }.at_its_save()?, manuscript))
     }
 
     #[doc(hidden)]
@@ -125,6 +125,13 @@ impl Plot {
             outlines: Arc::default(),
             ..self.clone()
         })
+    }
+
+    /// The plot with `net`, which has the same parts as its own.
+    #[doc(hidden)]
+    pub fn with_net(&self, net: Net) -> Self {
+        let original = Some(self.original().clone().into());
+        Self { net: net.into(), original, outlines: Arc::default(), ..self.clone() }
     }
 
     /// The plot as it is with these values for its parameters. Its episodes are read again.

@@ -27,12 +27,14 @@ use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Will};
 use crate::step::{Drawn, Opening, Taken};
 
 /// The newest version of the format.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     /// What the play shows, for the reader.
     pub label: Option<String>,
+    /// The save that the play goes on from, for a net that was not loaded with it.
+    pub save: Option<String>,
     /// Decides the luck that is not listed.
     pub seed: u64,
     /// Before this step all luck is listed: see [`crate::step::Script::until`].

@@ -111,6 +111,11 @@ impl TraceFile {
         self.root.children("set").filter_map(|set| set.value("parameter").zip(set.value("to")))
     }
 
+    /// The text of the save that it goes on from.
+    pub fn save(&self) -> Option<&str> {
+        self.root.child("save")?.value("is")
+    }
+
     pub fn trace(&self, net: &Net) -> Result<Trace, LoadError> {
         let (trace, errors) = self.salvage(net);
         errors.map_or(Ok(Trace { unmanaged_until: trace.last_step(), ..trace }), Err)
@@ -120,9 +125,12 @@ impl TraceFile {
     pub fn salvage(&self, net: &Net) -> (Trace, Option<LoadError>) {
         let mut problems = Problems::default();
         let trace = Trace { is_whole: self.is_whole(), ..Trace::default() };
-        let mut reader = Reader { net, names: SiteNames::of(net), trace, step: 0, turns: 0 };
+        let first = net.resumed.as_ref().map_or(0, |it| it.state.now);
+        let mut reader =
+            Reader { net, names: SiteNames::of(net), trace, step: first, turns: first };
         problems.keep(reader.heading(&self.root));
-        for line in self.root.children.iter().filter(|line| line.name != "set") {
+        for line in self.root.children.iter().filter(|line| !["set", "save"].contains(&&*line.name))
+        {
             problems.keep(reader.line(line));
         }
         let mut trace = reader.trace;

@@ -18,8 +18,9 @@ impl Trace {
     pub fn write(&self, net: &Net, paths: Option<&Paths>) -> String {
         let MapOptions { scenario, markers, .. } = &net.sources.map;
         let is_listed = self.listed_until > 0 && !self.is_whole;
+        let save = self.save.as_deref().or(net.save());
         let root = Tag::new(if self.is_whole { "trace" } else { "scenario" })
-            .with("version", VERSION)
+            .with("version", if save.is_some() { VERSION } else { 1 })
             .maybe("plot", paths.and_then(|it| it.plot.as_ref()))
             .maybe("scripts", paths.and_then(|it| it.scripts.as_ref()))
             .maybe("map-scenario", scenario.as_ref())
@@ -43,8 +44,9 @@ impl Trace {
         let settings = net.sources.settings.iter();
         let settings =
             settings.map(|(name, to)| (0, Tag::new("set").with("parameter", name).with("to", to)));
+        let save = save.map(|save| (0, Tag::new("save").with("is", save)));
         let mut lines: Vec<(Step, Tag)> =
-            settings.chain(opening).chain(moves).chain(expected).collect();
+            settings.chain(save).chain(opening).chain(moves).chain(expected).collect();
         lines.sort_by_key(|&(step, _)| step);
 
         // A `Tag` would put blank lines between lines of different kinds.

@@ -53,7 +53,8 @@ fn of_name(parent: &str, element: &str) -> Role {
         (_, "event") => return Role::Uses(&[Event]),
         (_, "fact") => return Role::Uses(&[Fact]),
         (_, "effect") => return Role::Uses(&[Effect]),
-        ("director", _) | (_, "action" | "choice" | "generate" | "consume" | "point") => Action,
+        ("director", _)
+        | (_, "action" | "choice" | "migration" | "generate" | "consume" | "point") => Action,
         (_, "outcome") => Outcome,
         (_, "ending") => Ending,
         (_, "never" | "possible") => Claim,

@@ -205,7 +205,8 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
     }
 
-    fn acting(&mut self, Acting { is_choice, who, lasting }: &'a Acting) {
+    fn acting(&mut self, Acting { is_choice, is_migration, who, lasting }: &'a Acting) {
+        self.wills.extend(is_migration.then(|| Line::short(Tone::Will, "migration")));
         self.wills.extend(is_choice.then(|| Line::short(Tone::Will, "choice")));
         who.iter().for_each(|doer| self.note(format!("by {doer}")));
         let Some(Lasting { span: _, duration, first, throughout, interrupted }) = lasting else {

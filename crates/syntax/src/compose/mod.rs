@@ -15,7 +15,7 @@ mod shared;
 mod space;
 
 pub use cues::lower as lower_cues;
-pub use life::{CANCELLED, ENDS, HAS_ENDED, IS_RUNNING, RUNS_ALREADY, TO_CANCEL, TO_START};
+pub use life::{CANCELLED, ENDS, HAS_ENDED, IS_RUNNING, LAST, RUNS_ALREADY, TO_CANCEL, TO_START};
 
 use std::collections::{HashMap, HashSet};
 

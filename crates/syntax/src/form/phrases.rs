@@ -205,6 +205,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ),
     ("player", &["player thief", "player hero, aims wedding"]),
     ("choice", &[r#"choice sweep "Sweep the yard", once, takes 30m"#]),
+    ("migration", &["migration give-the-map"]),
     ("action", &["action storm, once", "action forge, by hanne, takes 5h"]),
     ("ending", &[r#"ending wedding "Married""#]),
     ("never", &["never caught-and-gone"]),

@@ -14,7 +14,10 @@ impl Lowerer<'_> {
     pub(super) fn actions(&mut self, rules: &mut [Rule]) {
         for rule in rules.iter_mut() {
             let Some(acting) = rule.acting.take() else { continue };
-            let Acting { is_choice, who, lasting } = *acting;
+            let Acting { is_choice, is_migration, who, lasting } = *acting;
+            if is_migration {
+                self.migration(rule);
+            }
             let mut doers = self.find_named_people(&who);
             if is_choice {
                 doers.extend(self.played().filter(|_| who.is_empty()));

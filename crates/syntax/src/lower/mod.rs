@@ -13,6 +13,7 @@ mod durations;
 mod errands;
 mod every;
 mod map;
+mod migrations;
 mod parts;
 mod people;
 mod routines;
@@ -136,6 +137,7 @@ enum Stage {
     Arrival,
     Stay,
     Departure,
+    Migration,
 }
 
 impl Stage {

@@ -10,6 +10,8 @@ pub const DONE: &str = ".done";
 pub struct Acting {
     /// It is a `<choice>`, and so has a will of its own name.
     pub is_choice: bool,
+    /// It is a `<migration>`, and so fires only when a save from before it is restored.
+    pub is_migration: bool,
     pub who: Vec<Name>,
     pub lasting: Option<Lasting>,
 }
@@ -77,5 +79,9 @@ impl Rule {
 
     pub fn is_choice(&self) -> bool {
         self.acting.as_ref().is_some_and(|it| it.is_choice)
+    }
+
+    pub fn is_migration(&self) -> bool {
+        self.acting.as_ref().is_some_and(|it| it.is_migration)
     }
 }

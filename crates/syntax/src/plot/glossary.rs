@@ -20,6 +20,9 @@ pub const IDLE: &str = "~";
 /// Ends the name of the container that has a token while an action with no doer takes its time.
 pub const UNDER_WAY: &str = "~under-way";
 
+/// Ends the name of the variable that lets a migration fire. Only a restore sets it to 1.
+pub const IS_DUE: &str = "~is-due";
+
 #[derive(Clone, Debug, Default)]
 pub struct Glossary {
     pub first_weekday: usize,

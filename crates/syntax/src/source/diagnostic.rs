@@ -152,9 +152,15 @@ impl LoadError {
     }
 
     pub(super) fn unreadable(name: &str, cause: &std::io::Error) -> Self {
+        Self::about_file(name, format!("cannot read the file: {cause}"))
+    }
+
+    /// For a fault that is in no one line.
+    #[doc(hidden)]
+    pub fn about_file(name: &str, message: String) -> Self {
         Self::new(vec![Diagnostic {
             severity: Severity::Error,
-            message: format!("cannot read the file: {cause}"),
+            message,
             hint: None,
             slip: None,
             place: Place::Unread(name.into()),

@@ -72,6 +72,8 @@ pub struct Sources {
     pub map: MapOptions,
     /// Whether a final plot's stand-ins answer for its world.
     pub draft_stands_in: bool,
+    /// The save that its plays go on from.
+    pub save: Option<FileId>,
 }
 
 impl Sources {
@@ -86,9 +88,9 @@ impl Sources {
         self.settings.sort();
     }
 
-    /// The plot's own file, which is the first, and a map's scripts.
+    /// The plot's own file, which is the first, a map's scripts and the save.
     pub fn without_episodes(&self) -> Self {
-        let FileId(last) = self.map.scripts.unwrap_or_default();
+        let FileId(last) = self.map.scripts.max(self.save).unwrap_or_default();
         Self { files: self.files[..=last as usize].into(), ..self.clone() }
     }
 

@@ -37,6 +37,8 @@ impl Overrides {
 pub fn loader_for(file: &TraceFile) -> Result<Loader, LoadError> {
     let loader = file.scripts().into_iter().fold(Loader::new(), Loader::scripts);
     let loader = file.map_scenario().into_iter().fold(loader, Loader::scenario);
+    let name = file.sources.names().next().unwrap_or_default();
+    let loader = file.save().into_iter().fold(loader, |loader, save| loader.save_from(name, save));
     let loader = loader.markers(file.markers()?).draft_stands_in(file.draft_stands_in()?);
     Ok(file.settings().fold(loader, |loader, (name, value)| loader.set(name, value)))
 }

@@ -32,7 +32,7 @@ pub fn adapted(plot: &Plot, save: &Save, episodes: &Episodes) -> Plot {
     }
     let mut manuscript = Manuscript::clone(&plot.manuscript);
     let mut adapted = plot.clone();
-    if count_from_late_starts(&mut manuscript, episodes) {
+    if !count_from_late_starts(&mut manuscript, episodes).is_empty() {
         adapted = plot.variant(&manuscript).unwrap_or(adapted);
     }
     // Such a token can make a `becomes` invalid. Bisection finds it, and keeps the others.
@@ -77,8 +77,8 @@ fn allow(plot: &mut Manuscript, looks: &[&Look]) {
 }
 
 /// Makes an episode that a patch has added count its durations from when it came, as a started one
-/// does. False if there is nothing to change.
-fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
+/// does. Returns the containers whose ages now stand for such durations.
+pub fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> BTreeSet<String> {
     let mut owned: Vec<(&Name, &mut Vec<Test>)> = Vec::new();
     owned.extend(plot.rules.iter_mut().map(|it| (&it.name, &mut it.tests)));
     owned.extend(plot.fires.iter_mut().map(|it| (&it.action, &mut it.tests)));
@@ -130,14 +130,14 @@ fn count_from_late_starts(plot: &mut Manuscript, episodes: &Episodes) -> bool {
             }
         });
     }
-    let is_changed = !timed.is_empty();
+    let changed = timed.clone();
     plot.containers.iter().for_each(|it| _ = timed.remove(&it.name.text));
     for name in timed {
         let token = Tokens { count: 0, ..one_of(&name, plot.span) };
         let name = token.container.clone();
         plot.containers.push(Container { name, tokens: vec![token], ..Container::default() });
     }
-    is_changed
+    changed
 }
 
 fn one_of(container: &str, span: Span) -> Tokens {

@@ -43,6 +43,11 @@ impl Episodes {
         self.0.values()
     }
 
+    /// The names of those that run from a step of their own.
+    pub fn late(&self) -> BTreeSet<String> {
+        self.iter().filter(|it| it.late.is_some()).map(|it| it.name.clone()).collect()
+    }
+
     /// The episodes that contain the part of this name, the outermost first.
     pub fn around(&self, name: &str) -> impl DoubleEndedIterator<Item = &Episode> + use<'_> {
         Vec::from_iter(spaces(name).filter_map(|space| self.0.get(&space))).into_iter()

@@ -33,7 +33,7 @@ struct SaveHeader {
     petriplot_save: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Save {
     pub plot: String,
@@ -73,7 +73,7 @@ pub struct Save {
 }
 
 /// What else the plot declared, so that a restore can tell what a patch has changed.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Declared {
     pub turns: bool,
@@ -90,7 +90,7 @@ pub struct Declared {
 pub type Waits = BTreeMap<String, u64>;
 
 /// The tokens of one kind.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TokenGroup {
     pub look: Look,
@@ -115,7 +115,7 @@ pub struct Look {
 }
 
 /// Tokens that came together.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Batch {
     pub count: u32,

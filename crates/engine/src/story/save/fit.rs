@@ -7,6 +7,7 @@ use petriplot_syntax::compose::HAS_ENDED;
 use petriplot_syntax::plot::visit::Kind;
 use petriplot_syntax::plot::{Clock, MAX_STEPS, Manuscript, NEVER};
 
+use super::actions::Actions;
 use super::adjustment::{Adjustments, Harm, Part};
 use super::episodes::Episodes;
 use super::file::{Save, Waits};
@@ -25,20 +26,41 @@ pub struct Fitter<'a> {
     pub adjustments: Adjustments,
 }
 
+/// A save that fits its plot, and what was found on the way.
+pub struct Fitted {
+    pub save: Save,
+    pub episodes: Episodes,
+    pub actions: Actions,
+    pub adjustments: Adjustments,
+}
+
+impl Fitted {
+    pub fn new(plot: &Plot, save: Save) -> Self {
+        let (net, manuscript, renames) = (&*plot.net, &*plot.manuscript, &*plot.renames);
+        let (episodes, adjustments) = Default::default();
+        let mut fitter = Fitter { net, manuscript, renames, save, episodes, adjustments };
+        fitter.heading();
+        fitter.rename();
+        fitter.ending();
+        fitter.migrations();
+        fitter.lowered();
+        fitter.episodes();
+        let mut actions = fitter.actions();
+        fitter.variables(&mut actions);
+        fitter.looks();
+        fitter.first_tokens();
+        fitter.inputs();
+        let Fitter { save, episodes, adjustments, .. } = fitter;
+        Self { save, episodes, actions, adjustments }
+    }
+
+    pub fn is_misfit(&self) -> bool {
+        self.adjustments.list.iter().any(|it| it.misfit)
+    }
+}
+
 pub fn fit(plot: &Plot, save: Save) -> Result<Story, StoryError> {
-    let (net, manuscript, renames) = (&*plot.net, &*plot.manuscript, &*plot.renames);
-    let (episodes, adjustments) = Default::default();
-    let mut fitter = Fitter { net, manuscript, renames, save, episodes, adjustments };
-    fitter.heading();
-    fitter.rename();
-    fitter.lowered();
-    fitter.episodes();
-    let mut actions = fitter.actions();
-    fitter.variables(&mut actions);
-    fitter.looks();
-    fitter.first_tokens();
-    fitter.inputs();
-    let Fitter { save, episodes, mut adjustments, .. } = fitter;
+    let Fitted { save, episodes, actions, mut adjustments } = Fitted::new(plot, save);
     let adapted = adapt::adapted(plot, &save, &episodes);
     let mut story = resume::resume(&adapted, save, &actions, &mut adjustments)?;
     story.adjustments = adjustments.list;
@@ -61,6 +83,17 @@ impl Fitter<'_> {
                 [old, net.clock].map(|it| format!("{} by {}", it.time(0), it.duration(1)));
             doubt(Part::Clock, format!("the clock ran from {was}, and now runs from {is}"));
             rescale(save, net.clock.step);
+        }
+    }
+
+    /// A story whose ending is gone goes on.
+    fn ending(&mut self) {
+        let Self { net, save, renames, adjustments, .. } = self;
+        if let Some(name) = save.ending.take_if(|name| net.endings.find(name).is_none()) {
+            let is_retired = renames.is_retired(Kind::Ending, &name);
+            let harm = if is_retired { Harm::Retired } else { Harm::Loss };
+            let message = format!("the story ended with `{name}`, which is gone");
+            adjustments.add(harm, Part::Ending, &name, message);
         }
     }
 

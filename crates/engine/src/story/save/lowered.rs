@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use petriplot_syntax::plot::glossary::{DOING, HIDDEN, IDLE, TRIP, UNDER_WAY};
+use petriplot_syntax::plot::glossary::{DOING, HIDDEN, IDLE, IS_DUE, TRIP, UNDER_WAY};
 use petriplot_syntax::plot::visit::Kind;
 use petriplot_syntax::plot::{DAY, DONE};
 
@@ -38,6 +38,23 @@ impl Fitter<'_> {
                 if is_held {
                     adjustments.add(harm, Part::Action, &action, message);
                 }
+            }
+        }
+    }
+
+    /// Makes due the migrations that the save has not heard of, and forgets those that are gone.
+    pub fn migrations(&mut self) {
+        let Self { net, save, renames, .. } = self;
+        let saved = save.variables.keys().filter_map(|it| it.strip_suffix(IS_DUE));
+        let saved: HashSet<String> = saved.map(|it| renames.present(Kind::Rule, it)).collect();
+        save.actions.retain(|name, _| {
+            let name = renames.present(Kind::Rule, name);
+            !saved.contains(&name) || net.rules.find(&name).is_some()
+        });
+        for variable in net.variables.names() {
+            let is_new = variable.strip_suffix(IS_DUE).is_some_and(|it| !saved.contains(it));
+            if is_new && save.ending.is_none() {
+                save.variables.insert(variable.into(), "1".into());
             }
         }
     }

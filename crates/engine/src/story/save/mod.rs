@@ -18,13 +18,18 @@ mod lowered;
 mod properties;
 mod renames;
 mod resume;
+mod scripted;
+mod starting;
 mod tokens;
+mod transfer;
 mod variables;
 mod write;
 
 pub use adjustment::{Adjustment, Part};
 pub use episodes::started_by;
 pub use renames::Renames;
+pub use scripted::Scripted;
+pub use transfer::{Gift, Hazard, Mapping, Placed, Source, Transfer};
 
 use self::file::Save;
 use super::{Plot, Story, StoryError};
@@ -57,7 +62,7 @@ impl Story {
     /// As [`restore`](Self::restore), but goes on in spite of misfits, with all that still fits.
     /// It gives their messages too.
     pub fn salvage(plot: &Plot, save: impl AsRef<[u8]>) -> Result<(Self, Vec<String>), StoryError> {
-        let story = fit::fit(plot, Save::open(save.as_ref())?)?;
+        let story = fit::fit(plot.original(), Save::open(save.as_ref())?)?;
         let misfits = story.adjustments().iter().filter(|it| it.misfit);
         let misfits = misfits.map(|it| it.message.clone()).collect();
         Ok((story, misfits))

@@ -1,8 +1,9 @@
 //! Makes a story of a save that has been fitted to its plot.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use petriplot_syntax::plot::visit::Kind;
+use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::glossary::IS_DUE;
 use petriplot_syntax::source::list;
 
 use super::actions::{Actions, has_fired};
@@ -17,6 +18,28 @@ use crate::story::manager::Status;
 use crate::story::past::Past;
 use crate::story::{Effect, Plot, Story, StoryError};
 
+/// The save's state before any instant rule, its past, and the waits that it has drawn.
+pub fn place(
+    net: &Net,
+    save: &Save,
+    actions: &Actions,
+    adjustments: &mut Adjustments,
+) -> (State, Past, BTreeMap<Drawn, Step>) {
+    let mut state = State { now: save.step.into(), cells: vec![0; net.cells], young: Vec::new() };
+    let mut past = Past::empty(net);
+    for (index, (rule, tally)) in net.rules.iter().zip(&actions.tallies).enumerate() {
+        let Some(tally) = tally else { continue };
+        (past.fired[index], past.earlier[index]) = (tally.fired, tally.earlier);
+        rule.fired.into_iter().for_each(|cell| state.cells[cell] = tally.fired as i64);
+    }
+    for variable in net.variables.iter() {
+        let saved = save.variables.get(variable.name()).and_then(|it| it.parse().ok());
+        state.cells[variable.cell] = saved.unwrap_or(variable.initial);
+    }
+    let waits = Placer::place_all(net, save, &mut state, &mut past, adjustments);
+    (state.singly(net), past, waits)
+}
+
 /// The story at the save's step, after any instant rules that a patch has made ready.
 pub fn resume(
     plot: &Plot,
@@ -25,20 +48,7 @@ pub fn resume(
     adjustments: &mut Adjustments,
 ) -> Result<Story, StoryError> {
     let (net, seed) = (&*plot.net, save.seed().unwrap_or_default());
-    let mut state = State { now: save.step.into(), cells: vec![0; net.cells], young: Vec::new() };
-    let (mut past, mut times_ready) = (Past::empty(net), vec![0; net.rules.len()]);
-    for (index, (rule, tally)) in net.rules.iter().zip(&actions.tallies).enumerate() {
-        let Some(tally) = tally else { continue };
-        (past.fired[index], past.earlier[index]) = (tally.fired, tally.earlier);
-        times_ready[index] = tally.ready;
-        rule.fired.into_iter().for_each(|cell| state.cells[cell] = tally.fired as i64);
-    }
-    for variable in net.variables.iter() {
-        let saved = save.variables.get(variable.name()).and_then(|it| it.parse().ok());
-        state.cells[variable.cell] = saved.unwrap_or(variable.initial);
-    }
-    let waits = Placer::place_all(net, &save, &mut state, &mut past, adjustments);
-    let state = state.singly(net);
+    let (state, mut past, waits) = place(net, &save, actions, adjustments);
     report_missing(net, &state, actions, adjustments);
     past.young.clone_from(&state.young);
     let opening = match save.ending {
@@ -48,8 +58,10 @@ pub fn resume(
     if let Some(halt) = opening.halt {
         return Err(StoryError::Stopped(halt.error(net)));
     }
+    report_migrations(net, &opening.outcome.fired, adjustments);
     let mut run = plot.run(opening.state, seed);
-    run.luck.times_ready = times_ready;
+    run.luck.times_ready =
+        actions.tallies.iter().map(|it| it.as_ref().map_or(0, |it| it.ready)).collect();
     // Unless the plot or the release has changed, the seed draws the same again.
     let is_redrawn_alike = |cohort: &Cohort| {
         net.kinds[cohort.kind].watches.iter().all(|watch| {
@@ -68,6 +80,15 @@ pub fn resume(
     (story.elapsed, story.horizon) = (save.elapsed, save.horizon.into());
     go_on(&mut story, plot, save, adjustments)?;
     Ok(story)
+}
+
+fn report_migrations(net: &Net, fired: &[Id<Rule>], adjustments: &mut Adjustments) {
+    for name in net.variables.names().filter_map(|it| it.strip_suffix(IS_DUE)) {
+        if fired.iter().any(|&rule| net.rules[rule].name() == name) {
+            let message = format!("the migration `{name}` has run");
+            adjustments.add(Harm::None, Part::Action, name, message);
+        }
+    }
 }
 
 /// Format 1 does not tell a new action from one that was never ready. But one that needs no will
@@ -105,15 +126,8 @@ fn go_on(
     adjustments: &mut Adjustments,
 ) -> Result<(), StoryError> {
     let net = &*plot.net;
-    if let Some(name) = &save.ending {
-        if let Some(ending) = net.endings.find(name) {
-            story.status = Status::Ended(ending);
-        } else {
-            let is_retired = plot.renames.is_retired(Kind::Ending, name);
-            let harm = if is_retired { Harm::Retired } else { Harm::Loss };
-            let message = format!("the story ended with `{name}`, which is gone");
-            adjustments.add(harm, Part::Ending, name, message);
-        }
+    if let Some(ending) = save.ending.and_then(|name| net.endings.find(&name)) {
+        story.status = Status::Ended(ending);
     }
     for (step, input) in save.inputs {
         let target = input.target(net)?;

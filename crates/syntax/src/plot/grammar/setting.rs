@@ -1,8 +1,8 @@
-//! The grammar of places, people, choices and actions that take time.
+//! The grammar of places, people, choices, migrations and actions that take time.
 
 use super::{BODY, CLEAR, OUTCOME, POINT, PUTS, Shape, TAKES, TESTS, shape};
 
-pub static SETTING: [&Shape; 5] = [
+pub static SETTING: [&Shape; 6] = [
     &Shape {
         children: &[&BODY],
         ..shape("place", &["name"], &["from", "takes", "private", "phrase", "label"])
@@ -23,6 +23,10 @@ pub static SETTING: [&Shape; 5] = [
             &["name"],
             &["who", "takes", "until", "times", "weight", "priority", "was", "label"],
         )
+    },
+    &Shape {
+        children: &[&TESTS, &TAKES, &PUTS, &ORDERS, &BODY],
+        ..shape("migration", &["name"], &["was", "label"])
     },
 ];
 

@@ -2,7 +2,8 @@
 
 use super::{Shape, TESTS, shape};
 
-static LINES: [&Shape; 13] = [
+static LINES: [&Shape; 14] = [
+    &shape("save", &["is"], &[]),
     &shape("set", &["parameter", "to"], &[]),
     &shape("want", &["will"], &["at"]),
     &shape("withdraw", &["will"], &["at"]),

@@ -11,12 +11,12 @@ use crate::source::Problem;
 use crate::source::xml::{Attribute, Element};
 
 impl Reader<'_> {
-    /// None for a rule that is no choice, has no doer and takes no time.
+    /// None for a rule that is no choice or migration, has no doer and takes no time.
     pub(super) fn acting(&mut self, element: &Element) -> Option<Box<Acting>> {
-        let is_choice = element.name == "choice";
+        let [is_choice, is_migration] = ["choice", "migration"].map(|it| element.name == it);
         let (who, lasting) = (self.listed(element, "who"), self.lasting(element));
-        (is_choice || !who.is_empty() || lasting.is_some())
-            .then(|| Acting { is_choice, who, lasting }.into())
+        (is_choice || is_migration || !who.is_empty() || lasting.is_some())
+            .then(|| Acting { is_choice, is_migration, who, lasting }.into())
     }
 
     fn lasting(&mut self, element: &Element) -> Option<Lasting> {

@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
             "places" => self.place_group(element)?,
             "road" => self.road(element)?,
             "person" => self.person(element)?,
-            "action" | "choice" => {
+            "action" | "choice" | "migration" => {
                 let name = self.declared(element)?;
                 self.rule(element, name);
             }

@@ -27,7 +27,8 @@ pub(super) fn in_situation(situation: &mut Situation, visit: &mut Visit) {
     }
 }
 
-pub(super) fn in_acting(Acting { is_choice: _, who: _, lasting }: &mut Acting, visit: &mut Visit) {
+pub(super) fn in_acting(acting: &mut Acting, visit: &mut Visit) {
+    let Acting { is_choice: _, is_migration: _, who: _, lasting } = acting;
     let Some(Lasting { span: _, duration, first, throughout, interrupted }) = lasting else {
         return;
     };

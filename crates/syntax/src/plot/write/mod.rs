@@ -88,7 +88,7 @@ pub fn write(plot: &Manuscript) -> String {
         .annotate(INTENDED, |element, name| {
             let kind = match element {
                 "value" => "variable",
-                "choice" => "action",
+                "choice" | "migration" => "action",
                 _ => element,
             };
             answers.get(&(kind.into(), name.into())).cloned()

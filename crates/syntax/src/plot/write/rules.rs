@@ -15,7 +15,12 @@ pub struct Home<'a>(pub Option<&'a Name>);
 impl Home<'_> {
     /// `rules` is the action and then its outcomes.
     pub fn action(self, rules: &[Rule]) -> Tag {
-        self.with_outcomes(if rules[0].is_choice() { "choice" } else { "action" }, rules)
+        let element = match &rules[0] {
+            it if it.is_choice() => "choice",
+            it if it.is_migration() => "migration",
+            _ => "action",
+        };
+        self.with_outcomes(element, rules)
     }
 
     pub fn trigger(self, rules: &[Rule]) -> Tag {

@@ -163,7 +163,8 @@ impl Display for Order {
 }
 
 impl Home<'_> {
-    pub(super) fn acting(self, tag: Tag, Acting { is_choice: _, who, lasting }: &Acting) -> Tag {
+    pub(super) fn acting(self, tag: Tag, acting: &Acting) -> Tag {
+        let Acting { is_choice: _, is_migration: _, who, lasting } = acting;
         let tag = listing(tag, "who", who);
         let Some(Lasting { span: _, duration, first, throughout, interrupted }) = lasting else {
             return tag;
