@@ -254,7 +254,8 @@ pub fn way_to(to: &Path, from: &Path) -> String {
     let (to, from) = (in_real_folder(to), in_real_folder(from).with_file_name(""));
     let shared = to.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
-        return to.display().to_string();
+        // On another drive. Nobody writes the `\\?\` that Windows puts before a real path.
+        return dunce::simplified(&to).display().to_string();
     }
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let parts = up.chain(to.components().skip(shared)).map(|it| it.as_os_str().to_string_lossy());

@@ -43,6 +43,7 @@ mod tui;
 mod watchdog;
 
 use std::process::ExitCode;
+use std::thread;
 
 use clap::Parser;
 
@@ -96,9 +97,25 @@ pub struct Assets {
     pub schema: &'static str,
 }
 
+/// For each thread that loads plots. It is what Linux and macOS give the main thread.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Runs the command line.
 pub fn main(assets: &Assets) -> ExitCode {
-    exit::conclude(match Command::parse() {
+    if !cfg!(windows) {
+        return run(assets);
+    }
+    // Windows gives the main thread 1 MiB, which a deeply nested plot can overflow.
+    thread::scope(|scope| {
+        let roomy = thread::Builder::new().stack_size(STACK_BYTES);
+        let running = roomy.spawn_scoped(scope, || run(assets)).expect("a thread can start");
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn run(assets: &Assets) -> ExitCode {
+    // The shells of Windows leave it to the program to expand `*.plot`.
+    exit::conclude(match Command::parse_from(wild::args_os()) {
         Command::New(command) => command.run(assets.starter),
         Command::Play(command) => command.run(),
         Command::Run(command) => command.run(),

@@ -15,8 +15,6 @@ use super::exit::{Exit, Failure, Status};
 
 /// The slow work starts when no key has come for so long.
 const PAUSE: Duration = Duration::from_millis(300);
-/// As much as the main thread has, since both load plots.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Run the language server for an editor, on standard input and output
 #[derive(Args)]
@@ -74,5 +72,5 @@ fn start(job: Job, cancel: &Cancel, reporter: &Sender<Report>) {
     let (context, reporter) = (Context::new(host).cancelled_by(cancel), reporter.clone());
     let work = move || job.run(&context, |report| _ = reporter.send(report));
     // Without a thread there are no verdicts, and all else still works.
-    _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    _ = thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(work);
 }

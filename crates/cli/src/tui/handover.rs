@@ -1,6 +1,6 @@
 //! Leaving the screen for a while: for the author's editor, or for the shell.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::process::Command;
 
 use petriplot_analysis::debugger::Status;
@@ -48,39 +48,73 @@ impl Handover {
         let Some(setting) = setting.into_iter().find(|it| !it.trim().is_empty()) else {
             return Err(format!("Set EDITOR to have {file}:{line} opened for you."));
         };
-        let words = editor_call(&setting, file, *line);
-        match Command::new(&words[0]).args(&words[1..]).status() {
+        let words = editor_call(&setting, file, *line)?;
+        let name = &words[0];
+        // On Windows `code` is `code.cmd`, which `Command` does not look for.
+        let program =
+            which::which(name).map_err(|_| format!("Cannot find the editor `{name}`."))?;
+        match Command::new(program).args(&words[1..]).status() {
             Ok(status) if status.success() => Ok(()),
-            Ok(status) => Err(format!("`{}` failed: {status}", words[0])),
-            Err(cause) => Err(format!("Cannot start `{}`: {cause}", words[0])),
+            Ok(status) => Err(format!("`{name}` failed: {status}")),
+            Err(cause) => Err(format!("Cannot start `{name}`: {cause}")),
         }
     }
 }
 
 /// The program and its arguments. Editors do not agree on how a line is named.
-fn editor_call(setting: &str, file: &str, line: usize) -> Vec<String> {
-    let mut words: Vec<String> = match Path::new(setting).is_file() {
+fn editor_call(setting: &str, file: &str, line: usize) -> Result<Vec<String>, String> {
+    let mut words = match Path::new(setting).is_file() {
         true => vec![setting.into()],
-        false => setting.split_whitespace().map(Into::into).collect(),
+        // On Windows a backslash parts a path, and escapes nothing.
+        false => shell_words::split(&setting.replace(MAIN_SEPARATOR, "/"))
+            .map_err(|cause| format!("Cannot read the editor `{setting}`: {cause}."))?,
+    };
+    let Some(editor) = words.first().and_then(|it| Path::new(it).file_stem()) else {
+        return Err(format!("`{setting}` names no editor."));
     };
     // Such a name would be taken for an option.
     let file = if file.starts_with(['-', '+']) { format!("./{file}") } else { file.into() };
-    words.extend(match Path::new(&words[0]).file_stem().and_then(|it| it.to_str()) {
-        Some("code" | "codium" | "cursor") => vec!["--goto".into(), format!("{file}:{line}")],
-        Some("subl" | "zed" | "hx") => vec![format!("{file}:{line}")],
-        Some("notepad" | "open" | "xdg-open") => vec![file],
+    let place = match editor.to_string_lossy().to_lowercase().as_str() {
+        "code" | "code-insiders" | "codium" | "vscodium" | "cursor" => {
+            vec!["--goto".into(), format!("{file}:{line}")]
+        }
+        "subl" | "sublime_text" | "zed" | "hx" => vec![format!("{file}:{line}")],
+        "notepad++" => vec![format!("-n{line}"), file],
+        "rider" | "rider64" => vec!["--line".into(), line.to_string(), file],
+        "notepad" | "open" | "xdg-open" => vec![file],
         _ => vec![format!("+{line}"), file],
-    });
-    words
+    };
+    words.extend(place);
+    Ok(words)
 }
 
 #[cfg(test)]
 mod tests {
+    use super::editor_call;
+
+    fn call(setting: &str, file: &str) -> Vec<String> {
+        editor_call(setting, file, 12).unwrap()
+    }
+
     #[test]
     fn each_editor_is_told_the_line_in_its_own_way() {
-        let call = |setting, file| super::editor_call(setting, file, 12);
         assert_eq!(call("vim", "my pub.xml"), ["vim", "+12", "my pub.xml"]);
         assert_eq!(call("code -w", "pub.xml"), ["code", "-w", "--goto", "pub.xml:12"]);
         assert_eq!(call("/opt/hx", "-pub.xml"), ["/opt/hx", "./-pub.xml:12"]);
+    }
+
+    #[test]
+    fn a_path_may_be_quoted() {
+        let code = "C:/VS Code/Code.exe";
+        let native = code.replace('/', std::path::MAIN_SEPARATOR_STR);
+        assert_eq!(call(&format!("\"{native}\" -w"), "a"), [code, "-w", "--goto", "a:12"]);
+        assert_eq!(call("'/My Apps/notepad++.exe'", "a"), ["/My Apps/notepad++.exe", "-n12", "a"]);
+        assert_eq!(call("emacsclient -a ''", "a"), ["emacsclient", "-a", "", "+12", "a"]);
+    }
+
+    #[test]
+    fn a_setting_with_no_program_is_an_error() {
+        assert!(editor_call("\"code -w", "a", 1).unwrap_err().contains("closing quote"));
+        assert_eq!(editor_call("''", "a", 1).unwrap_err(), "`''` names no editor.");
     }
 }
