@@ -50,7 +50,7 @@ pub use fatal::{Cause, Fatal};
 pub use findings::{Answer, Findings, Method, Question};
 pub use logic::cells_read;
 pub use missable::{LastMoment, Missable, last_moment};
-pub use model::{Bound, Claim, Model};
+pub use model::{Bound, Claim, Gate, Model};
 pub use planner::find_ways;
 pub use prospect::{NoReturn, Prospector};
 pub use retrace::script_from;
