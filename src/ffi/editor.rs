@@ -1,5 +1,5 @@
-//! The language server, for a WebAssembly build with the feature `lsp`. All goes in and out as JSON.
-//! `editors/vscode/src/core.ts` is the other side.
+//! The language server and the workbench's core, for a WebAssembly build with the feature `lsp` or
+//! `workbench`. All goes in and out as JSON. `editors/vscode/src/core.ts` is the other side.
 
 use std::cell::RefCell;
 use std::ffi::CString;
@@ -27,6 +27,8 @@ unsafe extern "C" {
     /// Takes a report of the job that is running.
     safe fn report(json: Text);
 }
+
+const SCHEMA: &str = include_str!("../../schemas/plot.xsd");
 
 enum Query {
     Contents,
@@ -62,12 +64,12 @@ impl Files for HostFiles {
 }
 
 thread_local! {
-    static SERVER: RefCell<Server> = Server::new(HostFiles, include_str!("../../schemas/plot.xsd")).into();
+    static SERVER: RefCell<Server> = Server::new(HostFiles, SCHEMA).into();
     static RESULT: RefCell<CString> = RefCell::default();
 }
 
-/// Calls the method of that name of the one [`Server`], or with `run` runs a job. The result lasts
-/// until the next call.
+/// Calls the method of that name of the one [`Server`], with `run` runs a job, or with
+/// `workbench` makes a call of that. The result lasts until the next call.
 #[unsafe(no_mangle)]
 pub extern "C" fn petriplot_editor(
     method: Text,
@@ -83,10 +85,22 @@ pub extern "C" fn petriplot_editor(
     })
 }
 
+fn tell(found: Value) {
+    report(Text::of(&c_string(&found.to_string())));
+}
+
 fn call(method: &str, argument: Value) -> Attempt<Value> {
+    #[cfg(feature = "workbench")]
+    if method == "workbench" {
+        use petriplot_workbench::Workbench;
+        thread_local! {
+            static CORE: RefCell<Workbench> = Workbench::new(Context::new(JavaScript), SCHEMA).into();
+        }
+        let call = from_value(argument)?;
+        return Ok(CORE.with_borrow_mut(|core| core.call(call, &tell))?);
+    }
     if method == "run" {
-        let tell = |found| report(Text::of(&c_string(&json!(found).to_string())));
-        from_value::<Job>(argument)?.run(&Context::new(JavaScript), tell);
+        from_value::<Job>(argument)?.run(&Context::new(JavaScript), |found| tell(json!(found)));
         return Ok(Value::Null);
     }
     SERVER.with_borrow_mut(|server| {

@@ -23,5 +23,8 @@ mod tests;
 mod workspace;
 
 pub use lsp_server::Message;
+pub use paths::uri_of;
 pub use server::Server;
-pub use survey::{Job, Report};
+pub use settings::Settings;
+pub use survey::{Discovery, Job, Report};
+pub use workspace::{is_passed_over, is_story_xml};

@@ -91,6 +91,10 @@ impl Stories {
         self.next().map(|it| it.revision)
     }
 
+    pub fn revision_of(&self, file: &Key) -> Option<u64> {
+        self.all.get(file).map(|it| it.revision)
+    }
+
     fn next(&self) -> Option<&Story> {
         let has_focus = |it: &Story| self.focus.as_ref().is_some_and(|file| it.reads(file));
         self.iter().filter(|it| it.needs_survey).max_by_key(|it| (has_focus(it), it.revision))

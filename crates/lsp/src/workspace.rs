@@ -147,11 +147,10 @@ impl Workspace {
             for name in self.disk.names_in(&folder) {
                 entries += 1;
                 self.notice(&folder.join(&name));
-                // A name that ends like `.png` is taken for a file's, and one like `.git` is hidden.
-                let has_extension = name.rsplit_once('.').is_some_and(|(stem, end)| {
-                    stem.is_empty() || end.starts_with(char::is_lowercase)
-                });
-                if !has_extension && !PASSED_OVER.contains(&name.as_str()) {
+                // A name that ends like `.png` is taken for a file's.
+                let has_extension =
+                    name.rsplit_once('.').is_some_and(|it| it.1.starts_with(char::is_lowercase));
+                if !has_extension && !is_passed_over(&name) {
                     left.push_back(folder.join(name));
                 }
             }
@@ -185,6 +184,16 @@ impl Workspace {
         let mut head = Vec::new();
         let file = self.disk.real_path(path).and_then(|_| self.disk.open(path));
         file.and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
-            && Format::of_xml(path, &decode(FileId::default(), &head).0).is_some()
+            && is_story_xml(path, &decode(FileId::default(), &head).0)
     }
+}
+
+/// Whether a folder of that name is hidden, or is filled by a tool.
+pub fn is_passed_over(folder: &str) -> bool {
+    folder.starts_with('.') || PASSED_OVER.contains(&folder)
+}
+
+/// Whether XML that starts so is a plot, a scenario, bindings or a world.
+pub fn is_story_xml(path: &Path, start: &str) -> bool {
+    Format::of_xml(path, start).is_some()
 }

@@ -1,4 +1,5 @@
-// The language server's WebAssembly build. `src/ffi/editor.rs` is the other side.
+// The WebAssembly build of the language server, and of the workbench, which shares this file.
+// `src/ffi/editor.rs` is the other side.
 
 /** The files that are not open in the editor. Each function throws if it cannot answer. */
 export interface Disk {
@@ -56,7 +57,7 @@ export class Core {
   }
 
   /** After a `WebAssembly.RuntimeError`, the core is of no more use. */
-  call(method: "handle" | "receive" | "flush" | "job" | "run", argument: unknown = null): unknown {
+  call(method: "handle" | "receive" | "flush" | "job" | "run" | "workbench", argument: unknown = null): unknown {
     // One block holds the result's address, the method and the argument.
     const bytes = encoder.encode(`\0\0\0\0${method}\0${JSON.stringify(argument)}\0`);
     const start = this.#exports.petriplot_allocate(bytes.length) >>> 0;

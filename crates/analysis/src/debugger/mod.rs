@@ -19,5 +19,5 @@ pub use ahead::{Due, Forcing};
 pub use arrivals::Arrivals;
 pub use log::{Entry, Log, Voice};
 pub use node::Node;
-pub use outlook::{Chances, Finding, Hint, Loss, Outlook, Prospect, Survey};
+pub use outlook::{Chances, Finding, Hint, Loss, Lost, Outlook, Prospect, Survey};
 pub use session::{Note, Session, Status, Target};

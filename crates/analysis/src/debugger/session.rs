@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use petriplot_engine::net::{Conflict, Goal, Id, Named, Net, Rule};
+use petriplot_engine::net::{Conflict, Goal, Id, Named, Net, Rule, Will};
 use petriplot_engine::step::Halt;
 use petriplot_engine::trace::{Act, Beat, Luck, Playback, Trace};
 use petriplot_engine::{Director, Plot};
@@ -137,6 +137,15 @@ impl Session {
             }
             _ => self.make_now(act),
         }
+    }
+
+    /// Turns a will on, and if it is a choice, its rivals off.
+    pub fn choose(&mut self, will: Id<Will>) {
+        let rivals = self.net().rivals_of(will);
+        for rival in Vec::from_iter(rivals.filter(|&it| self.playback.run.is_held(it))) {
+            self.make(Act::Withdraw(rival));
+        }
+        self.make(Act::Want(will));
     }
 
     /// Makes the moves that were postponed, as far as their time has come. Gives the target then.

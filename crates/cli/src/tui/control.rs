@@ -164,11 +164,7 @@ impl App {
                 }
             });
         }
-        let rivals = self.net().rivals_of(will);
-        for rival in Vec::from_iter(rivals.filter(|&it| self.session.playback.run.is_held(it))) {
-            self.session.make(Act::Withdraw(rival));
-        }
-        self.session.make(Act::Want(will));
+        self.session.choose(will);
     }
 
     fn escape(&mut self) {

@@ -4,6 +4,7 @@ mod requests;
 mod was;
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lsp_server::{Message, Notification, Request, RequestId};
@@ -18,6 +19,7 @@ use serde_json::{Value, from_value, json};
 
 use self::was::WasOffers;
 use crate::diagnostics::Published;
+use crate::document::Format;
 use crate::help::Help;
 use crate::lines::Lines;
 use crate::paths::path_of;
@@ -136,6 +138,21 @@ impl Server {
     /// That job.
     pub fn job(&mut self) -> Option<Job> {
         self.wanted().and_then(|_| self.stories.job(&mut self.workspace, &self.settings))
+    }
+
+    /// The outermost plots that an open file is a part of, tests or binds.
+    pub fn plots_around(&mut self, path: &Path) -> Vec<PathBuf> {
+        let document = self.workspace.document(path).filter(|it| it.format.is_some());
+        let Some(document) = document else { return Vec::new() };
+        let project = self.workspace.project(&document);
+        let outermost = project.outermost(project.plot_of(&document)).into_iter();
+        let plots = outermost.map(|it| project.plot_of(it));
+        plots.filter(|it| it.format == Some(Format::Plot)).map(|it| it.path.clone()).collect()
+    }
+
+    /// The revision that a job on the plot at `path` must have, for its reports to be taken.
+    pub fn revision_of(&self, path: &Path) -> Option<u64> {
+        self.stories.revision_of(&self.workspace.key(path))
     }
 
     /// Once the editor has said to exit: whether it had asked to shut down first, as it should.

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use petriplot_analysis::api::{
-    CheckOptions, Error, Question, SimulateOptions, check, check_with, simulate,
+    CheckOptions, Error, Finding, Question, SimulateOptions, TrialReport, Verdict, check,
+    check_with, simulate,
 };
 use petriplot_analysis::host::Context;
 use petriplot_engine::{Loader, MemoryFiles, Plot};
@@ -44,6 +45,18 @@ pub struct Report {
     pub(crate) is_last: bool,
 }
 
+/// Something that a job has found, as data.
+pub enum Discovery<'a> {
+    /// How a question stands, which may be told again. Unknown is told first, for each question. A
+    /// simulated play can settle one without a finding.
+    Verdict(&'a Question, Verdict, Option<&'a Finding>),
+    Runs(&'a TrialReport),
+    /// Why there are no odds.
+    NoOdds(&'a str),
+    /// Some play cannot go on.
+    Failure(&'a Error),
+}
+
 impl Report {
     /// Says that a job has no more to report, since it has finished or failed.
     pub fn last(revision: u64) -> Self {
@@ -52,7 +65,7 @@ impl Report {
 }
 
 impl Job {
-    pub(crate) fn new(
+    pub fn new(
         revision: u64,
         plot: PathBuf,
         files: Vec<(PathBuf, String)>,
@@ -62,7 +75,17 @@ impl Job {
     }
 
     /// Reports as it goes, and nothing once it is cancelled. The context's time limit does not count.
-    pub fn run(&self, context: &Context, mut report: impl FnMut(Report)) {
+    pub fn run(&self, context: &Context, report: impl FnMut(Report)) {
+        self.run_with(context, report, |_| {});
+    }
+
+    /// The same, and `observe` is shown what the notes are made from.
+    pub fn run_with(
+        &self,
+        context: &Context,
+        mut report: impl FnMut(Report),
+        mut observe: impl FnMut(Discovery),
+    ) {
         let revision = self.revision;
         let mut report = |it| _ = (!context.is_cancelled()).then(|| report(it));
         let files = self.files.iter().map(|(path, text)| (path, [BYTE_ORDER_MARK, text].concat()));
@@ -73,7 +96,7 @@ impl Job {
                 plot.net.world.as_ref().map(|_| loader.draft_stands_in(true).load(&self.plot));
             let played = draft.and_then(Result::ok).unwrap_or_else(|| plot.clone());
             let mut tell = |notes| report(Report { revision, notes, is_last: false });
-            let board = Board::new(&plot, &mut tell);
+            let board = Board::new(&plot, &mut tell, &mut observe);
             Survey { plot: &plot, played, settings: &self.settings, context, board, runs: 0 }.run();
         }
         report(Report::last(revision));

@@ -12,6 +12,7 @@ use petriplot_syntax::plot::{Name, Step};
 use petriplot_syntax::source::Span;
 use serde::{Deserialize, Serialize};
 
+use super::Discovery;
 use super::earliest::Earliest;
 
 /// What is shown beside one declaration.
@@ -81,6 +82,7 @@ struct Subject {
 pub struct Board<'a> {
     plot: &'a Plot,
     tell: &'a mut dyn FnMut(Vec<Note>),
+    observe: &'a mut dyn FnMut(Discovery),
     subjects: BTreeMap<Span, Vec<Subject>>,
     places: HashMap<Question, (Span, usize)>,
     /// Who played and how often, or why nobody did.
@@ -89,12 +91,18 @@ pub struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(plot: &'a Plot, tell: &'a mut dyn FnMut(Vec<Note>)) -> Self {
+    pub fn new(
+        plot: &'a Plot,
+        tell: &'a mut dyn FnMut(Vec<Note>),
+        observe: &'a mut dyn FnMut(Discovery),
+    ) -> Self {
         let (written, (subjects, places)) = (&plot.written, Default::default());
-        let mut board = Self { plot, tell, subjects, places, odds: None, is_finished: false };
+        let mut board =
+            Self { plot, tell, observe, subjects, places, odds: None, is_finished: false };
         let mut add = |ask: fn(String) -> Question, name: &Name, topic| {
             let (question, uses) =
                 (ask(name.text.clone()), board.subjects.entry(name.span).or_default());
+            (board.observe)(Discovery::Verdict(&question, Verdict::Unknown, None));
             board.places.insert(question.clone(), (name.span, uses.len()));
             uses.push(Subject {
                 question,
@@ -207,11 +215,13 @@ impl<'a> Board<'a> {
             }
             subject.was_seen |= is_as_checked && subject.runs > Some(0);
         }
+        (self.observe)(Discovery::Runs(trial));
         self.odds = Some(Ok((trial.player.clone(), trial.runs)));
         self.show_all();
     }
 
     pub fn set_no_odds(&mut self, cause: String) {
+        (self.observe)(Discovery::NoOdds(&cause));
         self.odds = Some(Err(cause));
         self.show_all();
     }
@@ -231,6 +241,7 @@ impl<'a> Board<'a> {
 
     /// Shows why some play cannot go on.
     pub fn fail(&mut self, error: &Error) {
+        (self.observe)(Discovery::Failure(error));
         let (Error::File(cause) | Error::Run { cause, .. }) = error else { return self.finish() };
         let notes = cause.diagnostics().iter().map(|it| {
             let message = Vec::from_iter([it.message()].into_iter().chain(it.hint())).join("\n");
@@ -251,6 +262,9 @@ impl<'a> Board<'a> {
 
     fn show(&mut self, spans: impl IntoIterator<Item = Span>) {
         let spans = std::collections::BTreeSet::from_iter(spans);
+        for it in spans.iter().flat_map(|span| &self.subjects[span]) {
+            (self.observe)(Discovery::Verdict(&it.question, it.verdict(), it.finding.as_ref()));
+        }
         let notes = spans.into_iter().map(|span| self.note(span, &self.subjects[&span])).collect();
         (self.tell)(notes);
     }

@@ -11,6 +11,7 @@ pub mod difficulty;
 pub mod direction;
 pub mod html;
 pub mod odds;
+pub mod play;
 pub mod playthrough;
 pub mod scenario;
 pub mod simulation;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use petriplot_engine::net::{Named, Net};
 use petriplot_engine::step::Taken;
+use petriplot_engine::trace::Trace;
 use serde::{Serialize, Serializer};
 
 use super::Found;
@@ -64,15 +65,26 @@ impl Walkthrough {
         Self { loss: Some(cause), ..Self::new(found, question) }
     }
 
-    /// Its steps, in order.
-    pub fn beats(&self) -> impl ExactSizeIterator<Item = Beat> {
-        let Found { net, findings } = &*self.found;
+    fn way(&self) -> &crate::check::Walkthrough {
+        let findings = &self.found.findings;
         let nearest = || Some(&findings.explanations.get(&self.question)?.nearest.as_ref()?.way);
         let way = match self.loss {
             Some(cause) => findings.missable[&self.question].causes[&cause].as_ref(),
             None => findings.walkthrough(self.question).or_else(nearest),
         };
-        way.expect("one is made only for a play that was found").beats.iter().map(|beat| Beat {
+        way.expect("one is made only for a play that was found")
+    }
+
+    /// The play as the contents of a trace file, which a debugger can follow.
+    pub fn trace(&self) -> String {
+        let net = &self.found.net;
+        Trace::scripted(net, &self.way().script).write(net, None)
+    }
+
+    /// Its steps, in order.
+    pub fn beats(&self) -> impl ExactSizeIterator<Item = Beat> {
+        let net = &self.found.net;
+        self.way().beats.iter().map(|beat| Beat {
             step: beat.step,
             time: net.clock.time(beat.step),
             wills: names(&net.wills, &beat.wills),

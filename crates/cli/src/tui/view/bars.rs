@@ -1,7 +1,7 @@
 //! The line at the top, and those at the bottom: the hint, the prompt, and a note or the keys.
 
-use petriplot_analysis::debugger::{Hint, Node, Note, Prospect, Status};
-use petriplot_engine::net::{Goal, Id, Named};
+use petriplot_analysis::debugger::{Node, Note, Status};
+use petriplot_render::report::play::hint;
 use petriplot_render::report::text::counted;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
@@ -65,7 +65,9 @@ impl Canvas<'_> {
         }
         match app.aim.filter(|_| !app.session.is_over()) {
             Some(aim) => {
-                self.sentence(area, hanging(span("Hint: ", WILL), &hint(app, aim), WILL, width))
+                let (is_searching, is_running) = (app.surveyor.is_busy(), app.pace.is_running);
+                let hint = hint(&app.session, &app.outlook, aim, is_searching, is_running);
+                self.sentence(area, hanging(span("Hint: ", WILL), &hint, WILL, width))
             }
             None => area,
         }
@@ -160,43 +162,4 @@ fn useful_keys(app: &App) -> Vec<(&'static str, &'static str, Command)> {
         (!is_over, ("t", "save test", Command::SaveTest)),
     ];
     keys.into_iter().filter_map(|(is_useful, key)| is_useful.then_some(key)).collect()
-}
-
-fn hint(app: &App, aim: Id<Goal>) -> String {
-    let (net, now) = (app.net(), app.session.now());
-    let (name, chances) = (net.endings[aim].title(), &app.outlook.endings[aim.index()]);
-    let Hint { step, wills, answer, is_shortest } = match &chances.prospect {
-        Prospect::Lost => return format!("`{name}` is lost. Rewind to before it was."),
-        Prospect::Attainable(None) if !app.surveyor.is_busy() => {
-            return format!("`{name}` can be reached, but no hint was found in time.");
-        }
-        Prospect::Unknown => {
-            return format!("no way to `{name}` was found in time, nor ruled out.");
-        }
-        Prospect::Attainable(Some(hint))
-            if chances.alive_at == Some(now) || app.pace.is_running =>
-        {
-            hint
-        }
-        Prospect::Attainable(_) | Prospect::Pending => {
-            return format!("looking for a way to `{name}`…");
-        }
-    };
-    let wills = wills.iter().map(|&will| format!("“{}”", net.wills[will].origin.title()));
-    let pick = answer.map(|rule| format!("the answer `{}`", net.rules[rule].title()));
-    let next = wills.chain(pick).collect::<Vec<_>>().join(" and ");
-    let way = if *is_shortest { "a shortest way" } else { "a way" };
-    let text = match step - now {
-        _ if next.is_empty() => {
-            format!("`{name}` needs no more wills, only time and perhaps luck.")
-        }
-        ..=0 => format!("{next}, now, on {way} to `{name}`."),
-        _ => {
-            format!("{next} is next on {way} to `{name}`, at {} if luck allows.", net.moment(*step))
-        }
-    };
-    let last = chances.last_moment.filter(|_| !next.is_empty());
-    text + &last
-        .map(|it| format!(" Waiting past {} may lose it.", net.moment(it)))
-        .unwrap_or_default()
 }

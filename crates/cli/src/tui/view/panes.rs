@@ -1,9 +1,9 @@
 //! The panes that are lists: wills, containers, endings and what is due.
 
 use petriplot_analysis::debugger::{Node, Prospect, Status};
-use petriplot_engine::net::{Goal, Id, Kind, Named, Will};
-use petriplot_engine::why::time_after;
-use petriplot_render::report::text::{grouped, padded, widest};
+use petriplot_engine::net::{Goal, Id, Named, Will};
+use petriplot_render::report::play::{percent, tokens};
+use petriplot_render::report::text::{padded, widest};
 use petriplot_syntax::plot::Step;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -137,33 +137,9 @@ fn will(app: &App, id: Id<Will>, width: usize) -> Line<'static> {
     apart(line, fitted(span(format!(" {}", why.gist()), FAINT).into(), room), width)
 }
 
-/// How many tokens of the kind there are, and how old. For a person: where, and until when.
-pub fn tokens(app: &App, kind: Id<Kind>) -> (String, String) {
-    let (net, session) = (app.net(), &app.session);
-    let person = net.kinds[kind].container.and_then(|it| net.setting.person_in(it));
-    if let Some((person, whereabouts)) = person.and_then(|it| Some((it, it.as_kind(kind)?))) {
-        let until = net.next_move(session.playback.run.state(), person, kind);
-        let until = until.map(|step| format!("to {}", time_after(net, step, session.now())));
-        return (net.whereabouts(whereabouts), until.unwrap_or_default());
-    }
-    let name = Some(net.kinds[kind].to_string()).filter(|it| it != "plain").unwrap_or("•".into());
-    let what = match session.playback.run.state().cells[kind.index()] {
-        1 => name,
-        count => format!("{name} ×{}", grouped(count)),
-    };
-    let age = |born: Step| net.clock.duration(session.now() - born);
-    let age = match session.arrivals.births(kind) {
-        Some((oldest, youngest)) if oldest < youngest => {
-            format!("{}-{}", age(youngest), age(oldest))
-        }
-        births => births.map(|(born, _)| age(born)).unwrap_or_default(),
-    };
-    (what, age)
-}
-
 fn holding(app: &App, (node, kind): Holding, name_width: usize, width: usize) -> Line<'static> {
     let net = app.net();
-    let (what, age, style) = match (node, kind.map(|kind| tokens(app, kind))) {
+    let (what, age, style) = match (node, kind.map(|kind| tokens(&app.session, kind))) {
         (_, Some((what, age))) => (what, format!(" {age}"), PLAIN),
         (Node::Variable(id), _) => {
             let variable = &net.variables[id];
@@ -193,16 +169,6 @@ fn ending(app: &App, id: Id<Goal>, width: usize) -> Line<'static> {
     let name_style = if style == BAD || style == FAINT { FAINT } else { PLAIN };
     let left = vec![span(format!("{sign} "), style), span(title, name_style), span(aim, WILL)];
     apart(left.into(), span(word.map_or_else(odds, Into::into), name_style).into(), width)
-}
-
-/// A share of a sample, which is never rounded to none or to all.
-fn percent(share: Option<f64>) -> String {
-    match share.map(|share| share * 100.0) {
-        None => String::new(),
-        Some(percent) if percent > 0.0 && percent < 1.0 => "<1%".into(),
-        Some(percent) if percent > 99.0 && percent < 100.0 => ">99%".into(),
-        Some(percent) => format!("{percent:.0}%"),
-    }
 }
 
 fn due(app: &App, (_, step, node): (Step, Step, Node), width: usize) -> Line<'static> {

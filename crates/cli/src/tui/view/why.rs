@@ -2,12 +2,12 @@
 
 use petriplot_analysis::debugger::Node;
 use petriplot_engine::why::{Reason, Truth};
+use petriplot_render::report::play::tokens;
 use petriplot_syntax::source::Span;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::layout::split_off;
-use super::panes::tokens;
 use super::text::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, apart, exactly, hanging, span};
 use super::{Canvas, Wheel};
 use crate::tui::app::App;
@@ -39,7 +39,7 @@ pub fn rows(app: &App, node: Node) -> Vec<Row> {
         }
         (None, Node::Container(id)) => {
             let held = net.containers[id].kinds.iter().filter(|kind| cells[kind.index()] > 0);
-            let held = held.map(|&kind| tokens(app, kind));
+            let held = held.map(|&kind| tokens(&app.session, kind));
             rows.extend(held.map(|(what, age)| fact(format!("{what}, {age} old"))));
             let verdict = if rows.is_empty() { "is empty" } else { "holds" };
             rows.insert(0, fact(format!("the container `{}` {verdict}", origin.name)));
