@@ -9,13 +9,14 @@ const MINUTE: Duration = Duration::from_secs(60);
 const ROUNDS: usize = 15;
 
 fn main() {
-    println!("An advance with nothing due, in ns");
+    println!("An advance with nothing due, with a look for effects and changes, in ns");
     println!("{:>10} {:>14} {:>14}", "actions", "of a frame", "of a step");
     for actions in [10, 1_000, 30_000] {
         let plot = waiting(actions);
         let [frame, step] = [Duration::from_micros(16_667), MINUTE].map(|time| idle(&plot, time));
         println!("{actions:>10} {frame:>14.1} {step:>14.1}");
     }
+    screen(&Plot::load("plots/saltby.plot").unwrap());
     crowd(&Plot::parse("pub.xml", include_str!("../plots/pub.xml")).unwrap());
 }
 
@@ -34,10 +35,27 @@ fn waiting(actions: usize) -> Plot {
 fn idle(plot: &Plot, time: Duration) -> f64 {
     const CALLS: u32 = 5_000;
     let mut story = Story::new(plot, 1);
-    let round = |_| timed(|| (0..CALLS).for_each(|_| story.advance(black_box(time)).unwrap()));
+    story.take_changes();
+    let mut frame = |_| {
+        story.advance(black_box(time)).unwrap();
+        assert!(story.next_effect().is_none() && story.take_changes().is_empty());
+    };
+    let round = |_| timed(|| (0..CALLS).for_each(&mut frame));
     let taken = best((0..301).map(round).collect());
-    assert!(story.next_effect().is_none());
     taken.as_secs_f64() * 1e9 / f64::from(CALLS)
+}
+
+/// The offers with their countdowns: just after an input, and again in a later frame.
+fn screen(plot: &Plot) {
+    let round = |_| {
+        let mut story = Story::new(plot, 1);
+        story.advance(Duration::ZERO).unwrap();
+        [(); 2].map(|()| timed(|| _ = black_box(story.offers())))
+    };
+    let (first, again) = (0..ROUNDS).map(round).map(<(Duration, Duration)>::from).unzip();
+    println!("\nThe offers of {}", plot.name());
+    println!("  after an input  {:.0?}", best(first));
+    println!("  asked again     {:.0?}", best(again));
 }
 
 /// A thousand stories with busy players, a step at a time, until the last has ended.

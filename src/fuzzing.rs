@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use petriplot_analysis::api::{Error, MergeOptions, merge};
+use petriplot_analysis::api::{
+    Error, MergeOptions, TranslateOptions, VoiceOptions, merge, translate, voice,
+};
 use petriplot_analysis::audit::{self, Fields};
 use petriplot_analysis::convert::{Bindings, Draft, read_world};
 use petriplot_engine::story::protocol::respond;
@@ -16,7 +18,7 @@ use petriplot_syntax::plot;
 use petriplot_syntax::source::xml::Element;
 use petriplot_syntax::source::{FileId, LoadError, Problems, Sources};
 
-use crate::{Director, Loader, MemoryFiles, Plot, Story};
+use crate::{Director, Loader, MemoryFiles, Plot, Story, Translation};
 
 fn ours(file: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
@@ -24,6 +26,8 @@ fn ours(file: &str) -> std::path::PathBuf {
 
 static PUB: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/pub.xml")).unwrap());
 static FINAL: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/pub.final.xml")).unwrap());
+static MILL: LazyLock<Plot> =
+    LazyLock::new(|| Plot::load(ours("tests/formats/2/language/mill.plot")).unwrap());
 static DRAMA: LazyLock<Plot> = LazyLock::new(|| Plot::load(ours("plots/anchorhead.xml")).unwrap());
 static DRAFT: LazyLock<Draft> = LazyLock::new(|| {
     let (plot, manuscript) = Loader::new().load_with_manuscript(&ours("plots/pub.xml")).unwrap();
@@ -82,6 +86,24 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
             let fields = Fields { event: "event", time: "time", play: None };
             let entries = audit::read(&sources, file, None, &fields, |name| name == "enter");
             entries.map_err(|problem| sources.refuse(problem))?;
+        }
+        "po" => {
+            let mut options = TranslateOptions::default();
+            options.contents = bytes.into();
+            // What it writes, it must read again.
+            if let Ok(merged) = translate(&MILL, &options) {
+                options.contents = merged.contents;
+                translate(&MILL, &options).unwrap();
+            }
+            let mut story = Story::new(&MILL, 0);
+            story.set_language(Some(&Translation::parse(&MILL, "input", bytes)?)).unwrap();
+            story.set_variable("coins", 5).unwrap();
+            while story.next_effect().is_some() {}
+        }
+        "sheet" => {
+            let mut options = VoiceOptions::default();
+            options.contents = bytes.into();
+            _ = voice(&MILL, &options);
         }
         "policy" => {
             let director = Director::new(&DRAMA).with_policy("input", bytes)?.simulations(1);

@@ -33,7 +33,8 @@ mod ffi;
 mod fuzzing;
 
 pub use petriplot_engine::{
-    Adjustment, Arguments, Choice, Diagnostic, Director, Disk, Effect, Files, LoadError, Loader,
-    Markers, MemoryFiles, Notices, Part, Plot, Said, Severity, Story, StoryError, Subject,
-    TextPart, Tokens, Whereabouts,
+    Adjustment, Arguments, Change, Choice, Diagnostic, Director, Disk, Effect, Files, LoadError,
+    Loader, Markers, MemoryFiles, Notices, Offer, OfferKind, Part, PartKind, Plot, PlotPart,
+    Presence, Said, Severity, Story, StoryError, Subject, TextPart, Tokens, Translation, VERSION,
+    Whereabouts,
 };

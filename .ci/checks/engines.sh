@@ -30,6 +30,7 @@ compile tests/engines/files.c files
 mcs -warnaserror wrappers/csharp/*.cs tests/engines/Files.cs -out:"$SCRATCH/Files.exe"
 mcs -warnaserror wrappers/csharp/*.cs tests/engines/People.cs -out:"$SCRATCH/People.exe"
 mcs -warnaserror wrappers/csharp/*.cs examples/engines/Main.cs -out:"$SCRATCH/Main.exe"
+mcs -warnaserror wrappers/csharp/*.cs benches/Frame.cs -out:"$SCRATCH/Frame.exe"
 
 cd "$SCRATCH"
 engines=$root/examples/engines
@@ -37,9 +38,10 @@ cp "$engines"/*.xml "$root/plots/pub.xml" .
 sed s/gold/coins/g toll.xml >patched.xml
 valgrind=(valgrind -q --error-exitcode=1 --leak-check=full)
 
-# compare PLOT SEED
+# compare PLOT SEED [CALLS]
 compare() {
-    local calls=$engines/${1%.xml}.calls
+    local calls=$engines/${3:-${1%.*}}.calls
+    set -- "$1" "$2"
     "$root/target/debug/examples/engines" "$@" <"$calls" >rust.txt
     grep -q '^ending .' rust.txt
     "${valgrind[@]}" ./main "$@" <"$calls" | diff -u rust.txt -
@@ -54,6 +56,23 @@ compare pub.xml 18446744073709551615
 "$PETRIPLOT" direct house.xml --runs 10 --seed 1 --save-policy house.policy >/dev/null
 compare house.xml 1
 grep -qF 'move [draught]' rust.txt
+
+# The pub in Polish. Its trace passes as a test, and is that of the same play in English.
+cp "$root/plots/pub.pl.po" "$root"/tests/formats/2/language/{mill.plot,pl.po} .
+compare pub.xml 1 pub.pl
+grep -qF 'say [Czarodziejka wchodzi do karczmy.]' rust.txt
+traced() { sed -n '/^<?xml/,/^<\/trace>/p'; }
+traced <rust.txt >pub.trace.xml
+"$PETRIPLOT" test pub.trace.xml
+grep -v ^language "$engines/pub.pl.calls" | "$root/target/debug/examples/engines" pub.xml 1 | traced | diff -u pub.trace.xml -
+
+# People, plurals, changes, a broken translation and a reload.
+sed 's/są {door}/są {drzwi}/' pl.po >broken.po
+compare mill.plot 1
+grep -qF 'say [Naliczyłaś 12 monet.]' rust.txt
+
+# An idle frame makes no garbage.
+mono Frame.exe pub.xml
 
 "${valgrind[@]}" ./misuse
 node "$root/tests/engines/misuse.mjs" "$wasm"

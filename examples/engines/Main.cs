@@ -43,7 +43,7 @@ static class Program
             case "direct": story.Direct(File.ReadAllText(word[1])); break;
             case "effects":
                 for (Effect it; (it = story.NextEffect()) != null;)
-                    Show($"{it.Step} {it.Time} {Lower(it.Kind)} [{it.Text}]", it.Actions.Concat(Flat(it.Arguments)));
+                    Show($"{it.Step} {it.Time} {Lower(it.Kind)} [{it.Text}]", it.Id != null ? new[] { it.Id } : it.Actions.Concat(Flat(it.Arguments)));
                 break;
             case "status":
                 Console.WriteLine(
@@ -54,7 +54,7 @@ static class Program
             case "variable": Console.WriteLine(story.Variable(word[1])); break;
             case "tokens":
                 foreach (var it in story.Tokens(word[1]))
-                    Show($"{it.Count} {it.Token ?? "-"} {it.Colour} {it.State ?? "-"}", Flat(it.Fields));
+                    Show($"{it.Count} {it.Token ?? "-"} {it.Colour} {it.State ?? "-"} age {Ms(it.Age)}", Flat(it.Fields));
                 break;
             case "wills": Show("wills", story.AvailableWills()); break;
             case "why": Show("why", story.WhyNot((Subject)Enum.Parse(typeof(Subject), word[1], true), word[2])); break;
@@ -90,6 +90,47 @@ static class Program
                     Console.WriteLine($"adjusted {it.Kind} {it.Name} lost {(it.Lost ? 1 : 0)} misfit {(it.Misfit ? 1 : 0)}");
                 Console.WriteLine($"seed {story.Seed}");
                 break;
+            case "reload":
+                plot = Load(word[1]);
+                Show("misfits", story.Reload(plot));
+                break;
+            case "trace": Console.Write(story.Trace()); break;
+            default: ScreenCall(word); break;
+        }
+    }
+
+    // The calls for what a game shows.
+    static void ScreenCall(string[] word)
+    {
+        switch (word[0])
+        {
+            case "offers":
+                foreach (var it in story.Offers())
+                    Console.WriteLine($"{Lower(it.Kind)} {it.Name} [{it.Text}] age {Ms(it.Age)} left {Ms(it.TimeLeft)}");
+                break;
+            case "choose": story.Choose(word[1]); break;
+            case "until": Console.WriteLine(Ms(story.TimeUntil((Subject)Enum.Parse(typeof(Subject), word[1], true), word[2]))); break;
+            case "people":
+                foreach (var it in story.WhoIsWhere())
+                {
+                    Console.Write($"{it.Person} [{it.Label}] {it.Place} [{it.PlaceLabel}] {(it.Walking ? 1 : 0)} ");
+                    Console.WriteLine($"{it.Doing ?? "-"} [{it.DoingLabel ?? "-"}] left {Ms(it.TimeLeft)}");
+                }
+                break;
+            case "changes":
+                foreach (var it in story.TakeChanges()) Console.WriteLine($"{it.Name} {it.Was} {it.Value} [{it.Text}]");
+                break;
+            case "text": Console.WriteLine(story.VariableText(word[1])); break;
+            case "parts":
+                foreach (var it in plot.Parts())
+                    Console.WriteLine($"{Lower(it.Kind)} {it.Name} [{it.Label ?? "-"}] [{story.Label(it.Kind, it.Name)}]");
+                break;
+            case "language":
+                if (word.Length > 1) story.SetLanguage(word[1], File.ReadAllBytes(word[1]));
+                else story.ResetLanguage();
+                Console.WriteLine($"language {story.Language}".TrimEnd());
+                break;
+            case "version": Console.WriteLine(Runtime.Version); break;
             default: Console.WriteLine("error: no such call"); break;
         }
     }

@@ -35,6 +35,7 @@ static PetriplotStatus show_effects(void) {
         if (!effect) return PETRIPLOT_STATUS_OK;
         if (effect->kind > PETRIPLOT_EFFECT_KIND_MOVE) continue;
         printf("%" PRIu32 " %s %s [%s]", effect->step, effect->time, kinds[effect->kind], effect->text);
+        if (effect->id) printf(" %s", effect->id);
         show("", effect->details);
     }
 }
@@ -66,15 +67,75 @@ static PetriplotStatus restore(const char *save, PetriplotList *misfits) {
     return PETRIPLOT_STATUS_OK;
 }
 
-static PetriplotStatus direct(const char *path) {
-    static char policy[1 << 22];
+// It lasts until the next file is read.
+static const char *contents(const char *path) {
+    static char text[1 << 22];
     FILE *file = fopen(path, "rb");
-    policy[file ? fread(policy, 1, sizeof policy - 1, file) : 0] = '\0';
+    text[file ? fread(text, 1, sizeof text - 1, file) : 0] = '\0';
     if (file) fclose(file);
-    return petriplot_direct(story, policy);
+    return text;
 }
 
+static PetriplotStatus load(const char *path) {
+    PetriplotPlot *patched;
+    TRY(petriplot_load(path, NULL, 0, NULL, &patched));
+    petriplot_free_plot(plot);
+    plot = patched;
+    return PETRIPLOT_STATUS_OK;
+}
+
+static const char *or_dash(const char *text) { return text ? text : "-"; }
+
 #define IS(name) (strcmp(word[0], name) == 0)
+
+// The calls for what a game shows.
+static PetriplotStatus screen_call(PetriplotList word) {
+    PetriplotText text[2] = {NULL, NULL};
+    size_t length;
+    if (IS("choose")) return petriplot_choose(story, word[1]);
+    if (IS("offers")) {
+        const PetriplotOffer *it;
+        TRY(petriplot_offers(story, &it, &length));
+        for (; length > 0; length--, it++)
+            printf("%s %s [%s] age %.0f left %.0f\n", it->kind, it->name, it->text, ms(it->age), ms(it->time_left));
+    } else if (IS("until")) {
+        double seconds;
+        TRY(petriplot_time_until(story, word[1], word[2], &seconds));
+        printf("%.0f\n", ms(seconds));
+    } else if (IS("people")) {
+        const PetriplotPresence *it;
+        TRY(petriplot_who_is_where(story, &it, &length));
+        for (; length > 0; length--, it++) {
+            printf("%s [%s] %s [%s] %d ", it->person, it->label, it->place, it->place_label, it->walking);
+            printf("%s [%s] left %.0f\n", or_dash(it->doing), or_dash(it->doing_label), ms(it->time_left));
+        }
+    } else if (IS("changes")) {
+        const PetriplotChange *it;
+        TRY(petriplot_take_changes(story, &it, &length));
+        for (; length > 0; length--, it++)
+            printf("%s %" PRId64 " %" PRId64 " [%s]\n", it->name, it->was, it->value, it->text);
+    } else if (IS("text")) {
+        TRY(petriplot_variable_text(story, word[1], text));
+        puts(*text);
+    } else if (IS("parts")) {
+        const PetriplotPart *it;
+        TRY(petriplot_parts(plot, &it, &length));
+        for (; length > 0; length--, it++) {
+            TRY(petriplot_label(story, it->kind, it->name, text));
+            printf("%s %s [%s] [%s]\n", it->kind, it->name, or_dash(it->label), *text);
+        }
+    } else if (IS("language")) {
+        const char *po = word[1] ? contents(word[1]) : NULL;
+        TRY(petriplot_set_language(story, word[1], po, po ? strlen(po) : 0));
+        TRY(petriplot_language(story, text));
+        show("language", text);
+    } else if (IS("version")) {
+        puts(petriplot_version());
+    } else {
+        puts("error: no such call");
+    }
+    return PETRIPLOT_STATUS_OK;
+}
 
 static PetriplotStatus call(PetriplotList word) {
     PetriplotList list, other;
@@ -86,7 +147,7 @@ static PetriplotStatus call(PetriplotList word) {
     if (IS("fact")) return petriplot_set_fact(story, word[1], word + 3, strcmp(word[2], "true") == 0);
     if (IS("set")) return petriplot_set_variable(story, word[1], atoll(word[2]));
     if (IS("answer")) return petriplot_answer(story, word[1]);
-    if (IS("direct")) return direct(word[1]);
+    if (IS("direct")) return petriplot_direct(story, contents(word[1]));
     if (IS("effects")) return show_effects();
     if (IS("status")) return show_status();
     if (IS("restore")) return restore(word[1], NULL);
@@ -98,9 +159,10 @@ static PetriplotStatus call(PetriplotList word) {
         const PetriplotTokens *it;
         size_t length;
         TRY(petriplot_tokens(story, word[1], &it, &length));
-        for (; length > 0; length--, it++) {
-            const char *token = it->token ? it->token : "-", *state = it->state ? it->state : "-";
-            printf("%" PRIu32 " %s %s %s", it->count, token, it->colour, state);
+        for (size_t i = 0; i < length; i++, it++) {
+            double seconds;
+            TRY(petriplot_token_age(story, word[1], i, &seconds));
+            printf("%" PRIu32 " %s %s %s age %.0f", it->count, or_dash(it->token), it->colour, or_dash(it->state), ms(seconds));
             show("", it->fields);
         }
     } else if (IS("wills")) {
@@ -132,11 +194,16 @@ static PetriplotStatus call(PetriplotList word) {
         TRY(petriplot_save(story, &save));
         puts(save);
         return restore(save, NULL);
+    } else if (IS("reload")) {
+        TRY(load(word[1]));
+        TRY(petriplot_reload(story, plot, &list));
+        show("misfits", list);
+    } else if (IS("trace")) {
+        PetriplotText trace;
+        TRY(petriplot_trace(story, &trace));
+        fputs(trace, stdout);
     } else if (IS("patch")) {
-        PetriplotPlot *patched;
-        TRY(petriplot_load(word[1], NULL, 0, NULL, &patched));
-        petriplot_free_plot(plot);
-        plot = patched;
+        TRY(load(word[1]));
         TRY(petriplot_save(story, &save));
         TRY(restore(save, &list));
         show("misfits", list);
@@ -149,7 +216,7 @@ static PetriplotStatus call(PetriplotList word) {
         TRY(petriplot_seed(story, &seed));
         printf("seed %llu\n", (unsigned long long)seed);
     } else {
-        puts("error: no such call");
+        return screen_call(word);
     }
     return PETRIPLOT_STATUS_OK;
 }

@@ -10,7 +10,7 @@ let plot = load(file);
 let story = plot.start(seed);
 
 const show = (...words) => console.log(words.flat(2).join(" "));
-const ms = (seconds) => (seconds === Infinity ? -1 : Math.round(seconds * 1000));
+const ms = (seconds) => ((seconds ?? Infinity) === Infinity ? -1 : Math.round(seconds * 1000));
 const pairs = (words) => Object.fromEntries(words.flatMap((name, i) => (i % 2 ? [] : [[name, words[i + 1]]])));
 
 function goOn(restored) {
@@ -31,7 +31,7 @@ const calls = {
     for (const it of story.takeEffects()) {
       const text = it.action ?? it.text ?? it.name ?? it.ending ?? "";
       const details = it.why ? ["why", it.why] : (it.actions ?? Object.entries(it.arguments ?? {}));
-      show(it.step, it.time, it.kind, `[${text}]`, details);
+      show(it.step, it.time, it.kind, `[${text}]`, it.id ?? details);
     }
   },
   status() {
@@ -42,7 +42,7 @@ const calls = {
   variable: (name) => show(story.variable(name)),
   tokens(container) {
     for (const it of story.tokens(container)) {
-      show(it.count, it.token ?? "-", it.colour, it.state ?? "-", Object.entries(it.fields));
+      show(it.count, it.token ?? "-", it.colour, it.state ?? "-", "age", ms(it.age), Object.entries(it.fields));
     }
   },
   wills: () => show("wills", story.availableWills()),
@@ -71,6 +71,35 @@ const calls = {
     }
     show(`seed ${story.seed}`);
   },
+  reload(name) {
+    plot = load(name);
+    show("misfits", story.reload(plot));
+  },
+  trace: () => show(story.trace().trimEnd()),
+  offers() {
+    for (const it of story.offers()) show(it.kind, it.name, `[${it.text}] age`, ms(it.age), "left", ms(it.time_left));
+  },
+  choose: (offer) => story.choose(offer),
+  until: (subject, name) => show(ms(story.timeUntil({ [subject]: name }))),
+  people() {
+    for (const it of story.whoIsWhere()) {
+      const doing = `${it.doing ?? "-"} [${it.doing_label ?? "-"}]`;
+      show(it.person, `[${it.label}]`, it.place, `[${it.place_label}]`, +it.walking, doing, "left", ms(it.time_left));
+    }
+  },
+  changes() {
+    for (const it of story.takeChanges()) show(it.name, it.was, it.value, `[${it.text}]`);
+  },
+  text: (variable) => show(story.variableText(variable)),
+  parts() {
+    for (const { kind, name, label } of plot.parts()) show(kind, name, `[${label ?? "-"}] [${story.label(kind, name)}]`);
+  },
+  language(name) {
+    if (name) story.setLanguage(name, readFileSync(name));
+    else story.resetLanguage();
+    show("language", story.language ?? []);
+  },
+  version: () => show(petriplot.version),
 };
 
 for (const line of readFileSync(0, "utf8").trimEnd().split("\n")) {

@@ -61,7 +61,7 @@ def call(story: Story, words: list[str]) -> Story:
             for it in story("effects"):
                 text = "".join(it.get(key, "") for key in ("action", "text", "name", "ending"))
                 arguments = {"why": it["why"]} if "why" in it else it.get("arguments", {})
-                details = it.get("actions") or flat(arguments)
+                details = [it["id"]] if "id" in it else it.get("actions") or flat(arguments)
                 print(it["step"], it["time"], it["kind"], f"[{text}]", *details)
         case ["status"]:
             it = story("status")
@@ -74,7 +74,7 @@ def call(story: Story, words: list[str]) -> Story:
         case ["tokens", container]:
             for it in story("tokens", container=container):
                 look = (it[key] or "-" for key in ("token", "colour", "state"))
-                print(it["count"], *look, *flat(it["fields"]))
+                print(it["count"], *look, "age", ms(it["age"]), *flat(it["fields"]))
         case ["wills"]:
             print("wills", *story("available_wills"))
         case ["why", subject, name]:
@@ -104,9 +104,48 @@ def call(story: Story, words: list[str]) -> Story:
             print("seed", patched("status")["seed"])
             story.server.communicate()
             return patched
+        case ["reload", _]:
+            print("misfits", *story("reload"))
+        case ["trace"]:
+            print(story("trace"), end="")
+        case _:
+            screen_call(story, words)
+    return story
+
+
+def screen_call(story: Story, words: list[str]) -> None:
+    """The calls for what a game shows."""
+    match words:
+        case ["offers"]:
+            for it in story("offers"):
+                times = f"age {ms(it['age'])} left {ms(it['time_left'])}"
+                print(it["kind"], it["name"], f"[{it['text']}]", times)
+        case ["choose", offer]:
+            story("choose", choice=offer)
+        case ["until", subject, name]:
+            print(ms(story("time_until", **{subject: name})))
+        case ["people"]:
+            for it in story("who_is_where"):
+                where = "{person} [{label}] {place} [{place_label}] {walking:d}".format(**it)
+                doing = f"{it['doing'] or '-'} [{it['doing_label'] or '-'}]"
+                print(where, doing, "left", ms(it["time_left"]))
+        case ["changes"]:
+            for it in story("changes"):
+                print("{name} {was} {value} [{text}]".format(**it))
+        case ["text", variable]:
+            print(story("variable_text", name=variable))
+        case ["parts"]:
+            for it in story("parts"):
+                shown = story("label", kind=it["kind"], name=it["name"])
+                print(it["kind"], it["name"], f"[{it['label'] or '-'}] [{shown}]")
+        case ["language", *files]:
+            po = Path(files[0]).read_text(encoding="utf-8") if files else None
+            story("set_language", po=po, file="".join(files))
+            print("language", *filter(None, [story("status")["language"]]))
+        case ["version"]:
+            print(story("version"))
         case _:
             print("error: no such call")
-    return story
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use petriplot::{Arguments, Director, Effect, Plot, Story, StoryError, Subject};
+use petriplot::{Arguments, Director, Effect, Plot, Story, StoryError, Subject, Translation};
 
 type Attempt<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -57,7 +57,8 @@ fn call(story: &mut Story, words: &[&str]) -> Attempt {
         ["tokens", container] => {
             for it in story.tokens(container)? {
                 let [token, state] = [it.token, it.state].map(|name| name.unwrap_or("-".into()));
-                show(&format!("{} {token} {} {state}", it.count, it.colour), flat(it.fields));
+                let (count, colour, age) = (it.count, it.colour, ms(Some(it.age)));
+                show(&format!("{count} {token} {colour} {state} age {age}"), flat(it.fields));
             }
         }
         ["wills"] => show("wills", story.available_wills()),
@@ -94,6 +95,51 @@ fn call(story: &mut Story, words: &[&str]) -> Attempt {
             }
             println!("seed {}", story.seed());
         }
+        ["reload", file] => show("misfits", story.reload(&Plot::load(file)?)?),
+        ["trace"] => print!("{}", story.trace()?),
+        _ => return screen_call(story, words),
+    }
+    Ok(())
+}
+
+/// The calls for what a game shows.
+fn screen_call(story: &mut Story, words: &[&str]) -> Attempt {
+    match *words {
+        ["offers"] => {
+            for it in story.offers() {
+                let (kind, age) = (format!("{:?}", it.kind).to_lowercase(), ms(Some(it.age)));
+                println!("{kind} {} [{}] age {age} left {}", it.name, it.text, ms(it.time_left));
+            }
+        }
+        ["choose", offer] => story.choose(offer)?,
+        ["until", "action", name] => println!("{}", ms(story.time_until(Subject::Action(name))?)),
+        ["until", "will", name] => println!("{}", ms(story.time_until(Subject::Will(name))?)),
+        ["until", "ending", name] => println!("{}", ms(story.time_until(Subject::Ending(name))?)),
+        ["people"] => {
+            for it in story.who_is_where() {
+                let [doing, label] = [it.doing, it.doing_label].map(|it| it.unwrap_or("-".into()));
+                print!("{} [{}] {} [{}] ", it.person, it.label, it.place, it.place_label);
+                println!("{} {doing} [{label}] left {}", u8::from(it.walking), ms(it.time_left));
+            }
+        }
+        ["changes"] => {
+            for it in story.take_changes() {
+                println!("{} {} {} [{}]", it.name, it.was, it.value, it.text);
+            }
+        }
+        ["text", variable] => println!("{}", story.variable_text(variable)?),
+        ["parts"] => {
+            for it in story.plot().parts() {
+                let (own, shown) = (it.label.as_deref(), story.label(it.kind, &it.name)?);
+                println!("{} {} [{}] [{shown}]", it.kind.word(), it.name, own.unwrap_or("-"));
+            }
+        }
+        ["language", ref file @ ..] => {
+            let translation = file.first().map(|it| Translation::load(story.plot(), it));
+            story.set_language(translation.transpose()?.as_ref())?;
+            show("language", story.language());
+        }
+        ["version"] => println!("{}", petriplot::VERSION),
         _ => return Err("no such call".into()),
     }
     Ok(())
@@ -103,7 +149,7 @@ fn show_effect(plot: &Plot, effect: Effect) {
     let (step, time) = (effect.step(), plot.time(effect.step()));
     let (kind, text, details) = match effect {
         Effect::Fired { action, .. } => ("fired", action, Vec::new()),
-        Effect::Say { text, .. } => ("say", text, Vec::new()),
+        Effect::Say { text, id, .. } => ("say", text, vec![id]),
         Effect::Do { name, arguments, .. } => ("do", name, flat(arguments)),
         Effect::Ask { actions, .. } => ("ask", String::new(), actions),
         Effect::Missed { name, arguments, .. } => ("missed", name, flat(arguments)),

@@ -51,6 +51,8 @@ pub struct Effect {
     /// A line's `text` again, in stretches: each one's style, and then its words. The style is
     /// "plain", "italic", "bold" or "bold italic". Empty if the line has no emphasis.
     pub parts: List,
+    /// What translations and recordings know a line by. NULL for all but a line.
+    pub id: Text,
 }
 
 impl Effect {
@@ -90,10 +92,12 @@ impl Effect {
             place,
             present,
             parts,
+            id: none(),
         };
-        if let Say { speaker, speaker_label, tags, place, present, parts, .. } = effect {
+        if let Say { id, speaker, speaker_label, tags, place, present, parts, .. } = effect {
             [it.speaker, it.speaker_label, it.place] =
                 [speaker, speaker_label, place].map(|text| loans.maybe(text.as_deref()));
+            it.id = loans.text(id);
             [it.tags, it.present] = [tags, present].map(|list| loans.list(list));
             it.parts = loans.list(parts.iter().flat_map(|part| [style(part), &part.text]));
         }

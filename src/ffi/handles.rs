@@ -1,16 +1,38 @@
 //! Plots and stories as C holds them: how they are made, saved and freed.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use super::effect::Effect;
 use super::pointers::{List, Loans, Text, bytes, items};
-use super::questions::{Adjustment, Tokens};
+use super::screen::Part;
 use super::status::{Attempt, Failure, Status, place, shielded};
 use crate::{Loader, MemoryFiles};
 
 /// A loaded plot. It never changes, so any number of threads can share it.
-pub struct Plot(pub crate::Plot);
+pub struct Plot {
+    pub plot: crate::Plot,
+    pub parts: Vec<Part>,
+    pub paths: List,
+    pub warnings: List,
+    _loans: Loans,
+}
+
+impl Plot {
+    pub fn new(plot: crate::Plot) -> Box<Self> {
+        let mut loans = Loans::default();
+        let part = |it: &crate::PlotPart| Part {
+            kind: loans.text(it.kind.word()),
+            name: loans.text(&it.name),
+            label: loans.maybe(it.label.as_deref()),
+        };
+        let parts = plot.parts().iter().map(part).collect();
+        let paths = loans.list(plot.paths().map(|it| it.to_string_lossy()));
+        let warnings = loans.list(plot.warnings().iter().map(|it| it.to_string()));
+        Box::new(Self { plot, parts, paths, warnings, _loans: loans })
+    }
+}
 
 /// One play of a plot. One thread at a time may use it.
 pub struct Story {
@@ -19,15 +41,15 @@ pub struct Story {
     is_unsound: bool,
     /// The last effect has loans of its own, so that C can ask questions while it performs it.
     pub effect: Option<(Effect, Loans)>,
-    pub tokens: Vec<Tokens>,
-    pub adjustments: Vec<Adjustment>,
+    /// The array that was lent last, whatever its items are.
+    array: Option<Box<dyn Any>>,
     pub answer: Loans,
 }
 
 impl Story {
     fn new(story: crate::Story) -> Box<Self> {
-        let (tokens, adjustments, answer) = Default::default();
-        Box::new(Self { story, is_unsound: false, effect: None, tokens, adjustments, answer })
+        let (effect, array, answer) = Default::default();
+        Box::new(Self { story, is_unsound: false, effect, array, answer })
     }
 }
 
@@ -70,8 +92,31 @@ pub fn lend<T: Default>(
     })
 }
 
+/// As [`lend`], for an array. An empty one is null, and takes no memory.
+pub fn lend_array<T: 'static>(
+    story: Option<&mut Story>,
+    first: Option<&mut MaybeUninit<*const T>>,
+    length: Option<&mut MaybeUninit<usize>>,
+    work: impl FnOnce(&mut crate::Story, &mut Loans) -> Attempt<Vec<T>>,
+) -> Status {
+    with(story, |it| {
+        let (first, length, mut loans) = (place(first)?, place(length)?, Loans::default());
+        let items = work(&mut it.story, &mut loans)?;
+        if !items.is_empty() {
+            (*first, *length) = (items.as_ptr(), items.len());
+            it.array = Some(Box::new(items));
+            it.answer = loans;
+        }
+        Ok(())
+    })
+}
+
+pub fn no_plot() -> Failure {
+    Failure::null("the plot")
+}
+
 pub fn loaded(plot: Option<&Plot>) -> Attempt<&crate::Plot> {
-    plot.map(|plot| &plot.0).ok_or_else(|| Failure::null("the plot"))
+    plot.map(|it| &it.plot).ok_or_else(no_plot)
 }
 
 fn loader(settings: &List) -> Attempt<Loader> {
@@ -97,7 +142,7 @@ pub unsafe extern "C" fn petriplot_load(
             Some(contents) => loader.parse(file_name, contents),
             None => loader.load(file_name),
         };
-        *plot = Some(Box::new(Plot(loaded?)));
+        *plot = Some(Plot::new(loaded?));
         Ok(())
     })
 }
@@ -133,7 +178,7 @@ pub unsafe extern "C" fn petriplot_load_files(
             memory.insert(file.path.read("a file's path")?, contents);
         }
         let loaded = loader(&settings)?.files(memory).load(path.read("the plot's path")?)?;
-        *plot = Some(Box::new(Plot(loaded)));
+        *plot = Some(Plot::new(loaded));
         Ok(())
     })
 }
@@ -201,4 +246,24 @@ pub unsafe extern "C" fn petriplot_restore(
         });
         Ok(())
     })
+}
+
+/// Has the story go on from where it is in a changed plot, and lists what did not fit. It keeps its
+/// language, its policy and the effects that wait. After a failure it is unchanged.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_reload(
+    story: Option<&mut Story>,
+    plot: Option<&Plot>,
+    misfits: Option<&mut MaybeUninit<List>>,
+) -> Status {
+    lend(story, misfits, |story, loans| Ok(loans.list(story.reload(loaded(plot)?)?)))
+}
+
+/// The play so far, as the text of a trace that `petriplot play --replay` opens.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_trace(
+    story: Option<&mut Story>,
+    trace: Option<&mut MaybeUninit<Text>>,
+) -> Status {
+    lend(story, trace, |story, loans| Ok(loans.text(&story.trace()?)))
 }

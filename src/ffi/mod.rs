@@ -18,9 +18,11 @@ mod editor;
 mod effect;
 mod guard;
 mod handles;
+mod language;
 mod people;
 mod pointers;
 mod questions;
+mod screen;
 mod status;
 #[cfg(test)]
 mod tests;

@@ -50,8 +50,8 @@ pub extern "C" fn petriplot_choices(
     })
 }
 
-/// Picks a choice for the next step, in place of any picked before. One that is not on offer is
-/// refused.
+/// Picks one of the offers for the next step. A choice takes the place of any picked before. What
+/// is not on offer is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn petriplot_choose(story: Option<&mut Story>, choice: Text) -> Status {
     with(story, |it| Ok(it.story.choose(choice.read("the choice")?)?))

@@ -3,9 +3,9 @@
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use super::handles::{Story, lend, read, with};
-use super::pointers::{List, Loans, Text};
-use super::status::{Failure, Status, place};
+use super::handles::{Story, lend, lend_array, read};
+use super::pointers::{List, Text};
+use super::status::{Attempt, Failure, Status};
 use crate::Subject;
 
 /// The tokens of one look in a container.
@@ -112,9 +112,8 @@ pub extern "C" fn petriplot_tokens(
     tokens: Option<&mut MaybeUninit<*const Tokens>>,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
-    with(story, |it| {
-        let (tokens, length, mut loans) = (place(tokens)?, place(length)?, Loans::default());
-        let found = it.story.tokens(container.read("the container")?)?;
+    lend_array(story, tokens, length, |story, loans| {
+        let found = story.tokens(container.read("the container")?)?;
         let lent = found.iter().map(|found| Tokens {
             token: loans.maybe(found.token.as_deref()),
             colour: loans.text(&found.colour),
@@ -122,9 +121,22 @@ pub extern "C" fn petriplot_tokens(
             fields: loans.pairs(&found.fields),
             count: found.count,
         });
-        it.tokens = lent.collect();
-        (*tokens, *length, it.answer) = (it.tokens.as_ptr(), it.tokens.len(), loans);
-        Ok(())
+        Ok(lent.collect())
+    })
+}
+
+/// The seconds since the oldest token came of those that `petriplot_tokens` lists at `index`.
+#[unsafe(no_mangle)]
+pub extern "C" fn petriplot_token_age(
+    story: Option<&mut Story>,
+    container: Text,
+    index: usize,
+    seconds: Option<&mut MaybeUninit<f64>>,
+) -> Status {
+    read(story, seconds, |story| {
+        let found = story.tokens(container.read("the container")?)?;
+        let beyond = || Failure::bad_call(format!("the container has {} looks", found.len()));
+        Ok(found.get(index).ok_or_else(beyond)?.age.as_secs_f64())
     })
 }
 
@@ -136,18 +148,15 @@ pub extern "C" fn petriplot_adjustments(
     adjustments: Option<&mut MaybeUninit<*const Adjustment>>,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
-    with(story, |it| {
-        let (first, length, mut loans) = (place(adjustments)?, place(length)?, Loans::default());
-        let lent = it.story.adjustments().iter().map(|found| Adjustment {
+    lend_array(story, adjustments, length, |story, loans| {
+        let lent = story.adjustments().iter().map(|found| Adjustment {
             kind: loans.text(&found.kind.word()),
             name: loans.text(&found.name),
             message: loans.text(&found.message),
             lost: found.lost,
             misfit: found.misfit,
         });
-        it.adjustments = lent.collect();
-        (*first, *length, it.answer) = (it.adjustments.as_ptr(), it.adjustments.len(), loans);
-        Ok(())
+        Ok(lent.collect())
     })
 }
 
@@ -170,15 +179,19 @@ pub extern "C" fn petriplot_why_not(
     reasons: Option<&mut MaybeUninit<List>>,
 ) -> Status {
     lend(story, reasons, |story, loans| {
-        let subject = match subject.read("the subject")? {
-            "action" => Subject::Action,
-            "will" => Subject::Will,
-            "ending" => Subject::Ending,
-            other => {
-                let message = format!("a subject is `action`, `will` or `ending`, not `{other}`");
-                return Err(Failure::bad_call(message));
-            }
-        };
-        Ok(loans.list(story.why_not(subject(name.read("the name")?))?))
+        Ok(loans.list(story.why_not(self::subject(&subject, &name)?)?))
     })
+}
+
+pub fn subject<'a>(subject: &Text, name: &'a Text) -> Attempt<Subject<'a>> {
+    let subject = match subject.read("the subject")? {
+        "action" => Subject::Action,
+        "will" => Subject::Will,
+        "ending" => Subject::Ending,
+        other => {
+            let message = format!("a subject is `action`, `will` or `ending`, not `{other}`");
+            return Err(Failure::bad_call(message));
+        }
+    };
+    Ok(subject(name.read("the name")?))
 }

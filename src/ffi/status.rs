@@ -36,6 +36,8 @@ pub enum Status {
     Misfit = 9,
     /// A bug in petriplot. The story can only be freed.
     Internal = 10,
+    /// The translation cannot be read, or has errors. The story is unchanged.
+    BadTranslation = 11,
 }
 
 pub struct Failure(pub Status, pub String);
@@ -72,6 +74,8 @@ impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::BadCall(message) => Self::bad_call(message),
+            Fault::BadPlot(error) => error.into(),
+            Fault::BadTranslation(error) => Self(Status::BadTranslation, error.to_string()),
             Fault::Story(error) => error.into(),
         }
     }

@@ -10,7 +10,7 @@ use super::status::{Status, petriplot_error};
 
 #[test]
 fn a_panic_becomes_a_status_and_the_story_takes_no_more_calls() {
-    let plot = Plot(crate::Plot::parse("empty.xml", "<plot version='1'/>").unwrap());
+    let plot = Plot::new(crate::Plot::parse("empty.xml", "<plot version='1'/>").unwrap());
     let mut story = MaybeUninit::uninit();
     assert_eq!(petriplot_start(Some(&plot), 0, Some(&mut story)), Status::Ok);
     // SAFETY: the call has succeeded.
@@ -26,7 +26,8 @@ fn a_panic_becomes_a_status_and_the_story_takes_no_more_calls() {
 #[test]
 fn a_choice_is_picked_and_takes_its_person_away() {
     let xml = "<plot version='2'><places names='inn mill' apart='5m'/><person name='you' at='inn' played='true'/></plot>";
-    let (plot, mut loans) = (Plot(crate::Plot::parse("walk.xml", xml).unwrap()), Loans::default());
+    let (plot, mut loans) =
+        (Plot::new(crate::Plot::parse("walk.xml", xml).unwrap()), Loans::default());
     let (mut story, mut choices, mut you) =
         (MaybeUninit::uninit(), MaybeUninit::uninit(), MaybeUninit::uninit());
     assert_eq!(petriplot_start(Some(&plot), 0, Some(&mut story)), Status::Ok);

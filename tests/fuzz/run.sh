@@ -43,6 +43,8 @@ seeds() {
         printf '{"call":"advance","seconds":%s}\n{"call":"save"}\n' $time | "$petriplot" serve plots/pub.final.xml |
             tail -1 | jq -r .result >"$2/$time"
     done ;;
+    po) cp tests/formats/2/language/pl.po "$2" ;;
+    sheet) cp tests/formats/2/language/lines.csv "$2" ;;
     protocol) cp tests/fuzz/calls.jsonl "$2" ;;
     log)
         printf 'time,event\n15:00,enter\n"15:01","leave"\n' >"$2/csv"
@@ -57,7 +59,7 @@ seeds() {
 grep -rhoE '"[A-Za-z<!&-][A-Za-z0-9_:.<>!=-]{1,24}"' crates --include='*.rs' | sort -u >$work/words
 printf '"%s"\n' ' -> ' ' += ' ' // ' '\x0a  > ' '\x0a    ' ' and ' ' or ' ' aged ' ', once' >>$work/words
 
-all='plot text pnml pnfg ucm scripts trace bindings world save protocol log policy shard'
+all='plot text pnml pnfg ucm scripts trace bindings world save protocol log policy shard po sheet'
 failed=0
 for format in ${formats:-$all}; do
     mkdir -p "$work/$format"

@@ -13,11 +13,14 @@ fn plot(version: u32, inside: &str) -> Plot {
     Plot::parse("story.xml", xml).unwrap()
 }
 
-/// The `say` effects of the next steps, as JSON.
+/// The `say` effects of the next steps, as JSON with no ids.
 fn lines(story: &mut Story, steps: u64) -> Vec<Value> {
     story.advance(minutes(steps)).unwrap();
     let effects = std::iter::from_fn(|| story.next_effect());
-    effects.filter(|it| matches!(it, Effect::Say { .. })).map(|it| json!(it)).collect()
+    let says = effects.filter(|it| matches!(it, Effect::Say { .. }));
+    let mut lines = Vec::from_iter(says.map(|it| json!(it)));
+    lines.iter_mut().for_each(|it| _ = it.as_object_mut().unwrap().remove("id").unwrap());
+    lines
 }
 
 /// The line that `text` comes to, in the plot and in what is written of it.

@@ -58,6 +58,8 @@ typedef enum {
   PETRIPLOT_STATUS_MISFIT = 9,
   // A bug in petriplot. The story can only be freed.
   PETRIPLOT_STATUS_INTERNAL = 10,
+  // The translation cannot be read, or has errors. The story is unchanged.
+  PETRIPLOT_STATUS_BAD_TRANSLATION = 11,
 } PetriplotStatus;
 
 // A loaded plot. It never changes, so any number of threads can share it.
@@ -96,6 +98,8 @@ typedef struct {
   // A line's `text` again, in stretches: each one's style, and then its words. The style is
   // "plain", "italic", "bold" or "bold italic". Empty if the line has no emphasis.
   PetriplotList parts;
+  // What translations and recordings know a line by. NULL for all but a line.
+  PetriplotText id;
 } PetriplotEffect;
 
 // A file in memory.
@@ -143,6 +147,57 @@ typedef struct {
   // Whether a restore with no `misfits` refuses the save because of it.
   bool misfit;
 } PetriplotAdjustment;
+
+// Something that the player can do now.
+typedef struct {
+  // "choice" for a choice or a road, "will", or "answer" for one to the open question.
+  PetriplotText kind;
+  // What `petriplot_choose` takes.
+  PetriplotText name;
+  // What the player is shown.
+  PetriplotText text;
+  // For how many seconds it has been on offer. A story counts from when it is first asked.
+  double age;
+  // After how many it is gone, if the game tells the story nothing. INFINITY if no end is in
+  // sight.
+  double time_left;
+} PetriplotOffer;
+
+// Where a person is, and what they are doing.
+typedef struct {
+  PetriplotText person;
+  PetriplotText label;
+  // Where they are, or else where they are going.
+  PetriplotText place;
+  PetriplotText place_label;
+  // The action that keeps them busy, and its label. Both are NULL if there is none.
+  PetriplotText doing;
+  PetriplotText doing_label;
+  // Seconds until they leave, arrive or are done. INFINITY if that cannot be foreseen.
+  double time_left;
+  // Whether they are still on the way.
+  bool walking;
+} PetriplotPresence;
+
+// A variable whose value is not the one that the game was last told.
+typedef struct {
+  PetriplotText name;
+  // Its value as the player is shown it.
+  PetriplotText text;
+  // What the game was last told. The first time, that is the same as `value`.
+  int64_t was;
+  int64_t value;
+} PetriplotChange;
+
+// Something that a plot declares.
+typedef struct {
+  // "action", "container", "variable", "will", "ending", "person", "place", "episode", "event",
+  // "fact" or "effect".
+  PetriplotText kind;
+  PetriplotText name;
+  // In the plot's own language, or NULL.
+  PetriplotText label;
+} PetriplotPart;
 
 #ifdef __cplusplus
 extern "C" {
@@ -253,6 +308,26 @@ PetriplotStatus petriplot_restore(const PetriplotPlot *plot,
                                   PetriplotList *misfits,
                                   PetriplotStory **story);
 
+// Has the story go on from where it is in a changed plot, and lists what did not fit. It keeps its
+// language, its policy and the effects that wait. After a failure it is unchanged.
+PetriplotStatus petriplot_reload(PetriplotStory *story,
+                                 const PetriplotPlot *plot,
+                                 PetriplotList *misfits);
+
+// The play so far, as the text of a trace that `petriplot play --replay` opens.
+PetriplotStatus petriplot_trace(PetriplotStory *story, PetriplotText *trace);
+
+// Has the story speak the language of the PO file whose `length` bytes are at `contents`, and
+// which messages call `file_name`. If `contents` is NULL, it speaks the plot's own again. A save
+// holds no language, so call this again on a restored story.
+PetriplotStatus petriplot_set_language(PetriplotStory *story,
+                                       PetriplotText file_name,
+                                       const void *contents,
+                                       size_t length);
+
+// The translation's language, such as "pl", or NULL while the story speaks the plot's own.
+PetriplotStatus petriplot_language(PetriplotStory *story, PetriplotText *language);
+
 // Where a person is before the next step. The texts last as long as a list does.
 PetriplotStatus petriplot_whereabouts(PetriplotStory *story,
                                       PetriplotText person,
@@ -261,8 +336,8 @@ PetriplotStatus petriplot_whereabouts(PetriplotStory *story,
 // The choices that apply in the next step: the name of each, and then what the player is shown.
 PetriplotStatus petriplot_choices(PetriplotStory *story, PetriplotList *choices);
 
-// Picks a choice for the next step, in place of any picked before. One that is not on offer is
-// refused.
+// Picks one of the offers for the next step. A choice takes the place of any picked before. What
+// is not on offer is refused.
 PetriplotStatus petriplot_choose(PetriplotStory *story, PetriplotText choice);
 
 // How far the game can advance before something may happen, if it tells the story nothing.
@@ -293,6 +368,12 @@ PetriplotStatus petriplot_tokens(PetriplotStory *story,
                                  const PetriplotTokens **tokens,
                                  size_t *length);
 
+// The seconds since the oldest token came of those that `petriplot_tokens` lists at `index`.
+PetriplotStatus petriplot_token_age(PetriplotStory *story,
+                                    PetriplotText container,
+                                    size_t index,
+                                    double *seconds);
+
 // What was done to fit the story's save to the plot, as an array of `length` adjustments. It
 // lasts as long as a list does.
 PetriplotStatus petriplot_adjustments(PetriplotStory *story,
@@ -308,6 +389,55 @@ PetriplotStatus petriplot_why_not(PetriplotStory *story,
                                   PetriplotText subject,
                                   PetriplotText name,
                                   PetriplotList *reasons);
+
+// All that the player can do now, as an array of `length` offers.
+PetriplotStatus petriplot_offers(PetriplotStory *story,
+                                 const PetriplotOffer **offers,
+                                 size_t *length);
+
+// How long until an "action" next fires, a "will" is on offer or the story comes to an "ending",
+// as `subject` says, if the game tells it nothing more. INFINITY if that is not in sight.
+PetriplotStatus petriplot_time_until(PetriplotStory *story,
+                                     PetriplotText subject,
+                                     PetriplotText name,
+                                     double *seconds);
+
+// All the people, as an array of `length` entries.
+PetriplotStatus petriplot_who_is_where(PetriplotStory *story,
+                                       const PetriplotPresence **people,
+                                       size_t *length);
+
+// The variables that have changed since this was last called, as an array of `length` changes.
+// The first call lists them all. It is cheap enough for each frame.
+PetriplotStatus petriplot_take_changes(PetriplotStory *story,
+                                       const PetriplotChange **changes,
+                                       size_t *length);
+
+// A variable's value as the player is shown it: the value's name, or else its digits.
+PetriplotStatus petriplot_variable_text(PetriplotStory *story,
+                                        PetriplotText name,
+                                        PetriplotText *text);
+
+// What the player is shown for a part: its label in the story's language, or else its name.
+// `kind` is as in PetriplotPart.
+PetriplotStatus petriplot_label(PetriplotStory *story,
+                                PetriplotText kind,
+                                PetriplotText name,
+                                PetriplotText *label);
+
+// All that a plot declares, as an array of `length` parts. It lasts as long as the plot.
+PetriplotStatus petriplot_parts(const PetriplotPlot *plot,
+                                const PetriplotPart **parts,
+                                size_t *length);
+
+// The files that a plot was read from. The list lasts as long as the plot.
+PetriplotStatus petriplot_paths(const PetriplotPlot *plot, PetriplotList *paths);
+
+// The likely slips that were found while loading a plot. The list lasts as long as the plot.
+PetriplotStatus petriplot_warnings(const PetriplotPlot *plot, PetriplotList *warnings);
+
+// The library's version, such as "0.1.0".
+PetriplotText petriplot_version(void);
 
 // Why the last call that failed on this thread did. It lasts until another one fails there.
 PetriplotText petriplot_error(void);

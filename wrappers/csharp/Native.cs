@@ -78,7 +78,7 @@ namespace Petriplot
         }
     }
 
-    internal static class Native
+    internal static partial class Native
     {
 #if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
         const string Library = "__Internal";
@@ -93,7 +93,7 @@ namespace Petriplot
         {
             public EffectKind Kind;
             public uint Step;
-            public IntPtr Time, Text, Details, Speaker, SpeakerLabel, Tags, Place, Present, Parts;
+            public IntPtr Time, Text, Details, Speaker, SpeakerLabel, Tags, Place, Present, Parts, Id;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -154,6 +154,14 @@ namespace Petriplot
             var texts = length == 0 ? Array.Empty<string>() : new string[length];
             for (int i = 0; i < length; i++) texts[i] = Text(Marshal.ReadIntPtr(list, i * IntPtr.Size));
             return texts;
+        }
+
+        /// <summary>Copies an array that the library has lent. An empty one makes no garbage.</summary>
+        public static T[] Items<Lent, T>(IntPtr first, UIntPtr length, Func<Lent, T> copy)
+        {
+            var items = length == UIntPtr.Zero ? Array.Empty<T>() : new T[(int)length];
+            for (int i = 0; i < items.Length; i++) items[i] = copy(Marshal.PtrToStructure<Lent>(first + i * Marshal.SizeOf<Lent>()));
+            return items;
         }
 
         public static IReadOnlyDictionary<string, string> Named(string[] texts)

@@ -72,8 +72,38 @@ namespace Petriplot
             return (int)id;
         }
 
+        /// <summary>All that it declares, by kind and then in the order of the file.</summary>
+        public PlotPart[] Parts()
+        {
+            Native.Check(Native.petriplot_parts(plot, out var first, out var length));
+            return Copied(Native.Items<Native.Part, PlotPart>(first, length, it => new PlotPart(it)));
+        }
+
+        /// <summary>The files that it was read from: its own, and its episodes'.</summary>
+        public string[] Paths()
+        {
+            Native.Check(Native.petriplot_paths(plot, out var paths));
+            return Copied(Native.Texts(paths));
+        }
+
+        /// <summary>The likely slips that were found while loading.</summary>
+        public string[] Warnings()
+        {
+            Native.Check(Native.petriplot_warnings(plot, out var warnings));
+            return Copied(Native.Texts(warnings));
+        }
+
         /// <summary>Its stories go on.</summary>
         public void Dispose() => plot.Dispose();
+
+        internal PlotHandle Handle => plot;
+
+        // The collector must not free the plot while what it has lent is being read.
+        T Copied<T>(T copy)
+        {
+            GC.KeepAlive(plot);
+            return copy;
+        }
 
         Story Reopen(string save, IntPtr[] misfits)
         {

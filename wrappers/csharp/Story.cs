@@ -7,9 +7,9 @@ namespace Petriplot
 {
     /// <summary>
     /// One play of a plot. One thread at a time may use it. A frame in which nothing happens, that
-    /// is Advance and NextEffect, makes no garbage.
+    /// is Advance, NextEffect and TakeChanges, makes no garbage.
     /// </summary>
-    public sealed class Story : IDisposable
+    public sealed partial class Story : IDisposable
     {
         readonly StoryHandle story;
 
@@ -75,9 +75,12 @@ namespace Petriplot
         public Tokens[] Tokens(string container)
         {
             Check(petriplot_tokens(story, Utf8(container), out var first, out var length));
-            var tokens = new Tokens[(int)length];
+            var tokens = Items<Native.Tokens, Tokens>(first, length, it => new Tokens(it));
             for (int i = 0; i < tokens.Length; i++)
-                tokens[i] = new Tokens(Marshal.PtrToStructure<Native.Tokens>(first + i * Marshal.SizeOf<Native.Tokens>()));
+            {
+                Check(petriplot_token_age(story, Utf8(container), (UIntPtr)(uint)i, out var age));
+                tokens[i].Age = age;
+            }
             return Copied(tokens);
         }
 
@@ -93,7 +96,7 @@ namespace Petriplot
             return choices;
         }
 
-        /// <summary>Picks a choice for the next step. One that is not on offer is refused.</summary>
+        /// <summary>Picks one of the Offers for the next step. What is not on offer is refused.</summary>
         public void Choose(string choice) => Check(petriplot_choose(story, Utf8(choice)));
 
         /// <summary>Where a person is before the next step.</summary>
@@ -104,11 +107,8 @@ namespace Petriplot
         }
 
         /// <summary>A line for each test that stands in the way. The wording is for people.</summary>
-        public string[] WhyNot(Subject subject, string name)
-        {
-            var word = Utf8(subject.ToString().ToLowerInvariant());
-            return Listed(petriplot_why_not(story, word, Utf8(name), out var reasons), reasons);
-        }
+        public string[] WhyNot(Subject subject, string name) =>
+            Listed(petriplot_why_not(story, Word(subject), Utf8(name), out var reasons), reasons);
 
         /// <summary>The events that may be tried now. To the guard, an event is a will.</summary>
         public string[] Legal() => Listed(petriplot_legal(story, out var events), events);
@@ -149,11 +149,21 @@ namespace Petriplot
         public Adjustment[] Adjustments()
         {
             Check(petriplot_adjustments(story, out var first, out var length));
-            var all = new Adjustment[(int)length];
-            for (int i = 0; i < all.Length; i++)
-                all[i] = new Adjustment(Marshal.PtrToStructure<Native.Adjustment>(first + i * Marshal.SizeOf<Native.Adjustment>()));
-            return Copied(all);
+            return Copied(Items<Native.Adjustment, Adjustment>(first, length, it => new Adjustment(it)));
         }
+
+        /// <summary>
+        /// Goes on from here in a changed plot, and lists what did not fit. It keeps its language, its
+        /// policy and the effects that wait. After an exception it is unchanged.
+        /// </summary>
+        public string[] Reload(Plot plot)
+        {
+            if (plot == null) throw new ArgumentNullException(nameof(plot));
+            return Listed(petriplot_reload(story, plot.Handle, out var misfits), misfits);
+        }
+
+        /// <summary>The play so far, as a trace that `petriplot play --replay` opens.</summary>
+        public string Trace() { Check(petriplot_trace(story, out var trace)); return Copied(Text(trace)); }
 
         public void Dispose() => story.Dispose();
 

@@ -8,7 +8,7 @@ namespace Petriplot
     /// <summary>How a call failed. petriplot.h describes each.</summary>
     public enum ErrorKind
     {
-        BadCall = 1, BadPlot, Unknown, Refused, Illegal, Backlog, Stopped, BadSave, Misfit, Internal,
+        BadCall = 1, BadPlot, Unknown, Refused, Illegal, Backlog, Stopped, BadSave, Misfit, Internal, BadTranslation,
     }
 
     public sealed class PetriplotException : Exception
@@ -47,6 +47,8 @@ namespace Petriplot
         public string Text { get; }
         public IReadOnlyDictionary<string, string> Arguments { get; }
         public IReadOnlyList<string> Actions { get; }
+        /// <summary>What translations and recordings know a line by. Null for all but a line.</summary>
+        public string Id { get; }
         /// <summary>Who says a line, or null.</summary>
         public string Speaker { get; }
         /// <summary>Null unless the speaker is a person or a container with a label.</summary>
@@ -68,6 +70,7 @@ namespace Petriplot
             Text = Native.Text(effect.Text);
             Arguments = Native.Named(Kind == EffectKind.Ask ? none : details);
             Actions = Kind == EffectKind.Ask ? details : none;
+            Id = Native.Text(effect.Id);
             Speaker = Native.Text(effect.Speaker);
             SpeakerLabel = Native.Text(effect.SpeakerLabel);
             Tags = Native.Texts(effect.Tags);
@@ -105,6 +108,8 @@ namespace Petriplot
         public string State { get; }
         public IReadOnlyDictionary<string, string> Fields { get; }
         public uint Count { get; }
+        /// <summary>Seconds since the oldest of them came.</summary>
+        public double Age { get; internal set; }
 
         internal Tokens(Native.Tokens tokens)
         {
@@ -174,6 +179,6 @@ namespace Petriplot
         }
     }
 
-    /// <summary>What <see cref="Story.WhyNot"/> can be asked about.</summary>
+    /// <summary>What <see cref="Story.WhyNot"/> and <see cref="Story.TimeUntil"/> can be asked about.</summary>
     public enum Subject { Action, Will, Ending }
 }

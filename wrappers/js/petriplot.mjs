@@ -11,6 +11,7 @@
  * A line for the reader.
  * @typedef {object} Say
  * @property {"say"} kind
+ * @property {string} id What translations and recordings know it by.
  * @property {string} text With no markup and no speaker. A blank line parts its paragraphs.
  * @property {string} [speaker]
  * @property {string} [speaker_label]
@@ -33,15 +34,42 @@
  * )} Effect
  */
 
-/** @typedef {{token: ?string, colour: string, state: ?string, fields: Record<string, string>, count: number}} Tokens */
+/** @typedef {{token: ?string, colour: string, state: ?string, fields: Record<string, string>, count: number, age: number}} Tokens */
 /** @typedef {{name: string, text: string}} Choice */
 /** @typedef {{place: string, walking: boolean, doing: ?string, until: ?number}} Whereabouts */
 /** @typedef {{kind: string, name: string, lost: boolean, misfit: boolean, message: string}} Adjustment */
+/** @typedef {{action: string} | {will: string} | {ending: string}} Subject */
+/** @typedef {"action" | "container" | "variable" | "will" | "ending" | "person" | "place" | "episode" | "event" | "fact" | "effect"} PartKind */
+/** @typedef {{kind: PartKind, name: string, label: ?string}} PlotPart */
+/** @typedef {{name: string, was: number, value: number, text: string}} Change */
+
+/**
+ * Something that the player can do now.
+ * @typedef {object} Offer
+ * @property {"choice" | "will" | "answer"} kind
+ * @property {string} name What `choose` takes.
+ * @property {string} text What the player is shown.
+ * @property {number} age For how many seconds it has been on offer.
+ * @property {?number} time_left After how many it is gone. Null if no end is in sight.
+ */
+
+/**
+ * Where a person is or is going, and what they are doing.
+ * @typedef {object} Presence
+ * @property {string} person
+ * @property {string} label
+ * @property {string} place
+ * @property {string} place_label
+ * @property {boolean} walking
+ * @property {?string} doing
+ * @property {?string} doing_label
+ * @property {?number} time_left Seconds until they leave, arrive or are done, if that can be foreseen.
+ */
 
 /** By the number of the status in petriplot.h, from 1. */
 const KINDS = /** @type {const} */ ([
   "bad_call", "bad_plot", "unknown", "refused", "illegal",
-  "backlog", "stopped", "bad_save", "misfit", "internal",
+  "backlog", "stopped", "bad_save", "misfit", "internal", "bad_translation",
 ]);
 
 /** A call has failed. `kind` says how, and after an illegal event `legal` lists the legal ones. */
@@ -104,6 +132,15 @@ class Library {
   text(address) {
     const memory = new Uint8Array(this.exports.memory.buffer, address >>> 0);
     return decoder.decode(memory.subarray(0, memory.indexOf(0)));
+  }
+
+  /**
+   * The texts of a list.
+   * @param {number} address
+   */
+  texts(address) {
+    const words = new Uint32Array(this.exports.memory.buffer, address);
+    return Array.from(words.subarray(0, words.indexOf(0)), (text) => this.text(text));
   }
 
   /**
@@ -198,6 +235,11 @@ export class Petriplot {
     return new this(new Library(/** @type {Exports} */ (exports)));
   }
 
+  /** The library's version, such as "0.1.0". */
+  get version() {
+    return this.#library.text(this.#library.exports.petriplot_version());
+  }
+
   /**
    * Loads a plot.
    * @param {string} fileName What messages call it.
@@ -229,6 +271,12 @@ export class Petriplot {
   }
 }
 
+/**
+ * Each plot's library and handle, for a story that moves to it.
+ * @type {WeakMap<Plot, {library: Library, handle: Handle}>}
+ */
+const plots = new WeakMap();
+
 /** A loaded plot. It never changes. */
 export class Plot {
   #library;
@@ -241,6 +289,7 @@ export class Plot {
   constructor(library, handle) {
     this.#library = library;
     this.#handle = handle;
+    plots.set(this, { library, handle });
   }
 
   /** @param {number | bigint | string} seed A whole number from 0 to 2^64 - 1. */
@@ -290,9 +339,33 @@ export class Plot {
       this.#library.exports.petriplot_event_id(this.#handle.get(), text(event), result));
   }
 
+  /**
+   * All that it declares, by kind and then in the order of the file.
+   * @returns {PlotPart[]}
+   */
+  parts() {
+    const story = this.start(0);
+    try {
+      return story.request({ call: "parts" });
+    } finally {
+      story.free();
+    }
+  }
+
+  /** The files that it was read from: its own, and its episodes'. */
+  paths() { return this.#listed(this.#library.exports.petriplot_paths); }
+
+  /** The likely slips that were found while loading. */
+  warnings() { return this.#listed(this.#library.exports.petriplot_warnings); }
+
   /** Frees its memory at once. Its stories go on. */
   free() {
     this.#handle.free();
+  }
+
+  /** @param {Exported} list */
+  #listed(list) {
+    return this.#library.texts(this.#library.call(({ result }) => list(this.#handle.get(), result)));
   }
 
   /** @param {(lender: Lender) => number} make */
@@ -394,12 +467,51 @@ export class Story {
   availableWills() { return this.request({ call: "available_wills" }); }
   /** @returns {Choice[]} */
   choices() { return this.request({ call: "choices" }); }
-  /** @param {string} choice */
+  /** @param {string} choice The name of one of the `offers`. */
   choose(choice) { this.request({ call: "choose", choice }); }
   /** @param {string} person @returns {Whereabouts} */
   whereabouts(person) { return this.request({ call: "whereabouts", person }); }
-  /** @param {{action: string} | {will: string} | {ending: string}} subject @returns {string[]} */
+  /** @param {Subject} subject @returns {string[]} */
   whyNot(subject) { return this.request({ call: "why_not", ...subject }); }
+
+  /**
+   * All that the player can do now.
+   * @returns {Offer[]}
+   */
+  offers() { return this.request({ call: "offers" }); }
+  /**
+   * Seconds until an action fires, a will is on offer or an ending comes, if the story is told
+   * nothing more. Infinity if that is not in sight.
+   * @param {Subject} subject
+   * @returns {number}
+   */
+  timeUntil(subject) { return this.request({ call: "time_until", ...subject }) ?? Infinity; }
+  /** @returns {Presence[]} */
+  whoIsWhere() { return this.request({ call: "who_is_where" }); }
+  /**
+   * The variables that have changed since the last call. The first lists them all.
+   * @returns {Change[]}
+   */
+  takeChanges() { return this.request({ call: "changes" }); }
+  /** @param {string} name @returns {string} Its value as the player is shown it. */
+  variableText(name) { return this.request({ call: "variable_text", name }); }
+  /** @param {PartKind} kind @param {string} name @returns {string} Its label, or else its name. */
+  label(kind, name) { return this.request({ call: "label", kind, name }); }
+
+  /**
+   * Has it speak the language of a PO file. A save holds no language.
+   * @param {string} fileName What messages call it.
+   * @param {Contents} contents
+   */
+  setLanguage(fileName, contents) {
+    const [library, po] = [this.#library, bytesOf(contents)];
+    library.call(({ bytes, text }) =>
+      library.exports.petriplot_set_language(this.#handle.get(), text(fileName), bytes(po), po.length));
+  }
+  /** Has it speak the plot's own language again. */
+  resetLanguage() { this.request({ call: "set_language", po: null }); }
+  /** Such as "pl". Null while it speaks the plot's own. */
+  get language() { return this.#status.language; }
 
   /** @returns {string[]} */
   legal() { return this.request({ call: "legal" }); }
@@ -423,12 +535,26 @@ export class Story {
    */
   adjustments() { return this.request({ call: "adjustments" }); }
 
+  /**
+   * Goes on from here in a changed plot. It keeps its language, its policy and the effects that wait.
+   * @param {Plot} plot
+   * @returns {string[]} What did not fit.
+   */
+  reload(plot) {
+    const [library, loaded] = [this.#library, plots.get(plot)];
+    if (loaded?.library !== library) throw badCall("this is no plot of the same Petriplot");
+    return library.texts(library.call(({ result }) =>
+      library.exports.petriplot_reload(this.#handle.get(), loaded.handle.get(), result)));
+  }
+  /** @returns {string} The play so far, as a trace that `petriplot play --replay` opens. */
+  trace() { return this.request({ call: "trace" }); }
+
   /** Frees its memory at once. */
   free() { this.#handle.free(); }
 
   /**
    * @returns {{next_wake: ?number, next_notice: ?number, elapsed: number, step: number, seed: string,
-   *   question: string[] | null, ending: ?string}}
+   *   question: string[] | null, ending: ?string, language: ?string}}
    */
   get #status() { return this.request({ call: "status" }); }
 }

@@ -15,4 +15,5 @@ pub mod host;
 pub mod odds;
 pub mod prune;
 pub mod simulate;
+mod translate;
 pub mod wording;

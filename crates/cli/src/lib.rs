@@ -39,7 +39,9 @@ mod states;
 mod study;
 mod test;
 mod traces;
+mod translate;
 mod tui;
+mod voice;
 mod watchdog;
 
 use std::process::ExitCode;
@@ -74,6 +76,8 @@ enum Command {
     States(states::States),
     Import(import::Import),
     Convert(convert::Convert),
+    Translate(translate::Translate),
+    Voice(voice::Voice),
     Serve(serve::Serve),
     Export(export::Export),
     Flatten(flatten::Flatten),
@@ -134,6 +138,8 @@ fn run(assets: &Assets) -> ExitCode {
         Command::States(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Convert(command) => command.run(),
+        Command::Translate(command) => command.run(),
+        Command::Voice(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Flatten(command) => command.run(),

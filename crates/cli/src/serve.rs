@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petriplot_engine::story::protocol::{Fault, respond};
-use petriplot_engine::{Director, Disk, Story};
+use petriplot_engine::{Director, Disk, Story, Translation};
 use petriplot_syntax::source::Sources;
 
 use super::arguments::PlotFile;
@@ -21,9 +21,10 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
   printf '%s\n' '{"call":"advance","seconds":7200}' '{"call":"effects"}' | petriplot serve pub.xml
 
 Calls: start, advance, want, withdraw, post, set_fact, answer, effects, status, variable, tokens,
-available_wills, choices, choose, whereabouts, why_not, set_variable, legal, is_legal, try_event,
-event_id, notices, direct, save, restore, salvage, adjustments. A bad line gets an error, and the
-story goes on."#)]
+available_wills, choices, offers, choose, time_until, whereabouts, who_is_where, changes,
+variable_text, parts, label, set_language, why_not, set_variable, legal, is_legal, try_event,
+event_id, notices, direct, save, restore, salvage, adjustments, reload, trace, version. A bad line
+gets an error, and the story goes on."#)]
 pub struct Serve {
     #[command(flatten)]
     plot: PlotFile,
@@ -33,6 +34,9 @@ pub struct Serve {
     /// Steer the story by what `petriplot direct --save-policy` has learnt
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// Speak the language of this PO file
+    #[arg(long, value_name = "PO")]
+    language: Option<PathBuf>,
 }
 
 impl Serve {
@@ -44,6 +48,11 @@ impl Serve {
             director.adopt(&sources, file)?;
             story.direct(&director).map_err(|cause| Failure::Usage(cause.to_string()))?;
         }
+        let translation =
+            self.language.map(|it| Translation::load(story.plot(), it)).transpose()?;
+        story
+            .set_language(translation.as_ref())
+            .map_err(|cause| Failure::Usage(cause.to_string()))?;
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
         let unreadable = |cause| Failure::Usage(format!("cannot read the input: {cause}"));
         loop {

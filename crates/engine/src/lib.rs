@@ -20,6 +20,8 @@ mod testing;
 #[doc(hidden)]
 pub mod trace;
 #[doc(hidden)]
+pub mod translation;
+#[doc(hidden)]
 pub mod why;
 
 pub use director::Director;
@@ -28,6 +30,10 @@ pub use disk::Disk;
 pub use net::{Said, TextPart};
 pub use petriplot_syntax::source::{Diagnostic, Files, LoadError, Markers, MemoryFiles, Severity};
 pub use story::{
-    Adjustment, Arguments, Choice, Effect, Loader, Notices, Part, Plot, Story, StoryError, Subject,
-    Tokens, Whereabouts,
+    Adjustment, Arguments, Change, Choice, Effect, Loader, Notices, Offer, OfferKind, Part,
+    PartKind, Plot, PlotPart, Presence, Story, StoryError, Subject, Tokens, Whereabouts,
 };
+pub use translation::Translation;
+
+/// The version of this library, such as `0.1.0`.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

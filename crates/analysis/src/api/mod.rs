@@ -29,6 +29,7 @@ mod schemas;
 mod simulate;
 mod states;
 mod test;
+mod translate;
 
 pub use analyze::{
     ActionFacts, AnalyzeDetails, AnalyzeOptions, AnalyzeReport, HintOptions, HintReport,
@@ -73,3 +74,4 @@ pub use test::{
     Difference, Overrides, TestOptions, TestReport, TestResult, TestVerdict, loader_for, test,
     test_with,
 };
+pub use translate::{TextFile, TranslateOptions, VoiceOptions, translate, voice, write_line_ids};

@@ -1,7 +1,7 @@
 //! The director's part in a play. Its moves are wills, so traces and rewinds keep them like any.
 
 use petriplot_engine::director::{Decision, History, Manager};
-use petriplot_engine::net::{Id, Named, Net, Rule, Will};
+use petriplot_engine::net::{Id, Net, Rule, Will};
 use petriplot_engine::step::View;
 use petriplot_engine::trace::Act;
 use petriplot_engine::{Director, Plot};
@@ -43,15 +43,7 @@ impl Direction {
 
     /// The same manager for an edited plot. None if it does not suit that.
     pub(super) fn carried(&self, plot: &Plot) -> Option<Director> {
-        let old = &self.director;
-        let mut new = Director::new(plot).simulations(old.simulations);
-        new.player =
-            plot.net.players.find(old.net.players[old.player].name()).unwrap_or(new.player);
-        match (&old.manager, old.policy()) {
-            (_, Some(policy)) => new.with_policy("policy", policy).ok(),
-            (Manager::Exact(_), _) => new.solve().is_ok().then_some(new),
-            (manager, _) => Some(Director { manager: manager.clone(), ..new }),
-        }
+        self.director.carried_to(plot)
     }
 }
 

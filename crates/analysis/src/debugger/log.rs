@@ -8,7 +8,7 @@ use petriplot_engine::trace::Act;
 use petriplot_syntax::plot::{Resolve, Step};
 
 use super::Node;
-use crate::wording::{forced, refusal};
+use crate::wording::{forced, refusal, setting};
 
 /// Older lines are let go, so that a story that fires for ever fills no memory.
 const MAX_ENTRIES: usize = 20_000;
@@ -91,6 +91,7 @@ impl Log {
             }
             Act::Want(will) => (Voice::Player, format!("> {}", title(will))),
             Act::Withdraw(will) => (Voice::Player, format!("> no longer: {}", title(will))),
+            Act::Set(variable, to) => (Voice::Player, setting(net, variable, to)),
             Act::Force(luck) => (Voice::Forced, format!("forced: {}", forced(net, luck, state))),
             Act::Answer(_) | Act::Drew(_) => return,
         };

@@ -280,12 +280,7 @@ impl Session {
                 self.log.moved(net, now, moves - 1, *act, self.playback.run.state())
             }
             Beat::Refused(will) => self.log.refused(net, moves, *will, &self.playback.run),
-            Beat::Fired => {
-                let run = &self.playback.run;
-                self.log.fired(net, now - 1, moves, run.outcome());
-                self.arrivals.note(run.outcome(), run.state());
-                self.direction.note(net, &run.outcome().fired, now);
-            }
+            Beat::Fired => {}
             Beat::NeedsAnswer(conflict, rivals) => {
                 self.status = Status::Asking(*conflict, rivals.clone())
             }
@@ -294,6 +289,11 @@ impl Session {
                 self.status = Status::Ended(ending);
             }
             Beat::Idle | Beat::Waited | Beat::Stuck => return Some(beat),
+        }
+        if let Some((step, outcome)) = self.playback.fired_in(&beat) {
+            self.log.fired(net, step, moves, outcome);
+            self.arrivals.note(outcome, self.playback.run.state());
+            self.direction.note(net, &outcome.fired, now);
         }
         self.changes += 1;
         Some(beat)

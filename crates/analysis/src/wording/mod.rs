@@ -5,7 +5,7 @@ pub mod limits;
 
 use std::fmt::Display;
 
-use petriplot_engine::net::{Id, Named, Net, Will};
+use petriplot_engine::net::{Id, Named, Net, Variable, Will};
 use petriplot_engine::step::{Drawn, Run, State, Taken};
 use petriplot_engine::trace::{Luck, owner};
 use petriplot_engine::why::Asker;
@@ -60,4 +60,10 @@ pub fn forced(net: &Net, luck: Luck, state: &State) -> String {
 pub fn refusal(net: &Net, will: Id<Will>, run: &Run) -> String {
     let (title, why) = (net.wills[will].origin.title(), Asker::new(net, run).will(will));
     format!("You cannot “{title}” now: {}.", why.cause().text)
+}
+
+/// The line for a variable that the game has set.
+pub fn setting(net: &Net, variable: Id<Variable>, to: i64) -> String {
+    let variable = &net.variables[variable];
+    format!("> game: {} = {}", variable.origin.name, variable.show(to))
 }

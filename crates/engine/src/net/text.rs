@@ -10,6 +10,8 @@ use crate::step::Taken;
 /// A `<say>` or an `<effect>`.
 #[derive(Clone, Debug, Default)]
 pub struct Effect {
+    /// A line's [id](petriplot_syntax::plot::Line::id). Empty for an `<effect>`.
+    pub id: String,
     /// As it is written, for where there are no values to fill in.
     pub text: String,
     /// None for a `<say>`.
@@ -43,7 +45,7 @@ pub enum Earshot {
 pub struct Performance {
     pub effect: Id<Effect>,
     /// One for each of [`Effect::reads`].
-    values: Vec<i64>,
+    pub values: Vec<i64>,
     /// Where each person was, if that matters.
     places: Vec<Option<Id<Place>>>,
 }
@@ -55,6 +57,27 @@ pub struct Reading {
     /// What its values are shown as, from `first` up. Empty if they are shown as numbers.
     pub words: Arc<[String]>,
     pub first: i64,
+}
+
+impl Effect {
+    /// What its `{time}` shows, if it is performed in `step`.
+    pub fn time(&self, net: &Net, step: Step) -> String {
+        net.clock.time(step + Step::from(self.concludes))
+    }
+
+    /// One of its texts, or a translation of that, with a value for each of `reads`.
+    pub fn fill(
+        &self,
+        text: &Text<usize>,
+        reads: &[Reading],
+        values: &[i64],
+        time: &dyn Fn() -> String,
+    ) -> Vec<TextPart> {
+        let is_line = self.call.is_none();
+        let mut filler = Filler { is_line, reads, values, time, parts: Vec::new(), gap: false };
+        filler.text(text, 0);
+        filler.finish()
+    }
 }
 
 impl Reading {
@@ -79,11 +102,8 @@ impl Performance {
     /// None for a line that the player does not hear.
     pub fn told(&self, net: &Net, step: Step) -> Option<Told> {
         let (effect, values) = (&net.effects[self.effect], &self.values[..]);
-        let mut texts = effect.texts.iter().map(|text| {
-            let mut filler = Filler { net, step, effect, values, parts: Vec::new(), gap: false };
-            filler.text(text, 0);
-            filler.finish()
-        });
+        let time = || effect.time(net, step);
+        let mut texts = effect.texts.iter().map(|it| effect.fill(it, &effect.reads, values, &time));
         let Some(call) = &effect.call else {
             return self.said(net, texts.next()?).map(Told::Line);
         };
@@ -95,7 +115,7 @@ impl Performance {
         Some(Told::Call(call))
     }
 
-    fn said(&self, net: &Net, mut parts: Vec<TextPart>) -> Option<Said> {
+    fn said(&self, net: &Net, parts: Vec<TextPart>) -> Option<Said> {
         let (Effect { speaker, tags, earshot, .. }, setting) =
             (&net.effects[self.effect], &net.setting);
         let (place, companion) = match *earshot {
@@ -112,10 +132,7 @@ impl Performance {
         {
             return None;
         }
-        let text = parts.iter().map(|part| part.text.as_str()).collect();
-        if !parts.iter().any(TextPart::has_emphasis) {
-            parts.clear();
-        }
+        let (text, parts) = TextPart::joined(parts);
         Some(Said {
             text,
             speaker: speaker.as_ref().map(|it| it.name.clone()),
@@ -137,10 +154,10 @@ impl Net {
 }
 
 struct Filler<'a> {
-    net: &'a Net,
-    step: Step,
-    effect: &'a Effect,
+    is_line: bool,
+    reads: &'a [Reading],
     values: &'a [i64],
+    time: &'a dyn Fn() -> String,
     parts: Vec<TextPart>,
     /// A test in braces has just chosen no words. The spaces round it then count as one.
     gap: bool,
@@ -153,20 +170,17 @@ impl Filler<'_> {
             match piece {
                 Piece::Words(words) => self.add(words, stars),
                 Piece::Paragraph => self.add("\n\n", stars),
-                Piece::Time => self.add(
-                    &self.net.clock.time(self.step + Step::from(self.effect.concludes)),
-                    stars,
-                ),
+                Piece::Time => self.add(&(self.time)(), stars),
                 Piece::Value(value) => {
                     let words = match value.as_variable() {
-                        Some(&read) => self.effect.reads[read].show(self.values[read]),
+                        Some(&read) => self.reads[read].show(self.values[read]),
                         None => self.value(value).to_string(),
                     };
                     self.add(&words, stars);
                 }
                 Piece::Either { test, then, otherwise } => {
                     let chosen = if self.value(test) != 0 { then } else { otherwise };
-                    self.gap |= chosen.0.is_empty() && self.effect.call.is_none();
+                    self.gap |= chosen.0.is_empty() && self.is_line;
                     self.text(chosen, stars);
                 }
                 Piece::Emphasis(more, inner) => self.text(inner, stars | more),

@@ -55,6 +55,15 @@ impl TextPart {
         Self { text: text.into(), ..Self::default() }
     }
 
+    /// Their words as one text, and the parts again if any has emphasis.
+    pub(crate) fn joined(mut parts: Vec<Self>) -> (String, Vec<Self>) {
+        let text = parts.iter().map(|part| part.text.as_str()).collect();
+        if !parts.iter().any(Self::has_emphasis) {
+            parts.clear();
+        }
+        (text, parts)
+    }
+
     /// Whether it is italic or bold.
     pub fn has_emphasis(&self) -> bool {
         self.italic || self.bold

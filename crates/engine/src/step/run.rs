@@ -191,7 +191,10 @@ impl Run {
         self.scheduler.clear();
         self.scheduler.instants.iter_mut().for_each(Instants::invalidate_all);
         let now = self.state.now;
+        // What a script has for this step is for the rules that fire in it, and not for these.
+        let cue = self.luck.script.as_mut().and_then(|script| script.cues.remove_entry(&now));
         self.scheduler.fire_instants(net, &mut self.state, now, &mut self.luck)?;
+        self.luck.script.iter_mut().for_each(|script| script.cues.extend(cue.clone()));
         self.conclude(net);
         self.invalidate_all();
         Ok(())

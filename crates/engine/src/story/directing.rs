@@ -99,6 +99,7 @@ impl Story {
 
     /// A restored story may run on a variant of its plot, and its director must look ahead on that.
     pub(super) fn appoint(&mut self, director: &Director) {
+        self.future = None;
         self.director = Director { net: Arc::clone(&self.plot.net), ..director.clone() };
     }
 
@@ -122,14 +123,14 @@ impl Story {
         let decision = self.director.consult(&self.run, &self.history, self.seed);
         self.history.is_asking = decision.choice.is_some();
         let will = net.drama.moves[decision.choice?].will;
-        self.run.set_will(will, true);
+        self.set_will(will, true);
         Some((will, decision))
     }
 
     /// Called after `step` was tried. If a question held the step up, the director is asked again
     /// later.
     pub(super) fn conclude_move(&mut self, step: Step, (will, decision): (Id<Will>, Decision)) {
-        self.run.set_will(will, false);
+        self.set_will(will, false);
         let net = &self.plot.net;
         if let Some(made) = decision.choice.filter(|_| self.run.state().now > step) {
             self.history.decide(&net.drama, Some(made));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use petriplot_syntax::plot::{Call, Step};
 use serde::{Deserialize, Serialize};
 
-use crate::net::{Goal, Id, Named, Net, Said, TextPart, Told};
+use crate::net::{Goal, Id, Named, Net, Performance, Said, TextPart, Told};
 use crate::step::{Outcome, State};
 
 /// The named arguments of an event, a fact or an effect.
@@ -30,6 +30,10 @@ pub enum Effect {
     Say {
         /// When.
         step: u32,
+        /// What translations and recordings know the line by. Empty for a line that has waited in
+        /// a save of format 1.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        id: String,
         /// For the reader, with no markup and no speaker. A blank line parts its paragraphs.
         text: String,
         /// Who says it.
@@ -50,6 +54,10 @@ pub enum Effect {
         /// The text again, in stretches of one style. Empty if it has no emphasis.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         parts: Vec<TextPart>,
+        /// What its placeholders have read, for as long as the line waits to be translated.
+        #[doc(hidden)]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        values: Vec<i64>,
     },
     /// An `<effect>`, for the game to perform.
     #[non_exhaustive]
@@ -113,35 +121,52 @@ impl Effect {
         }
     }
 
-    pub(super) fn of_step(net: &Net, step: Step, outcome: &Outcome) -> impl Iterator<Item = Self> {
-        let (told, step) = (outcome.told(net, step), step as u32);
-        outcome.fired.iter().zip(told).flat_map(move |(&rule, told)| {
+    pub(super) fn of_step(net: &Net, step: Step, outcome: &Outcome) -> Vec<Self> {
+        let mut performed = outcome.effects.iter().peekable();
+        let mut effects = Vec::new();
+        for (place, &rule) in outcome.fired.iter().enumerate() {
             let is_move = net.drama.move_of(rule).is_some();
             let rule = Some(&net.rules[rule]).filter(|rule| !rule.is_hidden && !is_move);
-            let fired = rule.map(|rule| Self::Fired { step, action: rule.name().into() });
-            let performed = told.into_iter().map(move |told| match told {
-                Told::Call(call) => {
-                    Self::Do { step, arguments: arguments(&call), name: call.name.text }
+            effects
+                .extend(rule.map(|it| Self::Fired { step: step as u32, action: it.name().into() }));
+            while let Some((_, performance)) = performed.next_if(|it| it.0 == place) {
+                effects.extend(Self::of(net, step, performance));
+            }
+        }
+        effects
+    }
+
+    pub(super) fn of_ending(net: &Net, state: &State, ending: Id<Goal>) -> Vec<Self> {
+        let ending = &net.endings[ending];
+        let said = |&say| Self::of(net, state.now, &Performance::new(net, say, &state.cells, &[]));
+        let end = Self::End { step: state.now as u32, ending: ending.name().into() };
+        std::iter::once(end).chain(ending.says.iter().filter_map(said)).collect()
+    }
+
+    /// None for a line that the player does not hear.
+    fn of(net: &Net, step: Step, performance: &Performance) -> Option<Self> {
+        let (told, step) = (performance.told(net, step)?, step as u32);
+        Some(match told {
+            Told::Call(call) => {
+                Self::Do { step, arguments: arguments(&call), name: call.name.text }
+            }
+            Told::Line(Said { text, speaker, speaker_label, tags, place, present, parts }) => {
+                let (id, values) =
+                    (net.effects[performance.effect].id.clone(), performance.values.clone());
+                Self::Say {
+                    step,
+                    id,
+                    text,
+                    speaker,
+                    speaker_label,
+                    tags,
+                    place,
+                    present,
+                    parts,
+                    values,
                 }
-                Told::Line(said) => Self::of_line(step, said),
-            });
-            fired.into_iter().chain(performed)
+            }
         })
-    }
-
-    pub(super) fn of_ending(
-        net: &Net,
-        state: &State,
-        ending: Id<Goal>,
-    ) -> impl Iterator<Item = Self> + use<> {
-        let (said, step) = (net.epilogue(ending, state.now, &state.cells), state.now as u32);
-        let end = Self::End { step, ending: net.endings[ending].name().into() };
-        std::iter::once(end).chain(said.into_iter().map(move |said| Self::of_line(step, said)))
-    }
-
-    fn of_line(step: u32, said: Said) -> Self {
-        let Said { text, speaker, speaker_label, tags, place, present, parts } = said;
-        Self::Say { step, text, speaker, speaker_label, tags, place, present, parts }
     }
 }
 

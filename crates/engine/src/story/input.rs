@@ -140,14 +140,18 @@ impl Story {
 
     /// Applies an input, so that the next step sees it.
     pub(super) fn apply(&mut self, target: Option<Id<Will>>, input: Input) {
+        // A game may well give each fact again in each frame.
+        if target.is_some() && !matches!(input, Input::Fact { .. }) {
+            self.future = None;
+        }
         let is_on = match input {
             Input::Will { on, .. } => {
                 self.events.retain(|&(called, ..)| Some(called) != target);
-                for rival in
-                    target.filter(|_| on).iter().flat_map(|&it| self.plot.net.rivals_of(it))
-                {
+                let rivals =
+                    target.filter(|_| on).into_iter().flat_map(|it| self.plot.net.rivals_of(it));
+                for rival in Vec::from_iter(rivals) {
                     self.events.retain(|&(called, ..)| called != rival);
-                    self.run.set_will(rival, false);
+                    self.set_will(rival, false);
                 }
                 on
             }
@@ -170,7 +174,7 @@ impl Story {
             }
         };
         if let Some(will) = target {
-            self.run.set_will(will, is_on);
+            self.set_will(will, is_on);
             if self.plot.net.wills[will].call.is_some() {
                 self.guard.invalidate();
             }
@@ -189,7 +193,7 @@ impl Story {
         for (will, name, arguments) in std::mem::take(&mut self.events) {
             let is_used = used.contains(&will);
             let is_repeat = is_used && seen.contains(&will);
-            self.run.set_will(will, is_repeat);
+            self.set_will(will, is_repeat);
             self.guard.invalidate();
             if is_repeat {
                 self.events.push((will, name, arguments));

@@ -2,18 +2,24 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use petriplot_syntax::plot::{MAX_STEPS, Step};
 
+use super::changes::Reported;
+use super::countdown::Future;
 use super::error::find;
 use super::guard::Guard;
 use super::input::Input;
 use super::past::Past;
+use super::recording::Recording;
 use super::{Adjustment, Arguments, Effect, Plot, StoryError};
+use crate::Translation;
 use crate::director::{Director, History};
 use crate::net::{Conflict, Goal, Id, Named, Rule, Will};
 use crate::step::{Halt, Opening, Outcome, Progress, Run};
+use crate::trace::Act;
 
 /// So that one long advance of a plot that never rests cannot fill the memory.
 const MAX_EFFECTS: usize = 100_000;
@@ -43,6 +49,13 @@ pub struct Story {
     pub(super) history: History,
     pub(super) director: Director,
     pub(super) adjustments: Vec<Adjustment>,
+    pub(super) language: Option<Translation>,
+    pub(super) recording: Recording,
+    pub(super) reported: Reported,
+    /// By will, the step from which it has been on offer. None until the game asks for offers.
+    pub(super) offered_since: Option<Vec<Option<Step>>>,
+    /// What will happen with no further input, once a countdown has been asked for.
+    pub(super) future: Option<Arc<Future>>,
 }
 
 #[derive(Clone)]
@@ -93,6 +106,11 @@ impl Story {
             history: History::new(&plot.net.drama),
             director: Director::new(plot),
             adjustments: Vec::new(),
+            language: None,
+            recording: Recording::default(),
+            reported: Reported::default(),
+            offered_since: None,
+            future: None,
         }
     }
 
@@ -140,6 +158,7 @@ impl Story {
         match self.status {
             Status::Asking(conflict, ref rules) if rules.contains(&rule) => {
                 self.run.luck.answers.push((conflict, rule));
+                self.note_input(Act::Answer(rule));
                 self.status = Status::Going;
                 self.catch_up()
             }
@@ -148,8 +167,10 @@ impl Story {
     }
 
     /// Takes the oldest effect that the game has not had yet.
+    #[inline]
     pub fn next_effect(&mut self) -> Option<Effect> {
-        self.effects.pop_front()
+        let effect = self.effects.pop_front()?;
+        Some(self.delivered(effect))
     }
 
     /// The step that comes next.
@@ -159,6 +180,13 @@ impl Story {
 
     pub(super) fn time_of(&self, step: Step) -> Duration {
         Duration::from_millis(step.saturating_mul(self.plot.net.clock.step).unsigned_abs())
+    }
+
+    /// How much of the story's time has passed since `step`. It stands still while the story does.
+    pub(super) fn age_of(&self, step: Step) -> Duration {
+        let latest = self.time_of(self.now());
+        let now = if self.plot.net.turns { latest } else { self.elapsed.min(latest) };
+        now.saturating_sub(self.time_of(step))
     }
 
     pub(super) fn stoppage(&self) -> Result<(), StoryError> {
@@ -197,6 +225,7 @@ impl Story {
             Some(&(step, ..)) => step,
             None => self.horizon,
         };
+        let limit = self.note_offers().map_or(limit, |until| limit.min(until));
         let progress = self.run.advance(&self.plot.net, limit);
         made.into_iter().for_each(|made| self.conclude_move(from, made));
         let (net, turns) = (&*self.plot.net, self.plot.net.turns);
@@ -237,6 +266,7 @@ impl Story {
         self.past.note(net, self.run.state(), outcome, step);
         self.effects.extend(Effect::of_step(net, step, outcome));
         self.guard.invalidate();
+        self.reported.is_current = false;
         self.history.note(&net.drama, &outcome.fired);
     }
 }

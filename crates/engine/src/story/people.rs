@@ -1,13 +1,14 @@
 //! What a game can ask of people, and the choices that it offers the player.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use super::error::find;
-use super::input::player_will;
-use super::{Plot, Story, StoryError};
-use crate::net::{Id, Named, Will};
+use super::responses::seconds;
+use super::{PartKind, Plot, Story, StoryError};
+use crate::net::{Id, Named, Person, Will};
 use crate::step::View;
-use crate::why::Asker;
 
 /// Where a person is, and what they are doing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -22,6 +23,29 @@ pub struct Whereabouts {
     /// The step in which they leave, arrive or are done, if nothing else happens first. None if that
     /// is far off, or is up to luck or the player.
     pub until: Option<u32>,
+}
+
+/// A person's [`Whereabouts`] as a screen shows them. The labels are in the story's language.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Presence {
+    /// The person's name.
+    pub person: String,
+    /// What the player is shown for them.
+    pub label: String,
+    /// Where they are, or else where they are going.
+    pub place: String,
+    /// What the player is shown for that.
+    pub place_label: String,
+    /// Whether they are still on the way there.
+    pub walking: bool,
+    /// The action that keeps them busy.
+    pub doing: Option<String>,
+    /// What the player is shown for that.
+    pub doing_label: Option<String>,
+    /// How long it is [`until`](Whereabouts::until) they leave, arrive or are done.
+    #[serde(serialize_with = "seconds::maybe")]
+    pub time_left: Option<Duration>,
 }
 
 /// A `<choice>`, or a road, that is on offer.
@@ -61,27 +85,34 @@ impl Story {
         })
     }
 
+    /// All the people, in the order of the file, but for any that an action has taken away.
+    pub fn who_is_where(&self) -> Vec<Presence> {
+        let presence = |person: &Person| {
+            let Whereabouts { place, walking, doing, until } =
+                self.whereabouts(person.name()).ok()?;
+            let time_left =
+                until.map(|step| self.time_of(step.into()).saturating_sub(self.age_of(0)));
+            Some(Presence {
+                person: person.name().into(),
+                label: self.shown(PartKind::Person, person.name()),
+                place_label: self.shown(PartKind::Place, &place),
+                doing_label: doing.as_ref().map(|it| self.shown(PartKind::Action, it)),
+                place,
+                walking,
+                doing,
+                time_left,
+            })
+        };
+        self.plot.net.setting.people.iter().filter_map(presence).collect()
+    }
+
     /// The choices that apply in the next step, in the order of the file, and then the roads.
     pub fn choices(&self) -> Vec<Choice> {
         let choice = |will: Id<Will>| {
             let will = &self.plot.net.wills[will];
-            Choice { name: will.name().into(), text: will.title().into() }
+            Choice { name: will.name().into(), text: self.shown(PartKind::Will, will.name()) }
         };
         self.choices_on_offer().map(choice).collect()
-    }
-
-    /// Picks one of the [choices](Self::choices) for the next step, in place of any picked before.
-    /// One that is not on offer is refused, with the reason.
-    pub fn choose(&mut self, choice: &str) -> Result<(), StoryError> {
-        let will = player_will(&self.plot.net, choice)?;
-        if self.plot.net.wills[will].choice_group.is_none() {
-            return Err(StoryError::Unknown(format!("no choice `{choice}`; it is a will")));
-        } else if self.choices_on_offer().any(|it| it == will) {
-            return self.want(choice);
-        }
-        let why = Asker::new(&self.plot.net, &self.run).will(will);
-        let cause = if self.is_over() { "the story is over" } else { &why.cause().text };
-        Err(StoryError::Refused(format!("`{choice}` is not on offer: {cause}")))
     }
 
     fn choices_on_offer(&self) -> impl Iterator<Item = Id<Will>> {
@@ -89,7 +120,7 @@ impl Story {
         self.run.choices_on_offer(&self.plot.net).into_iter().filter(move |_| !is_over)
     }
 
-    fn is_over(&self) -> bool {
+    pub(super) fn is_over(&self) -> bool {
         let view = View { net: &self.plot.net, state: self.run.state() };
         self.ending().is_some() || view.ending().is_some()
     }

@@ -9,7 +9,9 @@ use petriplot_syntax::source::{
     Diagnostic, FileId, Files, LoadError, MemoryFiles, Problems, Sources,
 };
 
+use super::draft::DraftLines;
 use super::guard::GuardTables;
+use super::parts::Parts;
 use super::save::Renames;
 use super::{Loader, reading};
 use crate::net::{Named, Net, compile};
@@ -36,6 +38,9 @@ pub struct Plot {
     pub(super) guard_tables: Arc<GuardTables>,
     /// Made for its first story, and shared by all.
     outlines: Arc<OnceLock<Arc<Outlines>>>,
+    /// These two are made when they are first needed.
+    pub(super) parts: Arc<OnceLock<Parts>>,
+    pub(super) draft_lines: Arc<OnceLock<DraftLines>>,
     warnings: Arc<[Diagnostic]>,
 }
 
@@ -84,6 +89,7 @@ impl Plot {
         mut problems: Problems,
     ) -> Result<Self, LoadError> {
         let mut manuscript = written.cast(cast).into_owned();
+        manuscript.identify_lines();
         let is_lowered = lower(&mut manuscript, &mut problems);
         let renames = Renames::of(&mut manuscript, &mut problems).into();
         let net = compile(&manuscript, sources, &mut problems);
@@ -97,7 +103,7 @@ impl Plot {
                     true => Arc::new(written.clone()),
                     false => Arc::clone(&manuscript),
                 };
-                let (original, outlines) = Default::default();
+                let (original, outlines, parts, draft_lines) = Default::default();
                 Ok(Self {
                     net,
                     files: Arc::new(MemoryFiles::new()),
@@ -107,6 +113,8 @@ impl Plot {
                     original,
                     guard_tables,
                     outlines,
+                    parts,
+                    draft_lines,
                     warnings,
                 })
             }

@@ -1,15 +1,19 @@
 //! What holds for every plot and every game.
 
+use std::collections::HashMap;
+use std::mem::take;
 use std::time::Duration;
 
 use petriplot_syntax::plot::Sort;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::{Effect, Plot, Story, StoryError};
+use super::{Effect, Plot, Story, StoryError, Subject};
+use crate::Loader;
 use crate::net::{Id, Named};
 use crate::step::{Progress, Run, Wills};
 use crate::testing::{for_random_plots, scaled, text_of};
+use crate::trace::{Event, TraceFile};
 
 /// How a game goes about it. None of this may change the story.
 #[derive(Clone, Copy, PartialEq)]
@@ -153,4 +157,107 @@ fn a_save_goes_on_alike_after_actions_are_added_and_reordered() {
         });
         assert_eq!(new, old);
     });
+}
+
+/// Tells it something, answers it, sets a variable or lets time pass.
+fn poke(story: &mut Story, rng: &mut Xoshiro256PlusPlus) {
+    let (net, pick) = (story.plot.net.clone(), rng.random::<u8>());
+    let answer = story.question().map(|it| it[pick as usize % it.len()].to_owned());
+    match (rng.random_range(0..8), answer) {
+        (0..3, _) => tell(story, pick, rng.random_bool(0.8)),
+        (3..6, Some(answer)) => story.answer(&answer).unwrap(),
+        (3, None) if !net.variables.is_empty() => {
+            let variable = &net.variables[Id::new(pick as usize % net.variables.len())];
+            let value = rng.random_range(variable.min..=variable.max);
+            story.set_variable(variable.name(), value).unwrap()
+        }
+        _ => story.advance(scaled(story, rng.random_range(0..200))).unwrap(),
+    }
+}
+
+#[test]
+fn a_storys_trace_replays_what_it_fired() {
+    let (mut sets, mut resumed, mut firings) = (0, 0, 0);
+    for_random_plots(300, |plot, seed| {
+        let (mut rng, mut story) =
+            (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(plot, seed));
+        (0..seed % 2 * 4).for_each(|_| poke(&mut story, &mut rng));
+        if seed % 2 == 1 && story.ending().is_none() {
+            story.effects.clear();
+            story.reload(plot).unwrap();
+        }
+        (0..25).for_each(|_| poke(&mut story, &mut rng));
+        let text = story.trace().unwrap();
+        let file = TraceFile::parse("story.trace.xml", &text).unwrap();
+        let loader = file.save().map(|save| Loader::new().save_from("the save", save));
+        let again = loader.unwrap_or_default().parse("random.xml", text_of(plot)).unwrap();
+        let trace = file.trace(&again.net).unwrap();
+        assert!(trace.first_difference(&again.net).unwrap().is_none(), "{text}");
+
+        let listed = trace.expected.iter().filter_map(|it| match it.event {
+            Event::Fires(rule) => Some((it.step.map(|it| it as u32), again.net.rules[rule].name())),
+            Event::NeverFires(_) | Event::Ends(_) => None,
+        });
+        let fired = story.effects.iter().filter_map(|it| match it {
+            Effect::Fired { step, action } => {
+                Some((Some(*step).filter(|_| !plot.net.turns), &**action))
+            }
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(listed), Vec::from_iter(fired), "{text}");
+        sets += usize::from(text.contains("<variable"));
+        resumed += usize::from(file.save().is_some());
+        firings += trace.expected.len();
+    });
+    assert!(sets > 30 && resumed > 60 && firings > 1000, "{sets} {resumed} {firings}");
+}
+
+#[test]
+fn countdowns_and_ages_are_what_waiting_step_by_step_shows() {
+    let (mut closed, mut fired) = (0, 0);
+    for_random_plots(200, |plot, seed| {
+        let (mut rng, mut story) =
+            (Xoshiro256PlusPlus::seed_from_u64(seed), Story::new(plot, seed));
+        story.advance(Duration::ZERO).unwrap();
+        for _ in 0..4 {
+            poke(&mut story, &mut rng);
+            if plot.net.turns || story.question().is_some() {
+                return;
+            }
+            let (offers, mut slow, start) = (story.offers(), story.clone(), story.elapsed);
+            let (mut gone, mut firings) = (HashMap::new(), HashMap::new());
+            slow.effects.clear();
+            for _ in 0..20 {
+                slow.advance(slow.time_of(slow.horizon) - slow.elapsed).unwrap();
+                for effect in take(&mut slow.effects) {
+                    if let Effect::Fired { action, .. } = effect {
+                        firings.entry(action).or_insert(slow.elapsed - start);
+                    }
+                }
+                if slow.question().is_some() {
+                    break;
+                }
+                let left = slow.offers();
+                for offer in offers.iter().filter(|old| left.iter().all(|it| it.name != old.name)) {
+                    gone.entry(&offer.name).or_insert(slow.elapsed - start);
+                }
+            }
+            let seen = |time: Option<Duration>| time.filter(|&it| it <= slow.elapsed - start);
+            for offer in &offers {
+                assert_eq!(seen(offer.time_left), gone.get(&offer.name).copied(), "{offer:?}");
+            }
+            for name in plot.net.rules.names() {
+                let time = story.time_until(Subject::Action(name)).unwrap();
+                assert_eq!(seen(time), firings.get(name).copied(), "{name}");
+            }
+            let mut fast = story.clone();
+            fast.advance(slow.elapsed - start).unwrap();
+            let ages = |it: &mut Story| {
+                Vec::from_iter(it.offers().into_iter().map(|it| (it.name, it.age)))
+            };
+            assert_eq!(ages(&mut fast), ages(&mut slow));
+            (closed, fired) = (closed + gone.len(), fired + firings.len());
+        }
+    });
+    assert!(closed > 20 && fired > 200, "{closed} {fired}");
 }

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::responses::{Body, Status, TimedEffect, value};
-use super::{Story, StoryError, Subject};
-use crate::Director;
+use super::{PartKind, Story, StoryError, Subject};
+use crate::{Director, LoadError, Translation, VERSION};
 
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "snake_case", deny_unknown_fields)]
@@ -56,11 +56,28 @@ enum Request {
     Whereabouts {
         person: String,
     },
-    WhyNot {
-        action: Option<String>,
-        will: Option<String>,
-        ending: Option<String>,
+    WhyNot(About),
+    TimeUntil(About),
+    Offers {},
+    WhoIsWhere {},
+    Changes {},
+    VariableText {
+        name: String,
     },
+    Parts {},
+    Label {
+        kind: PartKind,
+        name: String,
+    },
+    SetLanguage {
+        // So that leaving it out is an error, and not the same as a null.
+        #[serde(deserialize_with = "Option::deserialize")]
+        po: Option<String>,
+        file: Option<String>,
+    },
+    Reload {},
+    Trace {},
+    Version {},
     SetVariable {
         name: String,
         value: i64,
@@ -87,6 +104,25 @@ enum Request {
         save: String,
     },
     Adjustments {},
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct About {
+    action: Option<String>,
+    will: Option<String>,
+    ending: Option<String>,
+}
+
+impl About {
+    fn subject(&self) -> Result<Subject<'_>, Fault> {
+        match (&self.action, &self.will, &self.ending) {
+            (Some(name), None, None) => Ok(Subject::Action(name)),
+            (None, Some(name), None) => Ok(Subject::Will(name)),
+            (None, None, Some(name)) => Ok(Subject::Ending(name)),
+            _ => Err(Fault::BadCall("give one of `action`, `will` or `ending`".into())),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -119,6 +155,10 @@ pub enum Fault {
     #[error("{0}")]
     BadCall(String),
     #[error(transparent)]
+    BadPlot(LoadError),
+    #[error(transparent)]
+    BadTranslation(LoadError),
+    #[error(transparent)]
     Story(#[from] StoryError),
 }
 
@@ -126,6 +166,8 @@ impl Fault {
     fn kind(&self) -> &'static str {
         match self {
             Self::BadCall(_) => "bad_call",
+            Self::BadPlot(_) => "bad_plot",
+            Self::BadTranslation(_) => "bad_translation",
             Self::Story(StoryError::Unknown(_)) => "unknown",
             Self::Story(StoryError::Refused(_)) => "refused",
             Self::Story(StoryError::Illegal { .. }) => "illegal",
@@ -195,15 +237,25 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
         Request::Choices {} => value(story.choices()),
         Request::Choose { choice } => story.choose(&choice)?.into(),
         Request::Whereabouts { person } => value(story.whereabouts(&person)?),
-        Request::WhyNot { action, will, ending } => {
-            let subject = match (&action, &will, &ending) {
-                (Some(name), None, None) => Subject::Action(name),
-                (None, Some(name), None) => Subject::Will(name),
-                (None, None, Some(name)) => Subject::Ending(name),
-                _ => return Err(Fault::BadCall("give one of `action`, `will` or `ending`".into())),
-            };
-            story.why_not(subject)?.into()
+        Request::WhyNot(about) => story.why_not(about.subject()?)?.into(),
+        Request::TimeUntil(about) => {
+            story.time_until(about.subject()?)?.map(|time| time.as_secs_f64()).into()
         }
+        Request::Offers {} => value(story.offers()),
+        Request::WhoIsWhere {} => value(story.who_is_where()),
+        Request::Changes {} => value(story.take_changes()),
+        Request::VariableText { name } => story.variable_text(&name)?.into(),
+        Request::Parts {} => value(story.plot().parts()),
+        Request::Label { kind, name } => story.label(kind, &name)?.into(),
+        Request::SetLanguage { po: None, .. } => story.set_language(None)?.into(),
+        Request::SetLanguage { po: Some(po), file } => {
+            set_language(story, file.as_deref().unwrap_or("the translation"), po.as_bytes())?.into()
+        }
+        Request::Reload {} => {
+            story.reload(&story.plot().read_again().map_err(Fault::BadPlot)?)?.into()
+        }
+        Request::Trace {} => story.trace()?.into(),
+        Request::Version {} => VERSION.into(),
         Request::SetVariable { name, value } => story.set_variable(&name, value)?.into(),
         Request::Legal {} => story.legal().collect(),
         Request::IsLegal { event: EventKey::Name(name) } => story.is_legal(&name)?.into(),
@@ -227,10 +279,20 @@ fn perform(story: &mut Story, request: Request) -> Result<Value, Fault> {
     })
 }
 
-/// Replaces the story by `next`, and keeps its director.
+/// Replaces the story by `next`, and keeps its director and its language.
 fn go_on_as(story: &mut Story, mut next: Story) {
     next.appoint(&story.director);
+    next.language = story.language.take();
     *story = next;
+}
+
+pub fn set_language(story: &mut Story, file_name: &str, po: &[u8]) -> Result<(), Fault> {
+    let translation = Translation::parse(story.plot(), file_name, po);
+    Ok(story.set_language(Some(&translation.map_err(Fault::BadTranslation)?))?)
+}
+
+pub fn part_kind(word: &str) -> Result<PartKind, Fault> {
+    PartKind::deserialize(Value::from(word)).map_err(|cause| Fault::BadCall(cause.to_string()))
 }
 
 pub fn direct(story: &mut Story, policy: &str) -> Result<(), Fault> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::error::find;
 use super::manager::Status;
+use super::responses::seconds;
 use super::{Plot, Story, StoryError};
 use crate::net::{Id, Kind, Named, Net};
 use crate::step::Run;
@@ -26,9 +27,12 @@ pub struct Tokens {
     pub fields: BTreeMap<String, String>,
     /// How many there are.
     pub count: u32,
+    /// How long ago the oldest of them came.
+    #[serde(serialize_with = "seconds::some")]
+    pub age: Duration,
 }
 
-/// What [`Story::why_not`] can be asked about.
+/// What [`Story::why_not`] and [`Story::time_until`] can be asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject<'a> {
@@ -92,12 +96,15 @@ impl Story {
         let tokens = |&id: &Id<Kind>| {
             let Kind { token, colour, state, fields, .. } = &net.kinds[id];
             let count = self.run.state().cells[id.index()] as u32;
+            let settled = self.past.settled[id.index()].front().map(|&(born, _)| born);
+            let young = self.run.state().young_of(id).first().map(|it| it.born);
             (count > 0).then(|| Tokens {
                 token: token.clone(),
                 colour: colour.clone(),
                 state: state.clone(),
                 fields: fields.iter().cloned().collect(),
                 count,
+                age: self.age_of(settled.into_iter().chain(young).min().unwrap_or(0)),
             })
         };
         let kinds = &net.containers[find(&net.containers, "container", container)?].kinds;
@@ -117,13 +124,16 @@ impl Story {
 
     /// What stands in its way in the next step, a line for each test that fails, with its place
     /// in the plot. The wording is for people, and may change.
+    ///
+    /// For a final plot that place is in its draft, if the draft is among the files that the plot
+    /// was loaded from. The first call reads it.
     pub fn why_not(&self, subject: Subject) -> Result<Vec<String>, StoryError> {
         let net = &self.plot.net;
         let reason = subject.reason(net, &self.run)?;
         let (mut lines, mut left) = (Vec::new(), vec![&reason]);
         while let Some(Reason { truth, text, span, parts, .. }) = left.pop() {
             if *truth == Truth::No && parts.iter().all(|part| part.truth != Truth::No) {
-                lines.push(format!("{}: {text}", net.sources.place(*span)));
+                lines.push(format!("{}: {text}", self.plot.authors_place(*span)));
             } else if *truth == Truth::No {
                 left.extend(parts.iter().rev());
             }

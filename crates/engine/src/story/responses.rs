@@ -53,6 +53,7 @@ pub struct Status<'a> {
     time: String,
     question: Option<Vec<&'a str>>,
     ending: Option<&'a str>,
+    language: Option<&'a str>,
 }
 
 impl<'a> Status<'a> {
@@ -66,6 +67,7 @@ impl<'a> Status<'a> {
             time: story.plot().time(story.step().saturating_sub(1)),
             question: story.question(),
             ending: story.ending(),
+            language: story.language(),
         }
     }
 }
@@ -82,5 +84,20 @@ impl TimedEffect {
     pub fn next(story: &mut Story) -> Option<Self> {
         let effect = story.next_effect()?;
         Some(Self { time: story.plot().time(effect.step()), effect })
+    }
+}
+
+/// JSON has times in seconds.
+pub mod seconds {
+    use std::time::Duration;
+
+    use serde::{Serialize, Serializer};
+
+    pub fn some<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+        time.as_secs_f64().serialize(serializer)
+    }
+
+    pub fn maybe<S: Serializer>(time: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+        time.map(|it| it.as_secs_f64()).serialize(serializer)
     }
 }

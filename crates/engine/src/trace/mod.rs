@@ -23,7 +23,7 @@ pub use write::Paths;
 use petriplot_syntax::plot::{Clock, Length, MAX_STEPS, Step};
 use petriplot_syntax::source::Span;
 
-use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Will};
+use crate::net::{Chance, Conflict, Goal, Id, Net, Rule, Variable, Will};
 use crate::step::{Drawn, Opening, Taken};
 
 /// The newest version of the format.
@@ -75,6 +75,8 @@ pub enum Act {
     Withdraw(Id<Will>),
     /// The pick for the next `ask` that offers this rule.
     Answer(Id<Rule>),
+    /// The game gives a variable this value, between two steps. Instant rules may fire on that.
+    Set(Id<Variable>, i64),
     /// Luck as it was drawn.
     Drew(Luck),
     /// Luck that the author forces.

@@ -7,11 +7,12 @@ use petriplot_syntax::plot::{MAX_STEPS, NEVER, Resolve, Step};
 
 use super::{Act, Luck, Move, Trace};
 use crate::net::{self, Conflict, Drama, Goal, Id, Net, Player, Point, Rule, Will};
-use crate::step::{Halt, Progress, Run, Script, Taken, View, Wills, earliest_cut};
+use crate::step::{Halt, Outcome, Progress, Run, Script, Taken, View, Wills, earliest_cut};
 
 /// What one call of [`Playback::next`] came to. It never takes more than one step's work.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Beat {
+    /// After an [`Act::Set`], [`Run::outcome`] has the instant rules that fired.
     Moved(Act),
     /// In a plot of turns, this will would fire nothing. It is not kept.
     Refused(Id<Will>),
@@ -96,6 +97,15 @@ impl Playback {
         self.run.state().now
     }
 
+    /// The step and the outcome of what has fired in `beat`, which must be the last one.
+    pub fn fired_in(&self, beat: &Beat) -> Option<(Step, &Outcome)> {
+        match beat {
+            Beat::Fired => Some((self.now() - 1, self.run.outcome())),
+            Beat::Moved(Act::Set(..)) => Some((self.now(), self.run.outcome())),
+            _ => None,
+        }
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -171,7 +181,7 @@ impl Playback {
         let made = Move { step: self.now(), act };
         match act {
             Act::Answer(_) => self.answers.push_front(made),
-            Act::Want(_) | Act::Withdraw(_) => self.ahead.push_back(made),
+            Act::Want(_) | Act::Withdraw(_) | Act::Set(..) => self.ahead.push_back(made),
             Act::Drew(_) | Act::Force(_) => {
                 self.ahead.push_back(made);
                 self.lay_down_luck(net);
@@ -197,7 +207,11 @@ impl Playback {
         loop {
             self.forget_events();
             let now = self.now();
-            if let Progress::Ended(ending) = self.run.advance(net, now)? {
+            // An ending waits for its step's time, and the game may undo it before then.
+            let mut due = self.ahead.iter().take_while(|it| it.step <= now);
+            if !due.any(|it| matches!(it.act, Act::Set(..)))
+                && let Progress::Ended(ending) = self.run.advance(net, now)?
+            {
                 return Ok(Some(Beat::Ended(ending)));
             }
             let (wake, limit) = (self.run.next_wake(net), limit.min(self.run.last_step()));
@@ -205,6 +219,9 @@ impl Playback {
                 // A command is part of its step.
                 return Ok(Some(Beat::Waited));
             } else if let Some(beat) = self.make_due_move(net, wake.is_some()) {
+                if let Beat::Moved(Act::Set(variable, value)) = beat {
+                    self.run.set_cell(net, net.variables[variable].cell, value)?;
+                }
                 return Ok(Some(beat));
             }
             let next_move = self.ahead.front().filter(|_| !net.turns).map(|it| it.step);

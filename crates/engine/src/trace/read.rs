@@ -267,6 +267,7 @@ impl Reader<'_> {
             }
             "withdraw" => return Ok(vec![Act::Withdraw(will()?)]),
             "answer" => return Ok(vec![Act::Answer(rule()?)]),
+            "variable" => return Ok(vec![self.variable(line)?]),
             "wait" => self.waits(line)?,
             "chance" => vec![Luck::Chance(
                 find_site(&self.names.chances, line, "chance in")?,
@@ -283,6 +284,22 @@ impl Reader<'_> {
         // Where the seed decides the rest, any luck that is written down was chosen.
         let is_forced = optional(line, "forced", boolean)?.unwrap_or(self.trace.listed_until == 0);
         Ok(luck.into_iter().map(if is_forced { Act::Force } else { Act::Drew }).collect())
+    }
+
+    fn variable(&self, line: &Element) -> Result<Act, Problem> {
+        let (name, to, variables) =
+            (required(line, "name")?, required(line, "to")?, &self.net.variables);
+        let id = variables
+            .find(&name.value)
+            .ok_or_else(|| unknown(name, "variable", variables.names()))?;
+        let (range, value) = (variables[id].min..=variables[id].max, whole(to)?);
+        range.contains(&value).then_some(Act::Set(id, value)).ok_or_else(|| {
+            Problem::error(to.span, format!("`{}` cannot be {value}", name.value)).hint(format!(
+                "it goes from {} to {}",
+                range.start(),
+                range.end()
+            ))
+        })
     }
 
     fn taken(&self, line: &Element) -> Result<Taken, Problem> {

@@ -132,6 +132,10 @@ impl Recorder<'_> {
                 }
                 self.add(run.state().now, act);
             }
+            Act::Set(..) => {
+                self.add(run.state().now, act);
+                self.expect_firings(run.state().now, run.outcome());
+            }
             // These are recorded when they take effect.
             Act::Answer(_) | Act::Drew(_) => {}
         }

@@ -109,8 +109,10 @@ impl<'a> Verifier<'a> {
     pub fn hear(&mut self, playback: &Playback, beat: &Beat) {
         let (net, now) = (self.net, playback.now());
         self.now = now;
+        if let Some((step, outcome)) = playback.fired_in(beat) {
+            self.hear_firings(step, outcome);
+        }
         let error = match beat {
-            Beat::Fired => return self.hear_firings(now - 1, playback.run.outcome()),
             &Beat::Ended(ending) => return self.happened.push((now, Event::Ends(ending))),
             &Beat::Refused(will) => format!("the command `{}` is refused", net.wills[will].name()),
             Beat::NeedsAnswer(_, rivals) => {
@@ -118,7 +120,7 @@ impl<'a> Verifier<'a> {
                 format!("no `answer` picks {rivals} when the player is asked")
             }
             Beat::Waited => return self.is_cut_off = self.trace.until.is_none(),
-            Beat::Moved(_) | Beat::Idle | Beat::Stuck => return,
+            Beat::Moved(_) | Beat::Fired | Beat::Idle | Beat::Stuck => return,
         };
         let message = format!("{error} {}", self.when(Some(now)));
         self.error.get_or_insert(Difference::new(now, message, None));

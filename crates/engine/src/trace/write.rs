@@ -19,8 +19,9 @@ impl Trace {
         let MapOptions { scenario, markers, .. } = &net.sources.map;
         let is_listed = self.listed_until > 0 && !self.is_whole;
         let save = self.save.as_deref().or(net.save());
+        let sets_variables = self.moves.iter().any(|it| matches!(it.act, Act::Set(..)));
         let root = Tag::new(if self.is_whole { "trace" } else { "scenario" })
-            .with("version", if save.is_some() { VERSION } else { 1 })
+            .with("version", if save.is_some() || sets_variables { VERSION } else { 1 })
             .maybe("plot", paths.and_then(|it| it.plot.as_ref()))
             .maybe("scripts", paths.and_then(|it| it.scripts.as_ref()))
             .maybe("map-scenario", scenario.as_ref())
@@ -83,6 +84,10 @@ impl Writer<'_> {
             Act::Want(will) => line("want").with("will", net.wills[will].name()),
             Act::Withdraw(will) => line("withdraw").with("will", net.wills[will].name()),
             Act::Answer(rule) => line("answer").with("action", net.rules[rule].name()),
+            Act::Set(variable, to) => self
+                .line("variable", Some(step))
+                .with("name", net.variables[variable].name())
+                .with("to", to),
             Act::Drew(luck) => self.luck(step, luck),
             Act::Force(luck) => self.luck(step, luck).with("forced", true),
         }

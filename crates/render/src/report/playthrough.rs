@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use petriplot_analysis::api::{PreparedRun, RunOutcome, RunReport};
-use petriplot_analysis::wording::{forced, refusal};
+use petriplot_analysis::wording::{forced, refusal, setting};
 use petriplot_engine::net::{Named, Net, TextPart, Told};
 use petriplot_engine::step::Outcome;
 use petriplot_engine::trace::{Act, Beat, Playback};
@@ -24,6 +24,10 @@ pub fn beat(net: &Net, playback: &Playback, beat: Option<&Beat>) -> String {
         Some(Beat::Fired) => step(net, now - 1, run.outcome()),
         Some(&Beat::Moved(Act::Want(will))) if !net.wills[will].is_directors => {
             line(net, now, &styled(WILL, format!("> {}", net.wills[will].origin.title())))
+        }
+        Some(&Beat::Moved(Act::Set(variable, to))) => {
+            line(net, now, &styled(WILL, setting(net, variable, to)))
+                + &step(net, now, run.outcome())
         }
         Some(&Beat::Moved(Act::Force(luck))) => {
             line(net, now, &styled(DOUBTFUL, format!("forced: {}", forced(net, luck, run.state()))))

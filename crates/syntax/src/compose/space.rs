@@ -81,6 +81,7 @@ pub fn enter(
     for (kind, name) in plot.retired.iter_mut().filter(|it| it.0.has_name_space()) {
         name.text = within(*kind, &episode.text, &name.text);
     }
+    plot.qualify_line_ids(episode);
     for inner in &mut plot.episodes {
         inner.name.text = format!("{episode}.{}", inner.name);
     }

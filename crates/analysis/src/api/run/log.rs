@@ -35,8 +35,7 @@ impl RunStep {
     pub(super) fn after(net: &Net, playback: &Playback, beat: Option<&Beat>) -> Option<Self> {
         let (step, outcome) = match beat {
             None => (0, &playback.run.opening().outcome),
-            Some(Beat::Fired) => (playback.now() - 1, playback.run.outcome()),
-            Some(_) => return None,
+            Some(beat) => playback.fired_in(beat)?,
         };
         let told = outcome.told(net, step).concat();
         (!outcome.fired.is_empty()).then(|| Self {

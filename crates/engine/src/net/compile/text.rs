@@ -11,13 +11,14 @@ const MAX_FORMS: usize = 256;
 
 impl Compiler<'_> {
     pub(super) fn line(&mut self, line: &Line) -> Id<Effect> {
-        let Line { speaker, tags, at, text } = line;
+        let Line { id, span: _, speaker, tags: _, at, text } = line;
         let mut reads = Vec::new();
         let effect = Effect {
+            id: id.clone(),
             text: text.to_string(),
             call: None,
             speaker: speaker.as_ref().map(|name| self.speaker(name)),
-            tags: tags.iter().map(|tag| tag.text.clone()).collect(),
+            tags: line.other_tags().map(str::to_owned).collect(),
             earshot: at.as_ref().and_then(|name| self.earshot(name)),
             texts: vec![self.text(text, &mut reads)],
             reads,

@@ -21,6 +21,7 @@ use super::manager::Status;
 use super::{Plot, Story, StoryError};
 use crate::net::{Id, Named, Net, Will};
 use crate::step::{Guarded, Legal};
+use crate::trace::Act;
 
 /// How the legal events have changed since the game last asked. Both lists are in the order of
 /// the file.
@@ -202,8 +203,9 @@ impl Story {
     /// Changes a variable from outside the plot, between two steps. As with a `<set>`, the value
     /// is kept within the variable's range, and instant actions that become ready fire.
     pub fn set_variable(&mut self, name: &str, value: i64) -> Result<(), StoryError> {
-        let net = &self.plot.net;
-        let variable = &net.variables[find(&net.variables, "variable", name)?];
+        let net = &self.plot.net.clone();
+        let id = find(&net.variables, "variable", name)?;
+        let variable = &net.variables[id];
         self.keeping_up()?;
         if variable.min == variable.max && value != variable.min {
             return Err(StoryError::Refused(format!("`{name}` is always {}", variable.min)));
@@ -212,7 +214,13 @@ impl Story {
         } else if self.ending().is_some() {
             return Ok(());
         }
-        match self.run.set_cell(net, variable.cell, value.clamp(variable.min, variable.max)) {
+        let value = value.clamp(variable.min, variable.max);
+        // A game may well give it again in each frame.
+        if self.run.state().cells[variable.cell] == value {
+            return Ok(());
+        }
+        self.note_input(Act::Set(id, value));
+        match self.run.set_cell(net, variable.cell, value) {
             Ok(()) => self.record(self.now(), None),
             Err(halt) => self.status = Status::Stopped(StoryError::Stopped(halt.error(net))),
         }
@@ -240,11 +248,11 @@ impl Story {
     }
 
     /// By will, whether it is legal. Empty if the story cannot go on.
-    fn legal_wills(&self) -> &[bool] {
+    pub(super) fn legal_wills(&self) -> &[bool] {
         if self.is_free() { &self.known().wills } else { &[] }
     }
 
-    fn known(&self) -> &Legal {
+    pub(super) fn known(&self) -> &Legal {
         self.guard
             .known
             .get_or_init(|| self.plot.guard_tables.guarded.legal(&self.plot.net, &self.run))

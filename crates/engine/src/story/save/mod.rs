@@ -32,6 +32,7 @@ pub use scripted::Scripted;
 pub use transfer::{Gift, Hazard, Mapping, Placed, Source, Transfer};
 
 use self::file::Save;
+use super::recording::Recording;
 use super::{Plot, Story, StoryError};
 
 impl Story {
@@ -62,7 +63,8 @@ impl Story {
     /// As [`restore`](Self::restore), but goes on in spite of misfits, with all that still fits.
     /// It gives their messages too.
     pub fn salvage(plot: &Plot, save: impl AsRef<[u8]>) -> Result<(Self, Vec<String>), StoryError> {
-        let story = fit::fit(plot.original(), Save::open(save.as_ref())?)?;
+        let mut story = fit::fit(plot.original(), Save::open(save.as_ref())?)?;
+        story.recording = Recording::after(save.as_ref());
         let misfits = story.adjustments().iter().filter(|it| it.misfit);
         let misfits = misfits.map(|it| it.message.clone()).collect();
         Ok((story, misfits))

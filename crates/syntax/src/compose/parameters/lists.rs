@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::{DeclaredParameter, Parameters, name_at};
 use crate::compose::library::{Budget, size_of};
+use crate::plot::tell_copies_apart;
 use crate::plot::{Name, values};
 use crate::source::xml::{Attribute, Element};
 use crate::source::{Problem, Span};
@@ -101,7 +102,9 @@ impl Parameters<'_> {
             let mut copies = Vec::new();
             for item in &items {
                 self.problems.keep(self.budget.spend(size, element.tag))?;
-                copies.extend(self.copy(element, &name, item, has_properties)?);
+                let mut copy = self.copy(element, &name, item, has_properties)?;
+                tell_copies_apart(&mut copy, &item.name.text);
+                copies.extend(copy);
             }
             Some(copies)
         });

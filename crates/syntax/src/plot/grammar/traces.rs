@@ -2,11 +2,12 @@
 
 use super::{Shape, TESTS, shape};
 
-static LINES: [&Shape; 14] = [
+static LINES: [&Shape; 15] = [
     &shape("save", &["is"], &[]),
     &shape("set", &["parameter", "to"], &[]),
     &shape("want", &["will"], &["at"]),
     &shape("withdraw", &["will"], &["at"]),
+    &shape("variable", &["name", "to"], &["at"]),
     &shape("answer", &["action"], &["at"]),
     &shape("wait", &["of"], &["at", "lasts", "until", "token", "number", "forced"]),
     &shape("chance", &["of"], &["at", "comes-up", "forced"]),

@@ -10,6 +10,8 @@ impl Reader<'_> {
         let span = element.text_span.unwrap_or(element.tag);
         let text = self.problems.keep(Text::parse(&element.text, span, Setting::Line));
         Line {
+            id: String::new(),
+            span: element.tag,
             speaker: mention(element, "speaker").filter(|name| !name.text.is_empty()),
             tags: element.attribute("tags").map(values::names).unwrap_or_default(),
             at: mention(element, "at"),

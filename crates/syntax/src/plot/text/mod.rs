@@ -6,10 +6,14 @@ mod write;
 pub use write::escaped;
 
 use super::{Expression, Name};
+use crate::source::Span;
 
 /// A `<say>`.
 #[derive(Clone, Debug, Default)]
 pub struct Line {
+    /// Empty until [`super::Manuscript::identify_lines`] gives it one.
+    pub id: String,
+    pub span: Span,
     pub speaker: Option<Name>,
     pub tags: Vec<Name>,
     /// The place in which it is heard. Without one it is heard everywhere.

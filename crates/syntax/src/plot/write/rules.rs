@@ -174,7 +174,7 @@ pub fn statement(statement: &Statement) -> Tag {
     }
 }
 
-pub fn say(Line { speaker, tags, at, text }: &Line) -> Tag {
+pub fn say(Line { id: _, span: _, speaker, tags, at, text }: &Line) -> Tag {
     Tag::new("say")
         .maybe("speaker", speaker.as_ref())
         .unless("tags", spaced(tags), String::new())
