@@ -18,3 +18,13 @@ need() {
     "${root[@]}" apt-get update -qq
     "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
+
+# stand_for_each_other FOLDER...: prints the cargo settings by which unpacked crates replace a registry's.
+stand_for_each_other() {
+    local folder name
+    echo '[patch.crates-io]'
+    for folder in "$@"; do
+        name=$(basename "$folder")
+        echo "${name%%-[0-9]*}.path = '$folder'"
+    done
+}

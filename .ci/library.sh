@@ -1,15 +1,24 @@
-# For the checks that build the C library or its WebAssembly form: `library CARGO-ARGUMENTS…`.
+# For the checks that build the C library, or for another target: `library CARGO-ARGUMENTS…`.
 
-# A Rust that has no WebAssembly target is replaced by conda-forge's, for these builds alone.
+# A Rust that lacks one of these targets is replaced by conda-forge's, for these builds alone.
+# 1.94 is the newest for which it has them all.
+windows=x86_64-pc-windows-msvc macos=aarch64-apple-darwin arm=aarch64-unknown-linux-gnu
+has_targets() { ls "$rust"/lib/rustlib/{wasm32-unknown-unknown,$windows,$macos,$arm} &>/dev/null; }
 rust=$(rustc --print sysroot)
-if [ ! -d "$rust/lib/rustlib/wasm32-unknown-unknown" ]; then
-    rust=$PWD/target/wasm-rust
-    [ -x "$rust/bin/rustc" ] || micromamba create -qy --no-deps -p "$rust" -c conda-forge rust=1.96 \
-        rust-std-{wasm32-unknown-unknown,"$(rustc --print host-tuple)"}=1.96 libzlib libgcc
-fi
-# Unoptimised, since they build for longer than they run.
-library() {
-    RUSTC=$rust/bin/rustc cargo rustc -q \
-        --locked --lib --crate-type cdylib --no-default-features --features ffi --target-dir target/ffi \
-        --config=profile.dev.package.petriplot-{engine,analysis}.opt-level=0 "$@"
+has_targets || rust=$PWD/target/cross-rust
+has_targets || micromamba create -qy --no-deps -p "$rust" -c conda-forge rust=1.94 libzlib libgcc \
+    rust-std-{wasm32-unknown-unknown,$windows,$macos,$arm,"$(rustc --print host-tuple)"}=1.94
+
+# unoptimised COMMAND ARGUMENT...: cargo with that Rust. These builds take longer than they run.
+shared_build=$PWD/target/ffi
+unoptimised() {
+    RUSTC=$rust/bin/rustc cargo "$1" -q --target-dir "$shared_build" \
+        --config=profile.dev.package.petriplot-{engine,analysis}.opt-level=0 "${@:2}"
+}
+library() { unoptimised rustc --locked --lib --crate-type cdylib --no-default-features --features ffi "$@"; }
+
+# Prints the path of the WebAssembly build with everything in it. Only the first call builds.
+whole_wasm() {
+    library --target wasm32-unknown-unknown --features workbench -- -Cstrip=symbols -Clink-arg=-zstack-size=8388608 &&
+        cp target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm target/ffi/whole.wasm && echo "$PWD/target/ffi/whole.wasm"
 }
