@@ -38,7 +38,9 @@ fn run_in(folder: &Path, arguments: &[&str]) -> Output {
 pub fn files_in(folder: &str, extension: &str) -> Vec<String> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| path.extension().is_some_and(|it| it == extension));
-    let mut files: Vec<String> = paths.map(|path| path.display().to_string()).collect();
+    // With the same slash on every system, since messages quote it.
+    let mut files: Vec<String> =
+        paths.map(|path| format!("{folder}/{}", path.file_name().unwrap().display())).collect();
     assert!(!files.is_empty(), "{folder}");
     files.sort();
     files
