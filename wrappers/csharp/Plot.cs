@@ -24,6 +24,18 @@ namespace Petriplot
             }
         }
 
+        /// <summary>Reads a plot and its episodes from the disk.</summary>
+        /// <param name="path">The plot's file.</param>
+        /// <param name="settings">Values for the plot's parameters.</param>
+        public static Plot Load(string path, IEnumerable<KeyValuePair<string, string>> settings = null)
+        {
+            using (var pairs = new Pairs(settings))
+            {
+                Native.Check(Native.petriplot_load(Native.Utf8(path), null, UIntPtr.Zero, pairs.List, out var plot));
+                return new Plot(plot);
+            }
+        }
+
         /// <summary>Loads a plot of several files.</summary>
         /// <param name="path">Which of the files is the plot.</param>
         /// <param name="files">The bytes of the plot and of its episodes, by path.</param>
