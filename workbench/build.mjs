@@ -14,11 +14,13 @@ const SLOT = "<!--data-->";
 
 /** The script and the style sheet of an entry point. `constants` are declared in src/built.d.ts. */
 async function bundle(entry, constants = {}) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [join(here, "src", entry)],
     outdir: "unwritten",
     write: false,
     bundle: true,
+    metafile: true,
+    absWorkingDir: here,
     minify: true,
     target: "es2022",
     define: Object.fromEntries(Object.entries(constants).map(([name, it]) => [name, JSON.stringify(it)])),
@@ -26,11 +28,22 @@ async function bundle(entry, constants = {}) {
   });
   const [script, style] = [".js", ".css"].map((end) => outputFiles.find((it) => it.path.endsWith(end))?.text);
   // Within a script, this would change how HTML looks for its end.
-  return { script: script.replaceAll("<!--", "\\x3C!--"), style };
+  return { script: script.replaceAll("<!--", "\\x3C!--"), style, licences: licences(Object.keys(metafile.inputs)) };
+}
+
+/** Of the packages that these files are from, since each asks to have its licence passed on. */
+function licences(paths) {
+  const folders = new Set(paths.flatMap((it) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(it)?.[0] ?? []));
+  const notice = (folder) => {
+    const file = readdirSync(resolve(here, folder)).find((it) => /^licen[cs]e/i.test(it));
+    return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(resolve(here, folder, file), "utf8")}`;
+  };
+  const own = `petriplot\n\n${readFileSync(join(root, "LICENSE-MIT"), "utf8")}`;
+  return [own, ...[...folders].sort().map(notice)].join("\n\n");
 }
 
 /** The page before and after its data. It may run its own script, and load or send nothing. */
-function page({ script, style }) {
+function page({ script, style, licences }) {
   const policy = [
     "default-src 'none'",
     `script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'`,
@@ -53,6 +66,8 @@ function page({ script, style }) {
 <noscript>This page needs JavaScript.</noscript>
 ${SLOT}
 <script>${script}</script>
+<script type="text/plain" id="licences">
+${licences}</script>
 </html>
 `.split(SLOT);
 }

@@ -6,6 +6,7 @@ import { applyGesture, renamePart } from "./editor/changes";
 import { reveal } from "./editor/navigation";
 import { Engine } from "./engine/engine";
 import type { Selection } from "./engine/protocol";
+import { offerWhy } from "./play/inspector";
 import { player } from "./play/session";
 import { answers, playAnswer } from "./prove/survey";
 import { ask, tell } from "./shell/dialogs";
@@ -43,6 +44,7 @@ export const app = {
   select(selected: Selection | undefined): void {
     const part = selected && partFor(selected);
     if (part) reveal(part.file, part.line, { column: part.column, takesFocus: false });
+    if (selected) offerWhy(selected);
     selection.value = selected;
   },
   seek(step: number): void {

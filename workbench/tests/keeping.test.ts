@@ -88,6 +88,9 @@ test("a folder's files are saved as they were written, and never over a change o
   await button(page, "Replace it with mine").click();
   await sees(page, ".toast", "Saved inn.plot, raid.plot");
   assert.equal(await onDisk(page, "raid.plot"), "plot raid\n");
+
+  await page.evaluate(async () => (await navigator.storage.getDirectory()).removeEntry("raid.plot"));
+  await button(page, "raid.plot •").waitFor();
 });
 
 test("text and play outlast a tab that crashes, and two tabs never overwrite each other", async () => {

@@ -9,7 +9,7 @@ import { type Browser, type BrowserContext, type Locator, type Page, chromium } 
 
 export const PAGE = resolve("../target/petriplot.html");
 /** The page is tested unoptimised, and on busy machines. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 let browser: Browser | undefined;
 const faults: string[] = [];

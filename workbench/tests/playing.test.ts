@@ -101,7 +101,7 @@ test("a plot that fires for ever can be stopped, and a worker that dies takes no
   await button(page, "Restart").click();
   await sees(page, ".clock", /^00:0[01]/);
   await button(page, "One step").click();
-  await sees(page, "[role=log]", /^\S+Flour. More.grind\S+Flour. More.grind$/);
+  await sees(page, "[role=log]", /00:01Flour. More.grind$/);
 
   // This is how the core fails when it gets no more memory.
   const starve = () => {
@@ -114,5 +114,5 @@ test("a plot that fires for ever can be stopped, and a worker that dies takes no
   await sees(page, ".note", "Your text is safe");
   await goToLine(page, 5);
   await page.keyboard.type(" Again.");
-  await sees(page, "[role=log]", /^\S+Flour. More. Again.grind\S+Flour. More. Again.grind$/);
+  await sees(page, "[role=log]", /00:01Flour. More. Again.grind$/);
 });

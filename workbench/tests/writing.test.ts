@@ -40,7 +40,7 @@ test("an error is shown as it is typed, and mended by a quick fix or by completi
 });
 
 test("a rename reaches every file, and one undo takes it back in all", async () => {
-  const files = { "inn.plot": INN, "inn.test.plot": 'scenario, plot "inn.plot"\nfires knock\n' };
+  const files = { "inn.plot": INN, "inn.test.plot": 'scenario of "inn.plot"\nfires knock\n' };
   const page = await open(files);
   await goToLine(page, 13);
   await page.keyboard.press("F2");

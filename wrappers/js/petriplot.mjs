@@ -229,7 +229,9 @@ export class Petriplot {
       throw badCall(`cannot fetch ${source.url}: status ${source.status}`);
     }
     const bytes = /** @type {BufferSource} */ ("arrayBuffer" in source ? await source.arrayBuffer() : source);
-    const imports = { petriplot: { now: () => performance.now() } };
+    // A build with the language server asks for more, which nothing here calls.
+    const unused = Object.fromEntries(["query", "answer_length", "copy_answer", "report"].map((name) => [name, () => 0]));
+    const imports = { petriplot: { ...unused, now: () => performance.now() } };
     const { instance } = await WebAssembly.instantiate(bytes, imports);
     const exports = /** @type {unknown} */ (instance.exports);
     return new this(new Library(/** @type {Exports} */ (exports)));

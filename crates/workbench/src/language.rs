@@ -6,7 +6,7 @@ use petriplot_engine::{Diagnostic, Severity};
 use petriplot_lsp::{Message, Report, Server, uri_of};
 use serde_json::{Value, from_value, json};
 
-use crate::outline::parts;
+use crate::outline::{parts, title};
 use crate::sources::{Sources, Texts, in_memory};
 
 pub struct Language {
@@ -65,7 +65,7 @@ impl Language {
         story.files.retain(|path, _| read.iter().any(|it| it == Path::new(path)));
         let net = &plot.net;
         let outline = json!({
-            "title": plot.name(),
+            "title": title(&plot),
             "revision": self.server.revision_of(Path::new(&story.main)).unwrap_or_default(),
             "players": Vec::from_iter(net.players.names()),
             "parts": parts(&plot),

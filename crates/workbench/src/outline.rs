@@ -22,6 +22,12 @@ pub struct Part<'a> {
     last_line: usize,
 }
 
+/// The plot's label, or else its name.
+pub fn title(plot: &Plot) -> &str {
+    let root = form::element_at(&plot.net.sources, plot.written.span);
+    root.and_then(|it| it.value("label")).unwrap_or(plot.name())
+}
+
 pub fn parts(plot: &Plot) -> Vec<Part<'_>> {
     let (written, sources) = (&*plot.written, &plot.net.sources);
     let mut all: Vec<(&'static str, &Name, &Option<String>)> = Vec::new();

@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import type * as lsp from "vscode-languageserver-types";
 
-import { Engine } from "../engine/engine";
+import { Crash, Engine } from "../engine/engine";
 import type { Message, Outline, Texts } from "../engine/protocol";
 import { latest } from "../latest";
 import type { Document } from "../project/document";
@@ -123,7 +123,13 @@ export function addToMargin(about: Outline, report: unknown): void {
 }
 
 export function startLanguage(): void {
-  const refresh = latest(describe, complain);
+  // A worker that has crashed may only have been too full, so a new one has a try.
+  const describeTwice = (signal: AbortSignal) =>
+    describe(signal).catch((error: unknown) => {
+      if (error instanceof Crash) return describe(signal);
+      throw error;
+    });
+  const refresh = latest(describeTwice, complain);
   texts.subscribe(refresh);
   active.subscribe(refresh);
   // The server's disk is fixed when it starts.

@@ -3,6 +3,7 @@
 import { EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
+import { follow } from "../play/session";
 import type { Document } from "../project/document";
 import { active, addDocument, documents, removeDocument } from "../project/project";
 import { settleClash } from "../project/saving";
@@ -35,6 +36,7 @@ async function removeFile(document: Document): Promise<void> {
 
 function Files({ shown }: { shown: Document }) {
   const all = documents.value;
+  const isScenario = /\.test\.\w+$/i.test(shown.path);
   const label = (it: Document) => it.name + (it.isUnsaved.value ? " •" : "");
   return (
     <div class="toolbar">
@@ -52,6 +54,7 @@ function Files({ shown }: { shown: Document }) {
         ))
       )}
       <span class="gap" />
+      {isScenario && <button onClick={() => follow(shown.name, shown.text.value)}>Play this</button>}
       <button onClick={() => attempt(addFile)}>New file</button>
       {all.length > 1 && <button onClick={() => attempt(() => removeFile(shown))}>Remove</button>}
       <button onClick={() => attempt(() => format(shown))}>Format</button>

@@ -50,7 +50,7 @@ export class Engine {
       }
     });
     this.#queue = result.catch(() => undefined);
-    return result as Promise<Calls[M][1]>;
+    return result;
   }
 
   /** Ends the worker, unless the call that is running finishes soon. */

@@ -23,6 +23,11 @@ export function showWhy(): void {
   shown.value = "Why not?";
 }
 
+/** Leaves the tab with which the page opens, if the selection has more to say. */
+export function offerWhy({ kind }: Selection): void {
+  if (shown.value === "State" && ["action", "will", "ending", "never"].includes(kind)) showWhy();
+}
+
 function Row({ part, children }: { part: Selection; children: ComponentChildren }) {
   return (
     <li>

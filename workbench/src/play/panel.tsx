@@ -140,15 +140,19 @@ export function PlayPanel() {
       </div>
     );
   }
+  // A silent choice has its line already, and a walk is shown by where the player is.
+  const declared = new Set(outline.value?.parts.filter((it) => it.kind === "action").map((it) => it.name));
+  for (const will of play.wills) if (will.isChoice) declared.delete(will.name);
+  const isNews = (it: Line) => it.text !== "" || declared.has(it.action ?? "");
   const here = whereabouts(play);
   return (
     <>
       <Transport play={play} />
-      <Log play={play} lines={play.lines} before={rewinder} after={source} />
+      <Log play={play} lines={play.lines.filter(isNews)} before={rewinder} after={source} />
       {play.status.is === "stopped" && <pre class="fault">{play.status.cause}</pre>}
       {remark}
       {here && play.status.is === "going" && <p class="here">{here}</p>}
-      <Offers player={player} play={play} togglesWills />
+      <Offers player={player} play={play} togglesWills={isRunning.value} />
       <Inspector play={play} />
     </>
   );

@@ -20,6 +20,8 @@ export class Player {
   /** Of the play when it last stood still. A new worker takes it up from there. */
   readonly memo = signal<Memo>();
   readonly note = signal<Note>();
+  /** Whether it is on its way somewhere. The view says so only once that has taken a while. */
+  isBusy = false;
   /** What "why not?" is asked of. */
   about?: [kind: string, name: string];
 
@@ -65,6 +67,7 @@ export class Player {
 
   /** A refusal becomes the note. */
   async send(command: Command): Promise<void> {
+    if (command.do === "choose" && this.isBusy) return;
     this.note.value = undefined;
     if (command.do === "stop" || command.do === "restart") this.#engine.hurry();
     // If it was taking up the play that failed, this is the way out.
@@ -95,6 +98,7 @@ export class Player {
   }
 
   #show(view: Play): void {
+    this.isBusy = view.isBusy;
     batch(() => {
       if (view.note) this.note.value = view.note;
       if (!view.isBusy && JSON.stringify(view.memo) !== JSON.stringify(this.memo.peek())) this.memo.value = view.memo;

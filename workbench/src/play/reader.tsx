@@ -11,14 +11,18 @@ import "./reader.css";
 /** With more on offer than this, typing narrows them down. */
 const MOST_UNFILTERED = 14;
 
+function paragraphs(text: string): ComponentChildren {
+  return text.split("\n").flatMap((it, at) => (at > 0 ? [<span class="break">{"\n"}</span>, it] : [it]));
+}
+
 function Prose({ line: { parts, text, voice } }: { line: Line }) {
   if (voice === "player") return <>{text.replace(/^> /, "")}</>;
   if (voice !== "action" && voice !== "ending") return <Words text={text} />;
-  if (parts.length === 0) return <>{text}</>;
+  if (parts.length === 0) return <>{paragraphs(text)}</>;
   return (
     <>
       {parts.map((it) => (
-        <span style={{ fontStyle: it.italic ? "italic" : "", fontWeight: it.bold ? "bold" : "" }}>{it.text}</span>
+        <span style={{ fontStyle: it.italic ? "italic" : "", fontWeight: it.bold ? "bold" : "" }}>{paragraphs(it.text)}</span>
       ))}
     </>
   );

@@ -26,7 +26,7 @@ function runClock(): () => void {
   let [owed, isSending] = [0, false];
   const timer = setInterval(() => {
     const view = player.view.value;
-    if (view?.status.is === "asking" || view?.isBusy || isSending) return;
+    if (view?.status.is === "asking" || player.isBusy || isSending) return;
     if (view?.status.is !== "going") isRunning.value = false;
     owed += (speed.value * TICK_MS) / 1000;
     const count = Math.floor(owed);

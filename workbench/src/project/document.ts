@@ -9,6 +9,12 @@ import { extensionsFor } from "../editor/setup";
 export interface Saved {
   bytes: string;
   text: string;
+  /** Whether the file has since been deleted or moved. */
+  isGone?: boolean;
+}
+
+export function differs(text: string, saved?: Saved): boolean {
+  return text !== saved?.text || saved.isGone === true;
 }
 
 export interface StoredDocument {
@@ -26,7 +32,7 @@ export class Document {
   readonly handle = signal<FileSystemFileHandle>();
   /** Whether the file has changed on the disk, while there were changes here too. */
   readonly hasClash = signal(false);
-  readonly isUnsaved = computed(() => this.text.value !== this.saved.value?.text);
+  readonly isUnsaved = computed(() => differs(this.text.value, this.saved.value));
   #view?: EditorView;
 
   constructor({ path, text, saved, handle }: StoredDocument) {

@@ -15,7 +15,7 @@ const WATCH_MS = 2000;
 
 /** Saving and watching take turns, or the one would take the other's work for a stranger's. */
 let turn: Promise<unknown> = Promise.resolve();
-function inTurn(work: () => Promise<void>): Promise<void> {
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const done = turn.then(work);
   turn = done.catch(() => undefined);
   return done;
@@ -115,15 +115,17 @@ export function saveAll(): Promise<void> {
   });
 }
 
-export function settleClash(document: Document): Promise<void> {
-  return inTurn(async () => void (await save(document)));
+export function settleClash(document: Document): Promise<boolean> {
+  return inTurn(() => save(document));
 }
 
 const lastSeen = new WeakMap<Document, string>();
 
 async function look(document: Document): Promise<void> {
   const handle = document.handle.value;
-  const file = handle && (await handle.queryPermission()) === "granted" && (await fileOf(handle));
+  if (!handle || (await handle.queryPermission()) !== "granted") return;
+  const [file, saved] = [await fileOf(handle), document.saved.value];
+  if (saved && !file !== Boolean(saved.isGone)) document.saved.value = { ...saved, isGone: !file };
   if (!file || lastSeen.get(document) === `${file.lastModified} ${file.size}`) return;
   const hasChanged = (await bytesIn(file)) !== document.saved.value?.bytes;
   lastSeen.set(document, `${file.lastModified} ${file.size}`);

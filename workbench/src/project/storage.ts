@@ -6,6 +6,7 @@ import { createStore, del, get, set, update, values } from "idb-keyval";
 import { latest, messageOf } from "../latest";
 import { player } from "../play/session";
 import { tell } from "../shell/dialogs";
+import { differs } from "./document";
 import { type Bookmark, type StoredProject, active, documents, folder, main, newId, openProject, opened } from "./project";
 
 export interface Kept extends StoredProject {
@@ -35,7 +36,7 @@ const unkept = signal(new Map<Slot, StoredProject>());
 const slot = computed<Slot | undefined>(() => opened.value && { id: opened.value.project.id, stamp: (opened.value.project as Partial<Kept>).stamp });
 
 export function hasUnsaved(project: StoredProject): boolean {
-  return project.documents.some((it) => it.text !== it.saved?.text);
+  return project.documents.some((it) => differs(it.text, it.saved));
 }
 
 /** The newest first. */
