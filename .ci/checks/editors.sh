@@ -10,13 +10,12 @@ root=$PWD
 nvim=$root/target/nvim/bin/nvim
 [ -x "$nvim" ] || micromamba create -qy -p target/nvim -c conda-forge 'nvim>=0.11'
 
-# With `analysis`, which it does not need, it has most of its crates in common with engines.sh.
-library --target wasm32-unknown-unknown --features lsp,analysis
+wasm=$(whole_wasm)
 (
     cd editors/vscode
     npm ci --silent --ignore-scripts
     npm run --silent lint
-    PETRIPLOT_WASM=$root/target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm npm run --silent package
+    PETRIPLOT_WASM=$wasm npm run --silent package
 )
 python3 -m zipfile -e target/petriplot.vsix "$SCRATCH/vsix"
 

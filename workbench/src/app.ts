@@ -7,7 +7,7 @@ import { reveal } from "./editor/navigation";
 import { Engine } from "./engine/engine";
 import type { Selection } from "./engine/protocol";
 import { offerWhy } from "./play/inspector";
-import { player } from "./play/session";
+import { player, seek } from "./play/session";
 import { answers, playAnswer } from "./prove/survey";
 import { ask, tell } from "./shell/dialogs";
 import { hasErrors, partFor, selection, story } from "./story";
@@ -47,9 +47,7 @@ export const app = {
     if (selected) offerWhy(selected);
     selection.value = selected;
   },
-  seek(step: number): void {
-    player.seek(step);
-  },
+  seek,
   playWalkthrough({ kind, name }: Selection): void {
     playAnswer(`${kind}:${name}`);
   },

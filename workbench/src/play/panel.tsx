@@ -11,7 +11,7 @@ import { outline } from "../story";
 import { Inspector } from "./inspector";
 import { newSeed } from "./player";
 import { Log, Offers, whereabouts } from "./reader";
-import { isRunning, player, speed } from "./session";
+import { isRunning, player, seek, speed } from "./session";
 import "./panel.css";
 
 const SPEEDS = [1, 2, 5, 10, 30, 100, 1000];
@@ -102,10 +102,7 @@ function Transport({ play }: { play: Play }) {
           min={0}
           max={play.reach}
           value={play.step}
-          onInput={(event) => {
-            isRunning.value = false;
-            player.seek(event.currentTarget.valueAsNumber);
-          }}
+          onInput={(event) => seek(event.currentTarget.valueAsNumber)}
         />
       </div>
     </div>

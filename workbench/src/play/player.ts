@@ -27,6 +27,8 @@ export class Player {
 
   #story?: Story;
   #shownAt = 0;
+  /** In views that were not shown. */
+  readonly #fired = new Set<string>();
   #goal = 0;
   /** Rises with each story, so that a late answer about another is dropped. */
   #epoch = 0;
@@ -99,12 +101,14 @@ export class Player {
 
   #show(view: Play): void {
     this.isBusy = view.isBusy;
+    for (const action of view.fired) this.#fired.add(action);
     batch(() => {
       if (view.note) this.note.value = view.note;
       if (!view.isBusy && JSON.stringify(view.memo) !== JSON.stringify(this.memo.peek())) this.memo.value = view.memo;
       if (view.isBusy && performance.now() - this.#shownAt < BUSY_FRAME_MS) return;
       this.#shownAt = performance.now();
-      this.view.value = view;
+      this.view.value = { ...view, fired: [...this.#fired] };
+      this.#fired.clear();
     });
     if (view.isBusy) this.refresh();
   }

@@ -22,6 +22,11 @@ export function follow(name: string, text: string, step?: number): void {
   void player.send({ do: "follow", name, text, step });
 }
 
+export function seek(step: number): void {
+  isRunning.value = false;
+  player.seek(step);
+}
+
 function runClock(): () => void {
   let [owed, isSending] = [0, false];
   const timer = setInterval(() => {
