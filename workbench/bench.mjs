@@ -52,7 +52,8 @@ const [clock, processor, key] = await medians(async (page) => {
   });
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busy = async () => (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
+  const busy = async () =>
+    (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
   await page.locator(".cm-content").focus();
   await page.keyboard.press("End");
   const [text, before] = [" It is windy, too.", await busy()];
@@ -65,21 +66,33 @@ print(`a key, with all that it redraws, takes ${(key * 1000).toFixed(0)} ms of t
 const served = {
   "/": { contentType: "text/html", body: "" },
   "/wrapper.mjs": { contentType: "text/javascript", body: readFileSync(resolve(root, "wrappers/js/petriplot.mjs")) },
-  "/core.wasm": { body: gunzipSync(Uint8Array.from(globalThis.atob(/id="core">([^<]*)/.exec(readFileSync(file, "utf8"))[1]), (it) => it.charCodeAt(0))) },
+  "/core.wasm": {
+    body: gunzipSync(
+      Uint8Array.from(globalThis.atob(/id="core">([^<]*)/.exec(readFileSync(file, "utf8"))[1]), (it) =>
+        it.charCodeAt(0),
+      ),
+    ),
+  },
 };
 for (const plot of plots) {
   const [native, inPage] = await medians(async (page) => {
-    const script = 'TIMEFORMAT="%U %S"; { time taskset -c 0 "$0" check "$1" --json --no-scenarios --time-limit 10m >/dev/null 2>&1; } 2>&1 || true';
+    const script =
+      'TIMEFORMAT="%U %S"; { time taskset -c 0 "$0" check "$1" --json --no-scenarios --time-limit 10m >/dev/null 2>&1; } 2>&1 || true';
     const [user, kernel] = execFileSync("bash", ["-c", script, program, plot], { encoding: "utf8" }).split(" ");
-    await page.route("**", (route) => route.fulfill(served[new globalThis.URL(route.request().url()).pathname] ?? { status: 404 }));
+    await page.route("**", (route) =>
+      route.fulfill(served[new globalThis.URL(route.request().url()).pathname] ?? { status: 404 }),
+    );
     await page.goto("http://localhost/");
     const loaded = await page.evaluateHandle(
-      async ([name, text]) => (await (await import("/wrapper.mjs")).Petriplot.init(await globalThis.fetch("/core.wasm"))).parse(name, text),
+      async ([name, text]) =>
+        (await (await import("/wrapper.mjs")).Petriplot.init(await globalThis.fetch("/core.wasm"))).parse(name, text),
       [basename(plot), readFileSync(plot, "utf8")],
     );
     const [, used] = await timed(() => loaded.evaluate((it) => it.check({ timeLimit: 600 }).limit));
     return [Number(user) + Number(kernel), used];
   });
-  print(`${basename(plot)}: check takes ${inPage.toFixed(2)} s, and natively ${native.toFixed(2)} s: ${(inPage / native).toFixed(2)} times`);
+  print(
+    `${basename(plot)}: check takes ${inPage.toFixed(2)} s, and natively ${native.toFixed(2)} s: ${(inPage / native).toFixed(2)} times`,
+  );
 }
 await browser.close();

@@ -88,4 +88,7 @@ const [before, after] = page(await bundle("main.tsx", { WORKER, PLAYTEST_PAGE, E
 const core = gzipSync(readFileSync(wasmWith("workbench"))).toString("base64");
 
 mkdirSync(join(root, "target"), { recursive: true });
-writeFileSync(join(root, "target/petriplot.html"), `${before}<script type="text/plain" id="core">${core}</script>${after}`);
+writeFileSync(
+  join(root, "target/petriplot.html"),
+  `${before}<script type="text/plain" id="core">${core}</script>${after}`,
+);

@@ -68,8 +68,15 @@ export async function sees(page: Page, selector: string, hasText: string | RegEx
 /** Of the file that is shown, which must be short enough to be drawn whole. */
 export function textOf(page: Page): Promise<string> {
   return page.locator(".cm-line").evaluateAll((lines) => {
-    const own = (line: Element) => [...line.childNodes].filter((it) => !(it instanceof Element && it.matches(".margin-note")));
-    return lines.map((line) => own(line).map((it) => it.textContent).join("")).join("\n");
+    const own = (line: Element) =>
+      [...line.childNodes].filter((it) => !(it instanceof Element && it.matches(".margin-note")));
+    return lines
+      .map((line) =>
+        own(line)
+          .map((it) => it.textContent)
+          .join(""),
+      )
+      .join("\n");
   });
 }
 

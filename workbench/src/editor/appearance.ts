@@ -28,7 +28,7 @@ export const plotText = StreamLanguage.define<{ prose?: number }>({
 /** A line that is too long goes on below its own start. */
 const hangingIndent = EditorView.decorations.of(({ viewport, state: { doc } }) => {
   const lines = new RangeSetBuilder<Decoration>();
-  for (let at = viewport.from; at <= viewport.to; ) {
+  for (let at = viewport.from; at <= viewport.to;) {
     const { from, to, text } = doc.lineAt(at);
     const style = `--hang: ${Math.min(text.length - text.trimStart().length, 16) + 2}ch`;
     lines.add(from, from, Decoration.line({ attributes: { style } }));

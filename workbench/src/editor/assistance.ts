@@ -41,7 +41,9 @@ function completion(document: Document): Extension {
         const position = positionOf(context.state.doc, context.pos);
         const items = await request<lsp.CompletionItem[]>(document, "completion", { position });
         const edit = items?.[0]?.textEdit as lsp.TextEdit | undefined;
-        return items && edit ? { from: offsetOf(context.state.doc, edit.range.start), options: items.map(option) } : null;
+        return items && edit
+          ? { from: offsetOf(context.state.doc, edit.range.start), options: items.map(option) }
+          : null;
       },
     ],
   });
@@ -69,7 +71,11 @@ async function listUses(document: Document): Promise<void> {
   const more = { position: cursorIn(document), context: { includeDeclaration: true } };
   const uses = (await request<lsp.Location[]>(document, "references", more)) ?? [];
   if (uses.length === 0) return tell("Put the cursor on a name.");
-  const picked = await pickFrom("Uses", uses, ({ uri, range }) => `${pathOf(uri).slice(1)}, line ${range.start.line + 1}`);
+  const picked = await pickFrom(
+    "Uses",
+    uses,
+    ({ uri, range }) => `${pathOf(uri).slice(1)}, line ${range.start.line + 1}`,
+  );
   if (picked) show(picked);
 }
 

@@ -42,7 +42,11 @@ function hear(messages: Message[]): void {
     } else if (method === "window/showMessageRequest") {
       const { message, actions } = params as { message: string; actions: { title: string }[] };
       attempt(async () => {
-        const title = await pick("Renamed", message, actions.map((it) => it.title));
+        const title = await pick(
+          "Renamed",
+          message,
+          actions.map((it) => it.title),
+        );
         await send({ id, result: { title } });
       });
     }
@@ -52,7 +56,12 @@ function hear(messages: Message[]): void {
 async function sync(signal?: AbortSignal): Promise<void> {
   const changes = () => {
     const isNews = (it: Document) => !isCurrent(it) || (it === active.peek() && !server.open.has(it.path));
-    const files = Object.fromEntries(documents.peek().filter(isNews).map((it) => [it.path, it.text.peek()]));
+    const files = Object.fromEntries(
+      documents
+        .peek()
+        .filter(isNews)
+        .map((it) => [it.path, it.text.peek()]),
+    );
     for (const path of Object.keys(files)) server.open.add(path);
     Object.assign(server.texts, files);
     return { files };
@@ -68,7 +77,12 @@ async function send(message: Message, signal?: AbortSignal): Promise<Message | u
 }
 
 /** Asks about a file. Null if there is no answer, or some file has been edited in the meantime. */
-export async function request<T>(document: Document, feature: string, more: object = {}, signal?: AbortSignal): Promise<T | null> {
+export async function request<T>(
+  document: Document,
+  feature: string,
+  more: object = {},
+  signal?: AbortSignal,
+): Promise<T | null> {
   const before = texts.peek();
   const params = { textDocument: { uri: uriOf(document.path) }, ...more };
   const response = await send({ id: 1, method: `textDocument/${feature}`, params }, signal);
@@ -109,12 +123,19 @@ async function refreshHints(signal?: AbortSignal): Promise<void> {
 }
 
 const unsent: { about: Outline; report: unknown }[] = [];
-const sendReports = latest(async () => {
-  // A new worker counts its revisions afresh.
-  const reports = () => unsent.splice(0).filter((it) => sources.get(it.about) === server).map((it) => it.report);
-  hear(await engine.call("margin", () => ({ reports: reports() })));
-  await refreshHints();
-}, () => undefined);
+const sendReports = latest(
+  async () => {
+    // A new worker counts its revisions afresh.
+    const reports = () =>
+      unsent
+        .splice(0)
+        .filter((it) => sources.get(it.about) === server)
+        .map((it) => it.report);
+    hear(await engine.call("margin", () => ({ reports: reports() })));
+    await refreshHints();
+  },
+  () => undefined,
+);
 
 /** Hands the server what the survey of that outline's story has found for the margin. */
 export function addToMargin(about: Outline, report: unknown): void {

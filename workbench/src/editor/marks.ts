@@ -25,7 +25,8 @@ function layer(outlastsEdits: boolean) {
     },
     provide: (it) => EditorView.decorations.from(it),
   });
-  const show = (view: EditorView, marks: Range<Decoration>[]) => view.dispatch({ effects: replace.of(Decoration.set(marks, true)) });
+  const show = (view: EditorView, marks: Range<Decoration>[]) =>
+    view.dispatch({ effects: replace.of(Decoration.set(marks, true)) });
   return { field, show };
 }
 
@@ -59,13 +60,19 @@ class Hint extends WidgetType {
 
   toDOM(): HTMLElement {
     const textContent = this.label.replace(/^· /, "");
-    return Object.assign(document.createElement("span"), { className: "margin-note", textContent, title: this.tooltip });
+    return Object.assign(document.createElement("span"), {
+      className: "margin-note",
+      textContent,
+      title: this.tooltip,
+    });
   }
 }
 
 export function showHints(view: EditorView, found: lsp.InlayHint[]): void {
   const widget = ({ label, tooltip = "", position }: lsp.InlayHint) =>
-    Decoration.widget({ widget: new Hint(label as string, tooltip as string), side: 1 }).range(offsetOf(view.state.doc, position));
+    Decoration.widget({ widget: new Hint(label as string, tooltip as string), side: 1 }).range(
+      offsetOf(view.state.doc, position),
+    );
   hints.show(view, found.map(widget));
 }
 

@@ -26,7 +26,9 @@ export function followCursor(document: Document, { transactions, state }: ViewUp
   const isLoaded = story.value?.files[document.path] === document.text.value;
   if (!isLoaded || !transactions.some((it) => it.isUserEvent("select"))) return;
   const line = state.doc.lineAt(state.selection.main.head).number;
-  const around = outline.value?.parts.filter((it) => it.line <= line && line <= it.lastLine && documentAt(it.file) === document);
+  const around = outline.value?.parts.filter(
+    (it) => it.line <= line && line <= it.lastLine && documentAt(it.file) === document,
+  );
   // A declaration in a template is that of several parts.
   const [part] = around?.sort((a, b) => b.line - a.line || Number(isSelected(b)) - Number(isSelected(a))) ?? [];
   if (part && !isSelected(part)) selection.value = { kind: part.kind, name: part.name };

@@ -22,7 +22,8 @@ async function addFile(): Promise<void> {
   const typed = await ask("New file", "Its name, such as episodes/raid.plot");
   if (!typed) return;
   const names = typed.trim().normalize().split(/[/\\]/).filter(Boolean);
-  if (names.length === 0 || names.some((it) => /^\.|[<>:"|?*]/.test(it))) throw new Error(`“${typed}” is no name for a file.`);
+  if (names.length === 0 || names.some((it) => /^\.|[<>:"|?*]/.test(it)))
+    throw new Error(`“${typed}” is no name for a file.`);
   const path = `/${names.join("/")}`.replace(/(?<!\.plot|\.xml)$/i, ".plot");
   const name = /([\p{L}\p{N}-]*)[^/]*$/u.exec(path)?.[1] || "untitled";
   addDocument(path, /\.xml$/i.test(path) ? `<plot name="${name}">\n</plot>\n` : `plot ${name}\n`);
@@ -41,7 +42,11 @@ function Files({ shown }: { shown: Document }) {
   return (
     <div class="toolbar">
       {all.length > MOST_TABS ? (
-        <select aria-label="File" value={all.indexOf(shown)} onChange={(event) => (active.value = all[Number(event.currentTarget.value)])}>
+        <select
+          aria-label="File"
+          value={all.indexOf(shown)}
+          onChange={(event) => (active.value = all[Number(event.currentTarget.value)])}
+        >
           {all.map((it, at) => (
             <option value={at}>{label(it)}</option>
           ))}

@@ -1,12 +1,25 @@
 // The editor of one file.
 
-import { acceptCompletion, completionStatus, moveCompletionSelection, selectedCompletion } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  completionStatus,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { xml } from "@codemirror/lang-xml";
 import { lintKeymap } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
-import { type Command, EditorView, drawSelection, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import {
+  type Command,
+  EditorView,
+  drawSelection,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 
 import type { Document } from "../project/document";
 import { appearance, plotText } from "./appearance";
@@ -33,7 +46,14 @@ export function extensionsFor(document: Document): Extension {
     drawSelection(),
     history(),
     assistance(document),
-    keymap.of([{ key: "Tab", run: complete }, indentWithTab, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+    keymap.of([
+      { key: "Tab", run: complete },
+      indentWithTab,
+      ...defaultKeymap,
+      ...historyKeymap,
+      ...searchKeymap,
+      ...lintKeymap,
+    ]),
     EditorView.contentAttributes.of({ "aria-label": `The text of ${document.name}` }),
     EditorView.updateListener.of((update) => {
       if (update.docChanged) document.text.value = update.state.doc.toString();

@@ -7,7 +7,9 @@ import type { Call, Calls, Reply } from "./protocol";
 export const packedCore = document.getElementById("core")?.textContent ?? "";
 
 const unpacked = new Blob([toBytes(atob(packedCore))]).stream().pipeThrough(new DecompressionStream("gzip"));
-const compiled = WebAssembly.compileStreaming(new Response(unpacked, { headers: { "Content-Type": "application/wasm" } }));
+const compiled = WebAssembly.compileStreaming(
+  new Response(unpacked, { headers: { "Content-Type": "application/wasm" } }),
+);
 const script = URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" }));
 
 /** The worker is gone, and its state with it. */

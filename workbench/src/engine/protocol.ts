@@ -187,14 +187,22 @@ export interface Outlook {
 
 /** For each method: its arguments, its result, and what it reports on the way. */
 export interface Calls {
-  decode: [{ path: string; bytes: string }, { text: string; problem: string | null; kind: "story" | "trace" | "other" }, never];
+  decode: [
+    { path: string; bytes: string },
+    { text: string; problem: string | null; kind: "story" | "trace" | "other" },
+    never,
+  ];
   encode: [{ text: string; earlier: string }, string, never];
   isPassedOver: [{ folder: string }, boolean, never];
   start: [{ files: Texts }, null, never];
   change: [{ files: Texts }, Message[], never];
   talk: [{ message: Message }, Message[], never];
   margin: [{ reports: unknown[] }, Message[], never];
-  describe: [{ active: string; main?: string }, { main: string; problems: Problem[]; story?: Story; outline?: Outline }, never];
+  describe: [
+    { active: string; main?: string },
+    { main: string; problems: Problem[]; story?: Story; outline?: Outline },
+    never,
+  ];
   edit: [{ story: Story; request: unknown }, { files: Texts }, never];
   picture: [{ story: Story; request: unknown }, unknown, never];
   prove: [{ story: Story; revision: number; player: string; seconds: number }, null, Discovery];

@@ -49,7 +49,15 @@ function State({ play }: { play: Play }) {
   const containers = (isEmpty: boolean) =>
     play.containers
       .filter((it) => (it.tokens.length === 0) === isEmpty)
-      .map(({ name, title, tokens }) => row("container", name, title, tokens.map((it) => it.words).join(", "), tokens.length === 1 ? tokens[0]?.age : ""));
+      .map(({ name, title, tokens }) =>
+        row(
+          "container",
+          name,
+          title,
+          tokens.map((it) => it.words).join(", "),
+          tokens.length === 1 ? tokens[0]?.age : "",
+        ),
+      );
   return (
     <ul class="rows">
       {play.variables.map((it) => row("variable", it.name, it.title, it.value))}
@@ -65,7 +73,13 @@ function Wills({ play }: { play: Play }) {
     <ul class="rows">
       {play.wills.map(({ name, title, isOn, isChoice, whyNot }) => (
         <li>
-          <input type="checkbox" aria-label={title} title="Want it, even ahead of time" checked={isOn} onClick={(event) => (event.preventDefault(), void player.send({ do: "toggle", will: name }))} />
+          <input
+            type="checkbox"
+            aria-label={title}
+            title="Want it, even ahead of time"
+            checked={isOn}
+            onClick={(event) => (event.preventDefault(), void player.send({ do: "toggle", will: name }))}
+          />
           <button onClick={() => (app.select({ kind: isChoice ? "action" : "will", name }), showWhy())}>
             <span class="grow">{title}</span>
             <span class="muted grow">{whyNot && <Words text={whyNot} />}</span>
@@ -133,13 +147,16 @@ function Endings({ play }: { play: Play }) {
     const show = (it: Outlook | string) => looking.signal.aborted || setOutlook(it);
     const timer = setTimeout(() => {
       const options = { signal: looking.signal, onReport: show };
-      lookout.call("outlook", { story: text, memo, player: by, aim }, options).then(show, (error: unknown) => show(messageOf(error)));
+      lookout
+        .call("outlook", { story: text, memo, player: by, aim }, options)
+        .then(show, (error: unknown) => show(messageOf(error)));
     }, PAUSE_MS);
     return () => (clearTimeout(timer), looking.abort());
   }, [text, memo, by, aim, isMoving]);
   useEffect(() => () => lookout.stop(), []);
 
-  if (typeof outlook !== "object") return <p class="muted aside lines">{outlook ?? (isMoving ? "Pause to look ahead." : "Looking ahead…")}</p>;
+  if (typeof outlook !== "object")
+    return <p class="muted aside lines">{outlook ?? (isMoving ? "Pause to look ahead." : "Looking ahead…")}</p>;
   return (
     <ul class="rows endings">
       <li class="muted aside">
@@ -170,7 +187,11 @@ export function Inspector({ play }: { play: Play }) {
     <div class="inspector">
       <div class="toolbar">
         {(Object.keys(TABS) as (keyof typeof TABS)[]).map((name) => (
-          <button class="tab" aria-pressed={name === shown.value} onClick={() => (shown.value = name === shown.value ? undefined : name)}>
+          <button
+            class="tab"
+            aria-pressed={name === shown.value}
+            onClick={() => (shown.value = name === shown.value ? undefined : name)}
+          >
             {name}
           </button>
         ))}

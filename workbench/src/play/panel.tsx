@@ -61,11 +61,23 @@ async function more({ seed }: Play): Promise<void> {
   await (await pickFrom("This play", commands, ([title]) => title))?.[1]();
 }
 
-function Control(props: { icon: Parameters<typeof Icon>[0]["name"]; hotkey: string; title: string; isOff?: boolean; act: () => void }) {
+function Control(props: {
+  icon: Parameters<typeof Icon>[0]["name"];
+  hotkey: string;
+  title: string;
+  isOff?: boolean;
+  act: () => void;
+}) {
   const { icon, hotkey, title, isOff, act } = props;
   // A button that is `disabled` would lose the focus.
   return (
-    <button aria-label={title} title={`${title} (${hotkey.toUpperCase()})`} data-key={hotkey} aria-disabled={isOff} onClick={isOff ? undefined : act}>
+    <button
+      aria-label={title}
+      title={`${title} (${hotkey.toUpperCase()})`}
+      data-key={hotkey}
+      aria-disabled={isOff}
+      onClick={isOff ? undefined : act}
+    >
       <Icon name={icon} />
     </button>
   );
@@ -80,13 +92,36 @@ function Transport({ play }: { play: Play }) {
       <div class="toolbar">
         <Control icon="restart" hotkey="r" title="Restart" act={() => send({ do: "restart" })} />
         <Control icon="back" hotkey="b" title="Take back the last move" act={() => send({ do: "rewind" })} />
-        <Control icon={isMoving ? "pause" : "run"} hotkey="p" title={isMoving ? "Pause" : "Run"} isOff={isOff} act={runOrPause} />
+        <Control
+          icon={isMoving ? "pause" : "run"}
+          hotkey="p"
+          title={isMoving ? "Pause" : "Run"}
+          isOff={isOff}
+          act={runOrPause}
+        />
         <Control icon="step" hotkey="." title="One step" isOff={isOff} act={() => send({ do: "steps", count: 1 })} />
-        <Control icon="next" hotkey="n" title="To the next firing" isOff={isOff} act={() => send({ do: "nextFiring" })} />
+        <Control
+          icon="next"
+          hotkey="n"
+          title="To the next firing"
+          isOff={isOff}
+          act={() => send({ do: "nextFiring" })}
+        />
         <Control icon="end" hotkey="e" title="To the end" isOff={isOff} act={() => send({ do: "end" })} />
-        <Control icon="undo" hotkey="u" title="Return to the earlier play" isOff={!play.canUndo} act={() => send({ do: "undo" })} />
+        <Control
+          icon="undo"
+          hotkey="u"
+          title="Return to the earlier play"
+          isOff={!play.canUndo}
+          act={() => send({ do: "undo" })}
+        />
         <span class="gap" />
-        <select aria-label="Steps a second" title={`Steps a second. A step is ${play.stepLength}.`} value={speed.value} onChange={(event) => (speed.value = Number(event.currentTarget.value))}>
+        <select
+          aria-label="Steps a second"
+          title={`Steps a second. A step is ${play.stepLength}.`}
+          value={speed.value}
+          onChange={(event) => (speed.value = Number(event.currentTarget.value))}
+        >
           {SPEEDS.map((it) => (
             <option value={it}>{it}×</option>
           ))}

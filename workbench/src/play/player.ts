@@ -30,7 +30,7 @@ export class Player {
   /** In views that were not shown. */
   readonly #fired = new Set<string>();
   #goal = 0;
-  /** Rises with each story, so that a late answer about another is dropped. */
+  /** Rises with each story, so that a late command or answer about another is dropped. */
   #epoch = 0;
   readonly #engine = new Engine(GRACE_MS, () => {
     if (!this.#story) throw new Error("The plot has errors.");
@@ -90,7 +90,8 @@ export class Player {
     if (!this.#story) return;
     if (command.do !== "work") this.#shownAt = performance.now();
     try {
-      const view = await this.#engine.call("play", () => ({ command, about: this.about }));
+      const args = () => ({ command: epoch === this.#epoch ? command : ({ do: "work" } as const), about: this.about });
+      const view = await this.#engine.call("play", args);
       if (epoch === this.#epoch) this.#show(view);
     } catch (error) {
       if (epoch !== this.#epoch) return;

@@ -22,7 +22,9 @@ function Prose({ line: { parts, text, voice } }: { line: Line }) {
   return (
     <>
       {parts.map((it) => (
-        <span style={{ fontStyle: it.italic ? "italic" : "", fontWeight: it.bold ? "bold" : "" }}>{paragraphs(it.text)}</span>
+        <span style={{ fontStyle: it.italic ? "italic" : "", fontWeight: it.bold ? "bold" : "" }}>
+          {paragraphs(it.text)}
+        </span>
       ))}
     </>
   );
@@ -51,7 +53,9 @@ export function Log({ play, lines, before, after }: LogProps) {
   }, [end?.index, end?.text, play.earlierLines]);
   return (
     <div class="log" role="log" aria-label="The story so far" tabIndex={0} ref={box}>
-      {play.earlierLines > 0 && <p class="muted">{play.earlierLines.toLocaleString("en")} earlier lines are not shown.</p>}
+      {play.earlierLines > 0 && (
+        <p class="muted">{play.earlierLines.toLocaleString("en")} earlier lines are not shown.</p>
+      )}
       {lines.length === 0 && <p class="muted">Nothing has happened yet.</p>}
       {lines.map((line, at) => (
         <div class={`line ${line.voice}`} key={line.index}>
@@ -82,7 +86,8 @@ interface Offer {
 
 /** With `togglesWills`, a will that is no choice is turned on or off, and no time passes. */
 function offersOf({ status, wills, hasTurns }: Play, togglesWills: boolean): Offer[] {
-  if (status.is === "asking") return status.answers.map(({ name, title }) => ({ title, command: { do: "answer", action: name } }));
+  if (status.is === "asking")
+    return status.answers.map(({ name, title }) => ({ title, command: { do: "answer", action: name } }));
   const offer = ({ name, title, isChoice, isOn, isOffered }: Will): Offer => {
     const isToggle = isOn ? !isChoice || !isOffered : togglesWills && !isChoice && !hasTurns;
     return { title, isOn, command: { do: isToggle ? "toggle" : "choose", will: name } };
@@ -118,7 +123,13 @@ export function Offers({ player, play, togglesWills }: { player: Player; play: P
         />
       )}
       {fits.map(({ title, command, isOn }, at) => (
-        <button class="offer" data-key={at + 1} aria-pressed={isOn} disabled={play.isBusy} onClick={() => send(command)}>
+        <button
+          class="offer"
+          data-key={at + 1}
+          aria-pressed={isOn}
+          disabled={play.isBusy}
+          onClick={() => send(command)}
+        >
           {at < 9 && <kbd aria-hidden>{at + 1}</kbd>}
           {title}
         </button>
@@ -128,7 +139,12 @@ export function Offers({ player, play, togglesWills }: { player: Player; play: P
           <button data-key="t" disabled={play.isBusy} onClick={() => send({ do: "steps", count: 10 })}>
             Wait {play.tenSteps}
           </button>
-          <button data-key="w" disabled={play.isBusy} title="Until something happens (W)" onClick={() => send({ do: "wait" })}>
+          <button
+            data-key="w"
+            disabled={play.isBusy}
+            title="Until something happens (W)"
+            onClick={() => send({ do: "wait" })}
+          >
             Wait and see
           </button>
         </>

@@ -1,6 +1,10 @@
 import { openTexts } from "./project";
 
-const TOWN = { key: "saltby.plot", title: "Spring Tide at Saltby", about: "A town of ten people, three days and eight endings" };
+const TOWN = {
+  key: "saltby.plot",
+  title: "Spring Tide at Saltby",
+  about: "A town of ten people, three days and eight endings",
+};
 
 export const EXAMPLES = [
   { key: "starter.plot", title: "A knock at the door", about: "One page, with a comment on each part" },

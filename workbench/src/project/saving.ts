@@ -110,7 +110,8 @@ export function saveAll(): Promise<void> {
     }
     const saved: string[] = [];
     for (const document of due) if (await save(document)) saved.push(document.name);
-    if (saved.length > 0) tell(`${canWrite() ? "Saved" : "Downloaded"} ${saved.length > 3 ? `${saved.length} files` : saved.join(", ")}.`);
+    if (saved.length > 0)
+      tell(`${canWrite() ? "Saved" : "Downloaded"} ${saved.length > 3 ? `${saved.length} files` : saved.join(", ")}.`);
     else if (due.length === 0) tell("Everything is saved.");
   });
 }
@@ -132,7 +133,8 @@ async function look(document: Document): Promise<void> {
   document.hasClash.value = hasChanged;
   if (!hasChanged || !documents.value.includes(document)) return;
   await load(document, file, false);
-  if (!document.hasClash.peek()) tell(`${document.name} changed on disk, and is loaded again. Undo brings the earlier text back.`);
+  if (!document.hasClash.peek())
+    tell(`${document.name} changed on disk, and is loaded again. Undo brings the earlier text back.`);
 }
 
 export function startWatching(): void {

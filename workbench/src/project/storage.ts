@@ -7,7 +7,17 @@ import { latest, messageOf } from "../latest";
 import { player } from "../play/session";
 import { tell } from "../shell/dialogs";
 import { differs } from "./document";
-import { type Bookmark, type StoredProject, active, documents, folder, main, newId, openProject, opened } from "./project";
+import {
+  type Bookmark,
+  type StoredProject,
+  active,
+  documents,
+  folder,
+  main,
+  newId,
+  openProject,
+  opened,
+} from "./project";
 
 export interface Kept extends StoredProject {
   /** Differs for each write, so that a tab can tell if another has written since it did. */
@@ -33,7 +43,9 @@ interface Slot {
 }
 
 const unkept = signal(new Map<Slot, StoredProject>());
-const slot = computed<Slot | undefined>(() => opened.value && { id: opened.value.project.id, stamp: (opened.value.project as Partial<Kept>).stamp });
+const slot = computed<Slot | undefined>(
+  () => opened.value && { id: opened.value.project.id, stamp: (opened.value.project as Partial<Kept>).stamp },
+);
 
 export function hasUnsaved(project: StoredProject): boolean {
   return project.documents.some((it) => differs(it.text, it.saved));
@@ -96,7 +108,11 @@ export function startKeeping(): void {
   let seen: Slot | undefined;
   effect(() => {
     if (!opened.value || !slot.value) return;
-    const project = { ...opened.value.project, folder: folder.value, documents: documents.value.map((it) => it.stored) };
+    const project = {
+      ...opened.value.project,
+      folder: folder.value,
+      documents: documents.value.map((it) => it.stored),
+    };
     const isAsOpened = seen !== slot.value;
     seen = slot.value;
     // An example is not kept until it is changed.

@@ -7,7 +7,17 @@ import { app } from "../app";
 import type { Answer, Bar, Selection, Verdict } from "../engine/protocol";
 import { Mark, Words, counted } from "../shell/words";
 import { hasErrors, isSelected, outline, partFor, problems } from "../story";
-import { answers, failure, isSurveying, odds, playAnswer, playBar, preferredPlayer, seconds, simulatedPlayer } from "./survey";
+import {
+  answers,
+  failure,
+  isSurveying,
+  odds,
+  playAnswer,
+  playBar,
+  preferredPlayer,
+  seconds,
+  simulatedPlayer,
+} from "./survey";
 import "./panel.css";
 
 const LIMITS = { off: 0, "5 s": 5, "30 s": 30, "5 min": 300 };
@@ -29,14 +39,20 @@ export const summary = computed((): { text: string; holds?: boolean | null } => 
   const count = (test: (it: Answer) => boolean) => all.filter(test).length;
   const [flaws, open] = [count((it) => it.isFlaw), count((it) => it.verdict === "unknown")];
   const dead = count((it) => it.verdict === "unattainable" && !it.isFlaw);
-  if (hasErrors.value) return { text: counted(problems.value.filter((it) => it.isError).length, "error"), holds: false };
+  if (hasErrors.value)
+    return { text: counted(problems.value.filter((it) => it.isError).length, "error"), holds: false };
   if (flaws > 0) return { text: counted(flaws, "flaw"), holds: false };
   if (seconds.value === 0) return { text: "Not checked", holds: null };
   if (failure.value) return { text: "Not all checked", holds: null };
   if (!outline.value || (isSurveying.value && all.length === 0)) return { text: "Checking" };
-  if (open > 0) return isSurveying.value ? { text: `Checking: ${all.length - open} of ${all.length}` } : { text: `${open} unknown`, holds: null };
+  if (open > 0)
+    return isSurveying.value
+      ? { text: `Checking: ${all.length - open} of ${all.length}` }
+      : { text: `${open} unknown`, holds: null };
   if (dead > 0) return { text: `${counted(dead, "action")} cannot fire`, holds: null };
-  return answers.value.has("dead-end") ? { text: "Proved sound", holds: true } : { text: "No endings yet", holds: null };
+  return answers.value.has("dead-end")
+    ? { text: "Proved sound", holds: true }
+    : { text: "No endings yet", holds: null };
 });
 
 function subjectOf({ question }: Answer): Selection {
@@ -48,7 +64,13 @@ function Share({ bar, title }: { bar: Bar; title: string }) {
   const [low, high] = bar.interval.map((it) => (it * 100).toFixed(1));
   const about = `${counted(bar.count, "play")}: ${low}% to ${high}%.${bar.typicalTime ? ` Half are over by ${bar.typicalTime}. Click to play one.` : ""}`;
   return (
-    <button class="bar" aria-label={`Play one of the ${bar.percent} of plays: ${title}`} title={about} disabled={!bar.seed} onClick={() => playBar(bar, simulatedPlayer.value)}>
+    <button
+      class="bar"
+      aria-label={`Play one of the ${bar.percent} of plays: ${title}`}
+      title={about}
+      disabled={!bar.seed}
+      onClick={() => playBar(bar, simulatedPlayer.value)}
+    >
       <span class="track">
         <span style={{ width: `${bar.share * 100}%`, minWidth: bar.count > 0 ? 2 : 0 }} />
       </span>
@@ -68,7 +90,13 @@ function Finding({ answer, children }: { answer: Answer; children?: ComponentChi
   return (
     <li class="finding">
       <div>
-        <button class="subject" aria-current={isSelected(subject)} onClick={() => (answer.isFlaw && verdict !== "unattainable" ? playAnswer(question) : subject.name && app.select(subject))}>
+        <button
+          class="subject"
+          aria-current={isSelected(subject)}
+          onClick={() =>
+            answer.isFlaw && verdict !== "unattainable" ? playAnswer(question) : subject.name && app.select(subject)
+          }
+        >
           <Mark holds={isPending ? undefined : IS_GOOD[verdict]} />
           <span class="grow">{title}</span>
           {!isPending && IS_GOOD[verdict] !== true && question !== "dead-end" && <span class="muted">{verdict}</span>}
@@ -76,7 +104,11 @@ function Finding({ answer, children }: { answer: Answer; children?: ComponentChi
         {verdict !== "unattainable" && children}
         <span class="plays">
           {(trace ?? verdict === "attainable") && (
-            <button aria-label={`Play ${what}: ${title}`} title={`Play ${what}${time ? `, to ${time}` : ""}`} onClick={() => playAnswer(question)}>
+            <button
+              aria-label={`Play ${what}: ${title}`}
+              title={`Play ${what}${time ? `, to ${time}` : ""}`}
+              onClick={() => playAnswer(question)}
+            >
               Play
             </button>
           )}
@@ -102,7 +134,9 @@ function Settings() {
       <label>
         Odds for
         <select value={simulatedPlayer.value} onChange={(event) => (preferredPlayer.value = event.currentTarget.value)}>
-          {outline.value?.players.map((it) => <option>{it}</option>)}
+          {outline.value?.players.map((it) => (
+            <option>{it}</option>
+          ))}
         </select>
       </label>
       <span class="gap" />
@@ -121,10 +155,14 @@ function Settings() {
 export function ProvePanel() {
   const of = (...kinds: string[]) => [...answers.value.values()].filter((it) => kinds.includes(subjectOf(it).kind));
   const [endings, promises, actions] = [of("ending"), of("dead-end", "never", "possible"), of("action")];
-  const doubtful = actions.filter((it) => it.verdict === "unattainable" || (it.verdict === "unknown" && !isSurveying.value));
+  const doubtful = actions.filter(
+    (it) => it.verdict === "unattainable" || (it.verdict === "unknown" && !isSurveying.value),
+  );
   const firing = actions.filter((it) => it.verdict === "attainable");
   const counts = odds.value;
-  const unfinished = counts ? Object.entries({ "Stuck, with no ending": counts.stuck, "Going round and round": counts.cutOff }) : [];
+  const unfinished = counts
+    ? Object.entries({ "Stuck, with no ending": counts.stuck, "Going round and round": counts.cutOff })
+    : [];
   const action = (it: Answer) => (
     <Finding answer={it} key={it.question}>
       <span class="muted">{counts?.actions[subjectOf(it).name]}</span>
@@ -171,7 +209,9 @@ export function ProvePanel() {
           <summary>{`${firing.length} of ${actions.length} can fire`}</summary>
           <ul>{firing.slice(0, MOST_ACTIONS).map(action)}</ul>
         </details>
-        {Math.max(doubtful.length, firing.length) > MOST_ACTIONS && <p class="muted aside">Each list stops at {MOST_ACTIONS}. The text's margin has them all.</p>}
+        {Math.max(doubtful.length, firing.length) > MOST_ACTIONS && (
+          <p class="muted aside">Each list stops at {MOST_ACTIONS}. The text's margin has them all.</p>
+        )}
       </div>
     </>
   );

@@ -23,7 +23,9 @@ export const isSurveying = signal(false);
 /** For the verdicts after an edit. With 0 there are none. */
 export const seconds = signal(30);
 export const preferredPlayer = signal("explorer");
-export const simulatedPlayer = computed(() => (outline.value?.players.includes(preferredPlayer.value) ? preferredPlayer.value : "explorer"));
+export const simulatedPlayer = computed(() =>
+  outline.value?.players.includes(preferredPlayer.value) ? preferredPlayer.value : "explorer",
+);
 
 function survey(text: Story, about: Outline, player: string, limit: number): () => void {
   const engine = new Engine(0);
@@ -101,7 +103,10 @@ function playFound(name: string, find: (story: Story, signal: AbortSignal) => Pr
 export function playAnswer(question: string): void {
   const { trace, noReturn } = answers.value.get(question) ?? {};
   if (trace) follow(question, trace, noReturn ? noReturn.step + 1 : undefined);
-  else playFound(question, (text, signal) => finder.call("walkthrough", { story: text, question, seconds: seconds.value || 30 }, { signal }));
+  else
+    playFound(question, (text, signal) =>
+      finder.call("walkthrough", { story: text, question, seconds: seconds.value || 30 }, { signal }),
+    );
 }
 
 export function playBar({ seed }: Bar, player: string): void {

@@ -22,5 +22,10 @@ export async function share(): Promise<void> {
   const json = JSON.stringify(playtest).replaceAll("<", "\\u003c");
   const data = (id: string, contents: string) => `<script type="text/plain" id="${id}">${contents}</script>`;
   const name = story.value.main.replace(/.*\/|\.[^.]*$/g, "");
-  download(`${name}-playtest.html`, [PLAYTEST_PAGE[0], data("core", packedCore), data("playtest", json), PLAYTEST_PAGE[1]]);
+  download(`${name}-playtest.html`, [
+    PLAYTEST_PAGE[0],
+    data("core", packedCore),
+    data("playtest", json),
+    PLAYTEST_PAGE[1],
+  ]);
 }

@@ -51,7 +51,9 @@ function Page() {
       </header>
       {play && <Log play={play} lines={play.lines.filter(isTold)} />}
       <p class="lines warn" role="status">
-        {play?.status.is === "stopped" ? "A fault stops the story here. Please save your play for the author." : note && <Words text={note.text} />}
+        {play?.status.is === "stopped"
+          ? "A fault stops the story here. Please save your play for the author."
+          : note && <Words text={note.text} />}
       </p>
       {play && !isOver && (
         <p class="muted">

@@ -40,7 +40,10 @@ export function attempt(work: () => Promise<unknown>): void {
 }
 
 /** Undefined if it is closed with no answer. */
-export function dialog<T>(title: string, body: (answer: (value?: T) => void) => ComponentChildren): Promise<T | undefined> {
+export function dialog<T>(
+  title: string,
+  body: (answer: (value?: T) => void) => ComponentChildren,
+): Promise<T | undefined> {
   return new Promise((resolve) => {
     const answer = (value?: T) => {
       // Closing it gives the focus back to what had it.
@@ -111,7 +114,9 @@ function List<T>({ items, titleOf, answer }: { items: T[]; titleOf: (item: T) =>
   };
   return (
     <div onKeyDown={onKeyDown}>
-      {items.length > MOST_UNSEARCHED && <input aria-label="Search" placeholder="Search" onInput={(event) => setTyped(event.currentTarget.value)} />}
+      {items.length > MOST_UNSEARCHED && (
+        <input aria-label="Search" placeholder="Search" onInput={(event) => setTyped(event.currentTarget.value)} />
+      )}
       <ul class="rows">
         {fits.slice(0, MOST_LISTED).map((it) => (
           <li>

@@ -28,9 +28,16 @@ export async function offerToOpen(): Promise<void> {
             <button onClick={() => answer(() => reopen(it))}>
               <span class="grow">{it.name}</span>
               {hasUnsaved(it) && <span class="warn">unsaved</span>}
-              <span class="muted">{new Date(it.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}</span>
+              <span class="muted">
+                {new Date(it.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}
+              </span>
             </button>
-            <button class="forget" aria-label={`Forget ${it.name}`} title="Forget" onClick={() => answer(() => discard(it))}>
+            <button
+              class="forget"
+              aria-label={`Forget ${it.name}`}
+              title="Forget"
+              onClick={() => answer(() => discard(it))}
+            >
               ×
             </button>
           </li>

@@ -32,7 +32,10 @@ function TopBar() {
       <span class="logo" aria-hidden />
       <h1>{outline.value?.title ?? opened.value?.project.name}</h1>
       <button onClick={() => attempt(offerToOpen)}>Open</button>
-      <button title={isUnsaved ? "Your changes are kept in this browser, but are in no file yet" : ""} onClick={() => attempt(saveAll)}>
+      <button
+        title={isUnsaved ? "Your changes are kept in this browser, but are in no file yet" : ""}
+        onClick={() => attempt(saveAll)}
+      >
         Save{isUnsaved && <span class="warn"> •</span>}
       </button>
       <button onClick={() => stepHistory(true)}>Undo</button>
@@ -41,12 +44,20 @@ function TopBar() {
       <span class="gap" />
       <div class="switches" role="group" aria-label="Panes to show">
         {Object.entries(PANES).map(([title, key]) => (
-          <button aria-label={`Show ${title}`} aria-pressed={layout.value[key]} onClick={() => setLayout({ [key]: !layout.value[key] })}>
+          <button
+            aria-label={`Show ${title}`}
+            aria-pressed={layout.value[key]}
+            onClick={() => setLayout({ [key]: !layout.value[key] })}
+          >
             {title}
           </button>
         ))}
       </div>
-      <select aria-label="Colours" value={layout.value.theme} onChange={(event) => setLayout({ theme: event.currentTarget.value })}>
+      <select
+        aria-label="Colours"
+        value={layout.value.theme}
+        onChange={(event) => setLayout({ theme: event.currentTarget.value })}
+      >
         {Object.entries(THEMES).map(([title, value]) => (
           <option value={value}>{title}</option>
         ))}
@@ -74,7 +85,9 @@ function Splitter({ of }: { of: keyof Pick<Layout, "leftWidth" | "pictureHeight"
       aria-label="Resize"
       aria-orientation={isUpright ? "vertical" : "horizontal"}
       aria-valuenow={Math.round(layout.value[of])}
-      onKeyDown={({ key }) => move(layout.value[of] + ({ ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 }[key] ?? 0))}
+      onKeyDown={({ key }) =>
+        move(layout.value[of] + ({ ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 }[key] ?? 0))
+      }
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={({ currentTarget, pointerId, clientX, clientY }) => {
         const box = currentTarget.parentElement?.getBoundingClientRect();
@@ -96,7 +109,8 @@ function OfTheStory({ children }: { children: ComponentChildren }) {
       </div>
     );
   }
-  if (!story.value) return <p class="empty">{hasErrors.value ? "This appears once the text has no errors." : "Loading…"}</p>;
+  if (!story.value)
+    return <p class="empty">{hasErrors.value ? "This appears once the text has no errors." : "Loading…"}</p>;
   return <div class={hasErrors.value ? "content is-behind" : "content"}>{children}</div>;
 }
 

@@ -8,7 +8,13 @@ export function Words({ text }: { text: string }) {
 /** True, false, not known (null), or still being worked out (undefined). */
 export function Mark({ holds }: { holds?: boolean | null }) {
   const [sign, label, style] =
-    holds === undefined ? ["…", "pending", "muted"] : holds === null ? ["?", "open", "warn"] : holds ? ["✓", "yes", "good"] : ["✗", "no", "bad"];
+    holds === undefined
+      ? ["…", "pending", "muted"]
+      : holds === null
+        ? ["?", "open", "warn"]
+        : holds
+          ? ["✓", "yes", "good"]
+          : ["✗", "no", "bad"];
   return (
     <span class={`mark ${style}`} role="img" aria-label={label}>
       {sign}
