@@ -142,14 +142,16 @@ impl Choosing<'_> {
     /// Weighs the ways that a quick search finds. False if there is plainly none.
     fn search(&mut self, (net, state): (&Net, &State), work: u64) -> bool {
         let (mut budget, mut ways) = (untimed().ration(work, MEMORY), 0);
-        let is_open = find_ways(net, (state, self.planner.ending), &mut budget, |way| {
-            ways += 1;
-            self.weigh((net, state), &way, self.stage == 0 && ways <= SHORTENED);
-            match self.best.hope == 100 || ways >= WAYS[self.stage] {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        });
+        let is_first = self.stage == 0;
+        let is_open =
+            find_ways(net, (state, self.planner.ending), (&mut budget, is_first), |way| {
+                ways += 1;
+                self.weigh((net, state), &way, is_first && ways <= SHORTENED);
+                match self.best.hope == 100 || ways >= WAYS[self.stage] {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            });
         self.rehearsals.work += work - budget.work();
         is_open
     }

@@ -25,6 +25,9 @@ const MOST_STATES: f64 = 50e6;
 /// The same two, where it is only polishing a plot that is not one of turns.
 const MOST_FOR_POLISHING: (u64, f64) = (3_000_000, 1e6);
 
+/// A wide visit that looks set to need so many times too many states is not even tried.
+const LONG_SHOT: f64 = 1000.0;
+
 /// Before it has had so many ticks, how wide it will be is anybody's guess.
 const WORK_BEFORE_GUESSING: u64 = 400_000;
 
@@ -136,8 +139,9 @@ impl<'a> Visit<'a> {
         let states = graph.store.len() as f64 * way_to_go * way_to_go * way_to_go;
         let is_narrow = graph.store.len() <= WIDEST * graph.expanded() as usize;
         // Only a whole visit lists all that leads into a dead end, so that is worth a longer try.
-        let is_wanted =
-            graph.net.waits.is_empty() || findings.walkthrough(Question::DeadEnd).is_some();
+        let has_hope = is_narrow || states < LONG_SHOT * most_states;
+        let is_wanted = graph.net.waits.is_empty()
+            || (has_hope && findings.walkthrough(Question::DeadEnd).is_some());
         match self.work < WORK_BEFORE_GUESSING {
             true => is_wanted || states < most_states,
             false => self.work < most_work && is_narrow && states < most_states,

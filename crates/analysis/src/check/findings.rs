@@ -146,6 +146,8 @@ pub struct Findings {
     pub states: usize,
     pub work: u64,
     pub visited_all: bool,
+    /// Whether the relaxation has proved something only by the windows of the world's routine.
+    pub heeds_routine: bool,
     pub stopped: Option<Stop>,
     /// Where it stopped at instant rules that go on for ever, a play up to the step of that.
     pub way_to_halt: Option<Walkthrough>,

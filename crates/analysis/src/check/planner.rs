@@ -15,12 +15,16 @@ use crate::explore::Budget;
 const FIRST_SHARE: u64 = 5;
 const MOST_SEARCHES: usize = 14;
 
+/// In ticks.
+const LEAST_FOR_A_BEAM: u64 = 100_000;
+
 /// Shows `found` plays from `start` to `ending`, until it has enough or the budget's work is spent.
-/// Each has the luck that it likes. False if the ending is plainly out of reach.
+/// Each has the luck that it likes. If none is found and it `persists`, beams have as much work
+/// again. False if the ending is plainly out of reach.
 pub fn find_ways(
     net: &Net,
     (start, ending): (&State, Id<Goal>),
-    budget: &mut Budget,
+    (budget, persists): (&mut Budget, bool),
     mut found: impl FnMut(Walkthrough) -> ControlFlow<()>,
 ) -> bool {
     let (model, question) = (Model::new(net), Question::Ending(ending));
@@ -30,6 +34,7 @@ pub fn find_ways(
     }
     let mut plays = Plays::new(&model, start, &Findings::new(&[question]));
     let (from, mut share) = (plays.start(), budget.work() / FIRST_SHARE);
+    let (mut spare, mut has_way) = (budget.clone(), false);
     for attempt in 0..MOST_SEARCHES {
         let (mut findings, work) = (Findings::new(&[question]), share.min(budget.work()));
         if work == 0 {
@@ -50,11 +55,19 @@ pub fn find_ways(
             Ok(None) => {}
             Err(_) => share += share / 2,
         }
-        if let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question)
-            && found(way).is_break()
-        {
-            break;
+        if let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question) {
+            has_way = true;
+            if found(way).is_break() {
+                break;
+            }
         }
+    }
+    while persists && !has_way && spare.work() > LEAST_FOR_A_BEAM {
+        let (mut findings, mut heuristic) =
+            (Findings::new(&[question]), relaxation.heuristic(question));
+        _ = plays.sweep(question, &mut heuristic, &mut findings, &mut spare);
+        let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question) else { break };
+        has_way = found(way).is_break();
     }
     true
 }

@@ -18,6 +18,9 @@ const SHORTEST_SEARCH: u64 = 30_000;
 /// One of the long searches is in an order that has succeeded. So many take turns at that.
 const PROVEN_ORDERS: usize = 3;
 
+/// In ticks.
+const LONG_TURN: u64 = 600_000;
+
 /// In thousandths of the way, what counts as coming nearer.
 const PROGRESS: u64 = 20;
 
@@ -60,8 +63,10 @@ impl Seeker {
         findings: &mut Findings,
         budget: &Budget,
     ) {
-        // One that gets no nearer from turn to turn is unlikely to get there.
-        let work = budget.work() / (1 + self.stalls.min(2));
+        // One that gets no nearer from turn to turn is unlikely to get there. Nor is a proof likely
+        // to come, once the turns are long.
+        let work =
+            budget.work() / (1 + self.stalls.min(if budget.work() < LONG_TURN { 2 } else { 1 }));
         let routine =
             plays.routine_size(&mut budget.ration(u64::MAX, budget.memory())).unwrap_or(0);
         self.turns += 1;
@@ -71,7 +76,7 @@ impl Seeker {
             }
             let has_succeeded = &mut successes.manners[manner as usize];
             let ration = |work| budget.ration(work, budget.memory());
-            let mut share = ration(if *has_succeeded { work } else { work / 2 });
+            let share = ration(if *has_succeeded { work } else { work / 2 });
             match manner {
                 Manner::BestFirst => {
                     let tools = (&mut *plays, relaxation, &mut successes.orders);
@@ -92,8 +97,9 @@ impl Seeker {
                         self.errands = Errands::default();
                     }
                 }
-                // The first turn is too short for a beam.
-                Manner::Beam if self.turns > 1 => {
+                // Most actions are seen on the way to something else.
+                Manner::Beam if self.turns > 1 || question.action().is_none() => {
+                    let mut share = if budget.work() < LONG_TURN { share } else { budget.clone() };
                     _ = plays.sweep(
                         question,
                         &mut relaxation.heuristic(question),

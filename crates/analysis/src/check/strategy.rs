@@ -55,13 +55,19 @@ pub fn decide(
     let room = budget.ration(u64::MAX, quarter * QUARTERS_FOR_THE_VISIT);
     let mut visit = Visit::new(inquiry.net, start, &room);
     // Most plots are small, and visiting them gives the best answers.
-    let is_brief = inquiry.polish == Polish::None || inquiry.net.rules.len() > FEW_RULES;
-    visit.go_on(findings, FIRST_ROUND.min(most_work) / if is_brief { cost } else { 1 });
-    (inquiry.after_each_turn)(findings);
+    let (is_large, is_aside) =
+        (inquiry.net.rules.len() > FEW_RULES, inquiry.polish == Polish::None);
+    let (first, may_be_small) = (FIRST_ROUND.min(most_work), !(is_large && is_aside && cost > 1));
+    if may_be_small {
+        visit.go_on(findings, first / if is_large || is_aside { cost } else { 1 });
+        (inquiry.after_each_turn)(findings);
+    }
     let (mut prunings, spare) =
         (Prunings::new(inquiry.net, start, findings), budget.ration(u64::MAX, quarter));
-    prunings.take_turns(findings, &spare, FIRST_ROUND.min(most_work) / cost);
-    (inquiry.after_each_turn)(findings);
+    if may_be_small {
+        prunings.take_turns(findings, &spare, first / cost);
+        (inquiry.after_each_turn)(findings);
+    }
     let mut end = budget.look().map_err(Stop::At);
     if end.is_ok() && !findings.open().is_empty() {
         let model = Model::new(inquiry.net);

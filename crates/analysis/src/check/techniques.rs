@@ -7,9 +7,9 @@ use std::rc::Rc;
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Step;
 
-use super::abstraction::{Groups, Liveness, Refinement, Verdict, is_amid_instants};
+use super::abstraction::{Groups, Liveness, Refinement, Routine, Verdict, is_amid_instants};
 use super::deadlock::deadlock;
-use super::model::{Claim, Model};
+use super::model::Model;
 use super::relax::Relaxation;
 use super::scheduling::schedule;
 use super::search::{Plays, Walks};
@@ -27,6 +27,9 @@ const WORK_FOR_BRIEF_WALKS: u64 = 150_000;
 
 /// A question that another open one stands in the way of has this part of the work for proofs.
 const SHARE_BEHIND_ANOTHER: u64 = 12;
+
+/// The routine's windows are worked out once a round has so much work.
+const WORK_FOR_THE_ROUTINE: u64 = 300_000;
 
 /// Lemmas are sought for so many goals.
 const MOST_LEMMAS: usize = 8;
@@ -52,6 +55,8 @@ pub struct Techniques<'a> {
     groups: Option<Rc<Groups<'a>>>,
     /// For each rule, the fewest steps after which it can have fired.
     soonest: Vec<Option<Step>>,
+    /// Whether the relaxation has all the windows that it can have.
+    knows_routine: bool,
     efforts: BTreeMap<Question, Effort<'a>>,
     /// See [`Self::find_lemmas`].
     lemmas: Vec<Question>,
@@ -99,6 +104,7 @@ impl<'a> Techniques<'a> {
             groups: (!is_amid_instants(net, start)).then(|| Groups::new(model, start).into()),
             successes: Successes::default(),
             soonest: Vec::new(),
+            knows_routine: false,
             do_walks_pay: true,
             is_finding_plays: false,
             relaxation,
@@ -147,6 +153,9 @@ impl<'a> Techniques<'a> {
         if self.is_finding_plays {
             _ = self.walk(findings, &mut budget.ration(brief / 2, budget.memory() / 8));
         }
+        if work >= WORK_FOR_THE_ROUTINE && !self.is_finding_plays {
+            self.learn_routine(findings, &budget.ration(work / 2, budget.memory() / 4));
+        }
         self.find_lemmas(findings, budget);
         let share = budget.memory() / 2 / findings.open().len().clamp(1, 2);
         let proving =
@@ -193,6 +202,19 @@ impl<'a> Techniques<'a> {
         }
         self.lemmas = BTreeSet::from_iter(lemmas).into_iter().map(Question::Action).collect();
         self.lemmas.iter().for_each(|&it| findings.ask_lemma(it));
+    }
+
+    /// Gives the relaxation the windows of the world's routine, and asks it again.
+    pub fn learn_routine(&mut self, findings: &mut Findings, budget: &Budget) {
+        let is_wanted = !self.knows_routine && findings.open().iter().any(|it| !it.is_trap());
+        let Some(groups) = self.groups.clone().filter(|_| is_wanted) else { return };
+        let mut routine = Routine::new(groups, &self.soonest, &self.relaxation.is_dead, budget);
+        self.relaxation.keep_to(&mut routine, self.model, &mut budget.clone());
+        self.knows_routine = routine.is_whole;
+        let before = findings.settled.len();
+        self.soonest.clear();
+        self.rule_out(findings, budget);
+        findings.heeds_routine |= findings.settled.len() > before;
     }
 
     /// Asks the relaxation again whenever an action has been proved never to fire.
@@ -309,15 +331,8 @@ impl<'a> Techniques<'a> {
                 effort.refinement.get_or_insert_with(new).go_on(tools, findings, budget)
             }
             Proof::StateEquation => {
-                let (claim, mut ration) =
-                    (claim(), budget.ration(budget.work() / 4, budget.memory()));
-                let in_time = counting::in_time(model, self.start, &self.soonest, &claim);
-                match counting::refute(
-                    model,
-                    self.start,
-                    &Claim::all([claim, in_time]),
-                    &mut ration,
-                ) {
+                let ration = &mut budget.ration(budget.work() / 4, budget.memory());
+                match counting::refute_in_time(&groups, &self.soonest, &claim(), ration) {
                     Ok(method) => method.map_or(Verdict::Hopeless, Verdict::Proved),
                     Err(_) => Verdict::Open,
                 }
@@ -396,11 +411,12 @@ impl<'a> Techniques<'a> {
 }
 
 /// The endings that may be attainable, the easiest first: by the clock, by idling, by few actions.
+/// Each comes with whether more than the clock may bring it about with no will or chance.
 fn likely_endings(
     findings: &Findings,
     (model, start): (&Model, &State),
     relaxation: &Relaxation,
-) -> Vec<usize> {
+) -> Vec<(usize, bool)> {
     let ranked = model
         .net
         .endings
@@ -410,15 +426,20 @@ fn likely_endings(
         .filter_map(|(id, claim)| {
             let question = Question::Ending(id);
             if claim.conjuncts().iter().all(|it| it.time(true).is_some()) {
-                return Some((0, 0, id.index()));
+                return Some((0, 0, id.index(), false));
             }
             let is_idle = findings.walkthrough(question).is_some_and(|it| it.wills() == 0);
-            let plan = relaxation.heuristic(question).plan(start)?;
+            let mut heuristic = relaxation.heuristic(question);
+            let plan = heuristic.plan(start)?;
+            heuristic
+                .shunned
+                .extend(model.rules().filter(|it| it.1.ready.is_avoidable()).map(|it| it.0));
+            let may_come = is_idle || heuristic.plan(start).is_some();
             let wills = plan.wants.iter().filter(|it| !model.net.rules[it.rule].spends.is_empty());
             let is_out = matches!(findings.answers.get(&question), Some(Answer::No));
-            (!is_out).then(|| (2 - u8::from(is_idle), wills.count(), id.index()))
+            (!is_out).then(|| (2 - u8::from(is_idle), wills.count(), id.index(), may_come))
         });
     let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_unstable_by_key(|&(sort, wills, id)| (sort, wills, std::cmp::Reverse(id)));
-    ranked.into_iter().map(|it| it.2).collect()
+    ranked.sort_unstable_by_key(|&(sort, wills, id, _)| (sort, wills, std::cmp::Reverse(id)));
+    ranked.into_iter().map(|it| (it.2, it.3)).collect()
 }

@@ -287,9 +287,10 @@ impl<'a> Abstraction<'a> {
             if net.firing == Firing::One && net.has_priorities {
                 open.extend(net.rules.entries().filter(|it| outranks(it.1)).map(|it| it.0));
             }
-            // An outcome has to know that it was drawn, and a drawn number which it is.
+            // An outcome has to know that it was drawn, and a drawn number which it is. A player
+            // has to know that there is something to draw.
             let taken = rule.takes.iter().flat_map(|take| take.pattern.cells());
-            let draws = rule.is_instant || rule.binding.is_some();
+            let draws = rule.is_instant || rule.binding.is_some() || purpose.is_for_a_game;
             // A token that is only borrowed adds no state, and keeps its borrowers apart.
             let is_free = |&cell: &Cell| {
                 groups.all[groups.of[cell]].is_borrowed || (draws && groups.sort(cell) == Sort::Bag)

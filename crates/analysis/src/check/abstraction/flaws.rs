@@ -10,6 +10,7 @@ use super::groups::{Groups, MANY_KINDS};
 use super::precision::{Part, Precision};
 use super::reach::Way;
 use crate::check::model::Claim;
+use crate::check::relax::sure_in;
 use crate::check::search::Mishap;
 
 pub struct Flawed {
@@ -138,8 +139,29 @@ impl<'f, 'a> Flaws<'f, 'a> {
         }
     }
 
+    /// The clock, if the play goes on past a deadline by its own timetable. Nothing else that is
+    /// wrong with it could be mended sooner.
+    fn overrun(&self, Way { timetable, .. }: &Way) -> Option<Precision> {
+        let (groups, model) = (self.groups(), self.groups().model);
+        let view = View { net: model.net, state: &groups.start };
+        let is_past = |time: &Pattern, step| sure_in(view, time) <= step - groups.start.now;
+        let ends = model.endings().filter(|ending| {
+            let is_over = |time| is_past(time, timetable.until - 1);
+            ending.conjuncts().iter().all(|it| it.time(true).is_some_and(is_over))
+        });
+        let closed = timetable.steps.iter().flat_map(|(step, wants)| {
+            let deadlines = wants.iter().flat_map(|it| model.rule(it.rule).ready.deadlines());
+            deadlines.filter(|time| is_past(time, *step)).map(|it| Claim::Aged(it.clone(), false))
+        });
+        let broken = ends.map(Claim::denied).chain(closed).next()?;
+        Some(groups.to_refute(&broken, true)).filter(|it| !self.precision.includes(it))
+    }
+
     pub fn finish(mut self, way: &Way) -> Flawed {
         let (of, groups) = (self.of, self.groups());
+        if let Some(clock) = self.overrun(way) {
+            return Flawed { flaws: vec![clock.clone()], lasting: vec![clock], loose: Vec::new() };
+        }
         let fired: BTreeSet<_> =
             way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
         if self.has_gone_astray {

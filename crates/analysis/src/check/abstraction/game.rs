@@ -2,6 +2,8 @@
 //! abstraction leaves open, but cannot keep a token young for ever. From a state that they win,
 //! some real play reaches the aim.
 
+use std::rc::Rc;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use petriplot_engine::net::{Cell, Id, Rule};
@@ -13,8 +15,25 @@ use super::step::{End, Policy, Successors};
 use super::valuation::{Encoded, Valuation};
 use crate::explore::{Budget, Limit};
 
+/// What the player may do, and what counts as getting on.
+#[derive(Clone, Default)]
+pub struct Terms {
+    /// Whether they may only wait.
+    pub is_idle: bool,
+    /// By rule, whether it can fire only so often on these terms. The game can be begun anew after
+    /// each such firing, so that is as good as the aim. Empty where the next state may lose it.
+    pub is_transient: Rc<[bool]>,
+}
+
+impl Terms {
+    pub fn is_transient(&self, rule: Id<Rule>) -> bool {
+        self.is_transient.get(rule.index()) == Some(&true)
+    }
+}
+
 #[derive(Default)]
 pub struct Game {
+    terms: Terms,
     /// The cells of a state are all in its key, and its row is its zone.
     keys: IndexSet<Box<[i64]>, FixedState>,
     /// By key, the zones of the states that moves have led to, with their nodes.
@@ -49,9 +68,15 @@ pub struct Edge {
     renewed: Vec<Cell>,
     /// It leads back to its own node, and cannot be taken for ever.
     is_finite: bool,
+    /// See [`Terms::is_transient`].
+    pub is_progress: bool,
 }
 
 impl Game {
+    pub fn on(terms: Terms) -> Self {
+        Self { terms, ..Self::default() }
+    }
+
     /// A root is never taken for another state, since it may be far larger.
     pub fn add_root(&mut self, at: &Valuation) -> usize {
         let mut state = Encoded::default();
@@ -100,7 +125,9 @@ impl Game {
                 let mut moves = Vec::new();
                 if next.branch.at.decode(key, row) == AT_A_STEP {
                     budget.spend(next.prepare(None))?;
-                    for (rule, _) in next.candidates().collect::<Vec<_>>() {
+                    let rules = &next.branch.at.of.groups.model.net.rules;
+                    let may_try = |&it: &_| !self.terms.is_idle || rules[it].spends.is_empty();
+                    for rule in Vec::from_iter(next.candidates().map(|it| it.0).filter(may_try)) {
                         moves.extend(self.moves(node, Some(rule), next, budget)?);
                     }
                 }
@@ -185,6 +212,7 @@ impl Game {
                 young,
                 renewed: branch.arrived.clone(),
                 is_finite: false,
+                is_progress: branch.fired.iter().any(|it| self.terms.is_transient(it.rule)),
             });
             self.bytes += 192;
             budget.allow(self.nodes.len(), self.bytes)?;
@@ -242,6 +270,7 @@ impl Game {
                         let waits = kind.is_some_and(|it| edge.young.contains(&it));
                         edge.to.is_ok_and(|to| {
                             self.nodes[to].is_won
+                                || edge.is_progress
                                 || (!renews
                                     && (edge.is_finite || is_good[to] || (waits && is_hopeful[to])))
                         })
@@ -267,7 +296,7 @@ impl Game {
 
 /// An edge back to its own node is finite if it needs a token young that only finite ones renew.
 fn mark_finite(node: usize, edges: &mut [Edge]) {
-    let goes_on = |edge: &Edge| edge.to == Ok(node) && !edge.is_finite;
+    let goes_on = |edge: &Edge| edge.to == Ok(node) && !edge.is_finite && !edge.is_progress;
     while let Some(at) = edges.iter().position(|edge| {
         let is_renewed = |kind| edges.iter().any(|it| goes_on(it) && it.renewed.contains(kind));
         goes_on(edge) && !edge.young.iter().all(is_renewed)

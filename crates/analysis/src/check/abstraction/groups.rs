@@ -47,6 +47,11 @@ pub struct Group {
 }
 
 impl Group {
+    /// Whether it is somebody whom wills take through many places and doings.
+    pub fn is_busy(&self) -> bool {
+        self.sort == Sort::FewTokens && self.cells.len() > MANY_KINDS && !self.is_clockwork
+    }
+
     /// Several tokens of several kinds can be in too many states, so those in each container are tracked
     /// apart. Not so in a net of plain tokens, where that would only take more rounds of refinement.
     fn by_container(self, net: &Net) -> Vec<Self> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use petriplot_engine::net::Cell;
-use petriplot_syntax::plot::{Interval, NEVER};
+use petriplot_syntax::plot::{Interval, NEVER, Step};
 
 use super::branch::Branch;
 use super::compiled::{Abstraction, Purpose};
@@ -64,6 +64,21 @@ impl<'a> Invariant<'a> {
         );
         it.of.tracks[it.of.clock?].clock.as_mut()?.horizon *= 2;
         it.stops.clear();
+        matches!(it.search(Claim::surely(false), budget), Ok(Found::Nothing)).then_some(it)
+    }
+
+    /// With a clock that reads up to the `horizon`, where `time` is any test of it. None if that is
+    /// too large for the budget.
+    pub fn until(
+        (time, horizon): (&Claim, Step),
+        groups: &Rc<Groups<'a>>,
+        precision: &Precision,
+        is_dead: &[bool],
+        budget: &mut Budget,
+    ) -> Option<Self> {
+        let mut it = Self::unsearched(time, groups, precision, (is_dead, true));
+        let clock = it.of.tracks[it.of.clock?].clock.as_mut()?;
+        clock.horizon = clock.horizon.max(horizon);
         matches!(it.search(Claim::surely(false), budget), Ok(Found::Nothing)).then_some(it)
     }
 
@@ -133,6 +148,19 @@ impl<'a> Invariant<'a> {
         Ok(ages)
     }
 
+    /// After how many steps from the start `claim` may hold. The ranges may overlap.
+    pub fn steps(&self, claim: &Claim, budget: &mut Budget) -> Result<Vec<Interval>, Limit> {
+        let (first, mut steps) = (Valuation::at_start(&self.of).earliest(), Vec::new());
+        self.find(claim, budget, |_, Valuation { zone, .. }| {
+            let clock = self.of.clock.and_then(|it| zone.clock(it));
+            let last = clock.map(|it| zone.most(it)).filter(|&it| it < NEVER);
+            let soonest = clock.map_or(0, |it| zone.least(it) - first);
+            steps.push(Interval::new(soonest, last.map_or(NEVER, |it| it - first)));
+            None::<()>
+        })?;
+        Ok(steps)
+    }
+
     /// The abstract play that comes to `claim` with the oldest token of the `ageing` kinds, and
     /// then the first.
     pub fn quickest(
@@ -189,4 +217,15 @@ impl Groups<'_> {
             all.with(&self.to_refute(&claim, true)).with(&self.to_confirm(&claim, true))
         })
     }
+}
+
+/// In order, and with none that touches the next.
+pub fn merged(mut ranges: Vec<Interval>) -> Vec<Interval> {
+    ranges.sort_unstable_by_key(|it| it.low);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.low <= kept.high.saturating_add(1);
+        *kept = if touches { kept.join(*next) } else { *kept };
+        touches
+    });
+    ranges
 }

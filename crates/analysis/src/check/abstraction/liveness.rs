@@ -11,7 +11,7 @@ use petriplot_engine::net::{Aim, Id, Rule};
 
 use super::compiled::{Abstraction, Purpose};
 use super::flaws::{Flaws, crowding};
-use super::game::{Edge, Game};
+use super::game::{Edge, Game, Terms};
 use super::groups::Groups;
 use super::precision::{Part, Precision};
 use super::reach::{AT_A_STEP, Found, Goal, Last, Reach};
@@ -27,7 +27,11 @@ use crate::explore::{Budget, Limit};
 const MOST_ENDINGS: usize = 8;
 const MOST_WAYS: usize = 3;
 
+/// In bytes.
+const LARGE: usize = 4 << 20;
+
 const COST_OF_A_WILL: u64 = 1000;
+const COST_OF_TRACKING: u64 = 20;
 
 pub struct Liveness<'a> {
     groups: Rc<Groups<'a>>,
@@ -42,6 +46,7 @@ pub struct Liveness<'a> {
 /// To show that some claim can be brought about from every state.
 struct Attempt<'a> {
     aim: Claim,
+    terms: Terms,
     /// What wins or, if it is feared, loses the game. The first that holds decides.
     stops: Vec<Stop>,
     precision: Precision,
@@ -50,6 +55,12 @@ struct Attempt<'a> {
     search: Option<Search<'a>>,
     /// See [`Purpose::is_crowded`].
     is_crowded: bool,
+}
+
+impl Attempt<'_> {
+    fn bytes(&self) -> usize {
+        self.search.as_ref().map_or(0, |it| it.reach.bytes + it.game.bytes)
+    }
 }
 
 struct Search<'a> {
@@ -62,8 +73,9 @@ struct Search<'a> {
 }
 
 impl<'a> Liveness<'a> {
-    /// `likely` has endings in the order in which they seem easy to come to.
-    pub fn new(groups: Rc<Groups<'a>>, question: Question, likely: &[usize]) -> Self {
+    /// `likely` has endings in the order in which they seem easy to come to, each with whether it
+    /// may come to a player who does nothing.
+    pub fn new(groups: Rc<Groups<'a>>, question: Question, likely: &[(usize, bool)]) -> Self {
         let (model, net) = (groups.model, groups.model.net);
         let of_tests = |tests| Claim::of_tests(&model.ranges, tests);
         let stops = |is_feared: &dyn Fn(usize) -> bool| -> Vec<Stop> {
@@ -74,13 +86,15 @@ impl<'a> Liveness<'a> {
             net.turns && matches!(it.ready, Claim::Will(_, true))
         };
         let passes: Vec<_> = model.rules().filter(is_pass).map(|it| it.0).take(1).collect();
-        let attempt = |aim: Claim, stops: Vec<Stop>| {
-            let precision = groups.with_routine(
-                with_exact_tokens(&groups, groups.to_confirm(&aim, false)),
-                is_unwilled,
-            );
+        let [active, idle] = [false, true].map(|is_idle| match question {
+            Question::DeadEnd => Terms { is_idle, is_transient: model.transients(is_idle).into() },
+            _ => Terms::default(),
+        });
+        let attempt = |aim: Claim, stops: Vec<Stop>, terms: &Terms| {
+            let precision = playable(&groups, groups.to_confirm(&aim, false), terms);
             Attempt {
                 aim,
+                terms: terms.clone(),
                 stops,
                 precision,
                 passes: passes.clone(),
@@ -88,24 +102,31 @@ impl<'a> Liveness<'a> {
                 is_crowded: false,
             }
         };
-        let winning = |aim: Claim, stops: Vec<Stop>| {
-            attempt(aim.clone(), [(aim, false)].into_iter().chain(stops).collect())
+        let winning = |aim: Claim, stops: Vec<Stop>, terms: &Terms| {
+            attempt(aim.clone(), [(aim, false)].into_iter().chain(stops).collect(), terms)
         };
         let mut attempts = Vec::new();
         let during = match question {
             Question::Lost(claim) => {
                 attempts.push(vec![match &net.possibilities[claim].aim {
-                    Aim::Ending(it) => {
-                        attempt(endings[it.index()].0.clone(), stops(&|at| at != it.index()))
-                    }
-                    Aim::Tests(tests) => winning(of_tests(tests), stops(&|_| true)),
+                    Aim::Ending(it) => attempt(
+                        endings[it.index()].0.clone(),
+                        stops(&|at| at != it.index()),
+                        &active,
+                    ),
+                    Aim::Tests(tests) => winning(of_tests(tests), stops(&|_| true), &active),
                 }]);
                 of_tests(&net.possibilities[claim].during)
             }
             _ => {
-                let aims =
-                    likely.iter().take(MOST_ENDINGS).flat_map(|&it| ways(model, &endings[it].0));
-                for aim in aims {
+                let aims = |&(ending, _): &(usize, bool)| ways(model, &endings[ending].0);
+                let likely = likely.iter().take(MOST_ENDINGS);
+                // Many a story with no clock is lost to hunger or debt by doing nothing.
+                let each = likely.flat_map(|it| {
+                    let terms = (it.1 && !net.turns).then_some(&idle).into_iter().chain([&active]);
+                    terms.flat_map(move |terms| aims(it).into_iter().map(move |it| (it, terms)))
+                });
+                for (aim, terms) in each {
                     // What cannot be undone can be seen to part by part, and the rest last.
                     let (lasting, rest): (Vec<_>, Vec<_>) = aim
                         .conjuncts()
@@ -117,18 +138,20 @@ impl<'a> Liveness<'a> {
                         lasting
                             .into_iter()
                             .chain(rest)
-                            .map(|it| winning(it, endings.clone()))
+                            .map(|it| winning(it, endings.clone(), terms))
                             .collect(),
                     );
                 }
                 attempts.extend(
                     (endings.len() > 1)
-                        .then(|| vec![attempt(model.goal(question), endings.clone())]),
+                        .then(|| vec![attempt(model.goal(question), endings.clone(), &active)]),
                 );
                 // Those that start alike would only do the same work.
                 let mut seen = BTreeSet::new();
                 attempts.retain(|parts| {
-                    seen.insert(parts.iter().map(|it| it.precision.clone()).collect::<Vec<_>>())
+                    seen.insert(Vec::from_iter(
+                        parts.iter().map(|it| (it.precision.clone(), it.terms.is_idle)),
+                    ))
                 });
                 Claim::surely(true)
             }
@@ -137,8 +160,7 @@ impl<'a> Liveness<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        let searches = self.attempts.iter().flatten().filter_map(|it| it.search.as_ref());
-        searches.map(|it| it.reach.bytes + it.game.bytes).sum()
+        self.attempts.iter().flatten().map(Attempt::bytes).sum()
     }
 
     /// Goes on from where it last stopped. It is refuted by the end of a real play from which the
@@ -153,6 +175,8 @@ impl<'a> Liveness<'a> {
         let (mut attempts, mut suspect, mut is_proved) =
             (std::mem::take(&mut self.attempts), None, false);
         let (count, mut place) = (attempts.len(), 0);
+        // One that has grown large makes way for those that have not.
+        attempts.sort_by_key(|parts| parts.last().map(|it| (it.bytes() / LARGE + 1).ilog2()));
         attempts.retain_mut(|parts| {
             place += 1;
             let share = if count == 1 { 1 } else { (place * place + 1).min(2 * count as u64) };
@@ -201,7 +225,7 @@ impl<'a> Liveness<'a> {
         budget: &mut Budget,
     ) -> Result<Option<Verdict>, Limit> {
         let (groups, net) = (&self.groups, self.groups.model.net);
-        let Attempt { aim, stops, precision, passes, search, is_crowded } = attempt;
+        let Attempt { aim, terms, stops, precision, passes, search, is_crowded } = attempt;
         if search.is_none() {
             budget.spend(20 + net.rules.len() + net.tested_cells / 2)?;
         }
@@ -214,7 +238,7 @@ impl<'a> Liveness<'a> {
                 is_for_a_game: true,
                 is_crowded: *is_crowded,
             };
-            let (reach, game, roots, rooted) = Default::default();
+            let ((reach, roots, rooted), game) = (Default::default(), Game::on(terms.clone()));
             Search { of: Abstraction::new(groups, precision, &purpose), reach, game, roots, rooted }
         });
         let nowhere = Goal::State(Claim::surely(false));
@@ -256,12 +280,14 @@ impl<'a> Liveness<'a> {
                 return Ok(Some(Verdict::Proved(Method::Game(Tracked::of(of, reach.states())))));
             };
             let is_new = |it: &Precision| !precision.includes(it);
-            let (needs, has_way) = self.needs(game, root, (aim, stops), of);
+            let (needs, has_way) = self.needs(game, root, (aim, stops), (of, precision));
             let mut needs =
                 needs.into_iter().map(|it| with_exact_tokens(groups, it)).filter(is_new);
             let first = needs.next();
             if let Some(more) = first.clone().filter(|_| has_way) {
                 more
+            } else if terms.is_idle && !has_way {
+                return Ok(Some(Verdict::Hopeless));
             } else {
                 let way = reach.way(
                     state,
@@ -285,8 +311,7 @@ impl<'a> Liveness<'a> {
                 more
             }
         };
-        *precision =
-            groups.with_routine(with_exact_tokens(groups, more.with(precision)), is_unwilled);
+        *precision = playable(groups, more.with(precision), terms);
         *search = None;
         Ok(None)
     }
@@ -298,10 +323,16 @@ impl<'a> Liveness<'a> {
         game: &Game,
         root: usize,
         (aim, stops): (&Claim, &[Stop]),
-        of: &Abstraction,
+        (of, known): (&Abstraction, &Precision),
     ) -> (Vec<Precision>, bool) {
         let (groups, model) = (&self.groups, self.groups.model);
-        // The way with the fewest wills, by Dijkstra's algorithm. Its end is one more node.
+        let to_learn = Vec::from_iter(model.rules().map(|(id, it)| {
+            let more = of.is_relevant[id.index()].then(|| groups.to_confirm(&it.ready, false));
+            let more = more.filter(|it| !known.includes(it));
+            more.map_or(0, |it| COST_OF_TRACKING * u64::from(groups.cost(&it, known)))
+        }));
+        // The way with the fewest wills and the least to track, by Dijkstra's algorithm. Its end is
+        // one more node.
         let end = game.nodes.len();
         let (mut came_by, mut costs) = (vec![None; end + 1], vec![u64::MAX; end + 1]);
         let mut open = BinaryHeap::from([Reverse((0, root))]);
@@ -316,6 +347,8 @@ impl<'a> Liveness<'a> {
                         .map(|to| (if game.nodes[to].is_won { end } else { to }, Some(edge)))
                 });
                 for (to, edge) in it.may_win.then_some((end, None)).into_iter().chain(edges) {
+                    let fired = edge.iter().flat_map(|it| &it.fired);
+                    let cost = cost + fired.map(|it| to_learn[it.index()]).sum::<u64>();
                     if cost < costs[to] {
                         (costs[to], came_by[to]) = (cost, Some((node, at, edge)));
                         open.push(Reverse((cost, to)));
@@ -325,7 +358,8 @@ impl<'a> Liveness<'a> {
         }
         let last = came_by[end];
         let way: Vec<_> = std::iter::successors(last, |it| came_by[it.0]).collect();
-        let is_lost = |edge: &&Edge| !edge.to.is_ok_and(|to| game.nodes[to].is_won);
+        let is_lost =
+            |edge: &&Edge| !edge.to.is_ok_and(|to| game.nodes[to].is_won || edge.is_progress);
         let aside =
             || way.iter().flat_map(|it| &game.nodes[it.0].moves[it.1].edges).filter(is_lost);
         let on_way: BTreeSet<_> =
@@ -373,8 +407,12 @@ fn ways(model: &Model, claim: &Claim) -> Vec<Claim> {
     ways.iter().map(with).chain([claim.clone()]).collect()
 }
 
-fn is_unwilled(rule: &Rule) -> bool {
-    rule.spends.is_empty()
+/// With all that decides when the world changes what is tracked. One who only waits
+/// outlasts much of that, and so is told of it as the need arises.
+fn playable(groups: &Groups, precision: Precision, terms: &Terms) -> Precision {
+    let rules = &groups.model.net.rules;
+    let goes_on = |it| rules[it].spends.is_empty() && !terms.is_idle;
+    groups.with_routine(with_exact_tokens(groups, precision), goes_on)
 }
 
 /// The player can count only on the tokens that are sure to be there, and on waits that are sure

@@ -283,16 +283,19 @@ impl Groups<'_> {
     pub fn with_routine(
         &self,
         mut precision: Precision,
-        is_routine: impl Fn(&Rule) -> bool,
+        is_routine: impl Fn(Id<Rule>) -> bool,
     ) -> Precision {
         let (model, mut open, mut seen) =
             (self.model, Vec::from_iter(precision.groups()), BTreeSet::new());
         while let Some(group) = open.pop() {
+            // All that a busy person does would bring in the whole plot.
+            if self.all[group].is_busy() {
+                continue;
+            }
             for &rule in self.all[group].cells.iter().flat_map(|&cell| &model.touchers[cell]) {
-                let rule_of = &model.net.rules[rule];
                 // What draws an outcome is part of it.
                 let draws = self.all[group].sort == Sort::Bag;
-                if (is_routine(rule_of) || draws) && seen.insert(rule) {
+                if (is_routine(rule) || draws) && seen.insert(rule) {
                     let cells = model.rule(rule).ready.cells();
                     let is_plain = |&cell: &Cell| {
                         let group = &self.all[self.of[cell]];
@@ -312,6 +315,16 @@ impl Groups<'_> {
             }
         }
         self.punctual(precision)
+    }
+
+    /// The tokens at no distance, and the few that decide when those change, each with their ages.
+    pub fn neighbourhood(&self, distances: &[u32]) -> Vec<Precision> {
+        let is_near = |&group: &usize| match (distances[group], self.all[group].sort) {
+            (0, sort) => matches!(sort, Sort::FewTokens | Sort::Tokens { .. }),
+            (1, sort) => sort == Sort::FewTokens && !self.all[group].is_busy(),
+            _ => false,
+        };
+        (0..self.all.len()).filter(is_near).map(|it| self.on_time(it)).collect()
     }
 
     /// Each is a way to know that the claim fails, as it does in that state.

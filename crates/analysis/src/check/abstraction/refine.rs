@@ -241,7 +241,8 @@ impl<'a> Refinement<'a> {
 
     fn start_over(&mut self, lane: &mut Lane) {
         let varied = lane.search.iter().flat_map(|(of, reach)| reach.varied_groups(of));
-        let precision = lane.refiner.start_over(&lane.precision, &Vec::from_iter(varied));
+        let precision =
+            lane.refiner.start_over(&self.groups, &lane.precision, &Vec::from_iter(varied));
         self.begin(lane, precision);
     }
 

@@ -24,6 +24,9 @@ const PASSING: u32 = 4;
 const LOOSE: u32 = 2;
 const NOISE: u32 = 8;
 
+/// One start in so many is with what lies near the goal.
+const ONE_NEAR_IN: u32 = 4;
+
 /// By group, see [`Groups::distances`].
 type Distances = Rc<[u32]>;
 
@@ -32,8 +35,9 @@ pub enum Refiner {
     Eager,
     /// A few that between them rule out all the false plays so far.
     Hitting(Distances, Box<HittingSet>),
-    /// One at a time, partly at random. It shies from the parts of searches that grew large.
-    Random(Distances, BTreeMap<Part, u32>, Xoshiro256PlusPlus),
+    /// One at a time, partly at random. It shies from the parts of searches that grew large, and
+    /// counts how often it has started over.
+    Random(Distances, BTreeMap<Part, u32>, Xoshiro256PlusPlus, u32),
 }
 
 impl Refiner {
@@ -42,7 +46,7 @@ impl Refiner {
         [
             Self::Eager,
             Self::Hitting(distances.clone(), Box::default()),
-            Self::Random(distances, BTreeMap::new(), rng),
+            Self::Random(distances, BTreeMap::new(), rng, 0),
         ]
     }
 
@@ -73,7 +77,7 @@ impl Refiner {
                 let least = flaws.iter().map(|it| groups.cost(it, known)).min()?;
                 let cheap = flaws.iter().filter(|it| groups.cost(it, known) <= least + DEAR);
                 let more = cheap.fold(known.clone(), Precision::with);
-                Some(groups.with_routine(more, |it| it.spends.is_empty()))
+                Some(groups.with_routine(more, |it| groups.model.net.rules[it].spends.is_empty()))
             }
             Self::Hitting(distances, set) => {
                 let has_lasting = flaws.iter().any(|it| lasting.contains(it));
@@ -85,7 +89,7 @@ impl Refiner {
                 set.add(priced);
                 Some(set.chosen())
             }
-            Self::Random(distances, penalties, rng) => {
+            Self::Random(distances, penalties, rng, _) => {
                 let scored = choices().map(|(it, more)| {
                     let new = it.0.keys().filter(|part| !known.has(part));
                     let penalty = new.filter_map(|part| penalties.get(part)).max().unwrap_or(&0);
@@ -99,19 +103,28 @@ impl Refiner {
     }
 
     /// Gives up a precision that was too large, mostly by the `varied` groups. Returns the next.
-    pub fn start_over(&mut self, large: &Precision, varied: &[usize]) -> Precision {
+    pub fn start_over(
+        &mut self,
+        groups: &Groups,
+        large: &Precision,
+        varied: &[usize],
+    ) -> Precision {
         match self {
             Self::Eager => large.clone(),
             Self::Hitting(_, set) => {
                 set.start_over();
                 set.chosen()
             }
-            Self::Random(_, penalties, _) => {
+            Self::Random(distances, penalties, rng, starts) => {
                 for part in large.0.keys() {
                     let is_varied = part.group().is_some_and(|it| varied.contains(&it));
                     *penalties.entry(part.clone()).or_default() += 1 + u32::from(is_varied);
                 }
-                Precision::default()
+                // A false play fails first on its supplies, and so hides what is wrong at its end.
+                *starts += 1;
+                let mut near = groups.neighbourhood(distances);
+                near.retain(|_| *starts % ONE_NEAR_IN == 1 && (*starts == 1 || rng.random()));
+                near.iter().fold(Precision::default(), Precision::with)
             }
         }
     }

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use petriplot_engine::net::Cell;
 use petriplot_syntax::plot::Interval;
 
-use super::Equations;
 use super::hermite::{Congruence, congruences};
 use super::simplex::{Clash, Failure, Simplex, Unknown};
 use super::traps::Traps;
+use super::{Equations, Outcome};
 use crate::check::model::{Bound, Claim, Sum, tidy};
-use crate::explore::Budget;
+use crate::explore::{Budget, Limit};
 
 /// How many cases may stand within one another, and how many fractions may be rounded.
 const MAX_CASES: usize = 400;
@@ -31,12 +31,27 @@ pub struct Solver<'a> {
     choices: Vec<(&'a [Claim], usize)>,
     depth: usize,
     roundings: usize,
+    pub most_roundings: usize,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(equations: Equations, traps: Traps) -> Self {
         let (learned, choices) = (Vec::new(), Vec::new());
-        Self { equations, traps, learned, incongruent: 0, choices, depth: 0, roundings: 0 }
+        let (incongruent, depth, roundings, most_roundings) = (0, 0, 0, MAX_ROUNDINGS);
+        Self { equations, traps, learned, incongruent, choices, depth, roundings, most_roundings }
+    }
+
+    pub(super) fn outcome(
+        &mut self,
+        claim: &'a Claim,
+        budget: &mut Budget,
+    ) -> Result<Outcome, Limit> {
+        match self.meet(claim, budget) {
+            Ok(firings) => Ok(Outcome::Firings(firings)),
+            Err(Failure::Undecided) => Ok(Outcome::Undecided),
+            Err(Failure::Limit(limit)) => Err(limit),
+            Err(Failure::Clash(clash)) => Ok(Outcome::Refuted(self.cells_in(&clash))),
+        }
     }
 
     /// Finds whole numbers for which `claim` holds as well as all that came before.
@@ -92,7 +107,7 @@ impl<'a> Solver<'a> {
         loop {
             self.equations.simplex.solve(budget)?;
             budget.spend(self.choices.len() / 2)?;
-            if self.depth > MAX_CASES || self.roundings > MAX_ROUNDINGS {
+            if self.depth > MAX_CASES || self.roundings > self.most_roundings {
                 return Err(Failure::Undecided);
             }
             if let Some(at) = self.tightest_choice() {

@@ -4,27 +4,30 @@
 //! The order of the firings has no say in this, so it holds whatever fires in one step.
 
 mod branch_and_bound;
+mod ceilings;
 mod firing_sequence;
 mod hermite;
 #[cfg(test)]
 mod properties;
 mod simplex;
+mod throughput;
 mod trade_offs;
 mod traps;
 
 use foldhash::HashMap;
 use petriplot_engine::net::{Cell, Id, Rule};
-use petriplot_engine::step::{State, View};
-use petriplot_syntax::plot::{Firing, Interval, Step};
+use petriplot_engine::step::State;
+use petriplot_syntax::plot::Interval;
 
 use self::branch_and_bound::Solver;
+use self::ceilings::ceilings;
 pub use self::firing_sequence::firing_sequence;
 use self::simplex::{Failure, Simplex, Unknown};
+pub use self::throughput::refute_in_time;
 use self::trade_offs::trade_offs;
 use self::traps::Traps;
 use super::Method;
 use super::model::{Bound, Changes, Claim, Flow, Model, Sum, is_small, tidy};
-use super::relax::sure_in;
 use crate::explore::{Budget, Limit};
 
 enum Outcome {
@@ -35,6 +38,15 @@ enum Outcome {
     Undecided,
 }
 
+impl Outcome {
+    fn proof(self) -> Option<Method> {
+        match self {
+            Self::Refuted(cells) => Some(Method::Counting(cells)),
+            Self::Firings(_) | Self::Undecided => None,
+        }
+    }
+}
+
 /// None if the numbers can add up, or grow too large.
 pub fn refute(
     model: &Model,
@@ -42,10 +54,7 @@ pub fn refute(
     claim: &Claim,
     budget: &mut Budget,
 ) -> Result<Option<Method>, Limit> {
-    Ok(match solve(model, start, claim, budget)? {
-        Outcome::Refuted(cells) => Some(Method::Counting(cells)),
-        Outcome::Firings(_) | Outcome::Undecided => None,
-    })
+    solve(model, start, claim, budget).map(Outcome::proof)
 }
 
 fn solve(
@@ -54,44 +63,19 @@ fn solve(
     claim: &Claim,
     budget: &mut Budget,
 ) -> Result<Outcome, Limit> {
-    let claim =
-        Claim::all(prerequisites(model).chain([claim.ageless(), trade_offs(model, start, claim)]))
-            .replace(&|leaf| match leaf {
-                Claim::Within(_) => leaf.clone(),
-                _ => Claim::surely(true),
-            });
+    let claim = with_invariants(model, start, claim);
     budget.spend(2 * (model.net.rules.len() + model.net.tested_cells))?;
     let Ok(equations) = Equations::new(model, start, &claim) else { return Ok(Outcome::Undecided) };
-    let mut solver = Solver::new(equations, Traps::new(model, start));
-    match solver.meet(&claim, budget) {
-        Ok(firings) => Ok(Outcome::Firings(firings)),
-        Err(Failure::Undecided) => Ok(Outcome::Undecided),
-        Err(Failure::Limit(limit)) => Err(limit),
-        Err(Failure::Clash(clash)) => Ok(Outcome::Refuted(solver.cells_in(&clash))),
-    }
+    Solver::new(equations, Traps::new(model, start)).outcome(&claim, budget)
 }
 
-/// How often the rules can have fired when `claim` holds: none before its `soonest`, and by the
-/// claim's deadline none but an instant one more than once a step.
-pub fn in_time(model: &Model, start: &State, soonest: &[Option<Step>], claim: &Claim) -> Claim {
-    let (net, view) = (model.net, View { net: model.net, state: start });
-    let steps = claim.deadlines().map(|time| sure_in(view, time) - 1).min();
-    let at_most = |rules: &mut dyn Iterator<Item = Id<Rule>>, firings: Step| {
-        let sum = rules.map(|rule| (firings_of(model, rule), 1)).collect();
-        Claim::Within(Bound { sum, range: Interval::at_most(firings) })
-    };
-    let each = net.rules.entries().filter_map(|(id, rule)| {
-        let firings = match (soonest[id.index()], steps) {
-            (None, _) => 0,
-            (Some(soonest), Some(steps)) if soonest > steps => 0,
-            (Some(soonest), Some(steps)) if !rule.is_instant => steps - soonest + 1,
-            _ => return None,
-        };
-        Some(at_most(&mut std::iter::once(id), firings))
-    });
-    let mut taking_turns = net.rules.ids().filter(|&rule| !net.rules[rule].is_instant);
-    let together = steps.filter(|_| net.firing == Firing::One);
-    Claim::all(each.chain(together.map(|steps| at_most(&mut taking_turns, steps))))
+/// The part of the claim that is about sums, with what else is known to hold of those.
+fn with_invariants(model: &Model, start: &State, claim: &Claim) -> Claim {
+    let own = [claim.ageless(), trade_offs(model, start, claim), ceilings(model, start, claim)];
+    Claim::all(prerequisites(model).chain(own)).replace(&|leaf| match leaf {
+        Claim::Within(_) => leaf.clone(),
+        _ => Claim::surely(true),
+    })
 }
 
 /// After the plot's cells, a claim here may read one for each rule's firings since the start.
@@ -116,6 +100,8 @@ struct Equations {
     /// The unknowns for the cells, and for the rules' firings.
     cells: Vec<Unknown>,
     firings: Vec<Unknown>,
+    /// By rule and then by its [`Changes::mixtures`], those for the tokens that go each way.
+    shares: Vec<Vec<Vec<Unknown>>>,
 }
 
 impl Equations {
@@ -132,7 +118,8 @@ impl Equations {
             let firings = self.simplex.unknown(Interval::at_least(0));
             self.sums.insert(vec![(firings_of(model, id), 1)], firings);
             self.firings.push(firings);
-            self.enter(firings, &rule.changes, &mut accounts)?;
+            let shares = self.enter(firings, &rule.changes, &mut accounts)?;
+            self.shares.push(shares);
         }
         for (cell, account) in accounts.into_iter().enumerate() {
             let unknown = self.simplex.equal_to(&tidy(account), model.ranges.0[cell])?;
@@ -153,26 +140,28 @@ impl Equations {
         Ok(())
     }
 
-    /// Books all the firings of one rule.
+    /// Books all the firings of one rule. Returns its [`Self::shares`].
     fn enter(
         &mut self,
         firings: Unknown,
         changes: &Changes,
         accounts: &mut [Sum],
-    ) -> Result<(), Failure> {
+    ) -> Result<Vec<Vec<Unknown>>, Failure> {
         let (simplex, some) = (&mut self.simplex, Interval::at_least(0));
         let mut book = |flows: &[Flow], unknown| {
             Flow::balance(flows).into_iter().for_each(|(at, by)| accounts[at].push((unknown, by)));
         };
         book(&changes.flows, firings);
+        let mut shares = Vec::new();
         for ways in changes.mixtures().filter(|ways| !ways.is_empty()) {
-            let mut shares = vec![(firings, -ways[0].count)];
+            let mut all = vec![(firings, -ways[0].count)];
             for &way in ways {
                 let tokens = simplex.unknown(some);
                 book(&[Flow { count: 1, ..way }], tokens);
-                shares.push((tokens, 1));
+                all.push((tokens, 1));
             }
-            simplex.equal_to(&shares, Interval::just(0))?;
+            simplex.equal_to(&all, Interval::just(0))?;
+            shares.push(all[1..].iter().map(|it| it.0).collect());
         }
         for &cell in &changes.clears {
             accounts[cell].push((simplex.unknown(some), -1));
@@ -190,6 +179,6 @@ impl Equations {
                 simplex.equal_to(&tidy([(change, -1), (firings, by.high)]), some)?;
             }
         }
-        Ok(())
+        Ok(shares)
     }
 }

@@ -14,6 +14,7 @@ mod plays;
 #[cfg(test)]
 mod properties;
 mod prover;
+mod routine;
 mod shortfall;
 mod timing;
 mod words;
@@ -21,7 +22,7 @@ mod words;
 pub use needs::Needs;
 pub use obstacle::Explanation;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -34,7 +35,7 @@ use self::obstacle::{
 };
 use self::plays::KnownPlay;
 use self::prover::Prover;
-use super::abstraction::Groups;
+use super::abstraction::{Groups, Routine};
 use super::logic::{self, conjuncts, obliged};
 use super::model::Model;
 use super::relax::Relaxation;
@@ -77,6 +78,12 @@ impl Findings {
         relaxation.is_dead =
             net.rules.ids().map(|it| self.is_refuted(Question::Action(it))).collect();
         let few = if starts.len() <= MOST_STARTS { &starts[..] } else { &[] };
+        let groups: Vec<Rc<_>> =
+            few.iter().map(|start| Groups::new(&model, start).into()).collect();
+        let routine = match &groups[..] {
+            [only] => routine::routine_behind(self, only, &mut relaxation, budget),
+            _ => None,
+        };
         let soonest: Vec<_> = few.iter().map(|it| relaxation.soonest_firings(it)).collect();
         for (rule, is_dead) in relaxation.is_dead.iter_mut().enumerate() {
             *is_dead |= !few.is_empty() && soonest.iter().all(|it| it[rule].is_none());
@@ -88,7 +95,8 @@ impl Findings {
             relaxation: &relaxation,
             starts: &starts,
             luck,
-            groups: few.iter().map(|start| Groups::new(&model, start).into()).collect(),
+            groups,
+            routine,
             soonest,
             known: self,
             plays: OnceCell::new(),
@@ -120,6 +128,8 @@ struct Explainer<'a> {
     /// For each start, unless there are too many.
     groups: Vec<Rc<Groups<'a>>>,
     soonest: Vec<Vec<Option<Step>>>,
+    /// Only where a verdict may rest on it.
+    routine: Option<RefCell<Routine<'a>>>,
     known: &'a Findings,
     plays: OnceCell<Vec<KnownPlay<'a>>>,
     budget: &'a Budget,
@@ -155,6 +165,10 @@ impl<'a> Explainer<'a> {
                 })
             };
             let mut awaited = waiting(&|rule| self.is_dead(rule));
+            if awaited.is_none() && !causes.contains_key(&question) && !self.is_small() {
+                let missed = self.missed_by_the_routine(question, &needs);
+                causes.extend(missed.map(|it| (question, (it, Vec::new()))));
+            }
             if awaited.is_none() && !causes.contains_key(&question) {
                 let proved = |it: &Option<Prover>| {
                     waiting(&|rule| it.as_ref().is_some_and(|it| it.is_dead(rule)))

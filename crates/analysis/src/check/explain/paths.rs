@@ -74,8 +74,7 @@ impl Explainer<'_> {
         Causes { of_goal: writers(&firings, cells_read(goal)), firings }
     }
 
-    /// It goes back for as long as each firing comes as soon as the one before lets it. Of a long
-    /// path, the ends are kept, and the longest waits that are no routine.
+    /// It goes back for as long as each firing comes as soon as the one before lets it.
     fn critical_path(&self, Causes { firings, of_goal }: &Causes) -> Vec<Link> {
         let (net, mut links) = (self.net, Vec::<Link>::new());
         let shown = |it: &Firing| it.step + Step::from(net.setting.conclusions.contains(&it.rule));
@@ -109,14 +108,19 @@ impl Explainer<'_> {
             }));
         }
         links.reverse();
-        let mut counts = BTreeMap::<_, usize>::new();
-        links.iter().for_each(|it| *counts.entry(it.rule).or_default() += 1);
-        let (mut kept, last) = (Vec::from_iter(0..links.len()), links.len().saturating_sub(1));
-        kept.sort_by_key(|&at| {
-            (at != 0 && at != last, counts[&links[at].rule] > 1, Reverse(links[at].wait))
-        });
-        kept.truncate(MOST_LINKS);
-        kept.sort_unstable();
-        kept.into_iter().map(|at| links[at]).collect()
+        chief_links(links)
     }
+}
+
+/// Of a long path, the ends are kept, and the longest waits that are no routine.
+pub(super) fn chief_links(links: Vec<Link>) -> Vec<Link> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    links.iter().for_each(|it| *counts.entry(it.rule).or_default() += 1);
+    let (mut kept, last) = (Vec::from_iter(0..links.len()), links.len().saturating_sub(1));
+    kept.sort_by_key(|&at| {
+        (at != 0 && at != last, counts[&links[at].rule] > 1, Reverse(links[at].wait))
+    });
+    kept.truncate(MOST_LINKS);
+    kept.sort_unstable();
+    kept.into_iter().map(|at| links[at]).collect()
 }

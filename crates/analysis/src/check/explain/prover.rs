@@ -7,7 +7,7 @@ use petriplot_engine::net::{Cell, Id, Rule, Test};
 use petriplot_syntax::plot::Interval;
 
 use super::{Explainer, deadline};
-use crate::check::abstraction::{Invariant, Precision, Refinement, Verdict};
+use crate::check::abstraction::{Invariant, Precision, Refinement, Verdict, merged};
 use crate::check::model::Claim;
 use crate::check::search::Plays;
 use crate::check::{Answer, Findings, Method, Question, counting};
@@ -177,10 +177,8 @@ impl<'a> Explainer<'a> {
 
     /// The cells that do not add up, if the state equation shows that `claim` never holds.
     pub(super) fn counts_out(&self, claim: &Claim) -> Option<Vec<Cell>> {
-        let each = self.starts.iter().zip(&self.soonest).map(|(start, soonest)| {
-            let in_time = counting::in_time(self.model, start, soonest, claim);
-            let claim = Claim::all([claim.clone(), in_time]);
-            let refute = |budget: &mut Budget| counting::refute(self.model, start, &claim, budget);
+        let each = self.groups.iter().zip(&self.soonest).map(|(groups, soonest)| {
+            let refute = |budget: &mut _| counting::refute_in_time(groups, soonest, claim, budget);
             match self.rationed(&self.asking, WORK_FOR_COUNTING, refute) {
                 Ok(Some(Method::Counting(cells))) => Some(cells),
                 _ => None,
@@ -234,14 +232,4 @@ impl<'a> Explainer<'a> {
             each.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())
         })
     }
-}
-
-pub(super) fn merged(mut ranges: Vec<Interval>) -> Vec<Interval> {
-    ranges.sort_unstable_by_key(|it| it.low);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.low <= kept.high.saturating_add(1);
-        *kept = if touches { kept.join(*next) } else { *kept };
-        touches
-    });
-    ranges
 }

@@ -5,12 +5,12 @@ use petriplot_engine::why::needed_window;
 use petriplot_syntax::plot::{Interval, NEVER, Step};
 
 use super::core::{Core, young};
-use super::prover::{Prover, merged};
+use super::prover::Prover;
 use super::{
     Blocked, End, Explainer, Explanation, Nearest, Obstacle, Question, Soonest, all_but, deadline,
     opening,
 };
-use crate::check::abstraction::Invariant;
+use crate::check::abstraction::{Invariant, merged};
 use crate::check::logic::{has, not};
 
 /// A test is told by its hours only if it has no more stretches than this.

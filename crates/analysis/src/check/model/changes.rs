@@ -102,6 +102,13 @@ impl Changes {
         changes
     }
 
+    /// The same, with no variable set.
+    pub fn of_tokens(&self) -> Self {
+        let Self { flows, picks, made, clears, .. } = self;
+        let (flows, picks, made) = (flows.clone(), picks.clone(), made.clone());
+        Self { flows, picks, made, clears: clears.clone(), ..Self::default() }
+    }
+
     /// Each list of flows of which a firing does some mixture.
     pub fn mixtures(&self) -> impl Iterator<Item = &Vec<Flow>> {
         self.picks.iter().map(|(_, ways)| ways).chain(&self.made)

@@ -1,6 +1,6 @@
 //! Tests and conditions in one form, with every `not` pushed down to the leaves.
 
-use petriplot_engine::net::{Cell, Condition, Id, Pattern, Test, Will};
+use petriplot_engine::net::{Cell, Condition, Id, Net, Pattern, Test, Will};
 use petriplot_engine::step::{Known, State, View};
 use petriplot_syntax::plot::{Expression, Interval, Operator};
 
@@ -20,6 +20,8 @@ pub enum Claim {
     /// Some chance, which can go either way.
     Luck,
 }
+
+type Linear = fn(&Ranges, &Expression<Cell>) -> Option<(Sum, i64)>;
 
 /// The sum lies in the range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +122,36 @@ impl Claim {
         }
     }
 
+    /// The same claim, without the parts of an `any` that the rest rules out. Endings often share
+    /// a test, and then what tells one from those before it is plain to see.
+    pub fn simplified(self, net: &Net) -> Self {
+        let sure = self.conjuncts();
+        Self::all(sure.iter().map(|part| match part {
+            Self::Any(_) => {
+                part.replace(&|leaf| match sure.iter().any(|it| it.excludes(leaf, net)) {
+                    true => Self::surely(false),
+                    false => leaf.clone(),
+                })
+            }
+            _ => part.clone(),
+        }))
+    }
+
+    /// Whether two leaves are seen never to hold together.
+    fn excludes(&self, other: &Self, net: &Net) -> bool {
+        match (self, other) {
+            (Self::Within(a), Self::Within(b)) => a.sum == b.sum && !a.range.overlaps(b.range),
+            (Self::Aged(old, true), Self::Aged(young, false))
+            | (Self::Aged(young, false), Self::Aged(old, true)) => {
+                let laws = old.age.zip(young.age).map(|(a, b)| [a, b].map(|it| &net.waits[it].law));
+                old.cells().eq(young.cells())
+                    && old.count >= young.count
+                    && laws.is_some_and(|[old, young]| old.shortest >= young.longest)
+            }
+            _ => false,
+        }
+    }
+
     /// The time that it says is `reached`, or is not, if that is all that it says.
     pub fn time(&self, reached: bool) -> Option<&Pattern> {
         match self {
@@ -209,7 +241,9 @@ impl Claim {
             Condition::Will(will) => Self::Will(*will, true),
             Condition::Fired { cell, times, .. } => Self::at_least([*cell], *times),
             Condition::Chance(_) => Self::Luck,
-            Condition::If(condition) => Self::of_condition(ranges, condition),
+            Condition::If(condition) => {
+                Self::of_sums(ranges, condition, Ranges::linear_between_steps)
+            }
             Condition::All(tests) => Self::of_tests(ranges, tests),
             Condition::Any(tests) => {
                 Self::any(tests.iter().map(|test| Self::of_test(ranges, test)))
@@ -223,8 +257,13 @@ impl Claim {
         Self::of_condition(ranges, &Expression::Binary(Operator::More, sides.into()))
     }
 
+    /// For one that may be asked amid a step.
     pub fn of_condition(ranges: &Ranges, condition: &Expression<Cell>) -> Self {
-        let of = |side| Self::of_condition(ranges, side);
+        Self::of_sums(ranges, condition, Ranges::linear)
+    }
+
+    fn of_sums(ranges: &Ranges, condition: &Expression<Cell>, linear: Linear) -> Self {
+        let of = |side| Self::of_sums(ranges, side, linear);
         let zero = Expression::Number(0);
         let ([left, right], range, holds) = match condition {
             Expression::Not(inner) => return of(inner).denied(),
@@ -251,7 +290,7 @@ impl Claim {
             | Expression::Absolute(_) => ([condition, &zero], Interval::just(0), false),
         };
         let difference = Expression::Binary(Operator::Minus, [left.clone(), right.clone()].into());
-        match ranges.linear(&difference).map(|it| Self::within(ranges, it, range)) {
+        match linear(ranges, &difference).map(|it| Self::within(ranges, it, range)) {
             Some(claim) if holds => claim,
             Some(claim) => claim.denied(),
             None => Self::Opaque(condition.clone(), true),

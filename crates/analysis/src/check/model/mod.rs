@@ -5,8 +5,10 @@
 
 mod changes;
 mod claim;
+mod makings;
 mod movers;
 mod sums;
+mod transients;
 
 pub use changes::{Changes, Flow, Gate, Set};
 pub use claim::{Bound, Claim};
@@ -79,6 +81,7 @@ impl<'a> Model<'a> {
                         .into_iter()
                         .chain(earlier.map(Claim::denied)),
                 )
+                .simplified(net)
             }
             Question::Never(never) => of_tests(&net.nevers[never].tests),
             Question::Action(rule) => self.rule(rule).ready.clone(),

@@ -6,6 +6,9 @@ use petriplot_syntax::plot::{Expression, Interval, Operator};
 /// Arithmetic within this cannot saturate, and so obeys algebra.
 const SMALL: Interval = Interval::new(-(1 << 40), 1 << 40);
 
+/// A count has no bound. But if a sum is small with so many tokens, it would take 2^57 to saturate it.
+const PLENTY_OF_TOKENS: Interval = Interval::new(0, 1 << 34);
+
 pub fn is_small(values: Interval) -> bool {
     SMALL.includes(values)
 }
@@ -26,13 +29,16 @@ pub fn tidy(terms: impl IntoIterator<Item = (Cell, i64)>) -> Sum {
 
 /// A range for each cell that tests can read.
 #[derive(Clone)]
-pub struct Ranges(pub Vec<Interval>);
+pub struct Ranges(pub Vec<Interval>, Kinds);
+
+/// How many of the cells are kinds. They come first.
+type Kinds = usize;
 
 impl Ranges {
     pub fn of(net: &Net) -> Self {
         let mut ranges = net.ranges();
         ranges.truncate(net.tested_cells);
-        Self(ranges)
+        Self(ranges, net.kinds.len())
     }
 
     pub fn of_sum(&self, sum: &Sum) -> Interval {
@@ -47,25 +53,38 @@ impl Ranges {
 
     /// The expression as a sum and a constant, if it is one.
     pub fn linear(&self, expression: &Expression<Cell>) -> Option<(Sum, i64)> {
-        self.read(expression).1
+        self.read(expression, 0).1
     }
 
-    fn read(&self, expression: &Expression<Cell>) -> (Interval, Option<(Sum, i64)>) {
+    /// The same, for one that may count tokens. Amid a step, a count is not what any state has.
+    pub fn linear_between_steps(&self, expression: &Expression<Cell>) -> Option<(Sum, i64)> {
+        self.read(expression, self.1).1
+    }
+
+    fn read(&self, expression: &Expression<Cell>, kinds: Kinds) -> (Interval, Option<(Sum, i64)>) {
         let (range, linear) = match expression {
             Expression::Number(number) => (Interval::just(*number), Some((Vec::new(), *number))),
-            Expression::Variable(cell) => (self.0[*cell], Some((vec![(*cell, 1)], 0))),
+            Expression::Variable(cell) => {
+                let range = if *cell < kinds { PLENTY_OF_TOKENS } else { self.0[*cell] };
+                (range, Some((vec![(*cell, 1)], 0)))
+            }
             Expression::Negative(inner) => {
-                let (range, linear) = self.read(inner);
+                let (range, linear) = self.read(inner, kinds);
                 (range.negated(), linear.and_then(|it| scaled(it, -1)))
             }
             Expression::Binary(operator, sides) => {
-                let [(left, a), (right, b)] = sides.each_ref().map(|side| self.read(side));
+                let [(left, a), (right, b)] = sides.each_ref().map(|side| self.read(side, kinds));
                 (left.apply(*operator, right), a.zip(b).and_then(|(a, b)| joined(a, *operator, b)))
             }
             Expression::Absolute(_) | Expression::Not(_) => (self.of_expression(expression), None),
         };
         // Such as `7 / 2`.
-        let constant = || range.single().map(|value| (Vec::new(), value));
+        let constant = || {
+            range
+                .single()
+                .and_then(|_| self.of_expression(expression).single())
+                .map(|it| (Vec::new(), it))
+        };
         (range, linear.or_else(constant).filter(|_| is_small(range)))
     }
 }

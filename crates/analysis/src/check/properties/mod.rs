@@ -1,5 +1,6 @@
 //! Holds the checker to the sampling scheduler, and each technique to the plain visit.
 
+mod clockwork;
 mod sagas;
 mod techniques;
 

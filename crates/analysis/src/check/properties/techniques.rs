@@ -83,6 +83,7 @@ fn try_techniques(net: &Net, start: &State, tally: &mut Tally) {
     let mut found = asking_all(net);
     let mut techniques = Techniques::new(&model, start, &found, &|_| {});
     techniques.rule_out(&mut found, &budget(WORK));
+    techniques.learn_routine(&mut found, &budget(WORK / 4));
     _ = techniques.walk(&mut found, &mut budget(WORK / 40));
     Question::all(net)
         .for_each(|question| techniques.seek(question, &mut found, &budget(WORK / 10)));

@@ -10,6 +10,11 @@ use crate::check::{Question, Want};
 
 impl<'a> Relaxation<'a> {
     pub fn new(model: &Model<'a>) -> Self {
+        Self::with_node_for(model, &Claim::surely(true)).0
+    }
+
+    /// The other nodes are numbered alike, whatever the claim.
+    pub(super) fn with_node_for(model: &Model<'a>, claim: &Claim) -> (Self, NodeId) {
         let net = model.net;
         let mut builder = Builder {
             model,
@@ -31,22 +36,29 @@ impl<'a> Relaxation<'a> {
             (question, claim, node)
         });
         let mut goals: Vec<_> = goals.collect();
+        let own_tests =
+            goals.iter().zip(model.endings()).map(|(it, own)| (it.2, own.conjuncts().len()));
+        let own_tests = own_tests.collect();
         goals.sort_by_key(|it| it.0);
+        let node = builder.claim(claim);
         for (node, action) in std::mem::take(&mut builder.actions) {
             builder.achieve(node, action);
         }
         let curfew =
             |ending: Claim| ending.conjuncts().iter().map(|it| it.time(true).cloned()).collect();
         let curfews = model.endings().filter_map(curfew).collect();
-        Self {
+        let it = Self {
             net,
             nodes: builder.nodes,
             fired,
             averted,
             goals,
+            own_tests,
             curfews,
             is_dead: vec![false; net.rules.len()],
-        }
+            windows: Default::default(),
+        };
+        (it, node)
     }
 }
 

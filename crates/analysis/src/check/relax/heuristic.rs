@@ -24,6 +24,8 @@ const LINKS_PER_TICK: usize = 24;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     Proof,
+    /// The same from the start, where the routine's windows are known.
+    FromStart,
     /// Leaves out the rules that are shunned.
     Guess,
     /// The same, and counts firings in place of steps.
@@ -115,7 +117,8 @@ impl<'a> Relaxation<'a> {
         // One reading serves every goal that rules no firing out.
         let roots = self.fired.iter().copied().chain(self.goals.iter().map(|it| it.2));
         let mut shared = Heuristic::new(self, 0, roots, &[]);
-        shared.spread(&View { net: self.net, state: start }, Reading::Proof);
+        let view = View { net: self.net, state: start };
+        shared.spread(&view, Reading::FromStart);
         let has_ceiling = |part: &Claim| matches!(part, Claim::Within(it) if it.range.high <= 0);
         for question in findings.open() {
             let plain = self.goal(question).filter(|it| !it.1.conjuncts().iter().any(has_ceiling));
@@ -124,7 +127,11 @@ impl<'a> Relaxation<'a> {
                 Question::Action(rule) => shared.time(self.fired[rule.index()]),
                 _ if plain.is_some() => plain.and_then(|it| shared.time(it.2)),
                 _ if budget.look().is_err() => continue,
-                Question::Ending(_) | Question::Never(_) => self.heuristic(question).soonest(start),
+                Question::Ending(_) | Question::Never(_) => {
+                    let mut own = self.heuristic(question);
+                    own.spread(&view, Reading::FromStart);
+                    own.time(own.goal)
+                }
             };
             if soonest.is_none() {
                 findings.settle(question, Answer::No, Method::Relaxation);
@@ -154,13 +161,13 @@ impl<'a> Relaxation<'a> {
     /// For each rule, the fewest steps after which it can have fired, if it can.
     pub fn soonest_firings(&self, state: &State) -> Vec<Option<Step>> {
         let mut heuristic = Heuristic::new(self, 0, self.fired.iter().copied(), &[]);
-        heuristic.spread(&View { net: self.net, state }, Reading::Proof);
+        heuristic.spread(&View { net: self.net, state }, Reading::FromStart);
         self.fired.iter().map(|&node| heuristic.time(node)).collect()
     }
 }
 
 impl<'a> Heuristic<'a> {
-    fn new(
+    pub(super) fn new(
         graph: &'a Relaxation<'a>,
         goal: NodeId,
         roots: impl IntoIterator<Item = NodeId>,
@@ -228,7 +235,7 @@ impl<'a> Heuristic<'a> {
     pub(super) fn spread(&mut self, from: &impl Situation, reading: Reading) {
         let (graph, is_timed) = (self.graph, reading != Reading::Layers);
         let is_guess = matches!(reading, Reading::Guess | Reading::Layers);
-        let has_deadlines = matches!(reading, Reading::Proof | Reading::Guess);
+        let has_deadlines = matches!(reading, Reading::Proof | Reading::FromStart | Reading::Guess);
         let curfew = if has_deadlines { graph.curfew(from) } else { UNREACHED - 1 };
         self.missing.copy_from_slice(&self.needs);
         self.times.fill(UNREACHED);
@@ -262,8 +269,13 @@ impl<'a> Heuristic<'a> {
                 {
                     continue;
                 }
-                if reading == Reading::Holding(id) && time < HELD_UNTIL {
-                    self.later.push(Reverse((HELD_UNTIL, 0, (id, cause))));
+                let put_off_to = match reading {
+                    Reading::Holding(held) if held == id => Some(HELD_UNTIL.max(time)),
+                    Reading::FromStart => graph.next_chance(id, time),
+                    _ => Some(time),
+                };
+                if put_off_to != Some(time) {
+                    self.later.extend(put_off_to.map(|it| Reverse((it, 0, (id, cause)))));
                     continue;
                 }
                 (self.times[id], self.causes[id]) = (time, cause);

@@ -9,14 +9,17 @@ mod heuristic;
 mod landmarks;
 mod plan;
 mod situation;
+mod windows;
 
 pub use heuristic::Heuristic;
 pub use landmarks::Landmarks;
-pub use plan::Estimate;
+pub use plan::{Estimate, FIRING, Plan};
 pub use situation::{Situation, sure_in};
 
+use std::collections::BTreeMap;
+
 use petriplot_engine::net::{Cell, Net, Pattern};
-use petriplot_syntax::plot::{Expression, Step};
+use petriplot_syntax::plot::{Expression, Interval, Step};
 
 use super::model::{Bound, Claim};
 use super::{Question, Want};
@@ -33,10 +36,14 @@ pub struct Relaxation<'a> {
     averted: Vec<Option<NodeId>>,
     /// For each question in order, [`super::model::Model::goal`] and its node. An action has none.
     goals: Vec<(Question, Claim, NodeId)>,
+    /// For the node of an ending, how many of its inputs are its own tests. Those come first.
+    own_tests: BTreeMap<NodeId, usize>,
     /// For each ending that the clock alone brings about, the times that it waits for.
     curfews: Vec<Vec<Pattern>>,
     /// By rule, whether it is proved to fire in no play.
     pub is_dead: Vec<bool>,
+    /// For some nodes, the only times at which they can come to hold in a play from the start.
+    windows: BTreeMap<NodeId, Vec<Interval>>,
 }
 
 struct Node {

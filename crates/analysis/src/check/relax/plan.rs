@@ -10,10 +10,13 @@ use crate::check::Want;
 use crate::check::model::Bound;
 
 /// What one firing costs. A part of the way to a number costs less.
-const FIRING: u64 = 16;
+pub const FIRING: u64 = 16;
 
 /// What one costs that comes by itself.
 const ROUTINE: u64 = 6;
+
+/// Up to so many, each repetition of an action counts as a move.
+const FEW_TIMES: u64 = 16;
 
 /// The less, the nearer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +44,8 @@ pub(super) struct Tactics {
     is_greedy: bool,
     /// Whether it takes the way with the fewest firings, or else the quickest.
     is_thrifty: bool,
+    /// Whether it leaves it to chance that no earlier ending holds as well.
+    is_heedless: bool,
 }
 
 impl Heuristic<'_> {
@@ -50,6 +55,7 @@ impl Heuristic<'_> {
             is_ambitious: attempt % 5 >= 3,
             is_greedy: attempt % 4 < 2,
             is_thrifty: attempt.is_multiple_of(2),
+            is_heedless: (attempt % 7).is_multiple_of(2),
         };
     }
 
@@ -114,12 +120,17 @@ impl Heuristic<'_> {
                 continue;
             }
             match (&node.role, self.causes[id]) {
-                (Role::All(_), _) => open.extend(node.inputs.iter().map(|it| (it.node, false))),
+                (Role::All(_), _) => {
+                    let own = self.graph.own_tests.get(&id).filter(|_| self.tactics.is_heedless);
+                    let inputs = node.inputs.iter().take(own.copied().unwrap_or(usize::MAX));
+                    open.extend(inputs.map(|it| (it.node, false)));
+                }
                 (Role::Any, cause) => open.extend(cause.map(|cause| (cause, false))),
                 (_, Some(cause)) => {
                     let more = self.close_gap(id, cause, view, &mut open);
                     plan.estimate.cost = plan.estimate.cost.saturating_add(more);
-                    plan.moves += (more / FIRING).isqrt();
+                    let times = more / FIRING / 4;
+                    plan.moves += (more / FIRING).isqrt() + times.min(FEW_TIMES);
                     if let (Role::Within(bound), 1..) = (&node.role, more) {
                         plan.numbers.push(bound.clone());
                     }

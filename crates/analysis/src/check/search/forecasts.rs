@@ -103,3 +103,40 @@ fn forecast(view: View, rule: &Rule) -> Forecast {
     };
     Forecast { at, forced, from: now }
 }
+
+#[cfg(test)]
+mod tests {
+    use petriplot_engine::step::{Progress, Run, Wills};
+    use petriplot_testkit::for_each_seed;
+
+    use super::*;
+    use crate::check::properties::any_plot;
+
+    #[test]
+    fn kept_forecasts_are_the_fresh_ones() {
+        let mut kept = 0;
+        for_each_seed(400, any_plot, |plot, seed| {
+            let (net, mut forecasts) = (&*plot.net, Forecasts::new(&plot.net));
+            let player = Wills::Simulated(net.players.ids().last().unwrap());
+            let (mut run, mut states) = (Run::new(net, seed, player), Vec::new());
+            while states.len() < 12 && run.advance(net, 40) == Ok(Progress::Fired) {
+                states.push(run.known_state(net));
+            }
+            // A search goes back as well as on.
+            for state in states.iter().chain(states.iter().rev().step_by(2)) {
+                let view = View { net, state };
+                kept += net.rules.len() - forecasts.update(view);
+                for (it, rule) in forecasts.all.iter().zip(net.rules.iter()) {
+                    let fresh = forecast(view, rule);
+                    assert_eq!(
+                        (it.at, it.forced),
+                        (fresh.at, fresh.forced),
+                        "{}",
+                        rule.origin.name
+                    );
+                }
+            }
+        });
+        assert!(kept > 1000, "{kept}");
+    }
+}

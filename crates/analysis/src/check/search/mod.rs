@@ -18,6 +18,7 @@ mod stepper;
 mod waiting;
 mod walks;
 mod width;
+mod worth;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -71,6 +72,8 @@ pub struct Plays<'a> {
     milestones: Vec<Stored>,
     /// For each question, the best states of the last search that climbed.
     climbs: BTreeMap<Question, Vec<Stored>>,
+    /// How many beams have been sent out.
+    beams: usize,
     /// How much of the way the last search left, in thousandths.
     pub nearest: u64,
     /// Positions on the way to each ending that was found. A wrong turn there is a likely dead end,
@@ -91,6 +94,7 @@ impl<'a> Plays<'a> {
             waypoints: Vec::new(),
             ways: Vec::new(),
             nearest: 0,
+            beams: 0,
             net,
             start,
             canon: Canonicaliser::for_verdicts(net),

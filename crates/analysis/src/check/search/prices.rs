@@ -28,8 +28,9 @@ pub fn prices(model: &Model, start: &State, wanted: &[(Cell, f64)]) -> Vec<(Cell
     }
     let is_input = |it: &&(Cell, i64)| it.1 < 0 && !is_free[it.0];
     trades.retain(|it| it.iter().any(|it| is_input(&it)));
+    let mut before = Vec::new();
     for _ in 0..MOST_PASSES {
-        let before = prices.clone();
+        before.clone_from(&prices);
         for trade in &trades {
             let others = trade.iter().filter(|it| !is_input(it));
             let gain: f64 = others.map(|&(cell, by)| prices[cell] * by as f64).sum();
@@ -42,5 +43,7 @@ pub fn prices(model: &Model, start: &State, wanted: &[(Cell, f64)]) -> Vec<(Cell
             break;
         }
     }
-    prices.into_iter().enumerate().filter(|&(cell, price)| price > 0.0 && !is_free[cell]).collect()
+    // One that is still rising is on a round that gains for nothing, such as a walk to work.
+    let is_told = |&(cell, price): &(Cell, f64)| price > 0.0 && price == before[cell];
+    prices.into_iter().enumerate().filter(|it| is_told(it) && !is_free[it.0]).collect()
 }

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use petriplot_engine::net::{Id, Rule};
+use petriplot_engine::net::{Id, Kind, Rule};
 use petriplot_engine::step::State;
 use petriplot_syntax::plot::Step;
 use rand::Rng;
@@ -23,6 +23,7 @@ use super::stepper::Move;
 use super::waiting::Waited;
 use super::walks::mix;
 use super::{Plays, Position};
+use crate::check::model::Model;
 use crate::check::relax::Heuristic;
 use crate::check::{Findings, Method, Question, Want};
 use crate::explore::{Budget, Limit};
@@ -35,6 +36,8 @@ const MILESTONES_IN_A_TURN: usize = 24;
 
 /// A state with more cells above 0 than this has too many pairs to go through.
 const CELLS_IN_PAIRS: usize = 48;
+
+const PARTS_OF_A_LIFE: Step = 3;
 
 /// By their steps, the places of some entries.
 type Queue = BinaryHeap<Reverse<(Step, usize)>>;
@@ -54,6 +57,8 @@ type Entry = (usize, Option<(Move, u8)>);
 #[derive(Default)]
 pub struct Errands {
     is_routine: Rc<[bool]>,
+    /// See [`renewable`].
+    renewable: Vec<(Id<Kind>, Step)>,
     nodes: Vec<Node>,
     entries: Vec<Entry>,
     /// Each with how many turns it has had.
@@ -95,6 +100,7 @@ impl Errands {
         // A move that was cut short would be lost.
         let mut unlimited = budget.ration(u64::MAX, budget.memory());
         self.is_routine = plays.routine_cells(&mut unlimited)?;
+        self.renewable = renewable(plays.model);
         Search { plays, question, kept: self }.run(
             budget.work(),
             heuristic,
@@ -102,6 +108,29 @@ impl Errands {
             &mut unlimited,
         )
     }
+}
+
+/// The kinds that the world takes at some age unless they are renewed, such as a fire to be stoked.
+/// Each comes with a part of that age.
+fn renewable(model: &Model) -> Vec<(Id<Kind>, Step)> {
+    let (net, mut found) = (model.net, Vec::new());
+    let renews = |rule: Id<Rule>, cell| {
+        let mut flows = model.rule(rule).changes.all_flows();
+        flows.any(|it| (it.from, it.to) == (Some(cell), Some(cell)))
+    };
+    for (id, rule) in
+        net.rules.entries().filter(|it| it.1.open_tests.is_empty() && !it.1.is_instant)
+    {
+        for pattern in rule.takes.iter().map(|it| &it.pattern) {
+            let Some(age) = pattern.age.map(|it| net.waits[it].law.longest) else { continue };
+            let can_be_saved = |&cell: &usize| {
+                !renews(id, cell) && model.touchers[cell].iter().any(|&it| renews(it, cell))
+            };
+            let kinds = pattern.cells().filter(can_be_saved);
+            found.extend(kinds.map(|cell| (Id::new(cell), 1 + age / PARTS_OF_A_LIFE)));
+        }
+    }
+    found
 }
 
 impl Search<'_, '_> {
@@ -261,7 +290,16 @@ impl Search<'_, '_> {
     }
 
     fn own(&self, state: &State) -> u64 {
-        hash(1, self.held(state).flat_map(|(cell, value)| [cell, value as u64]))
+        let held = self.held(state).flat_map(|(cell, value)| [cell, value as u64]);
+        hash(1, held.chain(self.renewals(state)))
+    }
+
+    /// About when each token was last renewed that the player can keep from running out.
+    fn renewals<'t>(&'t self, state: &'t State) -> impl Iterator<Item = u64> + 't {
+        self.kept.renewable.iter().filter_map(|&(kind, stretch)| {
+            let born = state.young_of(kind).first()?.born;
+            Some(mix((kind.index() as u64) << 40 ^ (born / stretch) as u64))
+        })
     }
 
     fn is_unseen(&mut self, state: &State) -> bool {
@@ -280,11 +318,13 @@ impl Search<'_, '_> {
 
     fn is_novel(&mut self, class: u64, before: &State, state: &State) -> bool {
         let atom = |(cell, value): (u64, i64)| mix(cell << 8 | class_of(value) as u8 as u64);
-        let held: Vec<u64> = self.held(state).map(atom).collect();
+        let held: Vec<u64> = self.held(state).map(atom).chain(self.renewals(state)).collect();
         let cells =
             (0..self.kept.is_routine.len()).filter(|&it| state.cells[it] != before.cells[it]);
         let changed = cells.filter(|&it| !self.kept.is_routine[it]);
-        let changed: Vec<u64> = changed.map(|it| atom((it as u64, state.cells[it]))).collect();
+        let changed = changed.map(|it| atom((it as u64, state.cells[it])));
+        let renewed = self.renewals(state).filter(|&it| self.renewals(before).all(|was| was != it));
+        let changed: Vec<u64> = changed.chain(renewed).collect();
         let others = if held.len() > CELLS_IN_PAIRS { &[][..] } else { &held };
         let pairs =
             changed.iter().flat_map(|a| others.iter().chain([&0]).map(|b| a.wrapping_add(*b)));
