@@ -223,3 +223,24 @@ fn an_ending_after_the_scenario_stops_is_not_said_never_to_come() {
         "{output:?}"
     );
 }
+
+#[test]
+fn a_scenario_picks_the_outcome_of_an_action_that_takes_time() {
+    let desk = Desk::new();
+    desk.write(
+        "story.xml",
+        r#"<plot version="2"><will name="fish"/>
+        <action name="fish" takes="3"><will name="fish"/>
+          <outcome name="pike" p="1%"/><outcome name="boot"/></action>
+        <ending name="supper"><fired action="fish.pike"/></ending></plot>"#,
+    );
+    for action in ["fish", "fish.done"] {
+        let scenario = format!(
+            r#"<scenario version="1" plot="story.xml" seed="1"><want at="0" will="fish"/>
+            <outcome at="2" action="{action}" is="pike"/><ends ending="supper"/></scenario>"#
+        );
+        desk.write("story.test.xml", scenario);
+        let test = desk.petriplot(&["test"]);
+        assert_eq!(test.status, 0, "{test:?}");
+    }
+}

@@ -152,9 +152,9 @@ fn choose_among_cases<'a>(
         return Err(Halt::TooManyWays(id));
     }
     let is_dictated = |take: &Take| {
-        let wanted = (id, round, take.place, take.pattern.matches[0].kind);
+        let wanted = (take.place, take.pattern.matches[0].kind);
         let mut dictated = choices.dictated(state.now).iter();
-        dictated.any(|it| (it.rule, it.round, it.take, it.kind) == wanted)
+        dictated.any(|it| it.is_for((id, round)) && (it.take, it.kind) == wanted)
     };
     let dictated =
         |case: &Case| binding.bound.iter().filter(|it| is_dictated(&case.takes[it.take])).count();

@@ -14,7 +14,7 @@ pub(super) const MAX_WAYS: u32 = 1 << 18;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Taken {
     pub rule: Id<Rule>,
-    /// See [`Outcome::round`].
+    /// See [`Outcome::round`]. Where tokens are dictated, 0 stands for every firing in the step.
     pub round: u32,
     /// See [`Take::place`].
     pub take: usize,
@@ -22,6 +22,12 @@ pub struct Taken {
     /// The number of the first of them. None if they were settled.
     pub serial: Option<u64>,
     pub count: u32,
+}
+
+impl Taken {
+    pub(super) fn is_for(&self, (rule, round): (Id<Rule>, u32)) -> bool {
+        self.rule == rule && [0, round].contains(&self.round)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -153,9 +159,8 @@ impl Ways {
         let mut fits = true;
         for (index, lot) in self.lots.iter().enumerate() {
             let mut left = u64::from(lot.count);
-            for taken in dictated
-                .iter()
-                .filter(|taken| (taken.rule, taken.round) == firing && taken.kind == lot.kind)
+            for taken in
+                dictated.iter().filter(|taken| taken.is_for(firing) && taken.kind == lot.kind)
             {
                 let Some(take) = bundle.iter().position(|take| take.place == taken.take) else {
                     continue;

@@ -314,6 +314,12 @@ impl Reader<'_> {
     }
 
     fn outcome(&self, line: &Element, rule: Id<Rule>) -> Result<Luck, Problem> {
+        // An action that takes time has its outcome when it is done.
+        let end = self.net.rules.ids().find(|&it| {
+            self.net.setting.beginning_of(it) == Some(rule)
+                && self.net.outcomes(it).next().is_some()
+        });
+        let rule = end.unwrap_or(rule);
         let (given, outcomes) = (required(line, "is")?, || self.net.outcomes(rule));
         let (_, take, kind) = (outcomes().find(|it| it.0 == Name::normal(&given.value)))
             .ok_or_else(|| unknown(given, "such outcome as", outcomes().map(|it| it.0)))?;
