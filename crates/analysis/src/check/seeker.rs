@@ -63,10 +63,8 @@ impl Seeker {
         findings: &mut Findings,
         budget: &Budget,
     ) {
-        // One that gets no nearer from turn to turn is unlikely to get there. Nor is a proof likely
-        // to come, once the turns are long.
-        let work =
-            budget.work() / (1 + self.stalls.min(if budget.work() < LONG_TURN { 2 } else { 1 }));
+        // One that gets no nearer from turn to turn is unlikely to get there.
+        let work = budget.work() / (1 + self.stalls.min(2));
         let routine =
             plays.routine_size(&mut budget.ration(u64::MAX, budget.memory())).unwrap_or(0);
         self.turns += 1;
@@ -99,7 +97,9 @@ impl Seeker {
                 }
                 // Most actions are seen on the way to something else.
                 Manner::Beam if self.turns > 1 || question.action().is_none() => {
-                    let mut share = if budget.work() < LONG_TURN { share } else { budget.clone() };
+                    // It has no measure of coming nearer, and a long turn leaves it room for many tries.
+                    let least = if budget.work() < LONG_TURN { 0 } else { budget.work() / 2 };
+                    let mut share = ration(share.work().max(least));
                     _ = plays.sweep(
                         question,
                         &mut relaxation.heuristic(question),

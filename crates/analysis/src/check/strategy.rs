@@ -57,7 +57,9 @@ pub fn decide(
     // Most plots are small, and visiting them gives the best answers.
     let (is_large, is_aside) =
         (inquiry.net.rules.len() > FEW_RULES, inquiry.polish == Polish::None);
-    let (first, may_be_small) = (FIRST_ROUND.min(most_work), !(is_large && is_aside && cost > 1));
+    // Even a brief visit is dear for one of many inquiries about a timed plot.
+    let may_be_small = !is_aside || cost == 1 || inquiry.net.rules.len() <= FEW_RULES / 2;
+    let first = FIRST_ROUND.min(most_work);
     if may_be_small {
         visit.go_on(findings, first / if is_large || is_aside { cost } else { 1 });
         (inquiry.after_each_turn)(findings);

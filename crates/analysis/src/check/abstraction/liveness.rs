@@ -411,7 +411,12 @@ fn ways(model: &Model, claim: &Claim) -> Vec<Claim> {
 /// outlasts much of that, and so is told of it as the need arises.
 fn playable(groups: &Groups, precision: Precision, terms: &Terms) -> Precision {
     let rules = &groups.model.net.rules;
-    let goes_on = |it| rules[it].spends.is_empty() && !terms.is_idle;
+    // The ends of all that a busy person can do would bring in the whole plot.
+    let is_errand = |rule: &Rule| {
+        let mut taken = rule.takes.iter().flat_map(|it| it.pattern.cells());
+        rule.is_instant && taken.any(|cell| groups.all[groups.of[cell]].is_busy())
+    };
+    let goes_on = |it| rules[it].spends.is_empty() && !terms.is_idle && !is_errand(&rules[it]);
     groups.with_routine(with_exact_tokens(groups, precision), goes_on)
 }
 

@@ -288,10 +288,6 @@ impl Groups<'_> {
         let (model, mut open, mut seen) =
             (self.model, Vec::from_iter(precision.groups()), BTreeSet::new());
         while let Some(group) = open.pop() {
-            // All that a busy person does would bring in the whole plot.
-            if self.all[group].is_busy() {
-                continue;
-            }
             for &rule in self.all[group].cells.iter().flat_map(|&cell| &model.touchers[cell]) {
                 // What draws an outcome is part of it.
                 let draws = self.all[group].sort == Sort::Bag;
