@@ -125,6 +125,9 @@ fn what_cannot_be_drawn_is_refused_and_no_file_is_touched() {
         (&["-o", "new.png"], "name it .svg or .dot"),
         (&["-o", "new.svg", "--around", "crator"], "did you mean `crater`"),
         (&["-o", "new.svg", "--episode", "north"], "no episode `north`"),
+        (&["-o", "new.dot", "--timeline"], "no DOT form"),
+        (&["-o", "new.svg", "--quests", "--player", "idle"], "only one of"),
+        (&["-o", "new.svg", "--timeline", "--width", "9"], "from 400 to"),
     ] {
         let output = desk.petriplot(&[&["draw", "story.xml"], options].concat());
         assert!(output.status == 2 && output.err.contains(cause), "{output:?}");
@@ -143,12 +146,113 @@ fn what_cannot_be_drawn_is_refused_and_no_file_is_touched() {
 }
 
 #[test]
-fn the_report_of_a_simulation_has_the_drawing() {
+fn the_report_of_a_simulation_has_the_pictures() {
     let desk = Desk::with_plot(FUSE);
     assert_eq!(
         desk.petriplot(&["simulate", "story.xml", "--runs=50", "--report=story.html"]).status,
         0
     );
     let page = desk.read("story.html");
-    assert!(page.contains("data:image/svg+xml,") && page.contains("will: light"));
+    assert!(page.contains("will: light") && page.contains(": quest map") && page.contains(": timeline"));
+}
+
+const TOWN: &str = "plots/saltby.plot";
+
+/// People who are tokens with a field, and a timetable of actions.
+const COURIER: &str = r#"<clock start="08:00" step="10m"/>
+    <colour name="person"><field name="at" values="home inn mill"/></colour>
+    <container name="you" colour="person"><token/></container>
+    <container name="ann" colour="person"><token/></container>
+    <container name="bag"/><variable name="coins" max="9"/>
+    <will name="out"/><will name="back"/><will name="talk"/>
+    <action name="go"><will name="out"/><move from="you" where="at == 'home'" with="at = 'inn'"/></action>
+    <action name="return"><will name="back"/><move from="you" where="at == 'inn'" with="at = 'home'"/></action>
+    <action name="late" times="1"><time reached="day 2 09:00"/><put into="bag" token="bill"/></action>
+    <action name="ann-0900" times="1"><time reached="09:00"/><move from="ann" with="at = 'inn'"/></action>
+    <action name="ann-1200" times="1"><time reached="12:00"/><move from="ann" with="at = 'home'"/></action>
+    <action name="hire" times="1"><will name="talk"/><has in="you" where="at == 'inn'"/>
+      <has in="ann" where="at == 'inn'"/><set variable="coins" to="coins + 5"/></action>
+    <action name="bribe" times="1"><if test="coins ge 5"/><time reached="13:00"/><move from="ann" with="at = 'mill'"/></action>
+    <ending name="milled"><has in="ann" where="at == 'mill'"/></ending>"#;
+
+fn svg_of(desk: &Desk, options: &[&str]) -> String {
+    let output = desk.petriplot(&[&["draw", "story.xml"], options].concat());
+    assert_eq!(output.status, 0, "{output:?}");
+    output.out
+}
+
+/// The line of an SVG that has the part of that class and name.
+fn part<'a>(svg: &'a str, class: &str, name: &str) -> &'a str {
+    let (class, name) = (format!("<g class=\"{class}\""), format!("data-name=\"{name}\""));
+    let parts = svg.match_indices(&class).filter_map(|it| svg[it.0..].lines().next());
+    let is_it = |it: &&str| it.split('>').next().is_some_and(|tag| tag.contains(&name));
+    parts.into_iter().find(is_it).unwrap_or_else(|| panic!("no {class} {name} in {svg}"))
+}
+
+#[test]
+fn a_quest_map_goes_through_tokens_variables_and_people() {
+    let dot = dot_of(TOWN, &["--quests"]);
+    let wanted = [
+        "Hear what Ilse knows -> Search the reeve&#39;s desk: key",
+        "Gut herring for Joss -> Order a new pin, for: shillings ≥ 8",
+        "Ask Ilse about the wall -> Hear what Ilse knows: Ilse: the kitchen",
+        "Search the reeve&#39;s desk -> Caught in the act: if interrupted",
+        "Stand bail for Tam, four -> Hang the gate on the new: Old Tam: the sluice",
+        "Show Bray the ledger -> tam-is-arrested: ",
+    ];
+    assert_has(&arcs(&dot), &wanted);
+    assert!(dot.contains("arrowhead=tee arrowtail=tee") && !dot.contains("go-"), "{dot}");
+}
+
+#[test]
+fn a_quest_map_folds_routines_and_travel_that_are_written_as_actions() {
+    let dot = svg_of(&Desk::with_plot(COURIER), &["--quests", "--format=dot"]);
+    assert_eq!(arcs(&dot), ["hire -> bribe: coins ≥ 5", "bribe -> milled: ann: mill"]);
+    assert!(dot.contains("ann: inn") && !dot.contains("ann-0900") && !dot.contains("return"));
+}
+
+#[test]
+fn a_neighbourhood_keeps_what_feeds_its_subject() {
+    let desk = Desk::with_plot(COURIER);
+    let wanted = [
+        "go -> you: at = &#39;inn&#39;",
+        "ann-0900 -> ann: at = &#39;inn&#39;",
+        "hire -> bribe: coins ≥ 5",
+    ];
+    let dot = svg_of(&desk, &["--around=hire", "--format=dot"]);
+    assert_has(&arcs(&dot), &wanted);
+    // The subject takes from the very circles that are fed.
+    assert!(!dot.contains('*') && !dot.contains("ann-1200"), "{dot}");
+}
+
+#[test]
+fn a_later_day_stands_below_an_earlier_one() {
+    let svg = svg_of(&Desk::with_plot(COURIER), &[]);
+    let top = |name| -> f64 {
+        part(&svg, "node", name).split(" y=\"").nth(1).unwrap().split('"').next().unwrap().parse().unwrap()
+    };
+    assert!(["go", "hire", "bribe", "late", "milled"].map(top).is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn the_timeline_has_routines_and_windows() {
+    let svg = svg_of(&Desk::with_plot(COURIER), &["--timeline"]);
+    assert!(part(&svg, "lane", "ann").contains("inn, 09:10 to 12:10"));
+    assert!(part(&svg, "row", "hire").contains("can happen 09:10 to 12:10"));
+    assert!(part(&svg, "title", "bribe").contains("from 13:00; in "));
+
+    let flawed = COURIER.replace("<will name=\"talk\"/><has", "<time reached=\"14:00\"/><has");
+    let svg = svg_of(&Desk::with_plot(&flawed), &["--timeline"]);
+    assert!(part(&svg, "row", "hire").contains("no time suits"));
+}
+
+#[test]
+fn the_timeline_of_a_play_says_who_is_where_and_what_happens() {
+    let desk = Desk::with_plot(COURIER);
+    let wills = ["--will=out@08:30", "--will=talk@10:00", "--trace=play.xml"];
+    assert_eq!(desk.petriplot(&[&["run", "story.xml"], &wills[..]].concat()).status, 0);
+    let svg = svg_of(&desk, &["--replay=play.xml"]);
+    assert!(part(&svg, "lane", "you").contains("home, 08:00 to 08:40"));
+    assert!(part(&svg, "event", "hire").contains("hire, 10:00"));
+    assert!(svg.contains("It ends with “milled” at 13:10."));
 }

@@ -1,5 +1,6 @@
 //! `petriplot draw`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -13,10 +14,10 @@ use super::seal::Kind;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 
-/// Draw a plot, one of its episodes, or what is around one container or action
+/// Draw a plot as a net, a quest map or a timeline
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  petriplot draw pub.xml -o pub.svg\n  petriplot draw pub.xml --around fire --shade thief --check -o fire.svg"
+    after_help = "Examples:\n  petriplot draw pub.xml -o pub.svg\n  petriplot draw town.plot --quests -o quests.svg\n  petriplot draw town.plot --timeline -o days.svg\n  petriplot draw pub.xml --around fire --shade thief --check -o fire.svg"
 )]
 pub struct Draw {
     #[command(flatten)]
@@ -29,7 +30,7 @@ pub struct Draw {
     /// Draw this episode alone
     #[arg(long, value_name = "NAME")]
     episode: Option<String>,
-    /// Draw the inside of each episode too, in place of one box
+    /// Draw the inside of each episode and routine too, in place of one box
     #[arg(long)]
     unfold: bool,
     /// Draw what is up to two arcs from this container, action or ending
@@ -38,6 +39,24 @@ pub struct Draw {
     /// Draw which action can follow which, as is usual for an adventure
     #[arg(long, conflicts_with_all = ["episode", "unfold", "around"])]
     dependencies: bool,
+    /// Draw the quest map: what enables and what rules out what, up to each ending
+    #[arg(long, conflicts_with_all = ["unfold", "around", "dependencies"])]
+    quests: bool,
+    /// Draw the timeline: the routines, and when each action can fire and does
+    #[arg(long, conflicts_with_all = ["unfold", "around", "dependencies", "quests"])]
+    timeline: bool,
+    /// Draw the timeline of one play by this player
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["shade", "check"])]
+    player: Option<String>,
+    /// Draw the timeline of the play in this trace or scenario
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["shade", "check", "player", "seed"])]
+    replay: Option<PathBuf>,
+    /// Fix the luck of a timeline's play, or of its runs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How wide a timeline is [default: 1400]
+    #[arg(long, value_name = "PIXELS")]
+    width: Option<u32>,
     /// Shade each action by how often it fires for this player: explorer, idle, random, or one of the plot's
     #[arg(long, value_name = "PLAYER")]
     shade: Option<String>,
@@ -68,6 +87,9 @@ impl Draw {
         (options.episode, options.unfold) = (self.episode, self.unfold);
         (options.around, options.dependencies) = (self.around, self.dependencies);
         (options.format, options.shade, options.check) = (format, self.shade, self.check);
+        (options.quests, options.timeline) = (self.quests, self.timeline);
+        (options.player, options.replay) = (self.player, self.replay);
+        (options.seed, options.width) = (self.seed, self.width);
         let drawing = watchdog.search(|context| draw(&plot, &options, context))?;
         drop(watchdog);
         output.write(drawing.text)

@@ -21,7 +21,7 @@ pub struct Merge {
     /// What `simulate --shard` printed, each shard once and in any order
     #[arg(value_name = "SHARD", required = true)]
     shards: Vec<PathBuf>,
-    /// The plot that was simulated, for its drawing on the page
+    /// The plot that was simulated, for its pictures on the page
     #[arg(long, value_name = "PLOT", requires = "report")]
     plot: Option<PathBuf>,
     /// The file of its event scripts, if it is a map that was simulated with one
@@ -46,7 +46,7 @@ impl Merge {
         let permit = plot.iter().fold(permit, |permit, plot| permit.reading(&plot.net.sources));
         let page = self.reporting.page(&permit.reading(&shards.sources))?;
         let first = &report.study.trials[0];
-        let drawing = plot.and_then(|plot| draw::shaded(&plot.written, &plot.net, first));
-        self.reporting.show(&report, (page, drawing), None, false)
+        let pictures = plot.map(|plot| draw::Pictures::of(&plot, first)).unwrap_or_default();
+        self.reporting.show(&report, (page, pictures), None, false)
     }
 }

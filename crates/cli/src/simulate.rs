@@ -92,8 +92,8 @@ impl Simulate {
             }
             None => {
                 let first = page.as_ref().map(|_| &report.study.trials[0]);
-                let drawing = first.and_then(|it| draw::shaded(&plot.written, &plot.net, it));
-                self.reporting.show(&report, (page, drawing), rows, is_piped)?
+                let pictures = first.map(|it| draw::Pictures::of(&plot, it)).unwrap_or_default();
+                self.reporting.show(&report, (page, pictures), rows, is_piped)?
             }
         };
         self.traces.write(&permit, &self.plot.path, simulation.traces(&report))?;

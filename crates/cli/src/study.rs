@@ -6,6 +6,7 @@ use clap::Args;
 use petriplot_analysis::api::SimulateReport;
 use petriplot_analysis::host::Context;
 use petriplot_analysis::simulate::{Expectation, MAX_RUNS};
+use petriplot_render::draw::Pictures;
 use petriplot_render::report::simulation::{html, text};
 
 use super::arguments::{Seed, Threads};
@@ -89,7 +90,7 @@ impl ReportOptions {
     pub fn show(
         &self,
         report: &SimulateReport,
-        (page, drawing): (Option<Output>, Option<String>),
+        (page, pictures): (Option<Output>, Pictures),
         rows: Option<Draft>,
         is_quiet: bool,
     ) -> Exit {
@@ -98,7 +99,7 @@ impl ReportOptions {
             true => print_json(report)?,
             false => print(&text(report, self.actions, self.variables))?,
         }
-        let page = page.map(|page| Draft::of(page, html(&report.study, drawing.as_deref())));
+        let page = page.map(|page| Draft::of(page, html(&report.study, &pictures)));
         save(rows.into_iter().chain(page).collect())?;
         Ok(Status::judged(report.is_flawed(), report.is_complete()))
     }

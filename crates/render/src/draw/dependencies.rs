@@ -9,8 +9,7 @@ use petriplot_analysis::host::Context;
 use petriplot_analysis::prune;
 use petriplot_engine::net::{Id, Named, Net, Rule};
 
-use super::marks::percent;
-use super::{Arc, Diagram, Line, Marks, Node, Shape, Stroke, Tone, abridge};
+use super::{Arc, Diagram, Line, Marks, Node, Shape, Stroke, Subject, Tone, abridge};
 
 /// The most actions that a box lists. It gives a count of the rest.
 const MAX_LINES: usize = 16;
@@ -66,7 +65,7 @@ fn boxed(net: &Net, graph: &Dependencies, winning_set: Option<&[bool]>, marks: &
     let keys = [arc].into_iter().chain(winning_set.map(|_| "The winning set is bold."));
     let caption = keys.map(|key| Line::new(Tone::Faint, key)).collect();
     let (mut diagram, mut pairs) =
-        (Diagram { title, caption, ..Diagram::default() }, BTreeSet::new());
+        (Diagram { view: "net", title, caption, ..Diagram::default() }, BTreeSet::new());
     for (from, members) in boxes.iter().enumerate() {
         let mut lines = names(net, members, winning_set, marks);
         if is_free(members[0]) {
@@ -77,31 +76,28 @@ fn boxed(net: &Net, graph: &Dependencies, winning_set: Option<&[bool]>, marks: &
         }
         let endings = graph.endings[members[0].index()].iter();
         pairs.extend(endings.map(|ending| (from, boxes.len() + ending.index())));
-        diagram.nodes.push(Node::new(Shape::Action, lines));
+        let subject =
+            (members.len() == 1).then(|| Subject::new("action", net.rules[members[0]].name()));
+        diagram.nodes.push(Node { subject, ..Node::new(Shape::Action, lines) });
     }
     for ending in net.endings.iter() {
         let mut node = Node::new(Shape::Ending, vec![Line::new(Tone::Plain, ending.title())]);
         marks.endings.get(ending.name()).inspect(|mark| mark.put_on(&mut node));
-        diagram.nodes.push(node);
+        diagram.nodes.push(Node { subject: Some(Subject::new("ending", ending.name())), ..node });
     }
     for &(from, to) in &pairs {
         let is_two_way = from != to && pairs.contains(&(to, from));
         let (stroke, label) = (if is_two_way { Stroke::TwoWay } else { Stroke::Flow }, Vec::new());
-        diagram.arcs.extend((!is_two_way || from < to).then_some(Arc { from, to, stroke, label }));
+        diagram.arcs.extend((!is_two_way || from < to).then(|| Arc::new(from, to, stroke, label)));
     }
     diagram
 }
 
 fn names(net: &Net, rules: &[Id<Rule>], winning_set: Option<&[bool]>, marks: &Marks) -> Vec<Line> {
     let line = |&rule: &Id<Rule>| {
-        let (name, is_winning) =
-            (net.rules[rule].name(), winning_set.is_some_and(|it| it[rule.index()]));
-        let mut line =
-            Line::new(if is_winning { Tone::Strong } else { Tone::Plain }, net.rules[rule].title());
-        let mark = marks.rules.get(name);
-        line.text.extend(mark.and_then(|it| it.share).map(|it| format!(" · {}", percent(it))));
-        if let Some(verdict) = mark.and_then(|it| it.verdict.as_ref()) {
-            line = Line::new(verdict.tone, format!("{} · {}", line.text, verdict.text));
+        let mut line = marks.line(net.rules[rule].name(), net.rules[rule].title());
+        if line.tone == Tone::Plain && winning_set.is_some_and(|it| it[rule.index()]) {
+            line.tone = Tone::Strong;
         }
         line
     };

@@ -8,6 +8,7 @@ use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 use petgraph::unionfind::UnionFind;
 use unicode_width::UnicodeWidthChar;
 
+use super::bands::{self, Block, HEADROOM, Packing};
 use super::{Arc, Diagram, Line, Node, Shape, Stroke, Tone};
 
 /// Past this many nodes and arcs, a layout takes longer than anyone would wait.
@@ -28,6 +29,8 @@ pub struct Layout {
     pub frames: Vec<Frame>,
     /// By arc.
     pub routes: Vec<Route>,
+    /// By band, where it begins. None for one that is empty.
+    pub bands: Vec<Option<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,22 +67,32 @@ impl Layout {
         let (pieces, order) = (pieces(diagram), order(diagram));
         let arranged =
             pieces.iter().map(|piece| Some((piece, layout.arrange(diagram, piece, &order)?)));
-        let mut pieces: Vec<_> = arranged.collect::<Option<_>>()?;
-        pieces.sort_by(|a, b| b.1.size.1.total_cmp(&a.1.size.1));
-        let area: f64 = pieces.iter().map(|(_, it)| (it.size.0 + GAP) * (it.size.1 + GAP)).sum();
-        let widest = pieces.iter().map(|it| it.1.size.0).fold(1.5 * area.sqrt(), f64::max);
-        let (mut x, mut y) = (0.0, 0.0);
-        for (piece, frame) in pieces {
-            if x + frame.size.0 > widest {
-                (x, y) = (0.0, layout.size.1 + GAP);
-            }
-            let (left, top) = frame.corner(-1.0);
-            layout.shift(piece, (x - left, y - top));
-            layout.size =
-                (layout.size.0.max(x + frame.size.0), layout.size.1.max(y + frame.size.1));
-            x += frame.size.0 + GAP;
+        let pieces: Vec<_> = arranged.collect::<Option<_>>()?;
+        let blocks =
+            Vec::from_iter(pieces.iter().map(|(it, frame)| layout.block(diagram, it, frame)));
+        let headroom = if diagram.bands.is_empty() { 0.0 } else { HEADROOM };
+        let Packing { places, tops, size } = bands::pack(&blocks, GAP, headroom);
+        for (((piece, frame), block), (x, ys)) in pieces.iter().zip(&blocks).zip(places) {
+            let slices = block.slices.values().zip(ys.values());
+            let drops = Vec::from_iter(slices.map(|(&(top, _), y)| (top, y - top)));
+            layout.shift(piece, x - frame.corner(-1.0).0, &drops);
         }
+        (layout.size, layout.bands) = (size, tops);
         Some(layout)
+    }
+
+    /// Cuts a piece above the first node of each band.
+    fn block(&self, diagram: &Diagram, piece: &Piece, frame: &Frame) -> Block {
+        let mut tops = BTreeMap::<usize, f64>::new();
+        for &node in &piece.nodes {
+            let top = tops.entry(diagram.nodes[node].band).or_insert(f64::MAX);
+            *top = top.min(self.frames[node].corner(-1.0).1);
+        }
+        tops.values_mut().take(1).for_each(|top| *top = frame.corner(-1.0).1);
+        let bottoms = tops.values().skip(1).map(|it| it - GAP / 2.0).chain([frame.corner(1.0).1]);
+        let slices =
+            tops.iter().zip(bottoms).map(|((&band, &top), bottom)| (band, (top, bottom - top)));
+        Block { width: frame.size.0, slices: slices.collect() }
     }
 
     /// Lays one piece out by itself, and tells the room that it takes.
@@ -90,13 +103,18 @@ impl Layout {
             let (width, height) = size(&diagram.nodes[index]);
             graph.set_node(key(index), Some(NodeLabel { width, height, ..NodeLabel::default() }));
         }
-        let is_backward = |arc: &Arc| order[arc.from] > order[arc.to];
-        let ends = |arc: &Arc| match is_backward(arc) {
-            true => (key(arc.to), key(arc.from)),
-            false => (key(arc.from), key(arc.to)),
-        };
+        let place = |node: usize| (diagram.nodes[node].band, order[node]);
+        let is_backward = |arc: &Arc| place(arc.from) > place(arc.to);
+        let downwards =
+            |arc: &Arc| if is_backward(arc) { (arc.to, arc.from) } else { (arc.from, arc.to) };
+        let ends = |arc: &Arc| (key(downwards(arc).0), key(downwards(arc).1));
         let arcs =
             piece.arcs.iter().map(|&it| (it, &diagram.arcs[it])).filter(|(_, it)| it.from != it.to);
+        let ranks = bands::ranks(
+            diagram,
+            &piece.nodes,
+            &Vec::from_iter(arcs.clone().map(|it| downwards(it.1))),
+        );
         let is_leaf = |node: usize| {
             arcs.clone().filter(|(_, it)| it.from == node || it.to == node).count() == 1
         };
@@ -106,6 +124,8 @@ impl Layout {
             let weight = if is_leaf(arc.from) || is_leaf(arc.to) { 4 } else { 1 };
             let label = EdgeLabel {
                 weight,
+                // With every arc as long as it must be, dagre has no choice of ranks.
+                minlen: ranks.get(&arc.from).map_or(1, |it| (it - ranks[&arc.to]).abs()),
                 labelpos: LabelPos::Center,
                 width,
                 height,
@@ -177,8 +197,12 @@ impl Layout {
         }
     }
 
-    fn shift(&mut self, piece: &Piece, (right, down): Point) {
-        let shift = |point: &mut Point| *point = (point.0 + right, point.1 + down);
+    /// Each of `drops` has the top of a slice, and how far down that slice goes.
+    fn shift(&mut self, piece: &Piece, right: f64, drops: &[(f64, f64)]) {
+        let shift = |point: &mut Point| {
+            let slice = drops.partition_point(|it| it.0 - 2.0 < point.1).saturating_sub(1);
+            *point = (point.0 + right, point.1 + drops[slice].1);
+        };
         piece.nodes.iter().for_each(|&node| shift(&mut self.frames[node].centre));
         for &arc in &piece.arcs {
             let Route { points, label } = &mut self.routes[arc];
@@ -233,7 +257,9 @@ fn size(node: &Node) -> Point {
             ((width * 1.3 + PADDING).max(48.0), height * 1.4 + 2.0 * PADDING)
         }
         Shape::Episode | Shape::Ending => (width + 5.0 * PADDING, height + 3.0 * PADDING),
-        Shape::Action | Shape::Trigger => (width + 3.0 * PADDING, height + 2.0 * PADDING),
+        Shape::Action | Shape::Choice | Shape::Trigger => {
+            (width + 3.0 * PADDING, height + 2.0 * PADDING)
+        }
     }
 }
 
@@ -253,6 +279,9 @@ fn pieces(diagram: &Diagram) -> Vec<Piece> {
 /// itself, dagre turns stories upside down, so with cycles this is the order of a breadth-first
 /// search from the first node.
 fn order(diagram: &Diagram) -> Vec<usize> {
+    if diagram.is_ordered {
+        return (0..diagram.nodes.len()).collect();
+    }
     let arcs = diagram.arcs.iter().map(|arc| (arc.from as u32, arc.to as u32));
     let graph = petgraph::Graph::<(), ()>::from_edges(arcs);
     let is_undirected =

@@ -22,6 +22,20 @@ pub(super) struct NodeMark {
 }
 
 impl Marks {
+    pub(super) fn of(&self, is_ending: bool, name: &str) -> Option<&NodeMark> {
+        if is_ending { &self.endings } else { &self.rules }.get(name)
+    }
+
+    /// An action in a list.
+    pub(super) fn line(&self, name: &str, title: &str) -> Line {
+        let (mut line, mark) = (Line::new(Tone::Plain, title), self.rules.get(name));
+        line.text.extend(mark.and_then(|it| it.share).map(|it| format!(" · {}", percent(it))));
+        match mark.and_then(|it| it.verdict.as_ref()) {
+            Some(verdict) => Line::new(verdict.tone, format!("{} · {}", line.text, verdict.text)),
+            None => line,
+        }
+    }
+
     pub fn shade(&mut self, net: &Net, tally: &Tally, player: &str) {
         let share = |count: u64| Some(count as f64 / tally.runs.max(1) as f64);
         for (rule, times) in net.rules.iter().zip(&tally.actions) {

@@ -1,55 +1,72 @@
-//! Drawings. What is to be drawn becomes a [`Diagram`], which is written as DOT or laid out as SVG.
+//! Drawings. A net or a quest map becomes a [`Diagram`], which is written as DOT or laid out as SVG.
 //!
-//! A plot's rules and endings are read as `parts`. A [`Scope`] picks and folds those, and the
-//! `timeline` joins them through their containers so that every arc runs down the page.
+//! For the net, a plot's rules and endings are read as `parts`. A [`Scope`] picks and folds those, and
+//! `net` joins them through their containers so that every arc runs down the page. The quest map and
+//! the timelines are drawn from a `synopsis`.
 
 mod api;
+mod around;
+mod bands;
 mod dependencies;
 mod dot;
 mod labels;
 mod layout;
 mod marks;
+mod net;
+mod palette;
 mod parts;
 #[cfg(test)]
 mod properties;
+mod quests;
 mod scope;
+mod source;
 mod svg;
+mod synopsis;
 mod timeline;
 
-pub use api::{DrawFormat, DrawOptions, Drawing, draw};
+pub use api::{DrawFormat, DrawOptions, Drawing, Pictures, draw};
 pub use dot::dot;
 pub use marks::Marks;
 pub use scope::Scope;
 pub use svg::svg;
 
-use petriplot_analysis::simulate::Trial;
 use petriplot_engine::net::Net;
-use petriplot_syntax::plot::Manuscript;
-use unicode_width::UnicodeWidthChar;
+use petriplot_syntax::plot::{Manuscript, Step};
+use petriplot_syntax::source::{Sources, Span};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// The `net` is that of `plot`. None if there are too many actions for a dependency graph.
+use self::palette::Colour;
+use self::source::Subject;
+use self::synopsis::Synopsis;
+
+/// The `net` is that of `plot`. None if there are too many actions to pair each with each.
 pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Option<Diagram> {
+    let synopsis = || Synopsis::of(plot, net, None);
     let mut diagram = match scope {
         Scope::Dependencies => dependencies::diagram(net, marks)?,
-        _ => timeline::diagram(plot, net, scope, marks),
+        Scope::Quests { .. } => quests::diagram(&synopsis()?, &scope.prefix(), marks)?,
+        Scope::Within { .. } | Scope::Around(_) => {
+            net::diagram(plot, net, synopsis().as_ref(), scope, marks)
+        }
     };
     diagram.caption.extend(marks.caption.iter().cloned());
     Some(diagram)
 }
 
-/// The usual drawing as SVG, shaded by a trial of the same net. None if it is too large.
-pub fn shaded(plot: &Manuscript, net: &Net, trial: &Trial) -> Option<String> {
-    let mut marks = Marks::default();
-    marks.shade(net, &trial.tally, &trial.player);
-    svg(&diagram(plot, net, &Scope::usual(net), &marks)?)
-}
-
 #[derive(Default)]
 pub struct Diagram {
+    /// What an SVG says that it is.
+    view: &'static str,
     title: String,
     caption: Vec<Line>,
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
+    /// The title of each stretch of time. Empty if there is only one.
+    bands: Vec<String>,
+    /// Whether a node is to stand above the later ones that it has arcs with, whichever way they run.
+    is_ordered: bool,
+    /// For an editor, which is told where each arc is written.
+    sources: Option<Sources>,
 }
 
 #[derive(Clone)]
@@ -58,12 +75,17 @@ struct Node {
     lines: Vec<Line>,
     /// The share of simulated runs in which it fires.
     heat: Option<f64>,
+    subject: Option<Subject>,
+    band: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
     Action,
+    /// On a quest map, an action that waits for the player.
+    Choice,
     Trigger,
+    /// Also a folded routine.
     Episode,
     Ending,
     Actor,
@@ -83,6 +105,8 @@ enum Tone {
     Faint,
     Will,
     Flaw,
+    /// A token that is there at the start.
+    Token,
 }
 
 /// Its ends are indices of nodes.
@@ -91,6 +115,8 @@ struct Arc {
     to: usize,
     stroke: Stroke,
     label: Vec<Line>,
+    /// The test or the consequence that it stands for.
+    span: Option<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,32 +125,33 @@ enum Stroke {
     TwoWay,
     Test,
     Absence,
+    Exclusion,
+    /// Each rules the other out.
+    Rivalry,
 }
 
 const FONT: &str = "Helvetica,Arial,sans-serif";
-const INK: &str = "#1f2933";
-const ARC_INK: &str = "#6b7785";
 
 /// A longer line in a node or on an arc is cut short.
 const MAX_COLUMNS: usize = 40;
 
 impl Node {
     fn new(shape: Shape, lines: Vec<Line>) -> Self {
-        Self { shape, lines, heat: None }
-    }
-
-    fn fill(&self) -> String {
-        let Some(heat) = self.heat else { return self.shape.fill().into() };
-        let [green, blue] = [80.0, 165.0].map(|fall| (255.0 - fall * heat) as u8);
-        format!("#ff{green:02x}{blue:02x}")
+        Self { shape, lines, heat: None, subject: None, band: 0 }
     }
 
     fn is_flawed(&self) -> bool {
         self.lines.iter().any(|line| line.tone == Tone::Flaw)
     }
 
-    fn ink(&self) -> &'static str {
-        if self.is_flawed() { Tone::Flaw.ink() } else { INK }
+    fn ink(&self) -> Colour {
+        if self.is_flawed() { palette::FLAW } else { palette::INK }
+    }
+}
+
+impl Arc {
+    fn new(from: usize, to: usize, stroke: Stroke, label: Vec<Line>) -> Self {
+        Self { from, to, stroke, label, span: None }
     }
 }
 
@@ -133,24 +160,24 @@ impl Shape {
         matches!(self, Self::Actor | Self::Prec)
     }
 
-    fn fill(self) -> &'static str {
+    fn fill(self) -> Colour {
         match self {
-            Self::Action | Self::Trigger => "#eef1f5",
-            Self::Episode => "#e2f1e4",
-            Self::Ending => "#fdf0c8",
-            Self::Actor => "#d5e6fa",
-            Self::Prec => "#ffffff",
+            Self::Action | Self::Trigger => palette::ACTION,
+            Self::Episode => palette::EPISODE,
+            Self::Ending => palette::ENDING,
+            Self::Actor | Self::Choice => palette::ACTOR,
+            Self::Prec => palette::PAPER,
         }
     }
 }
 
 impl Tone {
-    fn ink(self) -> &'static str {
+    fn ink(self) -> Colour {
         match self {
-            Self::Plain | Self::Strong => INK,
-            Self::Faint => "#55606d",
-            Self::Will => "#0b62c4",
-            Self::Flaw => "#c0182b",
+            Self::Plain | Self::Strong | Self::Token => palette::INK,
+            Self::Faint => palette::FAINT,
+            Self::Will => palette::WILL,
+            Self::Flaw => palette::FLAW,
         }
     }
 }
@@ -171,6 +198,42 @@ impl Line {
         }
         line
     }
+
+    /// Broken between words, in at most three lines.
+    fn wrapped(tone: Tone, text: &str, columns: usize) -> Vec<Self> {
+        let mut lines = Vec::<String>::new();
+        for word in text.split_whitespace() {
+            let is_last = lines.len() == 3;
+            match lines.last_mut().filter(|it| is_last || it.width() + word.width() < columns) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.into()),
+            }
+        }
+        let line = if columns < MAX_COLUMNS { Self::short } else { Self::new };
+        lines.into_iter().map(|it| line(tone, it)).collect()
+    }
+}
+
+/// For bands that begin at these steps, and a last one for the endings.
+fn band_titles(net: &Net, starts: &[Step]) -> Vec<String> {
+    let title = |&step: &Step| match step {
+        0 => "from the start".into(),
+        _ => format!("from {}", net.moment(step)),
+    };
+    starts.iter().map(title).chain(["endings".into()]).collect()
+}
+
+/// A line for each list, of the keys in it that apply.
+fn legend(lines: &[&[(bool, &str)]]) -> Vec<Line> {
+    let line = |keys: &&[(bool, &str)]| {
+        Vec::from_iter(keys.iter().filter(|it| it.0).map(|it| it.1)).join(" ")
+    };
+    lines
+        .iter()
+        .map(line)
+        .filter(|it| !it.is_empty())
+        .map(|it| Line::new(Tone::Faint, it))
+        .collect()
 }
 
 /// For SVG, and for Graphviz's labels in HTML.

@@ -9,9 +9,10 @@ use petriplot_syntax::plot::{
     Acting, Condition, Expression, Goal, Lasting, Manuscript, Name, Ordered, Rule, Statement, Take,
     Term, Test, Tokens, Wait, Weight,
 };
+use petriplot_syntax::source::Span;
 
-use super::labels::Labels;
-use super::{Line, Marks, Node, Shape, Stroke, Tone, abridge};
+use super::labels::{Labels, given_word};
+use super::{Line, Marks, Node, Shape, Stroke, Subject, Tone, abridge};
 
 /// The most lines in a node, besides its name and its marks.
 const MAX_NOTES: usize = 5;
@@ -33,11 +34,14 @@ pub struct Part<'a> {
 pub struct Link<'a> {
     /// A container, or for a cause a rule.
     pub end: &'a str,
+    /// See [`Labels::sort`].
     pub state: Option<&'a str>,
     pub stroke: Stroke,
     pub label: Vec<Line>,
     /// Whether the part must wait for it.
     pub is_needed: bool,
+    /// Where it is written, if it stands for one test or consequence.
+    pub span: Option<Span>,
 }
 
 impl Part<'_> {
@@ -66,7 +70,12 @@ fn is_lifecycle(rule: &Rule) -> bool {
     rule.takes.iter().any(|take| is_switch(&take.tokens))
 }
 
-impl Link<'_> {
+impl<'a> Link<'a> {
+    /// One that the part need not wait for.
+    pub fn cause(end: &'a str, stroke: Stroke, label: Vec<Line>) -> Self {
+        Self { end, state: None, stroke, label, is_needed: false, span: None }
+    }
+
     /// Whether one's tokens can be the other's.
     pub fn meets(&self, other: &Self) -> bool {
         self.end == other.end && self.state.zip(other.state).is_none_or(|(a, b)| a == b)
@@ -137,7 +146,8 @@ impl<'a, 'l> Reader<'a, 'l> {
         local: &'l dyn Fn(&str) -> String,
     ) -> Self {
         let (inputs, outputs, causes, wills) = Default::default();
-        let node = Node::new(shape, Vec::new());
+        let subject = Subject::new(if shape == Shape::Ending { "ending" } else { "action" }, name);
+        let node = Node { subject: Some(subject), ..Node::new(shape, Vec::new()) };
         Self {
             part: Part { name, node, inputs, outputs, causes, depth: 0, is_lifecycle: false },
             plot,
@@ -179,12 +189,16 @@ impl<'a, 'l> Reader<'a, 'l> {
         for tokens in &rule.puts {
             let mut link = self.link(tokens, Stroke::Flow);
             link.label.extend(self.with(tokens));
+            link.state = link.state.or(given_word(tokens));
             self.part.outputs.push(link);
         }
         match (&rule.outcome_of, &rule.weight) {
             (Some(owner), Weight::Fixed(p)) => {
                 let label = vec![Line::new(Tone::Plain, exact_percent(*p))];
-                self.part.causes.push(cause(&owner.text, Stroke::Flow, label, true));
+                self.part.causes.push(Link {
+                    is_needed: true,
+                    ..Link::cause(&owner.text, Stroke::Flow, label)
+                });
             }
             (_, Weight::Fixed(1.0)) => {}
             (_, weight) => self.note(format!("weight {weight}")),
@@ -230,9 +244,12 @@ impl<'a, 'l> Reader<'a, 'l> {
 
     fn take(&mut self, Take { tokens, onward }: &'a Take) {
         let mut input = self.link(tokens, Stroke::Flow);
+        let word = given_word(tokens).filter(|_| tokens.state.is_none());
         match onward {
             None => {}
-            Some(onward) if onward.to.text == input.end && onward.becomes.is_none() => {
+            Some(onward)
+                if onward.to.text == input.end && onward.becomes.is_none() && word.is_none() =>
+            {
                 input.stroke = Stroke::TwoWay;
                 input.label.extend(self.with(tokens));
             }
@@ -240,8 +257,12 @@ impl<'a, 'l> Reader<'a, 'l> {
                 let becomes = onward.becomes.as_ref().map(|it| it.text.as_str());
                 let mark = becomes.map_or("«x»".into(), |state| format!("‹{state}›"));
                 let label = [Line::short(Tone::Plain, counted(tokens.count, mark))];
-                let label = label.into_iter().chain(self.with(tokens)).collect();
-                let state = becomes.or(input.state);
+                let label = label
+                    .into_iter()
+                    .filter(|_| becomes.is_some() || word.is_none())
+                    .chain(self.with(tokens))
+                    .collect();
+                let state = becomes.or(word).or(input.state);
                 self.part.outputs.push(Link { end: &onward.to.text, state, label, ..input });
             }
         }
@@ -284,7 +305,12 @@ impl<'a, 'l> Reader<'a, 'l> {
             Condition::Fired { rule, times } => {
                 let fired = Line::new(Tone::Plain, counted(*times, "fired".into()));
                 let label = choice.into_iter().chain([fired]).collect();
-                self.part.causes.push(cause(&rule.text, stroke(truth), label, truth && !is_choice));
+                let (is_needed, span) = (truth && !is_choice, Some(test.span));
+                self.part.causes.push(Link {
+                    is_needed,
+                    span,
+                    ..Link::cause(&rule.text, stroke(truth), label)
+                });
             }
             Condition::Will(will) => {
                 let will = (self.local)(self.labels.will(&will.text));
@@ -331,8 +357,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 let is_new = |end: &&str| self.part.inputs.iter().all(|link| link.end != *end);
                 let end = counted.map(|it| it.name.text.as_str()).filter(is_new);
                 let (stroke, label) = (Stroke::Test, vec![Line::new(Tone::Faint, "count")]);
-                let link =
-                    end.map(|end| Link { end, state: None, stroke, label, is_needed: false });
+                let link = end.map(|end| Link::cause(end, stroke, label));
                 self.part.inputs.extend(link);
             });
         }
@@ -348,10 +373,11 @@ impl<'a, 'l> Reader<'a, 'l> {
         let label = [look(tokens)].into_iter().chain(filter).chain(age).filter(|it| !it.is_empty());
         Link {
             end: &tokens.container.text,
-            state: tokens.state.as_ref().map(|state| state.text.as_str()),
+            state: self.labels.sort(tokens),
             stroke,
             label: label.map(|text| Line::short(Tone::Plain, (self.local)(&text))).collect(),
             is_needed: true,
+            span: Some(tokens.span),
         }
     }
 
@@ -359,10 +385,6 @@ impl<'a, 'l> Reader<'a, 'l> {
         (!tokens.with.is_empty())
             .then(|| Line::short(Tone::Plain, (self.local)(&signs(&tokens.with))))
     }
-}
-
-fn cause(end: &str, stroke: Stroke, label: Vec<Line>, is_needed: bool) -> Link<'_> {
-    Link { end, state: None, stroke, label, is_needed }
 }
 
 /// Such as `2× villager ‹angry›`. Empty for one token of which nothing is said.

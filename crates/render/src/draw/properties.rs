@@ -1,11 +1,15 @@
 //! What must hold of the drawing of any plot.
 
+use petriplot_analysis::host::Context;
 use petriplot_engine::Plot;
+use petriplot_engine::net::Player;
+use petriplot_engine::step::{Progress, Run, Wills};
 use petriplot_syntax::source::Sources;
-use petriplot_testkit::{for_each_text, for_random_games, random_plot};
+use petriplot_testkit::{for_each_text, for_random_games, for_random_plots, random_plot};
 
 use super::layout::{Frame, Layout};
-use super::{Diagram, Marks, Scope, Shape, diagram, svg};
+use super::synopsis::{Duty, Synopsis};
+use super::{Diagram, DrawOptions, Marks, Scope, Shape, diagram, draw, svg};
 
 fn laid_out(diagram: &Diagram) -> Layout {
     let layout = Layout::of(diagram).unwrap();
@@ -29,6 +33,10 @@ fn laid_out(diagram: &Diagram) -> Layout {
                 "{a:?} {b:?}"
             );
         }
+    }
+    for (a, first) in diagram.nodes.iter().zip(&layout.frames) {
+        let mut later = diagram.nodes.iter().zip(&layout.frames).filter(|it| it.0.band > a.band);
+        assert!(later.all(|it| it.1.corner(-1.0).1 > first.corner(1.0).1), "time runs up");
     }
     layout
 }
@@ -58,4 +66,53 @@ fn nothing_overlaps_in_a_dependency_graph() {
     for_random_games(15, |_, plot, manuscript, _| {
         laid_out(&diagram(manuscript, &plot.net, &Scope::Dependencies, &Marks::default()).unwrap());
     });
+}
+
+#[test]
+fn any_plot_has_a_quest_map_and_timelines() {
+    let mut dated = 0;
+    for_random_plots(20, |plot, seed| {
+        let scope = Scope::Quests { episode: None };
+        let quests = diagram(&plot.written, &plot.net, &scope, &Marks::default()).unwrap();
+        laid_out(&quests);
+        dated += usize::from(quests.bands.len() > 2);
+        let (timeline, player) = (seed % 4 == 0, (seed % 4 > 0).then(|| "random".into()));
+        let options = DrawOptions { timeline, player, editing: true, ..DrawOptions::default() };
+        let svg = draw(plot, &options, &Context::untimed(1 << 28)).unwrap().text;
+        assert!(svg.contains("data-scale") && !svg.contains("NaN"), "{svg}");
+    });
+    assert!(dated > 2, "{dated}");
+}
+
+/// The story may hold up somebody who has a routine, so plots with those are left out.
+#[test]
+fn every_firing_and_ending_lies_in_its_window() {
+    let (mut firings, mut narrow) = (0, 0);
+    for_random_plots(150, |plot, seed| {
+        let net = &*plot.net;
+        let synopsis = Synopsis::of(&plot.written, net, Some(40)).unwrap();
+        if synopsis.tracks.duties.iter().any(|it| *it == Duty::Errand || it.routine().is_some()) {
+            return;
+        }
+        let mut check = |entry: usize, step| {
+            let window = synopsis.windows[entry].stretches();
+            assert!(window.iter().any(|it| (it.0..it.1).contains(&step)), "{entry} at {step}: {window:?}");
+            (firings, narrow) = (firings + 1, narrow + usize::from(window[0].0 > 0));
+        };
+        for number in 0..5 {
+            let mut run = Run::new(net, seed + number, Wills::Simulated(Player::random()));
+            while let Ok(progress @ (Progress::Fired | Progress::Ended(_))) = run.advance(net, 60) {
+                let now = run.state().now;
+                if let Progress::Ended(ending) = progress {
+                    check(net.rules.len() + ending.index(), now);
+                    break;
+                }
+                // An instant rule sees the state that the next step starts with.
+                for &rule in &run.outcome().fired {
+                    check(rule.index(), now - i64::from(!net.rules[rule].is_instant));
+                }
+            }
+        }
+    });
+    assert!(firings > 2000 && narrow > 200, "{firings} firings, {narrow} in windows that open late");
 }

@@ -6,18 +6,23 @@ use petriplot_syntax::compose::{HAS_ENDED, IS_RUNNING, TO_CANCEL, TO_START};
 use petriplot_syntax::plot::Manuscript;
 
 use super::parts::{Link, Part};
-use super::{Line, Node, Shape, Stroke, Tone, abridge};
+use super::synopsis::{Duty, Synopsis};
+use super::{Line, Node, Shape, Stroke, Subject, Tone, abridge, around};
 
 /// The most states that are listed on an arc that stands for several.
 const MAX_STATES: usize = 3;
+/// A routine, or somebody's travel, is folded if it has more actions than this.
+const MAX_UNFOLDED: usize = 4;
 
 pub enum Scope<'a> {
-    /// An episode, or else the whole plot, perhaps with the episodes in it folded.
+    /// An episode, or else the whole plot, perhaps with its episodes, routines and travel folded.
     Within { episode: Option<&'a str>, is_folded: bool },
     /// A container, a rule or an ending, and what is up to two arcs from it.
     Around(&'a str),
     /// Which action can follow which.
     Dependencies,
+    /// The quest map of an episode, or else of the whole plot.
+    Quests { episode: Option<&'a str> },
 }
 
 impl Scope<'_> {
@@ -32,7 +37,8 @@ impl Scope<'_> {
     /// What the names of the episode's own parts start with.
     pub(super) fn prefix(&self) -> String {
         match self {
-            Self::Within { episode: Some(episode), .. } => format!("{episode}."),
+            Self::Within { episode: Some(episode), .. }
+            | Self::Quests { episode: Some(episode) } => format!("{episode}."),
             _ => String::new(),
         }
     }
@@ -41,6 +47,7 @@ impl Scope<'_> {
         &self,
         plot: &'a Manuscript,
         mut parts: Vec<Part<'a>>,
+        synopsis: Option<&Synopsis<'a>>,
     ) -> Vec<Part<'a>> {
         let prefix = self.prefix();
         parts.retain(|part| part.name.starts_with(&prefix));
@@ -48,8 +55,12 @@ impl Scope<'_> {
             hide_own_lifecycle(&prefix, &mut parts);
         }
         match *self {
-            Self::Within { is_folded: true, .. } => fold(plot, &prefix, parts),
-            Self::Around(name) => around(name, parts),
+            Self::Within { is_folded: true, .. } => {
+                let mut parts = fold(plot, &prefix, parts);
+                synopsis.inspect(|it| fold_routines(it, &mut parts));
+                parts
+            }
+            Self::Around(name) => around::select(name, parts, synopsis),
             _ => parts,
         }
     }
@@ -74,27 +85,54 @@ fn hide_own_lifecycle(prefix: &str, parts: &mut [Part]) {
     }
 }
 
-fn around<'a>(name: &str, mut parts: Vec<Part<'a>>) -> Vec<Part<'a>> {
-    let Some(centre) = parts.iter().find(|part| part.name == name) else {
-        parts.retain(|part| part.inputs.iter().chain(&part.outputs).any(|link| link.end == name));
-        return parts;
-    };
-    let (inputs, outputs, causes) =
-        (centre.inputs.clone(), centre.outputs.clone(), centre.causes.clone());
-    parts.retain_mut(|part| {
-        if part.name == name {
-            return true;
+/// The many actions that only move one token about become one part.
+fn fold_routines<'a>(synopsis: &Synopsis<'a>, parts: &mut Vec<Part<'a>>) {
+    let mut names = vec![HashSet::default(); synopsis.tracks.all.len()];
+    for (name, duty) in synopsis.net.rules.names().zip(&synopsis.tracks.duties) {
+        if let Duty::Travel(track) | Duty::Routine(track) = *duty {
+            names[track].insert(name);
         }
-        part.inputs.retain(|link| inputs.iter().chain(&outputs).any(|it| it.meets(link)));
-        part.outputs.retain(|link| inputs.iter().any(|it| it.meets(link)));
-        part.causes.retain(|link| link.end == name);
-        // One that only looks at the same tokens has no bearing on it.
-        part.inputs
-            .retain(|link| link.stroke == Stroke::Flow || outputs.iter().any(|it| it.meets(link)));
-        part.inputs.len() + part.outputs.len() + part.causes.len() > 0
-            || causes.iter().any(|it| it.end == part.name)
-    });
-    parts
+    }
+    for (track, names) in
+        synopsis.tracks.all.iter().zip(names).filter(|it| it.1.len() > MAX_UNFOLDED)
+    {
+        let is_member = |it: &mut Part| it.node.shape == Shape::Action && names.contains(it.name);
+        let members = Vec::from_iter(parts.extract_if(.., is_member));
+        let Some(first) = members.first() else { continue };
+        let what = if track.is_players { "travel" } else { "routine" };
+        let title = Line::short(Tone::Strong, &track.title);
+        let lines =
+            vec![title, Line::new(Tone::Faint, format!("{what}, {} actions", members.len()))];
+        parts.push(as_one(first.name, lines, track.subject.clone(), &members));
+    }
+}
+
+fn as_one<'a>(
+    name: &'a str,
+    mut lines: Vec<Line>,
+    subject: Subject,
+    members: &[Part<'a>],
+) -> Part<'a> {
+    let flaws = members.iter().filter(|part| part.node.is_flawed()).count();
+    lines.extend((flaws > 0).then(|| Line::new(Tone::Flaw, format!("flaws inside: {flaws}"))));
+    let heat = members.iter().filter_map(|part| part.node.heat).reduce(f64::max);
+    let band = members.iter().map(|part| part.node.band).min().unwrap_or(0);
+    let mut inputs = merged(members.iter().flat_map(|part| &part.inputs));
+    let mut outputs = merged(members.iter().flat_map(|part| &part.outputs));
+    for input in inputs.iter_mut().filter(|it| it.stroke <= Stroke::TwoWay) {
+        if outputs.extract_if(.., |output| output.end == input.end).count() > 0 {
+            (input.stroke, input.state, input.label) = (Stroke::TwoWay, None, Vec::new());
+        }
+    }
+    Part {
+        name,
+        node: Node { shape: Shape::Episode, lines, heat, subject: Some(subject), band },
+        inputs,
+        outputs,
+        causes: members.iter().flat_map(|part| part.causes.clone()).collect(),
+        depth: members.iter().map(|part| part.depth).min().unwrap_or(0),
+        is_lifecycle: false,
+    }
 }
 
 /// The parts of each episode become one. Links to what is inside it become arcs to that one.
@@ -140,26 +178,9 @@ fn fold<'a>(plot: &'a Manuscript, prefix: &str, parts: Vec<Part<'a>>) -> Vec<Par
         let label =
             episode.label.iter().filter(|it| !it.eq_ignore_ascii_case(&name[prefix.len()..]));
         lines.extend(label.map(|label| Line::short(Tone::Faint, label)));
-        let flaws = members.iter().filter(|part| part.node.is_flawed()).count();
-        lines.extend((flaws > 0).then(|| Line::new(Tone::Flaw, format!("flaws inside: {flaws}"))));
-        let heat = members.iter().filter_map(|part| part.node.heat).reduce(f64::max);
-        let causes = members.iter().flat_map(|part| part.causes.clone());
-        let mut inputs = merged(members.iter().flat_map(|part| &part.inputs));
-        let mut outputs = merged(members.iter().flat_map(|part| &part.outputs));
-        for input in inputs.iter_mut().filter(|it| it.stroke <= Stroke::TwoWay) {
-            if outputs.extract_if(.., |output| output.end == input.end).count() > 0 {
-                (input.stroke, input.state, input.label) = (Stroke::TwoWay, None, Vec::new());
-            }
-        }
-        folded.push(Part {
-            name,
-            node: Node { shape: Shape::Episode, lines, heat },
-            inputs,
-            outputs,
-            causes: causes.chain(orders.remove(name).unwrap_or_default()).collect(),
-            depth: members.iter().map(|part| part.depth).min().unwrap_or(0),
-            is_lifecycle: false,
-        });
+        let mut part = as_one(name, lines, Subject::new("episode", name), &members);
+        part.causes.extend(orders.remove(name).unwrap_or_default());
+        folded.push(part);
     }
     folded
 }
@@ -175,7 +196,7 @@ fn from_outside<'a>(mut link: Link<'a>, episode: &str, end: &'a str) -> Link<'a>
     ];
     let what = cues.iter().fold(inner.to_owned(), |it, (name, word)| it.replace(name, word));
     link.label.insert(0, Line::short(Tone::Plain, what));
-    Link { end, is_needed: link.is_needed && !inner.ends_with(TO_CANCEL), ..link }
+    Link { end, is_needed: link.is_needed && !inner.ends_with(TO_CANCEL), span: None, ..link }
 }
 
 /// One link for each container, with the strongest stroke and the states of them all.
@@ -183,7 +204,7 @@ fn merged<'a: 'p, 'p>(links: impl Iterator<Item = &'p Link<'a>>) -> Vec<Link<'a>
     let mut merged: Vec<Link> = Vec::new();
     for link in links {
         let at = merged.iter().position(|it| it.end == link.end).unwrap_or_else(|| {
-            merged.push(Link { label: Vec::new(), ..*link });
+            merged.push(Link { label: Vec::new(), span: None, ..*link });
             merged.len() - 1
         });
         let (one, state) =

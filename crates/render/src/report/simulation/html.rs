@@ -7,6 +7,7 @@ use super::{
     End, MARKS, actions, by_player, caveats, circumstances, distinct, end_names, ends, interval,
     marks, mean, replay, span, variables,
 };
+use crate::draw::Pictures;
 use crate::report::html::charts::{self, Colour, Mark};
 use crate::report::html::{Html, faint, fold, markup, page, section, table, text, warning};
 use crate::report::text::{counted, grouped, percent};
@@ -15,24 +16,33 @@ const BINS: Step = 60;
 /// Of a sweep's trials, so many at most have their times and actions shown.
 const MOST_DETAILED: usize = 24;
 
-/// The `drawing` is SVG.
-pub fn html(study: &Study, drawing: Option<&str>) -> String {
+pub fn html(study: &Study, pictures: &Pictures) -> String {
     let report = Report { study, names: end_names(study), trials: by_player(study) };
     let caveats = caveats(study).into_iter().map(|it| markup!("<p>{}</p>\n", warning(it)));
     let sections =
         [report.sweep(), report.endings(), report.times(), report.variables(), report.actions()];
-    let sections = sections.into_iter().chain(drawing.map(plot));
+    let shading = "The darker an action, the more runs it fires in.";
+    let pictures = [
+        ("Quest map", shading, &pictures.quests),
+        ("Timeline", "When each action can fire, and when it does.", &pictures.timeline),
+        ("The net", shading, &pictures.net),
+    ];
+    let pictures = pictures
+        .into_iter()
+        .filter_map(|(title, key, svg)| Some(picture(title, key, svg.as_ref()?)));
+    let sections = sections.into_iter().chain(pictures);
     page(&study.plot, &circumstances(study), caveats.chain(sections).collect())
 }
 
 /// As an image, which the page's style does not reach into.
-fn plot(drawing: &str) -> Html {
-    let address = text(drawing.replace('%', "%25").replace('#', "%23").replace('\n', " "));
+fn picture(title: &str, key: &str, svg: &str) -> Html {
+    let address = text(svg.replace('%', "%25").replace('#', "%23").replace('\n', " "));
     let image = markup!(
-        r#"<input type="checkbox" id="zoom"><label for="zoom">full size</label><div class="drawing"><img alt="The plot as a net" src="data:image/svg+xml,{}"></div>"#,
+        r#"<label class="zoom"><input type="checkbox"> full size</label><div class="drawing"><img alt="{}" src="data:image/svg+xml,{}"></div>"#,
+        text(title),
         address
     );
-    section("The plot", "The darker an action, the more runs it fires in.", image)
+    section(title, key, image)
 }
 
 struct Report<'a> {

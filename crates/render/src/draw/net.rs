@@ -4,13 +4,14 @@
 //! As in Brom and Abonyi's drawings, a container is drawn again rather than let an arc run back or
 //! across the page. One that many parts touch also gets a circle for each state of its tokens.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use petriplot_engine::net::Net;
 use petriplot_syntax::plot::{Container, Manuscript};
 
-use super::labels::Labels;
+use super::labels::{Labels, given_word};
 use super::parts::{self, Link, Part};
-use super::{Arc, Diagram, Line, Marks, Node, Scope, Shape, Stroke, Tone, abridge};
+use super::synopsis::Synopsis;
+use super::{Arc, Diagram, Line, Marks, Node, Scope, Shape, Stroke, Subject, Tone, abridge};
 
 /// A container that more parts than this touch is busy. One of its circles takes so many arcs a
 /// side, unless the order of events calls for more.
@@ -19,21 +20,29 @@ const FEW: usize = 4;
 const MAX_SEARCHED: usize = 3000;
 const MAX_TOKEN_LINES: usize = 4;
 
-pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Diagram {
+pub fn diagram<'a>(
+    plot: &'a Manuscript,
+    net: &Net,
+    synopsis: Option<&Synopsis<'a>>,
+    scope: &Scope,
+    marks: &Marks,
+) -> Diagram {
     let prefix = scope.prefix();
     let local = |text: &str| without(&prefix, text);
     let labels = Labels::of(net);
     let mut parts = parts::of(plot, &labels, marks, &local);
-    let arrivals = Arrivals::find(plot, &mut parts);
+    let arrivals = Arrivals::find(plot, &labels, &mut parts);
     let linked = touches(&parts);
+    let busy = busy(&parts, &linked);
     parts.iter_mut().for_each(Part::drop_running_tests);
-    let mut parts = scope.select(plot, parts);
-    parts.sort_by_key(|part| (part.node.shape == Shape::Ending, part.depth));
+    let bands = synopsis.map(|it| date(it, scope, &mut parts)).unwrap_or_default();
+    let mut parts = scope.select(plot, parts, synopsis);
+    parts.sort_by_key(|part| (part.node.shape == Shape::Ending, part.node.band, part.depth));
 
     let mut joiner = Joiner {
         diagram: Diagram::default(),
         containers: plot.containers.iter().map(|it| (it.name.text.as_str(), it)).collect(),
-        touches: if let Scope::Around(_) = scope { touches(&parts) } else { linked.clone() },
+        busy,
         circles: HashMap::default(),
         copies: HashMap::default(),
         leaders: vec![Vec::new(); parts.len()],
@@ -44,7 +53,10 @@ pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Di
     };
     joiner.diagram.nodes.extend(parts.iter().map(|part| part.node.clone()));
     joiner.join_causes(&parts, &local);
-    joiner.join_containers(&parts);
+    match scope {
+        Scope::Around(_) => joiner.join_levels(&parts),
+        _ => joiner.join_containers(&parts),
+    }
     for name in plot.containers.iter().map(|it| it.name.text.as_str()) {
         let is_own = name.strip_prefix(&prefix).is_some_and(|it| !it.contains('.'));
         let is_wanted = if let Scope::Around(centre) = *scope { centre == name } else { is_own };
@@ -59,7 +71,30 @@ pub fn diagram(plot: &Manuscript, net: &Net, scope: &Scope, marks: &Marks) -> Di
         _ => net.name.clone(),
     };
     let caption = legend(&joiner.diagram, joiner.copies.values().any(|it| it.len() > 1));
-    Diagram { title, caption, ..joiner.diagram }
+    Diagram { view: "net", title, caption, bands, ..joiner.diagram }
+}
+
+/// Puts each part in the band of the earliest that it can happen. Returns the titles of the bands.
+fn date(synopsis: &Synopsis, scope: &Scope, parts: &mut [Part]) -> Vec<String> {
+    let (net, prefix) = (synopsis.net, scope.prefix());
+    let Scope::Within { is_folded, .. } = *scope else { return Vec::new() };
+    let is_drawn = |entry: usize| {
+        let rule = net.rules.get(entry).map(|it| &it.origin).filter(|it| !it.is_lowered());
+        let own = rule.and_then(|it| it.name.strip_prefix(&prefix));
+        own.is_some_and(|it| {
+            !is_folded || !it.contains('.') && !synopsis.tracks.duties[entry].is_folded()
+        })
+    };
+    let (bands, starts) = synopsis.bands(is_drawn);
+    if starts.len() < 2 {
+        return Vec::new();
+    }
+    let bands: HashMap<&str, usize> = net.rules.names().zip(bands).collect();
+    for Part { name, node, .. } in parts {
+        let own = bands.get(name).copied().unwrap_or(0);
+        node.band = if node.shape == Shape::Ending { starts.len() } else { own };
+    }
+    super::band_titles(net, &starts)
 }
 
 /// `text`, with `prefix` gone from each name in it.
@@ -80,19 +115,22 @@ fn touches<'a>(parts: &[Part<'a>]) -> HashMap<&'a str, usize> {
     touches
 }
 
+/// Those that many parts touch, and those whose every link says which of its tokens it means.
+fn busy<'a>(parts: &[Part<'a>], touches: &HashMap<&'a str, usize>) -> HashSet<&'a str> {
+    let links = parts.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
+    let vague = HashSet::from_iter(links.filter(|it| it.state.is_none()).map(|it| it.end));
+    touches.iter().filter(|(end, count)| **count > FEW || !vague.contains(*end)).map(|it| *it.0).collect()
+}
+
 /// For each container, the states that tokens come to it in, each with the depth at which they first can.
 struct Arrivals<'a>(HashMap<&'a str, Vec<(Option<&'a str>, usize)>>);
 
 impl<'a> Arrivals<'a> {
     /// Gives each part its depth in the relaxed plot, in which no token is ever used up.
-    fn find(plot: &'a Manuscript, parts: &mut [Part<'a>]) -> Self {
+    fn find(plot: &'a Manuscript, labels: &Labels, parts: &mut [Part<'a>]) -> Self {
         let (mut arrivals, mut fired) = (Self(HashMap::default()), Self(HashMap::default()));
         for tokens in plot.containers.iter().flat_map(|it| &it.tokens) {
-            arrivals.note(
-                &tokens.container.text,
-                tokens.state.as_ref().map(|it| it.text.as_str()),
-                0,
-            );
+            arrivals.note(&tokens.container.text, labels.sort(tokens).or(given_word(tokens)), 0);
         }
         let mut watchers = HashMap::<&str, Vec<usize>>::default();
         for (index, part) in parts.iter().enumerate() {
@@ -153,7 +191,7 @@ struct Joiner<'a> {
     /// Its first nodes are the parts, in order.
     diagram: Diagram,
     containers: HashMap<&'a str, &'a Container>,
-    touches: HashMap<&'a str, usize>,
+    busy: HashSet<&'a str>,
     arrivals: Arrivals<'a>,
     /// The main circle of each container, or of each state of a busy one.
     circles: HashMap<(&'a str, Option<&'a str>), usize>,
@@ -188,11 +226,36 @@ impl<'a> Joiner<'a> {
                     self.followers[main] > 0 && self.arrivals.depth(link) <= Some(part.depth);
                 let is_apart =
                     self.is_busy(link.end) && (is_past || self.leaders[main].len() >= FEW);
-                let is_shared = !is_apart && !self.leads(main, node);
+                let is_shared =
+                    !is_apart && !self.leads(main, node) && !self.is_used_before(main, node);
                 let to = if is_shared { main } else { self.circle(link.end, link.state) };
                 self.arc(node, to, link);
             }
         }
+    }
+
+    /// Each level of a neighbourhood has one circle for a container, so every link to it shows.
+    fn join_levels(&mut self, parts: &[Part<'a>]) {
+        let mut circles = HashMap::default();
+        for (node, part) in parts.iter().enumerate() {
+            let outputs = part.outputs.iter().map(|it| (it, part.depth + 1));
+            for (link, level) in part.inputs.iter().map(|it| (it, part.depth)).chain(outputs) {
+                let circle = *circles
+                    .entry((link.end, level))
+                    .or_insert_with(|| self.circle(link.end, None));
+                if level == part.depth {
+                    self.arc(circle, node, link)
+                } else {
+                    self.arc(node, circle, link)
+                }
+            }
+        }
+    }
+
+    /// Whether a circle has an arc to a band before that of `node`.
+    fn is_used_before(&self, circle: usize, node: usize) -> bool {
+        self.followers[circle] > 0
+            && self.diagram.nodes[circle].band < self.diagram.nodes[node].band
     }
 
     /// A cause that would run against time becomes a note. Those that must be waited for go first.
@@ -201,7 +264,9 @@ impl<'a> Joiner<'a> {
         let rules: HashMap<&str, usize> = rules.map(|(node, part)| (part.name, node)).collect();
         let mut causes = Vec::new();
         for (node, part) in parts.iter().enumerate() {
-            let is_first = |&(at, link): &(usize, &Link)| !part.causes[..at].contains(link);
+            let is_first = |&(at, link): &(usize, &Link)| {
+                !part.causes[..at].iter().any(|it| *link == Link { span: link.span, ..it.clone() })
+            };
             causes.extend(part.causes.iter().enumerate().filter(is_first).map(|it| (node, it.1)));
         }
         causes.sort_by_key(|(_, link)| !link.is_needed);
@@ -212,7 +277,9 @@ impl<'a> Joiner<'a> {
             {
                 first.text.insert_str(0, "not ");
             }
-            match rules.get(link.end).filter(|&&cause| !self.leads(node, cause)) {
+            let is_later = |cause: usize| parts[cause].node.band > parts[node].node.band;
+            match rules.get(link.end).filter(|&&cause| !is_later(cause) && !self.leads(node, cause))
+            {
                 Some(&cause) => self.arc(cause, node, &link),
                 None => {
                     let what: Vec<_> = link.label.iter().map(|it| it.text.as_str()).collect();
@@ -224,7 +291,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn is_busy(&self, container: &str) -> bool {
-        self.touches.get(container).is_some_and(|&it| it > FEW)
+        self.busy.contains(container)
     }
 
     fn main(&mut self, link: &Link<'a>) -> usize {
@@ -242,18 +309,30 @@ impl<'a> Joiner<'a> {
             false => Line::new(Tone::Faint, format!("↑ {title}")),
         };
         self.copies.entry(container).or_default().push((self.leaders.len(), state));
+        let node = Node::new(if is_actor { Shape::Actor } else { Shape::Prec }, vec![name]);
         self.diagram
             .nodes
-            .push(Node::new(if is_actor { Shape::Actor } else { Shape::Prec }, vec![name]));
+            .push(Node { subject: Some(Subject::new("container", container)), ..node });
         self.leaders.push(Vec::new());
         self.followers.push(0);
         self.leaders.len() - 1
     }
 
     fn arc(&mut self, from: usize, to: usize, link: &Link) {
+        // A circle stands with the last part that fills it, or else with the first that it feeds.
+        let nodes = &mut self.diagram.nodes;
+        if nodes[to].shape.is_round() {
+            nodes[to].band = nodes[to].band.max(nodes[from].band);
+        } else if nodes[from].shape.is_round()
+            && self.leaders[from].len() + self.followers[from] == 0
+        {
+            nodes[from].band = nodes[to].band;
+        }
         self.leaders[to].push(from);
         self.followers[from] += 1;
-        self.diagram.arcs.push(Arc { from, to, stroke: link.stroke, label: link.label.clone() });
+        self.diagram
+            .arcs
+            .push(Arc { span: link.span, ..Arc::new(from, to, link.stroke, link.label.clone()) });
     }
 
     /// Whether there may be a path from one node to the other.
@@ -275,10 +354,10 @@ impl<'a> Joiner<'a> {
         for container in &plot.containers {
             let Some(copies) = self.copies.get(container.name.text.as_str()) else { continue };
             for tokens in &container.tokens {
-                let state = tokens.state.as_ref().map(|it| it.text.as_str());
+                let state = self.labels.sort(tokens).or(given_word(tokens));
                 let fitting = copies.iter().find(|it| it.1.is_none() || it.1 == state);
                 let line =
-                    Line::short(Tone::Plain, format!("● {}", parts::look(tokens)).trim_end());
+                    Line::short(Tone::Token, format!("● {}", parts::look(tokens)).trim_end());
                 self.diagram.nodes[fitting.unwrap_or(&copies[0]).0].lines.push(line);
             }
             for &(node, _) in copies {
@@ -299,19 +378,12 @@ fn legend(diagram: &Diagram, has_copies: bool) -> Vec<Line> {
         (shape(Shape::Actor), "Blue circle: actor."),
         (shape(Shape::Prec), "White circle: prec."),
         (has_copies, "* Drawn more than once."),
-        (shape(Shape::Episode), "Double box: episode."),
+        (shape(Shape::Episode), "Double box: folded."),
     ];
     let arcs = [
         (stroke(Stroke::Test), "Dashed arc: tests."),
         (stroke(Stroke::Absence), "Ring: must be absent."),
         (stroke(Stroke::TwoWay), "Two heads: takes and puts back."),
     ];
-    let line = |keys: &[(bool, &str)]| {
-        keys.iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" ")
-    };
-    [line(&nodes), line(&arcs)]
-        .iter()
-        .filter(|it| !it.is_empty())
-        .map(|it| Line::new(Tone::Faint, it))
-        .collect()
+    super::legend(&[&nodes, &arcs])
 }
