@@ -153,7 +153,9 @@ fn the_report_of_a_simulation_has_the_pictures() {
         0
     );
     let page = desk.read("story.html");
-    assert!(page.contains("will: light") && page.contains(": quest map") && page.contains(": timeline"));
+    assert!(
+        page.contains("will: light") && page.contains(": quest map") && page.contains(": timeline")
+    );
 }
 
 const TOWN: &str = "plots/saltby.plot";
@@ -229,7 +231,15 @@ fn a_neighbourhood_keeps_what_feeds_its_subject() {
 fn a_later_day_stands_below_an_earlier_one() {
     let svg = svg_of(&Desk::with_plot(COURIER), &[]);
     let top = |name| -> f64 {
-        part(&svg, "node", name).split(" y=\"").nth(1).unwrap().split('"').next().unwrap().parse().unwrap()
+        part(&svg, "node", name)
+            .split(" y=\"")
+            .nth(1)
+            .unwrap()
+            .split('"')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
     };
     assert!(["go", "hire", "bribe", "late", "milled"].map(top).is_sorted_by(|a, b| a < b));
 }

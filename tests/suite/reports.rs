@@ -171,7 +171,7 @@ fn people_are_shown_labels_and_scripts_names() {
         <action name="n2" label="Board the ferry"><take from="n1"/></action>
         <ending name="n3" label="Aboard"><fired action="n2"/></ending>"#,
     );
-    let commands: [&[&str]; 8] = [
+    let commands: [&[&str]; 10] = [
         &["check"],
         &["run", "--seed=1"],
         &["simulate", "--runs=9", "--actions"],
@@ -180,11 +180,16 @@ fn people_are_shown_labels_and_scripts_names() {
         &["analyze"],
         &["draw"],
         &["draw", "--dependencies"],
+        &["draw", "--quests"],
+        &["draw", "--timeline"],
     ];
     for command in commands {
         let out = desk.petriplot(&[command, &["story.xml"]].concat()).out;
-        let has_name = ["n1", "n2", "n3"].iter().any(|name| out.contains(name));
-        assert!(out.contains("Aboard") && !has_name, "{command:?}: {out}");
+        // A drawing has names in its attributes, for programs.
+        let shown =
+            String::from_iter(out.split('<').map(|it| it.split_once('>').map_or(it, |it| it.1)));
+        let has_name = ["n1", "n2", "n3"].iter().any(|name| shown.contains(name));
+        assert!(shown.contains("Aboard") && !has_name, "{command:?}: {out}");
     }
     let report = desk.petriplot(&["check", "story.xml", "--only=ending:Aboard", "--json"]).json();
     assert_eq!(report["endings"]["n3"]["walkthrough"][0]["fired"], json!(["n2"]));

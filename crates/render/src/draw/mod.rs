@@ -76,6 +76,8 @@ struct Node {
     /// The share of simulated runs in which it fires.
     heat: Option<f64>,
     subject: Option<Subject>,
+    /// For a circle that is only for some of its container's tokens, what tells those.
+    sort: Option<String>,
     band: usize,
 }
 
@@ -137,7 +139,7 @@ const MAX_COLUMNS: usize = 40;
 
 impl Node {
     fn new(shape: Shape, lines: Vec<Line>) -> Self {
-        Self { shape, lines, heat: None, subject: None, band: 0 }
+        Self { shape, lines, heat: None, subject: None, sort: None, band: 0 }
     }
 
     fn is_flawed(&self) -> bool {

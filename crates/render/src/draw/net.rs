@@ -119,7 +119,11 @@ fn touches<'a>(parts: &[Part<'a>]) -> HashMap<&'a str, usize> {
 fn busy<'a>(parts: &[Part<'a>], touches: &HashMap<&'a str, usize>) -> HashSet<&'a str> {
     let links = parts.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
     let vague = HashSet::from_iter(links.filter(|it| it.state.is_none()).map(|it| it.end));
-    touches.iter().filter(|(end, count)| **count > FEW || !vague.contains(*end)).map(|it| *it.0).collect()
+    touches
+        .iter()
+        .filter(|(end, count)| **count > FEW || !vague.contains(*end))
+        .map(|it| *it.0)
+        .collect()
 }
 
 /// For each container, the states that tokens come to it in, each with the depth at which they first can.
@@ -310,9 +314,8 @@ impl<'a> Joiner<'a> {
         };
         self.copies.entry(container).or_default().push((self.leaders.len(), state));
         let node = Node::new(if is_actor { Shape::Actor } else { Shape::Prec }, vec![name]);
-        self.diagram
-            .nodes
-            .push(Node { subject: Some(Subject::new("container", container)), ..node });
+        let subject = Some(Subject::new("container", container));
+        self.diagram.nodes.push(Node { subject, sort: state.map(Into::into), ..node });
         self.leaders.push(Vec::new());
         self.followers.push(0);
         self.leaders.len() - 1

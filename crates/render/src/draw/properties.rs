@@ -96,7 +96,10 @@ fn every_firing_and_ending_lies_in_its_window() {
         }
         let mut check = |entry: usize, step| {
             let window = synopsis.windows[entry].stretches();
-            assert!(window.iter().any(|it| (it.0..it.1).contains(&step)), "{entry} at {step}: {window:?}");
+            assert!(
+                window.iter().any(|it| (it.0..it.1).contains(&step)),
+                "{entry} at {step}: {window:?}"
+            );
             (firings, narrow) = (firings + 1, narrow + usize::from(window[0].0 > 0));
         };
         for number in 0..5 {
@@ -114,5 +117,8 @@ fn every_firing_and_ending_lies_in_its_window() {
             }
         }
     });
-    assert!(firings > 2000 && narrow > 200, "{firings} firings, {narrow} in windows that open late");
+    assert!(
+        firings > 2000 && narrow > 200,
+        "{firings} firings, {narrow} in windows that open late"
+    );
 }

@@ -361,8 +361,11 @@ impl<'a> Map<'a> {
             diagram.nodes.push(Node { band: band(&events[event]), ..node });
         }
         let mut arc = |(from, to): (usize, usize), stroke, words: &BTreeSet<String>| {
-            let says_more = |it: &&String| !words.iter().any(|other| other.starts_with(&format!("{it}:")));
-            let mut label = Vec::from_iter(words.iter().filter(says_more).map(|it| Line::short(Tone::Plain, it)));
+            let says_more =
+                |it: &&String| !words.iter().any(|other| other.starts_with(&format!("{it}:")));
+            let mut label = Vec::from_iter(
+                words.iter().filter(says_more).map(|it| Line::short(Tone::Plain, it)),
+            );
             abridge(&mut label, MAX_NOTES);
             diagram.arcs.push(Arc::new(nodes[from], nodes[to], stroke, label));
         };

@@ -126,7 +126,7 @@ fn as_one<'a>(
     }
     Part {
         name,
-        node: Node { shape: Shape::Episode, lines, heat, subject: Some(subject), band },
+        node: Node { shape: Shape::Episode, lines, heat, subject: Some(subject), sort: None, band },
         inputs,
         outputs,
         causes: members.iter().flat_map(|part| part.causes.clone()).collect(),

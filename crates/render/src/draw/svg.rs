@@ -108,7 +108,8 @@ fn node(node: &Node, frame @ &Frame { centre, size: (width, height) }: &Frame) -
         let inner = Frame { centre, size: (width - 6.0, height - 6.0) };
         outline += &rectangle(&inner, 0.0, &format!(r#"fill="none" stroke="{ink}""#));
     }
-    let subject = node.subject.as_ref().map(|it| it.attributes()).unwrap_or_default();
+    let mut subject = node.subject.as_ref().map(|it| it.attributes()).unwrap_or_default();
+    subject.extend(node.sort.as_ref().map(|it| format!(r#" data-sort="{}""#, attribute(it))));
     let words =
         node.subject.iter().map(|it| it.kind).chain(node.lines.iter().map(|it| it.text.as_str()));
     let label = focusable(&Vec::from_iter(words).join(", "));

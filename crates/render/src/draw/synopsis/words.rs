@@ -56,7 +56,9 @@ impl Synopsis<'_> {
                 let range = if bound.sum[0].1 < 0 { bound.range.negated() } else { bound.range };
                 let (name, range) = (it.name(), range.meet(it.range()));
                 match range {
-                    Interval { low, high } if low == high && (!it.values.is_empty() || low < 2) => format!("{name} = {}", it.show(low)),
+                    Interval { low, high } if low == high && (!it.values.is_empty() || low < 2) => {
+                        format!("{name} = {}", it.show(low))
+                    }
                     Interval { low, high } if high == it.max => {
                         format!("{name} ≥ {}", it.show(low))
                     }

@@ -156,7 +156,7 @@ impl Chart<'_> {
         for (nth, Stretch { from, to, ends }) in stretches.iter().enumerate() {
             let grip = |part: &str, step: Step, label: String, times: &[Excerpt]| {
                 format!(
-                    r#"class="grip {part}" data-grip="{nth}-{part}" data-step="{step}"{} tabindex="0" role="slider" aria-valuenow="{step}" aria-label="{}""#,
+                    r#"class="grip {part}" data-grip="{nth}-{part}" data-step="{step}"{} tabindex="0" role="button" aria-label="{}""#,
                     Excerpt::attribute(times),
                     attribute(&label)
                 )
@@ -167,7 +167,7 @@ impl Chart<'_> {
                 self.bar(
                     (*from, *to),
                     (down, height),
-                    &format!(r#"{more} fill="none" pointer-events="all""#),
+                    &format!(r#"{more} data-end="{to}" fill="none" pointer-events="all""#),
                     "",
                 );
             }

@@ -119,7 +119,7 @@ fn row(chart: &mut Chart, synopsis: &Synopsis, lane: &Lane, stays: &[Stay], mark
     } else {
         chart.stays(stays, lane.is_person(synopsis))
     }
-        let count = |event| marks.iter().filter(|it| it.event == event).count();
+    let count = |event| marks.iter().filter(|it| it.event == event).count();
     let is_bare = stays.iter().all(|it| it.what.is_empty()) && marks.len() <= MAX_LABELS;
     let top = if is_bare { 6.0 } else { LANE_HEIGHT - 2.0 };
     let counts = foldhash::HashMap::from_iter(lane.events.iter().map(|&it| (it, count(it))));
@@ -168,8 +168,12 @@ fn row(chart: &mut Chart, synopsis: &Synopsis, lane: &Lane, stays: &[Stay], mark
         match is_left {
             None => chart.text((taken.1 - width_of(&shown) - 4.0, y + 4.0), weight, &shown),
             Some(end) if end < chart.axis.left => {
-                let (y, shown) = (chart.top + y + 4.0, attribute(&fitted(&label, end - 16.0).unwrap_or_default()));
-                chart.aside += &format!(r#"<text x="{end}" y="{y}" text-anchor="end">{shown}</text>"#);
+                let (y, shown) = (
+                    chart.top + y + 4.0,
+                    attribute(&fitted(&label, end - 16.0).unwrap_or_default()),
+                );
+                chart.aside +=
+                    &format!(r#"<text x="{end}" y="{y}" text-anchor="end">{shown}</text>"#);
             }
             Some(end) => {
                 chart.text((end, y + 4.0), &format!(r#" text-anchor="end"{weight}"#), &shown)

@@ -97,7 +97,8 @@ pub fn whole(
     settings: &Settings,
     context: &Context,
 ) -> Option<String> {
-    let least = if net.turns { 10 } else { FEWEST_STEPS };
+    let least =
+        if net.turns { 10 } else { FEWEST_STEPS * if settings.is_for_editing { 3 } else { 1 } };
     let end = Synopsis::named_horizon(net).max(sample.length()).max(least).min(MAX_STEPS);
     // An editor needs room to drag the last time later.
     let end = end + end / if settings.is_for_editing { 8 } else { 40 };
