@@ -8,6 +8,7 @@
 mod diagnostics;
 mod document;
 mod features;
+mod gestures;
 mod help;
 mod lines;
 mod names;
@@ -22,6 +23,7 @@ mod survey;
 mod tests;
 mod workspace;
 
+pub use gestures::Gesture;
 pub use lsp_server::Message;
 pub use paths::uri_of;
 pub use server::Server;

@@ -6,6 +6,10 @@ use petriplot_engine::Plot;
 use petriplot_render::draw::{DrawOptions, draw};
 use serde_json::{Value, json};
 
-pub fn picture(plot: &Plot, _request: Value, context: &Context) -> Result<Value, Error> {
-    Ok(json!({"svg": draw(plot, &DrawOptions::default(), context)?.text}))
+/// The request has the fields of [`DrawOptions`].
+pub fn picture(plot: &Plot, request: Value, context: &Context) -> Result<Value, Error> {
+    let mut options: DrawOptions =
+        serde_json::from_value(request).map_err(|it| Error::Options(it.to_string()))?;
+    options.editing = true;
+    Ok(json!({"svg": draw(plot, &options, context)?.text}))
 }
