@@ -7,6 +7,7 @@ import { showWhy } from "../play/inspector";
 import { active } from "../project/project";
 import { saveAll } from "../project/saving";
 import { outline } from "../story";
+import { PICTURE_KEYS } from "../views/keys";
 import { attempt, dialog, pickFrom } from "./dialogs";
 import { offerToOpen } from "./opening";
 
@@ -24,6 +25,7 @@ const KEYS = {
     "Ctrl+F, F8": "search, next problem",
     "Esc and then Tab": "leave the text",
   },
+  ...PICTURE_KEYS,
   "In Play": {
     "1 to 9": "choose",
     "W, T": "wait and see, wait ten steps",

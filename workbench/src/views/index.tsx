@@ -1,9 +1,6 @@
-import { usePicture } from "../hooks";
+// The three pictures. Rust draws each as SVG, and turns each gesture into an edit of the text.
 
-export function NetView() {
-  const { value, error } = usePicture<{ svg: string }>({});
-  return error ? <p>{error}</p> : <img alt="The net" src={value && `data:image/svg+xml,${encodeURIComponent(value.svg)}`} />;
-}
+import "./views.css";
 
-export const TimelineView = NetView;
-export const QuestMapView = NetView;
+export { NetView, QuestMapView } from "./graph";
+export { TimelineView } from "./timeline";
