@@ -68,7 +68,10 @@ fn read(format: &str, bytes: &[u8]) -> Result<(), LoadError> {
             let files = MemoryFiles::from_iter([("input", bytes)]);
             match merge(&files, &["input"], &MergeOptions::default()) {
                 Ok(whole) => {
-                    _ = (report::text(&whole, true, true), report::html(&whole.study, None))
+                    _ = (
+                        report::text(&whole, true, true),
+                        report::html(&whole.study, &Default::default()),
+                    )
                 }
                 Err(Error::File(error)) => return Err(error),
                 Err(error) => panic!("{error}"),
