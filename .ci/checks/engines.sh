@@ -36,7 +36,8 @@ cd "$SCRATCH"
 engines=$root/examples/engines
 cp "$engines"/*.xml "$root/plots/pub.xml" .
 sed s/gold/coins/g toll.xml >patched.xml
-valgrind=(valgrind -q --error-exitcode=1 --leak-check=full)
+# A static hash table is held by a pointer into its middle, which valgrind calls a possible leak.
+valgrind=(valgrind -q --error-exitcode=1 --leak-check=full --{show,errors-for}-leak-kinds=definite,indirect)
 
 # compare PLOT SEED [CALLS]
 compare() {
