@@ -1,0 +1,25 @@
+# The npm package, installed outside the checkout: its README's example, and a game in TypeScript,
+# in Node and in a browser.
+source "$(dirname "$0")/../common.sh"
+need node nodejs
+need npm npm
+need chromium chromium
+source .ci/library.sh
+root=$PWD
+
+library --target wasm32-unknown-unknown
+package=$(tools/packages.py --only npm --wasm target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm)
+npm run --silent --prefix packages/npm lint
+
+cp tests/packages/npm/* "$SCRATCH"
+cd "$SCRATCH"
+echo '{}' >package.json
+npm install --silent --offline "$package"
+
+sed -n '/^```js/,/^```/{/^```/!p}' node_modules/petriplot/README.md >readme.mjs
+diff <(node readme.mjs) <(printf '08:00 Mind the gap.\naboard\n')
+
+"$root/packages/npm/node_modules/.bin/tsc" --strict --module node20 --target es2022 game.mts
+printf '08:00 ilse: Dobrý den.\nunknown\n' >expected
+node game.mjs | diff expected -
+node page.mjs | diff expected -
