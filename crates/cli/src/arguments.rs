@@ -98,6 +98,19 @@ impl PlotFile {
 }
 
 #[derive(Args)]
+pub struct FromSave {
+    /// Go on from a player's save, which may be of an earlier version of the plot
+    #[arg(long = "from", id = "from", value_name = "SAVE")]
+    path: Option<PathBuf>,
+}
+
+impl FromSave {
+    pub fn set_on(&self, loader: Loader) -> Loader {
+        self.path.iter().fold(loader, Loader::save)
+    }
+}
+
+#[derive(Args)]
 pub struct Seed {
     /// Fixes the luck [default: a new one, which is shown]
     #[arg(long, value_name = "N")]
@@ -108,6 +121,11 @@ impl Seed {
     /// A new one is short enough to type again.
     pub fn get(&self) -> u64 {
         self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000))
+    }
+
+    /// For one play, which by default has the luck of the save that it goes on from.
+    pub fn for_play(&self, plot: &Plot) -> u64 {
+        self.seed.or(plot.net.resumed.as_ref().map(|it| it.seed)).unwrap_or_else(|| self.get())
     }
 }
 

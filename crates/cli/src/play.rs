@@ -70,7 +70,8 @@ impl Play {
             load: Box::new(move || loader.load(&to_load)),
             save: Arc::new(save),
         };
-        let mut app = App::new(plot, director, player, self.seed.get(), files);
+        let seed = self.seed.for_play(&plot);
+        let mut app = App::new(plot, director, player, seed, files);
         if let Some((_, trace)) = &replay {
             app.follow(trace);
         } else if !self.paused {

@@ -58,7 +58,7 @@ impl Run {
         let output = self.trace.as_deref().map(|it| permit.result(it, Kind::Trace)).transpose()?;
 
         let mut options = RunOptions::default();
-        options.seed = self.seed.get();
+        options.seed = self.seed.for_play(&plot);
         options.player = self.player;
         options.wills = self.wills;
         options.answers = self.answers;

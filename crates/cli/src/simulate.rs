@@ -8,7 +8,7 @@ use petriplot_analysis::simulate::{PRECISIONS, parse_share, sweep};
 use petriplot_engine::{Loader, Plot};
 use petriplot_render::draw;
 
-use super::arguments::PlotFile;
+use super::arguments::{FromSave, PlotFile};
 use super::destination::{Output, Permit, is_standard, keep_apart};
 use super::exit::{Exit, Failure, Status};
 use super::output::{complain, print, show_diagnostics};
@@ -27,6 +27,8 @@ use super::traces::TraceFolder;
 pub struct Simulate {
     #[command(flatten)]
     plot: PlotFile,
+    #[command(flatten)]
+    from: FromSave,
     #[command(flatten)]
     runs: Runs,
     /// In place of --runs, play until every ending's share is known to within this, such as 0.5%
@@ -110,7 +112,10 @@ impl Simulate {
         }
         let settings = sweep::settings(&self.sweeps).map_err(Failure::Usage)?;
         let set = |loader: Loader, &(parameter, value): &(&str, &str)| loader.set(parameter, value);
-        let plot = settings[0].iter().fold(self.plot.loader(), set).load(&self.plot.path)?;
+        let plot = settings[0]
+            .iter()
+            .fold(self.from.set_on(self.plot.loader()), set)
+            .load(&self.plot.path)?;
         show_diagnostics(plot.warnings());
         Ok(plot)
     }

@@ -8,7 +8,7 @@ use petriplot_engine::net::Net;
 use petriplot_engine::trace::{Paths, Trace, TraceFile};
 use petriplot_engine::{Disk, Loader, Plot};
 
-use super::arguments::PlotOptions;
+use super::arguments::{FromSave, PlotOptions};
 use super::destination::{Output, Permit, is_standard, way_to};
 use super::exit::Failure;
 use super::output::{caution, show_diagnostics};
@@ -27,6 +27,8 @@ pub struct PlotOrTrace {
     path: Option<PathBuf>,
     #[command(flatten)]
     options: PlotOptions,
+    #[command(flatten)]
+    from: FromSave,
     /// Follow a trace or a scenario; PLOT may then be left out
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     replay: Option<PathBuf>,
@@ -45,7 +47,7 @@ impl PlotOrTrace {
     pub fn open(&self) -> Result<Opened, Failure> {
         let file = self.replay.as_deref().map(|it| TraceFile::load(&Disk, it)).transpose()?;
         let loader = file.as_ref().map(loader_for).transpose()?.unwrap_or_default();
-        let loader = self.options.set_on(loader);
+        let loader = self.from.set_on(self.options.set_on(loader));
         let path = match (&self.path, &file) {
             (Some(path), _) => path.clone(),
             (None, Some(file)) => file.plot()?,

@@ -40,8 +40,9 @@ pub use audit::{
 };
 pub use check::{
     Beat, CheckDetails, CheckOptions, CheckReport, DraftChange, Finding, Hang, LastMoment, Loss,
-    Missable, Nearest, NoReturn, Question, Reason, SinceDraft, Take, Verdict, Walkthrough, check,
-    check_with,
+    LostEnding, Missable, Nearest, NoReturn, PatchDetails, PatchFinding, PatchOptions, PatchReport,
+    PatchVerdict, Question, Reason, SaveFinding, SaveVerdict, SavesReport, SinceDraft,
+    StrandedSave, Take, Verdict, Walkthrough, check, check_patch, check_saves, check_with,
 };
 pub use compare::{
     Change, CompareOptions, CompareReport, CutOffRuns, PlayerComparison, compare, compare_with,

@@ -20,6 +20,7 @@ mod logic;
 mod lucky_start;
 mod missable;
 mod model;
+pub mod patch;
 mod planner;
 #[cfg(test)]
 mod properties;

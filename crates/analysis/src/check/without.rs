@@ -44,7 +44,8 @@ fn turn_off(net: &mut Net, wills: &[Id<Will>]) {
     }
 }
 
-fn count_firings(net: &mut Net, action: Id<Rule>) {
+/// Gives the action a cell for its firings, if it has none.
+pub fn count_firings(net: &mut Net, action: Id<Rule>) {
     if net.rules[action].fired.is_none() {
         net.rules[action].fired = Some(net.tested_cells);
         (net.tested_cells, net.cells) = (net.tested_cells + 1, net.cells + 1);

@@ -2,15 +2,22 @@
 
 mod finding;
 mod missable;
+mod patch;
 mod question;
 mod report;
+mod saves;
 mod since;
 mod walkthrough;
 
 pub use finding::{Finding, Nearest, NoReturn, Reason, Verdict};
 pub use missable::{LastMoment, Loss, Missable};
+pub use patch::{
+    LostEnding, PatchDetails, PatchFinding, PatchOptions, PatchReport, PatchVerdict, StrandedSave,
+    check_patch,
+};
 pub use question::Question;
 pub use report::{CheckDetails, CheckReport};
+pub use saves::{SaveFinding, SaveVerdict, SavesReport, check_saves};
 pub use since::{DraftChange, Hang, SinceDraft};
 pub use walkthrough::{Beat, Take, Walkthrough};
 

@@ -131,8 +131,11 @@ impl<'a> PreparedSimulation<'a> {
             last = last.max(Some(horizon(&pilot.map_err(|error| error.explained(it.net))?)));
         }
         let (Some(last), net) = (last, &self.plots[0].net) else { return Ok(()) };
-        let steps = reading_steps(last, self.every, (!net.turns).then_some(net.clock))
-            .map_err(Error::Options)?;
+        let first = net.resumed.as_ref().map_or(0, |it| it.state.now);
+        let mut steps =
+            reading_steps((last - first).max(0), self.every, (!net.turns).then_some(net.clock))
+                .map_err(Error::Options)?;
+        steps.iter_mut().for_each(|it| *it += first);
         for it in experiments {
             let cells = shown_variables(it.net).map(|variable| variable.cell).collect();
             it.readings = Readings { cells, steps: steps.clone() };

@@ -1,9 +1,9 @@
 //! A story that follows a script, so that the checker can make real saves of the plays it finds.
 
-use petriplot_syntax::plot::Step;
+use petriplot_syntax::plot::{Sort, Step};
 
 use crate::net::{Id, Will};
-use crate::step::{Halt, Opening, Progress, Script, State, View};
+use crate::step::{Halt, Opening, Progress, Script, View};
 use crate::story::manager::Status;
 use crate::story::past::Past;
 use crate::story::{Plot, Story};
@@ -61,19 +61,19 @@ impl Scripted {
         Some(Story { status: Status::Ended(ending), ..self.story.clone() })
     }
 
+    /// The same once the game has told it of this event, or that this fact holds.
+    pub fn told(&self, sort: Sort, name: &str, arguments: &[(&str, &str)]) -> Option<Story> {
+        let mut story = self.story.clone();
+        tell(&mut story, sort, name, arguments).map(|()| story)
+    }
+
     /// The story in its next step with these wills on, if it stops there to ask a question.
     pub fn asking(&self, wills: &[Id<Will>]) -> Option<Story> {
         let (mut story, net) = (self.story.clone(), &self.story.plot.net);
         for &id in wills {
-            let will = &net.wills[id];
-            let Some(call) = &will.call else {
-                story.run.set_will(id, true);
-                continue;
-            };
-            let (name, arguments) = (&call.name.text, Vec::from_iter(call.pairs()));
-            match will.is_fact() {
-                true => story.set_fact(name, &arguments, true).ok()?,
-                false => story.post(name, &arguments).ok()?,
+            match &net.wills[id].call {
+                Some(it) => tell(&mut story, it.sort, &it.name.text, &Vec::from_iter(it.pairs()))?,
+                None => story.run.set_will(id, true),
             }
         }
         story.horizon += 1;
@@ -82,10 +82,9 @@ impl Scripted {
     }
 }
 
-impl Story {
-    /// The plot as it is adapted to the story's save, and the state as a search holds it.
-    #[doc(hidden)]
-    pub fn position(&self) -> (&Plot, State) {
-        (&self.plot, self.run.known_state(&self.plot.net))
+fn tell(story: &mut Story, sort: Sort, name: &str, arguments: &[(&str, &str)]) -> Option<()> {
+    match sort {
+        Sort::Fact => story.set_fact(name, arguments, true).ok(),
+        Sort::Event | Sort::Effect => story.post(name, arguments).ok(),
     }
 }

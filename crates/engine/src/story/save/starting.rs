@@ -1,12 +1,13 @@
 //! A plot whose plays start from a save, so that every command can go on from one.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use petriplot_syntax::source::LoadError;
 
 use super::write::drawn_waits;
 use crate::net::{Net, Resumed};
-use crate::step::Drawn;
+use crate::step::{Drawn, State};
 use crate::story::{Plot, Story};
 
 impl Plot {
@@ -24,11 +25,27 @@ impl Plot {
 }
 
 impl Story {
+    /// The net that it runs on, and its state as a search holds it.
+    #[doc(hidden)]
+    pub fn position(&self) -> (Arc<Net>, State) {
+        let (mut net, state) = (Arc::clone(&self.plot.net), self.run.known_state(&self.plot.net));
+        // The proofs take it that no action fires more often than its `times`, which a patch can lower.
+        for (id, rule) in self.plot.net.rules.entries() {
+            if let Some((cell, times)) = rule.fired.zip(rule.times)
+                && state.cells[cell] > times.into()
+            {
+                Arc::make_mut(&mut net).rules[id].times =
+                    Some(state.cells[cell].try_into().unwrap_or(u32::MAX));
+            }
+        }
+        (net, state)
+    }
+
     /// Its plot, with plays that start where the story is now.
     #[doc(hidden)]
     pub fn as_start(&self) -> Plot {
-        let (net, luck) = (&*self.plot.net, &self.run.luck);
-        let (state, mut waits) = (self.run.known_state(net), BTreeMap::new());
+        let ((net, state), mut waits) = (self.position(), BTreeMap::new());
+        let (net, luck) = (&*net, &self.run.luck);
         for cohort in &state.young {
             for wait in drawn_waits(net, cohort.kind) {
                 let drawn = Drawn { wait, kind: cohort.kind, serial: cohort.serial };

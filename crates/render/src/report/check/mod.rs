@@ -2,6 +2,8 @@
 
 mod losses;
 mod methods;
+mod patch;
+mod saves;
 mod since;
 mod text;
 mod walkthrough;

@@ -19,10 +19,18 @@ impl ToText for CheckReport {
     fn to_styled_text(&self) -> String {
         let CheckDetails { options, found, since, .. } = &*self.details;
         let (net, findings) = (&*found.net, &found.findings);
-        let mut text = premise(options) + &verdicts(net, findings, options);
+        let mut text = start(net) + &premise(options) + &verdicts(net, findings, options);
         text.extend(since.as_ref().map(|since| since_text(net, findings, since)));
         text + &summary(net, findings, self)
     }
+}
+
+fn start(net: &Net) -> String {
+    let Some((file, resumed)) = net.sources.save.zip(net.resumed.as_ref()) else {
+        return String::new();
+    };
+    let (name, time) = (printable(&net.sources.file(file).name), net.moment(resumed.state.now));
+    format!("From {name}, at {time}:\n")
 }
 
 fn premise(options: &CheckOptions) -> String {
