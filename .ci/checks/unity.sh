@@ -26,6 +26,9 @@ assembly UnityEngine.cs
 assembly UnityEditor.cs -r:UnityEngine.dll
 assembly -recurse:'package/Runtime/*.cs' -r:UnityEngine.dll -out:"$runtime"
 assembly -recurse:'package/Editor/*.cs' -r:{UnityEngine.dll,UnityEditor.dll,"$runtime"} -out:"$editor"
+sed -n '/^using Petriplot;/,/^```/{/^```/!p}' "$root/docs/embedding.md" >Manual.cs
+grep -q MonoBehaviour Manual.cs
+assembly Manual.cs -r:{UnityEngine.dll,"$runtime"}
 compile Project.cs package/Samples~/Starter/*.cs $(printf -- '-r:%s ' ./*.dll "$DOTNET_ROOT"/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll)
 
 echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' >Project.runtimeconfig.json

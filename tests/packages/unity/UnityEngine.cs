@@ -24,6 +24,7 @@ namespace UnityEngine
     public static class Debug
     {
         public static readonly List<string> Console = new List<string>();
+        public static void Log(object message) => Console.Add($"{message}");
         public static void LogWarning(object message, Object context) => Console.Add($"warning: {message}");
         public static void LogException(Exception exception, Object context) => Console.Add($"error: {exception.Message}");
     }
