@@ -44,8 +44,27 @@ fn a_stored_sheet_keeps_what_people_added_and_marks_what_has_changed() {
         sheet
             .lines()
             .last()
-            .is_some_and(|it| it.contains("\"removed\"") && it.contains("door.wav"))
+            .is_some_and(|it| it.contains("\"removed, was recorded\"") && it.contains("door.wav"))
     );
+    assert!(rows(&merged(&desk, MILL, &[]), "unbar")[0].contains("\"recorded\""));
+}
+
+#[test]
+fn what_a_spreadsheet_adds_makes_no_line_stale() {
+    let desk = Desk::new();
+    let table = SHEET
+        .split_once('\n')
+        .unwrap()
+        .1
+        .replace("I'll take", "I’ll\u{a0}take")
+        .replace("'- Is", "– Is");
+    desk.write("lines.csv", format!("sep=;\r{}Total;4\r", table.replace('\n', "\r")));
+    let sheet = merged(&desk, MILL, &["--separator", ","]);
+    assert!(
+        sheet.starts_with("\u{FEFF}\"id\",") && sheet.ends_with("\"Total\",\"4\"\r\n"),
+        "{sheet}"
+    );
+    assert!(["stale", "new", "removed"].iter().all(|it| !sheet.contains(it)), "{sheet}");
 }
 
 #[test]
@@ -73,6 +92,8 @@ fn a_sheet_can_be_in_another_language() {
     desk.write("pl.po", include_str!("../formats/2/language/pl.po"));
     let sheet = merged(&desk, MILL, &["--language", "pl.po", "--separator", "tab"]);
     assert!(sheet.contains("\"Biorę *wszystko*.\"\t\"I'll take the *lot*.\""), "{sheet}");
+    assert!(desk.petriplot(&["voice", "mill.plot", "lines.csv"]).err.contains("--language"));
+    assert_eq!(desk.read("lines.csv"), sheet);
 }
 
 #[test]

@@ -87,10 +87,20 @@ pub fn translate(plot: &Plot, options: &TranslateOptions) -> Result<TextFile, Er
 ///
 /// # Errors
 ///
-/// If the file is no such sheet, or two lines have the same id.
+/// If the file is no such sheet, or is a translation's and none is given or the reverse, or if two lines have the same id.
 pub fn voice(plot: &Plot, options: &VoiceOptions) -> Result<TextFile, Error> {
     refuse_shared_ids(plot)?;
     let mut sheet = Sheet::read(&decoded(&options.file_name, &options.contents)?)?;
+    // Every line would seem to have changed.
+    if let Some(is_translated) =
+        sheet.is_translated().filter(|&it| it != options.translation.is_some())
+    {
+        let name = &options.file_name;
+        return Err(Error::Options(match is_translated {
+            true => format!("{name} lists a translation; name its PO file with --language"),
+            false => format!("{name} lists the plot's own words; give each language its own sheet"),
+        }));
+    }
     sheet.separator = options.separator.unwrap_or(sheet.separator);
     sheet.merge(plot, options.translation.as_ref());
     let [new, stale, removed] = sheet.pending();

@@ -13,7 +13,7 @@ const FIELDS: [&str; 3] = ["PO-Revision-Date", "Last-Translator", "Language-Team
 /// An entry for each text, with what `old` has for it. An entry with somebody's work in it stays
 /// at the end, as obsolete, when its text has gone.
 pub fn merge_po(plot: &Plot, mut file: PoFile, language: &str) -> PoFile {
-    let (entries, plurals) = (catalog(plot), Plurals::of(language));
+    let (entries, forms) = (catalog(plot), Plurals::of(language).forms());
     let has_work = |it: &Message| it.is_translated() || !it.comments.is_empty();
     let (mut old, foreign): (Vec<_>, Vec<_>) = std::mem::take(&mut file.messages)
         .into_iter()
@@ -35,7 +35,7 @@ pub fn merge_po(plot: &Plot, mut file: PoFile, language: &str) -> PoFile {
             message.mark_stale();
         }
         file.messages.push(Message {
-            notes: notes(entry, &plurals),
+            notes: notes(entry, &forms),
             references: vec![plot.place_within(entry.span)],
             previous: message.previous.clone().filter(|_| message.is_stale()),
             context: Some(entry.id.clone()),
@@ -66,7 +66,7 @@ fn write_header(file: &mut PoFile, plot: &str, language: &str) {
     file.set_field("Content-Transfer-Encoding", "8bit");
 }
 
-fn notes(entry: &Entry, plurals: &Plurals) -> Vec<String> {
+fn notes(entry: &Entry, forms: &[(&str, Vec<i64>)]) -> Vec<String> {
     let mut notes = Vec::from_iter(entry.speaker.iter().map(|it| format!("Speaker: {it}")));
     notes.push(entry.context.clone());
     notes.extend(entry.cue.iter().map(|it| format!("After: {it}")));
@@ -81,7 +81,6 @@ fn notes(entry: &Entry, plurals: &Plurals) -> Vec<String> {
     if !values.is_empty() {
         notes.push(format!("Keep as it is: {}", values.join(", ")));
     }
-    let forms = plurals.forms();
     if let Some(number) = entry.number.as_ref().filter(|_| forms.len() > 1) {
         let form = |(name, numbers): &(&str, Vec<i64>)| {
             format!(

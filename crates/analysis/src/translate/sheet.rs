@@ -15,6 +15,8 @@ use super::matching::{Keyed, matches};
 const ID: &str = "id";
 const SPEAKER: &str = "speaker";
 const TEXT: &str = "text";
+const ORIGINAL: &str = "original";
+const SOURCE: &str = "source";
 const STATUS: &str = "status";
 const OLD_TEXT: &str = "old text";
 const OLD_ID: &str = "old id";
@@ -23,6 +25,8 @@ const NEW: &str = "new";
 const STALE: &str = "stale";
 const RENAMED: &str = "renamed";
 const REMOVED: &str = "removed";
+/// Between that and the status that a row had, which it gets back if its line returns.
+const WAS: &str = ", was ";
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 /// Read after the file's last row, to tell that no quote is still open there.
@@ -108,13 +112,18 @@ impl Sheet {
             let rows =
                 found.map_or_else(|| vec![Row::new()], |it| std::mem::take(&mut groups[it.old]));
             for mut row in rows {
+                let status = self.status_before_removal(&row);
+                self.set(&mut row, STATUS, status);
                 self.note_change(&mut row, cells);
                 cells.iter().for_each(|(name, text)| self.set(&mut row, name, as_text(text)));
                 self.rows.push(row);
             }
         }
         for mut row in groups.into_iter().flatten() {
-            self.set(&mut row, STATUS, REMOVED.into());
+            let had = self.status_before_removal(&row);
+            let status =
+                if had.is_empty() { REMOVED.into() } else { format!("{REMOVED}{WAS}{had}") };
+            self.set(&mut row, STATUS, status);
             self.rows.push(row);
         }
         self.rows.extend(loose);
@@ -131,13 +140,14 @@ impl Sheet {
     }
 
     /// The ids with their texts, the rows of each (a line may have one for each take), and the
-    /// rows that have no id.
+    /// rows that are no line's.
     fn take_rows(&mut self) -> (Vec<Keyed>, Vec<Vec<Row>>, Vec<Row>) {
         let (mut keys, mut groups, mut loose) = (Vec::new(), Vec::<Vec<Row>>::new(), Vec::new());
         let mut places = HashMap::new();
         for row in std::mem::take(&mut self.rows) {
             let key = (plain(self.get(&row, ID)), plain(self.get(&row, TEXT)));
-            if key.0.is_empty() || key.0 == ID {
+            let is_remark = key.1.is_empty() && self.get(&row, SOURCE).is_empty();
+            if key.0.is_empty() || key.0 == ID || is_remark {
                 loose.push(row);
                 continue;
             }
@@ -168,7 +178,7 @@ impl Sheet {
                 self.set(row, OLD_TEXT, text);
                 STALE
             }
-            NEW | REMOVED => NEW,
+            NEW => NEW,
             _ if is_renamed => RENAMED,
             _ => return,
         };
@@ -188,10 +198,25 @@ impl Sheet {
         self.get(row, STATUS).trim().to_lowercase()
     }
 
+    fn status_before_removal(&self, row: &Row) -> String {
+        let status = self.get(row, STATUS);
+        match status.strip_prefix(REMOVED) {
+            Some("") => "",
+            rest => rest.and_then(|it| it.strip_prefix(WAS)).unwrap_or(status),
+        }
+        .into()
+    }
+
+    /// Whether it lists a translation. None if it lists nothing yet.
+    pub fn is_translated(&self) -> Option<bool> {
+        (!self.rows.is_empty()).then(|| column(&self.header, ORIGINAL).is_some())
+    }
+
     /// The ids of the rows that are new, of those that are stale, and of those that are removed.
     pub fn pending(&self) -> [Vec<String>; 3] {
         [NEW, STALE, REMOVED].map(|status| {
-            let rows = self.rows.iter().filter(|row| self.status(row) == status);
+            let rows =
+                self.rows.iter().filter(|row| self.status(row).split(WAS).next() == Some(status));
             rows.map(|row| plain(self.get(row, ID))).collect()
         })
     }
@@ -201,7 +226,13 @@ impl Sheet {
         let mut writer = WriterBuilder::new();
         writer.delimiter(self.separator).flexible(true).terminator(Terminator::CRLF);
         writer.quote_style(QuoteStyle::Always);
-        let mut writer = writer.from_writer(format!("\u{FEFF}{}", self.title).into_bytes());
+        // Excel goes by a first line such as `sep=;`, which must not name the old separator.
+        let names_other = |line: &&str| {
+            line.strip_prefix("sep=").is_some_and(|it| it.bytes().next() != Some(self.separator))
+        };
+        let title =
+            String::from_iter(self.title.split_inclusive('\n').filter(|it| !names_other(it)));
+        let mut writer = writer.from_writer(format!("\u{FEFF}{title}").into_bytes());
         for row in [&self.header].into_iter().chain(&self.rows) {
             writer.write_record(row).expect("memory takes every row");
         }
@@ -224,19 +255,25 @@ fn cells(
     let tags = Vec::from_iter(entry.line.iter().flat_map(|it| it.other_tags()));
     let speaker = entry.speaker.clone().unwrap_or_default();
     let mut cells = vec![(ID, entry.id.clone()), (SPEAKER, speaker), (TEXT, text.into())];
-    cells.extend(translation.map(|_| ("original", entry.source.clone())));
+    cells.extend(translation.map(|_| (ORIGINAL, entry.source.clone())));
     cells.extend([
         ("tags", tags.join(" ")),
         ("context", entry.context.clone()),
         ("after", entry.cue.clone().unwrap_or_default()),
-        ("source", plot.place_within(entry.span)),
+        (SOURCE, plot.place_within(entry.span)),
     ]);
     cells
 }
 
 /// A cell without what a trip through a spreadsheet may add or change.
 fn plain(cell: &str) -> String {
-    Name::normal(&Vec::from_iter(cell.trim().trim_start_matches('\'').split_whitespace()).join(" "))
+    let straight = cell
+        .replace(['‘', '’'], "'")
+        .replace(['“', '”'], "\"")
+        .replace(['–', '—'], "-")
+        .replace('…', "...");
+    let words = straight.trim().trim_start_matches('\'').split_whitespace();
+    Name::normal(&Vec::from_iter(words).join(" "))
 }
 
 /// With an apostrophe before what a spreadsheet would take for a formula, a number, a date or a
