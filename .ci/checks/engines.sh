@@ -18,9 +18,9 @@ wasm=$SCRATCH/petriplot.wasm
 cp target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm "$wasm"
 
 # With analysis in it, the WebAssembly build gives the program's own report.
-library --target wasm32-unknown-unknown --features analysis
+whole=$(whole_wasm)
 "$PETRIPLOT" check plots/pub.xml --json --memory-limit 1G --time-limit 10m >"$SCRATCH/pub.json"
-node tests/engines/check.mjs target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm plots/pub.xml "$SCRATCH/pub.json"
+node tests/engines/check.mjs "$whole" plots/pub.xml "$SCRATCH/pub.json"
 
 export LD_LIBRARY_PATH=$root/target/ffi/debug
 compile() { cc -std=c99 -Wall -Wextra -Werror -Iwrappers/c "$1" -L"$LD_LIBRARY_PATH" -lpetriplot -o "$SCRATCH/$2"; }

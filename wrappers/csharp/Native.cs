@@ -190,7 +190,7 @@ namespace Petriplot
         public static extern ErrorKind petriplot_restore(
             PlotHandle plot, byte[] save, UIntPtr length, [Out] IntPtr[] misfits, out StoryHandle story);
         [DllImport(Library, CallingConvention = C)]
-        public static extern ErrorKind petriplot_advance(StoryHandle story, double seconds);
+        public static extern ErrorKind petriplot_advance(IntPtr story, double seconds);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_want(StoryHandle story, byte[] will);
         [DllImport(Library, CallingConvention = C)]
@@ -207,7 +207,7 @@ namespace Petriplot
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_direct(StoryHandle story, byte[] policy);
         [DllImport(Library, CallingConvention = C)]
-        public static extern ErrorKind petriplot_next_effect(StoryHandle story, out IntPtr effect);
+        public static extern ErrorKind petriplot_next_effect(IntPtr story, out IntPtr effect);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_next_wake(StoryHandle story, out double seconds);
         [DllImport(Library, CallingConvention = C)]

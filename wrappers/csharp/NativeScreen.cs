@@ -55,7 +55,7 @@ namespace Petriplot
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_who_is_where(StoryHandle story, out IntPtr people, out UIntPtr length);
         [DllImport(Library, CallingConvention = C)]
-        public static extern ErrorKind petriplot_take_changes(StoryHandle story, out IntPtr changes, out UIntPtr length);
+        public static extern ErrorKind petriplot_take_changes(IntPtr story, out IntPtr changes, out UIntPtr length);
         [DllImport(Library, CallingConvention = C)]
         public static extern ErrorKind petriplot_variable_text(StoryHandle story, byte[] name, out IntPtr text);
         [DllImport(Library, CallingConvention = C)]

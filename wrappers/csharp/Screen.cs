@@ -40,7 +40,7 @@ namespace Petriplot
         /// <summary>The variables that have changed since the last call. The first lists them all.</summary>
         public Change[] TakeChanges()
         {
-            Check(petriplot_take_changes(story, out var first, out var length));
+            Check(petriplot_take_changes(Address, out var first, out var length));
             return Copied(Items<Native.Change, Change>(first, length, it => new Change(it)));
         }
 

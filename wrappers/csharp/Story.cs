@@ -16,7 +16,7 @@ namespace Petriplot
         internal Story(StoryHandle story) { this.story = story; }
 
         /// <summary>Lets game time pass. It makes no difference how the time is cut up.</summary>
-        public void Advance(double seconds) => Check(petriplot_advance(story, seconds));
+        public void Advance(double seconds) => Check(Copied(petriplot_advance(Address, seconds)));
 
         /// <summary>Turns a will on, until an action that names it fires or it is withdrawn.</summary>
         public void Want(string will) => Check(petriplot_want(story, Utf8(will)));
@@ -47,7 +47,7 @@ namespace Petriplot
         /// <summary>Takes the oldest effect that the game has not had yet, or returns null.</summary>
         public Effect NextEffect()
         {
-            Check(petriplot_next_effect(story, out var effect));
+            Check(Copied(petriplot_next_effect(Address, out var effect)));
             return effect == IntPtr.Zero ? null : Copied(new Effect(Marshal.PtrToStructure<Native.Effect>(effect)));
         }
 
@@ -166,6 +166,10 @@ namespace Petriplot
         public string Trace() { Check(petriplot_trace(story, out var trace)); return Copied(Text(trace)); }
 
         public void Dispose() => story.Dispose();
+
+        // For the calls of every frame, which would spend most of their time counting the handle's
+        // users. Only one thread uses a story, and Copied keeps it from the collector.
+        IntPtr Address => story.IsClosed ? throw new ObjectDisposedException(nameof(Story)) : story.DangerousGetHandle();
 
         bool Tried(ErrorKind status, out string[] legal)
         {
