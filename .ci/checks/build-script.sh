@@ -6,8 +6,10 @@ root=$PWD
 cp -r examples/build-script/{Cargo.toml,build.rs,plots,src} Cargo.lock "$SCRATCH"
 cd "$SCRATCH"
 sed -i "s|\"../..\"|\"$root\"|" Cargo.toml
+# With the old resolver and one profile, the script and the game share one build of the runtime.
+echo 'resolver = "1"' >>Cargo.toml
 game() {
-    cargo "$@" --offline --target-dir "$root/target" --config profile.dev.build-override.opt-level=0
+    cargo "$@" --offline --target-dir "$root/target" --config=profile.dev.{build-override.opt-level=0,debug=false}
 }
 
 game run -q >played

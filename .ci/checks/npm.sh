@@ -9,7 +9,7 @@ root=$PWD
 
 library --target wasm32-unknown-unknown
 package=$(tools/packages.py --only npm --wasm target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm)
-npm run --silent --prefix packages/npm lint
+packages/npm/node_modules/.bin/eslint -c packages/npm/eslint.config.mjs wrappers/js packages/npm/*.mjs tests/packages/npm
 
 cp tests/packages/npm/* "$SCRATCH"
 cd "$SCRATCH"
