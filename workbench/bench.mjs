@@ -31,6 +31,14 @@ async function timed(work) {
   return [clock, [...(await browserTime())].reduce((sum, [id, time]) => sum + time - (before.get(id) ?? 0), 0)];
 }
 
+/** Gives a function that reads the processor time of the page's own thread, in seconds. */
+async function threadClock(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () =>
+    (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "ThreadTime").value;
+}
+
 /** Each run has a new page, with nothing cached. */
 async function medians(run) {
   const runs = [];
@@ -50,10 +58,7 @@ const [clock, processor, key] = await medians(async (page) => {
     await page.goto(pathToFileURL(file).href);
     await page.locator(".offer").first().waitFor();
   });
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busy = async () =>
-    (await session.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
+  const busy = await threadClock(page);
   await page.locator(".cm-content").focus();
   await page.keyboard.press("End");
   const [text, before] = [" It is windy, too.", await busy()];
@@ -75,7 +80,7 @@ const served = {
   },
 };
 for (const plot of plots) {
-  const [native, inPage] = await medians(async (page) => {
+  const [native, thread, all] = await medians(async (page) => {
     const script =
       'TIMEFORMAT="%U %S"; { time taskset -c 0 "$0" check "$1" --json --no-scenarios --time-limit 10m >/dev/null 2>&1; } 2>&1 || true';
     const [user, kernel] = execFileSync("bash", ["-c", script, program, plot], { encoding: "utf8" }).split(" ");
@@ -88,11 +93,14 @@ for (const plot of plots) {
         (await (await import("/wrapper.mjs")).Petriplot.init(await globalThis.fetch("/core.wasm"))).parse(name, text),
       [basename(plot), readFileSync(plot, "utf8")],
     );
+    const busy = await threadClock(page);
+    const before = await busy();
     const [, used] = await timed(() => loaded.evaluate((it) => it.check({ timeLimit: 600 }).limit));
-    return [Number(user) + Number(kernel), used];
+    return [Number(user) + Number(kernel), (await busy()) - before, used];
   });
+  const beside = (time) => `${time.toFixed(2)} s (${(time / native).toFixed(2)} times)`;
   print(
-    `${basename(plot)}: check takes ${inPage.toFixed(2)} s, and natively ${native.toFixed(2)} s: ${(inPage / native).toFixed(2)} times`,
+    `${basename(plot)}: check takes ${native.toFixed(2)} s natively, ${beside(thread)} on its thread, ${beside(all)} in all`,
   );
 }
 await browser.close();

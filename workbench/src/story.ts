@@ -12,10 +12,13 @@ export const problems = signal<Problem[]>([]);
 export const hasErrors = computed(() => problems.value.some((it) => it.isError));
 export const selection = signal<Selection>();
 
-/** A person is a container too, and a choice is a will, so the name alone may have to do. */
+/** A person is a container too, so the name alone may have to do. An outcome is declared by its action. */
 export function partFor({ kind, name }: Selection): Part | undefined {
   const named = outline.value?.parts.filter((it) => it.name === name);
-  return named?.find((it) => it.kind === kind) ?? named?.[0];
+  const owner = name.replace(/\.[^.]*$/, "");
+  return (
+    named?.find((it) => it.kind === kind) ?? named?.[0] ?? (owner === name ? undefined : partFor({ kind, name: owner }))
+  );
 }
 
 export function isSelected({ kind, name }: Selection): boolean {

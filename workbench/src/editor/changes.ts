@@ -115,7 +115,7 @@ export function renamePart(selected: Selection, newName: string): Promise<boolea
   return isMade(async () => {
     const part = partFor(selected);
     const document = part && documentAt(part.file);
-    if (!part || !document) throw new Error(`The text does not declare ${selected.name}.`);
+    if (part?.name !== selected.name || !document) throw new Error(`The text does not declare ${selected.name}.`);
     active.value = document;
     if (!(await renameAt(document, { line: part.line - 1, character: part.column }, newName))) return false;
     selection.value = { kind: selected.kind, name: part.name.replace(/[^.]*$/, () => newName.trim()) };

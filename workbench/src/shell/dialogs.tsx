@@ -117,6 +117,7 @@ function List<T>({ items, titleOf, answer }: { items: T[]; titleOf: (item: T) =>
       {items.length > MOST_UNSEARCHED && (
         <input aria-label="Search" placeholder="Search" onInput={(event) => setTyped(event.currentTarget.value)} />
       )}
+      {fits.length === 0 && <p class="muted">There is none.</p>}
       <ul class="rows">
         {fits.slice(0, MOST_LISTED).map((it) => (
           <li>
