@@ -1,5 +1,7 @@
 //! What each consequence of a rule does to the facts.
 
+use std::collections::BTreeSet;
+
 use petriplot_engine::net::{Cell, Id, Net};
 use petriplot_syntax::plot::{self, Interval, Name, Operator, Ordered, Stay};
 
@@ -57,8 +59,14 @@ impl<'a> Index<'a> {
         moved.dedup();
         for track in moved {
             let ends = moves.iter().filter(|it| track_of(it) == Some(track));
-            let is_false =
-                |id: &&FactId| !ends.clone().any(|it| self.facts.all[**id].holds_in(it.to));
+            let ends = BTreeSet::from_iter(ends.map(|it| it.to));
+            let is_false = |id: &&FactId| match &self.facts.all[**id] {
+                fact if fact.holds_in(None) => !ends.iter().any(|&it| fact.holds_in(it)),
+                fact => !fact
+                    .cells
+                    .iter()
+                    .any(|&it| ends.contains(&Some(it)) && fact.holds_in(Some(it))),
+            };
             entry.denies.extend(self.of_track[track].iter().filter(is_false));
         }
         if let [Move { from: None, to: Some(cell) }] =

@@ -1,7 +1,7 @@
 //! Finds the *tracks*: people, and any other single token that goes from state to state. Each is a
 //! place invariant with the sum 1. Then tells the rules that are only their routines or their travel.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use petriplot_analysis::check::Model;
 use petriplot_engine::net::{Cell, Id, Kind, Named, Net, Person, Rule, cells_read, wills_asked};
@@ -30,6 +30,16 @@ pub struct Track {
     pub is_players: bool,
     /// Whether it moves by itself, or is a person who could.
     pub has_routine: bool,
+    pub varies: Varies,
+}
+
+/// In what the kinds of a track differ.
+#[derive(Default)]
+pub struct Varies {
+    pub container: bool,
+    pub state: bool,
+    /// The index of the first field that does.
+    pub field: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -231,6 +241,7 @@ fn find(plot: &Manuscript, net: &Net, moves: &[Vec<Move>]) -> Vec<Track> {
         person: Some(id),
         is_players: person.is_played,
         has_routine: !person.is_played,
+        varies: Varies::default(),
     }));
     let mut joined = UnionFind::new(net.kinds.len());
     for (from, to) in moves.iter().flatten().filter_map(|it| it.from.zip(it.to)) {
@@ -239,9 +250,9 @@ fn find(plot: &Manuscript, net: &Net, moves: &[Vec<Move>]) -> Vec<Track> {
     let mut tokens = vec![0_u64; net.kinds.len()];
     net.initial.iter().for_each(|it| tokens[joined.find(it.kind.index())] += u64::from(it.count));
     for (rule, moves) in net.rules.iter().zip(moves) {
-        let is_new = |cell| moves.contains(&Move { from: None, to: Some(cell) });
+        let new = HashSet::from_iter(moves.iter().filter(|it| it.from.is_none()).map(|it| it.to));
         for made in rule.footprint().made {
-            let mut sets = Vec::from_iter(made.cells().filter(|&it| is_new(it)));
+            let mut sets = Vec::from_iter(made.cells().filter(|&it| new.contains(&Some(it))));
             sets.iter_mut().for_each(|cell| *cell = joined.find(*cell));
             sets.dedup();
             let count = u64::from(made.count.min(2) * rule.times.map_or(2, |it| it.min(2)));
@@ -250,8 +261,7 @@ fn find(plot: &Manuscript, net: &Net, moves: &[Vec<Move>]) -> Vec<Track> {
     }
     let mut sets = vec![Vec::new(); net.kinds.len()];
     (0..net.kinds.len()).for_each(|kind| sets[joined.find(kind)].push(kind));
-    let written: foldhash::HashSet<&str> =
-        plot.containers.iter().map(|it| &*it.name.text).collect();
+    let written: HashSet<&str> = plot.containers.iter().map(|it| &*it.name.text).collect();
     let mut found =
         Vec::from_iter(sets.into_iter().zip(tokens).filter(|it| it.1 == 1).map(|it| it.0));
     found.sort_unstable();
@@ -270,8 +280,13 @@ fn find(plot: &Manuscript, net: &Net, moves: &[Vec<Move>]) -> Vec<Track> {
             _ => home.title().into(),
         };
         let subject = Subject::new("container", home.name());
+        let all = || kinds.iter().map(|&it| &net.kinds[Id::new(it)]);
+        let field = (0..kind.fields.len())
+            .find(|&at| all().any(|it| it.fields.get(at) != kind.fields.get(at)));
+        let varies =
+            Varies { container: !stays, state: all().any(|it| it.state != kind.state), field };
         let (person, is_players, has_routine) = Default::default();
-        tracks.push(Track { title, subject, kinds, person, is_players, has_routine });
+        tracks.push(Track { title, subject, kinds, person, is_players, has_routine, varies });
     }
     tracks
 }

@@ -1,6 +1,6 @@
 //! Facts and tokens in a few of the author's words.
 
-use petriplot_engine::net::{Cell, Id, Kind, Named};
+use petriplot_engine::net::{Cell, Id, Named};
 use petriplot_syntax::plot::Interval;
 
 use super::{FactId, Synopsis};
@@ -15,12 +15,9 @@ impl Synopsis<'_> {
             return Some(net.setting.places[at.place].title().into());
         }
         let own = &net.kinds[Id::new(kind)];
-        let differs = |is_unlike: &dyn Fn(&Kind) -> bool| {
-            track.kinds.iter().any(|&it| is_unlike(&net.kinds[Id::new(it)]))
-        };
-        let container = own.container.filter(|_| differs(&|it| it.container != own.container));
-        let state = own.state.clone().filter(|_| differs(&|it| it.state != own.state));
-        let field = own.fields.iter().find(|field| differs(&|it| !it.fields.contains(field)));
+        let container = own.container.filter(|_| track.varies.container);
+        let state = own.state.clone().filter(|_| track.varies.state);
+        let field = track.varies.field.and_then(|it| own.fields.get(it));
         let field = field.map(|(name, value)| match value.parse::<i64>() {
             Ok(_) => format!("{name} {value}"),
             Err(_) => value.clone(),

@@ -50,18 +50,20 @@ pub fn record(
     loop {
         record.beats += 1;
         record.is_cut = record.beats > most_beats || context.is_cancelled();
-        match playback.next(net, limit) {
+        let beat = match playback.next(net, limit) {
             _ if record.is_cut => break,
-            Ok(Beat::Fired) => {
-                let (step, outcome) = (playback.now() - 1, playback.run.outcome());
-                record.firings.extend(outcome.fired.iter().map(|&it| (step, it)));
-                hear(&playback, Some(outcome));
-            }
-            Ok(Beat::NeedsAnswer(_, rivals)) => playback.make(net, Act::Answer(rivals[0])),
-            Ok(Beat::Moved(_) | Beat::Refused(_) | Beat::Idle) => {}
-            Ok(Beat::Ended(ending)) => break record.ending = Some(ending),
-            Ok(Beat::Waited | Beat::Stuck) => break,
+            Ok(beat) => beat,
             Err(halt) => break record.halt = Some(halt),
+        };
+        if let Some((step, outcome)) = playback.fired_in(&beat) {
+            record.firings.extend(outcome.fired.iter().map(|&it| (step, it)));
+            hear(&playback, Some(outcome));
+        }
+        match beat {
+            Beat::NeedsAnswer(_, rivals) => playback.make(net, Act::Answer(rivals[0])),
+            Beat::Fired | Beat::Moved(_) | Beat::Refused(_) | Beat::Idle => {}
+            Beat::Ended(ending) => break record.ending = Some(ending),
+            Beat::Waited | Beat::Stuck => break,
         }
     }
     Record { end: playback.now(), ..record }
