@@ -224,7 +224,7 @@ fn a_neighbourhood_keeps_what_feeds_its_subject() {
     let dot = svg_of(&desk, &["--around=hire", "--format=dot"]);
     assert_has(&arcs(&dot), &wanted);
     // The subject takes from the very circles that are fed.
-    assert!(!dot.contains('*') && !dot.contains("ann-1200"), "{dot}");
+    assert!(!dot.contains('*') && !dot.contains("<b>late"), "{dot}");
 }
 
 #[test]
@@ -254,6 +254,14 @@ fn the_timeline_has_routines_and_windows() {
     let flawed = COURIER.replace("<will name=\"talk\"/><has", "<time reached=\"14:00\"/><has");
     let svg = svg_of(&Desk::with_plot(&flawed), &["--timeline"]);
     assert!(part(&svg, "row", "hire").contains("no time suits"));
+
+    // A routine that comes round again after the last time that the plot names.
+    let desk = Desk::with_plot(
+        r#"<places names="inn mill" apart="5m"/>
+        <person name="ann"><routine stops="08:00 inn, 12:00 mill"/></person>
+        <action name="meet"><time reached="day 3 13:00"/><at who="ann" place="inn"/></action>"#,
+    );
+    assert!(part(&svg_of(&desk, &["--timeline"]), "title", "meet").contains("day 4 08:00 to"));
 }
 
 #[test]

@@ -72,7 +72,7 @@ test("a story is built by drawing alone, and its timing flaw is found and mended
   const page = await open({ "new.plot": "plot untitled\nclock from 08:00, step 1m\n" });
   await button(page, "Net").click();
   await add(page, "container", "ferry");
-  await written(page, "token", () => button(page, "Add token").click());
+  await written(page, "token", () => button(page, "+ token").click());
   await add(page, "action", "sail");
   await add(page, "choice", "Go aboard", "go-aboard");
   await add(page, "ending", "across");
@@ -147,6 +147,6 @@ test("on the net, parts are reached, renamed, disconnected and deleted by keyboa
   assert.equal(await textOf(page), plot.replace(/ {2}<action.*\n/, ""));
 
   await button(page, "Quest map").click();
-  await page.locator(".cm-line", { hasText: "won" }).click();
+  await page.locator(".cm-line").getByText("won").first().click();
   await page.locator('[data-view=quests] .node.is-selected[data-name="won"]').waitFor();
 });

@@ -14,7 +14,7 @@ import { all, append, closest, drag, pointIn, subjectOf } from "./svg";
 import { showFirings, showPlay } from "./tokens";
 
 /** A picture opens no smaller than this, at which its text can still be read. */
-const LEAST_FIRST_SCALE = 0.6;
+const LEAST_FIRST_SCALE = 0.75;
 const [LEAST_SCALE, MOST_SCALE] = [0.05, 3];
 
 function useZoom(svg: SVGSVGElement | undefined) {
@@ -29,7 +29,7 @@ function useZoom(svg: SVGSVGElement | undefined) {
   }, [svg]);
   // The top left corner of a wide picture is often empty.
   useEffect(() => {
-    (svg?.querySelector(".node.is-selected") ?? svg?.querySelector(".node"))?.scrollIntoView({ block: "nearest", inline: "center" });
+    (svg?.querySelector(".node.is-selected") ?? svg?.querySelector(".node[data-kind]"))?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [svg === undefined]);
   return (factor: number, at?: MouseEvent) => {
     const view = svg?.parentElement;
@@ -89,8 +89,8 @@ function Graph({ label, picture, children }: { label: string; picture: Picture; 
     ["Disconnect", "d", own && svg && (() => disconnect(own, svg))],
     ["Rename", "F2", part && (() => rename(part))],
     ["Delete", "Delete", arc ? () => removeArc(arc) : own && (() => remove(own))],
-    ["Add token", "", tokens(true)],
-    ["Remove token", "", tokens(false)],
+    ["+ token", "", tokens(true)],
+    ["− token", "", tokens(false)],
   ];
   const onKey = ({ key }: KeyboardEvent) => {
     const run = commands.find(([, own]) => own.toLowerCase() === (key === "Backspace" ? "delete" : key.toLowerCase()))?.[2];

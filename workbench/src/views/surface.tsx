@@ -113,9 +113,8 @@ export function Surface({ label, picture, svg, zoom, onPress, onKey, children }:
 
   return (
     <>
-      <div class="toolbar">
-        {children}
-        <span class="gap" />
+      <div class="toolbar tools">{children}</div>
+      <div class="zoom">
         <button aria-label="Zoom out" title="Zoom out (-)" onClick={() => zoom(1 / 1.4)}>
           −
         </button>

@@ -20,27 +20,27 @@ export function showPlay(svg: SVGSVGElement, play: Play | undefined): void {
   const circles = all(svg, ".node[data-kind=container]:has(ellipse)");
   for (const { name, tokens } of play.containers) {
     const copies = circles.filter((it) => it.dataset.name === name);
-    const isOfSort = (words: string, circle: SVGElement) => words.split(/[\s,]+/).includes(circle.dataset.sort ?? " ");
+    const isOfSort = (token: string, circle: SVGElement) => token.split(/[\s,]+/).includes(circle.dataset.sort ?? " ");
     for (const circle of copies) {
       // A token that no circle is drawn for goes in those that are for any, or else in the first.
       const takesRest = circle.dataset.sort === undefined || (circle === copies[0] && copies.every((it) => it.dataset.sort));
-      const held = tokens.filter(({ words }) => isOfSort(words, circle) || (takesRest && !copies.some((it) => isOfSort(words, it))));
+      const held = tokens.filter(({ token }) => isOfSort(token, circle) || (takesRest && !copies.some((it) => isOfSort(token, it))));
       if (held.length > 0) badge(circle, held);
     }
   }
 }
 
-function badge(circle: SVGElement, tokens: { count: number; words: string }[]): void {
+function badge(circle: SVGElement, tokens: { count: number; token: string }[]): void {
   const shape = circle.querySelector("ellipse");
   if (!shape) return;
   const count = tokens.reduce((sum, it) => sum + it.count, 0);
-  const words = tokens.map((it) => it.words).join("; ");
+  const words = tokens.map((it) => it.token).join("; ");
   const [x, y] = [shape.cx.baseVal.value + 0.75 * shape.rx.baseVal.value, shape.cy.baseVal.value - 0.75 * shape.ry.baseVal.value];
   const group = append(circle, "g", { class: "tokens", "data-count": count });
   append(group, "title", {}, words);
   append(group, "circle", { cx: x, cy: y, r: 10 });
   append(group, "text", { x, y: y + 4 }, count > 1 ? String(count) : "●");
-  const isTold = circle.dataset.sort !== undefined || /^(\d+.? )?(plain|tokens?)$/.test(words);
+  const isTold = circle.dataset.sort !== undefined || words === "plain";
   if (!isTold) append(group, "text", { x: x + 13, y: y + 3, class: "words" }, words.length > MOST_LETTERS ? `${words.slice(0, MOST_LETTERS)}…` : words);
 }
 

@@ -152,7 +152,7 @@ fn draw_timeline(
     let settings = Settings { width: width.into(), prefix, is_for_editing: options.editing };
     let (text, is_complete) = if options.is_one_play() {
         let (play, title) = one_play(plot, options)?;
-        let synopsis = Synopsis::of(&plot.written, net, Some(1));
+        let synopsis = Synopsis::of(&plot.written, net, Some(0));
         let drawn = synopsis.map(|it| timeline::play(&it, play, &title, &settings, context));
         drawn.transpose().map_err(|halt| halt.error(net))?.unwrap_or_default()
     } else {

@@ -284,6 +284,7 @@ impl Builder<'_> {
         (fact.bound, fact.cells) = (Some(bound.clone()), cells);
         (fact.track, fact.is_unscheduled) = (track, is_unscheduled);
         fact.timetable = track.and_then(|it| self.timetables.steps(it, |kind| fact.holds_in(kind)));
+        fact.timetable.iter_mut().filter(|_| is_unscheduled).for_each(|it| *it = Steps::default());
         self.known.insert((bound.clone(), is_unscheduled), id);
         id
     }

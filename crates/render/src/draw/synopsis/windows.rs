@@ -76,14 +76,20 @@ pub struct Timetables {
 }
 
 impl Timetables {
+    /// They are followed for a whole round past `horizon`, and for a horizon of 0 not at all.
     pub fn of(net: &Net, tracks: &Tracks, horizon: Step) -> Self {
+        let routines = net.rules.iter().zip(&tracks.duties).filter(|it| it.1.routine().is_some());
+        let ages = routines.flat_map(|it| &it.0.takes).filter_map(|it| it.pattern.age);
+        let round = ages.map(|it| net.waits[it].law.shortest + 1).sum();
+        let round = net.setting.cycles.iter().map(|it| it.1).fold(round, Step::max);
+        let (is_wanted, horizon) = (horizon > 0 && !net.turns, horizon + round);
         let mut timetables = Self {
             horizon,
             known: horizon,
             people: net.setting.people.len(),
             stays: vec![Vec::new(); tracks.all.len()],
             last_firings: vec![None; net.rules.len()],
-            is_fixed: tracks.all.iter().map(|it| it.has_routine && !net.turns).collect(),
+            is_fixed: tracks.all.iter().map(|it| it.has_routine && is_wanted).collect(),
         };
         if timetables.is_fixed.contains(&true) {
             timetables.follow(net, tracks);

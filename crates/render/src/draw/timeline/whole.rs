@@ -114,7 +114,7 @@ pub fn whole(
     for (index, lane) in lanes.iter().enumerate() {
         let stays = match lane.shows {
             Shows::Track(track) if synopsis.tracks.all[track].has_routine => {
-                routine(&synopsis, track)
+                routine(&synopsis, track, end)
             }
             Shows::Track(track) if synopsis.tracks.all[track].is_players => Vec::new(),
             Shows::Track(_) | Shows::Tokens => commonest(&plays, index, width, end),
@@ -272,9 +272,9 @@ impl Row<'_> {
     }
 }
 
-fn routine(synopsis: &Synopsis, track: usize) -> Vec<Stay> {
+fn routine(synopsis: &Synopsis, track: usize, end: Step) -> Vec<Stay> {
     let (timetables, mut stays) = (&synopsis.timetables, Vec::<Stay>::new());
-    for &(from, kind) in &timetables.stays[track] {
+    for &(from, kind) in timetables.stays[track].iter().take_while(|it| it.0 < end) {
         let what = kind.and_then(|it| synopsis.whereabouts(track, it)).unwrap_or_default();
         if stays.last().is_none_or(|last| last.what != what) {
             stays.last_mut().into_iter().for_each(|last| last.to = from);
