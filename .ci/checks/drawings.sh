@@ -3,16 +3,20 @@ source "$(dirname "$0")/../common.sh"
 need xmllint libxml2-utils
 need dot graphviz
 
+is_svg() { "$PETRIPLOT" draw "$@" 2>/dev/null | xmllint --noout -; }
+is_dot() {
+    "$PETRIPLOT" draw "$@" --format dot 2>/dev/null | dot -Tsvg -o /dev/null 2>"$SCRATCH/warnings"
+    if grep -vi fontconfig "$SCRATCH/warnings"; then exit 1; fi
+}
+
 for plot in plots/pub.xml plots/*.pnfg plots/valley/valley.xml "$SHARED"/cases/mixed/*.xml; do
-    for view in --format=svg --quests --player=explorer; do
-        "$PETRIPLOT" draw "$plot" "$view" 2>/dev/null | xmllint --noout -
-    done
-    for view in "" --quests; do
-        "$PETRIPLOT" draw "$plot" --format dot $view 2>/dev/null | dot -Tsvg -o /dev/null 2>"$SCRATCH/warnings"
-        if grep -vi fontconfig "$SCRATCH/warnings"; then exit 1; fi
-    done
+    is_svg "$plot"
+    is_dot "$plot"
+    is_svg "$plot" --quests
 done
 
 for plot in plots/{pub.xml,saltby.plot,cloak.pnfg} "$SHARED"/stories/{lantern,heist,harvest}.xml; do
-    "$PETRIPLOT" draw "$plot" --timeline 2>/dev/null | xmllint --noout -
+    is_dot "$plot" --quests
+    is_svg "$plot" --timeline
+    is_svg "$plot" --player explorer
 done

@@ -261,7 +261,7 @@ fn the_timeline_has_routines_and_windows() {
         <person name="ann"><routine stops="08:00 inn, 12:00 mill"/></person>
         <action name="meet"><time reached="day 3 13:00"/><at who="ann" place="inn"/></action>"#,
     );
-    assert!(part(&svg_of(&desk, &["--timeline"]), "title", "meet").contains("day 4 08:00 to"));
+    assert!(part(&svg_of(&desk, &["--timeline"]), "title", "meet").contains("day 4 08:00"));
 }
 
 #[test]

@@ -8,6 +8,8 @@ use crate::draw::synopsis::{FactId, Steps, Synopsis};
 
 /// If more arcs than this would show that one thing is used up, a note on each action does.
 const MAX_RIVALRIES: usize = 8;
+/// What more rules than this ask for, and what comes back, only makes them take turns.
+const MAX_BLOCKED: usize = 4;
 
 impl Map<'_> {
     /// Also adds what undoes an exclusion to `enables`. The notes are by event.
@@ -117,7 +119,8 @@ impl Map<'_> {
                     && it.values.is_empty()
                     && it.max - it.min > 1
             });
-            let is_passing = is_walked || is_cyclic || is_amount;
+            let is_lock = facts.all[fact].readers.len() > MAX_BLOCKED;
+            let is_passing = is_walked || is_cyclic || is_amount || is_lock;
             if !need.is_met(&ever.holds) {
                 // Once somebody has left for good, all that is past would have an arc.
                 let opens = windows[events[event].entry].first().unwrap_or(0);

@@ -13,6 +13,8 @@ use super::{Diagram, Marks};
 
 /// Each costs a few passes over the plot.
 const MAX_EVENTS: usize = 400;
+/// If so many actions help towards one, a note on it counts them.
+const MAX_HELPERS: usize = 7;
 
 /// By the two events, what stands on the arc between them.
 type Links = BTreeMap<(usize, usize), BTreeSet<String>>;
@@ -20,13 +22,21 @@ type Links = BTreeMap<(usize, usize), BTreeSet<String>>;
 /// Of the events whose names start with `prefix`. None if those are too many.
 pub fn diagram(synopsis: &Synopsis, prefix: &str, marks: &Marks) -> Option<Diagram> {
     let events = &synopsis.events;
-    let shown = Vec::from_iter((0..events.len()).filter(|&it| events[it].name.starts_with(prefix)));
+    let is_directors = |entry: usize| {
+        synopsis.net.drama.moves.iter().any(|it| {
+            synopsis.net.rules.get(entry).is_some_and(|rule| rule.spends.contains(&it.will))
+        })
+    };
+    let is_shown =
+        |&it: &usize| events[it].name.starts_with(prefix) && !is_directors(events[it].entry);
+    let shown = Vec::from_iter((0..events.len()).filter(is_shown));
     if shown.len() > MAX_EVENTS {
         return None;
     }
     let mut map = Map::of(synopsis, shown);
     let mut enables = map.enablers();
-    let (excludes, notes) = map.exclusions(&mut enables);
+    let (mut excludes, mut notes) = map.exclusions(&mut enables);
+    map.thin(&mut enables, &mut excludes, &mut notes);
     Some(map.drawn(&enables, &excludes, notes, marks))
 }
 
@@ -109,6 +119,38 @@ impl<'a> Map<'a> {
         if owner.event != to && self.shown.binary_search(&owner.event).is_ok() {
             let words = owner.outcome.map(|it| format!("if {it}")).into_iter().chain([phrase]);
             links.entry((owner.event, to)).or_default().extend(words.filter(|it| !it.is_empty()));
+        }
+    }
+
+    /// Where arcs would be too many to follow, notes take their place.
+    fn thin(
+        &self,
+        enables: &mut Links,
+        excludes: &mut Links,
+        notes: &mut BTreeMap<usize, BTreeSet<String>>,
+    ) {
+        let events = &self.synopsis.events;
+        for &event in &self.shown {
+            let is_help =
+                |&(from, to): &(usize, usize)| to == event && !self.needs[to].contains(&from);
+            if let count @ MAX_HELPERS.. = enables.keys().filter(|it| is_help(it)).count() {
+                let words = enables.extract_if(.., |it, _| is_help(it)).flat_map(|it| it.1);
+                let own = notes.entry(event).or_default();
+                own.extend(words.filter(|it| !it.starts_with("if ")));
+                own.insert(format!("{count} actions help towards it"));
+            }
+        }
+        if excludes.len() > self.shown.len() {
+            for &event in &self.shown {
+                let others =
+                    excludes.extract_if(.., |it, _| it.0 == event && !events[it.1].is_ending());
+                let note = match Vec::from_iter(others.map(|it| events[it.0.1].title))[..] {
+                    [] => continue,
+                    [one] => format!("can rule out {one}"),
+                    ref all => format!("can rule out {} actions", all.len()),
+                };
+                notes.entry(event).or_default().insert(note);
+            }
         }
     }
 

@@ -80,7 +80,10 @@ impl Map<'_> {
         let linked =
             BTreeSet::from_iter(enables.keys().chain(excludes.keys()).flat_map(|it| [it.0, it.1]));
         let is_joined = |it: &usize| {
-            linked.contains(it) || events[*it].is_ending() || self.shown.len() <= MAX_LISTED
+            linked.contains(it)
+                || notes.contains_key(it)
+                || events[*it].is_ending()
+                || self.shown.len() <= MAX_LISTED
         };
         let (mut order, aside): (Vec<usize>, Vec<usize>) =
             self.shown.iter().copied().partition(is_joined);

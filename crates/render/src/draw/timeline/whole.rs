@@ -26,10 +26,10 @@ const MAX_RUNS: u64 = 500;
 const MAX_AIMED_RUNS: u64 = 5;
 /// Of the runs, so many are followed lane by lane.
 const WATCHED_RUNS: u64 = 20;
-/// One run takes at most this part of the work.
-const FEWEST_RUNS: usize = 10;
-/// But it may always try so many steps.
-const FEWEST_BEATS: usize = 2000;
+/// While every run has been cut off, more tell little, so each counts for so many times its work.
+const CUT_OFF_COST: usize = 8;
+/// No run is cut off before it has tried so many steps.
+const FEWEST_BEATS: usize = 4000;
 /// The width of a shaded cell, in pixels.
 const CELL: f64 = 4.0;
 
@@ -48,13 +48,14 @@ impl Sample {
     pub fn of(net: &Net, player: Id<Player>, seed: u64, work: usize, context: &Context) -> Self {
         let (beats, blank) =
             (work / (1 + net.rules.len() / 40), Playback::simulated(net, seed, player));
-        let most_beats = (beats / FEWEST_RUNS).max(FEWEST_BEATS);
+        let most_beats = (beats / CUT_OFF_COST / 3).max(FEWEST_BEATS);
         let mut sample = Self { player, seed, most_beats, blank, records: Vec::new() };
         let (runs, mut spent) =
             (if net.players[player].aims.is_some() { MAX_AIMED_RUNS } else { MAX_RUNS }, 0);
         while (sample.records.len() as u64) < runs && spent < beats && !context.is_cancelled() {
             let record = sample.play(net, sample.records.len() as u64, context, None);
-            spent += record.beats;
+            let is_endless = record.is_cut && sample.records.iter().all(|it| it.is_cut);
+            spent += record.beats * if is_endless { CUT_OFF_COST } else { 1 };
             sample.records.push(record);
         }
         sample
@@ -250,7 +251,7 @@ impl Row<'_> {
             .then(|| Line::new(Tone::Flaw, "no time suits all that it needs"));
         let share = percent(firings.runs as f64 / runs.max(1) as f64);
         let mut summary =
-            Vec::from_iter(window.stretches().iter().take(4).map(|&it| chart.span(it)));
+            Vec::from_iter(shown.stretches().iter().take(4).map(|&it| chart.span(it)));
         summary.push(format!("in {share} of the runs"));
         let remark = verdict.or(no_time);
         if let Some(Line { text, tone }) = &remark {
