@@ -7,7 +7,7 @@ import { Engine } from "../engine/engine";
 import type { Answer, Bar, Discovery, Odds, Outline, Story } from "../engine/protocol";
 import { messageOf } from "../latest";
 import { follow } from "../play/session";
-import { attempt, tell } from "../shell/dialogs";
+import { attempt, hush, tell } from "../shell/dialogs";
 import { outline, story } from "../story";
 
 /** A survey starts when no edit has come for so long. */
@@ -94,6 +94,7 @@ function playFound(name: string, find: (story: Story, signal: AbortSignal) => Pr
       if (!signal.aborted) throw error;
     } finally {
       clearTimeout(slow);
+      hush();
       if (!signal.aborted) finder.stop();
     }
   });

@@ -26,7 +26,11 @@ let toastTimer = 0;
 export function tell(text: string, isBad = false): void {
   toast.value = { text, isBad };
   clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => (toast.value = undefined), TOAST_MS + 40 * text.length);
+  toastTimer = window.setTimeout(hush, TOAST_MS + 40 * text.length);
+}
+
+export function hush(): void {
+  toast.value = undefined;
 }
 
 /** To close a file picker is no error. */
@@ -159,7 +163,7 @@ export function Dialogs() {
       {question && <Modal question={question} key={question} />}
       <div role="status">
         {toast.value && (
-          <p class={`toast lines ${toast.value.isBad ? "is-bad" : ""}`} onClick={() => (toast.value = undefined)}>
+          <p class={`toast lines ${toast.value.isBad ? "is-bad" : ""}`} onClick={hush}>
             <Words text={toast.value.text} />
           </p>
         )}
