@@ -87,7 +87,7 @@ test("a story is built by drawing alone, and its timing flaw is found and mended
   await sees(page, '.row[data-name="go-aboard"]', "proved never to happen");
   await written(page, "from 08:30 to 09:00", async () => dragBetween(page, await pointAt(page, aboard, 105), await pointAt(page, aboard, 45)));
   await sees(page, '.title[data-name="across"]', /in 100% of the runs/);
-  assert.equal(await page.locator(".proved").count(), 0);
+  await page.locator(".proved").first().waitFor({ state: "detached" });
 });
 
 test("a routine is moved by keyboard, the play is rewound on its timeline, and one undo serves both", async () => {

@@ -45,7 +45,7 @@ impl Excerpt {
 
 /// The author's text as the value of an attribute.
 pub fn attribute(text: &str) -> String {
-    escaped(&printable(text).to_string())
+    escaped(&printable(text))
 }
 
 /// What makes a group a stop for the keyboard, and names it for a screen reader.
