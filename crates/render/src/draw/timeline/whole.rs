@@ -1,7 +1,7 @@
 //! The timeline of the whole plot: the routines, and the window in which each action can fire, shaded
 //! by how often it does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use petriplot_analysis::aiming;
 use petriplot_analysis::host::Context;
@@ -82,9 +82,15 @@ impl Sample {
         })
     }
 
-    /// The step by which nearly all of those that come to a stop have.
-    fn length(&self) -> Step {
-        let mut ends = Vec::from_iter(self.records.iter().filter(|it| !it.is_cut).map(|it| it.end));
+    /// The step by which nearly all have come to a stop, or to the last action that is new to them.
+    fn length(&self, net: &Net) -> Step {
+        let last_news = |record: &Record| {
+            let mut seen = HashSet::new();
+            let news = record.firings.iter().filter(|it| !net.rules[it.1].is_hidden);
+            news.filter(|it| seen.insert(it.1)).map(|it| it.0).max().unwrap_or(0)
+        };
+        let ends = self.records.iter().map(|it| if it.is_cut { last_news(it) } else { it.end });
+        let mut ends = Vec::from_iter(ends);
         ends.sort_unstable();
         ends.get(ends.len().saturating_sub(1) * 9 / 10).map_or(0, |it| it + 1)
     }
@@ -100,7 +106,7 @@ pub fn whole(
 ) -> Option<String> {
     let least =
         if net.turns { 10 } else { FEWEST_STEPS * if settings.is_for_editing { 3 } else { 1 } };
-    let end = Synopsis::named_horizon(net).max(sample.length()).max(least).min(MAX_STEPS);
+    let end = Synopsis::named_horizon(net).max(sample.length(net)).max(least).min(MAX_STEPS);
     // An editor needs room to drag the last time later.
     let end = end + end / if settings.is_for_editing { 8 } else { 40 };
     let synopsis = Synopsis::of(plot, net, Some(end))?;
