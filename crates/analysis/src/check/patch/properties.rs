@@ -274,7 +274,7 @@ fn judge(patch: Patch, found: &PatchFindings, seen: &Seen, budget: &Budget) -> &
 fn no_patch_is_called_safe_that_strands_a_real_save() {
     let (mut counts, mut saves) = (BTreeMap::<_, usize>::new(), 0);
     let budget = &Budget::new(&Context::untimed(1 << 24));
-    for_each_case(150, random_update, |(edits, Xml(xml)), seed| {
+    for_each_case(180, random_update, |(edits, Xml(xml)), seed| {
         let (Some(old), Some(new)) = (load(xml, &[], seed), load(xml, edits, seed)) else { return };
         let ignores_stuck = seed % 3 == 1;
         let patch = Patch { most_work: WORK, ..Patch::new(&old, &new, ignores_stuck) };
