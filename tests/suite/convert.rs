@@ -59,12 +59,9 @@ fn init_writes_the_decisions_in_order_and_its_suggestions_convert() {
         [
             r#"<will name="ring">"#,
             r#"<effects of="comes">"#,
-            r#"<test in="comes" of="time reached">"#,
             r#"<test in="cooks" of="age guest">"#,
-            r#"<effects of="cooks">"#,
             r#"<test in="sits" of="age guest walking">"#,
             r#"<effects of="sits">"#,
-            r#"<effects of="eats">"#,
         ]
     );
     assert!(template.contains(r#"<!-- <event name="sits"/> <time-out after="20m"/> -->"#));
@@ -90,13 +87,14 @@ fn after_an_edit_init_keeps_every_decision_and_names_the_stale_and_the_new() {
     assert_eq!(convert(&desk).status, 0);
     let (before, earlier) = (desk.read("story.bindings.xml"), desk.read("final.xml"));
 
-    let edited = INN
-        .replace(r#"name="sits""#, r#"name="rests" was="sits""#)
-        .replace("10m", "12m")
-        .replace(r#""cooks" times="1"><has in="guest" age="5m"/>"#, r#""boils" times="1">"#);
+    let edited =
+        INN.replace(r#"name="sits""#, r#"name="rests" was="sits""#).replace("10m", "12m").replace(
+            r#""cooks" times="1"><has in="guest" age="5m"/>"#,
+            r#""boils" times="1"><has in="soup" age="1m"/>"#,
+        );
     desk.write("story.xml", format!("<plot version='1'>{edited}</plot>"));
     let report = desk.petriplot(&["convert", "story.xml", "--init", "--json"]).json();
-    assert_eq!(report["new"], json!([{"kind": "effects", "of": "boils"}]));
+    assert_eq!(report["new"], json!([{"kind": "test", "in": "boils", "of": "age soup"}]));
     assert_eq!(report["replaced"], 2);
     let after = desk.read("story.bindings.xml");
     let stale = report["stale"].as_array().unwrap();
@@ -139,7 +137,7 @@ fn init_adds_no_entry_inside_a_comment_and_keeps_the_encoding() {
     );
     desk.write("story.bindings.xml", Vec::from_iter(text.chars().map(|c| c as u8)));
     let init = || desk.petriplot(&["convert", "story.xml", "--init", "--json"]);
-    assert_eq!(init().json()["new"].as_array().unwrap().len(), 7);
+    assert_eq!(init().json()["new"].as_array().unwrap().len(), 4);
     let again = init();
     assert_eq!((&again.json()["new"], again.err.as_str()), (&json!([]), ""));
     let bytes = std::fs::read(desk.path("story.bindings.xml")).unwrap();
@@ -288,4 +286,108 @@ fn a_bound_choice_waits_for_its_event_and_keeps_its_rivals() {
         let walk = bind(r#"<will name="go-mill"><event name="rang"/></will>"#);
         assert_eq!(walk.err.contains("`go-mill` is a walk"), setting == town, "{walk:?}");
     }
+}
+
+const RESCUE: &str = r#"<plot version="1"><will name="dig"/>
+  <colour name="fate" states="trapped free"/><variable name="air" max="1" initial="1"/>
+  <container name="miner" type="actor"><token state="trapped"/></container>
+  <action name="digs"><will name="dig"/><move from="miner" state="trapped" becomes="free"/></action>
+  <action name="crawls"><move from="miner" state="trapped" age="1h" becomes="free"/></action>
+  <ending name="out"><has in="miner" state="free"/></ending></plot>"#;
+
+/// Runs `--init`, takes every suggestion, and converts.
+fn take_the_suggestions(desk: &Desk, draft: &str) -> String {
+    assert_eq!(desk.petriplot(&["convert", draft, "--init"]).status, 0);
+    let bindings = desk.read("story.bindings.xml");
+    desk.write("story.bindings.xml", bindings.replace("<!-- <", "<").replace("/> -->", "/>"));
+    let output = desk.petriplot(&["convert", draft, "-o", "final.xml", "--json"]);
+    assert_eq!((&output.json()["undecided"], output.err.as_str()), (&json!([]), ""));
+    bindings
+}
+
+#[test]
+fn a_template_is_bound_once_for_all_its_episodes() {
+    let desk = Desk::with_plot(
+        r#"<episode name="north-pit" file="rescue.xml"/><episode name="south" file="rescue.xml"/>
+        <ending name="all"><ended episode="north-pit"/><ended episode="south"/></ending>"#,
+    );
+    desk.write("rescue.xml", RESCUE);
+    let bindings = take_the_suggestions(&desk, "story.xml");
+    let entries =
+        bindings.lines().map(str::trim).filter(|it| !it.contains("<!--") && it.contains('='));
+    assert_eq!(
+        Vec::from_iter(entries.skip(2)),
+        [
+            r#"<template file="rescue.xml">"#,
+            r#"<will name="dig">"#,
+            r#"<effects of="crawls">"#,
+            r#"<test in="crawls" of="age miner trapped">"#,
+        ]
+    );
+    let text = desk.read("final.xml");
+    for part in ["north-pit.dig\"", "south.crawls\"", "actor=\"south.miner\""] {
+        assert!(text.lines().any(|it| it.contains(part) && it.contains("<e")), "{part}: {text}");
+    }
+    assert_eq!(
+        desk.petriplot(&["convert", "story.xml", "--init", "--json"]).json()["new"],
+        json!([])
+    );
+
+    let bind = |entries: &str| {
+        let text = format!("<bindings version='1' world='story.world.xml'>{entries}</bindings>");
+        desk.write("story.bindings.xml", text);
+        desk.petriplot(&["convert", "story.xml", "-o", "final.xml"])
+    };
+    let dig =
+        r#"<will name="dig"><event name="$episode.dig"/><if test="$episode.air == 1"/></will>"#;
+    let template = format!("<template file='rescue.xml'>{dig}</template>");
+    assert_eq!(bind(&format!("{template}<will name='south.dig'><keep/></will>")).status, 0);
+    let text = desk.read("final.xml");
+    assert!(text.contains("north_pit.air == 1") && !text.contains("south.air == 1"), "{text}");
+    let stale =
+        bind(&template.replace("</template>", "<effects of='runs'><keep/></effects></template>"));
+    assert_eq!(stale.err.matches("is stale").count(), 1, "{stale:?}");
+    assert!(bind(&template.replace("rescue", "rescu")).err.contains("did you mean `rescue.xml`?"));
+}
+
+#[test]
+fn people_get_plans_and_arrive_when_the_game_says_so() {
+    let desk = Desk::with_plot(
+        r#"<clock start="08:00"/><places names="inn mill" apart="10m"/>
+        <person name="ann"><routine stops="08:00 inn, 09:00 mill, 12:00 inn"/></person>
+        <action name="grind" who="ann" takes="5m" times="1"><at who="ann" place="mill"/></action>
+        <ending name="ground"><fired action="grind"/></ending>"#,
+    );
+    assert!(!take_the_suggestions(&desk, "story.xml").contains("<effects of"));
+    let plot = petriplot::Plot::load(desk.path("final.xml")).unwrap();
+    let play = |arrives_after: Option<u32>| {
+        let (mut story, mut plans) = (petriplot::Story::new(&plot, 0), Vec::new());
+        while story.ending().is_none() {
+            if Some(story.step()) == arrives_after {
+                story.post("arrived", &[("actor", "ann"), ("at", "mill")]).unwrap();
+            }
+            story.advance(std::time::Duration::from_secs(60)).unwrap();
+            while let Some(effect) = story.next_effect() {
+                let petriplot::Effect::Do { step, name, arguments, .. } = effect else { continue };
+                plans.push(format!(
+                    "{step} {name} {}",
+                    Vec::from_iter(arguments.into_values()).join(" ")
+                ));
+            }
+        }
+        plans
+    };
+    let early =
+        ["0 create ann inn", "50 plan ann mill walk", "54 plan ann grind", "58 plan ann idle"];
+    assert_eq!(play(Some(53)), early);
+    assert_eq!(play(None)[2], "70 plan ann grind");
+    let rehearsal = ["run", "final.xml", "--stand-in", "draft", "--player", "idle", "--json"];
+    assert_eq!(desk.petriplot(&rehearsal).json()["steps"], 65);
+
+    desk.write("story.world.xml", "<world version='1'/>");
+    assert!(convert(&desk).err.contains("the world has no event `arrived`"));
+    let kept = "<bindings version='1' world='story.world.xml'><person name='ann'><keep/></person></bindings>";
+    desk.write("story.bindings.xml", kept);
+    assert_eq!(convert(&desk).err, "");
+    assert!(!desk.read("final.xml").contains("embodied"));
 }

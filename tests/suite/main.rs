@@ -27,6 +27,7 @@ mod memory;
 mod nets;
 mod opening;
 mod parameters;
+mod patching;
 mod people;
 mod properties;
 mod reports;

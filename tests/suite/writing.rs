@@ -108,6 +108,7 @@ fn bindings_are_extended_in_the_encoding_that_they_have() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let latin = |text: &str| text.chars().map(|it| it as u8).collect::<Vec<_>>();
     let desk = desk();
+    desk.write("story.xml", PLOT.replace("<action ", "<will name=\"w\"/><action "));
     for (earlier, status) in [
         (latin(&text("windows-1252")), 0),
         (text("windows-1252").into(), 0),

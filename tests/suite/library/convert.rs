@@ -10,7 +10,8 @@ use petriplot::{Loader, MemoryFiles, Plot, Story};
 use serde_json::json;
 
 const DRAFT: &str = r#"<plot version="1"><will name="knock"/>
-  <action name="open" times="1"><will name="knock"/><say>The door opens.</say></action>
+  <container name="host" type="actor"/>
+  <action name="open" times="1"><will name="knock"/><put into="host"/><say>The door opens.</say></action>
   <ending name="inside"><fired action="open"/></ending></plot>"#;
 
 const WORLD: &str = r#"<world version="1"><event name="knocked"/></world>"#;

@@ -59,7 +59,7 @@ pub fn agenda(draft: &Draft, context: &Context) -> Result<Vec<Item>, RunError> {
         };
         (rule, Item { topic, stage, expected })
     };
-    let mut items: Vec<_> = draft.questions().map(item).collect();
+    let mut items: Vec<_> = draft.questions.iter().cloned().map(item).collect();
     items.sort_by_key(|(rule, item)| (item.stage, item.expected.unwrap_or(Step::MAX), *rule));
     Ok(items.into_iter().map(|(_, item)| item).collect())
 }

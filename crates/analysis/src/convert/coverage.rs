@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use petriplot_syntax::plot::Manuscript;
 use petriplot_syntax::source::{Problem, Problems, Span};
 
 use super::bindings::{Bindings, Decision, Entry};
@@ -20,32 +21,35 @@ pub struct Coverage {
 }
 
 impl Draft {
-    /// What the author is asked to decide, in the order of the file.
-    pub(super) fn questions(&self) -> impl Iterator<Item = Topic> {
-        let choices = self.manuscript.rules.iter().filter(|it| it.is_choice()).map(|it| &it.name);
-        let wills = self.manuscript.wills.iter().map(|will| &will.name).chain(choices);
-        let wills = wills.map(|name| Topic::Will(name.text.clone()));
-        let tests = self.preconditions.iter().filter(|it| it.is_time_or_chance());
-        let shown = self.manuscript.rules.iter().filter(|rule| !rule.is_hidden);
-        let effects = shown.map(|rule| Topic::Effects(rule.name.text.clone()));
-        wills.chain(tests.map(|it| it.topic.clone())).chain(effects)
+    /// Of the questions that pass `is_asked`, one for each entry that would answer them.
+    pub(super) fn entries_for(&self, is_asked: impl Fn(&Topic) -> bool) -> Vec<Topic> {
+        let mut seen = HashSet::new();
+        let asked = self.questions.iter().filter(|it| is_asked(it));
+        asked.filter(|it| seen.insert(self.uses.key(it))).cloned().collect()
     }
 
     /// All that the author may decide.
     fn topics(&self) -> HashSet<Topic> {
-        let rules = self.manuscript.rules.iter().map(|rule| &rule.name.text);
+        let Manuscript { rules, wills, .. } = &self.manuscript;
+        let choices = rules.iter().filter(|it| it.is_choice()).map(|it| &it.name);
+        let wills =
+            wills.iter().map(|it| &it.name).chain(choices).map(|it| Topic::Will(it.text.clone()));
+        let rules = rules.iter().map(|rule| &rule.name.text);
         let of_rules =
             rules.flat_map(|it| [Topic::Effects(it.clone()), Topic::Addition(it.clone())]);
         let tests = self.preconditions.iter().map(|it| it.topic.clone());
-        self.questions().chain(of_rules).chain(tests).collect()
+        wills.chain(of_rules).chain(tests).collect()
     }
 }
 
 impl Coverage {
     pub fn of(draft: &Draft, bindings: &Bindings) -> Self {
         let topics = draft.topics();
-        let (live, stale): (Vec<&Entry>, _) =
+        let (live, mut stale): (Vec<&Entry>, _) =
             bindings.entries.iter().partition(|entry| topics.contains(&entry.topic));
+        // A template's entry is stale only if it fits no episode, and is then listed once.
+        let mut spans: HashSet<Span> = live.iter().map(|entry| entry.span).collect();
+        stale.retain(|entry| spans.insert(entry.span));
         let is_open = |topic: &Topic| matches!(bindings.decision(topic), Decision::Open);
         let is_replaced = |topic| matches!(bindings.decision(topic), Decision::Test { .. });
         let takes = draft.manuscript.rules.iter().flat_map(|rule| &rule.takes);
@@ -54,8 +58,8 @@ impl Coverage {
             _ => 0,
         });
         Self {
-            undecided: draft.questions().filter(is_open).collect(),
-            new: draft.questions().filter(|topic| bindings.entry(topic).is_none()).collect(),
+            undecided: draft.entries_for(is_open),
+            new: draft.entries_for(|topic| bindings.entry(topic).is_none()),
             stale: stale.iter().map(|entry| (entry.topic.clone(), entry.span)).collect(),
             preconditions: draft.preconditions.len()
                 + takes.filter(|take| take.tokens.age.is_none()).count(),

@@ -7,12 +7,14 @@ mod comments;
 mod coverage;
 mod hangs;
 mod overlay;
+mod people;
 mod preconditions;
 #[cfg(test)]
 mod properties;
 mod since;
 mod suggest;
 mod template;
+mod uses;
 
 pub use agenda::agenda;
 pub use bindings::{BINDINGS, Bindings, read_world};
@@ -30,6 +32,7 @@ use petriplot_syntax::plot::{self, Cast, Manuscript, World};
 use petriplot_syntax::source::{LoadError, Problem, Problems, Sources};
 
 use self::preconditions::Precondition;
+use self::uses::Uses;
 
 /// How every converted plot starts.
 const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -65,6 +68,9 @@ pub struct Draft {
     pub plot: Plot,
     manuscript: Manuscript,
     preconditions: Vec<Precondition>,
+    uses: Uses,
+    /// What needs a decision, in the order of the file.
+    questions: Vec<Topic>,
 }
 
 impl Draft {
@@ -79,7 +85,9 @@ impl Draft {
         // A plot with no name has its file's, which saves must not lose.
         manuscript.name.clone_from(&plot.net.name);
         let preconditions = preconditions::list(&mut manuscript);
-        Ok(Self { plot, manuscript, preconditions })
+        let uses = Uses::new(&manuscript, &plot.net.sources);
+        let draft = Self { plot, manuscript, preconditions, uses, questions: Vec::new() };
+        Ok(Self { questions: suggest::questions(&draft), ..draft })
     }
 
     /// The final plot and its text, in which `draft_path` leads back to the draft. `problems` are those
@@ -93,7 +101,8 @@ impl Draft {
         mut problems: Problems,
     ) -> Result<(Plot, String), LoadError> {
         Coverage::of(self, bindings).report_problems(self, bindings, &mut problems);
-        let converted = overlay::apply(self, bindings, &mut problems);
+        let mut converted = overlay::apply(self, bindings, &mut problems);
+        people::embody(&mut converted, &self.plot.net, &world, bindings, &mut problems);
         let converted = Manuscript { world: Some(world), draft: draft_path, ..converted };
         converted.intended.iter().for_each(|(slip, tag)| problems.intended.add(slip, tag));
         let plot = Plot::compile(&converted, Cast::World, sources.clone(), problems)?;

@@ -24,7 +24,7 @@ fn for_conversions(count: u64, decide: impl Fn(&str) -> String, test: impl Fn(&D
         let world = read_world(&sources, file, &mut Problems::default()).unwrap();
 
         let item = |topic| agenda::Item { topic, stage: agenda::Section::Rest, expected: None };
-        let agenda: Vec<_> = draft.questions().map(item).collect();
+        let agenda: Vec<_> = draft.questions.iter().cloned().map(item).collect();
         let blank = read(&draft, &mut sources, &blank("world.xml"));
         let template = extended(&draft, &blank, &world, &agenda, &sources);
         let bindings = read(&draft, &mut sources, &decide(&template));
@@ -46,7 +46,10 @@ fn the_suggestions_always_make_a_final_plot() {
         let is_tested =
             |will: &str| draft.preconditions.iter().any(|it| it.topic == Topic::Will(will.into()));
         assert!(!plot.wills().any(is_tested));
-        assert!(plot.net.rules.names().eq(draft.plot.net.rules.names()));
+        let written = [&plot, &draft.plot].map(|it| it.net.rules.iter().filter(|it| !it.is_hidden));
+        let [converted, drafted] = written.map(|it| Vec::from_iter(it.map(Named::name)));
+        assert_eq!(converted, drafted);
+        assert!(plot.written.setting.people.iter().all(|it| it.is_embodied));
     });
 }
 

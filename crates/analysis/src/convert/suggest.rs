@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use petriplot_engine::net::Named;
+use petriplot_syntax::lower::ARRIVED;
 use petriplot_syntax::plot::{
     Condition, Length, Name, Offer, Rule, Sort, Test, Timing, Tokens, Wait, World,
 };
@@ -14,6 +16,8 @@ pub struct Suggestion {
     /// What the draft has here.
     pub note: Option<String>,
     pub tags: Vec<Tag>,
+    /// Whether it is to leave the draft as it is.
+    keeps: bool,
     /// An event that the world does not offer yet.
     pub new_event: Option<String>,
 }
@@ -31,17 +35,39 @@ pub struct Adviser<'a> {
     with_arguments: Vec<usize>,
 }
 
-/// A world that offers all the events that are suggested without one.
+/// The wills, and all else for which the suggestion is to change something.
+pub(super) fn questions(draft: &Draft) -> Vec<Topic> {
+    let (empty, plot) = (World::default(), &draft.manuscript);
+    let adviser = Adviser::new(draft, &empty);
+    let tests = draft.preconditions.iter().filter(|it| it.is_time_or_chance());
+    let shown = plot.rules.iter().filter(|rule| !rule.is_hidden);
+    let effects = shown.map(|rule| Topic::Effects(rule.name.text.clone()));
+    let others =
+        tests.map(|it| it.topic.clone()).chain(effects).filter(|it| !adviser.suggest(it).keeps);
+    plot.wills.iter().map(|it| Topic::Will(it.name.text.clone())).chain(others).collect()
+}
+
+/// A world that offers all the events that are suggested without one, and what people need.
 pub fn starter_world(draft: &Draft) -> String {
     let empty = World::default();
     let adviser = Adviser::new(draft, &empty);
-    let events: BTreeSet<_> =
-        draft.questions().filter_map(|it| adviser.suggest(&it).new_event).collect();
-    let actors = Vec::from_iter(BTreeSet::from_iter(adviser.actors)).join(" ");
-    let actors =
-        (!actors.is_empty()).then(|| Tag::new("type").with("name", "actor").with("values", actors));
-    let events = events.iter().map(|name| Tag::new("event").with("name", name));
-    Tag::new("world").with("version", 1).holding(actors).holding(events).document()
+    let mut events: BTreeSet<_> =
+        draft.questions.iter().filter_map(|it| adviser.suggest(it).new_event).collect();
+    let setting = &draft.plot.net.setting;
+    let actors = BTreeSet::from_iter(adviser.actors.into_iter().chain(setting.people.names()));
+    let places = Vec::from_iter(setting.places.iter().map(Named::name));
+    let types = [("actor", Vec::from_iter(actors)), ("location", places)].into_iter();
+    let types = types.filter(|it| !it.1.is_empty());
+    let types = types.map(|it| Tag::new("type").with("name", it.0).with("values", it.1.join(" ")));
+    let arrived = (!setting.people.is_empty()).then(|| {
+        events.remove(ARRIVED);
+        let argument = |name| Tag::new("argument").with("name", name);
+        let arguments = [argument("actor"), argument("at").with("type", "location")];
+        Tag::new("event").with("name", ARRIVED).holding(arguments)
+    });
+    let events =
+        arrived.into_iter().chain(events.iter().map(|it| Tag::new("event").with("name", it)));
+    Tag::new("world").with("version", 1).holding(types).holding(events).document()
 }
 
 impl<'a> Adviser<'a> {
@@ -138,8 +164,7 @@ impl<'a> Adviser<'a> {
 
     /// The world's event that the `clues` fit best, or else a new one that is named after the first.
     fn event(&self, clues: &[&str]) -> Suggestion {
-        let new_event =
-            clues[0].split(|c| !Name::allows(c) || c == '.').filter(|it| !it.is_empty());
+        let new_event = clues[0].split(|c| !Name::allows(c)).filter(|it| !it.is_empty());
         let new_event = Some(new_event.collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
         let new_event = new_event.unwrap_or("unnamed".into());
         let known: HashSet<String> = clues.iter().copied().flat_map(stems).collect();
@@ -154,7 +179,7 @@ impl<'a> Adviser<'a> {
             Some((_, tag)) => (tag, None),
             None => (Tag::new("event").with("name", &new_event), Some(new_event)),
         };
-        Suggestion { note: None, tags: vec![tag], new_event }
+        Suggestion { note: None, tags: vec![tag], keeps: false, new_event }
     }
 
     /// An event fits if the clues speak of its name, or give all of its arguments. `known` has
@@ -190,8 +215,7 @@ impl<'a> Adviser<'a> {
 }
 
 fn keep_unless(tags: Vec<Tag>) -> Suggestion {
-    let tags = if tags.is_empty() { vec![Tag::new("keep")] } else { tags };
-    Suggestion { note: None, tags, new_event: None }
+    Suggestion { note: None, keeps: tags.is_empty(), tags, new_event: None }
 }
 
 fn names(tokens: &Tokens) -> Vec<&str> {

@@ -38,6 +38,8 @@ pub fn role(format: Format, parent: &str, element: &Element, attribute: &str) ->
     let special = match (format, parent) {
         (Format::Scenario, "scenario" | "") => Some(in_scenario(attribute)),
         (Format::Bindings, "bindings" | "") => Some(in_bindings(name, attribute)),
+        // Its names are those of an episode's file.
+        (Format::Bindings, "template") => Some(Role::Other),
         (_, "world") => Some(in_world(name, attribute)),
         _ if attribute == "name" => Some(of_name(parent, name)),
         _ => of_element(element, attribute),
@@ -151,6 +153,7 @@ fn in_bindings(element: &str, attribute: &str) -> Role {
     match (element, attribute) {
         ("bindings", "world") => Role::File,
         ("will", "name") => Role::Uses(WILLS),
+        ("person", "name") => Role::Uses(&[Person]),
         ("test", "in") | ("effects", "of") => Role::Uses(&[Action]),
         ("test", "of") => Role::Precondition,
         _ => Role::Other,

@@ -10,6 +10,7 @@ mod calendar;
 mod choices;
 mod clock_names;
 mod durations;
+mod embodied;
 mod errands;
 mod every;
 mod map;
@@ -24,6 +25,7 @@ mod walks;
 use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 
+pub use self::embodied::{ARRIVED, IDLING, WALKING, about};
 use self::map::Map;
 use self::people::Person;
 use crate::plot::visit::Kind;
@@ -71,6 +73,7 @@ pub fn lower(plot: &mut Manuscript, problems: &mut Problems) -> bool {
     }
     // The author's rules keep their indices.
     lowerer.plot.rules.splice(..0, rules);
+    lowerer.plans();
     lowerer.situations();
     lowerer.clock_names();
     lowerer.declare_people();

@@ -22,6 +22,9 @@ pub struct Person {
     pub name: Name,
     label: Option<String>,
     pub is_played: bool,
+    pub is_embodied: bool,
+    /// Whether a walk of theirs ends when the game says so.
+    pub is_awaited: bool,
     pub timetable: Timetable,
     pub errands: Vec<Errand>,
     /// Whether something interrupts whatever they are doing.
@@ -76,7 +79,8 @@ impl Lowerer<'_> {
     }
 
     fn add_person(&mut self, person: &plot::Person) {
-        let plot::Person { name, label, at, is_played, routines } = person;
+        let plot::Person { name, label, at, is_played, is_embodied, has_stand_in, routines } =
+            person;
         if self.people.iter().any(|it| it.name.text == name.text) {
             let message = format!("the person `{name}` is declared twice");
             return self.problems.add(Problem::error(name.span, message));
@@ -90,6 +94,9 @@ impl Lowerer<'_> {
             name: name.clone(),
             label: label.clone(),
             is_played: *is_played,
+            is_embodied: *is_embodied,
+            // In a plot of turns an event would take a turn.
+            is_awaited: *is_embodied && !has_stand_in && !self.plot.turns,
             timetable,
             errands: Vec::new(),
             is_interrupted: false,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::embodied::PATIENCE;
 use super::parts::{Parts, binary, derived, joined};
 use super::people::{Status, changed};
 use super::{Lowerer, Stage};
@@ -96,6 +97,8 @@ impl Lowerer<'_> {
 
     /// Adds the rules that end a person's walks. Call it once all of those are known.
     pub(super) fn arrivals(&mut self, person: usize) {
+        let news = self.news_of_arrival(person);
+        let patience = if news.is_some() { PATIENCE } else { 1 };
         let who = &self.people[person];
         let places = who.destinations.iter().copied().filter(|_| who.is_played).map(Some);
         for place in places.chain([None]).filter(|_| !who.trips.is_empty()) {
@@ -116,9 +119,9 @@ impl Lowerer<'_> {
                     (Some(trip) != longest).then(|| parts.apply(TRIP, Operator::AtMost, trip));
                 let filter = walker.filter.clone().into_iter().chain([lower]).chain(upper);
                 let filter = Some(joined(Operator::And, filter));
-                parts.has(parts.aged(Tokens { filter, ..walker.clone() }, trip))
+                parts.has(parts.aged(Tokens { filter, ..walker.clone() }, trip * patience))
             });
-            let tests = vec![parts.any(is_over)];
+            let tests = vec![parts.any(is_over.chain(news.clone()))];
             let takes = vec![changed(walker, [(TRIP, Expression::Number(0))])];
             self.plot.rules.push(Rule { tests, takes, ..arrival });
         }

@@ -54,6 +54,10 @@ pub struct Person {
     pub label: Option<String>,
     pub at: Option<Name>,
     pub is_played: bool,
+    /// In a final plot: the game is told to move them, and tells when they arrive.
+    pub is_embodied: bool,
+    /// Whether the draft's timings answer for the game in that.
+    pub has_stand_in: bool,
     pub routines: Vec<Routine>,
 }
 

@@ -36,6 +36,7 @@ impl Manuscript {
     }
 
     fn settle_stand_ins(&mut self, cast: Cast) {
+        self.setting.people.iter_mut().for_each(|it| it.has_stand_in = cast == Cast::Draft);
         let mut spare_wills = HashSet::new();
         self.rewrite_tests(&mut |test| {
             let Condition::World(query) = &mut test.condition else { return };

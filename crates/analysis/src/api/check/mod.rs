@@ -142,7 +142,8 @@ fn run(
         findings.find_needs(&net, &budget);
     }
     let is_final = net.world.is_some() && !net.sources.draft_stands_in;
-    let since = (is_final && options.asks_all())
+    // A draft has no such save to go on from.
+    let since = (is_final && options.asks_all() && net.resumed.is_none())
         .then(|| since_draft(&plot.written, &net, &plot.files, &findings, &budget))
         .transpose()?;
     Ok(CheckReport::new(plot, options, Found { net, findings }, since))

@@ -26,6 +26,12 @@ impl ToText for PatchReport {
         if let Some((strand, stranded)) = found.strand.as_ref().zip(self.since.stranded.as_ref()) {
             text += &play(old, &strand.way, &strand.moment, detail);
             text += &fault(strand, stranded);
+            if old.name != new.name {
+                say!(
+                    text,
+                    "  A plot that gives no name has its file's, so keep a copy under the same."
+                );
+            }
         } else if let Some(proof) = found.proof.as_ref().filter(|_| found.doubts.is_empty()) {
             let unless = if options.ignore_stuck { " if it could before" } else { "" };
             say!(text, "  Every save restores, and can still end{unless}.");

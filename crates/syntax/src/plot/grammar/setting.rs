@@ -14,7 +14,7 @@ pub static SETTING: [&Shape; 6] = [
     },
     &Shape {
         children: &[&[&shape("routine", &["stops"], &["days", "on", "every"])]],
-        ..shape("person", &["name"], &["at", "played", "was", "label"])
+        ..shape("person", &["name"], &["at", "played", "embodied", "was", "label"])
     },
     &Shape {
         children: ACTION,

@@ -57,6 +57,8 @@ impl Reader<'_> {
             label: label(element),
             at: mention(element, "at"),
             is_played: self.get(element, "played", values::boolean).unwrap_or_default(),
+            is_embodied: self.get(element, "embodied", values::boolean).unwrap_or_default(),
+            has_stand_in: false,
             routines: element.children("routine").filter_map(|it| self.routine(it)).collect(),
         };
         if let Some(routine) = element.child("routine").filter(|_| person.is_played) {

@@ -34,7 +34,8 @@ fn place(Place { name, label, phrase, is_private, neighbours, body }: &Place) ->
         .holding(body.iter().map(statement))
 }
 
-fn person(Person { name, label, at, is_played, routines }: &Person) -> Tag {
+fn person(person: &Person) -> Tag {
+    let Person { name, label, at, is_played, is_embodied, has_stand_in: _, routines } = person;
     let routine = |Routine { span: _, recurrence, stops }: &Routine| {
         let stops = stops.iter().map(|(time, place)| format!("{} {place}", within_day(*time)));
         recurring(Tag::new("routine"), recurrence).with("stops", Vec::from_iter(stops).join(", "))
@@ -44,6 +45,7 @@ fn person(Person { name, label, at, is_played, routines }: &Person) -> Tag {
         .maybe("was", name.was.as_ref())
         .maybe("at", at.as_ref())
         .unless("played", *is_played, false)
+        .unless("embodied", *is_embodied, false)
         .maybe("label", label.as_ref())
         .holding(routines.iter().map(routine))
 }
