@@ -16,6 +16,9 @@ impl ToText for ConvertReport {
         if !self.is_complete() {
             say!(text, "Interrupted before the bindings were made.");
             return text;
+        } else if self.is_first && new.is_empty() {
+            say!(text, "Nothing needs a decision, so the draft can be converted as it is.");
+            return text;
         } else if self.is_first {
             say!(
                 text,

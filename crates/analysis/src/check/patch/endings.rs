@@ -2,6 +2,7 @@
 //! plot's way to each ending, so only the new plot has to be asked.
 
 use petriplot_engine::net::{Aim, Goal, Id, Named};
+use petriplot_engine::step::Script;
 use petriplot_engine::story::save::Scripted;
 use petriplot_syntax::plot::Step;
 use petriplot_syntax::plot::visit::Kind;
@@ -10,13 +11,17 @@ use super::{Effort, FIRST_ROUND, Patch};
 use crate::check::replay::{Replayer, up_to};
 use crate::check::shorten::Destination;
 use crate::check::tidy::shorten_from_beginning;
-use crate::check::{Prospector, Walkthrough};
+use crate::check::{Answer, Inquiry, Polish, Prospector, Question, Walkthrough};
 use crate::explore::Budget;
 
 const WORK_FOR_WAYS: u64 = 4 * FIRST_ROUND;
 const WORK_FOR_SHORTENING: u64 = 100_000;
 const WORK_FOR_A_SAVE: u64 = 1_000_000;
 const SAVES_PER_ENDING: usize = 4;
+
+/// An ending that the patch rules out for every player is the gravest loss, so it gets as much work
+/// as a `check` of a large story takes.
+const WORK_FOR_THE_FIRST_SAVE: u64 = 32_000_000;
 
 impl Patch<'_> {
     /// What an ending of the old plot is in the new one.
@@ -34,16 +39,38 @@ impl Effort<'_> {
             self.found.lost_is_whole = true;
             return;
         }
-        self.find_ways(&budget.share(0.5).ration(WORK_FOR_WAYS, budget.memory()));
+        let most = WORK_FOR_THE_FIRST_SAVE.min(self.patch.most_work);
+        let ration = |part, work| budget.share(part).ration(work, budget.memory());
+        let gone = self.out_of_the_first_saves_reach(&ration(0.4, most));
+        self.find_ways(gone.iter().copied(), &ration(0.4, most));
+        self.find_ways(old.endings.ids(), &ration(0.5, WORK_FOR_WAYS));
         let ways = std::mem::take(&mut self.ways);
         let count = ways.len();
         for (done, (ending, mut way)) in ways.into_iter().enumerate() {
             let budget = budget.share(1.0 / (count - done) as f64);
             let shortening = &mut budget.ration(WORK_FOR_SHORTENING, budget.memory());
             shorten_from_beginning(old, &mut way, Destination::Ending(ending), shortening);
-            let lost = self.loss_along(&way, ending, &budget);
+            let work = if gone.contains(&ending) { most } else { 0 }.max(WORK_FOR_A_SAVE);
+            let lost = self.loss_along(&way, ending, &budget.ration(work, budget.memory()));
             self.found.lost.extend(lost.map(|way| (ending, way)));
         }
+    }
+
+    /// Of the old plot's endings.
+    fn out_of_the_first_saves_reach(&mut self, budget: &Budget) -> Vec<Id<Goal>> {
+        let first = Scripted::new(self.patch.old, Script::default(), 0);
+        let Some(Ok(restored)) = self.judge.restore(first.story()) else { return Vec::new() };
+        let ((net, state), endings) = (restored.position(), self.patch.old.net.endings.ids());
+        let heir = |it| self.patch.heir(it).map(Question::Ending);
+        let inquiry = Inquiry {
+            start: Some(&state),
+            questions: endings.clone().filter_map(heir).collect(),
+            polish: Polish::None,
+            work: budget.work(),
+            ..Inquiry::new(&net, Some(Question::DeadEnd))
+        };
+        let answers = inquiry.run(&budget.ration(u64::MAX, budget.memory())).answers;
+        endings.filter(|&it| heir(it).is_none_or(|it| matches!(answers[&it], Answer::No))).collect()
     }
 
     /// The steps at which a save is likeliest to miss something: the first, and those around the
@@ -61,6 +88,7 @@ impl Effort<'_> {
         steps
     }
 
+    /// Each save has the work of the `budget`.
     fn loss_along(
         &mut self,
         way: &Walkthrough,
@@ -69,13 +97,14 @@ impl Effort<'_> {
     ) -> Option<Walkthrough> {
         let (old, aim) = (self.patch.old, self.patch.heir(ending).map(Aim::Ending));
         let mut play = Scripted::new(old, way.script.clone(), 0);
+        let unlimited = budget.ration(u64::MAX, budget.memory());
         let step = self.likely_steps(way).into_iter().find(|&step| {
             let is_saved = play.go_to(step) && !(old.net.turns && play.ended().is_some());
             let restored = is_saved.then(|| self.judge.restore(play.story())).flatten();
             restored.and_then(Result::ok).is_some_and(|restored| {
                 let (net, state) = restored.position();
-                let mut prospector = Prospector::new(&net, aim.as_ref(), budget);
-                prospector.work = WORK_FOR_A_SAVE;
+                let mut prospector = Prospector::new(&net, aim.as_ref(), &unlimited);
+                prospector.work = budget.work();
                 aim.is_none() || prospector.is_open(&state) == Some(false)
             })
         })?;

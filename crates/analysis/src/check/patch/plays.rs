@@ -1,6 +1,6 @@
 //! Tries the saves along simulated plays of the old plot, and along its ways to its endings.
 
-use petriplot_engine::net::{Id, Net, Player};
+use petriplot_engine::net::{Goal, Id, Net, Player};
 use petriplot_engine::step::{Progress, Run, Script, Wills};
 use petriplot_engine::story::save::Scripted;
 use petriplot_engine::trace::Trace;
@@ -51,16 +51,20 @@ impl Effort<'_> {
             }
         }
         if self.judge.strand.is_none() && !self.judge.can_all_end && !self.ways_are_kept() {
-            for script in self.find_ways(budget) {
+            for script in self.find_ways(net.endings.ids(), budget) {
                 self.try_along(&script, 0, budget);
             }
         }
     }
 
-    /// Seeks a way to each ending of the old plot that has none yet, and returns the new ones.
-    pub(super) fn find_ways(&mut self, budget: &Budget) -> Vec<Script> {
+    /// Seeks a way to each of those endings of the old plot that has none yet, and returns the new ones.
+    pub(super) fn find_ways(
+        &mut self,
+        endings: impl Iterator<Item = Id<Goal>>,
+        budget: &Budget,
+    ) -> Vec<Script> {
         let net = &*self.patch.old.net;
-        let open = net.endings.ids().filter(|it| !self.ways.contains_key(it));
+        let open = endings.filter(|it| !self.ways.contains_key(it));
         let findings = inquire(net, open.map(Question::Ending).collect(), budget);
         let mut scripts = Vec::new();
         for (question, way) in findings.walkthroughs() {
