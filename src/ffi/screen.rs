@@ -192,7 +192,10 @@ pub extern "C" fn petriplot_paths(
     plot: Option<&Plot>,
     paths: Option<&mut MaybeUninit<List>>,
 ) -> Status {
-    shielded(|| Ok(*place(paths)? = plot.ok_or_else(no_plot)?.paths))
+    shielded(|| {
+        *place(paths)? = plot.ok_or_else(no_plot)?.paths;
+        Ok(())
+    })
 }
 
 /// The likely slips that were found while loading a plot. The list lasts as long as the plot.
@@ -201,7 +204,10 @@ pub extern "C" fn petriplot_warnings(
     plot: Option<&Plot>,
     warnings: Option<&mut MaybeUninit<List>>,
 ) -> Status {
-    shielded(|| Ok(*place(warnings)? = plot.ok_or_else(no_plot)?.warnings))
+    shielded(|| {
+        *place(warnings)? = plot.ok_or_else(no_plot)?.warnings;
+        Ok(())
+    })
 }
 
 /// The library's version, such as "0.1.0".

@@ -19,7 +19,7 @@ pub fn path_of(Uri(uri): &Uri) -> PathBuf {
     normal(Path::new(rest.strip_prefix('/').filter(|it| has_drive(it)).unwrap_or(rest)))
 }
 
-/// `path` is [`normal`].
+/// `path` is `normal`.
 pub fn uri_of(path: &Path) -> Uri {
     let path = path.to_string_lossy();
     let slashes = match &*path {
