@@ -31,6 +31,7 @@ mod replay;
 mod retrace;
 mod scheduling;
 mod search;
+mod second_thread;
 mod seeker;
 mod shorten;
 mod strategy;

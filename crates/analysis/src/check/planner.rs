@@ -7,7 +7,7 @@ use petriplot_engine::step::State;
 
 use super::model::Model;
 use super::relax::Relaxation;
-use super::search::Plays;
+use super::search::{LocalSearch, Plays};
 use super::{Answer, Findings, Question, Walkthrough};
 use crate::explore::Budget;
 
@@ -19,8 +19,8 @@ const MOST_SEARCHES: usize = 14;
 const LEAST_FOR_A_BEAM: u64 = 100_000;
 
 /// Shows `found` plays from `start` to `ending`, until it has enough or the budget's work is spent.
-/// Each has the luck that it likes. If none is found and it `persists`, beams have as much work
-/// again. False if the ending is plainly out of reach.
+/// Each has the luck that it likes. If none is found and it `persists`, beams and a local search each
+/// have as much work again. False if the ending is plainly out of reach.
 pub fn find_ways(
     net: &Net,
     (start, ending): (&State, Id<Goal>),
@@ -34,7 +34,7 @@ pub fn find_ways(
     }
     let mut plays = Plays::new(&model, start, &Findings::new(&[question]));
     let (from, mut share) = (plays.start(), budget.work() / FIRST_SHARE);
-    let (mut spare, mut has_way) = (budget.clone(), false);
+    let (mut spare, last, mut has_way) = (budget.clone(), budget.clone(), false);
     for attempt in 0..MOST_SEARCHES {
         let (mut findings, work) = (Findings::new(&[question]), share.min(budget.work()));
         if work == 0 {
@@ -68,6 +68,14 @@ pub fn find_ways(
         _ = plays.sweep(question, &mut heuristic, &mut findings, &mut spare);
         let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question) else { break };
         has_way = found(way).is_break();
+    }
+    if persists && !has_way && last.work() > LEAST_FOR_A_BEAM {
+        let (mut findings, mut heuristic) =
+            (Findings::new(&[question]), relaxation.heuristic(question));
+        LocalSearch::default().go_on((&mut plays, question), &mut heuristic, &mut findings, &last);
+        if let Some(Answer::Yes(Some(way))) = findings.answers.remove(&question) {
+            _ = found(way);
+        }
     }
     true
 }

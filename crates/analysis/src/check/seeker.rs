@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use petriplot_engine::net::{Id, Rule};
 
 use super::relax::Relaxation;
-use super::search::{Errands, ORDER_COUNT, Plays};
+use super::search::{Errands, LocalSearch, ORDER_COUNT, Plays};
 use super::{Findings, Question};
 use crate::explore::Budget;
 
@@ -32,13 +32,14 @@ enum Manner {
     BestFirst,
     Width,
     Beam,
+    Local,
 }
 
 /// What has found plays in this plot.
 #[derive(Default)]
 pub struct Successes {
     /// By manner. One that has succeeded has twice the work.
-    manners: [bool; 3],
+    manners: [bool; 4],
     /// The orders of the best-first searches that did so after others had failed.
     orders: Vec<usize>,
 }
@@ -53,6 +54,7 @@ pub struct Seeker {
     /// See [`super::relax::Heuristic::blamed`].
     blamed: BTreeMap<Id<Rule>, u32>,
     pub errands: Errands,
+    local: LocalSearch,
 }
 
 impl Seeker {
@@ -68,7 +70,7 @@ impl Seeker {
         let routine =
             plays.routine_size(&mut budget.ration(u64::MAX, budget.memory())).unwrap_or(0);
         self.turns += 1;
-        for manner in [Manner::BestFirst, Manner::Width, Manner::Beam] {
+        for manner in [Manner::BestFirst, Manner::Width, Manner::Beam, Manner::Local] {
             if !findings.is_open(question) || budget.look().is_err() {
                 break;
             }
@@ -107,7 +109,11 @@ impl Seeker {
                         &mut share,
                     );
                 }
-                Manner::Width | Manner::Beam => {}
+                Manner::Local if self.turns > 1 => {
+                    let heuristic = &mut relaxation.heuristic(question);
+                    self.local.go_on((&mut *plays, question), heuristic, findings, &share);
+                }
+                Manner::Width | Manner::Beam | Manner::Local => {}
             }
             plays.report_actions(findings);
             *has_succeeded |= !findings.is_open(question);

@@ -11,6 +11,7 @@ use super::exhaustive::Visit;
 use super::model::Model;
 use super::pruned::Prunings;
 use super::relax::Relaxation;
+use super::second_thread::SecondThread;
 use super::techniques::Techniques;
 use super::{Findings, Inquiry, Polish};
 use crate::explore::{Budget, Limit, Stop};
@@ -19,6 +20,9 @@ use crate::explore::{Budget, Limit, Stop};
 pub const FIRST_ROUND: u64 = 100_000;
 pub const GROWTH: u64 = 2;
 const WORK_FOR_ASIDES: u64 = 50_000;
+
+/// Most plots are decided before a round has so much work, and need no second thread.
+const WORK_FOR_TWO: u64 = 600_000;
 
 /// Where ages are tested, a tick of a visit takes so many times as long, and seldom pays.
 const COST_OF_TIME: u64 = 6;
@@ -73,40 +77,54 @@ pub fn decide(
     let mut end = budget.look().map_err(Stop::At);
     if end.is_ok() && !findings.open().is_empty() {
         let model = Model::new(inquiry.net);
-        let mut techniques = Techniques::new(&model, start, findings, inquiry.after_each_turn);
-        let mut work = FIRST_ROUND.min(most_work);
-        while end.is_ok() && !findings.open().is_empty() && !is_error(&visit) {
-            let wasted =
-                techniques.take_turns(findings, &budget.ration(u64::MAX, 2 * quarter), work);
-            if !findings.open().is_empty() {
-                visit.go_on(findings, (wasted / 16).max(work / 8) / cost);
-                (inquiry.after_each_turn)(findings);
-                let mut bonus = wasted.max(work) / 4 / cost;
-                while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
-                    let more = visit.work.max(work).min(bonus);
-                    visit.go_on(findings, more);
+        // One of many small inquiries is better left open.
+        let has_second = inquiry.work == u64::MAX;
+        let (host, eighth) = (budget.host(), budget.ration(u64::MAX, quarter / 2));
+        host.scoped(|spawn| {
+            let spawn = Some(spawn).filter(|_| has_second && host.threads() > 1);
+            let mut second = SecondThread::new((&model, start), spawn, &eighth);
+            let mut techniques = Techniques::new(&model, start, findings, inquiry.after_each_turn);
+            let mut work = FIRST_ROUND.min(most_work);
+            while end.is_ok() && !findings.open().is_empty() && !is_error(&visit) {
+                if has_second && work >= WORK_FOR_TWO {
+                    second.begin_round(&mut techniques, findings, work);
+                }
+                let wasted =
+                    techniques.take_turns(findings, &budget.ration(u64::MAX, 2 * quarter), work);
+                if !findings.open().is_empty() {
+                    visit.go_on(findings, (wasted / 16).max(work / 8) / cost);
                     (inquiry.after_each_turn)(findings);
-                    bonus -= more;
+                    let mut bonus = wasted.max(work) / 4 / cost;
+                    while bonus > 0 && !findings.open().is_empty() && visit.is_promising(findings) {
+                        let more = visit.work.max(work).min(bonus);
+                        visit.go_on(findings, more);
+                        (inquiry.after_each_turn)(findings);
+                        bonus -= more;
+                    }
+                    if !is_error(&visit) {
+                        second.end_round(&mut techniques, findings, &eighth);
+                        (inquiry.after_each_turn)(findings);
+                    }
+                    end = budget.look().and(findings.may_replay()).map_err(Stop::At);
                 }
-                end = budget.look().and(findings.may_replay()).map_err(Stop::At);
-            }
-            if work >= most_work && end.is_ok() && !findings.open().is_empty() {
-                if inquiry.work == u64::MAX {
-                    visit.go_on(findings, u64::MAX);
+                if work >= most_work && end.is_ok() && !findings.open().is_empty() {
+                    if inquiry.work == u64::MAX {
+                        visit.go_on(findings, u64::MAX);
+                    }
+                    end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
                 }
-                end = Err(visit.stopped.clone().unwrap_or(Limit::Work.into()));
+                let grown = if techniques.is_finding_plays {
+                    work + work / 2
+                } else {
+                    work.saturating_mul(GROWTH)
+                };
+                work = grown.min(most_work);
+                if end.is_ok() && !findings.open().is_empty() {
+                    prunings.take_turns(findings, &spare, work / cost / cost);
+                    (inquiry.after_each_turn)(findings);
+                }
             }
-            let grown = if techniques.is_finding_plays {
-                work + work / 2
-            } else {
-                work.saturating_mul(GROWTH)
-            };
-            work = grown.min(most_work);
-            if end.is_ok() && !findings.open().is_empty() {
-                prunings.take_turns(findings, &spare, work / cost / cost);
-                (inquiry.after_each_turn)(findings);
-            }
-        }
+        });
     }
     findings.forget_lemmas();
     let is_wanted =

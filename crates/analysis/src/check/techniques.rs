@@ -44,7 +44,7 @@ pub struct Techniques<'a> {
     model: &'a Model<'a>,
     start: &'a State,
     relaxation: Relaxation<'a>,
-    plays: Plays<'a>,
+    pub plays: Plays<'a>,
     walks: Walks,
     successes: Successes,
     /// Whether the last round found plays that walks can go on from.
@@ -176,6 +176,19 @@ impl<'a> Techniques<'a> {
             });
         self.efforts.retain(|&question, _| findings.is_open(question));
         seeking + proving
+    }
+
+    /// The open questions about a goal that no other stands in the way of, the lemmas among them.
+    pub fn next_goals(&self, findings: &Findings) -> Vec<Question> {
+        let mut open = findings.open();
+        open.extend(self.lemmas.iter().filter(|&&it| findings.is_open(it)));
+        open.retain(|it| !it.is_trap());
+        self.relaxation.frontier(self.start, &open)
+    }
+
+    /// By rule, whether it is proved to fire in no play.
+    pub fn dead_rules(&self) -> &[bool] {
+        &self.relaxation.is_dead
     }
 
     /// Finds the rules that nobody asks about, but that no play has come to and that some open goal

@@ -50,6 +50,12 @@ impl Branch<'_, '_> {
         } = rule;
         let (changes, wants) = (self.at.trail.len(), self.fired.len());
         still.iter().all(|test| self.at.value(test).truth() != Some(false)).then_some(())?;
+        for &(cell, range) in &of.groups.model.rule(id).at_its_turn {
+            if of.groups.sort(cell) == Sort::Variable && !range.includes(self.at.cells[cell]) {
+                self.at
+                    .set(cell, Some(range.meet(self.at.cells[cell])).filter(|it| !it.is_empty())?);
+            }
+        }
         // For each take, the matches that it may have been given.
         let mut given = Vec::new();
         for take in takes {

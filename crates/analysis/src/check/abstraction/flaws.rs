@@ -13,6 +13,7 @@ use crate::check::model::Claim;
 use crate::check::relax::sure_in;
 use crate::check::search::Mishap;
 
+#[derive(Default)]
 pub struct Flawed {
     /// Each would rule the play out. Empty if nothing more could be tracked.
     pub flaws: Vec<Precision>,
@@ -20,6 +21,21 @@ pub struct Flawed {
     pub lasting: Vec<Precision>,
     /// Finer ways to track what went wrong although it was tracked. These may rule it out too.
     pub loose: Vec<Precision>,
+    /// The flaws that only let an ending come first, which a play can mostly be changed to avert.
+    untimely: Vec<Precision>,
+    /// Ways to know when the world moves by itself, where the play had that wrong.
+    minor: Vec<Precision>,
+}
+
+impl Flawed {
+    /// Does without the `untimely` flaws where it can, and counts the `minor` ones in.
+    pub fn sifted(mut self) -> Self {
+        let has_others = self.flaws.iter().any(|it| !self.untimely.contains(it));
+        self.flaws.retain(|it| !has_others || !self.untimely.contains(it));
+        self.minor.retain(|it| !self.flaws.contains(it));
+        self.flaws.append(&mut self.minor);
+        self
+    }
 }
 
 /// Collects them while the play is tried.
@@ -35,6 +51,7 @@ pub struct Flaws<'f, 'a> {
     has_gone_astray: bool,
     lasting: Vec<Precision>,
     loose: Vec<Precision>,
+    untimely: Vec<Precision>,
     told: BTreeSet<(Id<Rule>, u8)>,
 }
 
@@ -49,6 +66,7 @@ impl<'f, 'a> Flaws<'f, 'a> {
             has_gone_astray: false,
             lasting: Vec::new(),
             loose: Vec::new(),
+            untimely: Vec::new(),
             told: BTreeSet::new(),
         }
     }
@@ -89,7 +107,9 @@ impl<'f, 'a> Flaws<'f, 'a> {
             }
             Mishap::Ended(ending) => {
                 let tests = Claim::of_tests(&model.ranges, &model.net.endings[ending].tests);
-                let parts = groups.refutations(&tests.denied(), view);
+                let parts = groups.refutations(&tests.clone().denied(), view);
+                let is_clock = tests.conjuncts().iter().all(|it| it.time(true).is_some());
+                self.untimely.extend(parts.iter().filter(|_| !is_clock).cloned());
                 parts.into_iter().for_each(|it| self.add(0, it));
             }
             Mishap::Missed => self.failed(self.goal, view),
@@ -160,7 +180,11 @@ impl<'f, 'a> Flaws<'f, 'a> {
     pub fn finish(mut self, way: &Way) -> Flawed {
         let (of, groups) = (self.of, self.groups());
         if let Some(clock) = self.overrun(way) {
-            return Flawed { flaws: vec![clock.clone()], lasting: vec![clock], loose: Vec::new() };
+            return Flawed {
+                flaws: vec![clock.clone()],
+                lasting: vec![clock],
+                ..Flawed::default()
+            };
         }
         let fired: BTreeSet<_> =
             way.timetable.steps.iter().flat_map(|it| &it.1).map(|it| it.rule).collect();
@@ -194,8 +218,9 @@ impl<'f, 'a> Flaws<'f, 'a> {
             }
             self.add(2, self.precision.finer(self.precision, groups));
         }
+        let minor = self.lists[1].clone();
         let flaws = self.lists.into_iter().find(|it| !it.is_empty()).unwrap_or_default();
-        Flawed { flaws, lasting: self.lasting, loose: self.loose }
+        Flawed { flaws, lasting: self.lasting, loose: self.loose, untimely: self.untimely, minor }
     }
 }
 

@@ -12,6 +12,9 @@ use crate::check::model::{Bound, Claim, Sum};
 /// Past this, tracking more finely is not tried.
 const FINEST: u8 = 3;
 
+/// In the units of [`Groups::cost`].
+const CHEAP: u32 = 8;
+
 const FEW_VALUES: u64 = 7;
 
 /// One thing that is tracked. A number is the index of a group.
@@ -321,6 +324,14 @@ impl Groups<'_> {
             _ => false,
         };
         (0..self.all.len()).filter(is_near).map(|it| self.on_time(it)).collect()
+    }
+
+    /// For each test of those rules that is cheap to follow, what that takes.
+    pub fn tests_of(&self, rules: &[Id<Rule>]) -> Vec<Precision> {
+        let tests = rules.iter().flat_map(|&it| self.model.rule(it).ready.conjuncts());
+        let tests = tests.map(|it| self.punctual(self.to_refute(it, true)));
+        let is_cheap = |it: &Precision| self.cost(it, &Precision::default()) <= CHEAP;
+        BTreeSet::from_iter(tests.filter(is_cheap)).into_iter().collect()
     }
 
     /// Each is a way to know that the claim fails, as it does in that state.

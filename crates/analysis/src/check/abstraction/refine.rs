@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use petriplot_engine::net::{Cell, Id, Rule};
 use petriplot_engine::step::View;
 
 use super::compiled::{Abstraction, Purpose};
@@ -24,6 +25,9 @@ use crate::explore::{Budget, Limit};
 /// A search is given up once it has had so many ticks, and that part of all its lane's.
 const LEAST_PATIENCE: u64 = 30_000;
 const PART_FOR_ONE_SEARCH: u64 = 3;
+
+const MOST_LANDMARKS: usize = 64;
+const MOST_RACES: usize = 3;
 
 const WORK_WHILE_EARLY: u64 = 1_000_000;
 
@@ -45,6 +49,8 @@ pub struct Refinement<'a> {
     /// What every abstraction tracks, and the finest that each part has had to be tracked.
     base: Precision,
     finest: Precision,
+    /// What it takes to follow each test that every play to the goal passes. See [`Self::by_landmarks`].
+    landmarks: Option<Vec<Precision>>,
 }
 
 struct Lane<'a> {
@@ -59,9 +65,14 @@ struct Lane<'a> {
 }
 
 impl Lane<'_> {
-    /// Of the work. Those that start over succeed early, if they do.
-    fn share(&self) -> u64 {
+    fn new(refiner: Refiner, precision: Precision) -> Self {
+        Self { refiner, precision, is_crowded: false, search: None, spent: 0, spent_in_all: 0 }
+    }
+
+    /// Of the work. Those that start over succeed early, if they do. With `are_even`, they are not given up on.
+    fn share(&self, are_even: bool) -> u64 {
         match self.refiner.can_start_over() {
+            _ if are_even => 1,
             true if self.spent_in_all > WORK_WHILE_EARLY => 1,
             true => 2,
             false => 4,
@@ -85,16 +96,9 @@ impl<'a> Refinement<'a> {
         let deadlines = claim.conjuncts().iter().filter(|it| it.time(false).is_some());
         let base =
             deadlines.fold(Precision::default(), |all, it| all.with(&groups.to_refute(it, true)));
-        let lanes = Refiner::all(groups.distances(&claim)).map(|refiner| Lane {
-            refiner,
-            precision: base.clone(),
-            is_crowded: false,
-            search: None,
-            spent: 0,
-            spent_in_all: 0,
-        });
+        let lanes = Refiner::all(groups.distances(&claim)).map(|it| Lane::new(it, base.clone()));
         let (lanes, finest) = (lanes.into(), Precision::default());
-        Self { groups, from, question, claim, goal, stops, lanes, base, finest }
+        Self { groups, from, question, claim, goal, stops, lanes, base, finest, landmarks: None }
     }
 
     /// With that tracked from the first.
@@ -102,6 +106,49 @@ impl<'a> Refinement<'a> {
         self.base.add(precision);
         self.lanes.iter_mut().for_each(|lane| lane.precision.add(precision));
         self
+    }
+
+    /// It looks first to what every play to the goal has to do, and to when the world moves, and last
+    /// to the endings that a false play runs into. That proves some goals far sooner, and others later.
+    pub fn by_landmarks(mut self, relaxation: &Relaxation, budget: &Budget) -> Self {
+        let (known, mut ration) =
+            ((&self.from.state, &[][..]), budget.ration(WORK_WHILE_EARLY, budget.memory()));
+        let of =
+            |it| relaxation.heuristic(it).landmarks(known, MOST_LANDMARKS, &mut ration).ok()?;
+        let rules = self.question.and_then(of).map_or(Vec::new(), |it| it.rules);
+        self.lanes.extend(self.races());
+        Self { landmarks: Some(self.groups.tests_of(&rules)), ..self }
+    }
+
+    /// A lane for each ending that the world moves towards by itself, such as by hunger.
+    fn races(&self) -> Vec<Lane<'a>> {
+        let (groups, model) = (&self.groups, self.groups.model);
+        let is_routine = |it: Id<Rule>| model.net.rules[it].spends.is_empty();
+        let is_transient = model.transients(true);
+        let looms = |&cell: &Cell| {
+            groups.sort(cell) == Sort::Variable
+                && model.touchers[cell].iter().any(|it| !is_transient[it.index()])
+        };
+        let endings = model.net.endings.ids().zip(model.endings());
+        let others =
+            endings.filter(|it| self.question != Some(Question::Ending(it.0))).map(|it| it.1);
+        let rivals =
+            Vec::from_iter(others.filter(|it| it.cells().iter().any(looms)).take(MOST_RACES));
+        let tracking = Vec::from_iter(rivals.iter().map(|it| groups.to_confirm(it, true)));
+        let lane = |(rival, own): (&Claim, &Precision)| {
+            let others = tracking
+                .iter()
+                .flat_map(Precision::groups)
+                .filter(|&it| groups.all[it].sort == Sort::Variable);
+            let shunned = Vec::from_iter(others.filter(|&it| own.groups().all(|own| own != it)));
+            let tests = self.claim.conjuncts().iter().filter(|it| !matches!(it, Claim::Any(_)));
+            let tests = tests.map(|it| groups.to_refute(it, true));
+            let tests = tests.filter(|it| it.groups().all(|it| !shunned.contains(&it)));
+            let all = tests.fold(own.finer(own, groups).with(own), |all, it| all.with(&it));
+            let refiner = Refiner::Racing(groups.distances(rival).into(), shunned);
+            Lane::new(refiner, groups.with_routine(all, is_routine).with(&self.base))
+        };
+        rivals.iter().zip(&tracking).map(lane).collect()
     }
 
     pub fn bytes(&self) -> usize {
@@ -116,7 +163,8 @@ impl<'a> Refinement<'a> {
         budget: &Budget,
     ) -> Verdict {
         plays.method = Method::Guided;
-        let each: Vec<u64> = self.lanes.iter().map(Lane::share).collect();
+        let each: Vec<u64> =
+            self.lanes.iter().map(|it| it.share(self.landmarks.is_some())).collect();
         let shares: u64 = each.iter().sum();
         for (turn, &share) in each.iter().enumerate().rev() {
             let memory = budget.memory() / shares as usize * share as usize;
@@ -224,7 +272,15 @@ impl<'a> Refinement<'a> {
                 if let Some(end) = end?.filter(is_real) {
                     return Ok(Some(Verdict::Refuted(end)));
                 }
-                match lane.refiner.refine(groups, &lane.precision, flaws.finish(&way)) {
+                let flaws = flaws.finish(&way);
+                let is_racing = matches!(lane.refiner, Refiner::Racing(..));
+                let flaws =
+                    if self.landmarks.is_some() && !is_racing { flaws.sifted() } else { flaws };
+                match lane.refiner.refine(groups, &lane.precision, flaws) {
+                    // Else it takes a false play for each part of the routine.
+                    Some(precision) if self.landmarks.is_some() && lane.refiner.is_bold() => {
+                        groups.with_routine(precision, |it| net.rules[it].spends.is_empty())
+                    }
                     Some(precision) => precision,
                     None => return Ok(Some(Verdict::Hopeless)),
                 }
@@ -240,9 +296,14 @@ impl<'a> Refinement<'a> {
     }
 
     fn start_over(&mut self, lane: &mut Lane) {
+        let landmarks = self.landmarks.as_deref().unwrap_or_default();
         let varied = lane.search.iter().flat_map(|(of, reach)| reach.varied_groups(of));
-        let precision =
-            lane.refiner.start_over(&self.groups, &lane.precision, &Vec::from_iter(varied));
+        let precision = lane.refiner.start_over(
+            &self.groups,
+            &lane.precision,
+            &Vec::from_iter(varied),
+            landmarks,
+        );
         self.begin(lane, precision);
     }
 

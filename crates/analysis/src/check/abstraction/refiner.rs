@@ -24,7 +24,7 @@ const PASSING: u32 = 4;
 const LOOSE: u32 = 2;
 const NOISE: u32 = 8;
 
-/// One start in so many is with what lies near the goal.
+/// One start in so many is with what lies near the goal, and one with the tests on every way to it.
 const ONE_NEAR_IN: u32 = 4;
 
 /// By group, see [`Groups::distances`].
@@ -33,6 +33,9 @@ type Distances = Rc<[u32]>;
 pub enum Refiner {
     /// All but the dear ones, and the routine that they depend on.
     Eager,
+    /// The nearest, to show that one ending always comes first. It tracks none of these groups, which
+    /// are the other endings'.
+    Racing(Distances, Vec<usize>),
     /// A few that between them rule out all the false plays so far.
     Hitting(Distances, Box<HittingSet>),
     /// One at a time, partly at random. It shies from the parts of searches that grew large, and
@@ -51,7 +54,12 @@ impl Refiner {
     }
 
     pub fn can_start_over(&self) -> bool {
-        !matches!(self, Self::Eager)
+        !matches!(self, Self::Eager | Self::Racing(..))
+    }
+
+    /// Whether this start is one of those that may as well track more than they are asked to.
+    pub fn is_bold(&self) -> bool {
+        matches!(self, Self::Random(.., starts) if starts % 2 == 1)
     }
 
     /// What to track in place of the `known` precision. None if nothing more can be.
@@ -61,7 +69,7 @@ impl Refiner {
         known: &Precision,
         play: Flawed,
     ) -> Option<Precision> {
-        let Flawed { flaws, lasting, loose } = play;
+        let Flawed { flaws, lasting, loose, .. } = play;
         flaws.first()?;
         let choices = || {
             let loose = loose.iter().filter(|it| !flaws.contains(it));
@@ -78,6 +86,14 @@ impl Refiner {
                 let cheap = flaws.iter().filter(|it| groups.cost(it, known) <= least + DEAR);
                 let more = cheap.fold(known.clone(), Precision::with);
                 Some(groups.with_routine(more, |it| groups.model.net.rules[it].spends.is_empty()))
+            }
+            Self::Racing(distances, shunned) => {
+                let own = choices().filter(|it| it.0.groups().all(|it| !shunned.contains(&it)));
+                let nearest = own.min_by_key(|it| cost(it.0, known, distances) + it.1)?;
+                let more = groups.with_routine(nearest.0.clone(), |it| {
+                    groups.model.net.rules[it].spends.is_empty()
+                });
+                Some(more.with(known))
             }
             Self::Hitting(distances, set) => {
                 let has_lasting = flaws.iter().any(|it| lasting.contains(it));
@@ -103,14 +119,16 @@ impl Refiner {
     }
 
     /// Gives up a precision that was too large, mostly by the `varied` groups. Returns the next.
+    /// The `landmarks` track the tests that every play to the goal passes, where those are used.
     pub fn start_over(
         &mut self,
         groups: &Groups,
         large: &Precision,
         varied: &[usize],
+        landmarks: &[Precision],
     ) -> Precision {
         match self {
-            Self::Eager => large.clone(),
+            Self::Eager | Self::Racing(..) => large.clone(),
             Self::Hitting(_, set) => {
                 set.start_over();
                 set.chosen()
@@ -122,6 +140,11 @@ impl Refiner {
                 }
                 // A false play fails first on its supplies, and so hides what is wrong at its end.
                 *starts += 1;
+                if *starts % ONE_NEAR_IN == 2 && !landmarks.is_empty() {
+                    let some =
+                        landmarks.iter().filter(|_| *starts < ONE_NEAR_IN || rng.random_bool(0.7));
+                    return some.fold(Precision::default(), Precision::with);
+                }
                 let mut near = groups.neighbourhood(distances);
                 near.retain(|_| *starts % ONE_NEAR_IN == 1 && (*starts == 1 || rng.random()));
                 near.iter().fold(Precision::default(), Precision::with)

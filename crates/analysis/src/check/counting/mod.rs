@@ -9,6 +9,7 @@ mod firing_sequence;
 mod hermite;
 #[cfg(test)]
 mod properties;
+mod reserves;
 mod simplex;
 mod throughput;
 mod trade_offs;

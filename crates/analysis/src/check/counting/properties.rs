@@ -1,15 +1,19 @@
-//! Holds traps, congruences and firing sequences to the states that a plain visit comes to.
+//! Holds traps, congruences, reserves and firing sequences to the states that a plain visit comes to.
 
 use std::collections::BTreeSet;
 
-use petriplot_engine::net::Net;
-use petriplot_engine::step::{Known, OnlyTokens, Opening, Scheduler, State, View};
+use petriplot_engine::net::{Net, Player};
+use petriplot_engine::step::{
+    Known, OnlyTokens, Opening, Progress, Run, Scheduler, State, View, Wills,
+};
 use petriplot_syntax::plot::Interval;
 use petriplot_testkit::for_each_seed;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 
+use super::reserves::reserves;
 use super::{Equations, Failure, Solver, Traps, firing_sequence};
+use crate::check::abstraction::Groups;
 use crate::check::model::{Bound, Claim, Model};
 use crate::check::properties::{any_plot, start_for};
 use crate::explore::{Budget, Successors};
@@ -147,6 +151,73 @@ fn what_traps_and_congruences_refute_no_play_comes_to() {
         }
     });
     assert!(by_traps > 200 && by_congruences > 200, "{by_traps}, {by_congruences}");
+}
+
+/// Two people and the world, who all gain and spend. Prices are tested well, badly or not at all.
+fn shopping(seed: u64) -> String {
+    let mut rng = Rng::seed_from_u64(seed);
+    let mut below = |bound: usize| rng.random_range(0..bound);
+    let mut xml = format!(
+        r#"<plot version="2"><variable name="gold" max="12" initial="{}"/><place name="shop"/>
+        <person name="you" at="shop" played="true"/><person name="ann" at="shop"/>"#,
+        below(13)
+    );
+    for rule in 0..3 + below(4) {
+        let (by, slack) = (1 + below(6), [0, 0, 0, 1, 12][below(5)]);
+        let (tested, sign) = (by.saturating_sub(slack), ["-", "-", "+"][below(3)]);
+        let test = if sign == "-" {
+            format!("gold ge {tested}")
+        } else {
+            format!("gold + {tested} le 12")
+        };
+        let set = format!(r#"<set variable="gold" to="gold {sign} {by}"/>"#);
+        let takes = format!(r#"takes="{}m""#, 1 + below(4));
+        let (who, takes) =
+            [("you", &*takes), ("you", &takes), ("you", ""), ("ann", &takes), ("", "")][below(5)];
+        let more = match below(6) {
+            0 if !takes.is_empty() => format!("<first>{set}</first>"),
+            1 if !takes.is_empty() => r#"<while><if test="gold ge 1"/></while>"#.into(),
+            _ => String::new(),
+        };
+        let who = if who.is_empty() { String::new() } else { format!(r#"who="{who}""#) };
+        xml += &format!(
+            r#"<will name="w{rule}"/><action name="r{rule}" {who} {takes}><will name="w{rule}"/>
+            <if test="{test}"/>{more}{set}</action>"#
+        );
+    }
+    xml + "</plot>"
+}
+
+#[test]
+fn no_play_spends_more_than_its_reserves_allow() {
+    let (mut bounded, mut met) = (0, 0);
+    for_each_seed(1200, shopping, |plot, seed| {
+        let (net, start) = (&*plot.net, start_for(&plot.net, seed));
+        let model = Model::new(net);
+        let bounds = reserves(&Groups::new(&model, &start));
+        bounded += usize::from(!bounds.conjuncts().is_empty());
+        let mut eager = net.players[Player::random()].written.clone();
+        eager.wants.iter_mut().flatten().for_each(|want| want.p = 0.5);
+        for play in 0..6 {
+            let mut run =
+                Run::starting_at(net, start.clone(), play, Wills::Simulated(Player::random()));
+            run.follow(crate::check::retrace::script_from(net, &start));
+            run.adopt(eager.clone());
+            let mut firings = vec![0; net.rules.len()];
+            while run.advance(net, start.now + 20) == Ok(Progress::Fired) {
+                run.outcome().fired.iter().for_each(|it| firings[it.index()] += 1);
+                let cells = [&run.state().cells[..net.tested_cells], &firings].concat();
+                bounds.each_leaf(&mut |leaf| {
+                    let Claim::Within(Bound { sum, range }) = leaf else { unreachable!() };
+                    let value: i64 = sum.iter().map(|&(cell, factor)| cells[cell] * factor).sum();
+                    assert!(range.contains(value), "{leaf:?} at {cells:?}");
+                    let has_paid = sum[1..].iter().any(|it| it.1 > 0 && cells[it.0] > 0);
+                    met += usize::from(value == range.high && has_paid);
+                });
+            }
+        }
+    });
+    assert!(bounded > 600 && met > 2000, "{bounded}, {met}");
 }
 
 #[test]

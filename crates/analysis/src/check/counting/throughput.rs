@@ -10,6 +10,7 @@ use petriplot_engine::step::View;
 use petriplot_syntax::plot::{Firing, Interval, NEVER, Step};
 
 use super::branch_and_bound::Solver;
+use super::reserves::reserves;
 use super::simplex::Failure;
 use super::traps::Traps;
 use super::{Equations, Outcome, firings_of, solve, with_invariants};
@@ -52,7 +53,8 @@ fn refute_one(
 ) -> Result<Option<Method>, Limit> {
     let (model, start) = (groups.model, &groups.start);
     let steps = last_step(groups, claim).into_iter().chain(curfew(groups)).min();
-    let claim = &Claim::all([claim.clone(), most_firings(groups, soonest, steps)]);
+    let claim =
+        &Claim::all([claim.clone(), most_firings(groups, soonest, steps), reserves(groups)]);
     let has_waits = model
         .rules()
         .any(|(id, _)| model.net.rules[id].takes.iter().any(|take| stay(groups, id, take) > 1));

@@ -15,8 +15,8 @@ pub use claim::{Bound, Claim};
 pub use movers::Movers;
 pub use sums::{Ranges, Sum, is_small, tidy};
 
-use petriplot_engine::net::{Aim, Id, Net, Rule};
-use petriplot_syntax::plot::Weight;
+use petriplot_engine::net::{Aim, Cell, Id, Net, Rule};
+use petriplot_syntax::plot::{Interval, Weight};
 
 use super::Question;
 
@@ -39,6 +39,8 @@ pub struct Outline {
     pub is_exact: bool,
     /// The part of `ready` that is not asked again at its turn.
     pub tested_once: Claim,
+    /// The ranges of some variables as it has its turn, by the tests that are asked again then.
+    pub at_its_turn: Vec<(Cell, Interval)>,
     pub changes: Changes,
 }
 
@@ -117,8 +119,8 @@ impl Outline {
             takes,
             has_require,
             binding,
+            still,
             // What it changes.
-            still: _,
             clears: _,
             puts: _,
             body: _,
@@ -151,6 +153,15 @@ impl Outline {
         ready.extend(is_left.into_iter().chain(changes.required.iter().cloned()).chain(has_weight));
         let is_exact =
             !has_require && binding.is_none() && rule.bundles().all(|bundle| bundle.len() == 1);
-        Self { ready: Claim::all(ready), is_exact, tested_once, changes }
+        let still = Claim::all(still.iter().map(|it| Claim::of_condition(ranges, it)));
+        let at_its_turn = still.conjuncts().iter().filter_map(|part| match part {
+            Claim::Within(Bound { sum, range }) => match sum[..] {
+                [(cell, 1)] if cell >= net.kinds.len() => Some((cell, *range)),
+                _ => None,
+            },
+            _ => None,
+        });
+        let at_its_turn = at_its_turn.collect();
+        Self { ready: Claim::all(ready), is_exact, tested_once, at_its_turn, changes }
     }
 }

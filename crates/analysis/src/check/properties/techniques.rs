@@ -12,10 +12,11 @@ use petriplot_testkit::{
 
 use crate::check::exhaustive::Visit;
 use crate::check::model::Model;
+use crate::check::second_thread::SecondThread;
 use crate::check::techniques::{Proof, Techniques};
 use crate::check::{Answer, Findings, Question, without};
 use crate::explore::{Budget, Canonicaliser, Successors};
-use crate::host::Context;
+use crate::host::{Context, Spawn};
 
 const WORK: u64 = 20_000;
 
@@ -145,6 +146,39 @@ fn nor_does_any_on_nets_of_counters() {
         try_techniques(&plot.net, &Opening::of(&plot.net).state, &mut tally);
     });
     tally.has_at_least(&[("Counting", 10), ("Abstraction", 10), ("Stubborn", 10)]);
+}
+
+/// Two rounds of the second thread's work, and none of the first's.
+fn found_second<'a>(from: (&'a Model<'a>, &'a State), spawn: Option<&dyn Spawn<'a>>) -> Findings {
+    let (mut found, budget) = (asking_all(from.0.net), Budget::new(&limits()));
+    let mut techniques = Techniques::new(from.0, from.1, &found, &|_| {});
+    let mut second = SecondThread::new(from, spawn, &budget);
+    for work in [WORK / 40, WORK / 10] {
+        second.begin_round(&mut techniques, &found, work);
+        second.end_round(&mut techniques, &mut found, &budget);
+    }
+    found
+}
+
+#[test]
+fn nor_does_the_second_thread_which_finds_the_same_without_one() {
+    struct Threads<'s, 'e>(&'s std::thread::Scope<'s, 'e>);
+    impl<'e> Spawn<'e> for Threads<'_, 'e> {
+        fn spawn(&self, job: Box<dyn FnOnce() + Send + 'e>) {
+            self.0.spawn(job);
+        }
+    }
+    let mut tally = Tally::default();
+    for_each_seed(500, any_plot, |plot, seed| {
+        let (model, start) = (Model::new(&plot.net), start_for(&plot.net, seed));
+        let found = found_second((&model, &start), None);
+        tally.compare(&found, &visited(&plot.net, &start));
+        if seed.is_multiple_of(5) {
+            let other = std::thread::scope(|it| found_second((&model, &start), Some(&Threads(it))));
+            assert_eq!((other.settled, other.methods), (found.settled, found.methods));
+        }
+    });
+    tally.has_at_least(&[("Guided", 300), ("Abstraction", 200)]);
 }
 
 /// The endings of the plays in which `action` never fires, if those have few states.

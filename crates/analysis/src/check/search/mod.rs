@@ -1,5 +1,5 @@
 //! Finds plays where the states are too many to visit. It goes from event to event on the real
-//! scheduler, by random walks and by heuristic search.
+//! scheduler, by random walks, by heuristic search and by local search.
 //!
 //! Nothing here has to be complete or even right: an answer is given only by replaying a play.
 
@@ -8,6 +8,7 @@ mod best_first;
 mod bias;
 mod follow;
 mod forecasts;
+mod local;
 mod moves;
 mod omission;
 mod position;
@@ -31,11 +32,14 @@ use rand::{Rng, SeedableRng};
 pub use self::best_first::ORDER_COUNT;
 pub use self::follow::{Mishap, Timetable};
 use self::forecasts::Forecasts;
+pub use self::local::LocalSearch;
+use self::local::Routes;
 pub use self::position::Position;
 use self::position::{Path, Stored};
 use self::schedule::Schedule;
 pub use self::schedule::first_chance;
-use self::stepper::{Move, Stepper};
+pub use self::stepper::Move;
+use self::stepper::Stepper;
 pub use self::walks::Walks;
 pub use self::width::Errands;
 use super::model::{Model, step_cost};
@@ -59,6 +63,8 @@ pub struct Plays<'a> {
     schedule: Schedule,
     /// See [`Self::routine_cells`].
     is_routine: Option<Rc<[bool]>>,
+    /// Made when they are first needed.
+    routes: Option<Routes>,
     rng: Xoshiro256PlusPlus,
     /// To whom the answers are put down.
     pub method: Method,
@@ -80,6 +86,7 @@ pub struct Plays<'a> {
     /// or the way to another ending.
     waypoints: Vec<Stored>,
     ways: Vec<Path>,
+    ways_told: usize,
     /// What one move is worth, in ticks.
     cost: usize,
 }
@@ -93,6 +100,7 @@ impl<'a> Plays<'a> {
             climbs: BTreeMap::new(),
             waypoints: Vec::new(),
             ways: Vec::new(),
+            ways_told: 0,
             nearest: 0,
             beams: 0,
             net,
@@ -103,6 +111,7 @@ impl<'a> Plays<'a> {
             unpaid: 0,
             schedule: Schedule::default(),
             is_routine: None,
+            routes: None,
             rng: Xoshiro256PlusPlus::seed_from_u64(0),
             method: Method::Guided,
             nevers: net.nevers.ids().filter(|&it| findings.is_open(Question::Never(it))).collect(),
@@ -110,6 +119,11 @@ impl<'a> Plays<'a> {
             unreported: Vec::new(),
             cost: 5 + step_cost(net),
         }
+    }
+
+    /// With other luck than the first has.
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { rng: Xoshiro256PlusPlus::seed_from_u64(seed), ..self }
     }
 
     pub fn start(&self) -> Position {
@@ -203,14 +217,41 @@ impl<'a> Plays<'a> {
             && let Some(walkthrough) = self.replay(&at.path)
         {
             findings.settle(question, Answer::Yes(Some(walkthrough)), self.method.clone());
+            self.note_way(at);
             if !findings.open().is_empty() {
                 self.mark_way(&at.path);
             }
         }
     }
 
+    /// Keeps the play for other searches to vary.
+    pub fn note_way(&mut self, at: &Position) {
+        self.ways.push(at.path.clone());
+    }
+
+    /// The moves of the plays that were kept since this was last asked.
+    pub fn new_ways(&mut self) -> Vec<Vec<Move>> {
+        let told = std::mem::replace(&mut self.ways_told, self.ways.len());
+        self.ways[told..].iter().map(|it| it.moves().into_iter().cloned().collect()).collect()
+    }
+
+    /// Keeps a play that was found elsewhere, without making its moves.
+    pub fn adopt(&mut self, moves: Vec<Move>) {
+        let mut path = Path::default();
+        moves.into_iter().for_each(|it| path.push(it));
+        self.ways.push(path);
+        self.ways_told = self.ways.len();
+    }
+
+    /// Makes the moves of such a play, and notes all that they show.
+    pub fn repeat(&mut self, moves: Vec<Move>, findings: &mut Findings, budget: &mut Budget) {
+        let mut at = self.start();
+        self.method = Method::Guided;
+        _ = moves.into_iter().all(|it| self.advance(&mut at, it, findings, budget) == Ok(true));
+        self.report_actions(findings);
+    }
+
     fn mark_way(&mut self, path: &Path) {
-        self.ways.push(path.clone());
         let (moves, mut at, mut stepper) = (path.moves(), self.start(), Stepper::new(self.net));
         for (&next, made) in moves.iter().zip(1..moves.len()) {
             stepper.make(&mut at.state, next, None, None);

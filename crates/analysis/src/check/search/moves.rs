@@ -66,7 +66,7 @@ impl Plays<'_> {
     }
 
     /// The tokens that the plan wants instant rules to draw.
-    fn instant_luck(&self, state: &State, plan: &[Want]) -> impl Iterator<Item = Want> {
+    pub(super) fn instant_luck(&self, state: &State, plan: &[Want]) -> impl Iterator<Item = Want> {
         let is_held = |want: &&Want| want.kind.is_some_and(|kind| state.cells[kind.index()] > 0);
         plan.iter().filter(is_held).filter(|it| self.net.rules[it.rule].is_instant).copied()
     }
