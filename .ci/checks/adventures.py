@@ -60,6 +60,6 @@ for arguments in [[seed] for seed in range(1, 21)] + [[1, 100, 200, 20]]:
     assert len(shortest_win(game)) == len(solution.split(",")), arguments
     decoys = set(re.findall(r"object (\w+)", text)) - set(re.findall(r"use (\w+)", solution))
     # What is useless takes no search, so the large game need not be searched to the end.
-    report = ask("analyze", game, *(["--time-limit", "20s"] if len(arguments) > 1 else []))
+    report = ask("analyze", game, *(["--time-limit", "10s"] if len(arguments) > 1 else []))
     assert set(report["useless"]["objects"]) == decoys, arguments
     assert arguments != [1] or report["stalls"] == []

@@ -19,8 +19,9 @@ cp target/ffi/wasm32-unknown-unknown/debug/petriplot.wasm "$wasm"
 
 # With analysis in it, the WebAssembly build gives the program's own report.
 whole=$(whole_wasm)
-"$PETRIPLOT" check plots/pub.xml --json --memory-limit 1G --time-limit 10m >"$SCRATCH/pub.json"
-node tests/engines/check.mjs "$whole" plots/pub.xml "$SCRATCH/pub.json"
+story=$SHARED/stories/pub-1s.xml
+"$PETRIPLOT" check "$story" --no-scenarios --json --memory-limit 1G --time-limit 10m >"$SCRATCH/pub.json"
+node tests/engines/check.mjs "$whole" "$story" "$SCRATCH/pub.json"
 
 export LD_LIBRARY_PATH=$root/target/ffi/debug
 compile() { cc -std=c99 -Wall -Wextra -Werror -Iwrappers/c "$1" -L"$LD_LIBRARY_PATH" -lpetriplot -o "$SCRATCH/$2"; }

@@ -161,6 +161,7 @@ fn found_second<'a>(from: (&'a Model<'a>, &'a State), spawn: Option<&dyn Spawn<'
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "it stands in for a host")]
 fn nor_does_the_second_thread_which_finds_the_same_without_one() {
     struct Threads<'s, 'e>(&'s std::thread::Scope<'s, 'e>);
     impl<'e> Spawn<'e> for Threads<'_, 'e> {
