@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
+use std::num::NonZeroU32;
 
 use petriplot_engine::net::{Id, Pattern, Rule};
 use petriplot_engine::step::{State, View};
@@ -37,8 +38,29 @@ pub(super) enum Reading {
 /// Later than anything comes by itself.
 pub(super) const HELD_UNTIL: Step = NEVER / 2;
 
-/// A node, and the input that reaches it.
-type Arrival = (NodeId, Option<NodeId>);
+/// A node, and the input that reaches it. A reading is bound by memory, so these are kept small.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival(u32, Option<NonZeroU32>);
+
+impl Arrival {
+    fn new(node: NodeId, cause: Option<NodeId>) -> Self {
+        Self(node as u32, cause.and_then(|it| NonZeroU32::new(it as u32 + 1)))
+    }
+
+    fn parts(self) -> (NodeId, Option<NodeId>) {
+        (self.0 as NodeId, self.1.map(|it| it.get() as NodeId - 1))
+    }
+}
+
+/// A link to a node that the goal needs.
+#[derive(Clone, Copy)]
+struct Output {
+    to: u32,
+    /// Its place among the node's outputs.
+    link: u32,
+    always_helps: bool,
+    is_at_once: bool,
+}
 
 pub struct Heuristic<'a> {
     pub(super) graph: &'a Relaxation<'a>,
@@ -47,6 +69,9 @@ pub struct Heuristic<'a> {
     needs: Vec<u32>,
     /// The nodes that can hold with no input.
     sources: Vec<NodeId>,
+    /// Those of each node stand together, from its place in `first_outputs` to the next one's.
+    outputs: Vec<Output>,
+    first_outputs: Vec<u32>,
     /// What one reading is worth, in ticks.
     pub cost: usize,
     /// The rules that plans do without.
@@ -64,7 +89,7 @@ pub struct Heuristic<'a> {
     /// The input that made each node hold.
     pub(super) causes: Vec<Option<NodeId>>,
     now: VecDeque<Arrival>,
-    later: BinaryHeap<Reverse<(Step, usize, Arrival)>>,
+    later: BinaryHeap<Reverse<(Step, u32, Arrival)>>,
 }
 
 impl<'a> Relaxation<'a> {
@@ -192,12 +217,28 @@ impl<'a> Heuristic<'a> {
             open.extend(node.inputs.iter().map(|link| link.node));
         }
         sources.sort_unstable();
+        let (mut outputs, mut first_outputs) = (Vec::new(), vec![0]);
+        for (node, &need) in graph.nodes.iter().zip(&needs) {
+            let links = if need == LEFT_OUT { &[][..] } else { &node.outputs };
+            let needed = links.iter().zip(0..).filter(|it| needs[it.0.node] != LEFT_OUT);
+            outputs.extend(needed.map(|(it, link)| Output {
+                to: it.node as u32,
+                link,
+                always_helps: matches!(it.push, Push::Enough | Push::Around { .. }),
+                is_at_once: it.delay == 0
+                    && !it.is_condition
+                    && graph.nodes[it.node].action.is_none(),
+            }));
+            first_outputs.push(outputs.len() as u32);
+        }
         Self {
             graph,
             goal,
             missing: needs.clone(),
             needs,
             sources,
+            outputs,
+            first_outputs,
             cost: 1 + links / LINKS_PER_TICK,
             shunned: Vec::new(),
             tactics: Tactics::default(),
@@ -248,15 +289,15 @@ impl<'a> Heuristic<'a> {
             let (time, gap) = unaided(from, &graph.nodes[id].role);
             self.gaps[id] = gap;
             match time.map(|it| if is_timed { it } else { 0 }) {
-                Some(0) => self.now.push_back((id, None)),
-                Some(time) => self.later.push(Reverse((time, 0, (id, None)))),
+                Some(0) => self.now.push_back(Arrival::new(id, None)),
+                Some(time) => self.later.push(Reverse((time, 0, Arrival::new(id, None)))),
                 None => {}
             }
         }
         // `now` has what arrives at a node at this time, and `later` the rest.
         let mut time = 0;
         while time <= curfew {
-            while let Some((id, cause)) = self.now.pop_front() {
+            while let Some((id, cause)) = self.now.pop_front().map(Arrival::parts) {
                 let node = &graph.nodes[id];
                 if self.missing[id] > 1 {
                     self.missing[id] -= u32::from(self.missing[id] != LEFT_OUT);
@@ -275,17 +316,23 @@ impl<'a> Heuristic<'a> {
                     _ => Some(time),
                 };
                 if put_off_to != Some(time) {
-                    self.later.extend(put_off_to.map(|it| Reverse((it, 0, (id, cause)))));
+                    self.later
+                        .extend(put_off_to.map(|it| Reverse((it, 0, Arrival::new(id, cause)))));
                     continue;
                 }
                 (self.times[id], self.causes[id]) = (time, cause);
-                for link in &node.outputs {
-                    let to = link.node;
-                    if self.missing[to] == LEFT_OUT || self.times[to] < UNREACHED {
+                let own = self.first_outputs[id] as usize..self.first_outputs[id + 1] as usize;
+                for output in &self.outputs[own] {
+                    let to = output.to as NodeId;
+                    let arrival = Arrival::new(to, Some(id));
+                    if self.times[to] < UNREACHED || self.missing[to] == LEFT_OUT {
+                        continue;
+                    } else if output.always_helps && output.is_at_once {
+                        self.now.push_back(arrival);
                         continue;
                     }
-                    let helps = matches!(link.push, Push::Enough | Push::Around { .. })
-                        || link.push.towards(self.gaps[to], from) > 0;
+                    let link = &node.outputs[output.link as usize];
+                    let helps = output.always_helps || link.push.towards(self.gaps[to], from) > 0;
                     let delay = if is_timed {
                         link.delay
                     } else {
@@ -293,18 +340,14 @@ impl<'a> Heuristic<'a> {
                     };
                     match delay + Step::from(is_guess && link.is_condition) {
                         _ if !helps => {}
-                        0 => self.now.push_back((to, Some(id))),
+                        0 => self.now.push_back(arrival),
                         delay
                             if self.needs[to] == 1
                                 && self.queued[to] <= time.saturating_add(delay) => {}
                         delay => {
                             self.queued[to] = time.saturating_add(delay);
                             order += 1;
-                            self.later.push(Reverse((
-                                time.saturating_add(delay),
-                                order,
-                                (to, Some(id)),
-                            )));
+                            self.later.push(Reverse((time.saturating_add(delay), order, arrival)));
                         }
                     }
                 }
