@@ -109,6 +109,9 @@ impl LocalSearch {
         findings: &mut Findings,
         budget: &Budget,
     ) {
+        if plays.view(&plays.start()).ending().is_some() {
+            return;
+        }
         plays.method = Method::Guided;
         let (model, mut routes) = (plays.model, plays.routes.take());
         let pool = model
