@@ -47,8 +47,27 @@ test("verdicts follow the text, and a walkthrough, a bar and a flaw each play", 
   await page.keyboard.insertText("never outside: you at yard");
   await button(page, /2 flaws/).click();
   await sees(page, ".finding", /company.*unattainable.*line \d/);
-  await button(page, "Play the flaw: outside").click();
+  await sees(page, ".finding", /never outside.*broken/);
+  await button(page, "Play the flaw: never outside").click();
   await sees(page, ".here", "yard");
+});
+
+test("what is said of every play is worded as a claim, whether it holds or not", async () => {
+  const page = await open({
+    "trap.plot": `plot trap
+choice leave, once
+  before fall
+choice fall, once
+  before leave
+ending out: after leave
+never early: after leave, before leave
+possible out: before fall
+`,
+  });
+  await button(page, "Prove and count").click();
+  await sees(page, ".finding", /✓never early/);
+  await sees(page, ".finding", /✓possible out/);
+  await sees(page, ".finding", /✗No dead end.*broken/);
 });
 
 test("a playtester plays an exported page, and the author watches the trace; markup stays text", async () => {

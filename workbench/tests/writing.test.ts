@@ -39,6 +39,21 @@ test("an error is shown as it is typed, and mended by a quick fix or by completi
   assert.match(await textOf(page), /\n {2}you at yard\n/);
 });
 
+test("an empty story says how to begin, Enter indents a body, and errors stop Share at once", async () => {
+  const page = await open({ "new.plot": "plot untitled\n" });
+  await button(page, "Timeline").click();
+  await sees(page, ".first-steps", "Nothing happens yet");
+  await goToLine(page, 2);
+  for (const line of ["ending late: from 10:00", 'choice ask "Ask: why?"', "after nothing"]) {
+    await page.keyboard.insertText(line);
+    await page.keyboard.press("Enter");
+  }
+  assert.match(await textOf(page), /10:00\nchoice ask "Ask: why\?"\n {2}after nothing\n/);
+  await sees(page, ".problems", "nothing");
+  await button(page, "Share").click();
+  await page.getByText("Mend the errors in the text first.").waitFor();
+});
+
 test("a rename reaches every file, and one undo takes it back in all", async () => {
   const files = { "inn.plot": INN, "inn.test.plot": 'scenario of "inn.plot"\nfires knock\n' };
   const page = await open(files);

@@ -8,6 +8,7 @@ import {
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { xml } from "@codemirror/lang-xml";
+import { indentService } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
@@ -34,9 +35,16 @@ const complete: Command = (view) => {
   return acceptCompletion(view);
 };
 
+/** Enter after one of these starts its body, unless that follows a colon on the same line. */
+const bodyIndent = indentService.of((context, at) => {
+  if (context.simulatedBreak !== at) return undefined;
+  const head = context.lineAt(at, -1).text.replace(/"[^"]*"|\/\/.*/g, "");
+  return /^(action|choice|ending|person)\s/.test(head) && !/:\s*[^\s\d]|:\s+\d/.test(head) ? context.unit : undefined;
+});
+
 export function extensionsFor(document: Document): Extension {
   return [
-    /\.(xml|pnml|jucm)$/i.test(document.path) ? xml() : plotText,
+    /\.(xml|pnml|jucm)$/i.test(document.path) ? xml() : [plotText, bodyIndent],
     appearance,
     marks,
     lineNumbers(),

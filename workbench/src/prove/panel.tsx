@@ -41,7 +41,8 @@ export const summary = computed((): { text: string; holds?: boolean | null } => 
   const dead = count((it) => it.verdict === "unattainable" && !it.isFlaw);
   if (hasErrors.value)
     return { text: counted(problems.value.filter((it) => it.isError).length, "error"), holds: false };
-  if (flaws > 0) return { text: counted(flaws, "flaw"), holds: false };
+  if (flaws > 0)
+    return { text: `${counted(flaws, "flaw")}${open > 0 && isSurveying.value ? " so far" : ""}`, holds: false };
   if (seconds.value === 0) return { text: "Not checked", holds: null };
   if (failure.value) return { text: "Not all checked", holds: null };
   if (!outline.value || (isSurveying.value && all.length === 0)) return { text: "Checking" };
@@ -58,6 +59,15 @@ export const summary = computed((): { text: string; holds?: boolean | null } => 
 function subjectOf({ question }: Answer): Selection {
   const [kind = "", name = ""] = question.split(/:(.*)/);
   return { kind, name };
+}
+
+/** What stands under "In every play" is worded as a claim, whether it holds or not. */
+function titleOf(subject: Selection): string {
+  const { kind, name } = subject;
+  if (kind === "dead-end") return "No dead end";
+  if (kind === "never") return `never ${partFor(subject)?.label ?? name}`;
+  if (kind === "possible") return `possible ${name}`;
+  return partFor(subject)?.label ?? name;
 }
 
 function Share({ bar, title }: { bar: Bar; title: string }) {
@@ -83,10 +93,12 @@ function Finding({ answer, children }: { answer: Answer; children?: ComponentChi
   const { question, verdict, why, noReturn, trace, time } = answer;
   const subject = subjectOf(answer);
   const isPending = verdict === "unknown" && isSurveying.value;
-  const deadEnd = { found: "A dead end", none: "No dead end" }[verdict as string] ?? "Dead ends";
-  const title = question === "dead-end" ? deadEnd : (partFor(subject)?.label ?? subject.name);
+  const title = titleOf(subject);
+  const word = verdict === "found" ? "broken" : verdict;
   const what = verdict === "unattainable" ? "the nearest miss" : answer.isFlaw ? "the flaw" : "the walkthrough";
-  const cause = noReturn?.fired.length ? `when \`${noReturn.fired.join("` and `")}\` fires at` : "by waiting until";
+  const fired = noReturn?.fired ?? [];
+  const verb = fired.length > 1 ? "fire" : "fires";
+  const cause = fired.length > 0 ? `when \`${fired.join("` and `")}\` ${verb} at` : "by waiting until";
   return (
     <li class="finding">
       <div>
@@ -99,7 +111,7 @@ function Finding({ answer, children }: { answer: Answer; children?: ComponentChi
         >
           <Mark holds={isPending ? undefined : IS_GOOD[verdict]} />
           <span class="grow">{title}</span>
-          {!isPending && IS_GOOD[verdict] !== true && question !== "dead-end" && <span class="muted">{verdict}</span>}
+          {!isPending && IS_GOOD[verdict] !== true && <span class="muted">{word}</span>}
         </button>
         {verdict !== "unattainable" && children}
         <span class="plays">

@@ -126,6 +126,7 @@ export function Surface({ label, picture, svg, zoom, onPress, onKey, children }:
         </button>
       </div>
       {picture.error && <p class="fault">{picture.error}</p>}
+      {!svg && picture.isBusy && <p class="empty first-steps">Drawing…</p>}
       <div class="surface" ref={box} role="application" tabIndex={0} aria-label={label} aria-busy={picture.isBusy} {...{ onPointerDown, onKeyDown, onWheel }} />
     </>
   );

@@ -53,7 +53,7 @@ function showNow(scale: Scale, step: number): () => void {
   const [rows, axis] = [scale.svg.querySelector(".rows"), scale.svg.querySelector(".axis")];
   if (!rows || !axis || step > scale.steps) return () => undefined;
   const x = scale.x(step);
-  const marks = [append(rows, "path", { class: "now", d: `M${x} 0V${scale.bottom}` }), append(axis, "path", { class: "now", d: `M${x} 36l-5 -7h10z` })];
+  const marks = [append(rows, "path", { class: "now", d: `M${x} 0V${scale.bottom}` }), append(axis, "path", { class: "now", d: `M${x} 39l-4 -5h8z` })];
   return () => marks.forEach((it) => it.remove());
 }
 
@@ -162,6 +162,7 @@ export function TimelineView() {
         )}
         <span class="muted advice">{isOfPlay ? "Drag along it to rewind." : "Drag an upright mark to move a time, or along an action to give it a window."}</span>
       </Surface>
+      {!isOfPlay && svg && !svg.querySelector(".row, .lane") && <p class="empty first-steps">Nothing happens yet. Write in the text, or add a choice and an ending on the quest map.</p>}
     </div>
   );
 }
