@@ -7,6 +7,7 @@ places inn, farm: 10m apart
 player you at inn
 person ilse at inn
 person tam at farm
+daily 08:00 farm  //~ error: this line stands outside any person (indent it under a `person`)
 chioce sweep "Sweep"  //~ error: no line here starts with `chioce` (did you mean `choice`?)
   coins += 1
 coins += 1  //~ error: this line stands outside any action (indent it under an `action`, a `choice` or an `ending`)

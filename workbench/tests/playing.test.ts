@@ -70,6 +70,15 @@ possible out: before fall
   await sees(page, ".finding", /✗No dead end.*broken/);
 });
 
+test("an episode that can get stuck is listed with the flaws", async () => {
+  const page = await open({
+    "main.plot": 'plot main\nepisode raid, file "raid.plot"\nending late: from 01:00\n',
+    "raid.plot": "plot\nchoice win, once\n  before fall\nchoice fall, once\nending won: after win\n",
+  });
+  await button(page, /1 flaw/).click();
+  await button(page, "Play the flaw: episode raid can end").waitFor();
+});
+
 test("a playtester plays an exported page, and the author watches the trace; markup stays text", async () => {
   const markup = "</script><img src=x onerror=alert(1)><!--<script>&amp;";
   const marked = INN.replace("plot inn", `plot inn "${markup}"`)

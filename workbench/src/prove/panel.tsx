@@ -67,6 +67,7 @@ function titleOf(subject: Selection): string {
   if (kind === "dead-end") return "No dead end";
   if (kind === "never") return `never ${partFor(subject)?.label ?? name}`;
   if (kind === "possible") return `possible ${name}`;
+  if (kind === "episode") return `episode ${name} can end`;
   return partFor(subject)?.label ?? name;
 }
 
@@ -166,7 +167,10 @@ function Settings() {
 
 export function ProvePanel() {
   const of = (...kinds: string[]) => [...answers.value.values()].filter((it) => kinds.includes(subjectOf(it).kind));
-  const [endings, promises, actions] = [of("ending"), of("dead-end", "never", "possible"), of("action")];
+  const [endings, actions] = [of("ending"), of("action")];
+  // There may be hundreds of episodes, so only those that the top bar counts against the story are listed.
+  const episodes = of("episode").filter((it) => it.isFlaw || (it.verdict === "unknown" && !isSurveying.value));
+  const promises = [...of("dead-end", "never", "possible"), ...episodes];
   const doubtful = actions.filter(
     (it) => it.verdict === "unattainable" || (it.verdict === "unknown" && !isSurveying.value),
   );

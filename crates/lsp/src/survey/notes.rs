@@ -63,6 +63,7 @@ enum Topic {
     Action,
     Outcome,
     Claim,
+    Episode,
     DeadEnd,
 }
 
@@ -117,6 +118,9 @@ impl<'a> Board<'a> {
         written.endings.iter().for_each(|it| add(Question::Ending, &it.name, Topic::Ending));
         written.nevers.iter().for_each(|it| add(Question::Never, &it.name, Topic::Claim));
         written.possibles.iter().for_each(|it| add(Question::Possible, &it.name, Topic::Claim));
+        for it in plot.net.possibilities.iter().filter(|it| it.is_episode) {
+            add(Question::Episode, &Name::new(&it.origin.name, it.origin.span), Topic::Episode);
+        }
         for rule in written.rules.iter().filter(|it| !it.is_hidden && it.as_move().is_none()) {
             let topic = match rule.outcome_of {
                 Some(_) => Topic::Outcome,
@@ -175,6 +179,7 @@ impl<'a> Board<'a> {
             .chain(each(Question::Action, report.actions))
             .chain(each(Question::Never, report.nevers))
             .chain(each(Question::Possible, report.possibles))
+            .chain(each(Question::Episode, report.episodes))
             .chain(report.dead_end.map(|it| (Question::DeadEnd, it)));
         let changed: Vec<Span> =
             findings.filter_map(|(question, it)| self.keep(&question, it)).collect();
@@ -312,6 +317,9 @@ impl<'a> Board<'a> {
                     self.first_firing(Earliest { step, is_proved: uses.iter().all(is_known) });
                 format!("{first}, in {} of {all} uses", count(Verdict::Attainable))
             }
+            (Topic::Episode, _) => {
+                format!("can always end in {} of {all} uses", count(Verdict::Holds))
+            }
             (Topic::Claim, _) => format!("holds in {} of {all} uses", count(Verdict::Holds)),
             _ => format!("attainable in {} of {all} uses", count(Verdict::Attainable)),
         }
@@ -327,7 +335,10 @@ impl<'a> Board<'a> {
             (Topic::Action, Verdict::Attainable) => {
                 subject.first.map_or("can fire".into(), |it| self.first_firing(it))
             }
-            (Topic::Outcome, Verdict::Attainable) => String::new(),
+            (Topic::Outcome, Verdict::Attainable) | (Topic::Episode, Verdict::Holds) => {
+                String::new()
+            }
+            (Topic::Episode, Verdict::Broken) => "can get stuck".into(),
             (Topic::Action | Topic::Outcome, Verdict::Unattainable) => "never fires".into(),
             (Topic::Ending, Verdict::Attainable) => {
                 share.map_or("attainable".into(), |it| format!("attainable, {it}"))
@@ -361,6 +372,10 @@ impl<'a> Board<'a> {
         let mut details = Vec::new();
         let steps = subject.finding.as_ref().and_then(|it| it.steps);
         details.extend(match (subject.topic, subject.verdict(), subject.first) {
+            (Topic::Episode, Verdict::Unknown, _) if self.is_finished => Some(format!(
+                "`petriplot check --only episode:{}` can work longer on whether it can always end.",
+                subject.name
+            )),
             (_, Verdict::Unknown, _) if self.is_finished => Some(
                 "The time ran out before this was decided. `petriplot check` can be given longer."
                     .into(),
@@ -412,6 +427,9 @@ impl<'a> Board<'a> {
                 format!("No play comes to the ending `{name}`.")
             }
             (_, Verdict::Unattainable) => format!("`{name}` fires in no play."),
+            (Topic::Episode, Verdict::Broken) => {
+                format!("Some play leaves `{name}` with no way to end{when}. {see}")
+            }
             (_, Verdict::Broken) => format!("Some play breaks `{name}`{when}. {see}"),
             (_, Verdict::Found) => format!("Some play loses every ending{when}. {see}"),
             _ => return None,

@@ -84,6 +84,17 @@ fn an_episode_is_judged_as_a_part_of_its_story() {
 }
 
 #[test]
+fn an_episode_that_can_get_stuck_is_a_flaw() {
+    let story = "plot main\nepisode raid, file \"raid.plot\"\nending late: from 01:00\n";
+    let raid = "plot\nchoice win, once\n  before fall\nchoice fall, once\nending won: after win\n";
+    let mut editor = Editor::new(&[("main.plot", story), ("raid.plot", raid)]);
+    editor.survey();
+    assert_eq!(editor.margin("main.plot")[1], r#"episode raid, file "raid.plot" · can get stuck"#);
+    let message = editor.diagnostics["main.plot"][0]["message"].to_string();
+    assert!(message.contains("no way to end when `raid.fall` fires"), "{message}");
+}
+
+#[test]
 fn a_key_drops_the_verdicts_and_all_that_was_still_to_come() {
     let mut editor = Editor::new(&[("a.plot", FERRY)]);
     let (job, mut reports) = (editor.server.job().unwrap(), Vec::new());

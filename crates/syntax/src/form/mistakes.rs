@@ -75,6 +75,8 @@ pub fn unreadable(
             "this line stands outside any action",
             "indent it under an `action`, a `choice` or an `ending`",
         );
+    } else if is_top && PLOT.child("person").is_some_and(fits) {
+        return error("this line stands outside any person", "indent it under a `person`");
     } else if !is_top && !is_action && fits(action) {
         let hint = match parent.name {
             "when" | "else" => {
