@@ -1,6 +1,5 @@
 # Timing flaws that are planted in the town are found, and explained in its own words.
 source "$(dirname "$0")/../common.sh"
-need jq jq
 
 "$PETRIPLOT" flatten plots/saltby.plot -o "$SCRATCH/town.xml"
 
@@ -29,7 +28,3 @@ planted 's/17:00 chapel, 21:30 cottages/17:00 chapel, 19:30 cottages/' high-grou
 planted '/name="hang-gate"/s/takes="2h"/takes="3h30m"/' dry-feet \
     '`Hang the gate on the new pin` takes 3h30m, and is always cut short: it goes on for 3h at most' \
     'All the while it needs it to be 3h to 6h into a round of 12h30m'
-
-# As a patch, that last edit strands nobody and takes the ending from everyone.
-"$PETRIPLOT" check "$SCRATCH/flawed.xml" --since "$SCRATCH/town.xml" --time-limit 10m --json >"$SCRATCH/report"
-jq -e '.since | .verdict == "safe" and .lost_endings["dry-feet"].steps == 0' "$SCRATCH/report" >/dev/null

@@ -4,7 +4,7 @@
 //! A no is a play of the old plot whose real save has been restored. A yes comes from visiting every
 //! save, or else has two halves. That none is refused is a question about the old plot, whether it
 //! can come to one of the [`Hazard`]s. That each can end follows from the new plot's clock, from the
-//! old plot where the patch leaves its ways to an ending alone, or from a [`joint`] net of both.
+//! old plot where the patch leaves its ways to an ending alone, or from a joint net of both.
 
 mod endings;
 mod joint;
