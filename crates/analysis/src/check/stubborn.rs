@@ -179,12 +179,14 @@ impl<'a> Sets<'a> {
             // What it does hangs on these, where other rules only add to cells and take from them.
             let picked = changes.picks.iter().flat_map(|(_, ways)| ways).filter_map(|it| it.from);
             let mut read: Vec<Cell> = picked.chain(changes.clears.iter().copied()).collect();
-            read.extend(rule.reads.iter().copied());
-            let only_shifts = changes.gates.len() == 1
+            let only_shifts = outline.is_exact
+                && changes.gates.len() == 1
                 && changes
                     .sets
                     .iter()
                     .all(|it| is_small(it.unclamped) && it.unclamped.single().is_some());
+            // Then all that it reads is in its tests, or is what it shifts.
+            read.extend(rule.reads.iter().filter(|_| !only_shifts));
             for set in &changes.sets {
                 match only_shifts {
                     // Shifts commute, but for one that is cut short and one that goes the other way.
