@@ -14,7 +14,7 @@ use petriplot_syntax::plot::{Firing, Interval};
 
 use super::abstraction::Verdict;
 use super::logic::{self, conjuncts, rewritten, surely};
-use super::model::{Claim, Model, Movers, is_small};
+use super::model::{Claim, Model, Movers};
 use super::search::{Plays, Timetable};
 use super::{Findings, Method, Question, Want, counting};
 use crate::explore::{Budget, Canonicaliser, Limit, StateId, Store, Trail};
@@ -179,23 +179,7 @@ impl<'a> Sets<'a> {
             // What it does hangs on these, where other rules only add to cells and take from them.
             let picked = changes.picks.iter().flat_map(|(_, ways)| ways).filter_map(|it| it.from);
             let mut read: Vec<Cell> = picked.chain(changes.clears.iter().copied()).collect();
-            let only_shifts = outline.is_exact
-                && changes.gates.len() == 1
-                && changes
-                    .sets
-                    .iter()
-                    .all(|it| is_small(it.unclamped) && it.unclamped.single().is_some());
-            // Then all that it reads is in its tests, or is what it shifts.
-            read.extend(rule.reads.iter().filter(|_| !only_shifts));
-            for set in &changes.sets {
-                match only_shifts {
-                    // Shifts commute, but for one that is cut short and one that goes the other way.
-                    true => its.extend(
-                        (set.by != set.unclamped).then(|| (set.cell, set.unclamped.negated())),
-                    ),
-                    false => read.push(set.cell),
-                }
-            }
+            read.extend(changes.sets.iter().map(|set| set.cell).chain(rule.reads.iter().copied()));
             read.extend(rule.writes.iter().filter(|_| !outline.is_exact));
             outline.ready.each_leaf(&mut |leaf| match leaf {
                 Claim::Within(bound) => its.extend(bound.fears()),
